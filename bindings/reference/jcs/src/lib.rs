@@ -11,6 +11,7 @@ mod digest;
 mod error;
 mod ijson;
 mod jwk;
+pub mod mutants;
 mod number;
 mod reader;
 mod value;
