@@ -1,0 +1,101 @@
+//! The suites and bindings that this program bundles, and how names on the command line find them.
+
+use std::path::Path;
+
+use plumbline::suite::{LoadedSuite, Options};
+use plumbline::tooling::{self, Target};
+use plumbline::{Binding, Error, Suite};
+
+use crate::arguments::WayIn;
+use crate::bundle::Bundle;
+
+pub const REFERENCE: &str = "reference";
+
+pub struct Catalog {
+    pub suites: Vec<&'static Suite>,
+    /// Mutants included.
+    pub registered: Vec<Binding>,
+}
+
+impl Catalog {
+    pub fn new() -> Result<Self, Error> {
+        let registered = tooling::registered()?;
+        let mut suites: Vec<_> = registered.iter().map(Binding::suite).collect();
+        suites.dedup_by_key(|suite| suite.name());
+        Ok(Self { suites, registered })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.suites.iter().map(|suite| suite.name())
+    }
+
+    pub fn bundled(&self, name: &str) -> Result<&'static Suite, Error> {
+        self.suites
+            .iter()
+            .copied()
+            .find(|suite| suite.name() == name)
+            .ok_or_else(|| Error::unknown("suite", name, self.names()))
+    }
+
+    /// A bundled suite's name wins over a folder of that name, which `./NAME` reaches.
+    pub fn load(&self, name: &str, options: &Options) -> Result<LoadedSuite, Error> {
+        match self.bundled(name) {
+            Ok(suite) => {
+                let loaded = suite.load(options)?;
+                Bundle::embedded()?.verify(&loaded)?;
+                Ok(loaded)
+            }
+            Err(unknown) if !Path::new(name).exists() && !name.contains(['/', '\\']) => Err(unknown),
+            Err(_) => tooling::load_folder(Path::new(name), &self.suites, options),
+        }
+    }
+
+    /// The bindings of a suite, less its mutants.
+    pub fn bindings(&self, suite: &str) -> impl Iterator<Item = &Binding> {
+        self.registered
+            .iter()
+            .filter(move |binding| binding.suite().name() == suite && binding.broken_clause().is_none())
+    }
+
+    /// A mutant can be named too, to see what a suite makes of it.
+    pub fn binding(&self, suite: &str, name: &str) -> Result<&Binding, Error> {
+        let found = self.registered.iter().find(|binding| binding.suite().name() == suite && binding.name() == name);
+        found.ok_or_else(|| match self.bindings(suite).next() {
+            Some(_) => Error::unknown("binding", name, self.bindings(suite).map(Binding::name)),
+            None => Error::new(
+                format!("there is no binding `{name}` for the suite `{suite}`"),
+                "name the implementation with --adapter CMD or --command CMD",
+            ),
+        })
+    }
+
+    /// The implementations that the flags name; never none.
+    pub fn targets(&self, way_in: &WayIn, suite: &LoadedSuite) -> Result<Vec<Target>, Error> {
+        let WayIn { binding, adapter, command, seam, capability, reject_exit } = way_in;
+        if let Some(line) = command {
+            return Ok(vec![Target::command(line.clone(), seam.map(Into::into), capability.clone(), *reject_exit)]);
+        }
+        if seam.is_some() || !capability.is_empty() || reject_exit.is_some() {
+            return Err(Error::new(
+                "--seam, --capability and --reject-exit describe a --command",
+                "a binding or an adapter says for itself what it serves; remove them",
+            ));
+        }
+        let bundled = |name: &str| self.binding(&suite.definition().name, name).cloned().map(Target::Binding);
+        match adapter {
+            Some(line) => Ok(vec![Target::adapter(line.clone())]),
+            None if binding.is_empty() => {
+                Ok(vec![Target::declared_reference(suite).map_or_else(|| bundled(REFERENCE), Ok)?])
+            }
+            None => binding.iter().map(|name| bundled(name)).collect(),
+        }
+    }
+
+    /// For a command that tests one implementation only.
+    pub fn target(&self, way_in: &WayIn, suite: &LoadedSuite) -> Result<Target, Error> {
+        let targets = <[Target; 1]>::try_from(self.targets(way_in, suite)?);
+        targets
+            .map(|[target]| target)
+            .map_err(|_| Error::new("this command takes one implementation", "name a single --binding"))
+    }
+}

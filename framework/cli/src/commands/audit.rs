@@ -1,0 +1,79 @@
+//! `plumbline audit`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use plumbline::report::Verdict;
+use plumbline::suite::{LoadedSuite, Options};
+use plumbline::tooling::escape::line;
+use plumbline::tooling::{self, Audit, Audited, BAD, Fate, GOOD, Mutant, count, paint};
+use serde_json::json;
+
+use crate::catalog::Catalog;
+use crate::{arguments, output};
+
+pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode> {
+    let suite = catalog.load(&arguments.suite, &Options::new())?;
+    if arguments.json {
+        output::reserve_stdout();
+    }
+    let audit = perform(catalog, &suite, arguments)?;
+    if audit.unbroken.verdict == Verdict::Pass {
+        output::table(["clause", "mutant", "result"], &audit.mutants.iter().map(row).collect::<Vec<_>>());
+        say!("");
+    }
+    for clause in &audit.without_mutant {
+        say!(
+            "{} `{}` is a must, and no mutant breaks it; add one under `mutants`, or as a binding with `breaks`",
+            paint(BAD, "gap:"),
+            line(clause)
+        );
+    }
+    let caught = audit.mutants.iter().filter(|mutant| matches!(mutant.fate, Fate::Caught { .. })).count();
+    let verdict = if audit.passed() { Verdict::Pass } else { Verdict::Fail };
+    say!(
+        "audit of {}: {}. {caught} of {} caught",
+        suite.definition().name,
+        tooling::verdict(verdict),
+        count(audit.mutants.len(), "mutant")
+    );
+    if arguments.json {
+        let (name, unbroken) = (&suite.definition().name, audit.unbroken.verdict);
+        output::json(
+            &json!({ "suite": name, "verdict": verdict, "unbroken": unbroken, "mutants": audit.mutants, "without_mutant": audit.without_mutant }),
+        );
+    }
+    Ok(super::exit_code(audit.passed()))
+}
+
+/// Runs the audit, and says so if the unbroken implementation stopped it.
+pub fn perform(catalog: &Catalog, suite: &LoadedSuite, arguments: &arguments::Audit) -> Result<Audit> {
+    let unbroken = catalog.target(&arguments.way_in, suite)?;
+    let mutants = Mutant::all(suite, &catalog.registered)?;
+    let bar = output::progress("mutants".to_owned(), mutants.len());
+    let audit = tooling::audit(suite, &unbroken, &mutants, &arguments.engine.settings(), &|| bar.inc(1))?;
+    drop(bar);
+    if audit.unbroken.verdict != Verdict::Pass {
+        super::run::print_cases(&audit.unbroken, false);
+        say!("{}", tooling::summary(&audit.unbroken));
+        say!(
+            "{} the unbroken implementation does not pass, so no mutant was tried; mend it or the cases first",
+            paint(BAD, "stopped:")
+        );
+    }
+    Ok(audit)
+}
+
+fn row(mutant: &Audited) -> [String; 3] {
+    let result = match &mutant.fate {
+        Fate::Caught { case, kind } => format!("{} by {} ({kind})", paint(GOOD, "caught"), line(case)),
+        Fate::Survived { noticed_by: None } => format!("{}: add a case that it fails", paint(BAD, "SURVIVED")),
+        Fate::Survived { noticed_by: Some(case) } => {
+            format!("{}: {} fails, but does not cite this clause", paint(BAD, "SURVIVED"), line(case))
+        }
+        Fate::Broken { reason } => {
+            format!("{}: {}", paint(BAD, "BROKEN"), line(&reason.split_whitespace().collect::<Vec<_>>().join(" ")))
+        }
+    };
+    [line(mutant.breaks.as_deref().unwrap_or("(any)")).into_owned(), line(&mutant.name).into_owned(), result]
+}

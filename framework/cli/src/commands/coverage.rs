@@ -1,0 +1,89 @@
+//! `plumbline coverage`.
+
+use anyhow::Result;
+use plumbline::suite::{Clause, Level, Options};
+use plumbline::tooling::escape::line;
+use plumbline::tooling::{Audited, BAD, BOLD, Fate, Mutant, UNSURE, count, paint};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::catalog::Catalog;
+use crate::{arguments, output};
+
+const NAMES_LISTED: usize = 3;
+
+#[derive(Serialize)]
+struct Covered<'a> {
+    #[serde(flatten)]
+    clause: &'a Clause,
+    cases: Vec<&'a str>,
+    /// Absent if the mutants were not run.
+    mutants: Option<Vec<&'a Audited>>,
+}
+
+pub fn coverage(catalog: &Catalog, arguments: &arguments::Audit, with_audit: bool, verbose: bool) -> Result<()> {
+    let suite = catalog.load(&arguments.suite, &Options::new())?;
+    if arguments.json {
+        output::reserve_stdout();
+    }
+    let with_audit = with_audit && !Mutant::all(&suite, &catalog.registered)?.is_empty();
+    let audit = with_audit.then(|| super::audit::perform(catalog, &suite, arguments)).transpose()?;
+    let audited = audit.as_ref().map(|audit| &audit.mutants).filter(|mutants| !mutants.is_empty());
+    let covered: Vec<_> = (suite.definition().clauses.iter())
+        .map(|clause| Covered {
+            clause,
+            cases: suite
+                .cases()
+                .iter()
+                .filter(|case| case.clauses.contains(&clause.id))
+                .map(|case| case.id.as_str())
+                .collect(),
+            mutants: audited
+                .map(|mutants| mutants.iter().filter(|mutant| mutant.breaks.as_ref() == Some(&clause.id)).collect()),
+        })
+        .collect();
+    if arguments.json {
+        output::json(&json!({ "suite": suite.definition().name, "clauses": covered }));
+        return Ok(());
+    }
+
+    covered.iter().for_each(|clause| print(clause, if verbose { usize::MAX } else { NAMES_LISTED }));
+    let tested = covered.iter().filter(|clause| !clause.cases.is_empty()).count();
+    let excluded = covered.iter().filter(|clause| clause.cases.is_empty() && clause.clause.excluded.is_some()).count();
+    let untested = covered.len() - tested - excluded;
+    let note = if audited.is_some() { "" } else { "; no mutant was run" };
+    say!("\n{}: {tested} with cases, {excluded} excluded, {untested} with none{note}", count(covered.len(), "clause"));
+    Ok(())
+}
+
+fn print(Covered { clause, cases, mutants }: &Covered<'_>, most: usize) {
+    let listed = |label: String, names: &[&str]| {
+        let more = if names.len() > most { ", …" } else { "" };
+        say!("    {label}: {}{more}", line(&names[..names.len().min(most)].join(", ")));
+    };
+    let gap = |what: &str| say!("    {}", paint(if clause.level == Level::Must { BAD } else { UNSURE }, what));
+    say!("{} ({}) {}", paint(BOLD, line(&clause.id)), clause.level, line(&clause.text));
+    match &clause.excluded {
+        Some(reason) => return say!("    excluded: {}", line(reason)),
+        None if cases.is_empty() => gap("no case"),
+        None => listed(count(cases.len(), "case"), cases),
+    }
+    let Some(mutants) = mutants else { return };
+    let named = |caught: bool| {
+        mutants
+            .iter()
+            .filter(|mutant| matches!(mutant.fate, Fate::Caught { .. }) == caught)
+            .map(|mutant| mutant.name.as_str())
+            .collect::<Vec<_>>()
+    };
+    let (caught, missed) = (named(true), named(false));
+    if mutants.is_empty() {
+        gap("no mutant");
+    }
+    if !caught.is_empty() {
+        listed(format!("{} caught", count(caught.len(), "mutant")), &caught);
+    }
+    if !missed.is_empty() {
+        listed(paint(BAD, format!("{} not caught", count(missed.len(), "mutant"))), &missed);
+    }
+}

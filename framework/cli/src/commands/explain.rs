@@ -1,0 +1,61 @@
+//! `plumbline explain`.
+
+use anyhow::Result;
+use plumbline::Error;
+use plumbline::suite::{Expect, LoadedSuite, Options};
+use plumbline::tooling::escape::{excerpt, line};
+use plumbline::tooling::{BOLD, describe_input, paint};
+use serde_json::json;
+
+use crate::catalog::Catalog;
+use crate::output;
+
+const BYTES_SHOWN: usize = 2000;
+
+pub fn explain(catalog: &Catalog, name: &str, id: &str, as_json: bool) -> Result<()> {
+    let suite = catalog.load(name, &Options::new())?;
+    let definition = suite.definition();
+    let case = suite.cases().iter().find(|case| case.id == id);
+    let case = case.ok_or_else(|| Error::unknown("case", id, suite.cases().iter().map(|case| &case.id)))?;
+    let clauses: Vec<_> = case.clauses.iter().filter_map(|id| definition.clause(id)).collect();
+    let needs: Vec<_> =
+        definition.capabilities.iter().filter(|capability| case.requires.contains(&capability.id)).collect();
+    if as_json {
+        output::json(&json!({ "suite": definition.name, "case": case, "clauses": clauses, "needs": needs }));
+        return Ok(());
+    }
+
+    say!("{}", paint(BOLD, line(&case.id)));
+    let field = |name: &str, value: &str| say!("  {name:<9}{}", line(value));
+    case.title.iter().for_each(|title| field("about", title));
+    for clause in clauses {
+        let section = clause.section.as_ref().map(|section| format!(", {section}")).unwrap_or_default();
+        field("clause", &format!("{} ({}{section}) {}", clause.id, clause.level, clause.text));
+        clause.quote.iter().for_each(|quote| field("quote", quote));
+    }
+    field("seam", &case.seam.to_string());
+    needs.iter().for_each(|capability| field("needs", &format!("{}: {}", capability.id, capability.reason)));
+    case.check.iter().for_each(|check| field("scripted", &format!("by the suite's check `{check}`")));
+    describe_input(case, &suite, BYTES_SHOWN).iter().for_each(|input| field("input", input));
+    demands(&case.expect, &suite).iter().for_each(|demand| field("expect", demand));
+    for (at, allowed) in case.expect.one_of.iter().enumerate() {
+        field(if at == 0 { "either" } else { "or" }, &demands(allowed, &suite).join("; "));
+    }
+    Ok(())
+}
+
+fn demands(expect: &Expect, suite: &LoadedSuite) -> Vec<String> {
+    let spelled = |key: &str| match key {
+        "output" => expect.output.as_ref(),
+        "stdout" => expect.stdout.as_ref(),
+        "stderr" => expect.stderr.as_ref(),
+        _ => None,
+    };
+    let members = json!(expect).as_object().cloned().unwrap_or_default();
+    let demand = |(key, value): (String, serde_json::Value)| match spelled(&key).and_then(|bytes| suite.bytes(bytes)) {
+        Some(bytes) => format!("{key} {}", excerpt(&bytes, BYTES_SHOWN)),
+        None if key == "rejected" => "a rejection".to_owned(),
+        None => format!("{key} {value}"),
+    };
+    members.into_iter().filter(|(key, _)| key != "one_of").map(demand).collect()
+}

@@ -1,0 +1,67 @@
+//! `plumbline list`.
+
+use anyhow::Result;
+use plumbline::suite::{LoadedSuite, Options};
+use plumbline::tooling::escape::line;
+use plumbline::tooling::{BOLD, count, paint};
+use serde_json::{Value, json};
+
+use crate::catalog::Catalog;
+use crate::output;
+
+pub fn list(catalog: &Catalog, name: Option<&str>, as_json: bool) -> Result<()> {
+    let names = name.map_or_else(|| catalog.names().collect(), |name| vec![name]);
+    let suites = names.iter().map(|name| catalog.load(name, &Options::new())).collect::<Result<Vec<_>, _>>()?;
+    if as_json {
+        output::json(&json!({ "suites": suites.iter().map(|suite| describe(catalog, suite)).collect::<Vec<_>>() }));
+        return Ok(());
+    }
+    for suite in &suites {
+        print_overview(catalog, suite);
+        if name.is_some() {
+            let row = |case: &plumbline::suite::Case| {
+                [&case.id, &case.seam.to_string(), &case.clauses.join(" "), &case.requires.join(" ")]
+                    .map(|cell| line(cell).into_owned())
+            };
+            output::table(["case", "seam", "clauses", "requires"], &suite.cases().iter().map(row).collect::<Vec<_>>());
+        }
+    }
+    Ok(())
+}
+
+fn describe(catalog: &Catalog, suite: &LoadedSuite) -> Value {
+    let definition = suite.definition();
+    let bindings = catalog
+        .bindings(&definition.name)
+        .map(|binding| json!({ "name": binding.name(), "unavailable": binding.unavailable_because() }));
+    let cases = suite
+        .cases()
+        .iter()
+        .map(|case| json!({ "id": case.id, "seam": case.seam, "clauses": case.clauses, "requires": case.requires }));
+    json!({
+        "name": definition.name,
+        "version": definition.version,
+        "digest": suite.digest(),
+        "clauses": definition.clauses,
+        "capabilities": definition.capabilities,
+        "profiles": definition.profiles,
+        "bindings": bindings.collect::<Vec<_>>(),
+        "cases": cases.collect::<Vec<_>>(),
+    })
+}
+
+fn print_overview(catalog: &Catalog, suite: &LoadedSuite) {
+    let definition = suite.definition();
+    let title = definition.spec.title.as_deref().map(|title| format!(": {}", line(title))).unwrap_or_default();
+    say!("{} {}{title}", paint(BOLD, &definition.name), line(&definition.version));
+    say!("  {}, {}", count(suite.cases().len(), "case"), count(definition.clauses.len(), "clause"));
+    let entry = |what: &str, id: &str, note: Option<&str>| {
+        say!("  {what:<11}{}{}", line(id), note.map(|note| format!(": {}", line(note))).unwrap_or_default())
+    };
+    catalog
+        .bindings(&definition.name)
+        .for_each(|binding| entry("binding", binding.name(), binding.unavailable_because()));
+    definition.profiles.iter().for_each(|profile| entry("profile", &profile.id, profile.text.as_deref()));
+    definition.capabilities.iter().for_each(|capability| entry("capability", &capability.id, Some(&capability.reason)));
+    say!("");
+}

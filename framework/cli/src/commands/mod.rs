@@ -1,0 +1,72 @@
+//! One module for each command.
+
+mod audit;
+mod check;
+mod coverage;
+mod explain;
+mod list;
+mod lock;
+mod new;
+mod new_binding;
+mod run;
+mod schema;
+mod suite;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches};
+use plumbline::Error;
+
+use crate::arguments::{Cli, Command, New};
+use crate::catalog::Catalog;
+
+pub fn dispatch() -> Result<ExitCode> {
+    let catalog = Catalog::new()?;
+    let declared =
+        || catalog.suites.iter().flat_map(|suite| suite.declared_options().iter().map(|option| (suite.name(), option)));
+    let with_suite_options = |run: clap::Command| {
+        run.args(declared().map(|(suite, option)| suite::flag(option).help_heading(format!("Suite {suite}"))))
+    };
+    let matches = Cli::command().mut_subcommand("run", with_suite_options).get_matches();
+    let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
+    match Cli::from_arg_matches(&matches)?.command {
+        Command::Run(run) => {
+            let options =
+                matches.subcommand_matches("run").map(|run| suite::values(declared().map(|(_, option)| option), run));
+            run::run(&catalog, &run, &options.unwrap_or_default())
+        }
+        Command::List { suite, json } => done(list::list(&catalog, suite.as_deref(), json)),
+        Command::Explain { suite, case, json } => done(explain::explain(&catalog, &suite, &case, json)),
+        Command::Check { suite, json } => check::check(&catalog, suite.as_deref(), json),
+        Command::Lock { dir } => done(lock::lock(&dir)),
+        Command::Coverage { audit, no_audit, verbose } => {
+            done(coverage::coverage(&catalog, &audit, !no_audit, verbose))
+        }
+        Command::Audit(arguments) => audit::audit(&catalog, &arguments),
+        Command::New(New::Binding(binding)) => done(new_binding::binding(&catalog, &binding)),
+        Command::New(New::Adapter { file, lang }) => done(new::adapter(file, lang)),
+        Command::New(New::Suite { dir }) => done(new::suite(&dir)),
+        Command::Schema { name } => done(schema::schema(name.as_deref())),
+        Command::Suite { name, command } => suite::command(&catalog, &name, command),
+        Command::Serve { suite, binding } => {
+            let binding = catalog.binding(catalog.bundled(&suite)?.name(), &binding)?;
+            match binding.unavailable_because() {
+                Some(reason) => Err(Error::new(format!("binding `{}` cannot run here", binding.name()), reason).into()),
+                None => Ok(plumbline::tooling::serve(binding)),
+            }
+        }
+        Command::Reference { suite, args } => {
+            let program = plumbline_bindings::reference_program(catalog.bundled(&suite)?.name());
+            let program = program.ok_or_else(|| {
+                Error::new(format!("the reference of `{suite}` is not a program"), "use `plumbline serve`")
+            })?;
+            Ok(ExitCode::from(program(&args)?))
+        }
+    }
+}
+
+/// 0 or 1, for a command that judges a suite.
+fn exit_code(passed: bool) -> ExitCode {
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,92 @@
+//! `plumbline new binding`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use plumbline::Error;
+use plumbline::suite::{LoadedSuite, Options, Seam};
+use plumbline::tooling;
+use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
+
+use crate::arguments::NewBinding;
+use crate::catalog::Catalog;
+
+const MANIFEST: &str = "Cargo.toml";
+
+pub fn binding(catalog: &Catalog, arguments: &NewBinding) -> Result<()> {
+    let suite = catalog.load(&arguments.suite, &Options::new())?;
+    let invalid = |message: String| {
+        Error::new(message, "run this in the folder of the package to test; `cargo init --lib` makes one").at(MANIFEST)
+    };
+    let text = std::fs::read_to_string(MANIFEST).map_err(|cause| invalid(format!("cannot read: {cause}")))?;
+    let mut manifest: DocumentMut = text.parse().map_err(|cause| invalid(format!("{cause}")))?;
+    let package = manifest
+        .get("package")
+        .and_then(|package| package.get("name")?.as_str())
+        .ok_or_else(|| invalid("it has no [package]".to_owned()))?;
+    let name = arguments.name.clone().unwrap_or_else(|| package.to_owned());
+    tooling::check_name("binding", &name)?;
+    tooling::check_name("test", &arguments.test)?;
+
+    let tests = manifest.entry("test").or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
+    let tests =
+        tests.as_array_of_tables_mut().ok_or_else(|| invalid("`test` is not a list of [[test]] tables".to_owned()))?;
+    if tests.iter().any(|test| test.get("name").and_then(Item::as_str) == Some(&arguments.test)) {
+        return Err(Error::new(
+            format!("a test named `{}` already exists, and nothing was written", arguments.test),
+            "choose another with --test",
+        )
+        .at(MANIFEST)
+        .into());
+    }
+    tests.push(Table::from_iter([("name", value(&arguments.test)), ("harness", value(false))]));
+    let dependencies = manifest.entry("dev-dependencies").or_insert(toml_edit::table());
+    let dependencies =
+        dependencies.as_table_like_mut().ok_or_else(|| invalid("`dev-dependencies` is not a table".to_owned()))?;
+    for (name, source) in needed(&suite, arguments.git.as_deref()) {
+        dependencies.entry(&name).or_insert(value(source));
+    }
+
+    super::new::create(&[(Path::new("tests").join(format!("{}.rs", arguments.test)), source(&suite, &name))])?;
+    tooling::write(Path::new(MANIFEST), manifest.to_string().as_bytes())?;
+    say!("added the test and its dev-dependencies to {MANIFEST}");
+    say!("next: put your call in the binding, then: cargo test -- --nocapture");
+    Ok(())
+}
+
+fn needed(suite: &LoadedSuite, git: Option<&str>) -> Vec<(String, InlineTable)> {
+    let checkout =
+        Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).filter(|root| root.join("framework/core").is_dir());
+    let source = |folder: &str| match (git, checkout) {
+        (Some(url), _) => InlineTable::from_iter([("git", url)]),
+        (None, Some(root)) => InlineTable::from_iter([("path", root.join(folder).display().to_string())]),
+        (None, None) => InlineTable::from_iter([("version", env!("CARGO_PKG_VERSION"))]),
+    };
+    let mut framework = source("framework/core");
+    if suite.cases().iter().any(|case| case.git.is_some()) {
+        framework.insert("features", toml_edit::Array::from_iter(["git"]).into());
+    }
+    let name = &suite.definition().name;
+    let bundled = suite.folder().is_none().then(|| (format!("plumbline-{name}"), source(&format!("suites/{name}"))));
+    [("plumbline".to_owned(), framework)].into_iter().chain(bundled).collect()
+}
+
+fn source(suite: &LoadedSuite, name: &str) -> String {
+    let seam = suite.cases().iter().map(|case| case.seam).min().unwrap_or(Seam::Codec);
+    let implementation = match seam {
+        Seam::Codec => include_str!("../../templates/codec.rs"),
+        Seam::Identifier => include_str!("../../templates/identifier.rs"),
+        _ => include_str!("../../templates/runner.rs"),
+    };
+    let suite_name = &suite.definition().name;
+    let (declaration, path) = match suite.folder() {
+        Some(folder) => (
+            format!("static SUITE: plumbline::Suite = plumbline::Suite::folder({suite_name:?}, {folder:?});\n\n"),
+            "SUITE".to_owned(),
+        ),
+        None => (String::new(), format!("plumbline_{suite_name}::SUITE")),
+    };
+    format!(
+        "//! Runs the conformance suite `{suite_name}`.\n\n{declaration}{implementation}\nplumbline::bind!({path}, {name:?}, {seam} = Mine);\nplumbline::main!();\n"
+    )
+}

@@ -1,0 +1,57 @@
+//! `plumbline suite`, and the options that suites declare.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Arg, ArgMatches, Args, FromArgMatches};
+use plumbline::Error;
+use plumbline::report::Run;
+use plumbline::suite::{Host, LoadedSuite, Options, SuiteOption};
+use plumbline::tooling::Planned;
+
+use crate::arguments::{Engine, WayIn};
+use crate::catalog::Catalog;
+
+pub fn flag(option: &SuiteOption) -> Arg {
+    Arg::new(option.name).long(option.name).value_name(option.value).help(option.help)
+}
+
+pub fn values<'a>(declared: impl Iterator<Item = &'a SuiteOption>, matches: &ArgMatches) -> Options {
+    declared
+        .filter_map(|option| Some((option.name.to_owned(), matches.get_one::<String>(option.name)?.clone())))
+        .collect()
+}
+
+pub fn command(catalog: &Catalog, name: &str, words: Vec<String>) -> Result<ExitCode> {
+    let declared = catalog.bundled(name)?.declared_commands();
+    if declared.is_empty() {
+        return Err(Error::new(
+            format!("the suite `{name}` has no commands of its own"),
+            format!("to run it, use `plumbline run {name}`"),
+        )
+        .into());
+    }
+    let subcommands = declared.iter().map(|command| {
+        let own = clap::Command::new(command.name).args(command.options.iter().map(flag));
+        Engine::augment_args(WayIn::augment_args(own)).about(command.help)
+    });
+    let parser = clap::Command::new(format!("plumbline suite {name}")).no_binary_name(true).subcommands(subcommands);
+    let matches = parser.subcommand_required(true).arg_required_else_help(true).get_matches_from(words);
+    let chosen = declared.iter().find_map(|command| Some((command, matches.subcommand_matches(command.name)?)));
+    let (command, matches) = chosen.ok_or_else(|| Error::new("no command was named", "add --help to list them"))?;
+    let host =
+        Lender { catalog, way_in: WayIn::from_arg_matches(matches)?, engine: Engine::from_arg_matches(matches)? };
+    Ok(ExitCode::from((command.run)(&values(command.options.iter(), matches), &host)?))
+}
+
+struct Lender<'a> {
+    catalog: &'a Catalog,
+    way_in: WayIn,
+    engine: Engine,
+}
+
+impl Host for Lender<'_> {
+    fn run(&self, suite: &LoadedSuite) -> Result<Run, Error> {
+        Planned::new(suite, &self.catalog.target(&self.way_in, suite)?, self.engine.settings())?.execute(&|_| {})
+    }
+}

@@ -1,0 +1,25 @@
+//! The `plumbline` command.
+
+#[macro_use]
+mod output;
+
+mod arguments;
+mod bundle;
+mod catalog;
+mod commands;
+mod live_spec;
+
+use std::process::ExitCode;
+
+/// Invalid input. The other exit codes come from a verdict.
+const INVALID: u8 = 2;
+
+fn main() -> ExitCode {
+    if let Some(served) = plumbline::tooling::serve_if_worker() {
+        return served;
+    }
+    commands::dispatch().unwrap_or_else(|error| {
+        anstream::eprintln!("{} {error:#}", plumbline::tooling::paint(plumbline::tooling::BAD.bold(), "error:"));
+        ExitCode::from(INVALID)
+    })
+}

@@ -1,0 +1,58 @@
+//! Standard output: colour and progress on a terminal only, and no panic on a closed pipe.
+
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anstream::adapter::strip_str;
+use indicatif::{ProgressBar, ProgressStyle};
+use plumbline::tooling::{BOLD, paint};
+
+static STDOUT_IS_JSON: AtomicBool = AtomicBool::new(false);
+
+/// Prints a line for people.
+macro_rules! say {
+    ($($format:tt)*) => { $crate::output::say(&format!($($format)*)) };
+}
+
+pub fn say(line: &str) {
+    // A reader that has gone away changes no verdict.
+    let _ = if STDOUT_IS_JSON.load(Relaxed) {
+        writeln!(anstream::stderr(), "{line}")
+    } else {
+        writeln!(anstream::stdout(), "{line}")
+    };
+}
+
+/// Sends what is meant for people to stderr from now on.
+pub fn reserve_stdout() {
+    STDOUT_IS_JSON.store(true, Relaxed);
+}
+
+pub fn json(value: &impl serde::Serialize) {
+    let _ = std::io::stdout().write_all(plumbline::tooling::pretty(value).as_bytes());
+}
+
+/// Prints aligned columns under a heading row. A column of numbers is set to the right.
+pub fn table<const N: usize>(heading: [&str; N], rows: &[[String; N]]) {
+    let width = |cell: &str| strip_str(cell).to_string().chars().count();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| width(&row[at])).fold(width(heading[at]), usize::max));
+    let numeric = |at: usize| rows.iter().all(|row| row[at].bytes().all(|byte| byte.is_ascii_digit()));
+    for row in [heading.map(|title| paint(BOLD, title))].iter().chain(rows) {
+        let cells = row.iter().enumerate().map(|(at, cell)| {
+            let padding = " ".repeat(widths[at] - width(cell));
+            if numeric(at) { format!("{padding}{cell}") } else { format!("{cell}{padding}") }
+        });
+        say(cells.collect::<Vec<_>>().join("  ").trim_end());
+    }
+}
+
+/// A bar on stderr, which hides itself unless that is a terminal.
+pub fn progress(label: String, length: usize) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len}").unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(length as u64)
+        .with_style(style.progress_chars("=> "))
+        .with_message(label)
+        .with_finish(indicatif::ProgressFinish::AndClear)
+}

@@ -1,0 +1,233 @@
+//! Tests a suite: each mutant must fail a case that cites the clause it breaks.
+
+mod degenerate;
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::binding::Binding;
+use crate::engine::handshake::handshake;
+use crate::engine::lane::{Bench, Lane};
+use crate::engine::{Planned, Settings, plan, thread_pool};
+use crate::error::Result;
+use crate::link::Connector;
+use crate::link::target::Target;
+use crate::report::{Kind, Run, Status, Verdict};
+use crate::suite::{Level, LoadedSuite, Program, Seam};
+use degenerate::{Degenerate, Habit};
+
+/// An implementation that breaks one clause.
+#[derive(Debug, Clone)]
+pub struct Mutant {
+    name: String,
+    breaks: String,
+    target: Target,
+}
+
+impl Mutant {
+    /// The mutants that a suite declares, and those among `bindings` that are bound to it.
+    pub fn all(suite: &LoadedSuite, bindings: &[Binding]) -> Result<Vec<Self>> {
+        let definition = &suite.definition;
+        let reference = definition.reference.clone().unwrap_or_default();
+        let declared = definition.mutants.iter().filter_map(|mutant| {
+            let program = Program {
+                seam: mutant.seam.or(reference.seam),
+                capabilities: mutant.capabilities.clone().or_else(|| reference.capabilities.clone()),
+                reject_exit: mutant.reject_exit.or(reference.reject_exit),
+                ..mutant.clone()
+            };
+            Some(Self {
+                name: mutant.id.clone()?,
+                breaks: mutant.breaks.clone()?,
+                target: Target::Program { program, dir: suite.folder.clone() },
+            })
+        });
+        let bound = bindings.iter().filter(|binding| binding.suite.name() == definition.name).filter_map(|binding| {
+            Some(Self {
+                name: binding.name.clone(),
+                breaks: binding.breaks.clone()?,
+                target: Target::Binding(binding.clone()),
+            })
+        });
+        let mut all: Vec<Self> = declared.chain(bound).collect();
+        for mutant in &all {
+            definition.known_clause(&mutant.breaks).map_err(|fault| fault.at(format!("mutant `{}`", mutant.name)))?;
+        }
+        all.sort_by_key(|mutant| definition.clauses.iter().position(|clause| clause.id == mutant.breaks));
+        Ok(all)
+    }
+}
+
+/// What an audit found.
+#[derive(Debug, Clone, Serialize)]
+pub struct Audit {
+    /// The run of the unbroken implementation. Unless it passes, no mutant is tried.
+    #[serde(skip)]
+    pub unbroken: Run,
+    /// Every mutant, the degenerate ones last.
+    pub mutants: Vec<Audited>,
+    /// Testable `must` clauses that no mutant breaks.
+    pub without_mutant: Vec<String>,
+}
+
+/// One mutant's fate.
+#[derive(Debug, Clone, Serialize)]
+pub struct Audited {
+    /// Its name.
+    pub name: String,
+    /// The clause that it breaks. A degenerate mutant has none.
+    pub breaks: Option<String>,
+    /// What became of it.
+    #[serde(flatten)]
+    pub fate: Fate,
+}
+
+/// What became of a mutant.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "result", rename_all = "kebab-case")]
+pub enum Fate {
+    /// A case that cites its clause failed twice.
+    Caught {
+        /// The first such case.
+        case: String,
+        /// How it failed.
+        kind: Kind,
+    },
+    /// None did.
+    Survived {
+        /// A case of another clause that did fail, and so may be citing the wrong one.
+        noticed_by: Option<String>,
+    },
+    /// It works on nothing, so its failures say nothing of the suite.
+    Broken {
+        /// What went wrong.
+        reason: String,
+    },
+}
+
+impl Audit {
+    /// Whether the suite has shown that it bites.
+    pub fn passed(&self) -> bool {
+        let all_caught = self.mutants.iter().all(|mutant| matches!(mutant.fate, Fate::Caught { .. }));
+        self.unbroken.verdict == Verdict::Pass && self.without_mutant.is_empty() && all_caught
+    }
+}
+
+/// Runs the unbroken implementation, then the mutants. `progress` is called once for each of those.
+pub fn audit(
+    suite: &LoadedSuite,
+    unbroken: &Target,
+    mutants: &[Mutant],
+    settings: &Settings,
+    progress: &(dyn Fn() + Sync),
+) -> Result<Audit> {
+    let run = Planned::new(suite, unbroken, settings.clone())?.execute(&|_| {})?;
+    let testable =
+        suite.definition.clauses.iter().filter(|clause| clause.level == Level::Must && clause.excluded.is_none());
+    let without_mutant = testable
+        .filter(|clause| !mutants.iter().any(|mutant| mutant.breaks == clause.id))
+        .map(|clause| clause.id.clone())
+        .collect();
+    if run.verdict != Verdict::Pass {
+        return Ok(Audit { unbroken: run, mutants: Vec::new(), without_mutant });
+    }
+
+    let auditor = Auditor { suite, settings, unbroken: &run };
+    let correct = unbroken.connector(suite, settings)?;
+    let (named, degenerate) = thread_pool(settings.jobs, usize::MAX)?.install(|| {
+        let named = mutants.par_iter().with_max_len(1).map(|mutant| {
+            let fate = auditor.try_mutant(mutant).unwrap_or_else(|fault| Fate::Broken { reason: fault.to_string() });
+            progress();
+            Audited { name: mutant.name.clone(), breaks: Some(mutant.breaks.clone()), fate }
+        });
+        (named.collect::<Vec<_>>(), auditor.try_degenerates(&*correct, unbroken))
+    });
+    Ok(Audit { mutants: [named, degenerate].concat(), unbroken: run, without_mutant })
+}
+
+struct Auditor<'a> {
+    suite: &'a LoadedSuite,
+    settings: &'a Settings,
+    unbroken: &'a Run,
+}
+
+impl Auditor<'_> {
+    /// Only a case that the unbroken implementation passes can tell it from a mutant.
+    fn passed(&self) -> impl Iterator<Item = usize> {
+        (0..self.suite.cases.len()).filter(|case| self.unbroken.cases[*case].status == Status::Pass)
+    }
+
+    fn try_mutant(&self, mutant: &Mutant) -> Result<Fate> {
+        let connector = mutant.target.connector(self.suite, self.settings)?;
+        let (link, binding) = handshake(&*connector, &self.suite.definition)?;
+        let plan = plan::plan(self.suite, &binding, &self.unbroken.profile, self.settings);
+        let cases: Vec<usize> = self.passed().filter(|case| plan[*case].is_none()).collect();
+        let (citing, others): (Vec<usize>, _) =
+            cases.iter().partition(|case| self.suite.cases[**case].clauses.contains(&mutant.breaks));
+        let bench = Bench::new(self.suite, &*connector, mutant.target.timeout(self.settings), &cases);
+        let mut lane = Lane::new(&bench, Some(link));
+        Ok(match first_failure(&bench, &mut lane, &citing) {
+            // A script with a syntax error fails every case too, by refusing or crashing.
+            Some((case, kind @ (Kind::Crash | Kind::Timeout | Kind::RejectedValid)))
+                if !accepts_any(&bench, &mut lane, &cases) =>
+            {
+                Fate::Broken {
+                    reason: format!(
+                        "it gives no answer to any valid input ({kind} on `{}`); run it by hand",
+                        self.suite.cases[case].id
+                    ),
+                }
+            }
+            Some((case, kind)) => Fate::Caught { case: self.suite.cases[case].id.clone(), kind },
+            None => Fate::Survived {
+                noticed_by: first_failure(&bench, &mut lane, &others)
+                    .map(|(case, _)| self.suite.cases[case].id.clone()),
+            },
+        })
+    }
+
+    /// Each seam is tried apart, so that a strong one cannot cover for a weak one.
+    fn try_degenerates(&self, correct: &dyn Connector, unbroken: &Target) -> Vec<Audited> {
+        let seams: BTreeSet<Seam> = self.passed().map(|case| self.suite.cases[case].seam).collect();
+        let pairs: Vec<_> = seams.iter().flat_map(|seam| Habit::ALL.map(|habit| (*seam, habit))).collect();
+        let audited = pairs.into_par_iter().filter_map(|(seam, (habit, name))| {
+            let in_seam = self.suite.cases.iter().filter(|case| case.seam == seam);
+            // Where the suite demands no refusal, accepting everything is simply correct.
+            if habit == Habit::AcceptAll && !in_seam.clone().any(|case| case.expect.refuses()) {
+                return None;
+            }
+            let cases: Vec<usize> = self.passed().filter(|case| self.suite.cases[*case].seam == seam).collect();
+            let connector = Degenerate { correct, habit, first: Default::default() };
+            let bench = Bench::new(self.suite, &connector, unbroken.timeout(self.settings), &cases);
+            let fate = match first_failure(&bench, &mut Lane::new(&bench, None), &cases) {
+                Some((case, kind)) => Fate::Caught { case: self.suite.cases[case].id.clone(), kind },
+                None => Fate::Survived { noticed_by: None },
+            };
+            Some(Audited { name: format!("{name} ({seam})"), breaks: None, fate })
+        });
+        audited.collect()
+    }
+}
+
+/// The first case that fails, and fails again in a fresh worker.
+fn first_failure(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize]) -> Option<(usize, Kind)> {
+    bench.units(cases, 1).into_iter().find_map(|unit| {
+        lane.run(unit);
+        let mut failed =
+            lane.findings.tried.drain(..).filter(|(_, tried)| tried.as_ref().is_err_and(|stop| stop.is_failure()));
+        failed.find_map(|(case, _)| Some((case, bench.alone(case, false).0.err()?.0.kind?)))
+    })
+}
+
+fn accepts_any(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize]) -> bool {
+    let valid: Vec<usize> = cases.iter().copied().filter(|case| bench.suite.cases[*case].expect.accepts()).collect();
+    bench.units(&valid, 1).into_iter().any(|unit| {
+        lane.run(unit);
+        lane.findings
+            .tried
+            .drain(..)
+            .any(|(_, tried)| tried.map_or_else(|stop| stop.0.kind == Some(Kind::Mismatch), |()| true))
+    })
+}

@@ -1,0 +1,223 @@
+//! Rust bindings, and the registry that `inventory` fills at link time.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::seams::{Codecer, Identifier, Runner};
+use crate::suite::Suite;
+use crate::suite::validate::check_name;
+
+/// Builds a seam. It is called only inside a worker, where even a constructor may crash.
+type Factory<T> = Option<Arc<dyn Fn() -> Box<T> + Send + Sync>>;
+
+/// An implementation, bound to a suite. [`bind!`](crate::bind) builds one; each of its keys is a method here.
+#[derive(Clone)]
+pub struct Binding {
+    pub(crate) suite: &'static Suite,
+    pub(crate) name: String,
+    pub(crate) version: Option<String>,
+    pub(crate) runtime: Option<String>,
+    pub(crate) call: Option<String>,
+    pub(crate) profile: Option<String>,
+    pub(crate) timeout: Option<std::time::Duration>,
+    pub(crate) breaks: Option<String>,
+    pub(crate) adapter: Option<Vec<String>>,
+    pub(crate) unavailable: Option<String>,
+    pub(crate) codec: Factory<dyn Codecer>,
+    pub(crate) identifier: Factory<dyn Identifier>,
+    pub(crate) runner: Factory<dyn Runner>,
+    baseline: Option<PathBuf>,
+    package: PathBuf,
+}
+
+impl fmt::Debug for Binding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Binding({}::{})", self.suite.name(), self.name)
+    }
+}
+
+impl Binding {
+    /// A binding with no seam yet.
+    pub fn new(suite: &'static Suite, name: impl Into<String>) -> Self {
+        Self {
+            suite,
+            name: name.into(),
+            version: None,
+            runtime: None,
+            call: None,
+            profile: None,
+            timeout: None,
+            breaks: None,
+            adapter: None,
+            unavailable: None,
+            codec: None,
+            identifier: None,
+            runner: None,
+            baseline: None,
+            package: PathBuf::new(),
+        }
+    }
+
+    /// Serves the codec seam with what `build` returns.
+    #[must_use]
+    pub fn codec<C: Codecer + 'static>(mut self, build: impl Fn() -> C + Send + Sync + 'static) -> Self {
+        self.codec = Some(Arc::new(move || Box::new(build())));
+        self
+    }
+
+    /// Serves the identifier seam with what `build` returns.
+    #[must_use]
+    pub fn identifier<I: Identifier + 'static>(mut self, build: impl Fn() -> I + Send + Sync + 'static) -> Self {
+        self.identifier = Some(Arc::new(move || Box::new(build())));
+        self
+    }
+
+    /// Serves the runner seam with what `build` returns.
+    #[must_use]
+    pub fn runner<R: Runner + 'static>(mut self, build: impl Fn() -> R + Send + Sync + 'static) -> Self {
+        self.runner = Some(Arc::new(move || Box::new(build())));
+        self
+    }
+
+    /// Serves every seam through a program that speaks the adapter protocol, given word by word.
+    #[must_use]
+    pub fn adapter<S: Into<String>>(mut self, words: impl IntoIterator<Item = S>) -> Self {
+        self.adapter = Some(words.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Says that the implementation is not installed, and how to install it. The binding is then listed, not run.
+    #[must_use]
+    pub fn unavailable(mut self, reason: Option<String>) -> Self {
+        self.unavailable = reason;
+        self
+    }
+
+    /// The implementation's version. By default, that of the package which holds the binding.
+    #[must_use]
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        self.version = Some(version.into());
+        self
+    }
+
+    /// What the implementation runs on, for the report.
+    #[must_use]
+    pub fn runtime(mut self, runtime: impl Into<String>) -> Self {
+        self.runtime = Some(runtime.into());
+        self
+    }
+
+    /// The exact call that the binding makes, for the report.
+    #[must_use]
+    pub fn call(mut self, call: impl Into<String>) -> Self {
+        self.call = Some(call.into());
+        self
+    }
+
+    /// The profile to run when none is asked for.
+    #[must_use]
+    pub fn profile(mut self, profile: impl Into<String>) -> Self {
+        self.profile = Some(profile.into());
+        self
+    }
+
+    /// How many seconds one request may take, when no timeout is asked for.
+    #[must_use]
+    pub fn timeout(mut self, seconds: u32) -> Self {
+        self.timeout = Some(std::time::Duration::from_secs(seconds.max(1).into()));
+        self
+    }
+
+    /// The baseline's path from the package's root. By default, `baselines/SUITE/NAME.json`.
+    #[must_use]
+    pub fn baseline(mut self, path: impl Into<PathBuf>) -> Self {
+        self.baseline = Some(path.into());
+        self
+    }
+
+    /// Makes this a mutant that breaks the given clause. Only an audit runs it.
+    #[must_use]
+    pub fn breaks(mut self, clause: impl Into<String>) -> Self {
+        self.breaks = Some(clause.into());
+        self
+    }
+
+    /// The binding's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The suite that it is bound to.
+    pub fn suite(&self) -> &'static Suite {
+        self.suite
+    }
+
+    /// Why it cannot run here, if it cannot.
+    pub fn unavailable_because(&self) -> Option<&str> {
+        self.unavailable.as_deref()
+    }
+
+    /// The clause that it breaks, if it is a mutant.
+    pub fn broken_clause(&self) -> Option<&str> {
+        self.breaks.as_deref()
+    }
+
+    /// Where its baseline is, or would be written.
+    pub fn baseline_path(&self) -> PathBuf {
+        let default = || Path::new("baselines").join(self.suite.name()).join(format!("{}.json", self.name));
+        self.package.join(self.baseline.clone().unwrap_or_else(default))
+    }
+}
+
+/// What `bind!` and `bind_all!` submit.
+pub struct Registration {
+    /// Builds the bindings.
+    pub bindings: fn() -> Vec<Binding>,
+    /// The root of the package that registers them.
+    pub package: &'static str,
+    /// That package's version.
+    pub version: &'static str,
+    /// `file:line` of the macro call.
+    pub place: &'static str,
+}
+
+inventory::collect!(Registration);
+
+/// Every binding linked into this program, mutants included, in order of suite and name.
+pub fn registered() -> Result<Vec<Binding>> {
+    let mut found = Vec::new();
+    for registration in inventory::iter::<Registration> {
+        for mut binding in (registration.bindings)() {
+            check_name("binding", &binding.name).map_err(|fault| fault.at(registration.place))?;
+            let in_rust = binding.codec.is_some() || binding.identifier.is_some() || binding.runner.is_some();
+            if in_rust == binding.adapter.is_some() {
+                let message = format!(
+                    "binding `{}` serves {}",
+                    binding.name,
+                    if in_rust { "seams both in Rust and by an adapter" } else { "no seam" }
+                );
+                return Err(Error::new(message, "give it `codec`, `identifier` or `runner`; or else only `adapter`")
+                    .at(registration.place));
+            }
+            binding.package = registration.package.into();
+            binding.version.get_or_insert_with(|| registration.version.to_owned());
+            found.push((binding, registration.place));
+        }
+    }
+    // The linker's order differs from one build profile to the next.
+    found.sort_by(|(a, here), (b, there)| (a.suite.name(), &a.name, here).cmp(&(b.suite.name(), &b.name, there)));
+    for pair in found.windows(2) {
+        let [(first, here), (second, there)] = pair else { continue };
+        if (first.suite.name(), &first.name) == (second.suite.name(), &second.name) {
+            let message = format!(
+                "two bindings of suite `{}` are named `{}`; the other is at {here}",
+                first.suite.name(),
+                first.name
+            );
+            return Err(Error::new(message, "rename one, or serve all the seams from one `bind!`").at(there));
+        }
+    }
+    Ok(found.into_iter().map(|(binding, _)| binding).collect())
+}

@@ -1,0 +1,99 @@
+//! Runs the planned cases on parallel lanes, then repeats each failure in a fresh worker.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::lane::{Bench, Lane};
+use super::stop::{Stop, Tried};
+use crate::link::Link;
+use crate::report::{Attempt, Status};
+
+/// Past this many failures, the rest are repeated together in fresh workers and not one to a worker.
+const REPEATED_ALONE: usize = 512;
+
+/// Every attempt at every case, by the case's index.
+pub(super) struct Executed {
+    first: Vec<Option<Tried>>,
+    repeat: Vec<Option<Tried>>,
+    given_up: String,
+    pub unreproduced: Vec<String>,
+}
+
+/// The conclusion about one case.
+pub(super) struct Confirmed {
+    pub verdict: Attempt,
+    pub flaky: bool,
+    pub attempts: Vec<Attempt>,
+}
+
+/// Call it inside the thread pool whose threads are to be the lanes.
+pub(super) fn execute(
+    bench: &Bench<'_>,
+    cases: &[usize],
+    spare: Option<Box<dyn Link>>,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Executed {
+    let mut unreproduced = Vec::new();
+    let first = sweep(bench, cases, spare, progress, &mut unreproduced);
+    let failed: Vec<usize> =
+        cases.iter().copied().filter(|case| matches!(&first[*case], Some(Err(stop)) if stop.is_failure())).collect();
+    let (alone, together) = failed.split_at(failed.len().min(REPEATED_ALONE));
+    let mut repeat = sweep(bench, together, None, &|_| {}, &mut unreproduced);
+    let repeats: Vec<Tried> = alone.par_iter().with_max_len(1).map(|case| bench.alone(*case, false).0).collect();
+    for (case, tried) in alone.iter().zip(repeats) {
+        repeat[*case] = Some(tried);
+    }
+    unreproduced.sort();
+    Executed { first, repeat, given_up: bench.health.given_up().unwrap_or("not attempted").to_owned(), unreproduced }
+}
+
+fn sweep(
+    bench: &Bench<'_>,
+    cases: &[usize],
+    spare: Option<Box<dyn Link>>,
+    progress: &(dyn Fn(usize) + Sync),
+    unreproduced: &mut Vec<String>,
+) -> Vec<Option<Tried>> {
+    let units = bench.units(cases, rayon::current_num_threads());
+    let (next, spare) = (AtomicUsize::new(0), Mutex::new(spare));
+    let findings = rayon::broadcast(|_| {
+        let mut lane = None;
+        while let Some(unit) = units.get(next.fetch_add(1, Relaxed)) {
+            lane.get_or_insert_with(|| Lane::new(bench, spare.lock().unwrap_or_else(PoisonError::into_inner).take()))
+                .run(unit);
+            progress(unit.len());
+        }
+        lane.map(Lane::finish).unwrap_or_default()
+    });
+    let mut results = vec![None; bench.suite.cases.len()];
+    for findings in findings {
+        findings.tried.into_iter().for_each(|(case, tried)| results[case] = Some(tried));
+        unreproduced.extend(findings.unreproduced);
+    }
+    results
+}
+
+impl Executed {
+    pub fn confirmed(&mut self, case: usize) -> Confirmed {
+        let inconclusive = |reason: &str| *Stop::unverifiable(reason).0;
+        let (verdict, flaky, attempts) = match (self.first[case].take(), self.repeat[case].take()) {
+            (None, _) => (inconclusive(&self.given_up), false, Vec::new()),
+            (Some(Ok(())), _) => (Attempt::passed(), false, Vec::new()),
+            (Some(Err(first)), None) if first.is_failure() => (inconclusive(&self.given_up), false, Vec::new()),
+            (Some(Err(first)), None) => ((*first.0).clone(), false, vec![*first.0]),
+            (Some(Err(first)), Some(repeat)) => {
+                let repeat = repeat.map_or_else(|stop| *stop.0, |()| Attempt::passed());
+                let flaky = repeat.status != Status::Fail;
+                let verdict = if flaky {
+                    inconclusive(&format!("flaky: it failed once and not when repeated ({})", first.0.reason))
+                } else {
+                    repeat.clone()
+                };
+                (verdict, flaky, vec![*first.0, repeat])
+            }
+        };
+        Confirmed { verdict, flaky, attempts }
+    }
+}

@@ -1,0 +1,63 @@
+//! Starts a binding, and holds what it says of itself to the suite's vocabularies.
+
+use crate::error::{Error, Result};
+use crate::link::{Connector, Fault, Hello, Link, wire};
+use crate::render::escape::shorten;
+use crate::report::BindingInfo;
+use crate::suite::{Definition, Seam};
+
+const SEAMS: [Seam; 4] = [Seam::Codec, Seam::Identifier, Seam::Runner, Seam::Service];
+
+pub(crate) fn handshake(connector: &dyn Connector, definition: &Definition) -> Result<(Box<dyn Link>, BindingInfo)> {
+    let (link, hello) = connector.connect().map_err(|(fault, remains)| {
+        let help = match fault {
+            Fault::Timeout => "answer the `hello` line with one line of JSON, and flush stdout after every reply",
+            Fault::Protocol(_) => "the first line on stdout must be {\"protocol\":1,\"name\":…,\"version\":…,\"seams\":[…]}; send logs to stderr",
+            _ => "run it by hand to see why; for a program that does not speak the adapter protocol, use --command",
+        };
+        Error::new(format!("the handshake failed: {fault}\n{}", remains.log), help)
+    })?;
+    let place = format!("binding `{}`", shorten(&hello.name, 80));
+    Ok((link, understand(hello, definition).map_err(|fault| fault.at(place))?))
+}
+
+fn understand(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
+    if hello.protocol != wire::PROTOCOL {
+        return Err(Error::new(
+            format!("it speaks protocol {}", hello.protocol),
+            format!("this Plumbline speaks {}; answer with that", wire::PROTOCOL),
+        ));
+    }
+    let seam = |name: &String| {
+        SEAMS
+            .into_iter()
+            .find(|seam| seam.to_string() == *name)
+            .ok_or_else(|| Error::unknown("seam", name, SEAMS.map(|seam| seam.to_string())))
+    };
+    let seams = hello.seams.iter().map(seam).collect::<Result<_>>()?;
+    let (mut capabilities, lacks) = (hello.capabilities.unwrap_or_default(), hello.lacks.unwrap_or_default());
+    capabilities.sort();
+    capabilities.dedup();
+    for id in capabilities.iter().chain(lacks.keys()) {
+        definition.known_capability(id)?;
+    }
+    if let Some(id) = capabilities.iter().find(|id| lacks.contains_key(*id)) {
+        return Err(Error::new(format!("it both has and lacks `{id}`"), "remove one of the two"));
+    }
+    if let Some(kind) =
+        hello.kinds.iter().flatten().find(|kind| !definition.kinds.is_empty() && !definition.kinds.contains(kind))
+    {
+        return Err(Error::unknown("kind", kind, &definition.kinds));
+    }
+    let short = |text: String| shorten(&text, 500);
+    Ok(BindingInfo {
+        name: short(hello.name),
+        version: short(hello.version),
+        runtime: hello.runtime.map(short),
+        call: hello.call.map(short),
+        seams,
+        kinds: hello.kinds,
+        capabilities,
+        lacks: lacks.into_iter().map(|(id, reason)| (id, short(reason))).collect(),
+    })
+}

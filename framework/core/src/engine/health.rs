@@ -1,0 +1,54 @@
+//! Tells a binding that is beyond use from one that merely fails many cases in a row.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use crate::link::Fault;
+
+/// Eight deaths in a row, or two timeouts, call for a probe.
+const MOST_STRAIN: u32 = 8;
+const TIMEOUT_STRAIN: u32 = 4;
+const PROBES: usize = 5;
+
+#[derive(Default)]
+pub(super) struct Health {
+    strain: AtomicU32,
+    /// A case that the binding has answered, and so should answer again.
+    answered: OnceLock<usize>,
+    probing: Mutex<()>,
+    given_up: OnceLock<String>,
+}
+
+impl Health {
+    pub fn answered(&self, case: usize) {
+        self.answered.get_or_init(|| case);
+        self.strain.store(0, Relaxed);
+    }
+
+    /// Counts a fault. After too many in a row, tries cases from all over the plan at once,
+    /// and gives up if `answers` holds for none.
+    pub fn faulted(&self, fault: &Fault, slow: bool, plan: &[usize], answers: impl Fn(usize) -> bool + Sync) {
+        self.strain.fetch_add(if slow { TIMEOUT_STRAIN } else { 1 }, Relaxed);
+        let _alone = self.probing.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.given_up().is_some() || self.strain.load(Relaxed) < MOST_STRAIN {
+            return;
+        }
+        let spread = plan.iter().rev().step_by(plan.len().div_ceil(PROBES));
+        let alive = std::thread::scope(|scope| {
+            let probes: Vec<_> = spread.chain(self.answered.get()).map(|case| scope.spawn(|| answers(*case))).collect();
+            probes.into_iter().any(|probe| probe.join().unwrap_or(false))
+        });
+        if alive {
+            self.strain.store(0, Relaxed);
+        } else {
+            let _ = self.given_up.set(format!(
+                "not attempted: the binding answered none of the cases tried from across the suite; last, {fault}"
+            ));
+        }
+    }
+
+    /// Why no more cases are being attempted, if none are.
+    pub fn given_up(&self) -> Option<&str> {
+        self.given_up.get().map(String::as_str)
+    }
+}

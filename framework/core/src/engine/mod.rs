@@ -1,0 +1,229 @@
+//! The one engine behind every way in: handshake, plan, execute, confirm, gate.
+
+mod channel;
+mod execute;
+pub(crate) mod handshake;
+mod health;
+pub(crate) mod judge;
+pub(crate) mod lane;
+pub(crate) mod materialize;
+pub(crate) mod plan;
+pub(crate) mod settings;
+pub(crate) mod stop;
+pub(crate) mod subject;
+
+use std::num::NonZeroUsize;
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::baseline::Baseline;
+use crate::error::{Error, Result};
+use crate::gate;
+use crate::link::target::Target;
+use crate::link::{Connector, Link};
+use crate::render::escape;
+use crate::report::{BindingInfo, CaseResult, Obstacle, Problem, ProblemKind, Run, Status, SuiteInfo};
+use crate::suite::{Bytes, Case, Level, LoadedSuite, Profile};
+use execute::Confirmed;
+use plan::Skip;
+pub(crate) use settings::Settings;
+
+const INPUT_SHOWN: usize = 240;
+
+/// A run that has been checked and planned, and has executed nothing yet.
+pub struct Planned<'a> {
+    suite: &'a LoadedSuite,
+    settings: Settings,
+    connector: Box<dyn Connector>,
+    /// The worker that answered the handshake, kept for the first lane.
+    spare: Option<Box<dyn Link>>,
+    timeout: Duration,
+    binding: BindingInfo,
+    profile: Profile,
+    baseline: Option<Baseline>,
+    warnings: Vec<String>,
+    plan: Vec<Option<Skip>>,
+}
+
+impl<'a> Planned<'a> {
+    /// Refuses invalid input, greets the binding and plans. Execute on the same thread.
+    pub fn new(suite: &'a LoadedSuite, target: &Target, settings: Settings) -> Result<Self> {
+        let own_profile = target.binding().and_then(|binding| binding.profile.as_deref());
+        let profile = suite.definition.profile(settings.profile.as_deref().or(own_profile))?;
+        plan::check_selection(suite, &profile, &settings.only)?;
+        let baseline = Baseline::open(&settings, &suite.definition.name)?;
+        let connector = target.connector(suite, &settings)?;
+        let (link, mut binding) = handshake::handshake(&*connector, &suite.definition)?;
+        if let Some(registered) = target.binding() {
+            binding.name.clone_from(&registered.name);
+        }
+        Ok(Self {
+            suite,
+            connector,
+            spare: Some(link),
+            timeout: target.timeout(&settings),
+            warnings: target.warning(&binding.seams).into_iter().collect(),
+            plan: plan::plan(suite, &binding, &profile, &settings),
+            binding,
+            profile,
+            baseline,
+            settings,
+        })
+    }
+
+    /// Leaves out the cases that a front end's own filters reject.
+    pub(crate) fn narrow(&mut self, filters: Vec<String>, chosen: &[bool]) {
+        for (step, _) in self.plan.iter_mut().zip(chosen).filter(|(_, chosen)| !**chosen) {
+            *step = Some(Skip { obstacle: Obstacle::Selection, reason: "not selected".to_owned() });
+        }
+        self.settings.only = if filters.is_empty() { vec!["--ignored".to_owned()] } else { filters };
+    }
+
+    /// The cases that will run.
+    pub(crate) fn runnable(&self) -> Vec<usize> {
+        (0..self.plan.len()).filter(|case| self.plan[*case].is_none()).collect()
+    }
+
+    /// How many cases will run.
+    pub fn size(&self) -> usize {
+        self.runnable().len()
+    }
+
+    /// For each case, whether it is a skip that the baseline, if any, allows.
+    pub(crate) fn harmless_skips(&self) -> Vec<bool> {
+        let allowed = |case: &Case, skip: &Skip| {
+            let judged = matches!(skip.obstacle, Obstacle::Seam | Obstacle::Capability);
+            !judged || self.baseline.as_ref().is_none_or(|baseline| !baseline.used_to_run(&case.id))
+        };
+        self.suite
+            .cases
+            .iter()
+            .zip(&self.plan)
+            .map(|(case, step)| step.as_ref().is_some_and(|skip| allowed(case, skip)))
+            .collect()
+    }
+
+    /// Executes, confirms and gates. `progress` is told how many more cases are done.
+    pub fn execute(mut self, progress: &(dyn Fn(usize) + Sync)) -> Result<Run> {
+        let (started, clock) = (SystemTime::now(), Instant::now());
+        let (cases, spare) = (self.runnable(), self.spare.take());
+        let bench = lane::Bench::new(self.suite, &*self.connector, self.timeout, &cases);
+        let mut executed =
+            thread_pool(self.settings.jobs, cases.len())?.install(|| execute::execute(&bench, &cases, spare, progress));
+
+        let steps = self.suite.cases.iter().zip(std::mem::take(&mut self.plan)).enumerate();
+        let results = steps
+            .map(|(index, (case, skip))| self.result(case, skip.map_or_else(|| Ok(executed.confirmed(index)), Err)))
+            .collect();
+        let unreproduced = executed.unreproduced.iter().map(|fault| Problem {
+            kind: ProblemKind::Unreproduced,
+            message: format!(
+                "the binding failed once and no replay repeated it: {fault}; look for state kept between calls"
+            ),
+        });
+        let definition = &self.suite.definition;
+        let mut run = Run {
+            suite: SuiteInfo {
+                name: definition.name.clone(),
+                version: definition.version.clone(),
+                digest: self.suite.digest.clone(),
+                clauses: definition.clauses.clone(),
+            },
+            binding: self.binding,
+            verdict: crate::report::Verdict::Incomplete,
+            started: humantime::format_rfc3339_seconds(started).to_string(),
+            duration_ms: clock.elapsed().as_millis() as u64,
+            profile: self.profile,
+            selection: self.settings.only.clone(),
+            shard: self.settings.shard,
+            baseline: None,
+            bless: self.settings.hints.bless.clone(),
+            problems: unreproduced.collect(),
+            warnings: self.warnings,
+            cases: results,
+        };
+        if self.settings.bless {
+            self.baseline = Baseline::bless(self.baseline, &mut run, self.suite, &self.settings)?;
+        }
+        gate::gate(&mut run, self.suite, self.baseline.as_ref());
+        Ok(run)
+    }
+
+    fn result(&self, case: &Case, outcome: std::result::Result<Confirmed, Skip>) -> CaseResult {
+        let gating = |level: Level| level == Level::Must || self.profile.gates.contains(&level);
+        let mut result = CaseResult {
+            id: case.id.clone(),
+            clauses: case.clauses.clone(),
+            status: Status::Skip,
+            kind: None,
+            reason: None,
+            obstacle: None,
+            flaky: false,
+            gates: case
+                .clauses
+                .iter()
+                .filter_map(|id| self.suite.definition.clause(id))
+                .any(|clause| gating(clause.level)),
+            baselined: false,
+            baseline_reason: None,
+            stale: None,
+            change: None,
+            input: None,
+            rerun: None,
+            attempts: Vec::new(),
+        };
+        match outcome {
+            Err(Skip { obstacle, reason }) => (result.obstacle, result.reason) = (Some(obstacle), Some(reason)),
+            Ok(Confirmed { verdict, .. }) if verdict.status == Status::Pass => result.status = Status::Pass,
+            Ok(Confirmed { verdict, flaky, attempts }) => {
+                let hints = &self.settings.hints;
+                let name = format!("{}{}", hints.case_prefix, case.id);
+                let rerun = (!hints.rerun.is_empty()).then(|| format!("{}{}", hints.rerun, escape::shell_word(&name)));
+                let input = describe_input(case, self.suite, INPUT_SHOWN);
+                result = CaseResult {
+                    status: verdict.status,
+                    kind: verdict.kind,
+                    reason: Some(verdict.reason),
+                    flaky,
+                    attempts,
+                    input,
+                    rerun,
+                    ..result
+                };
+            }
+        }
+        result
+    }
+}
+
+pub(crate) fn thread_pool(jobs: Option<NonZeroUsize>, work: usize) -> Result<rayon::ThreadPool> {
+    let jobs = jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(jobs.min(work).max(1))
+        .stack_size(crate::limits::STACK_BYTES)
+        .build();
+    pool.map_err(|cause| Error::new(format!("cannot start {jobs} threads: {cause}"), "ask for fewer jobs"))
+}
+
+/// What a case sends, escaped, with each part cut to `most` bytes.
+pub fn describe_input(case: &Case, suite: &LoadedSuite, most: usize) -> Option<String> {
+    let show = |bytes: &Bytes| match suite.bytes(bytes) {
+        Some(bytes) if bytes.is_empty() => "(empty)".to_owned(),
+        Some(bytes) => escape::excerpt(&bytes, most),
+        None => escape::shorten(&crate::json::compact(bytes), most),
+    };
+    let listed = |name: &str, items: Vec<String>| {
+        (!items.is_empty()).then(|| format!("{name}: {}", escape::shorten(&items.join(" "), most)))
+    };
+    let parts = [
+        listed("kind", case.kind.iter().cloned().collect()),
+        listed("args", case.args.iter().map(show).collect()),
+        listed("files", case.files.keys().cloned().collect()),
+        listed("commits", case.git.iter().flat_map(|git| &git.commits).map(|commit| commit.name.clone()).collect()),
+        listed(
+            "declared",
+            Some(&case.declared).filter(|declared| !declared.is_null()).map(ToString::to_string).into_iter().collect(),
+        ),
+        case.input.as_ref().map(show),
+    ];
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join("; ")).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,116 @@
+//! How an attempt at a case ends without passing.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::link::Fault;
+use crate::render::{diff::diff, escape};
+use crate::report::{Attempt, Kind, Status};
+
+const LONGEST_REASON: usize = 500;
+
+/// Ends a scripted case without a pass. `?` turns any other error into an unverifiable result.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stop(pub(crate) Box<Attempt>);
+
+/// The result of one attempt.
+pub(crate) type Tried = Result<(), Stop>;
+
+impl Stop {
+    /// The implementation broke a clause. A baseline pins `reason`, so keep times and paths out of it.
+    pub fn fail(kind: Kind, reason: impl fmt::Display) -> Self {
+        let mut stop = Self::unverifiable(reason);
+        (stop.0.status, stop.0.kind) = (Status::Fail, Some(kind));
+        stop
+    }
+
+    /// `what` should have been `expected`. The failure shows a diff, and a baseline pins `observed`.
+    pub fn mismatch(what: impl fmt::Display, expected: impl AsRef<[u8]>, observed: impl AsRef<[u8]>) -> Self {
+        let (expected, observed) = (expected.as_ref(), observed.as_ref());
+        let mut stop =
+            Self::fail(Kind::Mismatch, format!("{what} differs")).showing(escape::pin(expected), escape::pin(observed));
+        stop.0.diff = Some(diff(expected, observed));
+        stop
+    }
+
+    /// Passes if the two are equal, and is a [`mismatch`](Self::mismatch) if not.
+    pub fn unless_equal(
+        what: impl fmt::Display,
+        expected: impl AsRef<[u8]>,
+        observed: impl AsRef<[u8]>,
+    ) -> Result<(), Self> {
+        if expected.as_ref() == observed.as_ref() { Ok(()) } else { Err(Self::mismatch(what, expected, observed)) }
+    }
+
+    /// No conclusion can be drawn.
+    pub fn unverifiable(reason: impl fmt::Display) -> Self {
+        let reason = escape::shorten(&reason.to_string(), LONGEST_REASON);
+        Self(Box::new(Attempt { status: Status::Unverifiable, reason, ..Attempt::passed() }))
+    }
+
+    /// Says what should have come back and what did. A baseline then pins `observed` and not the reason.
+    #[must_use]
+    pub fn showing(mut self, expected: impl Into<String>, observed: impl Into<String>) -> Self {
+        (self.0.expected, self.0.observed) = (Some(expected.into()), Some(observed.into()));
+        self
+    }
+
+    /// Puts the step at which this happened before the reason.
+    #[must_use]
+    pub fn during(mut self, step: impl fmt::Display) -> Self {
+        self.0.reason = format!("{step}: {}", self.0.reason);
+        self
+    }
+
+    /// How the case failed; `None` if it is only unverifiable.
+    pub fn kind(&self) -> Option<Kind> {
+        self.0.kind
+    }
+
+    pub(crate) fn from_fault(fault: &Fault, timeout: Duration) -> Self {
+        match fault {
+            Fault::Died(how) => Self::fail(Kind::Crash, format!("the implementation ended without an answer ({how})"))
+                .showing("an answer", how),
+            Fault::Timeout => Self::fail(Kind::Timeout, format!("no answer within {timeout:?}"))
+                .showing("an answer", "no answer in time"),
+            Fault::Protocol(what) => Self::unverifiable(format!("protocol fault: {what}")),
+            Fault::Unstarted(why) => Self::unverifiable(why),
+        }
+    }
+
+    pub(crate) fn with_log(mut self, log: String) -> Self {
+        if !log.is_empty() {
+            self.0.log = log;
+        }
+        self
+    }
+
+    pub(crate) fn is_failure(&self) -> bool {
+        self.0.status == Status::Fail
+    }
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Stop {
+    fn from(cause: E) -> Self {
+        Self::unverifiable(format!("the suite could not carry out the case: {:#}", cause.into()))
+    }
+}
+
+impl Attempt {
+    pub(crate) fn passed() -> Self {
+        Self {
+            status: Status::Pass,
+            kind: None,
+            reason: String::new(),
+            expected: None,
+            observed: None,
+            diff: None,
+            log: String::new(),
+        }
+    }
+
+    /// What tells this failure from another of its kind.
+    pub(crate) fn pin(&self) -> &str {
+        self.observed.as_deref().unwrap_or(&self.reason)
+    }
+}

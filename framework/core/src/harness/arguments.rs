@@ -1,0 +1,98 @@
+//! libtest's command line and the `PLUMBLINE_*` variables.
+
+use std::path::PathBuf;
+
+use libtest_mimic::Arguments;
+
+use crate::engine::Settings;
+use crate::engine::settings::{parse_jobs, parse_timeout};
+use crate::error::{Error, Result};
+
+const FLAGS_WITH_VALUES: [&str; 6] = ["--test-threads", "--logfile", "--skip", "--color", "--format", "-Z"];
+/// libtest's flags that libtest-mimic refuses, and that change nothing here.
+const FLAGS_TO_DROP: [&str; 5] =
+    ["--no-capture", "--report-time", "--ensure-time", "--shuffle", "--exclude-should-panic"];
+
+pub(super) struct Invocation {
+    pub libtest: Arguments,
+    pub filter: Filter,
+    pub settings: Settings,
+    pub json: Option<PathBuf>,
+    pub nextest: bool,
+}
+
+/// Which trials were asked for. libtest-mimic takes one filter only, and applies it too late to save any work.
+pub(super) struct Filter {
+    wanted: Vec<String>,
+    unwanted: Vec<String>,
+    exact: bool,
+}
+
+impl Filter {
+    pub fn keeps(&self, name: &str) -> bool {
+        let matches = |filter: &String| if self.exact { name == filter } else { name.contains(filter) };
+        (self.wanted.is_empty() || self.wanted.iter().any(matches)) && !self.unwanted.iter().any(matches)
+    }
+
+    /// False only if no name with this prefix can be kept, so that the suite need not even be loaded.
+    pub fn may_keep(&self, prefix: &str) -> bool {
+        !self.exact || self.wanted.is_empty() || self.wanted.iter().any(|name| name.starts_with(prefix))
+    }
+
+    pub fn words(&self) -> Vec<String> {
+        self.wanted.iter().cloned().chain(self.unwanted.iter().map(|filter| format!("--skip {filter}"))).collect()
+    }
+}
+
+pub(super) fn read() -> Result<Invocation> {
+    let (mut flags, mut wanted) = (Vec::<String>::new(), Vec::new());
+    for word in std::env::args_os().map(|word| word.to_string_lossy().into_owned()) {
+        let is_value = flags.last().is_none_or(|flag| FLAGS_WITH_VALUES.contains(&flag.as_str()));
+        if !is_value && !word.starts_with('-') {
+            wanted.push(word);
+        } else if is_value || !FLAGS_TO_DROP.contains(&word.as_str()) {
+            flags.push(word);
+        }
+    }
+    let mut libtest = Arguments::from_iter(flags);
+    let filter =
+        Filter { wanted, unwanted: std::mem::take(&mut libtest.skip), exact: std::mem::take(&mut libtest.exact) };
+    let threads = libtest.test_threads.map(|threads| parse_jobs(&threads.to_string())).transpose();
+    let threads = threads.map_err(|help| Error::new("invalid value", help).at("--test-threads"))?;
+
+    let text = |text: &str| Ok(text.to_owned());
+    let settings = Settings {
+        profile: variable("PLUMBLINE_PROFILE", text)?,
+        timeout: variable("PLUMBLINE_TIMEOUT", parse_timeout)?,
+        jobs: threads.or(variable("PLUMBLINE_JOBS", parse_jobs)?).or(variable("RUST_TEST_THREADS", parse_jobs)?),
+        shard: variable("PLUMBLINE_SHARD", str::parse)?,
+        in_process: switch("PLUMBLINE_IN_PROCESS")?,
+        trace: switch("PLUMBLINE_TRACE")?,
+        bless: switch("PLUMBLINE_BLESS")?,
+        reason: variable("PLUMBLINE_REASON", text)?,
+        ..Settings::default()
+    };
+    let nextest = std::env::var_os("NEXTEST").is_some();
+    if nextest && settings.bless {
+        return Err(Error::new("nextest runs each case in its own process, so it cannot bless", "use `cargo test`")
+            .at("PLUMBLINE_BLESS"));
+    }
+    let json = variable("PLUMBLINE_JSON", text)?.map(PathBuf::from);
+    json.as_deref().map_or(Ok(()), crate::disk::check_writable)?;
+    Ok(Invocation { libtest, filter, settings, json, nextest })
+}
+
+fn variable<T>(name: &str, parse: impl Fn(&str) -> std::result::Result<T, String>) -> Result<Option<T>> {
+    let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(None) };
+    let value = value.to_string_lossy();
+    parse(&value).map(Some).map_err(|help| Error::new(format!("invalid value `{value}`"), help).at(name))
+}
+
+fn switch(name: &str) -> Result<bool> {
+    let parse = |value: &str| match value {
+        "1" | "true" => Ok(true),
+        "0" | "false" => Ok(false),
+        _ => Err("set it to 1 or 0".to_owned()),
+    };
+    Ok(variable(name, parse)?.unwrap_or(false))
+}

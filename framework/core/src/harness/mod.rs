@@ -1,0 +1,166 @@
+//! `main` for a test target: runs every registered binding, then speaks libtest's dialect.
+
+mod arguments;
+mod trials;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use libtest_mimic::{ColorSetting, FormatSetting, Trial};
+
+use crate::binding::{self, Binding};
+use crate::engine::settings::{BaselineSource, Hints};
+use crate::engine::{Planned, Settings};
+use crate::error::{Error, Result};
+use crate::link::target::Target;
+use crate::render::{self, escape};
+use crate::report::{ProblemKind, Report, Run, Unavailable};
+use crate::suite::{LoadedSuite, Options};
+use crate::{disk, json};
+use arguments::Invocation;
+
+/// The name of each binding's closing trial.
+pub(crate) const GATE: &str = "gate";
+
+/// What `plumbline::main!` calls.
+pub fn harness_main(package: &str) -> ExitCode {
+    crate::link::worker::serve_if_worker().unwrap_or_else(|| {
+        run(package).unwrap_or_else(|error| {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        })
+    })
+}
+
+fn run(package: &str) -> Result<ExitCode> {
+    let invocation = arguments::read()?;
+    let mut bindings = binding::registered()?;
+    bindings.retain(|binding| binding.breaks.is_none());
+    if bindings.iter().all(|binding| binding.unavailable.is_some()) {
+        let help = "add `plumbline::bind!(SUITE, \"name\", codec = Yours);` to this test. \
+                    If it is in another crate, name that crate with `use that_crate as _;`, or the linker drops it";
+        return Err(Error::new("no binding is registered, so no case would run", help));
+    }
+
+    let mut harness = Harness { package, invocation: &invocation, trials: Vec::new(), runs: Vec::new() };
+    bindings.retain(|binding| invocation.filter.may_keep(&prefix(binding)));
+    for of_suite in bindings.chunk_by(|a, b| std::ptr::eq(a.suite, b.suite)) {
+        let suite = of_suite[0].suite.load(&Options::new())?;
+        of_suite.iter().try_for_each(|binding| harness.add(binding, &suite))?;
+    }
+    let Harness { trials, runs, .. } = harness;
+
+    let mut libtest = invocation.libtest.clone();
+    // One thread keeps the order stable; the work is already done.
+    libtest.test_threads = Some(1);
+    libtest.skip = vec![trials::FILTERED.to_owned()];
+    libtest.ignored &= libtest.list;
+    let conclusion = libtest_mimic::run(&libtest, trials);
+
+    print_summaries(&runs, &libtest);
+    // Under nextest, only the gate's process sees a whole run.
+    let partial = invocation.nextest && runs.iter().any(|run| !run.selection.is_empty());
+    if let Some(path) = invocation.json.as_ref().filter(|_| !runs.is_empty() && !partial) {
+        let path = match runs.as_slice() {
+            [run] if invocation.nextest => path.with_extension(format!("{}.{}.json", run.suite.name, run.binding.name)),
+            _ => path.clone(),
+        };
+        let report = Report::new(runs, bindings.iter().filter_map(Unavailable::of).collect());
+        disk::write(&path, json::pretty(&report).as_bytes())?;
+    }
+    Ok(conclusion.exit_code())
+}
+
+fn prefix(binding: &Binding) -> String {
+    format!("{}::{}::", binding.suite.name(), binding.name)
+}
+
+struct Harness<'a> {
+    package: &'a str,
+    invocation: &'a Invocation,
+    trials: Vec<Trial>,
+    runs: Vec<Run>,
+}
+
+impl Harness<'_> {
+    fn add(&mut self, binding: &Binding, suite: &LoadedSuite) -> Result<()> {
+        let Invocation { libtest, filter, nextest, .. } = self.invocation;
+        let prefix = prefix(binding);
+        let name = |id: &str| format!("{prefix}{id}");
+        if let Some(reason) = &binding.unavailable {
+            let name = name("unavailable");
+            self.trials.push(match filter.keeps(&name) {
+                false => trials::filtered_out(),
+                true if libtest.list => trials::listed(name, true),
+                true => trials::skipped(name, reason, *nextest),
+            });
+            return Ok(());
+        }
+
+        let mut planned = Planned::new(suite, &Target::Binding(binding.clone()), self.settings(binding, &prefix))?;
+        let ignored = planned.harmless_skips();
+        let wanted = |id: &str, ignored: bool| filter.keeps(&name(id)) && (ignored || !libtest.ignored);
+        let chosen: Vec<bool> =
+            suite.cases.iter().zip(&ignored).map(|(case, ignored)| wanted(&case.id, *ignored)).collect();
+        let (any_case, gate) = (chosen.contains(&true), wanted(GATE, false));
+
+        if libtest.list || libtest.bench || !(any_case || gate) {
+            let cases = suite
+                .cases
+                .iter()
+                .zip(ignored)
+                .zip(chosen)
+                .map(|((case, ignored), chosen)| (case.id.as_str(), ignored, chosen));
+            let trial =
+                |(id, ignored, chosen)| if chosen { trials::listed(name(id), ignored) } else { trials::filtered_out() };
+            self.trials.extend(cases.chain([(GATE, false, gate)]).map(trial));
+            return Ok(());
+        }
+        // The gate alone, as nextest starts it, runs every case in order to see what no single one shows.
+        if any_case && chosen.contains(&false) {
+            planned.narrow(filter.words(), &chosen);
+        }
+        let run = planned.execute(&|_| {})?;
+        let trial = |(case, chosen): (&crate::report::CaseResult, bool)| match chosen {
+            true => trials::case(name(&case.id), case, &run, *nextest),
+            false => trials::filtered_out(),
+        };
+        self.trials.extend(run.cases.iter().zip(chosen).map(trial));
+        // No filter may hide a death.
+        let gate = gate || run.problems.iter().any(|problem| problem.kind == ProblemKind::Unreproduced);
+        self.trials.push(if gate { trials::gate(name(GATE), &run, !any_case) } else { trials::filtered_out() });
+        self.runs.push(run);
+        Ok(())
+    }
+
+    fn settings(&self, binding: &Binding, prefix: &str) -> Settings {
+        let asked = &self.invocation.settings;
+        let profile =
+            asked.profile.as_ref().map(|profile| format!("PLUMBLINE_PROFILE={} ", escape::shell_word(profile)));
+        let timeout = asked.timeout.map(|timeout| format!("PLUMBLINE_TIMEOUT={} ", timeout.as_secs_f64()));
+        let cargo =
+            format!("{}{}cargo test -p {}", profile.unwrap_or_default(), timeout.unwrap_or_default(), self.package);
+        let hints = Hints {
+            rerun: format!("{cargo} -- --exact "),
+            case_prefix: prefix.to_owned(),
+            bless: format!("PLUMBLINE_BLESS=1 PLUMBLINE_REASON='why' {cargo}"),
+        };
+        Settings { baseline: BaselineSource::Default(binding.baseline_path()), hints, ..asked.clone() }
+    }
+}
+
+fn print_summaries(runs: &[Run], libtest: &libtest_mimic::Arguments) {
+    let colour = match libtest.color {
+        Some(ColorSetting::Always) => anstream::ColorChoice::Always,
+        Some(ColorSetting::Never) => anstream::ColorChoice::Never,
+        _ => anstream::ColorChoice::Auto,
+    };
+    let mut out: Box<dyn Write> = match libtest.format {
+        Some(FormatSetting::Json) => Box::new(anstream::AutoStream::new(std::io::stderr(), colour)),
+        _ => Box::new(anstream::AutoStream::new(std::io::stdout(), colour)),
+    };
+    for run in runs {
+        // A closed pipe changes no verdict.
+        let _ = writeln!(out, "{}\n", render::summary(run));
+    }
+}

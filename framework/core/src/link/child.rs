@@ -1,0 +1,155 @@
+//! A child process whose pipes can neither block us nor fill our memory.
+
+use std::collections::VecDeque;
+use std::io::{self, Read, Write};
+use std::process::{self, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::platform;
+
+pub(super) const CHUNK_BYTES: usize = 64 * 1024;
+/// How often to ask whether a silent child has died, since a grandchild may hold its pipe open.
+const POLL: Duration = Duration::from_millis(50);
+/// How long a dead child's pipes get to drain.
+const DRAIN: Duration = Duration::from_secs(1);
+
+pub(super) struct Child {
+    process: process::Child,
+    stdin: Option<Sender<Vec<u8>>>,
+    stdout: Receiver<Vec<u8>>,
+    stderr: Arc<Mutex<Tail>>,
+    /// Disconnects when stderr reaches its end.
+    stderr_open: Receiver<()>,
+    died: Option<Instant>,
+}
+
+/// The last bytes of a stream.
+#[derive(Default)]
+pub(super) struct Tail {
+    pub bytes: VecDeque<u8>,
+    pub cut: bool,
+}
+
+impl Tail {
+    pub fn into_log(self) -> String {
+        let bytes = Vec::from(self.bytes);
+        let kept = &bytes[bytes.len().saturating_sub(crate::limits::LOG_BYTES)..];
+        format!(
+            "{}{}",
+            if self.cut || kept.len() < bytes.len() { "…" } else { "" },
+            String::from_utf8_lossy(kept).trim()
+        )
+    }
+}
+
+pub(super) enum Output {
+    Data(Vec<u8>),
+    End,
+    Late,
+}
+
+impl Child {
+    pub fn spawn(command: &mut Command, stderr_bytes: usize) -> io::Result<Self> {
+        let mut process = platform::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+        let pipes = (process.stdin.take(), process.stdout.take(), process.stderr.take());
+        let (Some(mut input), Some(output), Some(errors)) = pipes else { unreachable!("all three were piped") };
+        let (stdin, to_write) = mpsc::channel::<Vec<u8>>();
+        let (read, stdout) = mpsc::sync_channel(16);
+        let (still_open, stderr_open) = mpsc::channel();
+        let stderr = Arc::new(Mutex::new(Tail::default()));
+        let tail = Arc::clone(&stderr);
+        // Built first, so that the process is killed should a thread fail to start.
+        let child = Self { process, stdin: Some(stdin), stdout, stderr, stderr_open, died: None };
+
+        thread::Builder::new().spawn(move || to_write.iter().try_for_each(|bytes| input.write_all(&bytes)))?;
+        thread::Builder::new().spawn(move || pump(output, |chunk| read.send(chunk.to_vec()).is_ok()))?;
+        thread::Builder::new().spawn(move || {
+            pump(errors, |chunk| {
+                let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+                tail.bytes.extend(chunk);
+                let excess = tail.bytes.len().saturating_sub(stderr_bytes);
+                tail.bytes.drain(..excess);
+                tail.cut |= excess > 0;
+                true
+            });
+            drop::<Sender<()>>(still_open);
+        })?;
+        Ok(child)
+    }
+
+    /// Queues bytes for stdin. A child that has gone away shows as the end of its output.
+    pub fn write(&self, bytes: Vec<u8>) {
+        if let Some(stdin) = &self.stdin {
+            let _ = stdin.send(bytes);
+        }
+    }
+
+    pub fn close_stdin(&mut self) {
+        self.stdin = None;
+    }
+
+    pub fn read(&mut self, deadline: Instant) -> Output {
+        loop {
+            let Some(left) = deadline.checked_duration_since(Instant::now()) else { return Output::Late };
+            match self.stdout.recv_timeout(left.min(POLL)) {
+                Ok(chunk) => return Output::Data(chunk),
+                Err(RecvTimeoutError::Disconnected) => return Output::End,
+                Err(RecvTimeoutError::Timeout) => match self.died {
+                    Some(died) if died.elapsed() > DRAIN => return Output::End,
+                    None if matches!(self.process.try_wait(), Ok(Some(_))) => {
+                        platform::kill(&mut self.process);
+                        self.died = Some(Instant::now());
+                    }
+                    _ => {}
+                },
+            }
+        }
+    }
+
+    /// How the child ended, unless it is still running at the deadline.
+    pub fn wait(&mut self, deadline: Instant) -> Option<ExitStatus> {
+        let mut pause = Duration::from_micros(50);
+        loop {
+            match self.process.try_wait() {
+                Ok(None) if Instant::now() < deadline => thread::sleep(pause),
+                status => return status.ok().flatten(),
+            }
+            pause = (pause * 2).min(POLL);
+        }
+    }
+
+    /// Kills what is left of the child, and gives the end of its stderr.
+    pub fn finish(mut self) -> Tail {
+        platform::kill(&mut self.process);
+        let _ = self.stderr_open.recv_timeout(DRAIN);
+        std::mem::take(&mut self.stderr.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        platform::kill(&mut self.process);
+    }
+}
+
+fn pump(mut from: impl Read, mut to: impl FnMut(&[u8]) -> bool) {
+    let mut buffer = vec![0; CHUNK_BYTES];
+    loop {
+        match from.read(&mut buffer) {
+            Ok(count) if count > 0 && to(&buffer[..count]) => {}
+            Err(fault) if fault.kind() == io::ErrorKind::Interrupted => {}
+            _ => return,
+        }
+    }
+}
+
+pub(super) fn describe(status: ExitStatus) -> String {
+    match (status.code(), platform::signal_of(status)) {
+        (Some(code), _) => format!("exit code {code}"),
+        (None, Some(signal)) => format!("signal {signal}"),
+        (None, None) => status.to_string(),
+    }
+}

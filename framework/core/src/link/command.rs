@@ -1,0 +1,94 @@
+//! An existing program, started once for each request.
+
+use std::time::{Duration, Instant};
+
+use super::child::{self, Child, Output};
+use super::target::Launch;
+use super::{Connector, Fault, Hello, Link, Remains, Reply, Request};
+use crate::limits;
+use crate::seams::{Outcome, Refusal};
+
+#[derive(Clone)]
+pub(super) struct Program {
+    pub launch: Launch,
+    pub hello: Hello,
+    pub reject_exit: u8,
+    pub timeout: Duration,
+    /// The stderr of the last start.
+    pub log: String,
+}
+
+impl Connector for Program {
+    fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
+        Ok((Box::new(self.clone()), self.hello.clone()))
+    }
+}
+
+impl Link for Program {
+    fn exchange(&mut self, requests: &[Request<'_>], on_reply: &mut dyn FnMut(Reply)) -> Result<(), Fault> {
+        requests.iter().try_for_each(|request| self.answer(request).map(&mut *on_reply))
+    }
+
+    fn close(self: Box<Self>, _patient: bool) -> Remains {
+        Remains { log: self.log, stray: None }
+    }
+}
+
+impl Program {
+    fn answer(&mut self, request: &Request<'_>) -> Result<Reply, Fault> {
+        let output = self.start(request)?;
+        if matches!(request, Request::Run(_)) {
+            return Ok(Reply::Ran(Box::new(Outcome::from(output))));
+        }
+        match (output.status.code(), request) {
+            (Some(0), Request::Identify { .. }) => {
+                let text = String::from_utf8_lossy(&output.stdout);
+                let line = text.strip_suffix('\n').map(|line| line.strip_suffix('\r').unwrap_or(line));
+                Ok(Reply::Value(line.unwrap_or(&text).to_owned()))
+            }
+            (Some(0), _) => Ok(Reply::Output(output.stdout)),
+            (Some(code), _) if code == i32::from(self.reject_exit) => {
+                let message = String::from_utf8_lossy(&output.stderr).trim().to_owned();
+                let code = crate::engine::judge::first_word(&message).map(str::to_owned);
+                Ok(Reply::Refused(Refusal::Rejected { message, code }))
+            }
+            _ => Err(Fault::Died(child::describe(output.status))),
+        }
+    }
+
+    fn start(&mut self, request: &Request<'_>) -> Result<std::process::Output, Fault> {
+        let mut command = match request {
+            Request::Run(job) => self.launch.command_in(&job.dir),
+            _ => self.launch.command(),
+        };
+        match request {
+            Request::Canonicalize(_) => &mut command,
+            Request::Identify { kind, .. } => command.arg(kind.as_ref()),
+            Request::Run(job) => command.args(&job.args),
+        };
+        let mut child =
+            Child::spawn(&mut command, limits::VALUE_BYTES).map_err(|cause| self.launch.unstarted(&cause))?;
+        let deadline = Instant::now() + self.timeout;
+        child.write(request.input().to_vec());
+        child.close_stdin();
+
+        let flood =
+            || Fault::Protocol(format!("the output is past the limit of {}", limits::in_mib(limits::VALUE_BYTES)));
+        let mut stdout = Vec::new();
+        let status = loop {
+            match child.read(deadline) {
+                Output::Data(chunk) if stdout.len() + chunk.len() > limits::VALUE_BYTES => break Err(flood()),
+                Output::Data(chunk) => stdout.extend(chunk),
+                Output::End => break child.wait(deadline).ok_or(Fault::Timeout),
+                Output::Late => break Err(Fault::Timeout),
+            }
+        };
+        let tail = child.finish();
+        let (stderr, flooded) = (Vec::from(tail.bytes.clone()), tail.cut);
+        self.log = tail.into_log();
+        if flooded {
+            return Err(flood());
+        }
+        Ok(std::process::Output { status: status?, stdout, stderr })
+    }
+}

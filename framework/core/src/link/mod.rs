@@ -1,0 +1,90 @@
+//! The ways in: each is a [`Link`] that carries requests to an implementation and replies back.
+
+mod adapter;
+mod child;
+mod command;
+mod local;
+pub(crate) mod target;
+pub(crate) mod wire;
+pub(crate) mod worker;
+
+use std::borrow::Cow;
+
+use crate::seams::{Job, Outcome, Refusal};
+pub(crate) use wire::Hello;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Request<'a> {
+    Canonicalize(Cow<'a, [u8]>),
+    Identify { kind: Cow<'a, str>, input: Cow<'a, [u8]> },
+    Run(Box<Job>),
+}
+
+impl Request<'_> {
+    pub fn input(&self) -> &[u8] {
+        match self {
+            Self::Canonicalize(input) | Self::Identify { input, .. } => input,
+            Self::Run(job) => &job.input,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Reply {
+    Output(Vec<u8>),
+    Value(String),
+    Ran(Box<Outcome>),
+    Refused(Refusal),
+}
+
+/// Why a link gave no reply. It is of no more use afterwards.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Fault {
+    /// The process ended, in the way described.
+    Died(String),
+    Timeout,
+    /// It wrote something other than the reply that was due.
+    Protocol(String),
+    /// It could not be started.
+    Unstarted(String),
+}
+
+/// What a link leaves behind.
+#[derive(Debug, Default)]
+pub(crate) struct Remains {
+    /// The end of its stderr.
+    pub log: String,
+    /// Output after its last reply.
+    pub stray: Option<Fault>,
+}
+
+pub(crate) trait Link: Send {
+    /// Sends the requests and hands over their replies in order, until all are answered or the link fails.
+    fn exchange(&mut self, requests: &[Request<'_>], on_reply: &mut dyn FnMut(Reply)) -> Result<(), Fault>;
+
+    /// Ends the link. When `patient`, a process first gets the chance to exit by itself.
+    fn close(self: Box<Self>, _patient: bool) -> Remains {
+        Remains::default()
+    }
+}
+
+/// Opens fresh links to one implementation.
+pub(crate) trait Connector: Sync {
+    fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)>;
+
+    /// Whether requests may be sent ahead of their replies, which hides who is to blame for a fault.
+    fn pipelines(&self) -> bool {
+        false
+    }
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Died(how) => write!(out, "it ended ({how})"),
+            Self::Timeout => out.write_str("it did not answer in time"),
+            Self::Protocol(what) => write!(out, "it broke the protocol: {what}"),
+            Self::Unstarted(why) => out.write_str(why),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! One case that did not pass, in full.
+
+use super::escape::line;
+use super::{BAD, GOOD, UNSURE, paint};
+use crate::report::{CaseResult, Run, Status};
+
+const LOG_LINES: usize = 20;
+
+/// A word for what happened to a case, in its colour.
+pub fn label(case: &CaseResult) -> String {
+    match case.status {
+        _ if case.stale.is_some() => paint(BAD, "STALE"),
+        Status::Pass => paint(GOOD, "pass"),
+        Status::Skip => paint(UNSURE, "skip"),
+        _ if case.baselined => paint(UNSURE, "known"),
+        Status::Fail if case.gates => paint(BAD, "FAIL"),
+        Status::Fail => paint(UNSURE, "advisory"),
+        Status::Unverifiable if case.flaky => paint(UNSURE, "FLAKY"),
+        Status::Unverifiable => paint(UNSURE, "UNVERIFIABLE"),
+    }
+}
+
+/// Why a case did not pass, in a line.
+pub fn headline(case: &CaseResult) -> String {
+    let reason = line(case.reason.as_deref().unwrap_or_default());
+    match case.kind {
+        Some(kind) => format!("{kind}: {reason}"),
+        None if case.status == Status::Unverifiable => format!("unverifiable: {reason}"),
+        None => reason.into_owned(),
+    }
+}
+
+/// The clause, the input, the diff, the log and the command that reruns the case.
+pub fn failure(case: &CaseResult, run: &Run) -> String {
+    let mut lines = Vec::new();
+    let mut field = |name: &str, value: &str| lines.push(format!("  {name:<9}{}", line(value)));
+    if let Some(stale) = &case.stale {
+        field("baseline", stale);
+        field("update", &run.bless);
+    }
+    case.baseline_reason.iter().for_each(|reason| field("known", reason));
+    for clause in run.suite.clauses.iter().filter(|clause| case.clauses.contains(&clause.id)) {
+        field("clause", &format!("{} ({}) {}", clause.id, clause.level, clause.text));
+    }
+    case.input.iter().for_each(|input| field("input", input));
+    // The repeat ran alone, so its log belongs to this case.
+    if let Some(attempt) = case.attempts.iter().rfind(|attempt| attempt.status != Status::Pass) {
+        if attempt.diff.is_none() {
+            attempt.expected.iter().for_each(|expected| field("expected", expected));
+            attempt.observed.iter().for_each(|observed| field("got", observed));
+        }
+        lines.extend(block("diff", attempt.diff.iter().flat_map(|diff| diff.lines()).map(coloured)));
+        let log: Vec<_> = attempt.log.lines().collect();
+        lines.extend(block(
+            "log",
+            log[log.len().saturating_sub(LOG_LINES)..].iter().map(|text| format!("| {}", line(text))),
+        ));
+    }
+    lines.extend(case.rerun.iter().map(|rerun| format!("  {:<9}{}", "rerun", line(rerun))));
+    let headline = Some(headline(case)).filter(|headline| !headline.is_empty());
+    headline
+        .map(|headline| format!("  {:<9}{headline}", "result"))
+        .into_iter()
+        .chain(lines)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn block(name: &str, lines: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
+    lines.enumerate().map(move |(at, text)| format!("  {:<9}{text}", if at == 0 { name } else { "" }))
+}
+
+fn coloured(text: &str) -> String {
+    match text.chars().next() {
+        Some('-') => paint(GOOD, line(text)),
+        Some('+') => paint(BAD, line(text)),
+        // A context line is a binding's text, which must not be first on the line.
+        Some(' ') if text.contains(|character| !matches!(character, ' ' | '^')) => format!("={}", line(&text[1..])),
+        _ => line(text).into_owned(),
+    }
+}

@@ -1,0 +1,41 @@
+//! Text for a terminal, made from a report alone. Styles are always written; the output stream strips them.
+
+pub(crate) mod diff;
+pub mod escape;
+mod failure;
+mod summary;
+
+use anstyle::{AnsiColor, Style};
+
+use crate::report::Verdict;
+pub use failure::{failure, headline, label};
+pub use summary::{Tally, summary};
+
+/// For headings.
+pub const BOLD: Style = Style::new().bold();
+/// For what passed.
+pub const GOOD: Style = AnsiColor::Green.on_default();
+/// For what failed.
+pub const BAD: Style = AnsiColor::Red.on_default();
+/// For what is neither.
+pub const UNSURE: Style = AnsiColor::Yellow.on_default();
+
+/// Wraps text in a style.
+pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// A verdict in its colour.
+pub fn verdict(verdict: Verdict) -> String {
+    let style = match verdict {
+        Verdict::Pass => GOOD,
+        Verdict::Incomplete => UNSURE,
+        Verdict::Fail => BAD,
+    };
+    paint(style.bold(), verdict)
+}
+
+/// `1 case`, `2 cases`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

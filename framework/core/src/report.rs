@@ -1,0 +1,397 @@
+//! The report: all that a run found, from which every rendering is made.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::json::is_default;
+use crate::suite::{Clause, Profile, Seam};
+
+/// The results of one or more runs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Report {
+    /// `plumbline-report/1`.
+    pub format: String,
+    /// The worst verdict of any run.
+    pub verdict: Verdict,
+    /// One for each suite and binding.
+    pub runs: Vec<Run>,
+    /// Bindings that are not installed here.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unavailable: Vec<Unavailable>,
+}
+
+impl Report {
+    /// Gathers runs. With none, the verdict is `incomplete`.
+    pub fn new(runs: Vec<Run>, unavailable: Vec<Unavailable>) -> Self {
+        let verdict = runs.iter().map(|run| run.verdict).max().unwrap_or(Verdict::Incomplete);
+        Self { format: "plumbline-report/1".to_owned(), verdict, runs, unavailable }
+    }
+}
+
+/// A binding that could not run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Unavailable {
+    /// The suite's name.
+    pub suite: String,
+    /// The binding's name.
+    pub binding: String,
+    /// Why, and how to install it.
+    pub reason: String,
+}
+
+impl Unavailable {
+    /// Describes a binding, if it is unavailable.
+    pub fn of(binding: &crate::Binding) -> Option<Self> {
+        Some(Self {
+            suite: binding.suite.name().to_owned(),
+            binding: binding.name.clone(),
+            reason: binding.unavailable.clone()?,
+        })
+    }
+}
+
+/// What the gate concluded, from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub enum Verdict {
+    /// Exit code 0.
+    Pass,
+    /// Exit code 3.
+    Incomplete,
+    /// Exit code 1.
+    Fail,
+}
+
+impl Verdict {
+    /// The command line's exit code.
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Pass => 0,
+            Self::Fail => 1,
+            Self::Incomplete => 3,
+        }
+    }
+}
+
+/// One suite against one binding.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Run {
+    /// What was run.
+    pub suite: SuiteInfo,
+    /// What it was run against.
+    pub binding: BindingInfo,
+    /// What the gate concluded.
+    pub verdict: Verdict,
+    /// When it began, in RFC 3339.
+    pub started: String,
+    /// How long it took.
+    pub duration_ms: u64,
+    /// The profile in force.
+    pub profile: Profile,
+    /// The globs or name filters that narrowed it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub selection: Vec<String>,
+    /// Its share of the cases.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// The baseline that it was judged against.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<BaselineInfo>,
+    /// The command that records this run as the baseline.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bless: String,
+    /// What stops the gate, though no single case shows it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub problems: Vec<Problem>,
+    /// What a reader should know, though it stops nothing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub warnings: Vec<String>,
+    /// Every case of the suite, in the suite's order.
+    pub cases: Vec<CaseResult>,
+}
+
+/// Identifies a suite.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct SuiteInfo {
+    /// Its name.
+    pub name: String,
+    /// Its version.
+    pub version: String,
+    /// The SHA-256 of its manifest.
+    pub digest: String,
+    /// Its clauses.
+    #[serde(default)]
+    pub clauses: Vec<Clause>,
+}
+
+/// What an implementation said of itself.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct BindingInfo {
+    /// Its name.
+    pub name: String,
+    /// Its version.
+    pub version: String,
+    /// What it ran on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runtime: Option<String>,
+    /// The exact call that was made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
+    /// The seams that it serves.
+    #[serde(default)]
+    pub seams: Vec<Seam>,
+    /// The id kinds that it serves. Absent means all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kinds: Option<Vec<String>>,
+    /// The capabilities that it declares.
+    #[serde(default)]
+    pub capabilities: Vec<String>,
+    /// Its own reasons for those that it lacks.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lacks: BTreeMap<String, String>,
+}
+
+/// Identifies a baseline.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct BaselineInfo {
+    /// Its file.
+    pub path: String,
+    /// The version of the suite that it was recorded with.
+    pub suite_version: String,
+}
+
+/// The `index`th of `count` shares, from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Shard {
+    /// Which share.
+    pub index: u32,
+    /// How many there are.
+    pub count: u32,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let shard = text
+            .split_once('/')
+            .and_then(|(index, count)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? }));
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.index))
+            .ok_or_else(|| "write I/N with I from 1 to N, such as 1/4".to_owned())
+    }
+}
+
+/// Something that stops the gate.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Problem {
+    /// Its sort.
+    pub kind: ProblemKind,
+    /// What happened, and what to do.
+    pub message: String,
+}
+
+/// The sorts of [`Problem`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub enum ProblemKind {
+    /// The profile requires a capability that the binding lacks. The run fails.
+    ProfileUnmet,
+    /// A baseline entry matches no case. The run fails.
+    Orphan,
+    /// No case passed or failed. The run is incomplete.
+    NothingRan,
+    /// The binding died, hung or broke the protocol, and no replay did so again. The run is incomplete.
+    Unreproduced,
+}
+
+/// The verdict on one case.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct CaseResult {
+    /// The case's id.
+    pub id: String,
+    /// The clauses that it cites.
+    pub clauses: Vec<String>,
+    /// What happened.
+    pub status: Status,
+    /// How it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    /// Why it did not pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The sort of obstacle that kept it from being attempted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<Obstacle>,
+    /// It failed once, and not when repeated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flaky: bool,
+    /// A failure of this case stops the gate, unless it is baselined.
+    pub gates: bool,
+    /// The baseline lists this very failure or skip.
+    pub baselined: bool,
+    /// The baseline's reason for a failure that it lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline_reason: Option<String>,
+    /// Why the baseline no longer holds for this case, which stops the gate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stale: Option<String>,
+    /// How the case differs from when the baseline was recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// For a case that failed or is unverifiable: what was sent, shortened and escaped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    /// For such a case: the command that runs it alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<String>,
+    /// For such a case: each attempt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub attempts: Vec<Attempt>,
+}
+
+impl CaseResult {
+    /// What this case alone makes of the gate.
+    pub fn verdict(&self) -> Verdict {
+        match self.status {
+            _ if self.stale.is_some() => Verdict::Fail,
+            Status::Fail if self.gates && !self.baselined => Verdict::Fail,
+            Status::Unverifiable if !self.baselined => Verdict::Incomplete,
+            _ => Verdict::Pass,
+        }
+    }
+
+    /// Whether the run was asked to cover this case at all.
+    pub fn selected(&self) -> bool {
+        !matches!(self.obstacle, Some(Obstacle::Selection | Obstacle::Profile | Obstacle::Shard))
+    }
+}
+
+/// What happened to a case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub enum Status {
+    /// The expectation held.
+    Pass,
+    /// It did not, twice.
+    Fail,
+    /// No conclusion could be drawn.
+    Unverifiable,
+    /// The case was not attempted.
+    Skip,
+}
+
+/// How a case failed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub enum Kind {
+    /// The answer was wrong.
+    Mismatch,
+    /// An invalid input was accepted.
+    AcceptedInvalid,
+    /// A valid input was refused.
+    RejectedValid,
+    /// The input was refused with the wrong codes.
+    WrongDiagnostic,
+    /// The answer held a forbidden string.
+    Leak,
+    /// The implementation died.
+    Crash,
+    /// It did not answer in time.
+    Timeout,
+}
+
+/// Why a case was not attempted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// The binding lacks the seam, or the kind of id.
+    Seam,
+    /// The binding lacks a capability.
+    Capability,
+    /// A glob or a name filter left it out.
+    Selection,
+    /// The profile leaves it out.
+    Profile,
+    /// It belongs to another shard.
+    Shard,
+}
+
+/// How a case differs from when the baseline was recorded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub enum Change {
+    /// The baseline does not know it.
+    New,
+    /// Its input, needs or expectation are different.
+    Changed,
+}
+
+/// One try at a case.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Attempt {
+    /// What happened.
+    pub status: Status,
+    /// How it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    /// Why it did not pass.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+    /// What should have come back, shortened and escaped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    /// What came back, shortened and escaped. A baseline pins this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed: Option<String>,
+    /// Where the two differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// The end of the binding's stderr.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub log: String,
+}
+
+/// Displays each variant as the report spells it.
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                out.pad(crate::json::compact(self).trim_matches('"'))
+            }
+        }
+    )*};
+}
+display_as_serialized!(Verdict, Status, Kind);

@@ -1,0 +1,206 @@
+//! Turns a suite's files into cases that are ready to plan.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use sha2::{Digest, Sha256};
+
+use super::files::Files;
+use super::manifest::{self, Manifest};
+use super::{Bytes, Case, DEFINITION, Definition, Script, Suite, Symbols, definition, is_case_file, validate};
+use crate::error::{Error, Result};
+use crate::json::{self, Document};
+use crate::{disk, sha256_hex};
+
+/// Values for the options that a suite declares, by name.
+pub type Options = BTreeMap<String, String>;
+
+/// A suite whose manifest has been verified and whose cases have been read.
+#[derive(Debug, Clone)]
+pub struct LoadedSuite {
+    pub(crate) definition: Definition,
+    pub(crate) cases: Vec<Case>,
+    pub(crate) files: Files,
+    pub(crate) digest: String,
+    pub(crate) folder: Option<PathBuf>,
+    pub(crate) script: Script,
+}
+
+impl LoadedSuite {
+    /// The content of `suite.json`.
+    pub fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
+    /// Every case, in run order: by file, then as written.
+    pub fn cases(&self) -> &[Case] {
+        &self.cases
+    }
+
+    /// The SHA-256 of the manifest.
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
+    /// The folder that the suite was read from, unless a crate embeds it.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// A pinned file, other than a file of cases.
+    pub fn file(&self, path: &str) -> Option<&[u8]> {
+        self.files.get(path)
+    }
+
+    /// What a spelling of bytes stands for, unless it needs a symbol.
+    pub fn bytes(&self, bytes: &Bytes) -> Option<Vec<u8>> {
+        bytes.resolve(&self.files, &Symbols::new()).ok().map(Into::into)
+    }
+
+    /// For [`Suite::prepare`]: replaces the cases, holding the new ones to the same rules as those in files.
+    pub fn set_cases(&mut self, mut cases: Vec<Case>) -> Result<()> {
+        let mut ids = HashSet::new();
+        for case in &mut cases {
+            validate::case(case, &self.definition, &self.files)
+                .map_err(|fault| fault.error.at(format!("case `{}`", case.id)))?;
+            if !ids.insert(case.id.clone()) {
+                return Err(duplicate(case));
+            }
+        }
+        self.cases = cases;
+        Ok(())
+    }
+
+    /// Changes when what a case sends, needs or expects changes. Its title is left out.
+    pub(crate) fn fingerprint(&self, case: &Case) -> String {
+        let mut hash = Sha256::new_with_prefix(json::compact(&Case { title: None, ..case.clone() }));
+        for bytes in case.sent_bytes().chain(case.expected_bytes()) {
+            bytes.each_leaf(&mut |leaf| {
+                if let Bytes::File(path) = leaf {
+                    hash.update(self.files.get(path).unwrap_or_default());
+                }
+            });
+        }
+        hex::encode(&hash.finalize()[..4])
+    }
+}
+
+/// Loads a folder. `scripts` are the Rust suites whose checks it may borrow, by sharing a name.
+pub fn load_folder(folder: &Path, scripts: &[&Suite], options: &Options) -> Result<LoadedSuite> {
+    let script =
+        |name: &str| scripts.iter().find(|suite| suite.name == name).map_or(Script::NONE, |suite| suite.script);
+    load(Files::from_folder(folder)?, Some(folder), script, options)
+}
+
+pub(super) fn load(
+    mut files: Files,
+    folder: Option<&Path>,
+    script: impl Fn(&str) -> Script,
+    options: &Options,
+) -> Result<LoadedSuite> {
+    // A typo is better news than the stale manifest that comes with it, so parsing speaks first.
+    let (contents, manifest) = rayon::join(
+        || parse(&files),
+        || Manifest::read(&files).map(|manifest| (manifest.verify_files(&files), manifest)),
+    );
+    let (definition, cases) = match (contents, &manifest) {
+        (Err(_), Ok((Err(altered), pinned))) if pinned.lacks_a_file(&files) => return Err(altered.clone()),
+        (contents, _) => contents?,
+    };
+    let (verified, manifest) = manifest?;
+    if let Err(altered) = verified {
+        return Err(manifest.vanished_case(&files, &cases).unwrap_or(altered));
+    }
+    manifest.verify_contents(&files, &definition, &cases)?;
+
+    let digest = sha256_hex(files.get(manifest::FILE).unwrap_or_default());
+    files.retain(|path| !is_case_file(path));
+    let script = script(&definition.name);
+    if let Some(name) = options.keys().find(|name| !script.options.iter().any(|option| option.name == *name)) {
+        return Err(Error::unknown("suite option", name, script.options.iter().map(|option| option.name)));
+    }
+    let mut suite = LoadedSuite { definition, cases, files, digest, folder: folder.map(Path::to_owned), script };
+    if let Some(prepare) = script.prepare {
+        prepare(&mut suite, options)?;
+    }
+    for (case, name) in suite.cases.iter().filter_map(|case| Some((case, case.check.as_ref()?))) {
+        if script.check(name).is_none() {
+            let known = script.checks.iter().map(|(name, _)| name);
+            return Err(Error::unknown("check", name, known).at(format!("case `{}`", case.id)));
+        }
+    }
+    Ok(suite)
+}
+
+/// What [`lock`] pinned.
+#[derive(Debug)]
+pub struct Locked {
+    /// The suite's name.
+    pub name: String,
+    /// The suite's version.
+    pub version: String,
+    /// The suite's new digest.
+    pub digest: String,
+    /// How many cases it has.
+    pub cases: usize,
+    /// Ids that the earlier manifest pinned and that are now gone.
+    pub removed: Vec<String>,
+}
+
+/// Validates a folder and writes its manifest.
+pub fn lock(folder: &Path) -> Result<Locked> {
+    let files = Files::from_folder(folder)?;
+    let (definition, cases) = parse(&files)?;
+    let ids: HashSet<&String> = cases.iter().map(|case| &case.id).collect();
+    let mut removed = Manifest::read(&files).map(|earlier| earlier.cases).unwrap_or_default();
+    removed.retain(|id| !ids.contains(id));
+    let text = json::pretty(&Manifest::describe(&files, &definition, &cases));
+    disk::write(&folder.join(manifest::FILE), text.as_bytes())?;
+    Ok(Locked {
+        name: definition.name,
+        version: definition.version,
+        digest: sha256_hex(text),
+        cases: cases.len(),
+        removed,
+    })
+}
+
+fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
+    let name = files.display(DEFINITION);
+    let document = Document::new(&name, files.get(DEFINITION).unwrap_or_default())?;
+    let definition: Definition = document.parse(definition::FORMAT)?;
+    validate::definition(&definition).map_err(|fault| fault.error.at(document.place_of_last(&fault.token)))?;
+
+    let case_files: Vec<_> = files.iter().filter(|(path, _)| is_case_file(path)).collect();
+    let parsed: Vec<_> =
+        case_files.par_iter().map(|(path, content)| parse_cases(path, content, &definition, files)).collect();
+    let parsed = parsed.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let mut ids = HashSet::with_capacity(parsed.iter().map(Vec::len).sum());
+    for ((path, content), cases) in case_files.iter().zip(&parsed) {
+        if let Some((offset, case)) = cases.iter().find(|(_, case)| !ids.insert(case.id.as_str())) {
+            return Err(duplicate(case).at(Document::new(&files.display(path), content)?.place_of(*offset, &case.id)));
+        }
+    }
+    if ids.is_empty() {
+        return Err(Error::new("the suite has no cases", "add them as cases/*.json (an array) or cases/*.jsonl")
+            .at(files.display("cases")));
+    }
+    Ok((definition, parsed.into_iter().flatten().map(|(_, case)| case).collect()))
+}
+
+fn parse_cases(path: &str, content: &[u8], definition: &Definition, files: &Files) -> Result<Vec<(usize, Case)>> {
+    let name = files.display(path);
+    let document = Document::new(&name, content)?;
+    let mut cases = if path.ends_with(".jsonl") { document.lines()? } else { document.array()? };
+    for (offset, case) in &mut cases {
+        validate::case(case, definition, files)
+            .map_err(|fault| fault.error.at(document.place_of(*offset, &fault.token)))?;
+    }
+    Ok(cases)
+}
+
+fn duplicate(case: &Case) -> Error {
+    Error::new(format!("duplicate case `{}`", case.id), "give each case its own id")
+}
