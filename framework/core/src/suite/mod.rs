@@ -7,6 +7,8 @@ mod files;
 pub(crate) mod load;
 pub(crate) mod manifest;
 pub(crate) mod self_check;
+#[cfg(test)]
+mod tests;
 pub(crate) mod validate;
 
 use std::path::Path;

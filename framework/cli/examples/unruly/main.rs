@@ -1,0 +1,78 @@
+//! A fixture for the tests: an upper-caser that misbehaves as its input tells it to.
+//!
+//! `unruly adapter` speaks the adapter protocol, and `unruly command` answers once. Anything else
+//! runs it as a Rust binding under the test harness, on the folder `suite` in the current directory.
+
+mod adapter;
+mod behaviour;
+
+use std::io::{Read, Write};
+use std::process::ExitCode;
+
+use plumbline::report::Kind;
+use plumbline::suite::{Stop, Subject};
+use plumbline::{Answer, Binding, Capabilities, Codecer, Refusal, Suite};
+
+static SUITE: Suite = Suite::folder("upper", "suite").checks(&[
+    ("asks-nothing", |_| Ok(())),
+    ("panics", |_| panic!("a bug in the check")),
+    ("swallows", |subject| {
+        subject.canonicalize(b"ok").and(subject.canonicalize(b"abort").or(Ok(Vec::new()))).map(drop)
+    }),
+    ("restarts", restarts),
+]);
+
+fn restarts(subject: &mut Subject<'_>) -> Result<(), Stop> {
+    let pids = subject.canonicalize_all(&["pid", "pid"])?;
+    Stop::unless_equal("the process within a batch", &pids[0], &pids[1])?;
+    subject.restart();
+    if subject.canonicalize(b"pid")? == pids[0] {
+        Err(Stop::fail(Kind::Mismatch, "the process is the same"))
+    } else {
+        Ok(())
+    }
+}
+
+struct Unruly;
+
+impl Codecer for Unruly {
+    fn canonicalize(&self, input: &[u8]) -> Answer<Vec<u8>> {
+        behaviour::answer(input)
+    }
+
+    fn supports(&self) -> Capabilities {
+        Capabilities::of(behaviour::setting("UNRULY_HAS").split_whitespace())
+    }
+}
+
+plumbline::bind_all!(|| {
+    let baseline = std::path::absolute("baseline.json").unwrap_or_default();
+    let names = std::env::var("UNRULY_NAMES").unwrap_or_else(|_| "unruly".to_owned());
+    names
+        .split_whitespace()
+        .map(|name| Binding::new(&SUITE, name).codec(|| Unruly).baseline(&baseline))
+        .collect::<Vec<_>>()
+});
+
+fn main() -> ExitCode {
+    behaviour::leave_pid(std::process::id());
+    match std::env::args().nth(1).as_deref() {
+        Some("adapter") => adapter::serve(),
+        Some("command") => command(),
+        Some("linger") => behaviour::hang(),
+        _ => plumbline::tooling::harness_main("fixture"),
+    }
+}
+
+fn command() -> ExitCode {
+    let mut input = Vec::new();
+    std::io::stdin().read_to_end(&mut input).unwrap();
+    match behaviour::answer(&input) {
+        Ok(output) => std::io::stdout().write_all(&output).map_or(ExitCode::from(9), |()| ExitCode::SUCCESS),
+        Err(Refusal::Rejected { message, code }) => {
+            eprintln!("{}: {message}", code.unwrap_or_default());
+            ExitCode::from(3)
+        }
+        Err(_) => ExitCode::from(9),
+    }
+}

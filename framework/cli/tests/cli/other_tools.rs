@@ -1,0 +1,94 @@
+//! Tests that need more than Rust. `.ci/run` installs what they need, and runs them with `--ignored`.
+
+use std::collections::BTreeSet;
+
+use crate::cargo::{cargo, maintainers_package};
+use crate::support::*;
+
+#[test]
+#[ignore = "needs Python and Node"]
+fn new_adapters_run_at_once_and_are_under_40_lines() {
+    let project = Project::empty();
+    project.plumbline(&["new", "suite", "suite"]).exits(0);
+    for (language, interpreter, file) in [("python", "python3", "adapter.py"), ("node", "node", "adapter.mjs")] {
+        project.plumbline(&["new", "adapter", "--lang", language]).exits(0);
+        project.run(&["--adapter", &format!("{interpreter} {file}")]).exits(0).says("5 passed");
+        assert!(project.read(file).lines().count() < 40);
+    }
+}
+
+#[test]
+#[ignore = "needs bindings/install.sh"]
+fn every_bundled_library_is_installed_and_matches_its_baseline() {
+    let ran = Project::empty()
+        .plumbline(&["run", "jcs", "--all-bindings", "--json"])
+        .exits(0)
+        .says("npm-json-canonicalize       3.0.1");
+    assert_eq!((ran.json()["runs"].as_array().unwrap().len(), ran.json().get("unavailable")), (9, None));
+    for file in repository().join("bindings/jcs").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        assert!(
+            file.extension().unwrap() == "rs" || std::fs::read_to_string(&file).unwrap().lines().count() < 40,
+            "{file:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs GNU coreutils"]
+fn the_base64_example_checks_runs_and_audits_outside_the_repository() {
+    let project = Project::empty();
+    project.copy_in(&repository().join("examples/base64"), "suite");
+    for command in ["check", "run", "audit"] {
+        project.plumbline(&[command, "suite"]).exits(0);
+    }
+    let coverage = project.plumbline(&["coverage", "suite", "--json"]).json();
+    let proven =
+        coverage["clauses"].as_array().unwrap().iter().filter(|clause| clause["mutants"][0]["result"] == "caught");
+    assert!(proven.count() >= 5);
+}
+
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn cargo_test_and_nextest_agree_case_by_case() {
+    let project = maintainers_package("agreement");
+    let nextest = || {
+        cargo(
+            &project,
+            &[
+                "nextest",
+                "run",
+                "--no-fail-fast",
+                "--status-level",
+                "all",
+                "--final-status-level",
+                "none",
+                "--test",
+                "conformance",
+            ],
+        )
+    };
+    let by_nextest = |ran: &Ran, word: &str| -> BTreeSet<String> {
+        ran.text
+            .lines()
+            .filter(|line| line.trim_start().starts_with(&format!("{word} [")))
+            .map(|line| line.rsplit(' ').next().unwrap().to_owned())
+            .collect()
+    };
+    let by_libtest = |ran: &Ran, word: &str| -> BTreeSet<String> {
+        let trials = ran.stdout.lines().filter_map(|line| line.strip_prefix("test ")?.split_once(" ... "));
+        trials.filter(|(_, result)| result.starts_with(word)).map(|(name, _)| name.trim().to_owned()).collect()
+    };
+    let (plain, uncaptured, next) = (
+        cargo(&project, &["test"]).exits(101),
+        cargo(&project, &["test", "--", "--nocapture"]).exits(101),
+        nextest().exits(100),
+    );
+    for (libtest, nextest) in [("ok", "PASS"), ("FAILED", "FAIL"), ("ignored", "SKIP")] {
+        assert!(!by_libtest(&plain, libtest).is_empty());
+        assert_eq!(by_libtest(&plain, libtest), by_libtest(&uncaptured, libtest));
+        assert_eq!(by_libtest(&plain, libtest), by_nextest(&next, nextest));
+    }
+    Ran::of(project.command(env!("CARGO"), &["test"]).env("PLUMBLINE_BLESS", "1").env("PLUMBLINE_REASON", "known"))
+        .exits(0);
+    cargo(&project, &["nextest", "run", "1e21", "gate"]).exits(0);
+}
