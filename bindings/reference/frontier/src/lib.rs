@@ -1,10 +1,16 @@
 //! A reference implementation of Change Frontier V0 (`frontier/0`).
 
 mod codec;
+mod document;
 mod failure;
 mod grammar;
 mod id;
 mod json;
+mod limits;
+mod output;
+mod verify;
+mod vocabulary;
 
 pub use codec::{Rejection, canonicalize};
 pub use id::identify;
+pub use output::Output;
