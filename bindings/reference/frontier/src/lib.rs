@@ -3,11 +3,13 @@
 mod codec;
 mod document;
 mod failure;
+mod git;
 mod grammar;
 mod id;
 mod json;
 mod limits;
 mod output;
+mod patch;
 mod verify;
 mod vocabulary;
 
