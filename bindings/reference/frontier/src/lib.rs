@@ -1,5 +1,6 @@
 //! A reference implementation of Change Frontier V0 (`frontier/0`).
 
+mod cem;
 mod codec;
 mod document;
 mod failure;
@@ -7,7 +8,9 @@ mod git;
 mod grammar;
 mod id;
 mod json;
+mod lexer;
 mod limits;
+mod ocm;
 mod output;
 mod patch;
 mod verify;
