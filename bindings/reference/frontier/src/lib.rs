@@ -10,9 +10,11 @@ mod id;
 mod json;
 mod lexer;
 mod limits;
+mod lrf;
 mod ocm;
 mod output;
 mod patch;
+mod tcq;
 mod verify;
 mod vocabulary;
 
