@@ -71,12 +71,7 @@ fn seal(mut value: Value) -> String {
         "spanSha256": take("intentSpanSha256"),
     });
     preimage["intent"] = intent;
-    value["universeId"] = with_id(
-        "frontier-universe",
-        "corvint-frontier-universe/0\0",
-        preimage,
-    )["id"]
-        .take();
+    value["universeId"] = with_id("frontier-universe", "corvint-frontier-universe/0\0", preimage)["id"].take();
     seal_items(value)
 }
 
@@ -89,27 +84,9 @@ fn edited(pointer: &str, replacement: Value) -> Value {
 
 fn items(hunks: usize, changes: usize, tests: usize) -> Vec<Value> {
     let kinds = [
-        (
-            hunks,
-            "HUNK_BASIS",
-            "NONE",
-            "HUNK_NO_EVIDENCE",
-            "SUPPLY_HUNK_BASIS",
-        ),
-        (
-            changes,
-            "INTENT_CHANGE",
-            "NONE",
-            "OBLIGATION_UNASSESSED",
-            "LINK_OBLIGATION",
-        ),
-        (
-            tests,
-            "INTENT_TEST",
-            "CALLER_REPORTED",
-            "TEST_FAILED",
-            "FIX_OR_RERUN_TEST",
-        ),
+        (hunks, "HUNK_BASIS", "NONE", "HUNK_NO_EVIDENCE", "SUPPLY_HUNK_BASIS"),
+        (changes, "INTENT_CHANGE", "NONE", "OBLIGATION_UNASSESSED", "LINK_OBLIGATION"),
+        (tests, "INTENT_TEST", "CALLER_REPORTED", "TEST_FAILED", "FIX_OR_RERUN_TEST"),
     ];
     let mut items = Vec::new();
     for (count, kind, authority, reason, action) in kinds {
@@ -132,10 +109,7 @@ pub fn with_items(hunks: usize, changes: usize, tests: usize) -> String {
 }
 
 pub fn with_related_ids(count: usize) -> String {
-    seal(edited(
-        "/items/0/relatedIds",
-        (0..count).map(|id| format!("{id:02}")).collect(),
-    ))
+    seal(edited("/items/0/relatedIds", (0..count).map(|id| format!("{id:02}")).collect()))
 }
 
 /// Documents with one fault each, and right ids unless an id is the fault.
@@ -158,16 +132,10 @@ pub fn faulty() -> Vec<String> {
         ("/items/0/authorityClass", json!("NONE")),
         ("/items/0/nextAction", json!("REPAIR_TEST_CLAIM")),
         ("/items/0/reasons", json!([])),
-        (
-            "/items/0/reasons",
-            json!(["TEST_NOT_MATCHED", "TEST_FAILED"]),
-        ),
+        ("/items/0/reasons", json!(["TEST_NOT_MATCHED", "TEST_FAILED"])),
         ("/items/0/relatedIds", json!(["b", "a"])),
     ];
-    let mut documents: Vec<_> = edits
-        .into_iter()
-        .map(|(pointer, value)| seal(edited(pointer, value)))
-        .collect();
+    let mut documents: Vec<_> = edits.into_iter().map(|(pointer, value)| seal(edited(pointer, value))).collect();
     let valid = seal(example());
     let with_zeros_at = |pointer| {
         let mut value: Value = serde_json::from_str(&valid).unwrap();
@@ -197,10 +165,7 @@ fn the_specifications_example_has_its_known_id_and_fails_with_its_placeholders()
         identify("frontier", compact(&preimage).as_bytes()).unwrap(),
         "frontier:sha256:dcae3d8420924649c4c5798a26ca6d3920e9e91e8e3d0a90f9773c85985fed9e"
     );
-    assert_eq!(
-        verify(&document(&example())),
-        failure("noncanonical-frontier")
-    );
+    assert_eq!(verify(&document(&example())), failure("noncanonical-frontier"));
 }
 
 #[test]
@@ -209,25 +174,14 @@ fn a_valid_document_is_echoed_with_the_exit_code_of_its_state() {
     empty["frontierState"] = json!("EMPTY");
     let widest = edited("/scope/intentSpan/end", json!("9223372036854775807"));
     for (candidate, exit) in [(seal(empty), 0), (seal(widest), 1)] {
-        assert_eq!(
-            verify(&candidate),
-            Output {
-                stdout: candidate.into_bytes(),
-                stderr: Vec::new(),
-                exit
-            }
-        );
+        assert_eq!(verify(&candidate), Output { stdout: candidate.into_bytes(), stderr: Vec::new(), exit });
     }
 }
 
 #[test]
 fn any_single_fault_is_noncanonical() {
     for candidate in faulty() {
-        assert_eq!(
-            verify(&candidate),
-            failure("noncanonical-frontier"),
-            "{candidate}"
-        );
+        assert_eq!(verify(&candidate), failure("noncanonical-frontier"), "{candidate}");
     }
 }
 
@@ -249,12 +203,6 @@ fn counts_are_inclusive_and_come_before_the_ids() {
 #[test]
 fn the_size_limit_counts_the_final_lf() {
     let of_size = |bytes: usize| " ".repeat(bytes - 1) + "\n";
-    assert_eq!(
-        verify(&of_size(4_194_304)),
-        failure("noncanonical-frontier")
-    );
-    assert_eq!(
-        verify(&of_size(4_194_305)),
-        failure("frontier-resource-exhausted")
-    );
+    assert_eq!(verify(&of_size(4_194_304)), failure("noncanonical-frontier"));
+    assert_eq!(verify(&of_size(4_194_305)), failure("frontier-resource-exhausted"));
 }
