@@ -23,6 +23,9 @@ pub fn compare(suite: &LoadedSuite) -> Result<Vec<String>, Error> {
     };
     let text = String::from_utf8_lossy(&bytes);
     let spec = Spec::parse(file, text.trim_start_matches('\u{FEFF}'));
+    if spec.visible.trim().is_empty() {
+        return Ok(vec![format!("{file} is empty, so nothing can be compared with it: correct `spec.file`")]);
+    }
     let tables = suite.definition().spec.tables.iter().flat_map(|table| spec.untested_rows(table, suite));
     Ok(spec.untested_clauses(suite)?.into_iter().chain(tables).chain(spec.lost_quotes(suite.definition())).collect())
 }
@@ -83,6 +86,9 @@ impl<'a> Spec<'a> {
             Error::new(format!("invalid `clause_pattern`: {cause}"), "correct the regular expression").at("suite.json")
         };
         let (ids, mut seen) = (Regex::new(&pattern).map_err(invalid)?, BTreeSet::new());
+        if definition.spec.clause_pattern.is_some() && !ids.is_match(self.source) {
+            return Ok(vec![format!("`clause_pattern` finds no id in {}: correct it", self.file)]);
+        }
         let faults = ids.find_iter(self.source).filter(|found| seen.insert(found.as_str())).filter_map(|found| {
             let id = found.as_str();
             let fault = match definition.clause(id) {
@@ -109,6 +115,12 @@ impl<'a> Spec<'a> {
             )];
         }
         let faults = rows.filter_map(|row| {
+            if row.first_cell.is_empty() || row.first_cell.contains(['*', '?']) {
+                return Some(format!(
+                    "{}: the row's first cell would match any case: name the row",
+                    self.place(row.offset)
+                ));
+            }
             let glob = table.cases.replace("{row}", &row.first_cell);
             let matcher = Globs::new([&glob]);
             let tested = suite.cases().iter().any(|case| matcher.matches(&case.id));

@@ -7,6 +7,7 @@ mod arguments;
 mod bundle;
 mod catalog;
 mod commands;
+mod destinations;
 mod live_spec;
 
 use std::process::ExitCode;
@@ -18,7 +19,7 @@ fn main() -> ExitCode {
     if let Some(served) = plumbline::tooling::serve_if_worker() {
         return served;
     }
-    commands::dispatch().unwrap_or_else(|error| {
+    commands::dispatch().and_then(|code| Ok(output::finish().map(|()| code)?)).unwrap_or_else(|error| {
         anstream::eprintln!("{} {error:#}", plumbline::tooling::paint(plumbline::tooling::BAD.bold(), "error:"));
         ExitCode::from(INVALID)
     })

@@ -1,6 +1,7 @@
 //! Standard output: colour and progress on a terminal only, and no panic on a closed pipe.
 
 use std::io::Write;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anstream::adapter::strip_str;
@@ -8,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use plumbline::tooling::{BOLD, paint};
 
 static STDOUT_IS_JSON: AtomicBool = AtomicBool::new(false);
+static LOST: OnceLock<std::io::Error> = OnceLock::new();
 
 /// Prints a line for people.
 macro_rules! say {
@@ -29,7 +31,23 @@ pub fn reserve_stdout() {
 }
 
 pub fn json(value: &impl serde::Serialize) {
-    let _ = std::io::stdout().write_all(plumbline::tooling::pretty(value).as_bytes());
+    data(plumbline::tooling::pretty(value).as_bytes());
+}
+
+/// Prints what a program will read.
+pub fn data(bytes: &[u8]) {
+    let mut stdout = std::io::stdout();
+    if let Err(cause) = stdout.write_all(bytes).and_then(|()| stdout.flush())
+        && cause.kind() != std::io::ErrorKind::BrokenPipe
+    {
+        let _ = LOST.set(cause);
+    }
+}
+
+/// Fails if data was lost on its way out, as on a full disk.
+pub fn finish() -> Result<(), plumbline::Error> {
+    let lost = |cause| plumbline::Error::new(format!("cannot write to stdout: {cause}"), "send it somewhere with room");
+    LOST.get().map(lost).map_or(Ok(()), Err)
 }
 
 /// Prints aligned columns under a heading row. A column of numbers is set to the right.

@@ -33,7 +33,11 @@ impl Error {
         let known: Vec<S> = known.into_iter().collect();
         let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
         let name = escape::shorten(name, 200);
-        let nearest = known.iter().min_by_key(|candidate| strsim::damerau_levenshtein(&name, candidate));
+        let nearest = known.iter().min_by_key(|candidate| {
+            let edits = strsim::damerau_levenshtein(&name, candidate);
+            // A name cut short is nearer than its many missing letters suggest.
+            if name.len() > 2 && candidate.starts_with(&name) { (edits.min(2), edits) } else { (edits, edits) }
+        });
         let help = match nearest {
             None => format!("no {what} is defined; define it, or remove the name"),
             Some(nearest) if (2..=MOST_LISTED).contains(&known.len()) => {

@@ -30,6 +30,7 @@ pub(crate) fn gate(run: &mut Run, suite: &LoadedSuite, baseline: Option<&Baselin
     }
     run.problems.extend(unmet_capabilities(run));
     run.problems.extend(nothing_ran(run));
+    run.warnings.extend(hollow_green(run));
     let problems = run.problems.iter().map(|problem| match problem.kind {
         ProblemKind::ProfileUnmet | ProblemKind::Orphan => Verdict::Fail,
         ProblemKind::NothingRan | ProblemKind::Unreproduced => Verdict::Incomplete,
@@ -110,6 +111,18 @@ fn nothing_ran(run: &Run) -> Option<Problem> {
         message: format!("no case passed or failed, so this run shows nothing: {advice}"),
     };
     (!concluded && run.shard.is_none_or(|shard| shard.count == 1)).then_some(problem)
+}
+
+/// Runs that the gate lets through, though no case passed.
+fn hollow_green(run: &Run) -> Option<String> {
+    let any = |status| run.cases.iter().any(|case| case.status == status);
+    if any(Status::Pass) || run.cases.iter().any(|case| case.verdict() != Verdict::Pass) {
+        None
+    } else if any(Status::Fail) {
+        Some("no case passed: each one that ran is a known failure, or does not gate".to_owned())
+    } else {
+        run.shard.map(|_| "no case of this shard ran; only the merged shards can show that any did".to_owned())
+    }
 }
 
 impl CaseResult {

@@ -86,7 +86,10 @@ impl<'a> Document<'a> {
         let mut items = Vec::new();
         let mut at = 0;
         for line in self.text.split_inclusive('\n') {
-            if !line.trim_ascii().is_empty() {
+            if line.trim_ascii_start().starts_with('[') {
+                let help = "write one case a line, or end the file's name with .json";
+                return Err(Error::new("a .jsonl file holds no array", help).at(self.place(at)));
+            } else if !line.trim_ascii().is_empty() {
                 items
                     .push((at, serde_json::from_str(line.trim_ascii_end()).map_err(|fault| self.explain(at, &fault))?));
             }

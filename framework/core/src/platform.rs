@@ -71,7 +71,7 @@ impl Drop for Scratch {
     }
 }
 
-pub(crate) use os::{forbid_exit, is_executable, signal_of, take_stdio};
+pub(crate) use os::{call_it, forbid_exit, is_executable, signal_of, take_stdio};
 
 type Channel = (Box<dyn Read + Send>, Box<dyn Write + Send>);
 
@@ -97,6 +97,10 @@ mod os {
                 Ok(())
             });
         }
+    }
+
+    pub fn call_it(command: &mut Command, name: &std::ffi::OsStr) {
+        command.arg0(name);
     }
 
     pub fn kill_group(leader: u32) {
@@ -184,6 +188,8 @@ mod os {
     use super::*;
 
     pub fn confine(_: &mut Command) {}
+
+    pub fn call_it(_: &mut Command, _: &std::ffi::OsStr) {}
 
     pub fn kill_group(_: u32) {}
 

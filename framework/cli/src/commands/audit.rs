@@ -6,7 +6,7 @@ use anyhow::Result;
 use plumbline::report::Verdict;
 use plumbline::suite::{LoadedSuite, Options};
 use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, Audit, Audited, BAD, Fate, GOOD, Mutant, count, paint};
+use plumbline::tooling::{self, Audit, Audited, BAD, Fate, GOOD, Mutant, Tally, count, paint};
 use serde_json::json;
 
 use crate::catalog::Catalog;
@@ -31,8 +31,16 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
     }
     let caught = audit.mutants.iter().filter(|mutant| matches!(mutant.fate, Fate::Caught { .. })).count();
     let verdict = if audit.passed() { Verdict::Pass } else { Verdict::Fail };
+    let Tally { skipped, unselected, .. } = Tally::of(&audit.unbroken);
+    if skipped + unselected > 0 {
+        say!("{} took no part, being skipped or outside the profile", count(skipped + unselected, "case"));
+    }
+    let gaps = match audit.without_mutant.len() {
+        0 => String::new(),
+        gaps => format!("; {} with no mutant", count(gaps, "clause")),
+    };
     say!(
-        "audit of {}: {}. {caught} of {} caught",
+        "audit of {}: {}. {caught} of {} caught{gaps}",
         suite.definition().name,
         tooling::verdict(verdict),
         count(audit.mutants.len(), "mutant")
@@ -66,7 +74,10 @@ pub fn perform(catalog: &Catalog, suite: &LoadedSuite, arguments: &arguments::Au
 
 fn row(mutant: &Audited) -> [String; 3] {
     let result = match &mutant.fate {
-        Fate::Caught { case, kind } => format!("{} by {} ({kind})", paint(GOOD, "caught"), line(case)),
+        Fate::Caught { case, kind, blunt } => {
+            let caveat = if *blunt { "; it passes no valid input, so this shows little" } else { "" };
+            format!("{} by {} ({kind}){caveat}", paint(GOOD, "caught"), line(case))
+        }
         Fate::Survived { noticed_by: None } => format!("{}: add a case that it fails", paint(BAD, "SURVIVED")),
         Fate::Survived { noticed_by: Some(case) } => {
             format!("{}: {} fails, but does not cite this clause", paint(BAD, "SURVIVED"), line(case))

@@ -51,7 +51,13 @@ pub fn coverage(catalog: &Catalog, arguments: &arguments::Audit, with_audit: boo
     let tested = covered.iter().filter(|clause| !clause.cases.is_empty()).count();
     let excluded = covered.iter().filter(|clause| clause.cases.is_empty() && clause.clause.excluded.is_some()).count();
     let untested = covered.len() - tested - excluded;
-    let note = if audited.is_some() { "" } else { "; no mutant was run" };
+    let note = audited.map_or_else(
+        || "; no mutant was run".to_owned(),
+        |mutants| {
+            let missed = mutants.iter().filter(|mutant| !matches!(mutant.fate, Fate::Caught { .. })).count();
+            format!("; {missed} of {} not caught", count(mutants.len(), "mutant"))
+        },
+    );
     say!("\n{}: {tested} with cases, {excluded} excluded, {untested} with none{note}", count(covered.len(), "clause"));
     Ok(())
 }

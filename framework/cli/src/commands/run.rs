@@ -33,6 +33,10 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
     }
     let suites = names.iter().map(|name| catalog.load(name, options)).collect::<Result<Vec<_>, _>>()?;
 
+    let written = arguments.json.iter().chain(arguments.baseline.iter().filter(|_| arguments.bless));
+    let folders = suites.iter().filter_map(LoadedSuite::folder);
+    crate::destinations::check(written, folders.chain(arguments.baseline.as_deref().filter(|_| !arguments.bless)))?;
+
     // Everything is checked and planned before anything runs, so bad input wastes no time.
     let (mut planned, mut unavailable) = (Vec::new(), Vec::new());
     for (name, suite) in names.iter().zip(&suites) {

@@ -42,6 +42,12 @@ fn a_mutant_that_works_on_nothing_is_broken_and_not_caught() {
 }
 
 #[test]
+fn a_mutant_that_is_wrong_on_everything_is_marked() {
+    audit(&[]).never_says("shows little");
+    audit(&[("suite.json", "sh -c 'tr z Y | sh reference.sh'", "echo x")]).says("so this shows little");
+}
+
+#[test]
 fn a_must_with_no_mutant_fails_unless_it_is_excluded() {
     audit(&[("suite.json", "\"breaks\": \"U-2\"", "\"breaks\": \"U-1\"")])
         .exits(1)

@@ -11,6 +11,7 @@ mod live_spec;
 mod manifest;
 mod misbehaviour;
 mod other_tools;
+mod pitfalls;
 mod scaffolding;
 mod selection;
 mod self_checks;

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::binding::Binding;
 use crate::engine::handshake::handshake;
 use crate::engine::lane::{Bench, Lane};
+use crate::engine::stop::Tried;
 use crate::engine::{Planned, Settings, plan, thread_pool};
 use crate::error::Result;
 use crate::link::Connector;
@@ -94,6 +95,9 @@ pub enum Fate {
         case: String,
         /// How it failed.
         kind: Kind,
+        /// It passes no valid input, so any case at all would have caught it.
+        #[serde(skip_serializing_if = "crate::json::is_default")]
+        blunt: bool,
     },
     /// None did.
     Survived {
@@ -171,7 +175,7 @@ impl Auditor<'_> {
         Ok(match first_failure(&bench, &mut lane, &citing) {
             // A script with a syntax error fails every case too, by refusing or crashing.
             Some((case, kind @ (Kind::Crash | Kind::Timeout | Kind::RejectedValid)))
-                if !accepts_any(&bench, &mut lane, &cases) =>
+                if !any_valid(&bench, &mut lane, &cases, answers) =>
             {
                 Fate::Broken {
                     reason: format!(
@@ -180,7 +184,11 @@ impl Auditor<'_> {
                     ),
                 }
             }
-            Some((case, kind)) => Fate::Caught { case: self.suite.cases[case].id.clone(), kind },
+            Some((case, kind)) => Fate::Caught {
+                case: self.suite.cases[case].id.clone(),
+                kind,
+                blunt: !any_valid(&bench, &mut lane, &[others, citing].concat(), Tried::is_ok),
+            },
             None => Fate::Survived {
                 noticed_by: first_failure(&bench, &mut lane, &others)
                     .map(|(case, _)| self.suite.cases[case].id.clone()),
@@ -195,14 +203,14 @@ impl Auditor<'_> {
         let audited = pairs.into_par_iter().filter_map(|(seam, (habit, name))| {
             let in_seam = self.suite.cases.iter().filter(|case| case.seam == seam);
             // Where the suite demands no refusal, accepting everything is simply correct.
-            if habit == Habit::AcceptAll && !in_seam.clone().any(|case| case.expect.refuses()) {
+            if habit == Habit::AcceptAll && !in_seam.clone().any(|case| case.expect.refuses(&self.suite.definition)) {
                 return None;
             }
             let cases: Vec<usize> = self.passed().filter(|case| self.suite.cases[*case].seam == seam).collect();
             let connector = Degenerate { correct, habit, first: Default::default() };
             let bench = Bench::new(self.suite, &connector, unbroken.timeout(self.settings), &cases);
             let fate = match first_failure(&bench, &mut Lane::new(&bench, None), &cases) {
-                Some((case, kind)) => Fate::Caught { case: self.suite.cases[case].id.clone(), kind },
+                Some((case, kind)) => Fate::Caught { case: self.suite.cases[case].id.clone(), kind, blunt: false },
                 None => Fate::Survived { noticed_by: None },
             };
             Some(Audited { name: format!("{name} ({seam})"), breaks: None, fate })
@@ -221,13 +229,17 @@ fn first_failure(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize]) -> Opt
     })
 }
 
-fn accepts_any(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize]) -> bool {
-    let valid: Vec<usize> = cases.iter().copied().filter(|case| bench.suite.cases[*case].expect.accepts()).collect();
+/// Whether any case with a valid input ends in the wanted way.
+fn any_valid(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize], wanted: fn(&Tried) -> bool) -> bool {
+    let suite = bench.suite;
+    let valid: Vec<usize> =
+        cases.iter().copied().filter(|case| suite.cases[*case].expect.accepts(&suite.definition)).collect();
     bench.units(&valid, 1).into_iter().any(|unit| {
         lane.run(unit);
-        lane.findings
-            .tried
-            .drain(..)
-            .any(|(_, tried)| tried.map_or_else(|stop| stop.0.kind == Some(Kind::Mismatch), |()| true))
+        lane.findings.tried.drain(..).any(|(_, tried)| wanted(&tried))
     })
+}
+
+fn answers(tried: &Tried) -> bool {
+    tried.as_ref().map_or_else(|stop| stop.kind() == Some(Kind::Mismatch), |()| true)
 }

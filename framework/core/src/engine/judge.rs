@@ -147,9 +147,9 @@ impl Judge<'_> {
         if let Some((expected, observed)) =
             expect.exit.zip(outcome.exit).filter(|(expected, observed)| expected != observed)
         {
-            let kind = match (expected, observed) {
-                (_, 0) => Kind::AcceptedInvalid,
-                (0, _) => Kind::RejectedValid,
+            let kind = match [expected, observed].map(|exit| self.suite.definition.is_refusal(exit)) {
+                [true, false] => Kind::AcceptedInvalid,
+                [false, true] => Kind::RejectedValid,
                 _ => Kind::Mismatch,
             };
             return Err(Stop::fail(kind, "the exit code differs")

@@ -62,6 +62,13 @@ impl Stop {
         self
     }
 
+    /// Calls a failure by another kind, where the suite knows better what it means.
+    #[must_use]
+    pub fn of_kind(mut self, kind: Kind) -> Self {
+        self.0.kind = self.0.kind.map(|_| kind);
+        self
+    }
+
     /// How the case failed; `None` if it is only unverifiable.
     pub fn kind(&self) -> Option<Kind> {
         self.0.kind

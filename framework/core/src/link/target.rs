@@ -130,6 +130,8 @@ fn command_hello(program: &Program, launch: &Launch, suite: &LoadedSuite) -> Hel
 #[derive(Debug, Clone)]
 pub(super) struct Launch {
     program: PathBuf,
+    /// The name as the user gave it, which programs print in their messages.
+    typed: OsString,
     args: Vec<OsString>,
     dir: Option<PathBuf>,
 }
@@ -150,7 +152,9 @@ impl Launch {
             .and_then(|found| std::path::absolute(found).ok());
         let help = "install it, or give its path; a script needs its interpreter first, and no shell reads the command";
         let program = found.ok_or_else(|| Error::new(format!("cannot start `{program}`: no such executable"), help))?;
-        Ok(Self { program, args: args.iter().map(Into::into).collect(), dir: dir.map(Path::to_owned) })
+        // A relative path would mean another file in another directory, to a program that looks itself up.
+        let typed = if path.components().count() == 1 { path.into() } else { program.clone().into() };
+        Ok(Self { program, typed, args: args.iter().map(Into::into).collect(), dir: dir.map(Path::to_owned) })
     }
 
     fn worker(binding: &Binding) -> Result<Self> {
@@ -158,7 +162,8 @@ impl Launch {
             Error::new(format!("cannot find this program to start a worker: {cause}"), "run the binding in-process")
         };
         let args = [worker::FLAG, binding.suite.name(), &binding.name].map(Into::into).into();
-        Ok(Self { program: std::env::current_exe().map_err(lost)?, args, dir: None })
+        let program = std::env::current_exe().map_err(lost)?;
+        Ok(Self { typed: program.clone().into(), program, args, dir: None })
     }
 
     fn name(&self) -> String {
@@ -181,12 +186,17 @@ impl Launch {
             std::path::absolute(path).ok().filter(|_| names_a_file).map_or_else(|| arg.clone(), Into::into)
         }));
         command.current_dir(case_dir);
+        // Set inside a Git hook, these would aim a runner at the user's own repository.
+        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"] {
+            command.env_remove(variable);
+        }
         command
     }
 
     fn with_args(&self, args: impl Iterator<Item = OsString>) -> Command {
         let mut command = Command::new(&self.program);
         command.args(args);
+        platform::call_it(&mut command, &self.typed);
         if self.dir.is_some() {
             // A bytecode cache would be an undeclared file in the suite's folder.
             command.env("PYTHONDONTWRITEBYTECODE", "1");

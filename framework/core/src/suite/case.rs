@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Definition;
 use super::bytes::{Bytes, Hex, Symbols};
 use crate::json::{is_default, unique_map};
 
@@ -213,14 +214,14 @@ impl Expect {
     }
 
     /// Whether every allowed outcome refuses the input.
-    pub(crate) fn refuses(&self) -> bool {
-        let alternatives_refuse = !self.one_of.is_empty() && self.one_of.iter().all(Self::refuses);
+    pub(crate) fn refuses(&self, suite: &Definition) -> bool {
+        let alternatives_refuse = !self.one_of.is_empty() && self.one_of.iter().all(|allowed| allowed.refuses(suite));
         let diagnosed = self.diagnostics.as_ref().is_some_and(|codes| !codes.is_empty());
-        self.rejected || self.exit.is_some_and(|exit| exit != 0) || diagnosed || alternatives_refuse
+        self.rejected || self.exit.is_some_and(|exit| suite.is_refusal(exit)) || diagnosed || alternatives_refuse
     }
 
     /// Whether no allowed outcome refuses the input.
-    pub(crate) fn accepts(&self) -> bool {
-        !self.refuses() && self.one_of.iter().all(Self::accepts)
+    pub(crate) fn accepts(&self, suite: &Definition) -> bool {
+        !self.refuses(suite) && self.one_of.iter().all(|allowed| allowed.accepts(suite))
     }
 }

@@ -46,6 +46,9 @@ pub struct Definition {
     /// Where a runner writes its diagnostic codes.
     #[serde(default)]
     pub diagnostics: Diagnostics,
+    /// Exit codes besides 0 with which a runner gives a result and not a refusal, as `grep` does with 1.
+    #[serde(default)]
+    pub result_exits: Vec<i32>,
     /// Inclusive limits that the spec sets.
     #[serde(default)]
     pub limits: Vec<Limit>,
@@ -237,6 +240,10 @@ impl Definition {
     /// The clause with this id.
     pub fn clause(&self, id: &str) -> Option<&Clause> {
         self.clauses.iter().find(|clause| clause.id == id)
+    }
+
+    pub(crate) fn is_refusal(&self, exit: i32) -> bool {
+        exit != 0 && !self.result_exits.contains(&exit)
     }
 
     pub(crate) fn known_clause(&self, id: &str) -> Result<&Clause> {

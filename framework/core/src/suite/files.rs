@@ -32,7 +32,10 @@ impl Files {
     pub fn from_folder(root: &Path) -> Result<Self> {
         // Checked first, so that a wrong path never starts a walk of some huge folder.
         if root.join(super::DEFINITION).symlink_metadata().is_err() {
-            let help = "name a folder that holds suite.json, or create one with `plumbline new suite NAME`";
+            let help = match root.ends_with(super::DEFINITION) {
+                true => "name the folder, not the file in it",
+                false => "name a folder that holds suite.json, or create one with `plumbline new suite NAME`",
+            };
             return Err(Error::new("no suite.json here", help).at(root.display()));
         }
         let mut files = Self { root: root.to_owned(), contents: BTreeMap::new() };

@@ -172,6 +172,10 @@ fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
     let definition: Definition = document.parse(definition::FORMAT)?;
     validate::definition(&definition).map_err(|fault| fault.error.at(document.place_of_last(&fault.token)))?;
 
+    if let Some((path, _)) = files.iter().find(|(path, _)| is_misnamed_case_file(path)) {
+        let help = "end its name with .json (an array) or .jsonl (a case a line), or move it out of cases/";
+        return Err(Error::new("no case would be read from this file", help).at(files.display(path)));
+    }
     let case_files: Vec<_> = files.iter().filter(|(path, _)| is_case_file(path)).collect();
     let parsed: Vec<_> =
         case_files.par_iter().map(|(path, content)| parse_cases(path, content, &definition, files)).collect();
@@ -199,6 +203,12 @@ fn parse_cases(path: &str, content: &[u8], definition: &Definition, files: &File
             .map_err(|fault| fault.error.at(document.place_of(*offset, &fault.token)))?;
     }
     Ok(cases)
+}
+
+fn is_misnamed_case_file(path: &str) -> bool {
+    const LIKE_JSON: [&str; 7] = [".json", ".jsonl", ".jsonc", ".json5", ".ndjson", ".yaml", ".yml"];
+    let lower = path.to_ascii_lowercase();
+    lower.starts_with("cases/") && !is_case_file(path) && LIKE_JSON.iter().any(|ending| lower.ends_with(ending))
 }
 
 fn duplicate(case: &Case) -> Error {

@@ -99,10 +99,27 @@ fn digests(suite: &LoadedSuite) -> Vec<String> {
 fn limits(suite: &LoadedSuite) -> Vec<String> {
     let mut faults = Vec::new();
     for limit in &suite.definition.limits {
+        let sent_at = |at: u64| {
+            let probes =
+                move |case: &&Case| case.limit.as_ref().is_some_and(|probe| probe.id == limit.id && probe.at == at);
+            suite
+                .cases
+                .iter()
+                .filter(probes)
+                .map(|case| (&case.input, &case.args, &case.files, &case.git, &case.declared))
+        };
+        if sent_at(limit.value).any(|sent| sent_at(limit.value.saturating_add(1)).any(|past| past == sent)) {
+            faults.push(format!("limit `{}` has cases at N and N+1 that send the same: make one larger", limit.id));
+        }
         for (at, name, allowed) in [(limit.value, "N", true), (limit.value.saturating_add(1), "N+1", false)] {
             let probes = |case: &&Case| case.limit.as_ref().is_some_and(|probe| probe.id == limit.id && probe.at == at);
             let fits = |case: &Case| {
-                case.check.is_some() || if allowed { case.expect.accepts() } else { !case.expect.accepts() }
+                case.check.is_some()
+                    || if allowed {
+                        case.expect.accepts(&suite.definition)
+                    } else {
+                        !case.expect.accepts(&suite.definition)
+                    }
             };
             if !suite.cases.iter().filter(probes).any(fits) {
                 let outcome = if allowed { "is accepted" } else { "may be refused" };
@@ -151,12 +168,12 @@ fn canaries(suite: &LoadedSuite) -> Vec<String> {
 /// Without a neighbour, an implementation that refuses everything would satisfy a clause.
 fn neighbours(suite: &LoadedSuite) -> Vec<String> {
     let mut accepted: BTreeMap<_, BTreeSet<&[String]>> = BTreeMap::new();
-    for case in suite.cases.iter().filter(|case| case.expect.accepts()) {
+    for case in suite.cases.iter().filter(|case| case.expect.accepts(&suite.definition)) {
         for clause in &case.clauses {
             accepted.entry((case.seam, &case.kind, clause)).or_default().insert(&case.requires);
         }
     }
-    let lonely = suite.cases.iter().filter(|case| case.expect.refuses()).filter(|case| {
+    let lonely = suite.cases.iter().filter(|case| case.expect.refuses(&suite.definition)).filter(|case| {
         let mut needs =
             case.clauses.iter().filter_map(|clause| accepted.get(&(case.seam, &case.kind, clause))).flatten();
         !needs.any(|needs| needs.iter().all(|capability| case.requires.contains(capability)))

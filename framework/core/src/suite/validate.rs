@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::files::{Files, check_path};
-use super::{Bytes, Case, Definition, Expect, Program, Seam};
+use super::{Bytes, Case, Commit, Definition, Expect, Program, Seam, Symbols};
 use crate::error::Error;
 use crate::limits;
 
@@ -76,6 +76,23 @@ pub(super) fn definition(definition: &Definition) -> Checked {
     check_ids("mutant", definition.mutants.iter().flat_map(|mutant| &mutant.id))?;
     check_ids("kind", &definition.kinds)?;
     check_ids("code", &definition.codes)?;
+    if let Some(pointer) =
+        definition.diagnostics.pointer.as_ref().filter(|text| !text.is_empty() && !text.starts_with('/'))
+    {
+        return refuse(pointer, format!("`{pointer}` is not a JSON Pointer"), format!("write `/{pointer}`"));
+    }
+    if definition.spec.file.is_none()
+        && (definition.spec.clause_pattern.is_some() || !definition.spec.tables.is_empty())
+    {
+        return refuse(
+            "spec",
+            "`tables` and `clause_pattern` check nothing without `file`",
+            "name the spec's Markdown file",
+        );
+    }
+    if let Some(table) = definition.spec.tables.iter().find(|table| !table.cases.contains("{row}")) {
+        return refuse(&table.cases, "one case would cover every row of the table", "put `{row}` in the glob");
+    }
     let programs = || definition.reference.iter().chain(&definition.mutants);
     let declared = programs().flat_map(|program| program.capabilities.iter().flatten());
     for id in definition.profiles.iter().flat_map(|profile| &profile.requires).chain(declared) {
@@ -196,7 +213,29 @@ fn request(case: &Case) -> Checked {
     let commits = commits.unwrap_or_default();
     check_ids("commit", commits.iter().map(|commit| &commit.name))?;
     let mut paths = case.files.keys().chain(commits.iter().flat_map(|commit| commit.files.keys()));
-    paths.try_for_each(|path| check_path(path).map_err(at(path)))
+    paths.try_for_each(|path| check_path(path).map_err(at(path)))?;
+    work_tree(case, commits)
+}
+
+/// Follows the files through the history, so that no case fails only when it is built.
+fn work_tree(case: &Case, commits: &[Commit]) -> Checked {
+    let committed = commits.iter().flat_map(|commit| &commit.files).map(|(path, content)| (path, content.is_some()));
+    let mut present: BTreeSet<&str> = BTreeSet::new();
+    for (path, written) in committed.chain(case.files.keys().map(|path| (path, true))) {
+        if !written {
+            if !present.remove(path.as_str()) {
+                return refuse(path, format!("`{path}` is deleted, but no earlier commit has it"), "correct the path");
+            }
+            continue;
+        }
+        let folder = format!("{path}/");
+        let below = present.range(folder.as_str()..).next().is_some_and(|other| other.starts_with(&folder));
+        if below || path.match_indices('/').any(|(end, _)| present.contains(&path[..end])) {
+            return refuse(path, format!("`{path}` makes one name both a file and a folder"), "rename one of the two");
+        }
+        present.insert(path);
+    }
+    Ok(())
 }
 
 fn expectation(case: &Case, definition: &Definition) -> Checked {
@@ -252,6 +291,9 @@ fn consistency(expect: &Expect, case: &Case, definition: &Definition) -> Checked
             "add \"rejected\": true; for a runner, use `diagnostics`",
         );
     }
+    if expect.exit.is_some_and(|exit| !(0..=255).contains(&exit)) {
+        return refuse("exit", "no program exits with this code on every system", "give one from 0 to 255");
+    }
     if !expect.custom.is_null() && case.check.is_none() {
         return refuse("custom", "only a scripted case reads `custom`", "remove it, or name a `check`");
     }
@@ -290,6 +332,11 @@ fn spellings(case: &Case, files: &Files) -> Checked {
                 format!("case `{}` has a value past the limit of {}", case.id, limits::in_mib(limits::VALUE_BYTES));
             return refuse(&case.id, message, "make it smaller");
         }
+    }
+    let symbols = Symbols::new();
+    let mut arguments = case.args.iter().filter_map(|argument| argument.resolve(files, &symbols).ok());
+    if arguments.any(|argument| argument.contains(&0) || std::str::from_utf8(&argument).is_err()) {
+        return refuse("args", "an argument holds a NUL, or is not UTF-8", "pass such bytes in `input` or a file");
     }
     Ok(())
 }
