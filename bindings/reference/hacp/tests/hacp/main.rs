@@ -1,0 +1,9 @@
+//! Tests of the reference and its mutants, through the public API.
+
+mod chains;
+mod digests;
+mod fixture;
+mod requests;
+mod samples;
+mod shapes;
+mod timestamps;
