@@ -22,6 +22,7 @@ mod condition;
 mod digest;
 mod error;
 mod kind;
+pub mod mutants;
 mod output;
 mod records;
 mod request;
