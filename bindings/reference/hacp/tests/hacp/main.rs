@@ -3,7 +3,10 @@
 mod chains;
 mod digests;
 mod fixture;
+mod misshapen;
+mod mutants;
 mod requests;
 mod samples;
 mod shapes;
 mod timestamps;
+mod witnesses;
