@@ -12,9 +12,7 @@ impl Error {
     }
 
     pub(crate) fn unreadable(cause: serde_json::Error) -> Self {
-        Self(format!(
-            "cannot read the input: {cause}; send one JSON value in UTF-8"
-        ))
+        Self(format!("cannot read the input: {cause}; send one JSON value in UTF-8"))
     }
 }
 
