@@ -1,5 +1,6 @@
 //! `plumbline suite`, and the options that suites declare.
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use clap::{Arg, ArgMatches, Args, FromArgMatches};
 use plumbline::Error;
 use plumbline::report::Run;
 use plumbline::suite::{Host, LoadedSuite, Options, SuiteOption};
-use plumbline::tooling::Planned;
+use plumbline::tooling::{self, Planned};
 
 use crate::arguments::{Engine, WayIn};
 use crate::catalog::Catalog;
@@ -53,5 +54,19 @@ struct Lender<'a> {
 impl Host for Lender<'_> {
     fn run(&self, suite: &LoadedSuite) -> Result<Run, Error> {
         Planned::new(suite, &self.catalog.target(&self.way_in, suite)?, self.engine.settings())?.execute(&|_| {})
+    }
+
+    fn check_destination(&self, file: &Path, inputs: &[&Path]) -> Result<(), Error> {
+        tooling::check_writable(file)?;
+        crate::destinations::check([&file.to_owned()], inputs.iter().copied())
+    }
+
+    fn write(&self, file: &Path, content: &[u8]) -> Result<(), Error> {
+        tooling::write(file, content)
+    }
+
+    fn command_line(&self) -> String {
+        let words = std::env::args().skip(1).map(|word| tooling::escape::shell_word(&word).into_owned());
+        format!("plumbline {}", words.collect::<Vec<_>>().join(" "))
     }
 }

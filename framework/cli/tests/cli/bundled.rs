@@ -41,6 +41,11 @@ fn no_mutant_of_jcs_survives() {
 }
 
 #[test]
+fn no_mutant_of_frontier_survives() {
+    plumbline(&["audit", "frontier"]).exits(0).never_says("shows little");
+}
+
+#[test]
 fn jcs_finds_the_fault_in_json_canon_that_its_baseline_lists() {
     let args = ["run", "jcs", "--binding", "json-canon", "--only", "appendix-b/4340000000000000/as-printed", "--json"];
     let run = plumbline(&args).exits(0).says("rejected-valid").json()["runs"][0].clone();

@@ -6,6 +6,8 @@ mod baseline;
 mod bundled;
 mod cargo;
 mod expectations;
+mod frontier;
+mod hacp;
 mod harness;
 mod live_spec;
 mod manifest;

@@ -7,7 +7,7 @@ use crate::link::Fault;
 use crate::render::{diff::diff, escape};
 use crate::report::{Attempt, Kind, Status};
 
-const LONGEST_REASON: usize = 500;
+const LONGEST_REASON: usize = 1000;
 
 /// Ends a scripted case without a pass. `?` turns any other error into an unverifiable result.
 #[derive(Debug, Clone, PartialEq, Eq)]

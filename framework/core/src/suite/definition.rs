@@ -117,6 +117,13 @@ pub struct Clause {
     pub excluded: Option<String>,
 }
 
+impl Clause {
+    /// A clause with no section, quote or exclusion.
+    pub fn new(id: impl Into<String>, level: Level, text: impl Into<String>) -> Self {
+        Self { id: id.into(), level, text: text.into(), section: None, quote: None, excluded: None }
+    }
+}
+
 /// How strongly a spec asks for something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -33,6 +33,11 @@ impl LoadedSuite {
         &self.definition
     }
 
+    /// For [`Suite::prepare`]: the same, to add the clauses that its new cases cite.
+    pub fn definition_mut(&mut self) -> &mut Definition {
+        &mut self.definition
+    }
+
     /// Every case, in run order: by file, then as written.
     pub fn cases(&self) -> &[Case] {
         &self.cases

@@ -113,6 +113,15 @@ pub type CommandFn = fn(&Options, &dyn Host) -> Result<u8>;
 pub trait Host {
     /// Runs a suite against the chosen binding, with no baseline.
     fn run(&self, suite: &LoadedSuite) -> Result<crate::report::Run>;
+
+    /// Refuses a file that cannot be written, or that is among `inputs` or inside one of them.
+    fn check_destination(&self, file: &Path, inputs: &[&Path]) -> Result<()>;
+
+    /// Replaces a file in one step.
+    fn write(&self, file: &Path, content: &[u8]) -> Result<()>;
+
+    /// The command as the user could type it again.
+    fn command_line(&self) -> String;
 }
 
 /// A suite's own command: `plumbline suite SUITE NAME`.
