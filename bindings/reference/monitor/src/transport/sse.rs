@@ -1,0 +1,74 @@
+//! Server-sent events.
+
+use std::convert::Infallible;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+
+use hyper::body::{Body, Bytes, Frame};
+use serde_json::{Value, json};
+use tokio::sync::mpsc::{self, error::SendError};
+
+use super::Service;
+use crate::fields::plain;
+use crate::message::{Reply, Request, Sequel};
+
+const HEARTBEAT: Duration = Duration::from_secs(5);
+
+/// The body of a stream.
+pub(super) struct Events(mpsc::Receiver<String>);
+
+impl Body for Events {
+    type Data = Bytes;
+    type Error = Infallible;
+
+    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        self.0.poll_recv(context).map(|text| text.map(|text| Ok(Frame::data(text.into()))))
+    }
+}
+
+pub(super) fn open(service: Rc<Service>, request: Request, first_batch: Reply) -> Events {
+    // With room for one batch, a slow client slows only its own stream.
+    let (client, events) = mpsc::channel(1);
+    tokio::task::spawn_local(feed(service, request, first_batch, client));
+    Events(events)
+}
+
+/// Every batch passes the handler's guards anew, so the stream ends once its token or subscription does.
+async fn feed(
+    service: Rc<Service>,
+    mut request: Request,
+    mut batch: Reply,
+    client: mpsc::Sender<String>,
+) -> Result<(), SendError<String>> {
+    client.send(format!("retry: 3000\n\n{}", observation_events(&batch.body))).await?;
+    let mut last_sent = Instant::now();
+    while let Sequel::Events { resume_at, within } = batch.sequel
+        && !client.is_closed()
+    {
+        request.resume_at = Some(resume_at);
+        batch = service.step(&request);
+        if batch.refusal.is_some() {
+            break;
+        }
+        let mut events = observation_events(&batch.body);
+        let until_heartbeat = HEARTBEAT.saturating_sub(last_sent.elapsed());
+        if events.is_empty() && until_heartbeat.is_zero() {
+            let position = json!({ "head": batch.body["head"], "cursor": batch.body["cursor"] });
+            events = format!("event: heartbeat\ndata: {position}\n\n");
+        }
+        if events.is_empty() {
+            service.wait_for_news(within.min(until_heartbeat)).await;
+        } else {
+            client.send(events).await?;
+            last_sent = Instant::now();
+        }
+    }
+    Ok(())
+}
+
+fn observation_events(page: &Value) -> String {
+    let observations = page["observations"].as_array().into_iter().flatten();
+    observations.map(|event| format!("id: {}\nevent: observation\ndata: {event}\n\n", plain(&event["id"]))).collect()
+}
