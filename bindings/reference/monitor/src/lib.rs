@@ -14,6 +14,7 @@
 //!
 //! [upstream]: https://github.com/mentu-ai/monitor-protocol
 
+mod cli;
 mod failure;
 mod fields;
 mod guards;
@@ -29,5 +30,6 @@ mod server;
 mod state_file;
 mod transport;
 
+pub use cli::main;
 pub use options::Options;
 pub use server::Server;
