@@ -1,7 +1,7 @@
 //! A reference server for the Monitor Protocol 0.1 over HTTP.
 //!
 //! By default it behaves like release 0.1.3 of [the protocol's own server][upstream]. With [`Options::strict`] it
-//! follows the specification where that release plainly does not.
+//! follows the specification where that release plainly does not. [`mutants`] holds servers that are wrong on purpose.
 //!
 //! ```
 //! use plumbline_monitor_reference::{Options, Server};
@@ -24,6 +24,7 @@ mod journal;
 mod message;
 mod methods;
 mod model;
+pub mod mutants;
 mod options;
 mod routes;
 mod server;

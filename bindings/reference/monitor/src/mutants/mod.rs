@@ -1,0 +1,71 @@
+//! Deliberately wrong servers, for measuring whether a suite notices.
+//!
+//! Each makes one mistake that a real server could make. One mistake can show under more than one statement;
+//! [`Mutant::breaks`] names the statement that it offends most directly.
+
+mod access;
+mod cursors;
+mod departures;
+mod feeds;
+mod filters;
+mod leases;
+mod monitors;
+mod provenance;
+mod shapes;
+mod subscriptions;
+mod table;
+mod tamper;
+
+use std::io;
+
+use crate::handler::{Handler, handle};
+use crate::hub::Hub;
+use crate::server::Prepared;
+use crate::{Options, Server};
+
+pub use table::MUTANTS;
+
+/// One wrong server.
+#[derive(Clone, Copy, Debug)]
+pub struct Mutant {
+    /// A unique name in kebab-case that states the mistake.
+    pub name: &'static str,
+    /// The id of the statement that it violates, such as `MP-005`.
+    pub breaks: &'static str,
+    flaw: Flaw,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Flaw {
+    /// Stands in front of the handler.
+    Layer(Handler),
+    /// A layer that undoes one effect of strict mode.
+    Departure(Handler),
+    /// Changes the server once, before its first request.
+    AtStart(fn(&mut Hub)),
+}
+
+impl Mutant {
+    /// Starts it, as [`Server::start`] would start the reference.
+    ///
+    /// A mutant whose name begins `lax-` restores one departure of release 0.1.3. So that it has no other, it turns
+    /// [`Options::strict`] on itself.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Server::start`].
+    pub fn start(&self, options: Options) -> io::Result<Server> {
+        let mut server = Prepared::new(options)?;
+        match self.flaw {
+            Flaw::Layer(layer) => server.serve(layer),
+            Flaw::Departure(layer) => {
+                server.hub.options.strict = true;
+                server.serve(layer)
+            }
+            Flaw::AtStart(change) => {
+                change(&mut server.hub);
+                server.serve(handle)
+            }
+        }
+    }
+}
