@@ -18,6 +18,12 @@ pub fn reference_program(suite: &str) -> Option<Main> {
     inventory::iter::<Program>.into_iter().find(|program| program.suite == suite).map(|program| program.main)
 }
 
+/// The command line with which this very program becomes a suite's reference.
+pub(crate) fn command_line(suite: &str) -> io::Result<String> {
+    let program = std::env::current_exe()?;
+    Ok(format!("{} reference {suite}", plumbline::tooling::escape::shell_word(&program.to_string_lossy())))
+}
+
 pub(crate) fn read_stdin() -> io::Result<Vec<u8>> {
     let mut input = Vec::new();
     io::stdin().read_to_end(&mut input)?;

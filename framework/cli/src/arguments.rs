@@ -113,6 +113,9 @@ pub struct Run {
     /// Run every bundled binding that is installed
     #[arg(long, group = "way", help_heading = WAY_IN)]
     pub all_bindings: bool,
+    /// What the report calls the implementation
+    #[arg(long, conflicts_with_all = ["all_bindings", "binding"], help_heading = WAY_IN)]
+    pub name: Option<String>,
     #[command(flatten)]
     pub engine: Engine,
     /// Run only the cases whose id matches; `*` is any text (repeatable)
@@ -154,15 +157,28 @@ pub struct WayIn {
     /// An existing program, started once for each case
     #[arg(long, value_name = "CMD", group = "way", help_heading = WAY_IN)]
     pub command: Option<String>,
+    /// A server that is already running
+    #[arg(long, value_name = "URL", group = "way", help_heading = WAY_IN)]
+    pub base: Option<String>,
+    /// A server to start for each case; it gets a free port as PORT, and for {port} in CMD
+    #[arg(long, value_name = "CMD", group = "way", help_heading = WAY_IN)]
+    pub start: Option<String>,
     /// The seam that the command serves [default: the first that the suite uses]
     #[arg(long, value_enum, help_heading = WAY_IN)]
     pub seam: Option<SeamName>,
-    /// A capability that the command has (repeatable)
+    /// A capability that the command or server has (repeatable)
     #[arg(long, value_name = "ID", value_delimiter = ',', help_heading = WAY_IN)]
     pub capability: Vec<String>,
     /// The exit code with which the command rejects an input [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..), help_heading = WAY_IN)]
     pub reject_exit: Option<u8>,
+}
+
+impl WayIn {
+    /// Whether a program or a server of the user's is named.
+    pub fn is_outside(&self) -> bool {
+        [&self.adapter, &self.command, &self.base, &self.start].into_iter().any(Option::is_some)
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

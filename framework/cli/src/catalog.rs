@@ -1,8 +1,9 @@
 //! The suites and bindings that this program bundles, and how names on the command line find them.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use plumbline::suite::{LoadedSuite, Options};
+use plumbline::suite::{LoadedSuite, Options, SuiteOption};
 use plumbline::tooling::{self, Target};
 use plumbline::{Binding, Error, Suite};
 
@@ -10,6 +11,9 @@ use crate::arguments::WayIn;
 use crate::bundle::Bundle;
 
 pub const REFERENCE: &str = "reference";
+
+/// The Rust behind a suite that has none of its own.
+pub static FOLDER: Suite = plumbline_live::folder("", "");
 
 pub struct Catalog {
     pub suites: Vec<&'static Suite>,
@@ -29,6 +33,19 @@ impl Catalog {
         self.suites.iter().map(|suite| suite.name())
     }
 
+    /// Each option that a suite declares, once, with its heading in the help.
+    pub fn options(&self) -> Vec<(String, &'static SuiteOption)> {
+        let of = |heading: String, suite: &'static Suite| {
+            suite.declared_options().iter().map(move |option| (heading.clone(), option))
+        };
+        let bundled = self.suites.iter().flat_map(|suite| of(format!("Suite {}", suite.name()), suite));
+        let mut seen = BTreeSet::new();
+        of("Catalogues, flop among them".to_owned(), &FOLDER)
+            .chain(bundled)
+            .filter(|(_, option)| seen.insert(option.name))
+            .collect()
+    }
+
     pub fn bundled(&self, name: &str) -> Result<&'static Suite, Error> {
         self.suites
             .iter()
@@ -46,7 +63,10 @@ impl Catalog {
                 Ok(loaded)
             }
             Err(unknown) if !Path::new(name).exists() && !name.contains(['/', '\\']) => Err(unknown),
-            Err(_) => tooling::load_folder(Path::new(name), &self.suites, options),
+            Err(_) if Path::new(name).is_file() && !Path::new(name).ends_with("suite.json") => {
+                tooling::assemble(Path::new(name), &FOLDER, options)
+            }
+            Err(_) => tooling::load_folder(Path::new(name), &self.suites, &FOLDER, options),
         }
     }
 
@@ -64,16 +84,22 @@ impl Catalog {
             Some(_) => Error::unknown("binding", name, self.bindings(suite).map(Binding::name)),
             None => Error::new(
                 format!("there is no binding `{name}` for the suite `{suite}`"),
-                "name the implementation with --adapter CMD or --command CMD",
+                "name the implementation with --adapter CMD, --command CMD, --base URL or --start CMD",
             ),
         })
     }
 
     /// The implementations that the flags name; never none.
     pub fn targets(&self, way_in: &WayIn, suite: &LoadedSuite) -> Result<Vec<Target>, Error> {
-        let WayIn { binding, adapter, command, seam, capability, reject_exit } = way_in;
+        let WayIn { binding, adapter, command, base, start, seam, capability, reject_exit } = way_in;
         if let Some(line) = command {
             return Ok(vec![Target::command(line.clone(), seam.map(Into::into), capability.clone(), *reject_exit)]);
+        }
+        match (base, start) {
+            _ if seam.is_some() || reject_exit.is_some() => {}
+            (Some(url), _) => return Ok(vec![Target::base(url, suite, capability)?]),
+            (_, Some(line)) => return Ok(vec![Target::start(line.clone(), capability.clone())]),
+            _ => {}
         }
         if seam.is_some() || !capability.is_empty() || reject_exit.is_some() {
             return Err(Error::new(
@@ -85,7 +111,11 @@ impl Catalog {
         match adapter {
             Some(line) => Ok(vec![Target::adapter(line.clone())]),
             None if binding.is_empty() => {
-                Ok(vec![Target::declared_reference(suite).map_or_else(|| bundled(REFERENCE), Ok)?])
+                let aimed = |chosen: bool| {
+                    suite.aim().filter(|aim| aim.chosen_by.is_some() == chosen).cloned().map(Target::Standing)
+                };
+                let own = aimed(true).or_else(|| Target::declared_reference(suite));
+                Ok(vec![own.map_or_else(|| bundled(REFERENCE).or_else(|missing| aimed(false).ok_or(missing)), Ok)?])
             }
             None => binding.iter().map(|name| bundled(name)).collect(),
         }

@@ -148,8 +148,8 @@ impl Baseline {
         for (result, case) in run.cases.iter().zip(&suite.cases) {
             let before = earlier.remove(&case.id);
             let steady = result.status != Status::Unverifiable || result.was_judged();
-            unsteady += usize::from(!steady);
-            if !(result.selected() && steady) {
+            unsteady += usize::from(!steady && result.is_telling());
+            if !(result.is_telling() && steady) {
                 entries.extend(before.map(|before| (case.id.clone(), before)));
                 continue;
             }

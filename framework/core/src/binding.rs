@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::seams::{Codecer, Identifier, Runner};
-use crate::suite::Suite;
+use crate::seams::{Codecer, Identifier, Runner, Service};
 use crate::suite::validate::check_name;
+use crate::suite::{Options, Suite};
 
 /// Builds a seam. It is called only inside a worker, where even a constructor may crash.
 type Factory<T> = Option<Arc<dyn Fn() -> Box<T> + Send + Sync>>;
@@ -28,6 +28,8 @@ pub struct Binding {
     pub(crate) codec: Factory<dyn Codecer>,
     pub(crate) identifier: Factory<dyn Identifier>,
     pub(crate) runner: Factory<dyn Runner>,
+    pub(crate) service: Factory<dyn Service>,
+    pub(crate) options: Options,
     baseline: Option<PathBuf>,
     package: PathBuf,
 }
@@ -55,6 +57,8 @@ impl Binding {
             codec: None,
             identifier: None,
             runner: None,
+            service: None,
+            options: Options::new(),
             baseline: None,
             package: PathBuf::new(),
         }
@@ -78,6 +82,20 @@ impl Binding {
     #[must_use]
     pub fn runner<R: Runner + 'static>(mut self, build: impl Fn() -> R + Send + Sync + 'static) -> Self {
         self.runner = Some(Arc::new(move || Box::new(build())));
+        self
+    }
+
+    /// Serves the service seam with what `build` returns.
+    #[must_use]
+    pub fn service<S: Service + 'static>(mut self, build: impl Fn() -> S + Send + Sync + 'static) -> Self {
+        self.service = Some(Arc::new(move || Box::new(build())));
+        self
+    }
+
+    /// Gives one of the suite's options a value, for its checks to read when the user gives none.
+    #[must_use]
+    pub fn option(mut self, (name, value): (impl Into<String>, impl Into<String>)) -> Self {
+        self.options.insert(name.into(), value.into());
         self
     }
 
@@ -191,15 +209,21 @@ pub fn registered() -> Result<Vec<Binding>> {
     for registration in inventory::iter::<Registration> {
         for mut binding in (registration.bindings)() {
             check_name("binding", &binding.name).map_err(|fault| fault.at(registration.place))?;
-            let in_rust = binding.codec.is_some() || binding.identifier.is_some() || binding.runner.is_some();
+            let in_rust = binding.codec.is_some()
+                || binding.identifier.is_some()
+                || binding.runner.is_some()
+                || binding.service.is_some();
             if in_rust == binding.adapter.is_some() {
                 let message = format!(
                     "binding `{}` serves {}",
                     binding.name,
                     if in_rust { "seams both in Rust and by an adapter" } else { "no seam" }
                 );
-                return Err(Error::new(message, "give it `codec`, `identifier` or `runner`; or else only `adapter`")
-                    .at(registration.place));
+                return Err(Error::new(
+                    message,
+                    "give it `codec`, `identifier`, `runner` or `service`; or else only `adapter`",
+                )
+                .at(registration.place));
             }
             binding.package = registration.package.into();
             binding.version.get_or_insert_with(|| registration.version.to_owned());

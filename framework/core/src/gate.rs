@@ -13,7 +13,7 @@ pub(crate) fn gate(run: &mut Run, suite: &LoadedSuite, baseline: Option<&Baselin
     if let Some(baseline) = baseline {
         run.baseline =
             Some(BaselineInfo { path: baseline.path.clone(), suite_version: baseline.suite_version.clone() });
-        for (result, case) in run.cases.iter_mut().zip(&suite.cases).filter(|(result, _)| result.selected()) {
+        for (result, case) in run.cases.iter_mut().zip(&suite.cases).filter(|(result, _)| result.is_telling()) {
             match baseline.entries.get(&case.id) {
                 None => result.change = Some(Change::New),
                 Some((status, entry)) => {

@@ -49,6 +49,16 @@ impl<'a> Document<'a> {
         }
     }
 
+    /// The text, less any byte order mark.
+    pub fn text(self) -> &'a str {
+        self.text
+    }
+
+    /// Parses a whole file that names no format.
+    pub fn parse_bare<T: DeserializeOwned>(self) -> Result<T> {
+        serde_json::from_str(self.text).map_err(|fault| self.explain(0, &fault))
+    }
+
     /// Parses a top-level array, giving each item with its offset.
     pub(crate) fn array<T: DeserializeOwned>(self) -> Result<Vec<(usize, T)>> {
         let broken = |at, what: &str| {
@@ -128,7 +138,8 @@ impl<'a> Document<'a> {
     }
 }
 
-fn reword(message: &str, well_formed: bool) -> Error {
+/// Turns one of serde's messages into ours.
+pub fn reword(message: &str, well_formed: bool) -> Error {
     for (prefix, what) in [("unknown field `", "key"), ("unknown variant `", "value")] {
         if let Some((name, known)) = message.strip_prefix(prefix).and_then(|rest| rest.rsplit_once("`, expected ")) {
             return Error::unknown(what, name, known.split('`').skip(1).step_by(2));

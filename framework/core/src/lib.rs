@@ -36,6 +36,7 @@ mod limits;
 mod link;
 mod macros;
 mod platform;
+mod redact;
 mod render;
 pub mod report;
 #[cfg(feature = "schema")]
@@ -45,7 +46,11 @@ pub mod suite;
 
 pub use binding::Binding;
 pub use error::Error;
-pub use seams::{Answer, Capabilities, Codecer, Identifier, Job, Outcome, Refusal, Runner, reject, reject_with};
+pub use seams::{
+    Answer, Capabilities, Codecer, Endpoint, Identifier, Job, Outcome, Refusal, Runner, Service, reject, reject_with,
+};
+/// The JSON in a [`Job`] or in the options of a [`Service`].
+pub use serde_json::Value;
 pub use suite::Suite;
 
 /// What the macros and the `plumbline` command need. It is no part of the public API, and may change in any release.
@@ -56,21 +61,28 @@ pub mod tooling {
     pub use crate::audit::{Audit, Audited, Fate, Mutant, audit};
     pub use crate::binding::{Registration, registered};
     pub use crate::disk::{check_writable, read, write};
+    pub use crate::engine::ledger::Shared;
     pub use crate::engine::plan::Globs;
     pub use crate::engine::settings::{BaselineSource, Hints, Settings, parse_jobs, parse_timeout};
     pub use crate::engine::{Planned, describe_input};
     pub use crate::harness::harness_main;
-    pub use crate::json::{Document, pretty};
-    pub use crate::link::target::Target;
+    pub use crate::json::{Document, pretty, reword};
+    pub use crate::link::dialogue::{Dialogue, Heard};
+    pub use crate::link::target::{Target, check_base};
     pub use crate::link::worker::{serve, serve_if_worker};
     pub use crate::render::{
         BAD, BOLD, GOOD, Tally, UNSURE, count, escape, failure, headline, label, paint, summary, verdict,
     };
     #[cfg(feature = "schema")]
     pub use crate::schema::schemas;
-    pub use crate::suite::load::{Locked, load_folder, lock};
+    pub use crate::suite::load::{Aim, Locked, assemble, load_folder, lock};
     pub use crate::suite::self_check::{Finding, self_check};
     pub use crate::suite::validate::check_name;
+
+    /// In lower-case hex.
+    pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+        crate::sha256_hex(bytes)
+    }
 }
 
 fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {

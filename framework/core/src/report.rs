@@ -9,6 +9,13 @@ use serde::{Deserialize, Serialize};
 use crate::json::is_default;
 use crate::suite::{Clause, Profile, Seam};
 
+pub use evidence::Exchange;
+
+mod evidence;
+
+/// The version of an implementation that has no handshake in which to give one.
+pub(crate) const UNKNOWN_VERSION: &str = "unknown";
+
 /// The results of one or more runs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -107,6 +114,15 @@ pub struct Run {
     /// The baseline that it was judged against.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<BaselineInfo>,
+    /// It was replayed from a recording, so its times and verdicts are only the last known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub replayed: bool,
+    /// What the suite established about the run as a whole, such as the requests that it spent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub facts: BTreeMap<String, serde_json::Value>,
+    /// The command that runs one case, once the case's id is appended.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rerun: String,
     /// The command that records this run as the baseline.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bless: String,
@@ -118,6 +134,24 @@ pub struct Run {
     pub warnings: Vec<String>,
     /// Every case of the suite, in the suite's order.
     pub cases: Vec<CaseResult>,
+    /// The requests and responses that attempts cite.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub evidence: Vec<Exchange>,
+}
+
+impl Run {
+    /// The exchanges that an attempt cites.
+    pub fn evidence_of<'a>(&'a self, attempt: &'a Attempt) -> impl Iterator<Item = &'a Exchange> {
+        let find = |id: &u64| self.evidence.binary_search_by_key(id, |exchange| exchange.id).ok();
+        attempt.evidence.iter().filter_map(find).map(|at| &self.evidence[at])
+    }
+}
+
+impl BindingInfo {
+    /// Its name, and its version if that is known.
+    pub fn title(&self) -> String {
+        if self.version == UNKNOWN_VERSION { self.name.clone() } else { format!("{} {}", self.name, self.version) }
+    }
 }
 
 /// Identifies a suite.
@@ -131,6 +165,12 @@ pub struct SuiteInfo {
     pub version: String,
     /// The SHA-256 of its manifest.
     pub digest: String,
+    /// Where its spec is published.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spec_source: Option<String>,
+    /// The spec's version or commit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spec_revision: Option<String>,
     /// Its clauses.
     #[serde(default)]
     pub clauses: Vec<Clause>,
@@ -269,7 +309,7 @@ pub struct CaseResult {
     /// For such a case: the command that runs it alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
-    /// For such a case: each attempt.
+    /// For such a case, and for a claim that passed: each attempt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub attempts: Vec<Attempt>,
 }
@@ -280,9 +320,20 @@ impl CaseResult {
         match self.status {
             _ if self.stale.is_some() => Verdict::Fail,
             Status::Fail if self.gates && !self.baselined => Verdict::Fail,
-            Status::Unverifiable if !self.baselined => Verdict::Incomplete,
+            _ if self.obstacle == Some(Obstacle::Budget) => Verdict::Incomplete,
+            Status::Unverifiable if !self.baselined && !self.is_unavailable() => Verdict::Incomplete,
             _ => Verdict::Pass,
         }
+    }
+
+    /// Whether the suite knew beforehand that the case cannot be settled.
+    pub fn is_unavailable(&self) -> bool {
+        self.obstacle == Some(Obstacle::Unavailable)
+    }
+
+    /// Whether the result says anything of the implementation, and so belongs in a baseline.
+    pub(crate) fn is_telling(&self) -> bool {
+        matches!(self.obstacle, None | Some(Obstacle::Seam | Obstacle::Capability | Obstacle::Service))
     }
 
     /// Whether the run was asked to cover this case at all.
@@ -344,6 +395,16 @@ pub enum Obstacle {
     Profile,
     /// It belongs to another shard.
     Shard,
+    /// The server turned out not to offer what the case needs.
+    Service,
+    /// The run's requests were used up. The run is incomplete.
+    Budget,
+    /// It would spend funds, and the user has not allowed that.
+    Spend,
+    /// The suite knows that it cannot be settled. The case is unverifiable, and stops nothing.
+    Unavailable,
+    /// The words that it quotes have left their source. The case is unverifiable.
+    Source,
 }
 
 /// How a case differs from when the baseline was recorded.
@@ -382,6 +443,12 @@ pub struct Attempt {
     /// The end of the binding's stderr.
     #[serde(default, skip_serializing_if = "is_default")]
     pub log: String,
+    /// The ids of its exchanges in the run's `evidence`, in order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub evidence: Vec<u64>,
+    /// What cut it short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<Obstacle>,
 }
 
 /// Displays each variant as the report spells it.

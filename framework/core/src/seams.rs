@@ -1,5 +1,6 @@
 //! The traits that an implementer writes, in wire terms only.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -105,6 +106,36 @@ pub trait Runner {
     /// What this implementation can do beyond the minimum.
     fn supports(&self) -> Capabilities {
         Capabilities::none()
+    }
+}
+
+/// Starts the implementation as a server.
+pub trait Service {
+    /// A server of its own for one attempt at one case. The suite's page says what `options` may hold.
+    fn start(&self, options: &Value) -> Answer<Endpoint>;
+
+    /// What this implementation can do beyond the minimum.
+    fn supports(&self) -> Capabilities {
+        Capabilities::none()
+    }
+}
+
+/// A running server.
+pub struct Endpoint {
+    pub(crate) base: String,
+    _server: Box<dyn Any>,
+}
+
+impl Endpoint {
+    /// A server at `base`, such as `http://127.0.0.1:8130`, which stops when `server` is dropped.
+    pub fn new(base: impl Into<String>, server: impl Any) -> Self {
+        Self { base: base.into(), _server: Box::new(server) }
+    }
+}
+
+impl fmt::Debug for Endpoint {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Endpoint({})", self.base)
     }
 }
 

@@ -31,11 +31,17 @@ pub fn explain(catalog: &Catalog, name: &str, id: &str, as_json: bool) -> Result
     for clause in clauses {
         let section = clause.section.as_ref().map(|section| format!(", {section}")).unwrap_or_default();
         field("clause", &format!("{} ({}{section}) {}", clause.id, clause.level, clause.text));
+        clause.source.iter().for_each(|source| field("source", source));
         clause.quote.iter().for_each(|quote| field("quote", quote));
     }
     field("seam", &case.seam.to_string());
     needs.iter().for_each(|capability| field("needs", &format!("{}: {}", capability.id, capability.reason)));
-    case.check.iter().for_each(|check| field("scripted", &format!("by the suite's check `{check}`")));
+    case.unavailable.iter().for_each(|reason| field("lacks", reason));
+    case.requests.iter().for_each(|step| field("request", &json!(step).to_string()));
+    case.check
+        .iter()
+        .filter(|_| case.requests.is_empty())
+        .for_each(|check| field("scripted", &format!("by the suite's check `{check}`")));
     describe_input(case, &suite, BYTES_SHOWN).iter().for_each(|input| field("input", input));
     demands(&case.expect, &suite).iter().for_each(|demand| field("expect", demand));
     for (at, allowed) in case.expect.one_of.iter().enumerate() {

@@ -30,7 +30,7 @@ pub fn lock(dir: &Path) -> Result<()> {
             "locked {} {}: {}, digest {}",
             locked.name,
             line(&locked.version),
-            count(locked.cases, "case"),
+            if locked.cases == 0 { "a catalogue".to_owned() } else { count(locked.cases, "case") },
             locked.digest
         );
         bundle.iter_mut().for_each(|bundle| bundle.pin(&locked));

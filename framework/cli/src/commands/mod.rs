@@ -23,12 +23,8 @@ use crate::catalog::Catalog;
 
 pub fn dispatch() -> Result<ExitCode> {
     let catalog = Catalog::new()?;
-    let declared =
-        || catalog.suites.iter().flat_map(|suite| suite.declared_options().iter().map(|option| (suite.name(), option)));
-    let with_suite_options = |run: clap::Command| {
-        run.args(declared().map(|(suite, option)| suite::flag(option).help_heading(format!("Suite {suite}"))))
-    };
-    let matches = Cli::command().mut_subcommand("run", with_suite_options).get_matches();
+    let declared = || catalog.options().into_iter();
+    let matches = parser(&catalog).get_matches();
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match Cli::from_arg_matches(&matches)?.command {
         Command::Run(run) => {
@@ -64,6 +60,12 @@ pub fn dispatch() -> Result<ExitCode> {
             Ok(ExitCode::from(program(&args)?))
         }
     }
+}
+
+/// The command line, with the options that the suites declare.
+fn parser(catalog: &Catalog) -> clap::Command {
+    let flags = catalog.options().into_iter().map(|(heading, option)| suite::flag(option).help_heading(heading));
+    Cli::command().mut_subcommand("run", |run| run.args(flags))
 }
 
 /// 0 or 1, for a command that judges a suite.

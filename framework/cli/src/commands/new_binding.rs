@@ -15,6 +15,10 @@ const MANIFEST: &str = "Cargo.toml";
 
 pub fn binding(catalog: &Catalog, arguments: &NewBinding) -> Result<()> {
     let suite = catalog.load(&arguments.suite, &Options::new())?;
+    if suite.folder().is_none() && catalog.bundled(&arguments.suite).is_err() {
+        let help = "put it in a folder whose suite.json names it under `catalogue`, and give that folder";
+        return Err(Error::new("a binding cannot name a lone catalogue", help).at(&arguments.suite).into());
+    }
     let invalid = |message: String| {
         Error::new(message, "run this in the folder of the package to test; `cargo init --lib` makes one").at(MANIFEST)
     };
@@ -68,20 +72,29 @@ fn needed(suite: &LoadedSuite, git: Option<&str>) -> Vec<(String, InlineTable)> 
     }
     let name = &suite.definition().name;
     let bundled = suite.folder().is_none().then(|| (format!("plumbline-{name}"), source(&format!("suites/{name}"))));
-    [("plumbline".to_owned(), framework)].into_iter().chain(bundled).collect()
+    let live = (bundled.is_none() && is_served(suite)).then(|| ("plumbline-live".to_owned(), source("framework/live")));
+    [("plumbline".to_owned(), framework)].into_iter().chain(bundled).chain(live).collect()
+}
+
+fn is_served(suite: &LoadedSuite) -> bool {
+    suite.cases().iter().any(|case| case.seam.is_served())
 }
 
 fn source(suite: &LoadedSuite, name: &str) -> String {
-    let seam = suite.cases().iter().map(|case| case.seam).min().unwrap_or(Seam::Codec);
+    let seam = suite.cases().iter().map(|case| case.seam.bound_as()).min().unwrap_or(Seam::Codec);
     let implementation = match seam {
         Seam::Codec => include_str!("../../templates/codec.rs"),
         Seam::Identifier => include_str!("../../templates/identifier.rs"),
+        Seam::Service => include_str!("../../templates/service.rs"),
         _ => include_str!("../../templates/runner.rs"),
     };
     let suite_name = &suite.definition().name;
     let (declaration, path) = match suite.folder() {
         Some(folder) => (
-            format!("static SUITE: plumbline::Suite = plumbline::Suite::folder({suite_name:?}, {folder:?});\n\n"),
+            format!(
+                "static SUITE: plumbline::Suite = {}::folder({suite_name:?}, {folder:?});\n\n",
+                if is_served(suite) { "plumbline_live" } else { "plumbline::Suite" }
+            ),
             "SUITE".to_owned(),
         ),
         None => (String::new(), format!("plumbline_{suite_name}::SUITE")),

@@ -22,11 +22,10 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
         None => {}
     }
     let names = arguments.suite.as_deref().map_or_else(|| catalog.names().collect(), |name| vec![name]);
-    if arguments.suite.is_none()
-        && (arguments.way_in.adapter.is_some() || arguments.way_in.command.is_some() || !arguments.only.is_empty())
+    if arguments.suite.is_none() && (arguments.way_in.is_outside() || !arguments.only.is_empty() || !options.is_empty())
     {
         return Err(Error::new(
-            "--adapter, --command and --only need a suite",
+            "a program, a server, --only and a suite's options all need a suite",
             format!("name one, as in `plumbline run {} …`", names[0]),
         )
         .into());
@@ -58,7 +57,7 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
             .into());
         }
         for target in &targets {
-            planned.push((name, Planned::new(suite, target, settings(arguments, options, name, suite, target))?));
+            planned.push((name, Planned::new(suite, target, settings(arguments, name, suite, target))?));
         }
     }
     let runs = planned.into_iter().map(|(name, planned)| {
@@ -76,17 +75,13 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
     Ok(ExitCode::from(report.verdict.exit_code()))
 }
 
-fn settings(
-    arguments: &arguments::Run,
-    options: &Options,
-    name: &str,
-    suite: &LoadedSuite,
-    target: &Target,
-) -> Settings {
+fn settings(arguments: &arguments::Run, name: &str, suite: &LoadedSuite, target: &Target) -> Settings {
     let baseline = match (&arguments.baseline, target) {
         (Some(path), _) => BaselineSource::Named(path.clone()),
         // A suite's options may give it other cases than the bundled baseline knows.
-        (None, Target::Binding(binding)) if options.is_empty() && binding.suite().name() == suite.definition().name => {
+        (None, Target::Binding(binding))
+            if suite.options().next().is_none() && binding.suite().name() == suite.definition().name =>
+        {
             plumbline_bindings::baseline(binding)
         }
         (None, _) => BaselineSource::None,
@@ -101,15 +96,22 @@ fn settings(
     }
     flag("adapter", way_in.adapter.clone());
     flag("command", way_in.command.clone());
+    flag("base", way_in.base.clone());
+    flag("start", way_in.start.clone());
     flag("seam", way_in.seam.map(|seam| plumbline::suite::Seam::from(seam).to_string()));
     way_in.capability.iter().for_each(|capability| flag("capability", Some(capability.clone())));
     flag("reject-exit", way_in.reject_exit.map(|code| code.to_string()));
     flag("profile", arguments.engine.profile.clone());
     flag("timeout", arguments.engine.timeout.map(|timeout| timeout.as_secs_f64().to_string()));
     flag("baseline", arguments.baseline.as_ref().map(|path| path.display().to_string()));
-    options.iter().for_each(|(name, value)| flag(name, Some(value.clone())));
+    // A secret stays out, to be given through its variable; a rerun must not replace a recording.
+    for (option, value) in suite.options().filter(|(option, _)| !option.is_secret && option.name != "record") {
+        command += &format!(" --{}", option.name);
+        command.extend((!option.value.is_empty()).then(|| format!(" {}", shell_word(value))));
+    }
     let file = if matches!(baseline, BaselineSource::None | BaselineSource::Embedded(..)) {
-        " --baseline baseline.json"
+        // The suite's own folder may hold no file that its manifest does not pin.
+        if Path::new("suite.json").exists() { " --baseline ../baseline.json" } else { " --baseline baseline.json" }
     } else {
         ""
     };
@@ -120,6 +122,7 @@ fn settings(
     };
     Settings {
         only: arguments.only.clone(),
+        name: arguments.name.clone(),
         shard: arguments.shard,
         bless: arguments.bless,
         reason: arguments.reason.clone(),

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Arg, ArgMatches, Args, FromArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use plumbline::Error;
 use plumbline::report::Run;
 use plumbline::suite::{Host, LoadedSuite, Options, SuiteOption};
@@ -14,12 +14,21 @@ use crate::arguments::{Engine, WayIn};
 use crate::catalog::Catalog;
 
 pub fn flag(option: &SuiteOption) -> Arg {
-    Arg::new(option.name).long(option.name).value_name(option.value).help(option.help)
+    let flag = Arg::new(option.name).long(option.name).help(option.help);
+    match option.value {
+        "" => flag.action(ArgAction::Set).num_args(0).default_missing_value("1"),
+        value => flag.value_name(value).action(if option.is_list { ArgAction::Append } else { ArgAction::Set }),
+    }
 }
 
 pub fn values<'a>(declared: impl Iterator<Item = &'a SuiteOption>, matches: &ArgMatches) -> Options {
     declared
-        .filter_map(|option| Some((option.name.to_owned(), matches.get_one::<String>(option.name)?.clone())))
+        .filter_map(|option| {
+            Some((
+                option.name.to_owned(),
+                matches.get_many::<String>(option.name)?.cloned().collect::<Vec<_>>().join(","),
+            ))
+        })
         .collect()
 }
 
@@ -59,6 +68,10 @@ impl Host for Lender<'_> {
     fn check_destination(&self, file: &Path, inputs: &[&Path]) -> Result<(), Error> {
         tooling::check_writable(file)?;
         crate::destinations::check([&file.to_owned()], inputs.iter().copied())
+    }
+
+    fn read(&self, file: &Path) -> Result<Vec<u8>, Error> {
+        tooling::read(file)
     }
 
     fn write(&self, file: &Path, content: &[u8]) -> Result<(), Error> {

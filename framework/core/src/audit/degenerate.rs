@@ -1,12 +1,13 @@
 //! The four implementations that no suite may pass, made by bending the replies of a correct one.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use crate::link::{Connector, Fault, Hello, Link, Remains, Reply, Request};
 use crate::seams::{Outcome, Refusal, reject};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Habit {
+pub(crate) enum Habit {
     /// Right on valid input, but it never refuses.
     AcceptAll,
     RejectAll,
@@ -53,6 +54,7 @@ impl Link for Bent {
         self.correct.exchange(requests, &mut |reply| {
             let Some(request) = asked.next() else { return };
             on_reply(match (self.habit, reply) {
+                (_, reply) if matches!(request, Request::Start(_) | Request::Stop(_)) => reply,
                 (Habit::Echo, _) | (Habit::AcceptAll, Reply::Refused(Refusal::Rejected { .. })) => echo(request),
                 (Habit::AcceptAll, Reply::Ran(outcome)) if outcome.exit != Some(0) => {
                     Reply::Ran(Box::new(Outcome::new(0, outcome.stdout, "")))
@@ -77,5 +79,34 @@ fn echo(request: &Request<'_>) -> Reply {
         Request::Canonicalize(input) => Reply::Output(input.to_vec()),
         Request::Identify { input, .. } => Reply::Value(String::from_utf8_lossy(input).into_owned()),
         Request::Run(job) => Reply::Ran(Box::new(Outcome::new(0, job.input.clone(), ""))),
+        Request::Start(_) | Request::Stop(_) => Reply::Stopped,
+    }
+}
+
+/// The same habits for a server, whose answers never pass through a link.
+pub(crate) struct Bend {
+    habit: Habit,
+    first: OnceLock<(bool, String)>,
+    met_refusal: AtomicBool,
+}
+
+impl Bend {
+    pub(super) fn new(habit: Habit) -> Self {
+        Self { habit, first: OnceLock::new(), met_refusal: AtomicBool::new(false) }
+    }
+
+    pub fn apply(&self, asked: &str, refused: &mut bool, answer: &mut String) {
+        self.met_refusal.fetch_or(*refused, Relaxed);
+        (*refused, *answer) = match self.habit {
+            Habit::AcceptAll if *refused => (false, "{}".to_owned()),
+            Habit::RejectAll if !*refused => (true, "{}".to_owned()),
+            Habit::AcceptAll | Habit::RejectAll => return,
+            Habit::Echo => (false, asked.to_owned()),
+            Habit::Constant => self.first.get_or_init(|| (*refused, answer.clone())).clone(),
+        };
+    }
+
+    pub(super) fn met_no_refusal(&self) -> bool {
+        !self.met_refusal.load(Relaxed)
     }
 }

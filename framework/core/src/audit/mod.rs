@@ -17,6 +17,7 @@ use crate::link::Connector;
 use crate::link::target::Target;
 use crate::report::{Kind, Run, Status, Verdict};
 use crate::suite::{Level, LoadedSuite, Program, Seam};
+pub(crate) use degenerate::Bend;
 use degenerate::{Degenerate, Habit};
 
 /// An implementation that breaks one clause.
@@ -127,6 +128,8 @@ pub fn audit(
     settings: &Settings,
     progress: &(dyn Fn() + Sync),
 ) -> Result<Audit> {
+    let profile = settings.profile.clone().or_else(|| suite.definition.audit_profile.clone());
+    let settings = &Settings { profile, ..settings.clone() };
     let run = Planned::new(suite, unbroken, settings.clone())?.execute(&|_| {})?;
     let testable =
         suite.definition.clauses.iter().filter(|clause| clause.level == Level::Must && clause.excluded.is_none());
@@ -140,7 +143,7 @@ pub fn audit(
 
     let auditor = Auditor { suite, settings, unbroken: &run };
     let correct = unbroken.connector(suite, settings)?;
-    let (named, degenerate) = thread_pool(settings.jobs, usize::MAX)?.install(|| {
+    let (named, degenerate) = thread_pool(settings.jobs.or(suite.definition.jobs), usize::MAX)?.install(|| {
         let named = mutants.par_iter().with_max_len(1).map(|mutant| {
             let fate = auditor.try_mutant(mutant).unwrap_or_else(|fault| Fate::Broken { reason: fault.to_string() });
             progress();
@@ -170,7 +173,7 @@ impl Auditor<'_> {
         let cases: Vec<usize> = self.passed().filter(|case| plan[*case].is_none()).collect();
         let (citing, others): (Vec<usize>, _) =
             cases.iter().partition(|case| self.suite.cases[**case].clauses.contains(&mutant.breaks));
-        let bench = Bench::new(self.suite, &*connector, mutant.target.timeout(self.settings), &cases);
+        let bench = Bench::new(self.suite, &*connector, &mutant.target, self.settings, &cases);
         let mut lane = Lane::new(&bench, Some(link));
         Ok(match first_failure(&bench, &mut lane, &citing) {
             // A script with a syntax error fails every case too, by refusing or crashing.
@@ -203,14 +206,21 @@ impl Auditor<'_> {
         let audited = pairs.into_par_iter().filter_map(|(seam, (habit, name))| {
             let in_seam = self.suite.cases.iter().filter(|case| case.seam == seam);
             // Where the suite demands no refusal, accepting everything is simply correct.
-            if habit == Habit::AcceptAll && !in_seam.clone().any(|case| case.expect.refuses(&self.suite.definition)) {
+            if habit == Habit::AcceptAll
+                && !seam.is_served()
+                && !in_seam.clone().any(|case| case.expect.refuses(&self.suite.definition))
+            {
                 return None;
             }
             let cases: Vec<usize> = self.passed().filter(|case| self.suite.cases[*case].seam == seam).collect();
             let connector = Degenerate { correct, habit, first: Default::default() };
-            let bench = Bench::new(self.suite, &connector, unbroken.timeout(self.settings), &cases);
+            let mut bench = Bench::new(self.suite, &connector, unbroken, self.settings, &cases);
+            bench.bend = seam.is_served().then(|| Bend::new(habit));
             let fate = match first_failure(&bench, &mut Lane::new(&bench, None), &cases) {
                 Some((case, kind)) => Fate::Caught { case: self.suite.cases[case].id.clone(), kind, blunt: false },
+                None if habit == Habit::AcceptAll && bench.bend.as_ref().is_some_and(Bend::met_no_refusal) => {
+                    return None;
+                }
                 None => Fate::Survived { noticed_by: None },
             };
             Some(Audited { name: format!("{name} ({seam})"), breaks: None, fate })
@@ -233,7 +243,7 @@ fn first_failure(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize]) -> Opt
 fn any_valid(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize], wanted: fn(&Tried) -> bool) -> bool {
     let suite = bench.suite;
     let valid: Vec<usize> =
-        cases.iter().copied().filter(|case| suite.cases[*case].expect.accepts(&suite.definition)).collect();
+        cases.iter().copied().filter(|case| suite.cases[*case].is_acceptance(&suite.definition)).collect();
     bench.units(&valid, 1).into_iter().any(|unit| {
         lane.run(unit);
         lane.findings.tried.drain(..).any(|(_, tried)| wanted(&tried))

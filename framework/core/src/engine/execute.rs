@@ -36,7 +36,8 @@ pub(super) fn execute(
     progress: &(dyn Fn(usize) + Sync),
 ) -> Executed {
     let mut unreproduced = Vec::new();
-    let first = sweep(bench, cases, spare, progress, &mut unreproduced);
+    let (lone, cases): (Vec<usize>, Vec<usize>) = cases.iter().partition(|case| bench.suite.cases[**case].alone);
+    let mut first = sweep(bench, &cases, spare, progress, &mut unreproduced);
     let failed: Vec<usize> =
         cases.iter().copied().filter(|case| matches!(&first[*case], Some(Err(stop)) if stop.is_failure())).collect();
     let (alone, together) = failed.split_at(failed.len().min(REPEATED_ALONE));
@@ -45,6 +46,14 @@ pub(super) fn execute(
     for (case, tried) in alone.iter().zip(repeats) {
         repeat[*case] = Some(tried);
     }
+    let mut lane = Lane::new(bench, None);
+    for case in lone {
+        lane.run(&[case]);
+        first[case] = lane.findings.tried.pop().map(|(_, tried)| tried);
+        repeat[case] = matches!(&first[case], Some(Err(stop)) if stop.is_failure()).then(|| bench.alone(case, false).0);
+        progress(1);
+    }
+    unreproduced.extend(lane.finish().unreproduced);
     unreproduced.sort();
     Executed { first, repeat, given_up: bench.health.given_up().unwrap_or("not attempted").to_owned(), unreproduced }
 }
@@ -87,7 +96,12 @@ impl Executed {
                 let repeat = repeat.map_or_else(|stop| *stop.0, |()| Attempt::passed());
                 let flaky = repeat.status != Status::Fail;
                 let verdict = if flaky {
-                    inconclusive(&format!("flaky: it failed once and not when repeated ({})", first.0.reason))
+                    let how = if repeat.status == Status::Pass {
+                        String::new()
+                    } else {
+                        format!("; then: {}", repeat.reason)
+                    };
+                    inconclusive(&format!("flaky: it failed once and not when repeated ({}{how})", first.0.reason))
                 } else {
                     repeat.clone()
                 };

@@ -54,7 +54,7 @@ pub(crate) fn no_leak(forbidden: &[String], reply: &Reply) -> Tried {
         Reply::Refused(Refusal::Rejected { message, code }) => {
             [message].into_iter().chain(code).map(|text| ("the rejection", text.as_bytes())).collect()
         }
-        Reply::Refused(Refusal::Error(_)) => Vec::new(),
+        Reply::Refused(Refusal::Error(_)) | Reply::Started(_) | Reply::Stopped => Vec::new(),
     };
     for (place, bytes) in places {
         if let Some(found) = forbidden.iter().find(|text| memchr::memmem::find(bytes, text.as_bytes()).is_some()) {
@@ -107,6 +107,7 @@ impl Judge<'_> {
             Reply::Ran(outcome) => self.outcome(expect, outcome).map_err(|stop| stop.with_log(log_of(outcome))),
             Reply::Refused(Refusal::Rejected { message, code }) => self.rejection(expect, message, code.as_deref()),
             Reply::Refused(Refusal::Error(_)) => answered(self.reply),
+            Reply::Started(_) | Reply::Stopped => Err(Stop::unverifiable("only a check can judge a server")),
         }
     }
 

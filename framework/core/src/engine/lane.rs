@@ -2,12 +2,16 @@
 
 use std::time::{Duration, Instant};
 
+use super::Settings;
 use super::channel::Channel;
 use super::health::Health;
 use super::judge::judge;
+use super::ledger::Ledger;
 use super::materialize::plain_request;
 use super::stop::{Stop, Tried};
 use super::subject::Subject;
+use crate::audit::Bend;
+use crate::link::target::Target;
 use crate::link::{Connector, Fault, Link, Request};
 use crate::suite::{LoadedSuite, Seam, Symbols};
 
@@ -18,14 +22,38 @@ const BATCH_BYTES: usize = 1 << 20;
 pub(crate) struct Bench<'a> {
     pub suite: &'a LoadedSuite,
     connector: &'a dyn Connector,
-    timeout: Duration,
+    pub(super) target: &'a Target,
+    pub(super) timeout: Duration,
+    pub(super) sharded: bool,
+    pub(super) profile: Option<String>,
     plan: &'a [usize],
     pub(super) health: Health,
+    pub(super) ledger: Ledger,
+    /// Set when the audit wants a server's answers made degenerate.
+    pub bend: Option<Bend>,
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(suite: &'a LoadedSuite, connector: &'a dyn Connector, timeout: Duration, plan: &'a [usize]) -> Self {
-        Self { suite, connector, timeout, plan, health: Health::default() }
+    pub fn new(
+        suite: &'a LoadedSuite,
+        connector: &'a dyn Connector,
+        target: &'a Target,
+        settings: &Settings,
+        plan: &'a [usize],
+    ) -> Self {
+        let (timeout, sharded) = (target.timeout(suite, settings), settings.shard.is_some_and(|shard| shard.count > 1));
+        Self {
+            suite,
+            connector,
+            target,
+            timeout,
+            sharded,
+            profile: target.profile(settings).map(str::to_owned),
+            plan,
+            health: Health::default(),
+            ledger: Ledger::default(),
+            bend: None,
+        }
     }
 
     /// Cuts cases into units of work: batches that can be pipelined, and single cases.
@@ -52,8 +80,7 @@ impl<'a> Bench<'a> {
 
     /// Attempts a case in a worker of its own. When `patient`, output after the reply counts against it.
     pub fn alone(&self, case: usize, patient: bool) -> (Tried, Option<Fault>) {
-        let (tried, fault, mut channel) =
-            Subject::attempt(self.suite, &self.suite.cases[case], Channel::new(self.connector, None), self.timeout);
+        let (tried, fault, mut channel) = Subject::attempt(self, case, Channel::new(self.connector, None));
         let remains = channel.close(patient);
         let tried = remains.stray.as_ref().map_or(tried, |stray| Err(Stop::from_fault(stray, self.timeout)));
         (tried.map_err(|stop| stop.with_log(remains.log)), fault.or(remains.stray))
@@ -141,7 +168,7 @@ impl<'a> Lane<'a> {
     fn step(&mut self, case: usize) -> bool {
         let (bench, began) = (self.bench, Instant::now());
         let channel = std::mem::replace(&mut self.channel, Channel::new(bench.connector, None));
-        let (tried, fault, channel) = Subject::attempt(bench.suite, &bench.suite.cases[case], channel, bench.timeout);
+        let (tried, fault, channel) = Subject::attempt(bench, case, channel);
         let took = began.elapsed();
         self.channel = channel;
         match &fault {

@@ -6,6 +6,7 @@ pub(crate) mod handshake;
 mod health;
 pub(crate) mod judge;
 pub(crate) mod lane;
+pub(crate) mod ledger;
 pub(crate) mod materialize;
 pub(crate) mod plan;
 pub(crate) mod settings;
@@ -13,13 +14,14 @@ pub(crate) mod stop;
 pub(crate) mod subject;
 
 use std::num::NonZeroUsize;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use crate::baseline::Baseline;
 use crate::error::{Error, Result};
 use crate::gate;
 use crate::link::target::Target;
 use crate::link::{Connector, Link};
+use crate::redact::Redactor;
 use crate::render::escape;
 use crate::report::{BindingInfo, CaseResult, Obstacle, Problem, ProblemKind, Run, Status, SuiteInfo};
 use crate::suite::{Bytes, Case, Level, LoadedSuite, Profile};
@@ -36,7 +38,7 @@ pub struct Planned<'a> {
     connector: Box<dyn Connector>,
     /// The worker that answered the handshake, kept for the first lane.
     spare: Option<Box<dyn Link>>,
-    timeout: Duration,
+    target: Target,
     binding: BindingInfo,
     profile: Profile,
     baseline: Option<Baseline>,
@@ -47,20 +49,30 @@ pub struct Planned<'a> {
 impl<'a> Planned<'a> {
     /// Refuses invalid input, greets the binding and plans. Execute on the same thread.
     pub fn new(suite: &'a LoadedSuite, target: &Target, settings: Settings) -> Result<Self> {
-        let own_profile = target.binding().and_then(|binding| binding.profile.as_deref());
-        let profile = suite.definition.profile(settings.profile.as_deref().or(own_profile))?;
+        let profile = suite.definition.profile(target.profile(&settings))?;
         plan::check_selection(suite, &profile, &settings.only)?;
+        if let Some(option) = suite
+            .aim
+            .as_ref()
+            .and_then(|aim| aim.chosen_by.filter(|_| !matches!(target, Target::Standing(at) if at == aim)))
+        {
+            return Err(Error::new(
+                format!("--{option} names what to run against, and so does another flag or a binding"),
+                "keep one of the two",
+            ));
+        }
+        target.binding().map_or(Ok(()), |binding| suite.script.check_options(&binding.options))?;
         let baseline = Baseline::open(&settings, &suite.definition.name)?;
         let connector = target.connector(suite, &settings)?;
         let (link, mut binding) = handshake::handshake(&*connector, &suite.definition)?;
-        if let Some(registered) = target.binding() {
-            binding.name.clone_from(&registered.name);
+        if let Some(name) = settings.name.as_ref().or(target.binding().map(|registered| &registered.name)) {
+            binding.name.clone_from(name);
         }
         Ok(Self {
             suite,
             connector,
             spare: Some(link),
-            timeout: target.timeout(&settings),
+            target: target.clone(),
             warnings: target.warning(&binding.seams).into_iter().collect(),
             plan: plan::plan(suite, &binding, &profile, &settings),
             binding,
@@ -106,9 +118,10 @@ impl<'a> Planned<'a> {
     pub fn execute(mut self, progress: &(dyn Fn(usize) + Sync)) -> Result<Run> {
         let (started, clock) = (SystemTime::now(), Instant::now());
         let (cases, spare) = (self.runnable(), self.spare.take());
-        let bench = lane::Bench::new(self.suite, &*self.connector, self.timeout, &cases);
+        let bench = lane::Bench::new(self.suite, &*self.connector, &self.target, &self.settings, &cases);
+        let jobs = self.settings.jobs.or(self.suite.definition.jobs);
         let mut executed =
-            thread_pool(self.settings.jobs, cases.len())?.install(|| execute::execute(&bench, &cases, spare, progress));
+            thread_pool(jobs, cases.len())?.install(|| execute::execute(&bench, &cases, spare, progress));
 
         let steps = self.suite.cases.iter().zip(std::mem::take(&mut self.plan)).enumerate();
         let results = steps
@@ -126,6 +139,8 @@ impl<'a> Planned<'a> {
                 name: definition.name.clone(),
                 version: definition.version.clone(),
                 digest: self.suite.digest.clone(),
+                spec_source: definition.spec.source.clone(),
+                spec_revision: definition.spec.revision.clone(),
                 clauses: definition.clauses.clone(),
             },
             binding: self.binding,
@@ -136,11 +151,23 @@ impl<'a> Planned<'a> {
             selection: self.settings.only.clone(),
             shard: self.settings.shard,
             baseline: None,
+            replayed: false,
+            facts: Default::default(),
+            rerun: format!("{}{}", self.settings.hints.rerun, self.settings.hints.case_prefix),
+            evidence: Vec::new(),
             bless: self.settings.hints.bless.clone(),
             problems: unreproduced.collect(),
             warnings: self.warnings,
             cases: results,
         };
+        bench.ledger.settle(&mut run);
+        let secrets = Redactor::new(self.suite.secrets.iter().chain(&bench.ledger.secrets()));
+        // Before, since finishing may store the evidence; after, since it may add to the run.
+        secrets.redact_run(&mut run);
+        if let Some(finish) = self.suite.script.finish {
+            finish(self.suite, &bench.ledger.shared, &mut run)?;
+            secrets.redact_run(&mut run);
+        }
         if self.settings.bless {
             self.baseline = Baseline::bless(self.baseline, &mut run, self.suite, &self.settings)?;
         }
@@ -172,7 +199,14 @@ impl<'a> Planned<'a> {
             attempts: Vec::new(),
         };
         match outcome {
-            Err(Skip { obstacle, reason }) => (result.obstacle, result.reason) = (Some(obstacle), Some(reason)),
+            Err(Skip { obstacle, reason }) => {
+                result.status = if matches!(obstacle, Obstacle::Unavailable | Obstacle::Source) {
+                    Status::Unverifiable
+                } else {
+                    Status::Skip
+                };
+                (result.obstacle, result.reason) = (Some(obstacle), Some(reason));
+            }
             Ok(Confirmed { verdict, .. }) if verdict.status == Status::Pass => result.status = Status::Pass,
             Ok(Confirmed { verdict, flaky, attempts }) => {
                 let hints = &self.settings.hints;
@@ -183,6 +217,7 @@ impl<'a> Planned<'a> {
                     status: verdict.status,
                     kind: verdict.kind,
                     reason: Some(verdict.reason),
+                    obstacle: verdict.obstacle,
                     flaky,
                     attempts,
                     input,
@@ -217,6 +252,7 @@ pub fn describe_input(case: &Case, suite: &LoadedSuite, most: usize) -> Option<S
     let parts = [
         listed("kind", case.kind.iter().cloned().collect()),
         listed("args", case.args.iter().map(show).collect()),
+        listed("requests", case.requests.iter().map(|step| format!("{} {};", step.method, step.path)).collect()),
         listed("files", case.files.keys().cloned().collect()),
         listed("commits", case.git.iter().flat_map(|git| &git.commits).map(|commit| commit.name.clone()).collect()),
         listed(

@@ -55,6 +55,10 @@ pub(crate) fn plan(
             (Obstacle::Profile, format!("outside the profile `{}`{}", profile.id, other_profile(suite, case)))
         } else if let Some(shard) = settings.shard.filter(|shard| !in_shard(&case.id, *shard)) {
             (Obstacle::Shard, format!("outside the shard {}/{}", shard.index, shard.count))
+        } else if let Some(withheld) = suite.withheld.get(&case.id) {
+            return Some(withheld.clone());
+        } else if let Some(reason) = &case.unavailable {
+            (Obstacle::Unavailable, reason.clone())
         } else {
             obstacle(suite, case, binding)?
         };
@@ -107,8 +111,8 @@ fn in_shard(id: &str, shard: Shard) -> bool {
 }
 
 fn obstacle(suite: &LoadedSuite, case: &Case, binding: &BindingInfo) -> Option<(Obstacle, String)> {
-    if !binding.seams.contains(&case.seam) {
-        return Some((Obstacle::Seam, format!("the binding has no {} seam", case.seam)));
+    if !binding.seams.contains(&case.seam.bound_as()) {
+        return Some((Obstacle::Seam, format!("the binding has no {} seam", case.seam.bound_as())));
     }
     if let Some(kind) =
         case.kind.as_ref().filter(|kind| binding.kinds.as_ref().is_some_and(|kinds| !kinds.contains(kind)))

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::report::Shard;
 
 const LONGEST_TIMEOUT_SECONDS: f64 = 86_400.0;
-const MOST_JOBS: usize = 256;
+pub(crate) const MOST_JOBS: usize = 256;
 
 /// The choices for one run.
 #[derive(Debug, Clone, Default)]
@@ -20,6 +20,8 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     /// How many workers run at once. By default, one for each core.
     pub jobs: Option<NonZeroUsize>,
+    /// What the report calls the implementation, in place of its own name.
+    pub name: Option<String>,
     /// The share of the cases to run.
     pub shard: Option<Shard>,
     /// Runs Rust bindings in this process, for a debugger.

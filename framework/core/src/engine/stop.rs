@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::link::Fault;
 use crate::render::{diff::diff, escape};
-use crate::report::{Attempt, Kind, Status};
+use crate::report::{Attempt, Kind, Obstacle, Status};
 
 const LONGEST_REASON: usize = 1000;
 
@@ -48,6 +48,31 @@ impl Stop {
         Self(Box::new(Attempt { status: Status::Unverifiable, reason, ..Attempt::passed() }))
     }
 
+    /// The server turned out not to offer what the case needs. Prefer a capability, which is known beforehand.
+    pub fn skip(reason: impl fmt::Display) -> Self {
+        let mut stop = Self::unverifiable(reason);
+        (stop.0.status, stop.0.obstacle) = (Status::Skip, Some(Obstacle::Service));
+        stop
+    }
+
+    /// Says that the budget is what ended the attempt, which makes the run incomplete.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_want_of_budget(mut self) -> Self {
+        self.0.obstacle = Some(Obstacle::Budget);
+        self
+    }
+
+    /// Why the case did not pass.
+    pub fn reason(&self) -> &str {
+        &self.0.reason
+    }
+
+    /// How the attempt ended.
+    pub fn status(&self) -> Status {
+        self.0.status
+    }
+
     /// Says what should have come back and what did. A baseline then pins `observed` and not the reason.
     #[must_use]
     pub fn showing(mut self, expected: impl Into<String>, observed: impl Into<String>) -> Self {
@@ -59,6 +84,13 @@ impl Stop {
     #[must_use]
     pub fn during(mut self, step: impl fmt::Display) -> Self {
         self.0.reason = format!("{step}: {}", self.0.reason);
+        self
+    }
+
+    /// Gives another reason.
+    #[must_use]
+    pub fn because(mut self, reason: impl fmt::Display) -> Self {
+        self.0.reason = escape::shorten(&reason.to_string(), LONGEST_REASON);
         self
     }
 
@@ -85,7 +117,9 @@ impl Stop {
         }
     }
 
-    pub(crate) fn with_log(mut self, log: String) -> Self {
+    /// Adds what the implementation wrote on stderr.
+    #[must_use]
+    pub fn with_log(mut self, log: String) -> Self {
         if !log.is_empty() {
             self.0.log = log;
         }
@@ -113,6 +147,8 @@ impl Attempt {
             observed: None,
             diff: None,
             log: String::new(),
+            evidence: Vec::new(),
+            obstacle: None,
         }
     }
 

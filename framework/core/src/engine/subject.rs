@@ -1,11 +1,13 @@
 //! The implementation under test, as one attempt at one case sees it.
 
+mod service;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use super::channel::Channel;
 use super::judge;
+use super::lane::Bench;
 use super::materialize;
 use super::stop::{Stop, Tried};
 use crate::link::{Fault, Reply, Request};
@@ -17,13 +19,14 @@ use crate::suite::{Case, Expect, LoadedSuite, Symbols};
 /// A crash, a timeout, the binding's own error, or one of the case's forbidden strings in a
 /// reply comes back as a [`Stop`]; pass it on with `?`.
 pub struct Subject<'a> {
+    bench: &'a Bench<'a>,
     suite: &'a LoadedSuite,
     case: &'a Case,
     channel: Channel<'a>,
-    timeout: Duration,
     answers: usize,
     /// Kept so that a check cannot pass by swallowing a fault.
     fault: Option<(Fault, Stop)>,
+    served: service::Served,
     /// A worker dies with the thread that started it, so this must stay on the lane's own.
     _not_send: std::marker::PhantomData<*const ()>,
 }
@@ -57,13 +60,13 @@ impl Invocation {
 impl<'a> Subject<'a> {
     /// Makes one attempt at a case, and hands back the channel with any fault that closed it.
     pub(crate) fn attempt(
-        suite: &'a LoadedSuite,
-        case: &'a Case,
+        bench: &'a Bench<'a>,
+        case: usize,
         channel: Channel<'a>,
-        timeout: Duration,
     ) -> (Tried, Option<Fault>, Channel<'a>) {
-        let mut subject =
-            Self { suite, case, channel, timeout, answers: 0, fault: None, _not_send: std::marker::PhantomData };
+        let (suite, case) = (bench.suite, &bench.suite.cases[case]);
+        let (served, _not_send) = Default::default();
+        let mut subject = Self { bench, suite, case, channel, answers: 0, fault: None, served, _not_send };
         let tried = match case.check.as_ref().and_then(|name| suite.script.check(name)) {
             None => subject.run_declared(),
             Some(check) => match catch_unwind(AssertUnwindSafe(|| check(&mut subject))) {
@@ -74,10 +77,14 @@ impl<'a> Subject<'a> {
                 Err(_) => Err(Stop::unverifiable("the suite's check panicked")),
             },
         };
-        match subject.fault {
-            Some((fault, stop)) => (tried.and(Err(stop)), Some(fault), subject.channel),
-            None => (tried, None, subject.channel),
-        }
+        subject.stop_servers();
+        let (tried, fault) = match subject.fault.take() {
+            // A server's death explains the lost connection that the check saw.
+            Some((fault @ Fault::Died(_), stop)) if case.seam.is_served() => (Err(stop), Some(fault)),
+            Some((fault, stop)) => (tried.and(Err(stop)), Some(fault)),
+            None => (tried, None),
+        };
+        (subject.with_evidence(tried), fault, subject.channel)
     }
 
     /// The case being run.
@@ -88,6 +95,11 @@ impl<'a> Subject<'a> {
     /// The suite that it belongs to.
     pub fn suite(&self) -> &'a LoadedSuite {
         self.suite
+    }
+
+    /// The value of one of the suite's options: the user's, or else the binding's.
+    pub fn option(&self, name: &str) -> Option<&'a str> {
+        self.suite.options.get(name).or_else(|| self.bench.target.binding()?.options.get(name)).map(String::as_str)
     }
 
     /// The case's `input`; empty if it has none, or if that needs a symbol.
@@ -153,7 +165,7 @@ impl<'a> Subject<'a> {
     fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop> {
         let mut replies = Vec::with_capacity(requests.len());
         if let Err((fault, log)) = self.channel.exchange(requests, &mut |reply| replies.push(reply)) {
-            let stop = Stop::from_fault(&fault, self.timeout).with_log(log);
+            let stop = Stop::from_fault(&fault, self.bench.timeout).with_log(log);
             self.fault.get_or_insert((fault, stop.clone()));
             return Err(stop);
         }
@@ -162,7 +174,7 @@ impl<'a> Subject<'a> {
                 judge::answered(reply)?;
             }
             judge::no_leak(&self.case.expect.forbidden, reply)?;
-            self.answers += 1;
+            self.answers += usize::from(!matches!(reply, Reply::Started(_) | Reply::Stopped));
         }
         Ok(replies)
     }

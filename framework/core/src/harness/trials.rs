@@ -28,7 +28,9 @@ pub(super) fn skipped(name: String, reason: &str, nextest: bool) -> Trial {
 
 pub(super) fn case(name: String, case: &CaseResult, run: &Run, nextest: bool) -> Trial {
     match (case.verdict(), case.status) {
-        (Verdict::Pass, Status::Skip) => skipped(name, case.reason.as_deref().unwrap_or_default(), nextest),
+        (Verdict::Pass, Status::Skip | Status::Unverifiable) if case.obstacle.is_some() => {
+            skipped(name, case.reason.as_deref().unwrap_or_default(), nextest)
+        }
         (Verdict::Pass, _) => concluded(name, Vec::new()),
         _ => concluded(name, vec![render::failure(case, run)]),
     }

@@ -3,14 +3,15 @@
 use std::time::{Duration, Instant};
 
 use super::child::{self, Child, Output};
-use super::target::Launch;
+use super::launch::Launch;
 use super::wire::{self, Hello, Lines, ReplyFrame, RequestFrame};
 use super::{Connector, Fault, Link, Remains, Reply, Request};
 use crate::limits;
+use crate::redact::Redactor;
 use crate::render::escape;
 
 /// A short timeout for requests should not fail an interpreter that is slow to start.
-const LEAST_STARTUP: Duration = Duration::from_secs(5);
+pub(super) const LEAST_STARTUP: Duration = Duration::from_secs(5);
 /// How long a process gets to exit once its input or output has ended.
 const FAREWELL: Duration = Duration::from_secs(1);
 
@@ -18,15 +19,21 @@ pub(super) struct Adapter {
     pub launch: Launch,
     pub suite: (String, String),
     pub timeout: Duration,
-    pub trace: bool,
+    /// Set to print each line, less the secrets that it knows.
+    pub trace: Option<Redactor>,
 }
 
 impl Connector for Adapter {
     fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
         let child = Child::spawn(&mut self.launch.command(), limits::LOG_BYTES)
             .map_err(|cause| (self.launch.unstarted(&cause), Remains::default()))?;
-        let mut link =
-            Box::new(Process { child, lines: Lines::default(), next_id: 1, timeout: self.timeout, trace: self.trace });
+        let mut link = Box::new(Process {
+            child,
+            lines: Lines::default(),
+            next_id: 1,
+            timeout: self.timeout,
+            trace: self.trace.clone(),
+        });
         let mut line = Vec::new();
         wire::write_line(&RequestFrame::hello(&self.suite.0, &self.suite.1), &mut line);
         link.send(line);
@@ -46,13 +53,13 @@ struct Process {
     lines: Lines,
     next_id: u64,
     timeout: Duration,
-    trace: bool,
+    trace: Option<Redactor>,
 }
 
 impl Process {
     fn send(&self, lines: Vec<u8>) {
-        if self.trace {
-            lines.trim_ascii_end().split(|byte| *byte == b'\n').for_each(|line| trace("->", line));
+        if let Some(secrets) = &self.trace {
+            lines.trim_ascii_end().split(|byte| *byte == b'\n').for_each(|line| trace("->", line, secrets));
         }
         self.child.write(lines);
     }
@@ -61,8 +68,8 @@ impl Process {
         let mut deadline = None;
         loop {
             if let Some(line) = self.lines.pop() {
-                if self.trace {
-                    trace("<-", line);
+                if let Some(secrets) = &self.trace {
+                    trace("<-", line, secrets);
                 }
                 return parse(line).map_err(Fault::Protocol);
             }
@@ -127,6 +134,6 @@ impl Link for Process {
     }
 }
 
-fn trace(direction: &str, line: &[u8]) {
-    eprintln!("{direction} {}", escape::excerpt(line, 2000));
+fn trace(direction: &str, line: &[u8], secrets: &Redactor) {
+    eprintln!("{direction} {}", secrets.redact(&escape::excerpt(line, 2000)));
 }

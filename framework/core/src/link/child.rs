@@ -80,6 +80,12 @@ impl Child {
         Ok(child)
     }
 
+    /// Throws its stdout away from now on, for a server that would otherwise block on a full pipe.
+    pub fn ignore_stdout(&mut self) -> io::Result<()> {
+        let chunks = std::mem::replace(&mut self.stdout, mpsc::channel().1);
+        thread::Builder::new().spawn(move || chunks.iter().for_each(drop)).map(drop)
+    }
+
     /// Queues bytes for stdin. A child that has gone away shows as the end of its output.
     pub fn write(&self, bytes: Vec<u8>) {
         if let Some(stdin) = &self.stdin {

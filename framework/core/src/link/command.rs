@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::child::{self, Child, Output};
-use super::target::Launch;
+use super::launch::Launch;
 use super::{Connector, Fault, Hello, Link, Remains, Reply, Request};
 use crate::limits;
 use crate::seams::{Outcome, Refusal};
@@ -62,7 +62,7 @@ impl Program {
             _ => self.launch.command(),
         };
         match request {
-            Request::Canonicalize(_) => &mut command,
+            Request::Canonicalize(_) | Request::Start(_) | Request::Stop(_) => &mut command,
             Request::Identify { kind, .. } => command.arg(kind.as_ref()),
             Request::Run(job) => command.args(&job.args),
         };

@@ -1,12 +1,13 @@
 //! A Rust binding's seams, built and called in this process: inside a worker, or for a debugger.
 
+use std::cell::RefCell;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
 use super::wire::{Hello, PROTOCOL, RequestFrame, read_line, write_line};
 use super::{Connector, Fault, Link, Remains, Reply, Request};
 use crate::binding::Binding;
-use crate::seams::{Codecer, Identifier, Refusal, Runner};
+use crate::seams::{Codecer, Endpoint, Identifier, Refusal, Runner, Service};
 use crate::suite::Seam;
 use crate::{limits, platform};
 
@@ -14,6 +15,8 @@ pub(super) struct Seams {
     codec: Option<Box<dyn Codecer>>,
     identifier: Option<Box<dyn Identifier>>,
     runner: Option<Box<dyn Runner>>,
+    service: Option<Box<dyn Service>>,
+    running: RefCell<Vec<Endpoint>>,
 }
 
 impl Seams {
@@ -22,6 +25,8 @@ impl Seams {
             codec: binding.codec.as_ref().map(|build| build()),
             identifier: binding.identifier.as_ref().map(|build| build()),
             runner: binding.runner.as_ref().map(|build| build()),
+            service: binding.service.as_ref().map(|build| build()),
+            running: RefCell::default(),
         }
     }
 
@@ -30,6 +35,7 @@ impl Seams {
             self.codec.as_ref().map(|codec| (Seam::Codec, codec.supports())),
             self.identifier.as_ref().map(|identifier| (Seam::Identifier, identifier.supports())),
             self.runner.as_ref().map(|runner| (Seam::Runner, runner.supports())),
+            self.service.as_ref().map(|service| (Seam::Service, service.supports())),
         ];
         let served = || served.iter().flatten();
         Hello {
@@ -55,6 +61,16 @@ impl Seams {
             }
             Request::Run(job) => {
                 self.runner.as_ref().map(|runner| runner.run(job).map(|outcome| Reply::Ran(Box::new(outcome))))
+            }
+            Request::Start(options) => self.service.as_ref().map(|service| {
+                let endpoint = service.start(options)?;
+                let base = endpoint.base.clone();
+                self.running.borrow_mut().push(endpoint);
+                Ok(Reply::Started(base))
+            }),
+            Request::Stop(base) => {
+                self.running.borrow_mut().retain(|endpoint| endpoint.base != *base);
+                Some(Ok(Reply::Stopped))
             }
         };
         answer

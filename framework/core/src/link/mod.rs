@@ -3,7 +3,10 @@
 mod adapter;
 mod child;
 mod command;
+pub(crate) mod dialogue;
+mod launch;
 mod local;
+mod server;
 pub(crate) mod target;
 pub(crate) mod wire;
 pub(crate) mod worker;
@@ -18,6 +21,8 @@ pub(crate) enum Request<'a> {
     Canonicalize(Cow<'a, [u8]>),
     Identify { kind: Cow<'a, str>, input: Cow<'a, [u8]> },
     Run(Box<Job>),
+    Start(Box<serde_json::Value>),
+    Stop(String),
 }
 
 impl Request<'_> {
@@ -25,6 +30,7 @@ impl Request<'_> {
         match self {
             Self::Canonicalize(input) | Self::Identify { input, .. } => input,
             Self::Run(job) => &job.input,
+            Self::Start(_) | Self::Stop(_) => &[],
         }
     }
 }
@@ -34,6 +40,8 @@ pub(crate) enum Reply {
     Output(Vec<u8>),
     Value(String),
     Ran(Box<Outcome>),
+    Started(String),
+    Stopped,
     Refused(Refusal),
 }
 

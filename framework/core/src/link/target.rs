@@ -1,18 +1,18 @@
 //! What a run is aimed at, and how to reach it.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::adapter::Adapter;
+use super::launch::Launch;
 use super::local::InProcess;
-use super::{Connector, Fault, Hello, command, wire, worker};
+use super::{Connector, Hello, command, server, wire};
 use crate::binding::Binding;
 use crate::engine::Settings;
 use crate::error::{Error, Result};
-use crate::platform;
+use crate::redact::Redactor;
+use crate::suite::load::Aim;
 use crate::suite::{LoadedSuite, Program, Seam};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -30,6 +30,8 @@ pub enum Target {
         /// Where it starts.
         dir: Option<PathBuf>,
     },
+    /// A server that is already running, and that every case shares.
+    Standing(Aim),
 }
 
 impl Target {
@@ -45,6 +47,21 @@ impl Target {
         Self::Program { program, dir: None }
     }
 
+    /// `--start`.
+    pub fn start(line: String, capabilities: Vec<String>) -> Self {
+        Self::Program {
+            program: Program { start: Some(line), capabilities: Some(capabilities), ..Program::default() },
+            dir: None,
+        }
+    }
+
+    /// `--base`.
+    pub fn base(url: &str, suite: &LoadedSuite, capabilities: &[String]) -> Result<Self> {
+        let name = check_base(url).map_err(|fault| fault.at("--base"))?.to_owned();
+        let capabilities = suite.definition.assumed_capabilities().chain(capabilities.iter().cloned()).collect();
+        Ok(Self::Standing(Aim { name, base: url.trim_end_matches('/').to_owned(), capabilities, chosen_by: None }))
+    }
+
     /// The reference that a folder suite declares.
     pub fn declared_reference(suite: &LoadedSuite) -> Option<Self> {
         let program = Program { id: Some("reference".to_owned()), ..suite.definition.reference.clone()? };
@@ -54,19 +71,30 @@ impl Target {
     pub(crate) fn binding(&self) -> Option<&Binding> {
         match self {
             Self::Binding(binding) => Some(binding),
-            Self::Program { .. } => None,
+            Self::Program { .. } | Self::Standing(_) => None,
         }
     }
 
-    pub(crate) fn timeout(&self, settings: &Settings) -> Duration {
-        settings.timeout.or(self.binding().and_then(|binding| binding.timeout)).unwrap_or(DEFAULT_TIMEOUT)
+    /// The profile asked for, by the user or else by the binding.
+    pub(crate) fn profile<'a>(&'a self, settings: &'a Settings) -> Option<&'a str> {
+        settings.profile.as_deref().or_else(|| self.binding()?.profile.as_deref())
+    }
+
+    pub(crate) fn timeout(&self, suite: &LoadedSuite, settings: &Settings) -> Duration {
+        let of_suite = suite.definition.timeout.map(|seconds| Duration::from_secs(seconds.get().into()));
+        settings.timeout.or(self.binding().and_then(|binding| binding.timeout)).or(of_suite).unwrap_or(DEFAULT_TIMEOUT)
     }
 
     pub(crate) fn connector(&self, suite: &LoadedSuite, settings: &Settings) -> Result<Box<dyn Connector>> {
-        let timeout = self.timeout(settings);
+        let timeout = self.timeout(suite, settings);
         let names = (suite.definition.name.clone(), suite.definition.version.clone());
         let adapter = |launch| -> Box<dyn Connector> {
-            Box::new(Adapter { launch, suite: names, timeout, trace: settings.trace })
+            Box::new(Adapter {
+                launch,
+                suite: names,
+                timeout,
+                trace: settings.trace.then(|| Redactor::new(&suite.secrets)),
+            })
         };
         Ok(match self {
             Self::Binding(binding) => match (&binding.unavailable, &binding.adapter) {
@@ -77,10 +105,27 @@ impl Target {
                 (None, None) if settings.in_process => Box::new(InProcess(binding.clone())),
                 (None, None) => adapter(Launch::worker(binding)?),
             },
+            Self::Standing(aim) => {
+                let hello = Hello {
+                    capabilities: Some(aim.capabilities.clone()),
+                    ..plain_hello(aim.name.clone(), Seam::Service)
+                };
+                Box::new(server::Standing { hello, base: aim.base.clone() })
+            }
             Self::Program { program, dir } => {
-                let line = program.adapter.as_ref().or(program.command.as_ref()).map_or("", String::as_str);
-                let unbalanced = || Error::new(format!("cannot split `{line}` into words"), "close its quotes");
-                let launch = Launch::new(&shlex::split(line).ok_or_else(unbalanced)?, dir.as_deref())?;
+                let line = [&program.adapter, &program.command, &program.start].into_iter().flatten().next();
+                let launch = Launch::parse(line.map_or("", String::as_str), dir.as_deref())?;
+                if program.start.is_some() {
+                    let declared = program.capabilities.iter().flatten().cloned();
+                    let hello = Hello {
+                        capabilities: Some(suite.definition.assumed_capabilities().chain(declared).collect()),
+                        call: program.start.clone(),
+                        ..plain_hello(program.id.clone().unwrap_or_else(|| launch.name()), Seam::Service)
+                    };
+                    let minimal_environment = suite.definition.minimal_environment;
+                    let starter = server::Starter { launch, hello, timeout, minimal_environment };
+                    return Ok(Box::new(starter.tried_once(&Redactor::new(&suite.secrets))?));
+                }
                 if program.adapter.is_some() {
                     return Ok(adapter(launch));
                 }
@@ -113,98 +158,30 @@ impl Target {
 
 /// What a command would say if it had a handshake.
 fn command_hello(program: &Program, launch: &Launch, suite: &LoadedSuite) -> Hello {
-    let used: BTreeSet<Seam> = suite.cases.iter().map(|case| case.seam).collect();
+    let used: BTreeSet<Seam> = suite.cases.iter().map(|case| case.seam).filter(|seam| !seam.is_served()).collect();
     let seam = program.seam.or(used.first().copied()).unwrap_or(Seam::Codec);
     Hello {
-        protocol: wire::PROTOCOL,
-        name: program.id.clone().unwrap_or_else(|| launch.name()),
-        version: "unknown".to_owned(),
-        seams: vec![seam.to_string()],
         capabilities: program.capabilities.clone(),
         call: program.command.clone(),
-        ..Hello::default()
+        ..plain_hello(program.id.clone().unwrap_or_else(|| launch.name()), seam)
     }
 }
 
-/// A program, its arguments and where it starts. No shell is involved.
-#[derive(Debug, Clone)]
-pub(super) struct Launch {
-    program: PathBuf,
-    /// The name as the user gave it, which programs print in their messages.
-    typed: OsString,
-    args: Vec<OsString>,
-    dir: Option<PathBuf>,
+fn plain_hello(name: String, seam: Seam) -> Hello {
+    let version = crate::report::UNKNOWN_VERSION.to_owned();
+    Hello { protocol: wire::PROTOCOL, name, version, seams: vec![seam.to_string()], ..Hello::default() }
 }
 
-impl Launch {
-    fn new(words: &[String], dir: Option<&Path>) -> Result<Self> {
-        let [program, args @ ..] = words else { return Err(Error::new("the command is empty", "name a program")) };
-        let path = Path::new(program);
-        let candidates = match path.components().count() {
-            1 => std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-                .map(|folder| folder.join(path))
-                .collect(),
-            _ => vec![dir.unwrap_or(Path::new("")).join(path)],
-        };
-        let found = candidates
-            .iter()
-            .find(|candidate| platform::is_executable(candidate))
-            .and_then(|found| std::path::absolute(found).ok());
-        let help = "install it, or give its path; a script needs its interpreter first, and no shell reads the command";
-        let program = found.ok_or_else(|| Error::new(format!("cannot start `{program}`: no such executable"), help))?;
-        // A relative path would mean another file in another directory, to a program that looks itself up.
-        let typed = if path.components().count() == 1 { path.into() } else { program.clone().into() };
-        Ok(Self { program, typed, args: args.iter().map(Into::into).collect(), dir: dir.map(Path::to_owned) })
-    }
-
-    fn worker(binding: &Binding) -> Result<Self> {
-        let lost = |cause| {
-            Error::new(format!("cannot find this program to start a worker: {cause}"), "run the binding in-process")
-        };
-        let args = [worker::FLAG, binding.suite.name(), &binding.name].map(Into::into).into();
-        let program = std::env::current_exe().map_err(lost)?;
-        Ok(Self { typed: program.clone().into(), program, args, dir: None })
-    }
-
-    fn name(&self) -> String {
-        self.program.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-    }
-
-    pub fn command(&self) -> Command {
-        let mut command = self.with_args(self.args.iter().cloned());
-        if let Some(dir) = &self.dir {
-            command.current_dir(dir);
-        }
-        command
-    }
-
-    /// Starts in a case's directory. An argument such as `impl.py` still means the file beside the user.
-    pub fn command_in(&self, case_dir: &Path) -> Command {
-        let mut command = self.with_args(self.args.iter().map(|arg| {
-            let path = self.dir.as_deref().unwrap_or(Path::new("")).join(arg);
-            let names_a_file = arg.to_string_lossy().contains(['.', '/']) && path.is_file();
-            std::path::absolute(path).ok().filter(|_| names_a_file).map_or_else(|| arg.clone(), Into::into)
-        }));
-        command.current_dir(case_dir);
-        // Set inside a Git hook, these would aim a runner at the user's own repository.
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"] {
-            command.env_remove(variable);
-        }
-        command
-    }
-
-    fn with_args(&self, args: impl Iterator<Item = OsString>) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(args);
-        platform::call_it(&mut command, &self.typed);
-        if self.dir.is_some() {
-            // A bytecode cache would be an undeclared file in the suite's folder.
-            command.env("PYTHONDONTWRITEBYTECODE", "1");
-        }
-        command
-    }
-
-    pub fn unstarted(&self, cause: &std::io::Error) -> Fault {
-        Fault::Unstarted(format!("cannot start `{}`: {cause}", self.program.display()))
+/// Refuses a URL that paths cannot be appended to, or that would put a secret in every report. Gives its host and port.
+pub fn check_base(url: &str) -> Result<&str> {
+    let rest = url.strip_prefix("http://").or_else(|| url.strip_prefix("https://"));
+    let host = rest.and_then(|rest| rest.split('/').next()).filter(|host| !host.is_empty());
+    match host {
+        Some(host) if host.contains('@') || url.contains(['?', '#']) => Err(Error::new(
+            "the URL has credentials, a query or a fragment",
+            "leave them out; send secrets as headers or tokens",
+        )),
+        Some(host) if url.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(host),
+        _ => Err(Error::new(format!("`{url}` is not an HTTP URL"), "write it in full, as in http://127.0.0.1:8080")),
     }
 }

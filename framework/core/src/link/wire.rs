@@ -82,6 +82,12 @@ pub(crate) struct RequestFrame<'a> {
     /// The input.
     #[serde(skip_serializing_if = "Option::is_none")]
     input: Option<Base64<'a>>,
+    /// `start`: how the suite wants the server set up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    options: Option<Cow<'a, Value>>,
+    /// `stop`: the server, as `start` named it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base: Option<Cow<'a, str>>,
 }
 
 /// A line that answers a request: an answer, `rejected` or `error`, and just one of the three.
@@ -111,6 +117,12 @@ pub(crate) struct ReplyFrame<'a> {
     /// `run`: what each symbolic id became.
     #[serde(skip_serializing_if = "Option::is_none")]
     symbols: Option<Symbols>,
+    /// Answers `start`: where the server listens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base: Option<String>,
+    /// Answers `stop`: true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopped: Option<bool>,
     /// The implementation refused the input, with this message.
     #[serde(skip_serializing_if = "Option::is_none")]
     rejected: Option<Message>,
@@ -169,6 +181,8 @@ impl<'a> RequestFrame<'a> {
                 args: Some(job.args.as_slice().into()),
                 ..frame("run")
             },
+            Request::Start(options) => Self { options: Some(Cow::Borrowed(options)), input: None, ..frame("start") },
+            Request::Stop(base) => Self { base: Some(base.into()), input: None, ..frame("stop") },
         }
     }
 
@@ -188,6 +202,8 @@ impl<'a> RequestFrame<'a> {
                 args: self.args.unwrap_or_default().into_owned(),
                 input: input.unwrap_or_default().into_owned(),
             }))),
+            "start" => Ok(Request::Start(Box::new(self.options.unwrap_or_default().into_owned()))),
+            "stop" => Ok(Request::Stop(self.base.ok_or_else(|| lacks("base"))?.into_owned())),
             other => Err(format!("this binding does not serve the op `{}`", escape::shorten(other, 80))),
         }
     }
@@ -207,6 +223,8 @@ impl ReplyFrame<'_> {
                 symbols: Some(outcome.symbols),
                 ..frame
             },
+            Reply::Started(base) => Self { base: Some(base), ..frame },
+            Reply::Stopped => Self { stopped: Some(true), ..frame },
             Reply::Refused(Refusal::Rejected { message, code }) => {
                 Self { rejected: Some(Message(message)), code, ..frame }
             }
@@ -224,6 +242,8 @@ impl ReplyFrame<'_> {
         let (member, answer) = match request {
             Request::Canonicalize(_) => ("output", bytes(self.output).map(Reply::Output)),
             Request::Identify { .. } => ("value", self.value.map(Reply::Value)),
+            Request::Start(_) => ("base", self.base.map(Reply::Started)),
+            Request::Stop(_) => ("stopped", (self.stopped == Some(true)).then_some(Reply::Stopped)),
             Request::Run(_) => {
                 let (stdout, stderr) = (bytes(self.stdout).unwrap_or_default(), bytes(self.stderr).unwrap_or_default());
                 let outcome = Outcome { exit, signal, stdout, stderr, symbols: self.symbols.unwrap_or_default() };

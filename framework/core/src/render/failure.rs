@@ -1,10 +1,12 @@
 //! One case that did not pass, in full.
 
-use super::escape::line;
+use super::escape::{line, shorten};
 use super::{BAD, GOOD, UNSURE, paint};
-use crate::report::{CaseResult, Run, Status};
+use crate::report::{CaseResult, Exchange, Run, Status};
 
 const LOG_LINES: usize = 20;
+const EXCHANGES_SHOWN: usize = 2;
+const EXCHANGE_CHARACTERS: usize = 300;
 
 /// A word for what happened to a case, in its colour.
 pub fn label(case: &CaseResult) -> String {
@@ -12,7 +14,7 @@ pub fn label(case: &CaseResult) -> String {
         _ if case.stale.is_some() => paint(BAD, "STALE"),
         Status::Pass => paint(GOOD, "pass"),
         Status::Skip => paint(UNSURE, "skip"),
-        _ if case.baselined => paint(UNSURE, "known"),
+        _ if case.baselined || case.is_unavailable() => paint(UNSURE, "known"),
         Status::Fail if case.gates => paint(BAD, "FAIL"),
         Status::Fail => paint(UNSURE, "advisory"),
         Status::Unverifiable if case.flaky => paint(UNSURE, "FLAKY"),
@@ -50,6 +52,11 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
             attempt.observed.iter().for_each(|observed| field("got", observed));
         }
         lines.extend(block("diff", attempt.diff.iter().flat_map(|diff| diff.lines()).map(coloured)));
+        let exchanges: Vec<_> = run.evidence_of(attempt).collect();
+        lines.extend(block(
+            "requests",
+            exchanges[exchanges.len().saturating_sub(EXCHANGES_SHOWN)..].iter().flat_map(|exchange| brief(exchange)),
+        ));
         let log: Vec<_> = attempt.log.lines().collect();
         lines.extend(block(
             "log",
@@ -64,6 +71,18 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
         .chain(lines)
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// A request and its response, a line each.
+fn brief(exchange: &Exchange) -> [String; 2] {
+    let short = |text: &str| line(&shorten(text.trim(), EXCHANGE_CHARACTERS)).into_owned();
+    let status = exchange.status.map(|status| format!("{status} ")).unwrap_or_default();
+    [
+        format!("> {} {} {}", line(&exchange.method), short(&exchange.url), short(&exchange.body))
+            .trim_end()
+            .to_owned(),
+        format!("< {status}{}", short(exchange.error.as_ref().unwrap_or(&exchange.response))),
+    ]
 }
 
 fn block(name: &str, lines: impl Iterator<Item = String>) -> impl Iterator<Item = String> {

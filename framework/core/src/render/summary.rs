@@ -66,6 +66,18 @@ pub fn summary(run: &Run) -> String {
         let title = format!("against the baseline {} (suite {})", line(&baseline.path), line(&baseline.suite_version));
         lines.extend(section(&title, run.cases.iter().filter_map(|case| Some((standing(case)?, case)))));
     }
+    lines.extend(
+        run.facts
+            .iter()
+            .map(|(name, fact)| format!("{} {}", paint(BOLD, format!("{}:", line(name))), line(&fact.to_string()))),
+    );
+    lines.extend(run.replayed.then(|| {
+        format!(
+            "{} a recording made at {}; it is only the last known state",
+            paint(UNSURE, "replayed:"),
+            line(&run.started)
+        )
+    }));
     lines.extend(run.problems.iter().map(|problem| format!("{} {}", paint(BAD, "problem:"), line(&problem.message))));
     lines.extend(run.warnings.iter().map(|warning| format!("{} {}", paint(UNSURE, "warning:"), line(warning))));
     if run.cases.iter().any(|case| case.verdict() == Verdict::Fail || case.change.is_some()) {
@@ -108,11 +120,10 @@ fn closing_line(run: &Run) -> String {
         if number > 0 { format!("{before}{number}{after}") } else { String::new() }
     };
     format!(
-        "{} {}, {} {}: {}. {}: {passed} passed, {failed} failed{}{}, {skipped} skipped{}",
+        "{} {}, {}: {}. {}: {passed} passed, {failed} failed{}{}, {skipped} skipped{}",
         line(&run.suite.name),
         line(&run.suite.version),
-        line(&run.binding.name),
-        line(&run.binding.version),
+        line(&run.binding.title()),
         super::verdict(run.verdict),
         count(run.cases.len(), "case"),
         some(known, " (", " known)"),

@@ -6,8 +6,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Definition;
 use super::bytes::{Bytes, Hex, Symbols};
+use super::{Definition, Step};
 use crate::json::{is_default, unique_map};
 
 /// The trait through which a case reaches an implementation.
@@ -22,8 +22,22 @@ pub enum Seam {
     Identifier,
     /// `Runner`: a directory, arguments and input to a program's outcome.
     Runner,
-    /// A running server.
+    /// `Service`: a running server, which a scripted check talks to.
     Service,
+    /// `Service` too: a running server, to which the case's `requests` are sent.
+    Http,
+}
+
+impl Seam {
+    /// Whether its cases need a server.
+    pub fn is_served(self) -> bool {
+        matches!(self, Self::Service | Self::Http)
+    }
+
+    /// The seam that a binding must have.
+    pub fn bound_as(self) -> Self {
+        if self == Self::Http { Self::Service } else { self }
+    }
 }
 
 impl fmt::Display for Seam {
@@ -33,6 +47,7 @@ impl fmt::Display for Seam {
             Self::Identifier => "identifier",
             Self::Runner => "runner",
             Self::Service => "service",
+            Self::Http => "http",
         })
     }
 }
@@ -77,6 +92,15 @@ pub struct Case {
     /// A Git history to build in the working directory (runner seam).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub git: Option<Box<History>>,
+    /// Requests to send in order (http seam).
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub requests: Vec<Step>,
+    /// The case would disturb others on a shared server, so it runs after them, with nothing beside it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub alone: bool,
+    /// Why the case cannot be settled for now. It is then unverifiable without being tried, and stops no gate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unavailable: Option<String>,
     /// The suite's own description of the case, for a runner or a scripted check. It never holds the expectation.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub declared: Value,
@@ -196,6 +220,16 @@ pub struct Expect {
 }
 
 impl Case {
+    /// Whether an implementation that refuses everything would pass.
+    pub(crate) fn is_refusal(&self, suite: &Definition) -> bool {
+        self.expect.refuses(suite) || !self.requests.is_empty() && self.requests.iter().all(Step::may_be_refused)
+    }
+
+    /// Whether some input of the case must be accepted.
+    pub(crate) fn is_acceptance(&self, suite: &Definition) -> bool {
+        self.expect.accepts(suite) && !self.is_refusal(suite)
+    }
+
     /// Every spelling of bytes in what the case sends.
     pub(crate) fn sent_bytes(&self) -> impl Iterator<Item = &Bytes> {
         let committed = self.git.iter().flat_map(|git| &git.commits).flat_map(|commit| commit.files.values().flatten());

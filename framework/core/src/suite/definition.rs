@@ -1,6 +1,7 @@
 //! `suite.json`: a suite's clauses and the other vocabularies that its cases draw on.
 
 use std::fmt;
+use std::num::{NonZeroU32, NonZeroUsize};
 
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +31,7 @@ pub struct Definition {
     #[serde(default)]
     pub spec: Spec,
     /// The spec's rules.
+    #[serde(default)]
     pub clauses: Vec<Clause>,
     /// Optional abilities that cases may require.
     #[serde(default)]
@@ -52,6 +54,17 @@ pub struct Definition {
     /// Inclusive limits that the spec sets.
     #[serde(default)]
     pub limits: Vec<Limit>,
+    /// How many cases run at once by default, for a suite whose cases mostly wait.
+    pub jobs: Option<NonZeroUsize>,
+    /// How many seconds one request may take by default.
+    pub timeout: Option<NonZeroU32>,
+    /// A server that `--start` starts gets only `PATH`, `HOME`, `LANG`, `TMPDIR` and its port.
+    #[serde(default)]
+    pub minimal_environment: bool,
+    /// A file of the suite whose claims are its clauses and cases.
+    pub catalogue: Option<String>,
+    /// The profile that `audit` runs when none is asked for.
+    pub audit_profile: Option<String>,
     /// A correct implementation, for `run` and `audit` when no other is named.
     pub reference: Option<Program>,
     /// Implementations that each break one clause, for `audit`.
@@ -109,6 +122,12 @@ pub struct Clause {
     /// Where the spec states it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub section: Option<String>,
+    /// The page that states it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// When that page was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measured_at: Option<String>,
     /// The spec's exact words, which `check` seeks in its live file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quote: Option<String>,
@@ -120,7 +139,16 @@ pub struct Clause {
 impl Clause {
     /// A clause with no section, quote or exclusion.
     pub fn new(id: impl Into<String>, level: Level, text: impl Into<String>) -> Self {
-        Self { id: id.into(), level, text: text.into(), section: None, quote: None, excluded: None }
+        Self {
+            id: id.into(),
+            level,
+            text: text.into(),
+            section: None,
+            source: None,
+            measured_at: None,
+            quote: None,
+            excluded: None,
+        }
     }
 }
 
@@ -157,6 +185,9 @@ pub struct Capability {
     pub id: String,
     /// Why an implementation may lack it. A skip shows this unless the binding gives its own reason.
     pub reason: String,
+    /// A server named by `--base` or `--start` is taken to have it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub assumed: bool,
 }
 
 /// A named selection of cases, and what it demands.
@@ -235,6 +266,8 @@ pub struct Program {
     pub adapter: Option<String>,
     /// As `--command`.
     pub command: Option<String>,
+    /// As `--start`.
+    pub start: Option<String>,
     /// As `--seam`. A mutant takes the reference's by default.
     pub seam: Option<Seam>,
     /// As `--capability`. A mutant takes the reference's by default.
@@ -247,6 +280,10 @@ impl Definition {
     /// The clause with this id.
     pub fn clause(&self, id: &str) -> Option<&Clause> {
         self.clauses.iter().find(|clause| clause.id == id)
+    }
+
+    pub(crate) fn assumed_capabilities(&self) -> impl Iterator<Item = String> {
+        self.capabilities.iter().filter(|capability| capability.assumed).map(|capability| capability.id.clone())
     }
 
     pub(crate) fn is_refusal(&self, exit: i32) -> bool {

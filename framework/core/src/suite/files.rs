@@ -29,6 +29,10 @@ impl Files {
         files
     }
 
+    pub fn single(root: &Path, name: &str, content: Vec<u8>) -> Self {
+        Self { root: root.to_owned(), contents: BTreeMap::from([(name.to_owned(), content.into())]) }
+    }
+
     pub fn from_folder(root: &Path) -> Result<Self> {
         // Checked first, so that a wrong path never starts a walk of some huge folder.
         if root.join(super::DEFINITION).symlink_metadata().is_err() {

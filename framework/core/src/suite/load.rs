@@ -1,16 +1,22 @@
 //! Turns a suite's files into cases that are ready to plan.
 
+use std::any::Any;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::files::Files;
 use super::manifest::{self, Manifest};
-use super::{Bytes, Case, DEFINITION, Definition, Script, Suite, Symbols, definition, is_case_file, validate};
+use super::{
+    Bytes, Case, DEFINITION, Definition, Script, Suite, SuiteOption, Symbols, definition, is_case_file, validate,
+};
+use crate::engine::plan::Skip;
 use crate::error::{Error, Result};
 use crate::json::{self, Document};
+use crate::report::Obstacle;
 use crate::{disk, sha256_hex};
 
 /// Values for the options that a suite declares, by name.
@@ -25,6 +31,60 @@ pub struct LoadedSuite {
     pub(crate) digest: String,
     pub(crate) folder: Option<PathBuf>,
     pub(crate) script: Script,
+    pub(crate) options: Options,
+    pub(crate) secrets: Vec<String>,
+    pub(crate) withheld: BTreeMap<String, Skip>,
+    pub(crate) aim: Option<Aim>,
+    attachment: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+/// A server that is already running.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Aim {
+    /// What the report calls it.
+    pub name: String,
+    /// What a check gets when it asks for a server.
+    pub base: String,
+    /// What it can do.
+    pub capabilities: Vec<String>,
+    /// The suite's option that chose it, beside which no other implementation may be named.
+    pub chosen_by: Option<&'static str>,
+}
+
+/// For `plumbline-live` and the command.
+#[doc(hidden)]
+impl LoadedSuite {
+    /// Names the server to run against when the user names none.
+    pub fn aim_at(&mut self, aim: Aim) {
+        self.aim = Some(aim);
+    }
+
+    pub fn aim(&self) -> Option<&Aim> {
+        self.aim.as_ref()
+    }
+
+    /// Makes a case skip.
+    pub fn withhold(&mut self, case: &str, obstacle: Obstacle, reason: String) {
+        self.withheld.insert(case.to_owned(), Skip { obstacle, reason });
+    }
+
+    pub fn conceal(&mut self, secret: String) {
+        self.secrets.push(secret);
+    }
+
+    /// Keeps what preparing worked out, for the checks to read.
+    pub fn attach(&mut self, attachment: impl Any + Send + Sync) {
+        self.attachment = Some(Arc::new(attachment));
+    }
+
+    pub fn attachment<T: Any>(&self) -> Option<&T> {
+        self.attachment.as_ref()?.downcast_ref()
+    }
+
+    /// The options in force, and whether each is secret.
+    pub fn options(&self) -> impl Iterator<Item = (&'static SuiteOption, &str)> {
+        self.script.options.iter().filter_map(|option| Some((option, self.options.get(option.name)?.as_str())))
+    }
 }
 
 impl LoadedSuite {
@@ -56,6 +116,11 @@ impl LoadedSuite {
     /// A pinned file, other than a file of cases.
     pub fn file(&self, path: &str) -> Option<&[u8]> {
         self.files.get(path)
+    }
+
+    /// How errors name a file of the suite.
+    pub fn place_of(&self, path: &str) -> String {
+        self.files.display(path)
     }
 
     /// What a spelling of bytes stands for, unless it needs a symbol.
@@ -91,10 +156,10 @@ impl LoadedSuite {
     }
 }
 
-/// Loads a folder. `scripts` are the Rust suites whose checks it may borrow, by sharing a name.
-pub fn load_folder(folder: &Path, scripts: &[&Suite], options: &Options) -> Result<LoadedSuite> {
+/// Loads a folder, with the Rust of the suite among `scripts` that shares its name, or else of `fallback`.
+pub fn load_folder(folder: &Path, scripts: &[&Suite], fallback: &Suite, options: &Options) -> Result<LoadedSuite> {
     let script =
-        |name: &str| scripts.iter().find(|suite| suite.name == name).map_or(Script::NONE, |suite| suite.script);
+        |name: &str| scripts.iter().find(|suite| suite.name == name).map_or(fallback.script, |suite| suite.script);
     load(Files::from_folder(folder)?, Some(folder), script, options)
 }
 
@@ -122,17 +187,62 @@ pub(super) fn load(
     let digest = sha256_hex(files.get(manifest::FILE).unwrap_or_default());
     files.retain(|path| !is_case_file(path));
     let script = script(&definition.name);
-    if let Some(name) = options.keys().find(|name| !script.options.iter().any(|option| option.name == *name)) {
-        return Err(Error::unknown("suite option", name, script.options.iter().map(|option| option.name)));
-    }
-    let mut suite = LoadedSuite { definition, cases, files, digest, folder: folder.map(Path::to_owned), script };
+    prepared(definition, cases, (files, folder), digest, script, options)
+}
+
+/// A suite of one catalogue file, which needs no folder and no manifest. Its digest is the file's.
+pub fn assemble(file: &Path, script: &Suite, options: &Options) -> Result<LoadedSuite> {
+    let (name, content) = (file.file_name().unwrap_or_default().to_string_lossy(), disk::read(file)?);
+    let definition = serde_json::json!({ "format": definition::FORMAT, "name": "", "version": "", "catalogue": name });
+    let definition = serde_json::from_value(definition).expect("these are the keys of a definition");
+    let digest = sha256_hex(&content);
+    let files = Files::single(file.parent().unwrap_or(Path::new("")), &name, content);
+    prepared(definition, Vec::new(), (files, None), digest, script.script, options)
+}
+
+fn prepared(
+    definition: Definition,
+    cases: Vec<Case>,
+    (files, folder): (Files, Option<&Path>),
+    digest: String,
+    script: Script,
+    options: &Options,
+) -> Result<LoadedSuite> {
+    script.check_options(options)?;
+    let inherited = script.options.iter().filter_map(|option| Some((option.name.to_owned(), option.in_environment()?)));
+    let options: Options = inherited.chain(options.clone()).collect();
+    let secrets = script.options.iter().filter(|option| option.is_secret).filter_map(|option| options.get(option.name));
+    let mut suite = LoadedSuite {
+        definition,
+        cases,
+        files,
+        digest,
+        folder: folder.map(Path::to_owned),
+        script,
+        secrets: secrets.cloned().collect(),
+        options: options.clone(),
+        withheld: BTreeMap::new(),
+        aim: None,
+        attachment: None,
+    };
     if let Some(prepare) = script.prepare {
-        prepare(&mut suite, options)?;
+        prepare(&mut suite, &options)?;
+    }
+    let needs_live = || {
+        let help = "depend on plumbline-live, and declare the suite with `plumbline_live::folder(NAME, PATH)`";
+        Err(Error::new("the suite has http cases or a catalogue", help).at(suite.files.display(DEFINITION)))
+    };
+    if suite.cases.is_empty() {
+        return needs_live();
     }
     for (case, name) in suite.cases.iter().filter_map(|case| Some((case, case.check.as_ref()?))) {
-        if script.check(name).is_none() {
-            let known = script.checks.iter().map(|(name, _)| name);
-            return Err(Error::unknown("check", name, known).at(format!("case `{}`", case.id)));
+        match script.check(name) {
+            Some(_) => {}
+            None if name == super::HTTP_CHECK => return needs_live(),
+            None => {
+                let known = script.checks.iter().map(|(name, _)| name);
+                return Err(Error::unknown("check", name, known).at(format!("case `{}`", case.id)));
+            }
         }
     }
     Ok(suite)
@@ -192,7 +302,7 @@ fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
             return Err(duplicate(case).at(Document::new(&files.display(path), content)?.place_of(*offset, &case.id)));
         }
     }
-    if ids.is_empty() {
+    if ids.is_empty() && definition.catalogue.is_none() {
         return Err(Error::new("the suite has no cases", "add them as cases/*.json (an array) or cases/*.jsonl")
             .at(files.display("cases")));
     }

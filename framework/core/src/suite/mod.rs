@@ -7,6 +7,7 @@ mod files;
 pub(crate) mod load;
 pub(crate) mod manifest;
 pub(crate) mod self_check;
+mod step;
 #[cfg(test)]
 mod tests;
 pub(crate) mod validate;
@@ -20,6 +21,7 @@ pub use definition::{
 };
 pub(crate) use files::Files;
 pub use load::{LoadedSuite, Options};
+pub use step::{Response, Statuses, Step};
 
 pub use crate::engine::stop::Stop;
 pub use crate::engine::subject::{Invocation, Subject};
@@ -32,6 +34,9 @@ const DEFINITION: &str = "suite.json";
 /// The symbol for a runner case's working directory.
 pub(crate) const DIR_SYMBOL: &str = "dir";
 
+/// The check that every http case names. `plumbline-live` supplies it.
+pub(crate) const HTTP_CHECK: &str = "http";
+
 fn is_case_file(path: &str) -> bool {
     path.starts_with("cases/") && (path.ends_with(".json") || path.ends_with(".jsonl"))
 }
@@ -41,6 +46,10 @@ pub type Check = fn(&mut Subject<'_>) -> std::result::Result<(), Stop>;
 
 /// Adjusts a suite once it is loaded: derives what its cases need, or replaces them.
 pub type Prepare = fn(&mut LoadedSuite, &Options) -> Result<()>;
+
+/// Completes a run with what its checks shared.
+#[doc(hidden)]
+pub type Finish = fn(&LoadedSuite, &crate::engine::ledger::Shared, &mut crate::report::Run) -> Result<()>;
 
 /// A suite's own consistency check for `plumbline check`. It returns one message for each fault.
 pub type SelfCheck = fn(&LoadedSuite) -> Vec<String>;
@@ -74,34 +83,73 @@ pub(crate) struct Script {
     checks: &'static [(&'static str, Check)],
     prepare: Option<Prepare>,
     self_check: Option<SelfCheck>,
+    pub finish: Option<Finish>,
     options: &'static [SuiteOption],
     commands: &'static [SuiteCommand],
 }
 
 impl Script {
-    const NONE: Self = Self { checks: &[], prepare: None, self_check: None, options: &[], commands: &[] };
+    const NONE: Self = Self { checks: &[], prepare: None, self_check: None, finish: None, options: &[], commands: &[] };
+
+    pub fn check_options(&self, options: &Options) -> Result<()> {
+        let known = || self.options.iter().map(|option| option.name);
+        match options.keys().find(|name| !known().any(|known| known == *name)) {
+            Some(name) if self.options.is_empty() => {
+                Err(Error::new(format!("this suite has no option `{name}`"), "leave it out"))
+            }
+            Some(name) => Err(Error::unknown("suite option", name, known())),
+            None => Ok(()),
+        }
+    }
 
     pub fn check(&self, name: &str) -> Option<Check> {
         self.checks.iter().find(|(known, _)| *known == name).map(|(_, check)| *check)
     }
 }
 
-/// An option that takes a value: `--NAME VALUE` on the command line.
+/// An option: `--NAME VALUE` on the command line, or `PLUMBLINE_NAME` in the environment.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct SuiteOption {
     /// Its name, in kebab case.
     pub name: &'static str,
-    /// What help calls its value, such as `DIR`.
+    /// What help calls its value, such as `DIR`. Empty for a switch.
     pub value: &'static str,
     /// What it does.
     pub help: &'static str,
+    /// Its value is redacted from every output.
+    pub is_secret: bool,
+    /// It may be given many times, and its values are joined by commas.
+    pub is_list: bool,
 }
 
 impl SuiteOption {
     /// An option with its help.
     pub const fn new(name: &'static str, value: &'static str, help: &'static str) -> Self {
-        Self { name, value, help }
+        Self { name, value, help, is_secret: false, is_list: false }
+    }
+
+    /// An option that takes no value.
+    pub const fn switch(name: &'static str, help: &'static str) -> Self {
+        Self::new(name, "", help)
+    }
+
+    /// Redacts its value from every output.
+    #[must_use]
+    pub const fn secret(self) -> Self {
+        Self { is_secret: true, ..self }
+    }
+
+    /// Lets it be given many times.
+    #[must_use]
+    pub const fn list(self) -> Self {
+        Self { is_list: true, ..self }
+    }
+
+    fn in_environment(&self) -> Option<String> {
+        let value = std::env::var(format!("PLUMBLINE_{}", self.name.replace('-', "_").to_uppercase())).ok()?;
+        let unset = value.is_empty() || self.value.is_empty() && matches!(value.as_str(), "0" | "false");
+        (!unset).then_some(value)
     }
 }
 
@@ -116,6 +164,9 @@ pub trait Host {
 
     /// Refuses a file that cannot be written, or that is among `inputs` or inside one of them.
     fn check_destination(&self, file: &Path, inputs: &[&Path]) -> Result<()>;
+
+    /// Reads a file, within the limit of size.
+    fn read(&self, file: &Path) -> Result<Vec<u8>>;
 
     /// Replaces a file in one step.
     fn write(&self, file: &Path, content: &[u8]) -> Result<()>;
@@ -175,6 +226,13 @@ impl Suite {
     #[must_use]
     pub const fn self_check(mut self, self_check: SelfCheck) -> Self {
         self.script.self_check = Some(self_check);
+        self
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn finish(mut self, finish: Finish) -> Self {
+        self.script.finish = Some(finish);
         self
     }
 

@@ -34,7 +34,8 @@ pub fn self_check(suite: &LoadedSuite) -> Vec<Finding> {
 }
 
 fn clauses(suite: &LoadedSuite) -> Vec<String> {
-    let cited: BTreeSet<&String> = suite.cases.iter().flat_map(|case| &case.clauses).collect();
+    let cited: BTreeSet<&String> =
+        suite.cases.iter().filter(|case| case.unavailable.is_none()).flat_map(|case| &case.clauses).collect();
     let faults = suite.definition.clauses.iter().filter_map(|clause| {
         let fault = match (&clause.excluded, cited.contains(&clause.id)) {
             (None, false) if clause.level == Level::Must => {
@@ -106,7 +107,7 @@ fn limits(suite: &LoadedSuite) -> Vec<String> {
                 .cases
                 .iter()
                 .filter(probes)
-                .map(|case| (&case.input, &case.args, &case.files, &case.git, &case.declared))
+                .map(|case| (&case.input, &case.args, &case.files, &case.git, &case.declared, &case.requests))
         };
         if sent_at(limit.value).any(|sent| sent_at(limit.value.saturating_add(1)).any(|past| past == sent)) {
             faults.push(format!("limit `{}` has cases at N and N+1 that send the same: make one larger", limit.id));
@@ -148,7 +149,7 @@ fn canaries(suite: &LoadedSuite) -> Vec<String> {
         let quoted = json::compact(canary);
         let in_json = |text: String| text.contains(&quoted[1..quoted.len() - 1]);
         let in_paths = case.files.keys().any(|path| path.contains(canary));
-        if !(case.sent_bytes().any(in_bytes) || in_paths || in_json(json::compact(&case.declared))) {
+        if !(case.sent_bytes().any(in_bytes) || in_paths || in_json(json::compact(&(&case.declared, &case.requests)))) {
             fault("is planted nowhere: put it in what the case sends");
         }
         if !case.expect.forbidden.contains(canary) {
@@ -168,12 +169,12 @@ fn canaries(suite: &LoadedSuite) -> Vec<String> {
 /// Without a neighbour, an implementation that refuses everything would satisfy a clause.
 fn neighbours(suite: &LoadedSuite) -> Vec<String> {
     let mut accepted: BTreeMap<_, BTreeSet<&[String]>> = BTreeMap::new();
-    for case in suite.cases.iter().filter(|case| case.expect.accepts(&suite.definition)) {
+    for case in suite.cases.iter().filter(|case| case.is_acceptance(&suite.definition)) {
         for clause in &case.clauses {
             accepted.entry((case.seam, &case.kind, clause)).or_default().insert(&case.requires);
         }
     }
-    let lonely = suite.cases.iter().filter(|case| case.expect.refuses(&suite.definition)).filter(|case| {
+    let lonely = suite.cases.iter().filter(|case| case.is_refusal(&suite.definition)).filter(|case| {
         let mut needs =
             case.clauses.iter().filter_map(|clause| accepted.get(&(case.seam, &case.kind, clause))).flatten();
         !needs.any(|needs| needs.iter().all(|capability| case.requires.contains(capability)))

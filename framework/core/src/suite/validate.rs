@@ -102,7 +102,13 @@ pub(super) fn definition(definition: &Definition) -> Checked {
         let (Some(_), Some(clause)) = (&mutant.id, &mutant.breaks) else {
             return refuse("mutants", "a mutant lacks `id` or `breaks`", "name it, and the clause that it breaks");
         };
-        definition.known_clause(clause).map_err(at(clause))?;
+        // A catalogue's clauses are known only later, and the audit checks them then.
+        if definition.catalogue.is_none() {
+            definition.known_clause(clause).map_err(at(clause))?;
+        }
+    }
+    if definition.jobs.is_some_and(|jobs| jobs.get() > crate::engine::settings::MOST_JOBS) {
+        return refuse("jobs", "`jobs` is past the limit of 256", "ask for fewer");
     }
     programs().try_for_each(program)
 }
@@ -110,15 +116,15 @@ pub(super) fn definition(definition: &Definition) -> Checked {
 fn program(program: &Program) -> Checked {
     let token = program.id.as_deref().unwrap_or("reference");
     let command_only = program.seam.is_some() || program.capabilities.is_some() || program.reject_exit.is_some();
-    match (&program.adapter, &program.command) {
-        (None, Some(_)) => Ok(()),
-        (Some(_), None) if !command_only => Ok(()),
-        (Some(_), None) => refuse(
+    match (&program.adapter, &program.command, &program.start) {
+        (None, Some(_), None) | (None, None, Some(_)) => Ok(()),
+        (Some(_), None, None) if !command_only => Ok(()),
+        (Some(_), None, None) => refuse(
             token,
             format!("`{token}` is an adapter, which says for itself what it serves"),
             "remove `seam`, `capabilities` and `reject_exit`",
         ),
-        _ => refuse(token, format!("`{token}` needs just one of `command` and `adapter`"), "give one of them"),
+        _ => refuse(token, format!("`{token}` needs just one of `command`, `adapter` and `start`"), "give one of them"),
     }
 }
 
@@ -162,6 +168,16 @@ fn normalise(case: &mut Case) -> Checked {
     // Key order would otherwise depend on a serde_json feature of whoever links us.
     case.declared.sort_all_objects();
     case.expect.custom.sort_all_objects();
+    for step in &mut case.requests {
+        step.body
+            .iter_mut()
+            .chain(step.expect.json.values_mut())
+            .chain(&mut step.expect.schema)
+            .for_each(|value| value.sort_all_objects());
+    }
+    if case.seam == Seam::Http {
+        case.check.get_or_insert_with(|| super::HTTP_CHECK.to_owned());
+    }
     merge("input", &mut case.input, case.input_hex.take())?;
     merge("output", &mut case.expect.output, case.expect.output_hex.take())?;
     case.expect
@@ -182,7 +198,7 @@ fn misplaced(seam: Seam, keys: &[(&str, bool, &[Seam])]) -> Checked {
 }
 
 fn request(case: &Case) -> Checked {
-    use Seam::{Codec, Identifier, Runner, Service};
+    use Seam::{Codec, Http, Identifier, Runner, Service};
     misplaced(
         case.seam,
         &[
@@ -190,11 +206,14 @@ fn request(case: &Case) -> Checked {
             ("args", !case.args.is_empty(), &[Runner]),
             ("files", !case.files.is_empty(), &[Runner]),
             ("git", case.git.is_some(), &[Runner]),
+            ("requests", !case.requests.is_empty(), &[Http]),
+            ("input", case.input.is_some(), &[Codec, Identifier, Runner, Service]),
         ],
     )?;
     let missing = match case.seam {
         Identifier if case.kind.is_none() => Some("kind"),
-        _ if case.check.is_some() => None,
+        Http if case.requests.is_empty() => Some("requests"),
+        _ if case.check.is_some() || case.unavailable.is_some() => None,
         Codec | Identifier if case.input.is_none() => Some("input"),
         Service => Some("check"),
         _ => None,
@@ -205,6 +224,14 @@ fn request(case: &Case) -> Checked {
             format!("case `{}` lacks `{key}`", case.id),
             format!("a {} case needs one", case.seam),
         );
+    }
+    let mut captured = BTreeSet::from(["unique"]);
+    case.requests
+        .iter()
+        .try_for_each(|step| step.validate(&mut captured))
+        .map_err(|(token, error)| Fault { token, error })?;
+    if case.unavailable.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
+        return refuse("unavailable", "`unavailable` gives no reason", "say what the case lacks");
     }
     let commits = case.git.as_ref().map(|git| git.commits.as_slice());
     if commits.is_some_and(<[_]>::is_empty) {
@@ -261,7 +288,7 @@ fn expectation(case: &Case, definition: &Definition) -> Checked {
                 .join(", ")
         };
         let demands = keys.iter().filter(|(_, present, _)| *present).count();
-        if demands == 0 && expect.one_of.is_empty() && case.check.is_none() {
+        if demands == 0 && expect.one_of.is_empty() && case.check.is_none() && case.unavailable.is_none() {
             return refuse(
                 &case.id,
                 format!("case `{}` would pass on any answer", case.id),

@@ -1,0 +1,133 @@
+//! What a check of a server is given: servers to start, and a place for its evidence.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{Subject, refusal};
+use crate::engine::ledger::Shared;
+use crate::engine::stop::{Stop, Tried};
+use crate::link::target::Target;
+use crate::link::{Reply, Request};
+use crate::report::{Attempt, Exchange};
+
+#[derive(Default)]
+pub(super) struct Served {
+    running: Vec<String>,
+    evidence: Vec<Arc<Exchange>>,
+    /// Set when the attempt is to be kept even if it passes.
+    observed: Option<String>,
+}
+
+impl Subject<'_> {
+    /// Gives the base URL of a server, which is stopped when the attempt ends.
+    pub fn start(&mut self, options: Value) -> Result<String, Stop> {
+        match self.ask(Request::Start(Box::new(options)))? {
+            Reply::Started(base) => {
+                self.served.running.push(base.clone());
+                Ok(base)
+            }
+            other => Err(Stop::unverifiable(format!("the server did not start: {}", refusal(&other).reason()))),
+        }
+    }
+
+    /// Stops a server before the attempt ends.
+    pub fn stop(&mut self, base: &str) -> Result<(), Stop> {
+        self.served.running.retain(|running| running != base);
+        self.ask(Request::Stop(base.to_owned())).map(drop)
+    }
+
+    /// Whether the server was already running. It then ignores the options of [`start`](Self::start),
+    /// and other cases and other people use it too.
+    pub fn shares_server(&self) -> bool {
+        matches!(self.bench.target, Target::Standing(_))
+    }
+
+    /// Whether other shards may be running the suite's other cases.
+    pub fn is_sharded(&self) -> bool {
+        self.bench.sharded
+    }
+
+    /// How long one request may take.
+    pub fn timeout(&self) -> Duration {
+        self.bench.timeout
+    }
+
+    /// Redacts a secret from every output of the run.
+    pub fn conceal(&self, secret: impl Into<String>) {
+        self.bench.ledger.conceal(secret.into());
+    }
+
+    pub(super) fn stop_servers(&mut self) {
+        while let Some(base) = self.served.running.pop().filter(|_| self.fault.is_none()) {
+            // A fault is kept on the subject, and no other trouble in stopping bears on the case.
+            let _ = self.stop(&base);
+        }
+    }
+
+    pub(super) fn with_evidence(&mut self, tried: Tried) -> Tried {
+        let Served { evidence, observed, .. } = std::mem::take(&mut self.served);
+        let ledger = &self.bench.ledger;
+        match (tried, observed) {
+            (Err(mut stop), _) if !evidence.is_empty() => {
+                stop.0.evidence = ledger.keep(evidence);
+                Err(stop)
+            }
+            (Ok(()), Some(observed)) => {
+                let observed = Some(observed).filter(|text| !text.is_empty());
+                ledger.keep_pass(
+                    &self.case.id,
+                    Attempt { observed, evidence: ledger.keep(evidence), ..Attempt::passed() },
+                );
+                Ok(())
+            }
+            (tried, _) => tried,
+        }
+    }
+}
+
+/// For `plumbline-live`, whose clients call these on a check's behalf.
+#[doc(hidden)]
+impl Subject<'_> {
+    /// Adds an exchange to this attempt's evidence.
+    pub fn record(&mut self, exchange: Exchange) -> Arc<Exchange> {
+        let exchange = self.bench.ledger.number(exchange);
+        self.cite(&exchange);
+        exchange
+    }
+
+    /// Adds one that an earlier attempt recorded.
+    pub fn cite(&mut self, exchange: &Arc<Exchange>) {
+        self.answers += usize::from(exchange.error.is_none());
+        if !self.served.evidence.iter().any(|cited| cited.id == exchange.id) {
+            self.served.evidence.push(Arc::clone(exchange));
+        }
+    }
+
+    /// Fails if a response holds one of the case's forbidden strings.
+    pub fn check_leaks(&self, exchange: &Exchange) -> Result<(), Stop> {
+        let forbidden = &self.case.expect.forbidden;
+        let mut texts =
+            exchange.response_headers.values().chain([&exchange.response]).filter(|_| !forbidden.is_empty());
+        texts.try_for_each(|text| crate::engine::judge::no_leak(forbidden, &Reply::Output(text.clone().into())))
+    }
+
+    /// Keeps this attempt and its evidence even if it passes.
+    pub fn keep(&mut self, observed: String) {
+        self.served.observed = Some(observed);
+    }
+
+    pub fn profile(&self) -> Option<&str> {
+        self.bench.profile.as_deref()
+    }
+
+    pub fn shared(&self) -> &Shared {
+        &self.bench.ledger.shared
+    }
+
+    /// Under an audit's degenerate mutant, turns a server's answer into that mutant's.
+    pub fn bend(&self, asked: &str, refused: &mut bool, answer: &mut String) {
+        self.bench.bend.iter().for_each(|bend| bend.apply(asked, refused, answer));
+    }
+}

@@ -1,0 +1,116 @@
+//! Finds a program, and builds the command that starts it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{Fault, worker};
+use crate::binding::Binding;
+use crate::error::{Error, Result};
+use crate::platform;
+
+/// A program, its arguments and where it starts. No shell is involved.
+#[derive(Debug, Clone)]
+pub(super) struct Launch {
+    program: PathBuf,
+    /// The name as the user gave it, which programs print in their messages.
+    typed: OsString,
+    args: Vec<OsString>,
+    dir: Option<PathBuf>,
+}
+
+impl Launch {
+    /// Splits a command line as a shell splits words.
+    pub fn parse(line: &str, dir: Option<&Path>) -> Result<Self> {
+        let unbalanced = || Error::new(format!("cannot split `{line}` into words"), "close its quotes");
+        Self::new(&shlex::split(line).ok_or_else(unbalanced)?, dir)
+    }
+
+    pub fn new(words: &[String], dir: Option<&Path>) -> Result<Self> {
+        let [program, args @ ..] = words else { return Err(Error::new("the command is empty", "name a program")) };
+        let path = Path::new(program);
+        let candidates = match path.components().count() {
+            1 => std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+                .map(|folder| folder.join(path))
+                .collect(),
+            _ => vec![dir.unwrap_or(Path::new("")).join(path)],
+        };
+        let found = candidates
+            .iter()
+            .find(|candidate| platform::is_executable(candidate))
+            .and_then(|found| std::path::absolute(found).ok());
+        let help = "install it, or give its path; a script needs its interpreter first, and no shell reads the command";
+        let program = found.ok_or_else(|| Error::new(format!("cannot start `{program}`: no such executable"), help))?;
+        // A relative path would mean another file in another directory, to a program that looks itself up.
+        let typed = if path.components().count() == 1 { path.into() } else { program.clone().into() };
+        Ok(Self { program, typed, args: args.iter().map(Into::into).collect(), dir: dir.map(Path::to_owned) })
+    }
+
+    pub fn worker(binding: &Binding) -> Result<Self> {
+        let lost = |cause| {
+            Error::new(format!("cannot find this program to start a worker: {cause}"), "run the binding in-process")
+        };
+        let args = [worker::FLAG, binding.suite.name(), &binding.name].map(Into::into).into();
+        let program = std::env::current_exe().map_err(lost)?;
+        Ok(Self { typed: program.clone().into(), program, args, dir: None })
+    }
+
+    pub fn name(&self) -> String {
+        self.program.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = self.with_args(self.args.iter().cloned());
+        if let Some(dir) = &self.dir {
+            command.current_dir(dir);
+        }
+        command
+    }
+
+    /// For a server, which learns its port from `PORT` or from `{port}` in its arguments.
+    pub fn command_on(&self, port: u16, minimal_environment: bool) -> Command {
+        let args = self.args.iter().map(|arg| arg.to_string_lossy().replace("{port}", &port.to_string()).into());
+        let mut command = Self { args: args.collect(), ..self.clone() }.command();
+        if minimal_environment {
+            strip_environment(&mut command);
+        }
+        command.env("PORT", port.to_string());
+        command
+    }
+
+    /// Starts in a case's directory. An argument such as `impl.py` still means the file beside the user.
+    pub fn command_in(&self, case_dir: &Path) -> Command {
+        let mut command = self.with_args(self.args.iter().map(|arg| {
+            let path = self.dir.as_deref().unwrap_or(Path::new("")).join(arg);
+            let names_a_file = arg.to_string_lossy().contains(['.', '/']) && path.is_file();
+            std::path::absolute(path).ok().filter(|_| names_a_file).map_or_else(|| arg.clone(), Into::into)
+        }));
+        command.current_dir(case_dir);
+        // Set inside a Git hook, these would aim a runner at the user's own repository.
+        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"] {
+            command.env_remove(variable);
+        }
+        command
+    }
+
+    fn with_args(&self, args: impl Iterator<Item = OsString>) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(args);
+        platform::call_it(&mut command, &self.typed);
+        if self.dir.is_some() {
+            // A bytecode cache would be an undeclared file in the suite's folder.
+            command.env("PYTHONDONTWRITEBYTECODE", "1");
+        }
+        command
+    }
+
+    pub fn unstarted(&self, cause: &std::io::Error) -> Fault {
+        Fault::Unstarted(format!("cannot start `{}`: {cause}", self.program.display()))
+    }
+}
+
+/// Leaves a program only what it needs to start, since a server may hand its environment to any client.
+pub(super) fn strip_environment(command: &mut Command) {
+    let kept = ["PATH", "HOME", "LANG", "TMPDIR", "SYSTEMROOT"].map(|name| Some((name, std::env::var_os(name)?)));
+    command.env_clear().envs(kept.into_iter().flatten()).env("PYTHONDONTWRITEBYTECODE", "1");
+}

@@ -1,0 +1,167 @@
+//! Servers with no binding: one that is already running, and one that a command starts for each attempt.
+
+use std::collections::VecDeque;
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::adapter::LEAST_STARTUP;
+use super::child::{self, Child};
+use super::launch::Launch;
+use super::{Connector, Fault, Hello, Link, Remains, Reply, Request};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::redact::Redactor;
+use crate::seams::Refusal;
+
+const POLL: Duration = Duration::from_millis(10);
+/// Another program may take a port between our finding it free and the server binding it.
+const STARTS_TRIED: usize = 3;
+const PORTS_REMEMBERED: usize = 1024;
+
+#[derive(Clone)]
+pub(super) struct Standing {
+    pub hello: Hello,
+    pub base: String,
+}
+
+impl Connector for Standing {
+    fn connect(&self) -> std::result::Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
+        Ok((Box::new(self.clone()), self.hello.clone()))
+    }
+}
+
+impl Link for Standing {
+    fn exchange(
+        &mut self,
+        requests: &[Request<'_>],
+        on_reply: &mut dyn FnMut(Reply),
+    ) -> std::result::Result<(), Fault> {
+        let answer = |request: &Request<'_>| match request {
+            Request::Start(_) => Reply::Started(self.base.clone()),
+            Request::Stop(_) => Reply::Stopped,
+            _ => other_seam(),
+        };
+        requests.iter().map(answer).for_each(on_reply);
+        Ok(())
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Starter {
+    pub launch: Launch,
+    pub hello: Hello,
+    pub timeout: Duration,
+    pub minimal_environment: bool,
+}
+
+impl Starter {
+    /// A command that never listens is bad input, and not a reason for every case to be unverifiable.
+    pub fn tried_once(self, secrets: &Redactor) -> Result<Self> {
+        let help = "it must listen on 127.0.0.1, at the port given as PORT and for {port} in its arguments";
+        match self.start(&serde_json::json!({})) {
+            Ok(_) => Ok(self),
+            Err(fault) => Err(Error::new(secrets.redact(&fault), help)),
+        }
+    }
+
+    fn start(&self, options: &Value) -> std::result::Result<(String, Child), String> {
+        let mut fault = String::new();
+        for _ in 0..STARTS_TRIED {
+            let port = free_port().map_err(|cause| format!("no port is free: {cause}"))?;
+            let mut command = self.launch.command_on(port, self.minimal_environment);
+            let spawned = Child::spawn(command.env("PLUMBLINE_OPTIONS", options.to_string()), limits::LOG_BYTES);
+            let mut server = spawned.map_err(|cause| self.launch.unstarted(&cause).to_string())?;
+            server.ignore_stdout().map_err(|cause| cause.to_string())?;
+            let deadline = Instant::now() + self.timeout.max(LEAST_STARTUP);
+            let ended = loop {
+                match server.wait(Instant::now() + POLL) {
+                    Some(status) => break status,
+                    None if TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_ok() => {
+                        return Ok((format!("http://127.0.0.1:{port}"), server));
+                    }
+                    None if Instant::now() > deadline => {
+                        return Err(format!("the server did not listen in time\n{}", server.finish().into_log()));
+                    }
+                    None => {}
+                }
+            };
+            fault = format!(
+                "the server ended before it listened ({})\n{}",
+                child::describe(ended),
+                server.finish().into_log()
+            );
+        }
+        Err(fault)
+    }
+}
+
+impl Connector for Starter {
+    fn connect(&self) -> std::result::Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
+        Ok((Box::new(Started { starter: self.clone(), running: Vec::new(), log: String::new() }), self.hello.clone()))
+    }
+}
+
+struct Started {
+    starter: Starter,
+    running: Vec<(String, Child)>,
+    /// The stderr of the server that was stopped last.
+    log: String,
+}
+
+impl Link for Started {
+    fn exchange(
+        &mut self,
+        requests: &[Request<'_>],
+        on_reply: &mut dyn FnMut(Reply),
+    ) -> std::result::Result<(), Fault> {
+        requests.iter().try_for_each(|request| self.answer(request).map(&mut *on_reply))
+    }
+
+    fn close(self: Box<Self>, _patient: bool) -> Remains {
+        Remains { log: self.log, stray: None }
+    }
+}
+
+impl Started {
+    fn answer(&mut self, request: &Request<'_>) -> std::result::Result<Reply, Fault> {
+        match request {
+            Request::Start(options) => {
+                let (base, server) = self.starter.start(options).map_err(Fault::Unstarted)?;
+                self.running.push((base.clone(), server));
+                Ok(Reply::Started(base))
+            }
+            Request::Stop(base) => {
+                let Some(at) = self.running.iter().position(|(known, _)| known == base) else {
+                    return Ok(Reply::Stopped);
+                };
+                let (_, mut server) = self.running.swap_remove(at);
+                // A dying server closes its sockets a moment before it can be waited for.
+                let ended = server.wait(Instant::now() + POLL);
+                self.log = server.finish().into_log();
+                ended.map_or(Ok(Reply::Stopped), |status| Err(Fault::Died(child::describe(status))))
+            }
+            _ => Ok(other_seam()),
+        }
+    }
+}
+
+fn other_seam() -> Reply {
+    Reply::Refused(Refusal::Error("a server serves no other seam".to_owned()))
+}
+
+/// Never one given out lately, whose server may not have bound it yet.
+fn free_port() -> std::io::Result<u16> {
+    static GIVEN: Mutex<VecDeque<u16>> = Mutex::new(VecDeque::new());
+    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
+    loop {
+        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
+        if !given.contains(&port) {
+            given.push_front(port);
+            given.truncate(PORTS_REMEMBERED);
+            return Ok(port);
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! How a read is answered: from the cache, from the service within the budget, or from a recording.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use plumbline::report::Exchange;
+use plumbline::suite::{Stop, Subject};
+use serde_json::{Value, json};
+
+use super::{Inquiry, inconclusive};
+use crate::claims::catalogue::Protocol;
+use crate::claims::setup::{AS_PLANNED, Plan};
+use crate::claims::state::{CACHE_LIFE, State};
+use crate::courier::wait_before_retry;
+use crate::mcp::{self, Reply, Session};
+use crate::transport::{Limits, Request, split_url};
+use crate::{Courier, Response};
+
+const RESPONSE_BYTES: usize = 196_608;
+const NO_BUDGET: &str = "the run's budget of requests is used up";
+
+pub(super) enum Way {
+    /// The plan's URLs, or their paths on this base.
+    Live(Option<String>),
+    Replay {
+        /// What this attempt cited and has not used up.
+        exchanges: VecDeque<Arc<Exchange>>,
+        ran_out: bool,
+    },
+}
+
+impl Way {
+    pub fn open(subject: &mut Subject<'_>, plan: &Plan, state: &mut State, is_repeat: bool) -> Result<Self, Stop> {
+        let unattempted = || Stop::skip(NO_BUDGET).for_want_of_budget();
+        let Some(recording) = &plan.replay else {
+            let ceiling = plan.ceiling(subject.profile().unwrap_or_default());
+            if state.courier.as_ref().map_or(0, Courier::spent) >= ceiling {
+                return Err(unattempted());
+            }
+            let base = Some(subject.start(json!({}))?).filter(|base| base != AS_PLANNED);
+            state
+                .courier
+                .get_or_insert_with(|| Courier::new(ceiling, plan.pace(base.as_deref(), subject.shares_server())));
+            return Ok(Self::Live(base));
+        };
+        let attempt = recording.attempt(&subject.case().id, usize::from(is_repeat));
+        let attempt = attempt.ok_or_else(|| Stop::skip("the recording has no such attempt"))?;
+        if attempt.ran_out && attempt.exchanges.is_empty() {
+            return Err(unattempted());
+        }
+        let cite = |id: &u64| {
+            let exchange = state.replayed.entry(*id).or_insert_with(|| subject.record(recording.exchange(*id).clone()));
+            subject.cite(exchange);
+            Arc::clone(exchange)
+        };
+        Ok(Self::Replay { exchanges: attempt.exchanges.iter().map(cite).collect(), ran_out: attempt.ran_out })
+    }
+}
+
+impl Inquiry<'_, '_> {
+    pub(super) fn http(&mut self, endpoint: &str, target: &str) -> Result<Response, Stop> {
+        let url = self.url(endpoint)?;
+        let url = if target.starts_with('/') { url.trim_end_matches('/') } else { &url };
+        let exchange = self.exchange(endpoint, Request::new("GET", format!("{url}{target}")))?;
+        let (status, mut text) = (exchange.status.unwrap_or_default(), exchange.response.clone());
+        let mut refused = status >= 400;
+        self.subject.bend(target, &mut refused, &mut text);
+        let status = [status, if refused { 400 } else { 200 }][usize::from(refused != (status >= 400))];
+        Ok(Response { status, headers: exchange.response_headers.clone(), text })
+    }
+
+    pub(super) fn rpc(&mut self, endpoint: &str, method: &str, params: Value) -> Result<Reply, Stop> {
+        let url = self.url(endpoint)?;
+        let greets = self.plan.catalogue.endpoints[endpoint].protocol == Protocol::Mcp && self.plan.replay.is_none();
+        if greets && !self.state.sessions.contains_key(&url) {
+            self.handshake(endpoint, &url)?;
+        }
+        let mut exchange = self.post(endpoint, &url, method, &params)?;
+        // A session that the server has ended is begun again, once.
+        if exchange.status == Some(404) && exchange.headers.contains_key("mcp-session-id") {
+            if greets {
+                self.handshake(endpoint, &url)?;
+            }
+            exchange = self.post(endpoint, &url, method, &params)?;
+        }
+        let reply = reply_to(&exchange)?;
+        Ok(if method == "tools/call" { reply.bent(self.subject, &params) } else { reply })
+    }
+
+    fn handshake(&mut self, endpoint: &str, url: &str) -> Result<(), Stop> {
+        self.state.sessions.remove(url);
+        let exchange = self.post(endpoint, url, "initialize", &Session::greeting(mcp::REVISION))?;
+        let revision = reply_to(&exchange)?.result()["protocolVersion"].as_str().map(str::to_owned);
+        let revision = revision.ok_or_else(|| Stop::unverifiable("the server refused `initialize`"))?;
+        let session =
+            Session { id: exchange.response_headers.get("mcp-session-id").cloned(), revision: Some(revision) };
+        session.id.iter().for_each(|id| self.subject.conceal(id));
+        self.exchange(endpoint, session.request("POST", url).json(&mcp::notification("notifications/initialized")))?;
+        self.state.sessions.insert(url.to_owned(), session);
+        Ok(())
+    }
+
+    fn post(&mut self, endpoint: &str, url: &str, method: &str, params: &Value) -> Result<Arc<Exchange>, Stop> {
+        self.state.last_id += 1;
+        let message = mcp::call(&json!(self.state.last_id), method, params.clone());
+        self.exchange(
+            endpoint,
+            self.state.sessions.get(url).cloned().unwrap_or_default().request("POST", url).json(&message),
+        )
+    }
+
+    fn url(&self, endpoint: &str) -> Result<String, Stop> {
+        let url = self
+            .plan
+            .urls
+            .get(endpoint)
+            .ok_or_else(|| Stop::skip(format!("no URL was given for the endpoint `{endpoint}`")))?;
+        Ok(match &self.way {
+            Way::Live(Some(base)) => format!("{base}{}", split_url(url).1),
+            _ => url.clone(),
+        })
+    }
+
+    /// The last attempt at a request, every one of which becomes evidence.
+    fn exchange(&mut self, endpoint: &str, request: Request) -> Result<Arc<Exchange>, Stop> {
+        let asked = meaning(&request.url, &request.body);
+        let (attempts, ran_out) = match &mut self.way {
+            Way::Replay { exchanges, ran_out } => recorded(exchanges, &asked, *ran_out)?,
+            Way::Live(_) => self.cached_or_sent(endpoint, request, format!("{endpoint} {asked}"))?,
+        };
+        match attempts.last().filter(|_| !ran_out) {
+            None => Err(Stop::unverifiable(NO_BUDGET).for_want_of_budget()),
+            Some(last) => last.error.as_ref().map_or_else(
+                || Ok(Arc::clone(last)),
+                |error| Err(Stop::unverifiable(format!("no reply from the service: {error}"))),
+            ),
+        }
+    }
+
+    fn cached_or_sent(
+        &mut self,
+        endpoint: &str,
+        mut request: Request,
+        key: String,
+    ) -> Result<(Vec<Arc<Exchange>>, bool), Stop> {
+        if let Some((_, attempts)) = self.state.cache.get(&key).filter(|(since, _)| since.elapsed() < CACHE_LIFE) {
+            attempts.iter().for_each(|exchange| self.subject.cite(exchange));
+            return Ok((attempts.clone(), false));
+        }
+        for (name, header) in &self.plan.catalogue.endpoints[endpoint].headers {
+            let read = |variable: &String| {
+                std::env::var(variable).map_err(|_| Stop::unverifiable(format!("the variable {variable} is not set")))
+            };
+            request = request
+                .header(name, header.text.clone() + &header.env.as_ref().map(read).transpose()?.unwrap_or_default());
+        }
+        let (limits, by_mcp) =
+            (Limits { timeout: self.subject.timeout(), bytes: RESPONSE_BYTES }, request.method == "POST");
+        let courier = self.state.courier.as_mut().ok_or_else(|| Stop::unverifiable("the run has no budget"))?;
+        let (attempts, ran_out) = courier.fetch(&request, limits, by_mcp.then_some(&mcp::is_answered));
+        let attempts: Vec<_> = attempts.into_iter().map(|exchange| self.subject.record(exchange)).collect();
+        let is_read = |last: &Arc<Exchange>| {
+            !by_mcp
+                || request.body.contains("\"tools/")
+                    && mcp::reply_in(&last.response).is_some_and(|reply| !reply.is_refusal())
+        };
+        if attempts
+            .last()
+            .is_some_and(|last| last.error.is_none() && matches!(last.status, Some(200..300)) && is_read(last))
+        {
+            self.state.cache.insert(key, (Instant::now(), attempts.clone()));
+        }
+        Ok((attempts, ran_out))
+    }
+}
+
+/// What makes two requests the same read: neither the host's port nor a JSON-RPC id.
+fn meaning(url: &str, body: &str) -> String {
+    let message: Value = serde_json::from_str(body).unwrap_or_default();
+    format!("{} {} {}", split_url(url).1, message["method"], message["params"])
+}
+
+/// Takes the next recorded attempts at a read. The last answer stays, since the cache gave it again.
+fn recorded(
+    exchanges: &mut VecDeque<Arc<Exchange>>,
+    asked: &str,
+    ran_out: bool,
+) -> Result<(Vec<Arc<Exchange>>, bool), Stop> {
+    let places = |exchanges: &VecDeque<Arc<Exchange>>| -> Vec<usize> {
+        (0..exchanges.len()).filter(|at| meaning(&exchanges[*at].url, &exchanges[*at].body) == asked).collect()
+    };
+    let mut attempts = Vec::new();
+    while attempts.len() < 2 && attempts.last().is_none_or(|last: &Arc<Exchange>| wait_before_retry(last).is_some()) {
+        match places(exchanges).as_slice() {
+            [] if ran_out => return Ok((attempts, true)),
+            [] => return Err(Stop::unverifiable("the recording has no answer to this request")),
+            [only] if wait_before_retry(&exchanges[*only]).is_none() => attempts.push(Arc::clone(&exchanges[*only])),
+            [first, ..] => attempts.extend(exchanges.remove(*first)),
+        }
+    }
+    Ok((attempts, false))
+}
+
+fn reply_to(exchange: &Exchange) -> Result<Reply, Stop> {
+    let status = exchange.status.unwrap_or_default();
+    if !(200..300).contains(&status) {
+        return Err(inconclusive(status));
+    }
+    let asked: Value = serde_json::from_str(&exchange.body).unwrap_or_default();
+    let reply = mcp::reply_in(&exchange.response).filter(|reply| reply.0["id"] == asked["id"]);
+    reply.ok_or_else(|| Stop::unverifiable("the response holds no JSON-RPC reply to the request"))
+}

@@ -1,0 +1,39 @@
+//! The checks, by topic. A case names one by its function's name.
+
+mod access;
+mod cursors;
+mod filters;
+mod leases;
+mod monitors;
+mod publishing;
+mod retention;
+mod strict;
+mod subscriptions;
+mod transport;
+
+use plumbline::suite::Check;
+
+macro_rules! checks {
+    ($($topic:ident: $($check:ident),+;)+) => {
+        pub(crate) const ALL: &[(&str, Check)] = &[$($((stringify!($check), $topic::$check)),+),+];
+    };
+}
+
+checks! {
+    access: wrong_token, owner_only, default_grant, admin_is_closed, admin_needs_its_token, private_is_unlisted,
+        private_by_default, shared, attestation, registration;
+    cursors: pull_commits_nothing, ack_backwards, ack_repeats, ack_advances, other_traffic, cursor_type,
+        inclusive, redelivered, seek, replay, limit, wait, from, lag;
+    filters: unknown_key, unknown_type, head_ignores_filter, inline_narrows, by_type, by_other_keys;
+    leases: needs_act, race, claim_repeats, overdue, complete, renew_extends, release, freed_by_retirement,
+        attempts;
+    monitors: lifecycle, honest_state, configuration_vocabulary, ids, logged, liveness, state_follows_log,
+        restart;
+    publishing: agent_src, cloud_event, sequence, identity, refusal_is_logged, vocabulary, correction, ceiling,
+        machine_as_human, defaults;
+    retention: expired_cursor, committed_cursor_expires;
+    strict: records_are_modest, every_refusal_is_logged, update_vocabulary, union_and_limit, first_delivery,
+        from_earliest, complete_repeats, dead_letter, state_is_emitted;
+    subscriptions: silence, kept_alive, token_is_replaced;
+    transport: discover, schemas, errors, foreign_origin, allowed_origin, foreign_host, oversized_body, stream;
+}
