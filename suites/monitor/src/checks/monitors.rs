@@ -4,7 +4,7 @@ use plumbline::suite::{Scratch, Stop, Subject};
 use plumbline_live::unique;
 use serde_json::{Value, json};
 
-use crate::api::{Api, Checked, READING, RECORD};
+use crate::api::{Api, CONTRADICTION, Checked, Handle, READING, RECORD};
 
 pub(super) fn lifecycle(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
@@ -149,6 +149,18 @@ pub(super) fn state_follows_log(subject: &mut Subject<'_>) -> Checked {
         demand!(after["ages"][age].as_u64().is_some_and(|seconds| seconds < 60), "`{age}` is not small just after one");
     }
     demand!(after["contradictions_open"] == 0, "a contradiction is open though none was published");
+    contradictions_close(api, &monitor)
+}
+
+/// We know neither which types count nor how they pair, so a server need open none,
+/// and the resolution points at the contradiction in every way that it can.
+fn contradictions_close(api: &mut Api<'_, '_>, monitor: &Handle) -> Checked {
+    for kind in [CONTRADICTION.to_owned(), format!("{RECORD}contradiction")] {
+        let opened = api.try_publish(monitor, json!({ "type": kind }))?.body["observation"].take();
+        let pair = json!({ "source": opened["source"], "id": opened["id"] });
+        api.try_publish(monitor, json!({ "type": format!("{kind}_resolved"), "supersedes": pair, "wasDerivedFrom": [pair] }))?;
+    }
+    demand!(api.get(monitor, "state")?.is(200)?["contradictions_open"] == 0, "a contradiction stayed open after its resolution");
     Ok(())
 }
 
