@@ -63,12 +63,60 @@ pub enum Command {
         /// Do not run the mutants
         #[arg(long)]
         no_audit: bool,
+        /// In place of clauses, show each block of the Markdown and HTML in this folder, and the claims on it
+        #[arg(long, value_name = "DIR")]
+        sources: Option<PathBuf>,
+        /// Show the blocks of this one document
+        #[arg(long, value_name = "ID", requires = "sources")]
+        page: Option<String>,
         /// List every case and mutant
         #[arg(long, short)]
         verbose: bool,
     },
     /// Run a suite's mutants; exit with 1 if one survives
     Audit(Audit),
+    /// Merge shards and runs, render them, and exit with their verdict
+    Report {
+        /// Reports in JSON
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        outputs: Outputs,
+    },
+    /// List regressions, fixes, and new or removed cases; exit with 1 on a regression
+    Diff {
+        /// The earlier report
+        old: PathBuf,
+        /// The later report
+        new: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show how results changed over stored runs
+    History {
+        /// A folder of reports, or the URL of an index
+        #[arg(value_name = "DIR|URL")]
+        place: String,
+        /// Show one case in every run
+        #[arg(long, value_name = "CASE")]
+        only: Option<String>,
+        /// Store this report in the folder first, and bring its index.json up to date
+        #[arg(long, value_name = "REPORT")]
+        add: Option<PathBuf>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a bug report for a confirmed failure; it is never filed
+    Draft(Draft),
+    /// Save the pages that a docs index links to, with their bytes and times
+    Capture(Capture),
+    /// Print a shell's completions
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
     /// Write a new binding, adapter or suite
     #[command(subcommand)]
     New(New),
@@ -105,7 +153,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Run {
-    /// A bundled suite's name, or a suite's folder [default: every bundled suite]
+    /// A bundled suite's name, a suite's folder, or a catalogue [default: every bundled suite]
     #[arg(value_name = "SUITE|DIR")]
     pub suite: Option<String>,
     #[command(flatten)]
@@ -133,12 +181,75 @@ pub struct Run {
     /// Why the failures that the baseline does not list yet are accepted
     #[arg(long, value_name = "TEXT", requires = "bless", help_heading = BASELINE)]
     pub reason: Option<String>,
+    /// Write no last-run.json or last-run.md after asking a catalogue's service
+    #[arg(long, help_heading = OUTPUT)]
+    pub no_last_run: bool,
+    #[command(flatten)]
+    pub outputs: Outputs,
+}
+
+#[derive(Args, Clone)]
+pub struct Outputs {
     /// Write the report as JSON; with `-` or no FILE, to stdout
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-", help_heading = OUTPUT)]
     pub json: Option<PathBuf>,
+    /// Write it as JUnit XML; `-` is stdout, here and below
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    pub junit: Option<PathBuf>,
+    /// Write it as Markdown
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    pub markdown: Option<PathBuf>,
+    /// Write it as a site in one file
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    pub html: Option<PathBuf>,
+    /// Write an SVG badge
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    pub badge: Option<PathBuf>,
+    /// Add to the GitHub step summary, and print annotations
+    #[arg(long, help_heading = OUTPUT)]
+    pub github: bool,
+    /// Show this folder's history on the site
+    #[arg(long, value_name = "DIR", requires = "html", help_heading = OUTPUT)]
+    pub history: Option<PathBuf>,
+    /// Show this output of `audit --json` on the site (repeatable)
+    #[arg(long, value_name = "FILE", requires = "html", help_heading = OUTPUT)]
+    pub audit: Vec<PathBuf>,
+    /// The documents that claims cite. In a run, a claim whose quote has left them is unverifiable; the site counts their blocks
+    #[arg(long, value_name = "DIR", help_heading = OUTPUT)]
+    pub sources: Option<PathBuf>,
     /// List every case, and show every failure in full, known ones included
     #[arg(long, short, help_heading = OUTPUT)]
     pub verbose: bool,
+}
+
+#[derive(Args)]
+pub struct Draft {
+    /// The case's id
+    pub case: String,
+    /// The report in which it failed
+    #[arg(long, value_name = "FILE", default_value = "last-run.json")]
+    pub input: PathBuf,
+    /// The implementation, if the report has several
+    #[arg(long, value_name = "NAME")]
+    pub binding: Option<String>,
+    /// A Git checkout of the implementation, whose revision the draft then gives
+    #[arg(long, value_name = "DIR")]
+    pub checkout: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Capture {
+    /// The index, in Markdown or HTML; only its links to the same host are followed
+    pub url: String,
+    /// A new or empty folder
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// The ceiling on requests, retries included
+    #[arg(long, value_name = "N", default_value_t = 80)]
+    pub max_requests: u32,
+    /// The least time between requests
+    #[arg(long, value_name = "MS", default_value_t = 500)]
+    pub pace: u32,
 }
 
 const WAY_IN: &str = "The implementation (default: the suite's reference)";

@@ -8,7 +8,11 @@ mod bundle;
 mod catalog;
 mod commands;
 mod destinations;
+mod expectation;
+mod history;
 mod live_spec;
+mod render;
+mod sources;
 
 use std::process::ExitCode;
 

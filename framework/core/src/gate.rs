@@ -7,6 +7,8 @@ use crate::render::count;
 use crate::report::{BaselineInfo, CaseResult, Change, Problem, ProblemKind, Run, Status, Verdict};
 use crate::suite::LoadedSuite;
 
+const NONE_PASSED: &str = "no case passed: each one that ran is a known failure, or does not gate";
+const EMPTY_SHARD: &str = "no case of this shard ran; only the merged shards can show that any did";
 const ORPHANS_LISTED: usize = 10;
 
 pub(crate) fn gate(run: &mut Run, suite: &LoadedSuite, baseline: Option<&Baseline>) {
@@ -29,12 +31,16 @@ pub(crate) fn gate(run: &mut Run, suite: &LoadedSuite, baseline: Option<&Baselin
         run.problems.extend(orphans(run, baseline));
     }
     run.problems.extend(unmet_capabilities(run));
+    conclude(run);
+}
+
+/// What follows from the cases alone, and so is worked out again when a run is read or merged.
+pub(crate) fn conclude(run: &mut Run) {
+    run.problems.retain(|problem| problem.kind != ProblemKind::NothingRan);
     run.problems.extend(nothing_ran(run));
-    run.warnings.extend(hollow_green(run));
-    let problems = run.problems.iter().map(|problem| match problem.kind {
-        ProblemKind::ProfileUnmet | ProblemKind::Orphan => Verdict::Fail,
-        ProblemKind::NothingRan | ProblemKind::Unreproduced => Verdict::Incomplete,
-    });
+    run.warnings.retain(|warning| ![NONE_PASSED, EMPTY_SHARD].contains(&warning.as_str()));
+    run.warnings.extend(hollow_green(run).map(str::to_owned));
+    let problems = run.problems.iter().map(|problem| problem.kind.verdict());
     run.verdict = run.cases.iter().map(CaseResult::verdict).chain(problems).max().unwrap_or(Verdict::Incomplete);
 }
 
@@ -114,14 +120,14 @@ fn nothing_ran(run: &Run) -> Option<Problem> {
 }
 
 /// Runs that the gate lets through, though no case passed.
-fn hollow_green(run: &Run) -> Option<String> {
+fn hollow_green(run: &Run) -> Option<&'static str> {
     let any = |status| run.cases.iter().any(|case| case.status == status);
     if any(Status::Pass) || run.cases.iter().any(|case| case.verdict() != Verdict::Pass) {
         None
     } else if any(Status::Fail) {
-        Some("no case passed: each one that ran is a known failure, or does not gate".to_owned())
+        Some(NONE_PASSED)
     } else {
-        run.shard.map(|_| "no case of this shard ran; only the merged shards can show that any did".to_owned())
+        run.shard.map(|_| EMPTY_SHARD)
     }
 }
 

@@ -71,7 +71,8 @@ pub mod tooling {
     pub use crate::link::target::{Target, check_base};
     pub use crate::link::worker::{serve, serve_if_worker};
     pub use crate::render::{
-        BAD, BOLD, GOOD, Tally, UNSURE, count, escape, failure, headline, label, paint, summary, verdict,
+        BAD, BOLD, GOOD, Tally, UNSURE, count, escape, failure, github, headline, label, markdown, paint,
+        plain_failure, summary, verdict,
     };
     #[cfg(feature = "schema")]
     pub use crate::schema::schemas;

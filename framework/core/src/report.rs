@@ -12,6 +12,7 @@ use crate::suite::{Clause, Profile, Seam};
 pub use evidence::Exchange;
 
 mod evidence;
+mod merge;
 
 /// The version of an implementation that has no handshake in which to give one.
 pub(crate) const UNKNOWN_VERSION: &str = "unknown";
@@ -32,11 +33,35 @@ pub struct Report {
     pub unavailable: Vec<Unavailable>,
 }
 
+const FORMAT: &str = "plumbline-report/1";
+
 impl Report {
+    /// Reads a report that this or an earlier release wrote.
+    pub fn read(path: &std::path::Path) -> Result<Self, crate::Error> {
+        let name = path.display().to_string();
+        let mut report: Self = crate::json::Document::new(&name, &crate::disk::read(path)?)?.parse(FORMAT)?;
+        for run in &mut report.runs {
+            merge::check_whole(run).map_err(|fault| fault.at(&name))?;
+            // The verdict is the gate's, whatever a hand may have written in the file.
+            crate::gate::conclude(run);
+        }
+        Ok(Self::new(report.runs, report.unavailable))
+    }
+
+    /// Joins shards into whole runs. It refuses missing or overlapping shards, and two digests of one suite.
+    pub fn merge(reports: Vec<Self>) -> Result<Self, crate::Error> {
+        merge::merge(reports)
+    }
+
+    /// The report as Markdown, in which text from suites and implementations stays text.
+    pub fn to_markdown(&self) -> String {
+        crate::render::markdown::report(self)
+    }
+
     /// Gathers runs. With none, the verdict is `incomplete`.
     pub fn new(runs: Vec<Run>, unavailable: Vec<Unavailable>) -> Self {
         let verdict = runs.iter().map(|run| run.verdict).max().unwrap_or(Verdict::Incomplete);
-        Self { format: "plumbline-report/1".to_owned(), verdict, runs, unavailable }
+        Self { format: FORMAT.to_owned(), verdict, runs, unavailable }
     }
 }
 
@@ -98,12 +123,16 @@ pub struct Run {
     /// What it was run against.
     pub binding: BindingInfo,
     /// What the gate concluded.
+    #[serde(default = "unconcluded")]
     pub verdict: Verdict,
     /// When it began, in RFC 3339.
+    #[serde(default)]
     pub started: String,
     /// How long it took.
+    #[serde(default)]
     pub duration_ms: u64,
     /// The profile in force.
+    #[serde(default)]
     pub profile: Profile,
     /// The globs or name filters that narrowed it.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -140,6 +169,22 @@ pub struct Run {
 }
 
 impl Run {
+    /// What was run, against what.
+    pub fn title(&self) -> String {
+        format!("{} {}, {}", self.suite.name, self.suite.version, self.binding.title())
+    }
+
+    /// The clauses that a case cites.
+    pub fn clauses_of<'a>(&'a self, case: &'a CaseResult) -> impl Iterator<Item = &'a Clause> {
+        self.suite.clauses.iter().filter(|clause| case.clauses.contains(&clause.id))
+    }
+
+    /// The command that runs a case alone, if the run came from a command.
+    pub fn rerun_of(&self, case: &CaseResult) -> Option<String> {
+        let appended = || format!("{}{}", self.rerun, crate::render::escape::shell_word(&case.id));
+        case.rerun.clone().or_else(|| (!self.rerun.is_empty()).then(appended))
+    }
+
     /// The exchanges that an attempt cites.
     pub fn evidence_of<'a>(&'a self, attempt: &'a Attempt) -> impl Iterator<Item = &'a Exchange> {
         let find = |id: &u64| self.evidence.binary_search_by_key(id, |exchange| exchange.id).ok();
@@ -267,6 +312,16 @@ pub enum ProblemKind {
     Unreproduced,
 }
 
+impl ProblemKind {
+    /// What such a problem makes of the gate.
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::ProfileUnmet | Self::Orphan => Verdict::Fail,
+            Self::NothingRan | Self::Unreproduced => Verdict::Incomplete,
+        }
+    }
+}
+
 /// The verdict on one case.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -291,8 +346,10 @@ pub struct CaseResult {
     #[serde(default, skip_serializing_if = "is_default")]
     pub flaky: bool,
     /// A failure of this case stops the gate, unless it is baselined.
+    #[serde(default = "gating")]
     pub gates: bool,
     /// The baseline lists this very failure or skip.
+    #[serde(default)]
     pub baselined: bool,
     /// The baseline's reason for a failure that it lists.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -449,6 +506,14 @@ pub struct Attempt {
     /// What cut it short.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<Obstacle>,
+}
+
+fn unconcluded() -> Verdict {
+    Verdict::Incomplete
+}
+
+fn gating() -> bool {
+    true
 }
 
 /// Displays each variant as the report spells it.

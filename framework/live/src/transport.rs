@@ -78,7 +78,7 @@ pub fn send(request: &Request, limits: Limits, until: Until<'_>) -> Exchange {
     (exchange.headers, exchange.body) =
         (request.headers.clone(), plumbline::tooling::escape::shorten(&request.body, BODY_KEPT));
     exchange.error = transfer(request, limits, until, &mut exchange, &mut received).err();
-    exchange.response = text_of(&received);
+    (exchange.response, exchange.not_utf8) = (text_of(&received), std::str::from_utf8(&received).is_err());
     if exchange.error.is_some() && !received.is_empty() {
         exchange.response.push('…');
     }

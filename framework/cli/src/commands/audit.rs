@@ -62,7 +62,7 @@ pub fn perform(catalog: &Catalog, suite: &LoadedSuite, arguments: &arguments::Au
     let audit = tooling::audit(suite, &unbroken, &mutants, &arguments.engine.settings(), &|| bar.inc(1))?;
     drop(bar);
     if audit.unbroken.verdict != Verdict::Pass {
-        super::run::print_cases(&audit.unbroken, false);
+        crate::render::print_cases(&audit.unbroken, false);
         say!("{}", tooling::summary(&audit.unbroken));
         say!(
             "{} the unbroken implementation does not pass, so no mutant was tried; mend it or the cases first",

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::suite::{Expect, LoadedSuite, Options};
-use plumbline::tooling::escape::{excerpt, line};
+use plumbline::suite::Options;
+use plumbline::tooling::escape::line;
 use plumbline::tooling::{BOLD, describe_input, paint};
 use serde_json::json;
 
 use crate::catalog::Catalog;
+use crate::expectation::demands;
 use crate::output;
 
 const BYTES_SHOWN: usize = 2000;
@@ -43,25 +44,9 @@ pub fn explain(catalog: &Catalog, name: &str, id: &str, as_json: bool) -> Result
         .filter(|_| case.requests.is_empty())
         .for_each(|check| field("scripted", &format!("by the suite's check `{check}`")));
     describe_input(case, &suite, BYTES_SHOWN).iter().for_each(|input| field("input", input));
-    demands(&case.expect, &suite).iter().for_each(|demand| field("expect", demand));
+    demands(&case.expect, &suite, BYTES_SHOWN).iter().for_each(|demand| field("expect", demand));
     for (at, allowed) in case.expect.one_of.iter().enumerate() {
-        field(if at == 0 { "either" } else { "or" }, &demands(allowed, &suite).join("; "));
+        field(if at == 0 { "either" } else { "or" }, &demands(allowed, &suite, BYTES_SHOWN).join("; "));
     }
     Ok(())
-}
-
-fn demands(expect: &Expect, suite: &LoadedSuite) -> Vec<String> {
-    let spelled = |key: &str| match key {
-        "output" => expect.output.as_ref(),
-        "stdout" => expect.stdout.as_ref(),
-        "stderr" => expect.stderr.as_ref(),
-        _ => None,
-    };
-    let members = json!(expect).as_object().cloned().unwrap_or_default();
-    let demand = |(key, value): (String, serde_json::Value)| match spelled(&key).and_then(|bytes| suite.bytes(bytes)) {
-        Some(bytes) => format!("{key} {}", excerpt(&bytes, BYTES_SHOWN)),
-        None if key == "rejected" => "a rejection".to_owned(),
-        None => format!("{key} {value}"),
-    };
-    members.into_iter().filter(|(key, _)| key != "one_of").map(demand).collect()
 }

@@ -1,9 +1,14 @@
 //! One module for each command.
 
 mod audit;
+mod capture;
 mod check;
 mod coverage;
+mod diff;
+mod draft;
 mod explain;
+mod history;
+mod inventory;
 mod list;
 mod lock;
 mod new;
@@ -12,6 +17,7 @@ mod run;
 mod schema;
 mod suite;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -20,6 +26,8 @@ use plumbline::Error;
 
 use crate::arguments::{Cli, Command, New};
 use crate::catalog::Catalog;
+use crate::render::Renderer;
+use plumbline::report::Report;
 
 pub fn dispatch() -> Result<ExitCode> {
     let catalog = Catalog::new()?;
@@ -36,7 +44,25 @@ pub fn dispatch() -> Result<ExitCode> {
         Command::Explain { suite, case, json } => done(explain::explain(&catalog, &suite, &case, json)),
         Command::Check { suite, json } => check::check(&catalog, suite.as_deref(), json),
         Command::Lock { dir } => done(lock::lock(&dir)),
-        Command::Coverage { audit, no_audit, verbose } => {
+        Command::Coverage { audit, sources: Some(sources), page, .. } => {
+            done(inventory::inventory(&catalog, &audit, &sources, page.as_deref()))
+        }
+        Command::Report { files, outputs } => {
+            let renderer = Renderer::new(outputs, &[], files.iter().map(PathBuf::as_path))?;
+            let report = Report::merge(files.iter().map(|file| Report::read(file)).collect::<Result<_, _>>()?)?;
+            renderer.render(&report, &catalog, &[])
+        }
+        Command::Diff { old, new, json } => diff::diff(&old, &new, json),
+        Command::History { place, only, add, json } => history::history(&place, only.as_deref(), add.as_deref(), json),
+        Command::Draft(arguments) => done(draft::draft(&arguments)),
+        Command::Capture(arguments) => capture::capture(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut parser(&catalog), "plumbline", &mut script);
+            crate::output::data(&script);
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Coverage { audit, no_audit, verbose, .. } => {
             done(coverage::coverage(&catalog, &audit, !no_audit, verbose))
         }
         Command::Audit(arguments) => audit::audit(&catalog, &arguments),

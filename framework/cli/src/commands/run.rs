@@ -5,22 +5,16 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::report::{CaseResult, Report, Run, Status, Unavailable, Verdict};
+use plumbline::report::{Report, Unavailable};
 use plumbline::suite::{LoadedSuite, Options};
 use plumbline::tooling::escape::{line, shell_word};
-use plumbline::tooling::{self, BOLD, BaselineSource, Hints, Planned, Settings, Tally, Target, paint};
+use plumbline::tooling::{BaselineSource, Hints, Planned, Settings, Target};
 
 use crate::catalog::Catalog;
+use crate::render::Renderer;
 use crate::{arguments, output};
 
-const FAILURES_SHOWN: usize = 20;
-
 pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> Result<ExitCode> {
-    match arguments.json.as_deref() {
-        Some(path) if path == Path::new("-") => output::reserve_stdout(),
-        Some(path) => tooling::check_writable(path)?,
-        None => {}
-    }
     let names = arguments.suite.as_deref().map_or_else(|| catalog.names().collect(), |name| vec![name]);
     if arguments.suite.is_none() && (arguments.way_in.is_outside() || !arguments.only.is_empty() || !options.is_empty())
     {
@@ -30,11 +24,14 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
         )
         .into());
     }
-    let suites = names.iter().map(|name| catalog.load(name, options)).collect::<Result<Vec<_>, _>>()?;
-
-    let written = arguments.json.iter().chain(arguments.baseline.iter().filter(|_| arguments.bless));
-    let folders = suites.iter().filter_map(LoadedSuite::folder);
-    crate::destinations::check(written, folders.chain(arguments.baseline.as_deref().filter(|_| !arguments.bless)))?;
+    let mut suites = names.iter().map(|name| catalog.load(name, options)).collect::<Result<Vec<_>, _>>()?;
+    let (baseline, blessed) =
+        if arguments.bless { (None, arguments.baseline.clone()) } else { (arguments.baseline.as_deref(), None) };
+    let named = arguments.suite.iter().filter(|name| catalog.bundled(name).is_err()).map(Path::new);
+    let renderer = Renderer::new(outputs(arguments, catalog, &suites[0])?, blessed.as_slice(), named.chain(baseline))?;
+    suites
+        .iter_mut()
+        .for_each(|suite| renderer.sources().iter().for_each(|sources| sources.withhold_lost_quotes(suite)));
 
     // Everything is checked and planned before anything runs, so bad input wastes no time.
     let (mut planned, mut unavailable) = (Vec::new(), Vec::new());
@@ -66,13 +63,25 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
     });
     let report = Report::new(runs.collect::<Result<_, _>>()?, unavailable);
 
-    print(&report, arguments.verbose);
-    match arguments.json.as_deref() {
-        Some(path) if path == Path::new("-") => output::json(&report),
-        Some(path) => tooling::write(path, tooling::pretty(&report).as_bytes())?,
-        None => {}
+    renderer.render(&report, catalog, &suites)
+}
+
+/// Requests to somebody's service are not to be wasted, so their report is kept unless the user says otherwise.
+fn outputs(arguments: &arguments::Run, catalog: &Catalog, suite: &LoadedSuite) -> Result<arguments::Outputs, Error> {
+    let mut outputs = arguments.outputs.clone();
+    let is_own = |target: &Target| match target {
+        Target::Binding(_) => true,
+        Target::Program { dir, .. } => dir.is_some(),
+        Target::Standing(_) => false,
+    };
+    if plumbline_live::claims::asks_a_service(suite)
+        && !arguments.no_last_run
+        && !catalog.targets(&arguments.way_in, suite)?.iter().all(is_own)
+    {
+        outputs.json.get_or_insert_with(|| "last-run.json".into());
+        outputs.markdown.get_or_insert_with(|| "last-run.md".into());
     }
-    Ok(ExitCode::from(report.verdict.exit_code()))
+    Ok(outputs)
 }
 
 fn settings(arguments: &arguments::Run, name: &str, suite: &LoadedSuite, target: &Target) -> Settings {
@@ -130,71 +139,4 @@ fn settings(arguments: &arguments::Run, name: &str, suite: &LoadedSuite, target:
         hints,
         ..arguments.engine.settings()
     }
-}
-
-fn print(report: &Report, verbose: bool) {
-    for run in &report.runs {
-        print_cases(run, verbose);
-        say!("{}\n", tooling::summary(run));
-    }
-    if report.runs.len() + report.unavailable.len() > 1 {
-        print_table(report);
-    }
-}
-
-/// Lists the cases if asked, then shows in full each one that needs attention.
-pub fn print_cases(run: &Run, verbose: bool) {
-    let selected = || run.cases.iter().filter(|case| case.selected());
-    if verbose {
-        selected().for_each(|case| {
-            say!("{}", format!("{} {}  {}", tooling::label(case), line(&case.id), tooling::headline(case)).trim_end())
-        });
-        say!("");
-    }
-    // One who asks for a single case wants to see it, even if it is known.
-    let everything = verbose || selected().count() == 1;
-    let of_note = |case: &&CaseResult| {
-        case.verdict() != Verdict::Pass
-            || matches!(case.status, Status::Fail | Status::Unverifiable) && (everything || !case.baselined)
-    };
-    let mut cases: Vec<_> =
-        selected().filter(of_note).filter(|case| !case.attempts.is_empty() || case.stale.is_some()).collect();
-    cases.sort_by_key(|case| std::cmp::Reverse(case.verdict()));
-    let shown = if verbose { cases.len() } else { cases.len().min(FAILURES_SHOWN) };
-    for case in &cases[..shown] {
-        say!("{} {}\n{}\n", tooling::label(case), paint(BOLD, line(&case.id)), tooling::failure(case, run));
-    }
-    if shown < cases.len() {
-        say!("and {} more; --verbose shows them all\n", cases.len() - shown);
-    }
-}
-
-fn print_table(report: &Report) {
-    let ran = report.runs.iter().map(|run| {
-        let Tally { passed, failed, known, unverifiable, skipped, .. } = Tally::of(run);
-        let text = |text: &str| line(text).into_owned();
-        let [passed, failed, known, unverifiable, skipped] =
-            [passed, failed, known, unverifiable, skipped].map(|number| number.to_string());
-        let (binding, runtime) = (&run.binding, run.binding.runtime.as_deref().unwrap_or_default());
-        [
-            text(&run.suite.name),
-            text(&binding.name),
-            text(&binding.version),
-            text(runtime),
-            passed,
-            failed,
-            known,
-            unverifiable,
-            skipped,
-            tooling::verdict(run.verdict),
-        ]
-    });
-    let absent = report.unavailable.iter().map(|absent| {
-        let mut row: [String; 10] = Default::default();
-        (row[0], row[1], row[9]) = (absent.suite.clone(), absent.binding.clone(), line(&absent.reason).into_owned());
-        row
-    });
-    let heading = ["suite", "binding", "version", "runtime", "pass", "fail", "known", "unverifiable", "skip", "gate"];
-    output::table(heading, &ran.chain(absent).collect::<Vec<_>>());
-    say!("\nverdict: {} (a known failure is one that the binding's baseline lists)", tooling::verdict(report.verdict));
 }

@@ -145,7 +145,7 @@ impl<'a> Planned<'a> {
             },
             binding: self.binding,
             verdict: crate::report::Verdict::Incomplete,
-            started: humantime::format_rfc3339_seconds(started).to_string(),
+            started: humantime::format_rfc3339_millis(started).to_string(),
             duration_ms: clock.elapsed().as_millis() as u64,
             profile: self.profile,
             selection: self.settings.only.clone(),

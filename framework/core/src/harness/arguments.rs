@@ -18,6 +18,9 @@ pub(super) struct Invocation {
     pub filter: Filter,
     pub settings: Settings,
     pub json: Option<PathBuf>,
+    pub markdown: Option<PathBuf>,
+    /// The step summary to add to.
+    pub github: Option<PathBuf>,
     pub nextest: bool,
 }
 
@@ -78,8 +81,13 @@ pub(super) fn read() -> Result<Invocation> {
             .at("PLUMBLINE_BLESS"));
     }
     let json = variable("PLUMBLINE_JSON", text)?.map(PathBuf::from);
-    json.as_deref().map_or(Ok(()), crate::disk::check_writable)?;
-    Ok(Invocation { libtest, filter, settings, json, nextest })
+    let markdown = variable("PLUMBLINE_MARKDOWN", text)?.map(PathBuf::from);
+    json.iter().chain(&markdown).try_for_each(|file| crate::disk::check_writable(file))?;
+    if json.is_some() && json == markdown {
+        return Err(Error::new("PLUMBLINE_JSON names the same file", "give each its own").at("PLUMBLINE_MARKDOWN"));
+    }
+    let github = switch("PLUMBLINE_GITHUB")?.then(crate::render::github::summary_file).transpose()?;
+    Ok(Invocation { libtest, filter, settings, json, markdown, github, nextest })
 }
 
 fn variable<T>(name: &str, parse: impl Fn(&str) -> std::result::Result<T, String>) -> Result<Option<T>> {

@@ -4,6 +4,7 @@ mod arguments;
 mod trials;
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use libtest_mimic::{ColorSetting, FormatSetting, Trial};
@@ -60,15 +61,24 @@ fn run(package: &str) -> Result<ExitCode> {
     print_summaries(&runs, &libtest);
     // Under nextest, only the gate's process sees a whole run.
     let partial = invocation.nextest && runs.iter().any(|run| !run.selection.is_empty());
-    if let Some(path) = invocation.json.as_ref().filter(|_| !runs.is_empty() && !partial) {
-        let path = match runs.as_slice() {
-            [run] if invocation.nextest => path.with_extension(format!("{}.{}.json", run.suite.name, run.binding.name)),
-            _ => path.clone(),
-        };
-        let report = Report::new(runs, bindings.iter().filter_map(Unavailable::of).collect());
-        disk::write(&path, json::pretty(&report).as_bytes())?;
+    if !runs.is_empty() && !partial {
+        write_outputs(&Report::new(runs, bindings.iter().filter_map(Unavailable::of).collect()), &invocation)?;
     }
     Ok(conclusion.exit_code())
+}
+
+fn write_outputs(report: &Report, invocation: &Invocation) -> Result<()> {
+    let place = |file: &Path, ending: &str| match report.runs.as_slice() {
+        [run] if invocation.nextest => file.with_extension(format!("{}.{}.{ending}", run.suite.name, run.binding.name)),
+        _ => file.to_owned(),
+    };
+    invocation.json.iter().try_for_each(|file| disk::write(&place(file, "json"), json::pretty(report).as_bytes()))?;
+    invocation.markdown.iter().try_for_each(|file| disk::write(&place(file, "md"), report.to_markdown().as_bytes()))?;
+    invocation.github.iter().try_for_each(|file| {
+        // On stderr, which GitHub reads too, so that libtest's JSON stays whole.
+        render::github::annotations(report).iter().for_each(|annotation| eprintln!("{annotation}"));
+        render::github::append_summary(file, report)
+    })
 }
 
 fn prefix(binding: &Binding) -> String {

@@ -2,11 +2,22 @@
 
 use std::borrow::Cow;
 
-/// Text that cannot move a cursor, reorder its neighbours or start a new line.
+/// Text that cannot move a cursor, reorder its neighbours, start a new line, or be a command to a CI runner.
 pub fn line(text: &str) -> Cow<'_, str> {
+    let visible = visible(text);
+    match visible.trim_start().starts_with("::") || visible.contains("##[") {
+        true => visible
+            .replacen("::", ":<U+003A>", usize::from(visible.trim_start().starts_with("::")))
+            .replace("##[", "##<U+005B>")
+            .into(),
+        false => visible,
+    }
+}
+
+fn visible(text: &str) -> Cow<'_, str> {
     let hidden = |character: char| {
         character.is_control()
-            || matches!(character, '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}')
+            || matches!(character, '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
     };
     if !text.contains(hidden) {
         return text.into();

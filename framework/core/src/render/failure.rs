@@ -41,7 +41,7 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
         field("update", &run.bless);
     }
     case.baseline_reason.iter().for_each(|reason| field("known", reason));
-    for clause in run.suite.clauses.iter().filter(|clause| case.clauses.contains(&clause.id)) {
+    for clause in run.clauses_of(case) {
         field("clause", &format!("{} ({}) {}", clause.id, clause.level, clause.text));
     }
     case.input.iter().for_each(|input| field("input", input));
@@ -71,6 +71,11 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
         .chain(lines)
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// The same, with no styles.
+pub fn plain_failure(case: &CaseResult, run: &Run) -> String {
+    anstream::adapter::strip_str(&failure(case, run)).to_string()
 }
 
 /// A request and its response, a line each.

@@ -1,14 +1,16 @@
-//! Text for a terminal, made from a report alone. Styles are always written; the output stream strips them.
+//! Text made from a report alone. For a terminal, styles are always written; the output stream strips them.
 
 pub(crate) mod diff;
 pub mod escape;
 mod failure;
+pub mod github;
+pub mod markdown;
 mod summary;
 
 use anstyle::{AnsiColor, Style};
 
 use crate::report::Verdict;
-pub use failure::{failure, headline, label};
+pub use failure::{failure, headline, label, plain_failure};
 pub use summary::{Tally, summary};
 
 /// For headings.

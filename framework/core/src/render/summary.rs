@@ -114,20 +114,27 @@ fn section<'a>(title: &str, entries: impl Iterator<Item = (&'a str, &'a CaseResu
     heading.into_iter().chain(rows).collect()
 }
 
+impl std::fmt::Display for Tally {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { passed, failed, known, unverifiable, skipped, unselected } = *self;
+        let some = |number: usize, before: &str, after: &str| {
+            if number > 0 { format!("{before}{number}{after}") } else { String::new() }
+        };
+        let (known, unverifiable) = (some(known, " (", " known)"), some(unverifiable, ", ", " unverifiable"));
+        write!(
+            out,
+            "{passed} passed, {failed} failed{known}{unverifiable}, {skipped} skipped{}",
+            some(unselected, ", ", " not selected")
+        )
+    }
+}
+
 fn closing_line(run: &Run) -> String {
-    let Tally { passed, failed, known, unverifiable, skipped, unselected } = Tally::of(run);
-    let some = |number: usize, before: &str, after: &str| {
-        if number > 0 { format!("{before}{number}{after}") } else { String::new() }
-    };
     format!(
-        "{} {}, {}: {}. {}: {passed} passed, {failed} failed{}{}, {skipped} skipped{}",
-        line(&run.suite.name),
-        line(&run.suite.version),
-        line(&run.binding.title()),
+        "{}: {}. {}: {}",
+        line(&run.title()),
         super::verdict(run.verdict),
         count(run.cases.len(), "case"),
-        some(known, " (", " known)"),
-        some(unverifiable, ", ", " unverifiable"),
-        some(unselected, ", ", " not selected"),
+        Tally::of(run)
     )
 }

@@ -35,6 +35,9 @@ pub struct Exchange {
     /// The response's body. A byte that is not UTF-8 is written as in `<FF>`.
     #[serde(default)]
     pub response: String,
+    /// The body had such a byte.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub not_utf8: bool,
     /// Why no whole response came.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,

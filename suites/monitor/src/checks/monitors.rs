@@ -158,9 +158,15 @@ fn contradictions_close(api: &mut Api<'_, '_>, monitor: &Handle) -> Checked {
     for kind in [CONTRADICTION.to_owned(), format!("{RECORD}contradiction")] {
         let opened = api.try_publish(monitor, json!({ "type": kind }))?.body["observation"].take();
         let pair = json!({ "source": opened["source"], "id": opened["id"] });
-        api.try_publish(monitor, json!({ "type": format!("{kind}_resolved"), "supersedes": pair, "wasDerivedFrom": [pair] }))?;
+        api.try_publish(
+            monitor,
+            json!({ "type": format!("{kind}_resolved"), "supersedes": pair, "wasDerivedFrom": [pair] }),
+        )?;
     }
-    demand!(api.get(monitor, "state")?.is(200)?["contradictions_open"] == 0, "a contradiction stayed open after its resolution");
+    demand!(
+        api.get(monitor, "state")?.is(200)?["contradictions_open"] == 0,
+        "a contradiction stayed open after its resolution"
+    );
     Ok(())
 }
 

@@ -1,0 +1,67 @@
+//! `plumbline coverage --sources`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use plumbline::Error;
+use plumbline::suite::Options;
+use plumbline::tooling::escape::{line, shorten};
+use plumbline::tooling::{GOOD, count, paint};
+use serde_json::json;
+
+use crate::catalog::Catalog;
+use crate::sources::Sources;
+use crate::{arguments, output};
+
+const TEXT_SHOWN: usize = 100;
+
+pub fn inventory(catalog: &Catalog, arguments: &arguments::Audit, folder: &Path, page: Option<&str>) -> Result<()> {
+    let (suite, mut sources) = (catalog.load(&arguments.suite, &Options::new())?, Sources::read(folder)?);
+    if let Some(id) = page {
+        let ids: Vec<_> = sources.documents.iter().map(|document| document.id.clone()).collect();
+        sources.documents.retain(|document| document.id == id);
+        sources.documents.first().ok_or_else(|| Error::unknown("page", id, ids))?;
+    }
+    let clauses = &suite.definition().clauses;
+    let (pages, blocks): (_, Vec<_>) =
+        (sources.pages(clauses), sources.documents.iter().flat_map(|document| document.mapped(clauses)).collect());
+    if arguments.json {
+        output::json(&json!({ "suite": suite.definition().name, "pages": pages, "blocks": blocks }));
+        return Ok(());
+    }
+    if page.is_some() {
+        let rows = blocks.iter().map(|mapped| {
+            let standing = mapped.boundary.map_or_else(|| paint(GOOD, line(&mapped.checks.join(", "))), str::to_owned);
+            [
+                line(&mapped.block.id).into_owned(),
+                standing,
+                line(&shorten(&mapped.block.quote, TEXT_SHOWN)).into_owned(),
+            ]
+        });
+        output::table(["block", "claims, or why there are none", "text"], &rows.collect::<Vec<_>>());
+    } else {
+        let rows = pages.iter().map(|page| {
+            [
+                line(page.id).into_owned(),
+                page.mapped.to_string(),
+                page.blocks.to_string(),
+                line(page.title).into_owned(),
+            ]
+        });
+        output::table(["page", "mapped", "blocks", "title"], &rows.collect::<Vec<_>>());
+    }
+    let mut boundaries: BTreeMap<_, usize> = BTreeMap::new();
+    blocks
+        .iter()
+        .filter_map(|mapped| mapped.boundary)
+        .for_each(|boundary| *boundaries.entry(boundary).or_default() += 1);
+    say!("");
+    boundaries.iter().for_each(|(boundary, blocks)| say!("{blocks:>6}  {boundary}"));
+    let mapped: usize = pages.iter().map(|page| page.mapped).sum();
+    say!(
+        "a claim cites {mapped} of {}. This counts blocks, and says nothing of what passes",
+        count(blocks.len(), "block")
+    );
+    Ok(())
+}

@@ -1,0 +1,254 @@
+//! Runs over time: a folder of stored reports, or an index of them.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
+
+use plumbline::Error;
+use plumbline::report::{CaseResult, Report, Run, Status};
+use plumbline::tooling::escape::shorten;
+use plumbline::tooling::{self, Document, check_base, sha256};
+use plumbline_live::{Limits, Request};
+use serde::{Deserialize, Serialize};
+
+const INDEX: &str = "index.json";
+const LIMITS: Limits = Limits { timeout: Duration::from_secs(8), bytes: 4_000_000 };
+const MOST_ENTRIES: usize = 366;
+const MOST_CLAIMS: usize = 1000;
+const LONGEST_ID: usize = 100;
+const LONGEST_SOURCE: usize = 2000;
+const LONGEST_REASON: usize = 4000;
+
+/// A digest of runs, small enough to publish and fetch.
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Index {
+    /// 1.
+    version: u32,
+    /// At most 366.
+    entries: Vec<Entry>,
+}
+
+/// One run.
+#[derive(Clone, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    /// 64 hex digits.
+    pub id: String,
+    /// When the run began.
+    pub measured_at: String,
+    /// The suite's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suite: Option<String>,
+    /// What it was run against.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub binding: Option<String>,
+    /// It came from a recording.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replayed: bool,
+    /// Each case that the run selected. Any other is a gap.
+    pub claims: Vec<Outcome>,
+}
+
+/// One case of one run.
+#[derive(Clone, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    /// The case's id.
+    pub id: String,
+    /// What happened.
+    pub status: Standing,
+    /// When.
+    pub measured_at: String,
+    /// The document that the case cites, or else what it was run against.
+    pub source: String,
+    /// Why it did not pass.
+    pub reason: String,
+}
+
+/// A status, as an index spells it.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Standing {
+    Pass,
+    Fail,
+    Unverifiable,
+    Skipped,
+}
+
+/// In order of time, then of id.
+pub struct History {
+    pub entries: Vec<Entry>,
+}
+
+impl Entry {
+    fn of(run: &Run) -> Self {
+        let outcome = |case: &CaseResult| Outcome {
+            id: case.id.clone(),
+            status: match case.status {
+                Status::Pass => Standing::Pass,
+                Status::Fail => Standing::Fail,
+                Status::Unverifiable => Standing::Unverifiable,
+                Status::Skip => Standing::Skipped,
+            },
+            measured_at: run.started.clone(),
+            source: shorten(
+                &run.clauses_of(case).find_map(|clause| clause.source.clone()).unwrap_or_else(|| run.binding.title()),
+                LONGEST_SOURCE - 1,
+            ),
+            reason: shorten(case.reason.as_deref().unwrap_or_default(), LONGEST_REASON - 1),
+        };
+        Self {
+            // A replay is the same run as its recording, and must not count as a second.
+            id: sha256(serde_json::json!([run.suite.name, run.binding.name, run.started, run.shard]).to_string()),
+            measured_at: run.started.clone(),
+            suite: Some(run.suite.name.clone()),
+            binding: Some(run.binding.name.clone()),
+            replayed: run.replayed,
+            claims: run.cases.iter().filter(|case| case.selected()).map(outcome).collect(),
+        }
+    }
+
+    fn time(&self) -> Option<chrono::DateTime<chrono::FixedOffset>> {
+        chrono::DateTime::parse_from_rfc3339(&self.measured_at).ok()
+    }
+
+    /// Why an index cannot hold it.
+    fn misfit(&self) -> Option<&'static str> {
+        let mut ids = HashSet::new();
+        let within = |text: &str, most| text.chars().count() <= most;
+        let fits = |claim: &Outcome| {
+            within(&claim.id, LONGEST_ID)
+                && within(&claim.source, LONGEST_SOURCE)
+                && within(&claim.reason, LONGEST_REASON)
+        };
+        if self.id.len() != 64
+            || !self.id.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
+            || self.time().is_none()
+        {
+            Some("an entry's id is not 64 hex digits, or its time is not RFC 3339")
+        } else if self.claims.len() > MOST_CLAIMS
+            || !self.claims.iter().all(|claim| fits(claim) && ids.insert(&claim.id))
+        {
+            Some(
+                "an entry repeats a case, or is past the limits of 1,000 cases, and of 100, 2,000 and 4,000 characters for an id, a source and a reason",
+            )
+        } else {
+            None
+        }
+    }
+}
+
+impl Index {
+    fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Entry>, Error> {
+        let refuse = |message: &str| {
+            Err(Error::new(message, "write it again with `plumbline history DIR --add REPORT`").at(name))
+        };
+        if bytes.len() > LIMITS.bytes {
+            return refuse("the index is past the limit of 4,000,000 bytes");
+        }
+        let (Self { version, entries }, mut ids) = (Document::new(name, bytes)?.parse_bare()?, HashSet::new());
+        if version != 1 || entries.len() > MOST_ENTRIES || !entries.iter().all(|entry| ids.insert(entry.id.clone())) {
+            return refuse("the index is not of version 1, has more than 366 entries, or repeats one");
+        }
+        entries.iter().find_map(Entry::misfit).map_or(Ok(entries), refuse)
+    }
+}
+
+impl History {
+    fn new(mut entries: Vec<Entry>) -> Self {
+        let mut ids = HashSet::new();
+        entries.retain(|entry| ids.insert(entry.id.clone()));
+        entries.sort_by_cached_key(|entry| (entry.time(), entry.id.clone()));
+        Self { entries }
+    }
+
+    /// One GET, with no redirect. A 404 is an empty history.
+    pub fn fetch(url: &str) -> Result<Self, Error> {
+        check_base(url)?;
+        let exchange = plumbline_live::send(&Request::new("GET", url), LIMITS, None);
+        let unavailable = |why: String| Err(Error::new(why, "check the URL, and try again later").at(url));
+        match (exchange.error, exchange.status) {
+            (Some(error), _) => unavailable(error),
+            (None, Some(200)) => Index::parse(url, exchange.response.as_bytes()).map(Self::new),
+            (None, Some(404)) => Ok(Self::new(Vec::new())),
+            (None, status) => unavailable(format!("the status is {}", status.unwrap_or_default())),
+        }
+    }
+
+    /// Every report in the folder, and every entry of its index.
+    pub fn from_folder(folder: &Path) -> Result<Self, Error> {
+        let (stored, indexed) = read_folder(folder)?;
+        Ok(Self::new([stored, indexed].concat()))
+    }
+
+    /// Stores a report, and indexes the latest runs that an index can hold. Gives how many it could not.
+    pub fn add(folder: &Path, file: &Path) -> Result<usize, Error> {
+        let report = Report::merge(vec![Report::read(file)?])?;
+        let added = entries_of(&report, file)?;
+        let first =
+            added.first().ok_or_else(|| Error::new("the report has no run", "add one that has").at(file.display()))?;
+        let name =
+            format!("{}-{}.json", first.time().unwrap_or_default().to_utc().format("%Y%m%dT%H%M%SZ"), &first.id[..8]);
+        let (mut stored, indexed) = if folder.exists() { read_folder(folder)? } else { Default::default() };
+        let is_new = added.iter().any(|entry| !stored.iter().any(|known| known.id == entry.id));
+        stored.extend(added);
+
+        let all = Self::new([stored.clone(), indexed].concat()).entries;
+        let (mut entries, mut bytes) = (Vec::new(), 100);
+        for entry in all.iter().rev().filter(|entry| entry.misfit().is_none()).take(MOST_ENTRIES) {
+            bytes += serde_json::json!(entry).to_string().len() + 1;
+            entries.extend((bytes <= LIMITS.bytes).then(|| entry.clone()));
+        }
+        let is_in = |list: &[Entry], entry: &Entry| list.iter().any(|other| other.id == entry.id);
+        if all.iter().any(|entry| !is_in(&entries, entry) && !is_in(&stored, entry)) {
+            return Err(Error::new(
+                "the index is full, and its oldest runs are stored nowhere else",
+                "start a new folder",
+            )
+            .at(folder.display()));
+        }
+        entries.reverse();
+        if is_new {
+            tooling::write(&folder.join(name), tooling::pretty(&report).as_bytes())?;
+        }
+        let left_out = all.len() - entries.len();
+        tooling::write(
+            &folder.join(INDEX),
+            format!("{}\n", serde_json::json!(Index { version: 1, entries })).as_bytes(),
+        )?;
+        Ok(left_out)
+    }
+}
+
+fn entries_of(report: &Report, file: &Path) -> Result<Vec<Entry>, Error> {
+    let entries: Vec<_> = report.runs.iter().map(Entry::of).collect();
+    match entries.iter().all(|entry| entry.time().is_some()) {
+        true => Ok(entries),
+        false => {
+            Err(Error::new("a run has no time, so it has no place in a history", "give it `started`, in RFC 3339")
+                .at(file.display()))
+        }
+    }
+}
+
+/// The entries of the stored reports, and those of the index.
+fn read_folder(folder: &Path) -> Result<(Vec<Entry>, Vec<Entry>), Error> {
+    let unreadable = |cause| {
+        Error::new(format!("cannot list: {cause}"), "name a folder of reports; --add REPORT makes one")
+            .at(folder.display())
+    };
+    let mut files = folder
+        .read_dir()
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>())
+        .map_err(unreadable)?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+    files.sort();
+    let (mut stored, mut indexed) = (Vec::new(), Vec::new());
+    for file in files {
+        match file.ends_with(INDEX) {
+            true => indexed = Index::parse(&file.display().to_string(), &tooling::read(&file)?)?,
+            false => stored.extend(entries_of(&Report::read(&file)?, &file)?),
+        }
+    }
+    Ok((stored, indexed))
+}

@@ -1,0 +1,124 @@
+//! The site: one HTML file that holds its data, its script and its style, and may fetch nothing.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use base64::Engine;
+use plumbline::Error;
+use plumbline::report::{Report, Run};
+use plumbline::suite::{Case, LoadedSuite, Options};
+use plumbline::tooling::{self, Document, Tally, describe_input};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::catalog::Catalog;
+use crate::expectation::demands;
+use crate::history::History;
+use crate::sources::Sources;
+
+const SCRIPT: &str = concat!(
+    "\"use strict\";\n",
+    include_str!("base.js"),
+    include_str!("cases.js"),
+    include_str!("drawer.js"),
+    include_str!("views.js"),
+    include_str!("main.js"),
+);
+const BYTES_SHOWN: usize = 240;
+const EXCERPT_CHARACTERS: usize = 2000;
+
+/// What the site shows beside the report.
+pub struct Extras {
+    pub history: Option<History>,
+    pub audits: Vec<Audit>,
+    pub sources: Option<Sources>,
+}
+
+/// What `audit --json` printed.
+#[derive(Serialize, Deserialize)]
+pub struct Audit {
+    suite: String,
+    verdict: String,
+    mutants: Vec<AuditRow>,
+    without_mutant: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct AuditRow {
+    name: String,
+    breaks: Option<String>,
+    result: String,
+    case: Option<String>,
+}
+
+pub fn read_audit(file: &Path) -> Result<Audit, Error> {
+    Document::new(&file.display().to_string(), &tooling::read(file)?)?.parse_bare()
+}
+
+#[derive(Serialize)]
+struct Data<'a> {
+    report: Report,
+    /// For each run, its counts in words.
+    tallies: Vec<String>,
+    /// By suite and case: what it sends, and what it expects.
+    expectations: BTreeMap<&'a str, BTreeMap<String, [String; 2]>>,
+    history: Value,
+    audits: &'a [Audit],
+    /// By suite.
+    pages: BTreeMap<&'a str, Value>,
+}
+
+pub fn render(report: &Report, extras: &Extras, catalog: &Catalog, suites: &[LoadedSuite]) -> Result<String> {
+    let mut data = Data {
+        report: report.clone(),
+        tallies: report.runs.iter().map(|run| Tally::of(run).to_string()).collect(),
+        expectations: BTreeMap::new(),
+        history: json!(extras.history.as_ref().map(|history| &history.entries)),
+        audits: &extras.audits,
+        pages: BTreeMap::new(),
+    };
+    for exchange in data.report.runs.iter_mut().flat_map(|run| &mut run.evidence) {
+        [&mut exchange.body, &mut exchange.response]
+            .into_iter()
+            .for_each(|text| *text = tooling::escape::shorten(text, EXCERPT_CHARACTERS));
+    }
+    for run in &report.runs {
+        data.expectations.entry(&run.suite.name).or_insert_with(|| expectations(run, catalog, suites));
+        data.pages.extend(
+            extras.sources.as_ref().map(|sources| (run.suite.name.as_str(), json!(sources.pages(&run.suite.clauses)))),
+        );
+    }
+    // With no `<` in it, the data can neither end its element nor open a comment.
+    let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
+    let hash = base64::engine::general_purpose::STANDARD.encode(hex::decode(tooling::sha256(SCRIPT))?);
+    Ok(format!(
+        include_str!("page.html"),
+        verdict = report.verdict,
+        hash = hash,
+        style = include_str!("style.css"),
+        data = data,
+        script = SCRIPT
+    ))
+}
+
+/// A report holds no expectation of a case that passed, so these come from the very suite that ran, if it is at hand.
+fn expectations(run: &Run, catalog: &Catalog, suites: &[LoadedSuite]) -> BTreeMap<String, [String; 2]> {
+    let is_it = |suite: &&LoadedSuite| suite.digest() == run.suite.digest;
+    let given = suites.iter().find(is_it);
+    let bundled = catalog
+        .bundled(&run.suite.name)
+        .ok()
+        .filter(|_| given.is_none())
+        .and_then(|suite| suite.load(&Options::new()).ok());
+    let Some(suite) = given.or(bundled.as_ref().filter(is_it)) else { return BTreeMap::new() };
+    let describe = |case: &Case| {
+        let said = |expect| demands(expect, suite, BYTES_SHOWN).join("; ");
+        let outcomes: Vec<_> = case.expect.one_of.iter().map(said).collect();
+        let steps = case.requests.iter().map(|step| json!(step.expect).to_string());
+        let parts = case.title.clone().into_iter().chain([said(&case.expect), outcomes.join(", or ")]).chain(steps);
+        let expected = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
+        (case.id.clone(), [describe_input(case, suite, BYTES_SHOWN).unwrap_or_default(), expected])
+    };
+    suite.cases().iter().map(describe).collect()
+}

@@ -1,0 +1,77 @@
+//! A report on the terminal.
+
+use plumbline::report::{CaseResult, Report, Run, Status, Verdict};
+use plumbline::tooling::escape::line;
+use plumbline::tooling::{self, BOLD, Tally, paint};
+
+use crate::output;
+
+const FAILURES_SHOWN: usize = 20;
+
+pub fn print(report: &Report, verbose: bool) {
+    for run in &report.runs {
+        print_cases(run, verbose);
+        say!("{}\n", tooling::summary(run));
+    }
+    if report.runs.len() + report.unavailable.len() > 1 {
+        print_table(report);
+    }
+}
+
+/// Lists the cases if asked, then shows in full each one that needs attention.
+pub fn print_cases(run: &Run, verbose: bool) {
+    let selected = || run.cases.iter().filter(|case| case.selected());
+    if verbose {
+        selected().for_each(|case| {
+            say!("{}", format!("{} {}  {}", tooling::label(case), line(&case.id), tooling::headline(case)).trim_end())
+        });
+        say!("");
+    }
+    // One who asks for a single case wants to see it, even if it is known.
+    let everything = verbose || selected().count() == 1;
+    let of_note = |case: &&CaseResult| {
+        case.verdict() != Verdict::Pass
+            || matches!(case.status, Status::Fail | Status::Unverifiable) && (everything || !case.baselined)
+    };
+    let mut cases: Vec<_> =
+        selected().filter(of_note).filter(|case| !case.attempts.is_empty() || case.stale.is_some()).collect();
+    cases.sort_by_key(|case| std::cmp::Reverse(case.verdict()));
+    let shown = if verbose { cases.len() } else { cases.len().min(FAILURES_SHOWN) };
+    for case in &cases[..shown] {
+        say!("{} {}\n{}\n", tooling::label(case), paint(BOLD, line(&case.id)), tooling::failure(case, run));
+    }
+    if shown < cases.len() {
+        say!("and {} more; --verbose shows them all\n", cases.len() - shown);
+    }
+}
+
+fn print_table(report: &Report) {
+    let ran = report.runs.iter().map(|run| {
+        let Tally { passed, failed, known, unverifiable, skipped, .. } = Tally::of(run);
+        let text = |text: &str| line(text).into_owned();
+        let [passed, failed, known, unverifiable, skipped] =
+            [passed, failed, known, unverifiable, skipped].map(|number| number.to_string());
+        let (binding, runtime) = (&run.binding, run.binding.runtime.as_deref().unwrap_or_default());
+        [
+            text(&run.suite.name),
+            text(&binding.name),
+            text(&binding.version),
+            text(runtime),
+            passed,
+            failed,
+            known,
+            unverifiable,
+            skipped,
+            tooling::verdict(run.verdict),
+        ]
+    });
+    let absent = report.unavailable.iter().map(|absent| {
+        let mut row: [String; 10] = Default::default();
+        (row[0], row[1], row[9]) =
+            (line(&absent.suite).into_owned(), line(&absent.binding).into_owned(), line(&absent.reason).into_owned());
+        row
+    });
+    let heading = ["suite", "binding", "version", "runtime", "pass", "fail", "known", "unverifiable", "skip", "gate"];
+    output::table(heading, &ran.chain(absent).collect::<Vec<_>>());
+    say!("\nverdict: {} (a known failure is one that the binding's baseline lists)", tooling::verdict(report.verdict));
+}

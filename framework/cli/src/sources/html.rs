@@ -1,0 +1,78 @@
+//! HTML: each paragraph, list item, `pre`, table row and heading is a block, and so is any text between them.
+
+use std::ops::Range;
+
+use html5gum::{DefaultEmitter, Token, Tokenizer};
+
+use super::blocks::{Cutter, Kind};
+
+const UNSEEN: [&str; 4] = ["script", "style", "title", "template"];
+const INLINE: [&str; 22] = [
+    "a", "abbr", "b", "bdi", "cite", "code", "del", "em", "i", "img", "ins", "kbd", "mark", "q", "s", "samp", "small",
+    "span", "strong", "sub", "sup", "u",
+];
+
+fn tokens(text: &str) -> impl Iterator<Item = Token<usize>> {
+    let mut emitter = DefaultEmitter::<usize>::new_with_span();
+    emitter.naively_switch_states(true);
+    Tokenizer::new_with_emitter(text, emitter).flatten()
+}
+
+fn attribute(token: &Token<usize>, tag: &str, name: &str) -> Option<String> {
+    let Token::StartTag(start) = token else { return None };
+    let value = start.attributes.get(name.as_bytes()).filter(|_| *start.name == tag.as_bytes())?;
+    Some(String::from_utf8_lossy(&value.value).into_owned())
+}
+
+/// A page that marks its body as `<article class="doc__body">` is read only there.
+pub fn cut_page(text: &str, cutter: &mut Cutter<'_>) {
+    let (mut body, mut depth) = (0..text.len(), 0);
+    for token in tokens(text) {
+        let is_body = attribute(&token, "article", "class")
+            .is_some_and(|classes| classes.split_whitespace().any(|class| class == "doc__body"));
+        match token {
+            Token::StartTag(tag) if is_body && depth == 0 => (body.start, depth) = (tag.span.start, 1),
+            Token::StartTag(tag) if depth > 0 && *tag.name == b"article" => depth += 1,
+            Token::EndTag(tag) if depth > 0 && *tag.name == b"article" => {
+                depth -= 1;
+                if depth == 0 {
+                    body.end = tag.span.end;
+                    break;
+                }
+            }
+            _ => {}
+        }
+    }
+    cut(text, body, cutter);
+}
+
+pub fn cut(text: &str, part: Range<usize>, cutter: &mut Cutter<'_>) {
+    let mut unseen = 0_usize;
+    for token in tokens(text.get(part.clone()).unwrap_or_default()) {
+        let (name, opens) = match token {
+            Token::String(seen) if unseen == 0 => {
+                let [start, end] = [seen.span.start, seen.span.end].map(|at| (part.start + at).min(part.end));
+                cutter.text(&String::from_utf8_lossy(&seen.value), start..end);
+                continue;
+            }
+            Token::StartTag(tag) => (String::from_utf8_lossy(&tag.name).into_owned(), true),
+            Token::EndTag(tag) => (String::from_utf8_lossy(&tag.name).into_owned(), false),
+            _ => continue,
+        };
+        match (name.as_str(), name.strip_prefix('h').and_then(|level| level.parse().ok())) {
+            (name, _) if UNSEEN.contains(&name) => unseen = if opens { unseen + 1 } else { unseen.saturating_sub(1) },
+            (name, _) if INLINE.contains(&name) => {}
+            ("td" | "th", _) if opens => cutter.begin_cell(),
+            ("tr", _) if opens => cutter.begin(Kind::Table),
+            ("tr" | "table", _) => cutter.begin(Kind::Prose),
+            (name, _) if name == "br" || cutter.is_in_row() => cutter.space(),
+            ("pre", _) if opens => cutter.begin(Kind::Code),
+            (_, Some(level)) if opens => cutter.begin_heading(level),
+            _ => cutter.begin(Kind::Prose),
+        }
+    }
+}
+
+pub fn links(text: &str) -> Vec<String> {
+    tokens(text).filter_map(|token| attribute(&token, "a", "href")).collect()
+}

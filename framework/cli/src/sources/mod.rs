@@ -1,0 +1,266 @@
+//! The documents that claims cite, cut into blocks so that what no claim covers shows.
+
+mod blocks;
+mod boundary;
+mod html;
+mod markdown;
+
+use std::path::Path;
+
+use blocks::{Block, words};
+use plumbline::Error;
+use plumbline::report::Obstacle;
+use plumbline::suite::{Clause, LoadedSuite};
+use plumbline::tooling;
+use serde::{Deserialize, Serialize};
+
+pub const MANIFEST: &str = "sources.json";
+const FORMAT: &str = "plumbline-sources/1";
+const DEEPEST: usize = 32;
+
+/// What `plumbline capture` saved.
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    /// `plumbline-sources/1`.
+    format: String,
+    /// The pages that were saved.
+    pub documents: Vec<Captured>,
+    /// Those that were not.
+    #[serde(default)]
+    pub missed: Vec<Missed>,
+}
+
+/// One saved page.
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Captured {
+    /// What its blocks' ids begin with.
+    pub id: String,
+    /// Where it came from.
+    pub url: String,
+    /// When.
+    pub measured_at: String,
+    /// What it is written in.
+    pub format: Format,
+    /// Its name in the folder.
+    pub file: String,
+    /// Its size.
+    pub bytes: usize,
+    /// The digest of its bytes.
+    pub sha256: String,
+}
+
+/// A page that could not be saved.
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Missed {
+    /// Where it is.
+    pub url: String,
+    /// Why.
+    pub reason: String,
+}
+
+/// What a document is written in.
+#[derive(Clone, Copy, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Markdown,
+    Html,
+}
+
+impl Manifest {
+    pub fn new() -> Self {
+        Self { format: FORMAT.to_owned(), documents: Vec::new(), missed: Vec::new() }
+    }
+}
+
+pub struct Sources {
+    pub documents: Vec<Document>,
+    missed: Vec<Missed>,
+}
+
+pub struct Document {
+    pub id: String,
+    /// Its URL if it was captured, and else its path in the folder.
+    place: String,
+    blocks: Vec<Block>,
+    /// All of it as written and as seen, since a quote may be of either and may span blocks.
+    whole: [String; 2],
+}
+
+/// A block, with the claims on it or the reason why there are none.
+#[derive(Serialize)]
+pub struct Mapped<'a> {
+    #[serde(flatten)]
+    pub block: &'a Block,
+    pub checks: Vec<&'a str>,
+    pub boundary: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct Page<'a> {
+    pub id: &'a str,
+    pub title: &'a str,
+    pub blocks: usize,
+    pub mapped: usize,
+}
+
+impl Sources {
+    /// A capture, or else any folder of Markdown and HTML.
+    pub fn read(folder: &Path) -> Result<Self, Error> {
+        let (mut sources, manifest) = (Self { documents: Vec::new(), missed: Vec::new() }, folder.join(MANIFEST));
+        if manifest.exists() {
+            let Manifest { documents, missed, .. } =
+                tooling::Document::new(&manifest.display().to_string(), &tooling::read(&manifest)?)?.parse(FORMAT)?;
+            sources.missed = missed;
+            for Captured { id, url, format, file, sha256, .. } in documents {
+                let refuse = |message: &str| {
+                    Error::new(message, "restore it, or capture again").at(folder.join(&file).display())
+                };
+                tooling::check_name("file", &file)
+                    .map_err(|_| refuse("the manifest names a file outside the folder"))?;
+                let bytes = Some(tooling::read(&folder.join(&file))?).filter(|bytes| tooling::sha256(bytes) == sha256);
+                let bytes = bytes
+                    .ok_or_else(|| refuse("the page has changed since it was captured, if only in its line endings"))?;
+                sources.documents.push(Document::new(id, url, format, tooling::Document::new(&file, &bytes)?.text()));
+            }
+        } else {
+            sources.walk(folder, "")?;
+        }
+        match sources.documents.is_empty() {
+            true => Err(Error::new(
+                "the folder has no Markdown or HTML",
+                "name one that has; `plumbline capture` makes one",
+            )
+            .at(folder.display())),
+            false => Ok(sources),
+        }
+    }
+
+    fn walk(&mut self, root: &Path, prefix: &str) -> Result<(), Error> {
+        let folder = root.join(prefix);
+        let unreadable = |cause| {
+            Error::new(format!("cannot list: {cause}"), "name a folder of Markdown or HTML").at(folder.display())
+        };
+        let mut entries = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(unreadable)?;
+        entries.sort_by_key(std::fs::DirEntry::file_name);
+        for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+            let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
+            let format = match path.to_ascii_lowercase().rsplit('.').next() {
+                _ if entry.file_type().map_err(unreadable)?.is_dir() && path.matches('/').count() < DEEPEST => {
+                    self.walk(root, &format!("{path}/"))?;
+                    continue;
+                }
+                Some("md" | "markdown") => Format::Markdown,
+                Some("html" | "htm") => Format::Html,
+                _ => continue,
+            };
+            let (name, bytes) = (entry.path().display().to_string(), tooling::read(&entry.path())?);
+            let id = Some(id_of(&path)).filter(|id| !self.documents.iter().any(|other| other.id == *id));
+            let id = id.unwrap_or_else(|| format!("{}-{}", id_of(&path), self.documents.len()));
+            self.documents.push(Document::new(id, path, format, tooling::Document::new(&name, &bytes)?.text()));
+        }
+        Ok(())
+    }
+
+    pub fn pages(&self, clauses: &[Clause]) -> Vec<Page<'_>> {
+        let pages = self.documents.iter().map(|document| Page {
+            id: &document.id,
+            title: document
+                .blocks
+                .iter()
+                .map(|block| &block.section)
+                .find(|section| !section.is_empty())
+                .unwrap_or(&document.id),
+            blocks: document.blocks.len(),
+            mapped: document.mapped(clauses).iter().filter(|mapped| mapped.boundary.is_none()).count(),
+        });
+        pages.collect()
+    }
+
+    /// A claim that its source no longer makes is not worth testing. One whose source is not among these is left alone.
+    pub fn withhold_lost_quotes(&self, suite: &mut LoadedSuite) {
+        let lost = suite.definition().clauses.iter().filter_map(|clause| {
+            let quote = words(clause.quote.as_ref()?);
+            let cited: Vec<_> = self
+                .documents
+                .iter()
+                .filter(|document| clause.source.is_some() && is_cited(&document.place, clause))
+                .collect();
+            let why = match self.missed.iter().any(|missed| clause.source.is_some() && is_cited(&missed.url, clause)) {
+                _ if cited.iter().any(|document| document.whole.iter().any(|text| text.contains(&quote))) => {
+                    return None;
+                }
+                true => "its source could not be captured".to_owned(),
+                false => format!("its quote is no longer in {}", cited.first()?.place),
+            };
+            Some((clause.id.clone(), why))
+        });
+        for (clause, why) in lost.collect::<Vec<_>>() {
+            let cases: Vec<_> = suite
+                .cases()
+                .iter()
+                .filter(|case| case.clauses.contains(&clause) && case.unavailable.is_none())
+                .map(|case| case.id.clone())
+                .collect();
+            cases.iter().for_each(|case| suite.withhold(case, Obstacle::Source, why.clone()));
+        }
+    }
+}
+
+impl Document {
+    fn new(id: String, place: String, format: Format, text: &str) -> Self {
+        let mut cutter = blocks::Cutter::new(&id, text);
+        match format {
+            Format::Markdown => markdown::cut(text, &mut cutter),
+            Format::Html => html::cut_page(text, &mut cutter),
+        }
+        let blocks = cutter.finish();
+        let seen = blocks.iter().map(|block| block.quote.as_str()).collect::<Vec<_>>().join(" ");
+        Self { whole: [words(text), words(&seen)], id, place, blocks }
+    }
+
+    pub fn mapped<'a>(&'a self, clauses: &'a [Clause]) -> Vec<Mapped<'a>> {
+        let quote = |clause: &Clause| {
+            clause.quote.as_deref().map(words).filter(|quote| !quote.is_empty() && is_cited(&self.place, clause))
+        };
+        let quoted: Vec<_> = clauses.iter().map(|clause| (clause, quote(clause))).collect();
+        let mapped = self.blocks.iter().map(|block| {
+            let is_on = |(clause, quote): &&(&Clause, Option<String>)| {
+                clause.section.as_ref() == Some(&block.id)
+                    || quote.as_ref().is_some_and(|quote| block.quote.contains(quote) || block.written.contains(quote))
+            };
+            let checks: Vec<_> = quoted.iter().filter(is_on).map(|(clause, _)| clause.id.as_str()).collect();
+            Mapped { block, boundary: checks.is_empty().then(|| boundary::of(block)), checks }
+        });
+        mapped.collect()
+    }
+}
+
+/// A clause with no source may be in any document. A file stands for a URL that ends in its path, less any extension.
+fn is_cited(place: &str, clause: &Clause) -> bool {
+    let Some(source) = clause.source.as_ref().and_then(|source| source.split('#').next()) else { return true };
+    let bare = |text: &str| format!("/{}", without_extension(text.trim_end_matches('/')));
+    if place.contains("://") { bare(place) == bare(source) } else { bare(source).ends_with(&bare(place)) }
+}
+
+fn without_extension(path: &str) -> &str {
+    [".md", ".markdown", ".html", ".htm", ".txt"].iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(path)
+}
+
+/// A path as a name that is safe for a file.
+pub fn id_of(path: &str) -> String {
+    let pieces =
+        without_extension(path).split(|mark: char| !mark.is_ascii_alphanumeric()).filter(|piece| !piece.is_empty());
+    let id: String = pieces.collect::<Vec<_>>().join("-").to_ascii_lowercase().chars().take(100).collect();
+    if id.is_empty() { "index".to_owned() } else { id }
+}
+
+/// Where a document's links lead, as written.
+pub fn links(text: &str, format: Format) -> Vec<String> {
+    match format {
+        Format::Markdown => markdown::links(text),
+        Format::Html => html::links(text),
+    }
+}
