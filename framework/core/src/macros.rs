@@ -83,9 +83,9 @@ macro_rules! main {
 #[macro_export]
 macro_rules! __require_own_harness {
     ($harmless:expr) => {
+        #[allow(unnameable_test_items)]
         const _: () = {
             #[test]
-            #[allow(unnameable_test_items)]
             fn guard() {
                 const _: () = ::std::assert!(
                     $harmless,

@@ -23,7 +23,9 @@ pub fn history(place: &str, only: Option<&str>, add: Option<&Path>, as_json: boo
     let is_url = place.starts_with("http://") || place.starts_with("https://");
     let read = match add {
         Some(_) if is_url => {
-            return Err(Error::new("a run cannot be added to a URL", "name a folder, and publish its index.json").into());
+            return Err(
+                Error::new("a run cannot be added to a URL", "name a folder, and publish its index.json").into()
+            );
         }
         None if is_url => History::fetch(place),
         _ => {

@@ -91,7 +91,7 @@ fn a_malformed_definition_is_refused() {
         (json!({ "clauses": [with(clause.clone(), json!({ "level": "shoud" }))] }), "did you mean `should`"),
         (json!({ "profiles": [{ "id": "p", "requires": ["deep"] }] }), "unknown capability"),
         (json!({ "mutants": [{ "id": "m", "breaks": "U-2", "command": "x" }] }), "unknown clause"),
-        (json!({ "reference": {} }), "just one of `command` and `adapter`"),
+        (json!({ "reference": {} }), "just one of `command`, `adapter` and `start`"),
     ] {
         let project = Project::empty();
         project.write_suite(changes, &[case("a", "a")]);
@@ -117,9 +117,9 @@ fn a_bad_flag_is_refused_before_anything_runs() {
     ] {
         project.adapter(&flags).refuses(&[flags[0]]);
     }
-    project
-        .plumbline(&["run", "suite", "--adapter", &unruly_as("adapter"), "--json", "suite"])
-        .refuses(&["cannot write a file here"]);
+    for (file, why) in [("suite", "an input"), ("pids", "cannot write a file here")] {
+        project.plumbline(&["run", "suite", "--adapter", &unruly_as("adapter"), "--json", file]).refuses(&[why]);
+    }
     assert_eq!(std::fs::read_dir(project.path("pids")).unwrap().count(), 0);
     project.run(&[]).refuses(&["no binding", "--adapter"]);
     project.run(&["--command", "no-such-program"]).refuses(&["cannot start `no-such-program`"]);

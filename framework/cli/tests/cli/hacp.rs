@@ -276,7 +276,7 @@ fn the_reference_passes_as_a_command_and_reproduces_upstreams_self_check() {
         .plumbline(&["run", "hacp", "--command", &reference, "--seam", "runner", "--only", "canonical/*"])
         .exits(0)
         .says("25 passed");
-    project.plumbline(&["run", "hacp", "--command", &reference, "--seam", "identifier"]).exits(0).says("19 passed");
+    project.plumbline(&["run", "hacp", "--command", &reference, "--seam", "identifier"]).exits(0).says("20 passed");
     project
         .plumbline(&["explain", "hacp", "digest/upstream-self-check"])
         .says("9de745ae777609863f309450a0455da5ad7a1d166f8f29734d8a2d35d569f014");

@@ -150,7 +150,11 @@ impl Project {
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {
-        self.reporting(self.command(PLUMBLINE, &[&["run", "suite", "--json", "report.json"], args].concat()))
+        self.run_suite("suite", args)
+    }
+
+    pub fn run_suite(&self, suite: &str, args: &[&str]) -> Ran {
+        self.reporting(self.command(PLUMBLINE, &[&["run", suite, "--json", "report.json"], args].concat()))
     }
 
     /// Runs the suite against the fixture as a Rust binding, as `cargo test -- ARGS` would.
@@ -176,6 +180,18 @@ impl Project {
         assert!(eventually(|| !pids.iter().any(alive)), "a process was left behind");
         assert_eq!(fs::read_dir(self.path("tmp")).unwrap().count(), 0, "a temporary directory was left behind");
     }
+}
+
+/// The names of a suite's bundled mutants, each with the clause that it breaks.
+pub fn mutants(suite: &str) -> Vec<(String, String)> {
+    use plumbline_bindings as _;
+    let registered =
+        plumbline::tooling::registered().unwrap().into_iter().filter(|binding| binding.suite().name() == suite);
+    registered.filter_map(|binding| Some((binding.name().to_owned(), binding.broken_clause()?.to_owned()))).collect()
+}
+
+pub fn mutant_that(suite: &str, breaks: &str) -> String {
+    mutants(suite).into_iter().find(|(_, clause)| clause == breaks).unwrap().0
 }
 
 pub fn eventually(condition: impl Fn() -> bool) -> bool {

@@ -1,10 +1,8 @@
 //! JSON Pointers in which `*` is each item of a list, and `key=value` each item that has that member.
 
-use std::collections::BTreeMap;
-
 use plumbline::Error;
+use serde::de::IgnoredAny;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use crate::transport::plain;
 
@@ -36,14 +34,30 @@ pub(super) fn places(document: &Value, pointer: &str) -> Vec<String> {
 /// A value just as it is written, since parsing a number may lose its digits.
 pub(super) fn literal<'a>(text: &'a str, place: &str) -> Option<&'a str> {
     place.split('/').skip(1).try_fold(text.trim(), |text, segment| {
-        let found = match text.starts_with('[') {
-            true => *serde_json::from_str::<Vec<&RawValue>>(text).ok()?.get(segment.parse::<usize>().ok()?)?,
-            false => *serde_json::from_str::<BTreeMap<String, &RawValue>>(text)
-                .ok()?
-                .get(&segment.replace("~1", "/").replace("~0", "~"))?,
-        };
-        Some(found.get())
+        let inner = inner_values(text);
+        if text.starts_with('[') {
+            return inner.get(segment.parse::<usize>().ok()?).copied();
+        }
+        let name = segment.replace("~1", "/").replace("~0", "~");
+        let named = |member: &&[&str]| serde_json::from_str::<String>(member[0]).is_ok_and(|key| key == name);
+        inner.chunks_exact(2).rfind(named).map(|member| member[1])
     })
+}
+
+/// The items of a list, or the names and values of an object in turn.
+///
+/// `RawValue` would do this, but its feature changes how every other user of `serde_json` in the build parses.
+fn inner_values(container: &str) -> Vec<&str> {
+    let mut rest = container.strip_prefix(['[', '{']).unwrap_or_default();
+    let next = || {
+        rest = rest.trim_start_matches([',', ':', ' ', '\t', '\r', '\n']);
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        let value;
+        (value, rest) = rest.split_at(values.byte_offset());
+        Some(value)
+    };
+    std::iter::from_fn(next).collect()
 }
 
 #[cfg(test)]
