@@ -59,8 +59,8 @@ impl<'a> Document<'a> {
         serde_json::from_str(self.text).map_err(|fault| self.explain(0, &fault))
     }
 
-    /// Parses a top-level array, giving each item with its offset.
-    pub(crate) fn array<T: DeserializeOwned>(self) -> Result<Vec<(usize, T)>> {
+    /// Parses a top-level array, handing on each item with its offset.
+    pub(crate) fn array<T: DeserializeOwned>(self, mut take: impl FnMut(usize, T) -> Result<()>) -> Result<()> {
         let broken = |at, what: &str| {
             Error::new(what, "the file must be one JSON array of cases; for a case a line, name it .jsonl")
                 .at(self.place(at))
@@ -70,14 +70,14 @@ impl<'a> Document<'a> {
             return Err(broken(at, "expected `[`"));
         }
         at = self.skip_blank(at + 1);
-        let mut items = Vec::new();
-        while !(items.is_empty() && self.text[at..].starts_with(']')) {
+        let first = at;
+        while !(at == first && self.text[at..].starts_with(']')) {
             if self.text[at..].starts_with(']') {
                 return Err(Error::new("trailing comma", "remove the comma before `]`").at(self.place(at)));
             }
             let mut stream = serde_json::Deserializer::from_str(&self.text[at..]).into_iter();
             let item = stream.next().ok_or_else(|| broken(at, "the array is never closed"))?;
-            items.push((at, item.map_err(|fault| self.explain(at, &fault))?));
+            take(at, item.map_err(|fault| self.explain(at, &fault))?)?;
             at = self.skip_blank(at + stream.byte_offset());
             match self.text.as_bytes().get(at) {
                 Some(b',') => at = self.skip_blank(at + 1),
@@ -86,26 +86,24 @@ impl<'a> Document<'a> {
             }
         }
         match self.skip_blank(at + 1) {
-            end if end == self.text.len() => Ok(items),
+            end if end == self.text.len() => Ok(()),
             extra => Err(broken(extra, "text after the array")),
         }
     }
 
-    /// Parses one value from each line that is not blank, giving each with its offset.
-    pub(crate) fn lines<T: DeserializeOwned>(self) -> Result<Vec<(usize, T)>> {
-        let mut items = Vec::new();
+    /// Parses one value from each line that is not blank, handing on each with its offset.
+    pub(crate) fn lines<T: DeserializeOwned>(self, mut take: impl FnMut(usize, T) -> Result<()>) -> Result<()> {
         let mut at = 0;
         for line in self.text.split_inclusive('\n') {
             if line.trim_ascii_start().starts_with('[') {
                 let help = "write one case a line, or end the file's name with .json";
                 return Err(Error::new("a .jsonl file holds no array", help).at(self.place(at)));
             } else if !line.trim_ascii().is_empty() {
-                items
-                    .push((at, serde_json::from_str(line.trim_ascii_end()).map_err(|fault| self.explain(at, &fault))?));
+                take(at, serde_json::from_str(line.trim_ascii_end()).map_err(|fault| self.explain(at, &fault))?)?;
             }
             at += line.len();
         }
-        Ok(items)
+        Ok(())
     }
 
     /// `file:line` of the first string `token` at or after `from`, or else of `from`.
@@ -161,9 +159,9 @@ pub fn reword(message: &str, well_formed: bool) -> Error {
 }
 
 /// Deserializes a map, refusing a repeated key where serde would keep the last.
-pub(crate) fn unique_map<'de, D: Deserializer<'de>, V: Deserialize<'de>>(
+pub(crate) fn unique_map<'de, D: Deserializer<'de>, V: Deserialize<'de>, Map: From<BTreeMap<String, V>>>(
     from: D,
-) -> std::result::Result<BTreeMap<String, V>, D::Error> {
+) -> std::result::Result<Map, D::Error> {
     struct Visitor<V>(PhantomData<V>);
     impl<'de, V: Deserialize<'de>> de::Visitor<'de> for Visitor<V> {
         type Value = BTreeMap<String, V>;
@@ -183,7 +181,7 @@ pub(crate) fn unique_map<'de, D: Deserializer<'de>, V: Deserialize<'de>>(
             Ok(map)
         }
     }
-    from.deserialize_map(Visitor(PhantomData))
+    from.deserialize_map(Visitor(PhantomData)).map(Map::from)
 }
 
 /// For `skip_serializing_if`.

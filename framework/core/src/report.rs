@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -330,7 +331,7 @@ pub struct CaseResult {
     /// The case's id.
     pub id: String,
     /// The clauses that it cites.
-    pub clauses: Vec<String>,
+    pub clauses: Arc<[String]>,
     /// What happened.
     pub status: Status,
     /// How it failed.

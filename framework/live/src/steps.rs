@@ -47,7 +47,8 @@ pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
         subject.conceal(&secret);
         values.0.insert(format!("env.{name}"), secret.into());
     }
-    let mut client = Client::start(subject, if case.declared.is_null() { json!({}) } else { case.declared.clone() })?;
+    let mut client =
+        Client::start(subject, if case.declared.is_null() { json!({}) } else { (*case.declared).clone() })?;
     for (at, step) in case.requests.iter().enumerate() {
         let taken = client.send(values.request(step)).and_then(|response| {
             // Secrets are noted before any failure can show them.

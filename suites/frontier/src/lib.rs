@@ -41,7 +41,7 @@ fn derive_needs(suite: &mut LoadedSuite, _: &Options) -> Result<(), Error> {
         };
         let universe = universe::Universe::of(case).map_err(invalid)?;
         document::Expected::of(case).map_err(invalid)?;
-        case.requires = universe.need().map(|need| need.capability.to_owned()).into_iter().collect();
+        *case.requires = universe.need().map(|need| need.capability.to_owned()).into_iter().collect();
     }
     suite.set_cases(cases)
 }

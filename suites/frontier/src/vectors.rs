@@ -45,18 +45,17 @@ fn fault(suite: &LoadedSuite, case: &Case) -> Option<String> {
     if case.seam == Seam::Codec && !EDGES.iter().any(|edge| case.declared["edge"] == *edge) {
         return Some("it declares no known `edge`".to_owned());
     }
-    let derived = codec::parse(&input).and_then(|value| match &case.kind {
+    let derived = codec::parse(&input).and_then(|value| match &*case.kind {
         None => Ok(codec::encode(&value)),
         Some(kind) if codec::encode(&value).as_bytes() == input => Ok(codec::id(kind, &value)),
         Some(_) => Err("noncanonical"),
     });
-    let recorded =
-        match case.expect.rejected {
-            true => Err(case.declared["label"].as_str().unwrap_or_default()),
-            false => Ok(case.expect.value.clone().unwrap_or_else(|| {
-                String::from_utf8_lossy(&bytes(&case.expect.output).unwrap_or_default()).into_owned()
-            })),
-        };
+    let recorded = match case.expect.rejected {
+        true => Err(case.declared["label"].as_str().unwrap_or_default()),
+        false => Ok((*case.expect.value)
+            .clone()
+            .unwrap_or_else(|| String::from_utf8_lossy(&bytes(&case.expect.output).unwrap_or_default()).into_owned())),
+    };
     (derived != recorded).then(|| format!("it records {recorded:?}, but the suite's codec gives {derived:?}"))
 }
 

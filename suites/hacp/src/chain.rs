@@ -40,7 +40,7 @@ struct Declared {
 
 pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
     let (suite, case) = (subject.suite(), subject.case());
-    if let Some(id) = Declared::deserialize(&case.declared)?.after {
+    if let Some(id) = Declared::deserialize(&*case.declared)?.after {
         let earlier = suite.cases().iter().find(|other| other.id == id).context("`after` names no case")?;
         exchange::validate(subject, input(suite, earlier)?)?;
     }
@@ -49,7 +49,7 @@ pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
 }
 
 pub(crate) fn input(suite: &LoadedSuite, case: &Case) -> Result<String> {
-    let declared = Declared::deserialize(&case.declared)?;
+    let declared = Declared::deserialize(&*case.declared)?;
     let repeated = declared.repeat.iter().map(|(place, (unit, times))| (place, Some(unit.repeat(*times).into())));
     let edits = declared.set.iter().map(|(place, value)| (place, Some(value.clone()))).chain(repeated);
     let edits =

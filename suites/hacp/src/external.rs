@@ -75,7 +75,7 @@ pub(crate) fn check(root: &Root, manifest: &Value, pins: &Value, validate: &dyn 
             &exchange::input(Some((kind.name(), records)), &entries, &[]),
             &[],
         )?;
-        case.check = Some("valid-bundle".to_owned());
+        *case.check = Some("valid-bundle".to_owned());
         let result = validate(case)?.cases.remove(0);
         match (result.kind, result.reason) {
             (_, None) => {}

@@ -16,7 +16,7 @@ pub(crate) fn check(suite: &LoadedSuite) -> Vec<String> {
         Some(format!("case `{}`: {fault}", case.id))
     };
     let expected = |code: &String| {
-        suite.cases().iter().flat_map(|case| &case.expect.diagnostics).any(|codes| codes.contains(code))
+        suite.cases().iter().flat_map(|case| &*case.expect.diagnostics).any(|codes| codes.contains(code))
     };
     let unused = suite.definition().codes.iter().filter(|code| !expected(code));
     suite.cases().iter().filter_map(fault).chain(unused.map(|code| format!("no case expects `{code}`"))).collect()
@@ -33,7 +33,7 @@ fn wrong_digest(suite: &LoadedSuite, case: &Case) -> Option<String> {
         }
     };
     let agrees = case.declared.get("hashed").is_none_or(|written| *written == hashed)
-        && case.expect.value == Some(sha256(&hashed));
+        && *case.expect.value == Some(sha256(&hashed));
     (!agrees).then(|| format!("the suite's own writer hashes {hashed}"))
 }
 
@@ -58,7 +58,7 @@ mod tests {
             findings(|cases| cases[0].declared["remove"] = serde_json::json!(["T/nothing"])).contains("no `/nothing`")
         );
         assert!(
-            findings(|cases| cases.last_mut().unwrap().expect.value = Some("0".into())).contains("own writer hashes")
+            findings(|cases| *cases.last_mut().unwrap().expect.value = Some("0".into())).contains("own writer hashes")
         );
     }
 }

@@ -53,7 +53,7 @@ fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
 }
 
 fn open<'s, 'a>(subject: &'s mut Subject<'a>) -> Result<Connection<'s, 'a>, Stop> {
-    let options = subject.case().declared.clone();
+    let options = (*subject.case().declared).clone();
     Connection::open(subject, options)
 }
 

@@ -80,7 +80,10 @@ fn listing_runs_no_case_and_marks_skips_as_ignored() {
 #[test]
 fn json_output_stays_json_though_the_binding_prints() {
     let ran = Project::of(&[case("noisy", "print")]).harness(&["--format", "json", "-Z", "unstable-options"]).exits(0);
-    assert_eq!(ran.stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()).count(), 6);
+    assert_eq!(
+        ran.stdout.lines().filter(|line| serde_json::from_str::<serde_json::Value>(line).unwrap().is_object()).count(),
+        6
+    );
 }
 
 #[test]

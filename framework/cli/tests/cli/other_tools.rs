@@ -1,5 +1,12 @@
 //! Tests that need more than Rust. `.ci/run` installs what they need, and runs them with `--ignored`.
 
+mod action;
+mod docs;
+mod examples;
+mod mcp_servers;
+mod python_runner;
+mod site;
+
 use std::collections::BTreeSet;
 
 use crate::cargo::{cargo, maintainers_package};
@@ -31,20 +38,6 @@ fn every_bundled_library_is_installed_and_matches_its_baseline() {
             "{file:?}"
         );
     }
-}
-
-#[test]
-#[ignore = "needs GNU coreutils"]
-fn the_base64_example_checks_runs_and_audits_outside_the_repository() {
-    let project = Project::empty();
-    project.copy_in(&repository().join("examples/base64"), "suite");
-    for command in ["check", "run", "audit"] {
-        project.plumbline(&[command, "suite"]).exits(0);
-    }
-    let coverage = project.plumbline(&["coverage", "suite", "--json"]).json();
-    let proven =
-        coverage["clauses"].as_array().unwrap().iter().filter(|clause| clause["mutants"][0]["result"] == "caught");
-    assert!(proven.count() >= 5);
 }
 
 #[test]
@@ -91,4 +84,13 @@ fn cargo_test_and_nextest_agree_case_by_case() {
     Ran::of(project.command(env!("CARGO"), &["test"]).env("PLUMBLINE_BLESS", "1").env("PLUMBLINE_REASON", "known"))
         .exits(0);
     cargo(&project, &["nextest", "run", "1e21", "gate"]).exits(0);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn an_outside_parser_reads_the_junit_and_the_badge_and_finds_hostile_text_as_text() {
+    let (project, _) = crate::reports::hostile_run();
+    let script = "import xml.etree.ElementTree as xml; xml.parse('r.svg'); \
+                  [print(case.get('name')) for case in xml.parse('r.xml').iter('testcase') if case.find('failure') is not None]";
+    Ran::of(&mut project.command("python3", &["-c", script])).exits(0).says("::error::</script><img src=x onerror=alert(1)>]]> ```");
 }

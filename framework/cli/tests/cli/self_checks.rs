@@ -79,7 +79,7 @@ fn a_limit_needs_a_case_on_each_side() {
     let at = |case, at| with(case, json!({ "limit": { "id": "size", "at": at } }));
     finds(limit(), &[at(plain(), 8)], "limits", "no case at N+1");
     finds(limit(), &[at(plain(), 7), at(refusal("over", "a"), 9)], "limits", "no case at N that");
-    finds(limit(), &[at(plain(), 8), at(case("over", "a"), 9)], "limits", "N+1 that may be refused");
+    finds(limit(), &[at(plain(), 8), at(case("over", "aa"), 9)], "limits", "N+1 that may be refused");
     passes(limit(), &[at(plain(), 8), at(refusal("over", "aa"), 9)]);
 }
 

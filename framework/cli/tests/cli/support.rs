@@ -89,6 +89,11 @@ impl Project {
         self
     }
 
+    pub fn put_plumbline_on_path(&mut self) -> &mut Self {
+        let folders = [Path::new(PLUMBLINE).parent().unwrap(), &self.path("bin")].map(|folder| folder.display().to_string());
+        self.set("PATH", &format!("{}:{}", folders.join(":"), std::env::var("PATH").unwrap()))
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.dir.path().join(path)
     }

@@ -16,7 +16,7 @@ pub(crate) fn judge(expect: &Expect, reply: &Reply, suite: &LoadedSuite, built: 
     no_leak(&expect.forbidden, reply)?;
     Judge { suite, built, reply }.demands(expect)?;
     let mut misses = Vec::new();
-    for allowed in &expect.one_of {
+    for allowed in &*expect.one_of {
         match judge(allowed, reply, suite, built) {
             Ok(()) => return Ok(()),
             Err(miss) => misses.push(miss),
@@ -112,7 +112,7 @@ impl Judge<'_> {
     }
 
     fn rejection(&self, expect: &Expect, message: &str, code: Option<&str>) -> Tried {
-        match &expect.code {
+        match &*expect.code {
             Some(expected) if code != Some(expected) => {
                 let stop =
                     Stop::fail(Kind::WrongDiagnostic, format!("the input was rejected with the wrong code: {message}"));
@@ -133,7 +133,7 @@ impl Judge<'_> {
                     .and_then(|output| self.suite.bytes(output))
                     .map(|output| escape::pin(&output));
                 Err(rejected_valid(
-                    output.or(expect.value.clone()).unwrap_or_else(|| "an answer".to_owned()),
+                    output.or((*expect.value).clone()).unwrap_or_else(|| "an answer".to_owned()),
                     message,
                     code,
                 ))
@@ -142,7 +142,7 @@ impl Judge<'_> {
     }
 
     fn outcome(&self, expect: &Expect, outcome: &Outcome) -> Tried {
-        if let Some(expected) = &expect.diagnostics {
+        if let Some(expected) = &*expect.diagnostics {
             diagnostics(expected, outcome, &self.suite.definition.diagnostics)?;
         }
         if let Some((expected, observed)) =
@@ -156,7 +156,7 @@ impl Judge<'_> {
             return Err(Stop::fail(kind, "the exit code differs")
                 .showing(format!("exit code {expected}"), format!("exit code {observed}")));
         }
-        for (name, expected) in &expect.symbols {
+        for (name, expected) in &*expect.symbols {
             Stop::unless_equal(
                 format!("symbol `{name}`"),
                 expected,

@@ -29,13 +29,13 @@ pub(crate) fn build<'a>(case: &'a Case, suite: &'a LoadedSuite) -> anyhow::Resul
     if let Some(history) = &case.git {
         commit_all(history, dir.path(), suite, &mut symbols)?;
     }
-    for (path, content) in &case.files {
+    for (path, content) in &*case.files {
         write_file(dir.path(), path, &resolve(content, suite, &symbols)?)?;
     }
     let argument = |bytes| String::from_utf8(resolve(bytes, suite, &symbols)?).context("an argument is not UTF-8");
     let job = Job {
         case: case.id.clone(),
-        declared: case.declared.clone(),
+        declared: (*case.declared).clone(),
         dir: dir.path().to_owned(),
         args: case.args.iter().map(argument).collect::<Result<_, _>>()?,
         input: case.input.as_ref().map_or(Ok(Vec::new()), |input| resolve(input, suite, &symbols))?,
@@ -46,7 +46,7 @@ pub(crate) fn build<'a>(case: &'a Case, suite: &'a LoadedSuite) -> anyhow::Resul
 /// The request of a codec or identifier case, whose input the loader has shown to need no symbol.
 pub(crate) fn plain_request<'a>(case: &'a Case, suite: &'a LoadedSuite) -> Request<'a> {
     let input = case.input.as_ref().and_then(|input| input.resolve(&suite.files, &NO_SYMBOLS).ok()).unwrap_or_default();
-    match &case.kind {
+    match &*case.kind {
         Some(kind) => Request::Identify { kind: Cow::Borrowed(kind), input },
         None => Request::Canonicalize(input),
     }

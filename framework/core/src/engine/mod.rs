@@ -257,7 +257,7 @@ pub fn describe_input(case: &Case, suite: &LoadedSuite, most: usize) -> Option<S
         listed("commits", case.git.iter().flat_map(|git| &git.commits).map(|commit| commit.name.clone()).collect()),
         listed(
             "declared",
-            Some(&case.declared).filter(|declared| !declared.is_null()).map(ToString::to_string).into_iter().collect(),
+            Some(&*case.declared).filter(|declared| !declared.is_null()).map(ToString::to_string).into_iter().collect(),
         ),
         case.input.as_ref().map(show),
     ];

@@ -57,7 +57,7 @@ pub(crate) fn plan(
             (Obstacle::Shard, format!("outside the shard {}/{}", shard.index, shard.count))
         } else if let Some(withheld) = suite.withheld.get(&case.id) {
             return Some(withheld.clone());
-        } else if let Some(reason) = &case.unavailable {
+        } else if let Some(reason) = &*case.unavailable {
             (Obstacle::Unavailable, reason.clone())
         } else {
             obstacle(suite, case, binding)?

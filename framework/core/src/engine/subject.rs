@@ -135,7 +135,7 @@ impl<'a> Subject<'a> {
     /// Runs the implementation. Death by a signal comes back as an outcome, for the check to judge.
     pub fn run(&mut self, invocation: Invocation) -> Result<Outcome, Stop> {
         let Invocation { dir, args, input } = invocation;
-        let job = Job { case: self.case.id.clone(), declared: self.case.declared.clone(), dir, args, input };
+        let job = Job { case: self.case.id.clone(), declared: (*self.case.declared).clone(), dir, args, input };
         match self.ask(Request::Run(Box::new(job)))? {
             Reply::Ran(outcome) => Ok(*outcome),
             other => Err(refusal(&other)),

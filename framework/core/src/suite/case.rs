@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::bytes::{Bytes, Hex, Symbols};
-use super::{Definition, Step};
+use super::{Definition, Rare, Step};
 use crate::json::{is_default, unique_map};
 
 /// The trait through which a case reaches an implementation.
@@ -62,54 +63,54 @@ pub struct Case {
     /// Stable and unique within the suite.
     pub id: String,
     /// What the case is about, in a line.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub title: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub title: Rare<Option<String>>,
     /// The clauses that a failure breaks; at least one.
-    pub clauses: Vec<String>,
+    pub clauses: Arc<[String]>,
     /// Capabilities without which the case skips. The skip names the first that is lacking.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub requires: Vec<String>,
+    pub requires: Rare<Vec<String>>,
     /// The seam that the case goes through.
     pub seam: Seam,
     /// The kind of id to compute (identifier seam).
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub kind: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kind: Rare<Option<String>>,
     /// The input, or a runner's stdin.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Bytes>,
     /// The input in hex, in place of `input`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) input_hex: Option<Hex>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) input_hex: Rare<Option<Hex>>,
     /// The input's SHA-256, which `check` verifies.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub input_sha256: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub input_sha256: Rare<Option<String>>,
     /// Arguments (runner seam).
     #[serde(default, skip_serializing_if = "is_default")]
-    pub args: Vec<Bytes>,
+    pub args: Rare<Vec<Bytes>>,
     /// Files to write into the working directory (runner seam).
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
-    pub files: BTreeMap<String, Bytes>,
+    pub files: Rare<BTreeMap<String, Bytes>>,
     /// A Git history to build in the working directory (runner seam).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub git: Option<Box<History>>,
     /// Requests to send in order (http seam).
     #[serde(default, skip_serializing_if = "is_default")]
-    pub requests: Vec<Step>,
+    pub requests: Rare<Vec<Step>>,
     /// The case would disturb others on a shared server, so it runs after them, with nothing beside it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub alone: bool,
     /// Why the case cannot be settled for now. It is then unverifiable without being tried, and stops no gate.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub unavailable: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unavailable: Rare<Option<String>>,
     /// The suite's own description of the case, for a runner or a scripted check. It never holds the expectation.
-    #[serde(default, skip_serializing_if = "Value::is_null")]
-    pub declared: Value,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub declared: Rare<Value>,
     /// The suite's Rust function that runs this case, making it scripted.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub check: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub check: Rare<Option<String>>,
     /// Strings planted in what the case sends, which must not come back.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub canaries: Vec<String>,
+    pub canaries: Rare<Vec<String>>,
     /// The declared limit that this case probes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<Box<LimitProbe>>,
@@ -179,44 +180,44 @@ pub struct Expect {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<Bytes>,
     /// The output in hex, in place of `output`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) output_hex: Option<Hex>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) output_hex: Rare<Option<Hex>>,
     /// The SHA-256 of a codec's output or a runner's stdout.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sha256: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sha256: Rare<Option<String>>,
     /// The exact id from an identifier.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub value: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub value: Rare<Option<String>>,
     /// A codec or identifier must reject the input.
     #[serde(default, skip_serializing_if = "is_default")]
     pub rejected: bool,
     /// The code that the rejection must carry.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub code: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub code: Rare<Option<String>>,
     /// A runner's exit code.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit: Option<i32>,
     /// A runner's exact stdout.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stdout: Option<Bytes>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stdout: Rare<Option<Bytes>>,
     /// A runner's exact stderr.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stderr: Option<Bytes>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stderr: Rare<Option<Bytes>>,
     /// The exact set of codes that a runner reports, in any order.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub diagnostics: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub diagnostics: Rare<Option<Vec<String>>>,
     /// Symbols that a runner must report, with their values.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
-    pub symbols: Symbols,
+    pub symbols: Rare<Symbols>,
     /// Strings that must appear nowhere in the answer.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub forbidden: Vec<String>,
+    pub forbidden: Rare<Vec<String>>,
     /// Outcomes that the spec allows, of which one must hold.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub one_of: Vec<Expect>,
+    pub one_of: Rare<Vec<Expect>>,
     /// The suite's own form of expectation, which a scripted check reads and no binding sees.
-    #[serde(default, skip_serializing_if = "Value::is_null")]
-    pub custom: Value,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub custom: Rare<Value>,
 }
 
 impl Case {

@@ -144,7 +144,7 @@ impl LoadedSuite {
 
     /// Changes when what a case sends, needs or expects changes. Its title is left out.
     pub(crate) fn fingerprint(&self, case: &Case) -> String {
-        let mut hash = Sha256::new_with_prefix(json::compact(&Case { title: None, ..case.clone() }));
+        let mut hash = Sha256::new_with_prefix(json::compact(&Case { title: Default::default(), ..case.clone() }));
         for bytes in case.sent_bytes().chain(case.expected_bytes()) {
             bytes.each_leaf(&mut |leaf| {
                 if let Bytes::File(path) = leaf {
@@ -296,9 +296,9 @@ fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
         case_files.par_iter().map(|(path, content)| parse_cases(path, content, &definition, files)).collect();
     let parsed = parsed.into_iter().collect::<Result<Vec<_>>>()?;
 
-    let mut ids = HashSet::with_capacity(parsed.iter().map(Vec::len).sum());
-    for ((path, content), cases) in case_files.iter().zip(&parsed) {
-        if let Some((offset, case)) = cases.iter().find(|(_, case)| !ids.insert(case.id.as_str())) {
+    let mut ids = HashSet::with_capacity(parsed.iter().map(|(cases, _)| cases.len()).sum());
+    for ((path, content), (cases, offsets)) in case_files.iter().zip(&parsed) {
+        if let Some((offset, case)) = offsets.iter().zip(cases).find(|(_, case)| !ids.insert(case.id.as_str())) {
             return Err(duplicate(case).at(Document::new(&files.display(path), content)?.place_of(*offset, &case.id)));
         }
     }
@@ -306,18 +306,31 @@ fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
         return Err(Error::new("the suite has no cases", "add them as cases/*.json (an array) or cases/*.jsonl")
             .at(files.display("cases")));
     }
-    Ok((definition, parsed.into_iter().flatten().map(|(_, case)| case).collect()))
+    let join = |mut all: Vec<Case>, more| {
+        all.extend(more);
+        all
+    };
+    Ok((definition, parsed.into_iter().map(|(cases, _)| cases).reduce(join).unwrap_or_default()))
 }
 
-fn parse_cases(path: &str, content: &[u8], definition: &Definition, files: &Files) -> Result<Vec<(usize, Case)>> {
+/// The cases of one file, and the offset of each in it.
+fn parse_cases(path: &str, content: &[u8], definition: &Definition, files: &Files) -> Result<(Vec<Case>, Vec<usize>)> {
     let name = files.display(path);
     let document = Document::new(&name, content)?;
-    let mut cases = if path.ends_with(".jsonl") { document.lines()? } else { document.array()? };
-    for (offset, case) in &mut cases {
-        validate::case(case, definition, files)
-            .map_err(|fault| fault.error.at(document.place_of(*offset, &fault.token)))?;
-    }
-    Ok(cases)
+    let (mut cases, mut offsets) = (Vec::<Case>::new(), Vec::new());
+    let take = |offset, mut case: Case| {
+        validate::case(&mut case, definition, files)
+            .map_err(|fault| fault.error.at(document.place_of(offset, &fault.token)))?;
+        // Neighbours mostly cite the same clauses, and then share one list.
+        if let Some(previous) = cases.last().filter(|previous| previous.clauses == case.clauses) {
+            case.clauses = Arc::clone(&previous.clauses);
+        }
+        cases.push(case);
+        offsets.push(offset);
+        Ok(())
+    };
+    if path.ends_with(".jsonl") { document.lines(take) } else { document.array(take) }?;
+    Ok((cases, offsets))
 }
 
 fn is_misnamed_case_file(path: &str) -> bool {

@@ -6,6 +6,7 @@ mod definition;
 mod files;
 pub(crate) mod load;
 pub(crate) mod manifest;
+mod rare;
 pub(crate) mod self_check;
 mod step;
 #[cfg(test)]
@@ -21,6 +22,7 @@ pub use definition::{
 };
 pub(crate) use files::Files;
 pub use load::{LoadedSuite, Options};
+pub use rare::Rare;
 pub use step::{Response, Statuses, Step};
 
 pub use crate::engine::stop::Stop;

@@ -35,7 +35,7 @@ pub fn self_check(suite: &LoadedSuite) -> Vec<Finding> {
 
 fn clauses(suite: &LoadedSuite) -> Vec<String> {
     let cited: BTreeSet<&String> =
-        suite.cases.iter().filter(|case| case.unavailable.is_none()).flat_map(|case| &case.clauses).collect();
+        suite.cases.iter().filter(|case| case.unavailable.is_none()).flat_map(|case| &*case.clauses).collect();
     let faults = suite.definition.clauses.iter().filter_map(|clause| {
         let fault = match (&clause.excluded, cited.contains(&clause.id)) {
             (None, false) if clause.level == Level::Must => {
@@ -85,7 +85,7 @@ fn digests(suite: &LoadedSuite) -> Vec<String> {
             .with_alternatives()
             .map(|expect| ("sha256", &expect.sha256, expect.output.as_ref().or(expect.stdout.as_ref())));
         for (key, digest, bytes) in outputs.chain([("input_sha256", &case.input_sha256, case.input.as_ref())]) {
-            let (Some(digest), Some(bytes)) = (digest, bytes) else { continue };
+            let (Some(digest), Some(bytes)) = (&**digest, bytes) else { continue };
             if let Some(actual) = suite.bytes(bytes).map(sha256_hex).filter(|actual| actual != digest) {
                 faults.push(format!(
                     "case `{}`: `{key}` does not match its bytes, which hash to {actual}: correct one of them",
@@ -170,13 +170,13 @@ fn canaries(suite: &LoadedSuite) -> Vec<String> {
 fn neighbours(suite: &LoadedSuite) -> Vec<String> {
     let mut accepted: BTreeMap<_, BTreeSet<&[String]>> = BTreeMap::new();
     for case in suite.cases.iter().filter(|case| case.is_acceptance(&suite.definition)) {
-        for clause in &case.clauses {
-            accepted.entry((case.seam, &case.kind, clause)).or_default().insert(&case.requires);
+        for clause in &*case.clauses {
+            accepted.entry((case.seam, &*case.kind, clause)).or_default().insert(&case.requires);
         }
     }
     let lonely = suite.cases.iter().filter(|case| case.is_refusal(&suite.definition)).filter(|case| {
         let mut needs =
-            case.clauses.iter().filter_map(|clause| accepted.get(&(case.seam, &case.kind, clause))).flatten();
+            case.clauses.iter().filter_map(|clause| accepted.get(&(case.seam, &*case.kind, clause))).flatten();
         !needs.any(|needs| needs.iter().all(|capability| case.requires.contains(capability)))
     });
     lonely

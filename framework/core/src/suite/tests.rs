@@ -44,7 +44,13 @@ fn saved(text: &str, (start, newline, end): (&str, &str, &str)) -> Vec<u8> {
 
 fn read(bytes: &[u8], as_lines: bool) -> Result<Vec<Case>, crate::Error> {
     let document = Document::new("file", bytes)?;
-    Ok(if as_lines { document.lines()? } else { document.array()? }.into_iter().map(|(_, case)| case).collect())
+    let mut cases = Vec::new();
+    let take = |_, case| {
+        cases.push(case);
+        Ok(())
+    };
+    if as_lines { document.lines(take) } else { document.array(take) }?;
+    Ok(cases)
 }
 
 fn as_lines(cases: &[Value]) -> String {

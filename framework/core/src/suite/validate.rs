@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::bytes::Hex;
 use super::files::{Files, check_path};
-use super::{Bytes, Case, Commit, Definition, Expect, Program, Seam, Symbols};
+use super::{Bytes, Case, Commit, Definition, Expect, Program, Rare, Seam, Symbols};
 use crate::error::Error;
 use crate::limits;
 
@@ -138,10 +139,10 @@ pub(super) fn case(case: &mut Case, definition: &Definition, files: &Files) -> C
     if case.clauses.is_empty() {
         return refuse("clauses", format!("case `{}` cites no clause", case.id), "list the clause that it tests");
     }
-    for id in &case.clauses {
+    for id in &*case.clauses {
         definition.known_clause(id).map_err(at(id))?;
     }
-    for id in &case.requires {
+    for id in &*case.requires {
         definition.known_capability(id).map_err(at(id))?;
     }
     if let Some(probe) = case.limit.as_ref().filter(|probe| !definition.limits.iter().any(|limit| limit.id == probe.id))
@@ -155,8 +156,8 @@ pub(super) fn case(case: &mut Case, definition: &Definition, files: &Files) -> C
 }
 
 fn normalise(case: &mut Case) -> Checked {
-    fn merge(key: &str, bytes: &mut Option<Bytes>, hex: Option<super::bytes::Hex>) -> Checked {
-        match hex {
+    fn merge(key: &str, bytes: &mut Option<Bytes>, hex: &mut Rare<Option<Hex>>) -> Checked {
+        match hex.given().and_then(Option::take) {
             Some(_) if bytes.is_some() => {
                 return refuse(key, format!("both `{key}` and `{key}_hex` are given"), "keep one of them");
             }
@@ -166,9 +167,8 @@ fn normalise(case: &mut Case) -> Checked {
         Ok(())
     }
     // Key order would otherwise depend on a serde_json feature of whoever links us.
-    case.declared.sort_all_objects();
-    case.expect.custom.sort_all_objects();
-    for step in &mut case.requests {
+    case.declared.given().into_iter().chain(case.expect.custom.given()).for_each(|value| value.sort_all_objects());
+    for step in case.requests.given().into_iter().flatten() {
         step.body
             .iter_mut()
             .chain(step.expect.json.values_mut())
@@ -178,12 +178,14 @@ fn normalise(case: &mut Case) -> Checked {
     if case.seam == Seam::Http {
         case.check.get_or_insert_with(|| super::HTTP_CHECK.to_owned());
     }
-    merge("input", &mut case.input, case.input_hex.take())?;
-    merge("output", &mut case.expect.output, case.expect.output_hex.take())?;
+    merge("input", &mut case.input, &mut case.input_hex)?;
+    merge("output", &mut case.expect.output, &mut case.expect.output_hex)?;
     case.expect
         .one_of
-        .iter_mut()
-        .try_for_each(|allowed| merge("output", &mut allowed.output, allowed.output_hex.take()))
+        .given()
+        .into_iter()
+        .flatten()
+        .try_for_each(|allowed| merge("output", &mut allowed.output, &mut allowed.output_hex))
 }
 
 fn misplaced(seam: Seam, keys: &[(&str, bool, &[Seam])]) -> Checked {
@@ -327,7 +329,7 @@ fn consistency(expect: &Expect, case: &Case, definition: &Definition) -> Checked
     if expect.forbidden.iter().chain(&case.canaries).any(String::is_empty) {
         return refuse("forbidden", "an empty string is in every answer", "remove it");
     }
-    for digest in expect.sha256.iter().chain(&case.input_sha256) {
+    for digest in expect.sha256.iter().chain(&*case.input_sha256) {
         if digest.len() != 64 || !digest.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f')) {
             return refuse(digest, "not a SHA-256 digest", "write 64 lower-case hex digits");
         }

@@ -4,7 +4,7 @@
 
 const drawer = /** @type {HTMLDialogElement} */ (byId("drawer"));
 drawer.onclose = () => state().has("case") && go({ case: "", of: "" });
-drawer.onclick = (event) => event.target === drawer && event.offsetX < 0 && drawer.close();
+drawer.onclick = (/** @type {MouseEvent} */ event) => event.target === drawer && event.offsetX < 0 && drawer.close();
 
 /**
  * @param {string} title

@@ -116,7 +116,7 @@ fn expectations(run: &Run, catalog: &Catalog, suites: &[LoadedSuite]) -> BTreeMa
         let said = |expect| demands(expect, suite, BYTES_SHOWN).join("; ");
         let outcomes: Vec<_> = case.expect.one_of.iter().map(said).collect();
         let steps = case.requests.iter().map(|step| json!(step.expect).to_string());
-        let parts = case.title.clone().into_iter().chain([said(&case.expect), outcomes.join(", or ")]).chain(steps);
+        let parts = case.title.iter().cloned().chain([said(&case.expect), outcomes.join(", or ")]).chain(steps);
         let expected = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
         (case.id.clone(), [describe_input(case, suite, BYTES_SHOWN).unwrap_or_default(), expected])
     };

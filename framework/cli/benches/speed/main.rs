@@ -1,0 +1,48 @@
+//! `cargo bench`: what isolation and adapters cost, beside the bare minimum. It starts itself as the contestants.
+
+mod bare;
+mod contest;
+mod cost;
+mod workload;
+
+use std::process::ExitCode;
+
+use plumbline::{Answer, Binding, Codecer, Suite};
+
+/// The variable that says which contestant this process is.
+const ROLE: &str = "SPEED_ROLE";
+
+static UPPER: Suite = Suite::folder("upper", workload::SUITE);
+
+struct Upper;
+
+impl Codecer for Upper {
+    fn canonicalize(&self, input: &[u8]) -> Answer<Vec<u8>> {
+        Ok(input.to_ascii_uppercase())
+    }
+}
+
+struct Jcs;
+
+impl Codecer for Jcs {
+    fn canonicalize(&self, input: &[u8]) -> Answer<Vec<u8>> {
+        plumbline_jcs_reference::canonicalize(input).map_err(plumbline::reject)
+    }
+}
+
+plumbline::bind_all!(|| match std::env::var(ROLE).as_deref() {
+    Ok("jcs") => [Binding::new(&plumbline_jcs::SUITE, "mine").codec(|| Jcs)],
+    _ => [Binding::new(&UPPER, "mine").codec(|| Upper)],
+});
+
+fn main() -> anyhow::Result<ExitCode> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match std::env::var(ROLE).as_deref() {
+        Ok("libtest") => bare::libtest(),
+        Ok("driver") => bare::driver(&arguments),
+        Ok(_) => Ok(plumbline::tooling::harness_main("speed")),
+        // `cargo test --all-targets` starts benchmarks too, without this flag.
+        Err(_) if arguments.iter().any(|argument| argument == "--bench") => contest::run(&arguments),
+        Err(_) => Ok(ExitCode::SUCCESS),
+    }
+}
