@@ -26,7 +26,8 @@ async function hostile(page, url) {
     await shows(page, "#view", planted);
   }
   await page.locator(".cases a").click();
-  await page.locator("#drawer summary").first().click();
+  await shows(page, "#drawer-title", planted);
+  for (const summary of await page.locator("#drawer summary").all()) await summary.click();
   await shows(page, "#drawer details pre", planted);
   assert.equal(await page.locator("img").count(), 0);
   const text = await page.locator("#view, #drawer").allTextContents();
@@ -50,6 +51,7 @@ async function history(page, url) {
 async function matrix(page, url) {
   await page.goto(url);
   await shows(page, ".matrix .chip.disagree", "they disagree");
+  await shows(page, ".matrix small", "10 skipped");
   await picture(page, "matrix");
   await page.locator(".matrix .chip.fail").first().click();
   await page.locator("#filter-status").selectOption("fail");

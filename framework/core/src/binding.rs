@@ -163,26 +163,31 @@ impl Binding {
     }
 
     /// The binding's name.
+    #[doc(hidden)]
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// The suite that it is bound to.
+    #[doc(hidden)]
     pub fn suite(&self) -> &'static Suite {
         self.suite
     }
 
     /// Why it cannot run here, if it cannot.
+    #[doc(hidden)]
     pub fn unavailable_because(&self) -> Option<&str> {
         self.unavailable.as_deref()
     }
 
     /// The clause that it breaks, if it is a mutant.
+    #[doc(hidden)]
     pub fn broken_clause(&self) -> Option<&str> {
         self.breaks.as_deref()
     }
 
     /// Where its baseline is, or would be written.
+    #[doc(hidden)]
     pub fn baseline_path(&self) -> PathBuf {
         let default = || Path::new("baselines").join(self.suite.name()).join(format!("{}.json", self.name));
         self.package.join(self.baseline.clone().unwrap_or_else(default))

@@ -81,6 +81,7 @@ pub struct Unavailable {
 
 impl Unavailable {
     /// Describes a binding, if it is unavailable.
+    #[doc(hidden)]
     pub fn of(binding: &crate::Binding) -> Option<Self> {
         Some(Self {
             suite: binding.suite.name().to_owned(),

@@ -15,7 +15,6 @@ mod data;
 mod edit;
 pub mod empties;
 mod gateway;
-mod http;
 pub mod mutants;
 mod routes;
 mod rpc;

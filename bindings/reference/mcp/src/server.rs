@@ -1,12 +1,13 @@
 //! A running HTTP server, and its record of tool calls.
 
 use crate::http::{Endpoint, Listener, PATH, Request, Response};
+use crate::rpc::MAX_MESSAGE_BYTES;
 use crate::{lock, protocol};
 use serde_json::Value;
 use std::io;
 use std::sync::{Arc, Mutex};
 
-/// An MCP server on loopback. Dropping it closes its connections and joins its threads.
+/// An MCP server on loopback. Dropping it closes its connections.
 #[derive(Debug)]
 pub struct Server {
     url: String,
@@ -40,13 +41,13 @@ impl Server {
         let calls = Arc::new(Mutex::new(Vec::new()));
         let record = Arc::clone(&calls);
         // Recorded ahead of the handler, so that calls it refuses count too.
-        let listener = Listener::start(port, move |request| {
+        let listener = Listener::start(port, MAX_MESSAGE_BYTES, move |request| {
             if let Some(call) = tool_call(&request.body) {
                 lock(&record).push(call);
             }
             handle(request)
         })?;
-        Ok(Server { url: format!("http://{}{PATH}", listener.address), calls, _listener: listener })
+        Ok(Server { url: format!("http://{}{PATH}", listener.address()), calls, _listener: listener })
     }
 }
 

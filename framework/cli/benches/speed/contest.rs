@@ -11,7 +11,9 @@ use crate::{ROLE, workload};
 
 const PLUMBLINE: &str = env!("CARGO_BIN_EXE_plumbline");
 const SIZES: [usize; 3] = [1_000, 100_000, 1_000_000];
-const ROUNDS: usize = 5;
+/// How often each size is run. A longer run is steadier.
+const ROUNDS: [usize; 3] = [9, 3, 1];
+const EXACT_ROUNDS: usize = 25;
 /// The adapters that `plumbline new adapter` writes.
 const ADAPTERS: [(&str, &str, &str); 2] = [("python", "python3", "adapter.py"), ("node", "node", "adapter.mjs")];
 const PROCESS_PER_CASE: &str = "process per case";
@@ -22,18 +24,16 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     let every_size = arguments.iter().any(|argument| argument == "--every-size");
     let mut costs = Costs::new();
     println!("{:<20}{:>9}{:>12}{:>12}{:>10}{:>9}", "", "cases", "CPU ms", "µs a case", "wall ms", "peak MB");
-    for size in SIZES {
+    for (size, times) in SIZES.into_iter().zip(ROUNDS) {
         let folder = tempfile::tempdir()?;
         prepare(folder.path(), size)?;
         let mut entered = contestants()?;
         entered.retain(|(name, _)| name != PROCESS_PER_CASE || size == SIZES[0] || every_size);
         let mut rounds = vec![Vec::new(); entered.len()];
         // Taking turns spreads any drift of the machine over all of them.
-        for round in 0..ROUNDS {
-            for ((name, command), rounds) in entered.iter_mut().zip(&mut rounds) {
-                if round == 0 || name != PROCESS_PER_CASE || size == SIZES[0] {
-                    rounds.push(Cost::of(command.current_dir(folder.path()), size)?);
-                }
+        for _ in 0..times {
+            for ((_, command), rounds) in entered.iter_mut().zip(&mut rounds) {
+                rounds.push(Cost::of(command.current_dir(folder.path()), size)?);
             }
         }
         for ((name, _), rounds) in entered.into_iter().zip(rounds) {
@@ -98,7 +98,7 @@ fn print_targets(costs: &Costs) -> Result<()> {
         target(format!("{ours}: MB at 1M"), after.megabytes, 1000.0);
     }
     let mut exact = myself("jcs", &["--exact", "jcs::mine::numbers/print/1e21"])?;
-    let rounds = (0..ROUNDS * 5).map(|_| Cost::of(&mut exact, 1)).collect::<Result<_>>()?;
+    let rounds = (0..EXACT_ROUNDS).map(|_| Cost::of(&mut exact, 1)).collect::<Result<_>>()?;
     target("one jcs case with --exact: CPU ms".to_owned(), Cost::median(rounds).cpu * 1e3, 30.0);
     Ok(())
 }

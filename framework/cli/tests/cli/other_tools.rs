@@ -92,5 +92,7 @@ fn an_outside_parser_reads_the_junit_and_the_badge_and_finds_hostile_text_as_tex
     let (project, _) = crate::reports::hostile_run();
     let script = "import xml.etree.ElementTree as xml; xml.parse('r.svg'); \
                   [print(case.get('name')) for case in xml.parse('r.xml').iter('testcase') if case.find('failure') is not None]";
-    Ran::of(&mut project.command("python3", &["-c", script])).exits(0).says("::error::</script><img src=x onerror=alert(1)>]]> ```");
+    Ran::of(&mut project.command("python3", &["-c", script]))
+        .exits(0)
+        .says("</script><img src=x onerror=alert(1)>]]> ```");
 }

@@ -90,7 +90,8 @@ impl Project {
     }
 
     pub fn put_plumbline_on_path(&mut self) -> &mut Self {
-        let folders = [Path::new(PLUMBLINE).parent().unwrap(), &self.path("bin")].map(|folder| folder.display().to_string());
+        let folders =
+            [Path::new(PLUMBLINE).parent().unwrap(), &self.path("bin")].map(|folder| folder.display().to_string());
         self.set("PATH", &format!("{}:{}", folders.join(":"), std::env::var("PATH").unwrap()))
     }
 

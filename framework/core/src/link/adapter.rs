@@ -14,6 +14,7 @@ use crate::render::escape;
 pub(super) const LEAST_STARTUP: Duration = Duration::from_secs(5);
 /// How long a process gets to exit once its input or output has ended.
 const FAREWELL: Duration = Duration::from_secs(1);
+const MANY_REPLIES: u64 = 32;
 
 pub(super) struct Adapter {
     pub launch: Launch,
@@ -107,6 +108,7 @@ impl Link for Process {
         }
         self.send(lines);
         for (request, id) in requests.iter().zip(ids) {
+            self.child.expect_much(self.next_id - id > MANY_REPLIES);
             on_reply(
                 self.receive(self.timeout, |line| wire::read_line::<ReplyFrame<'_>>(line)?.into_reply(id, request))?,
             );

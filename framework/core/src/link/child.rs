@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
 use std::process::{self, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
@@ -15,11 +16,16 @@ pub(super) const CHUNK_BYTES: usize = 64 * 1024;
 const POLL: Duration = Duration::from_millis(50);
 /// How long a dead child's pipes get to drain.
 const DRAIN: Duration = Duration::from_secs(1);
+/// How long output may gather while much more is due. Waking for each line costs more than the line does.
+const GATHER: Duration = Duration::from_micros(300);
+/// A shorter read than this shows a child that flushes line by line.
+const TRICKLE_BYTES: usize = 2048;
 
 pub(super) struct Child {
     process: process::Child,
     stdin: Option<Sender<Vec<u8>>>,
     stdout: Receiver<Vec<u8>>,
+    much_is_due: Arc<AtomicBool>,
     stderr: Arc<Mutex<Tail>>,
     /// Disconnects when stderr reaches its end.
     stderr_open: Receiver<()>,
@@ -61,11 +67,21 @@ impl Child {
         let (still_open, stderr_open) = mpsc::channel();
         let stderr = Arc::new(Mutex::new(Tail::default()));
         let tail = Arc::clone(&stderr);
+        let gathers = Arc::new(AtomicBool::new(false));
+        let much_is_due = Arc::clone(&gathers);
         // Built first, so that the process is killed should a thread fail to start.
-        let child = Self { process, stdin: Some(stdin), stdout, stderr, stderr_open, died: None };
+        let child = Self { process, stdin: Some(stdin), stdout, much_is_due, stderr, stderr_open, died: None };
 
         thread::Builder::new().spawn(move || to_write.iter().try_for_each(|bytes| input.write_all(&bytes)))?;
-        thread::Builder::new().spawn(move || pump(output, |chunk| read.send(chunk.to_vec()).is_ok()))?;
+        thread::Builder::new().spawn(move || {
+            pump(output, |chunk| {
+                let is_wanted = read.send(chunk.to_vec()).is_ok();
+                if chunk.len() < TRICKLE_BYTES && gathers.load(Relaxed) {
+                    thread::sleep(GATHER);
+                }
+                is_wanted
+            })
+        })?;
         thread::Builder::new().spawn(move || {
             pump(errors, |chunk| {
                 let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
@@ -91,6 +107,11 @@ impl Child {
         if let Some(stdin) = &self.stdin {
             let _ = stdin.send(bytes);
         }
+    }
+
+    /// Says whether so much output is due that reading it a moment late delays nothing.
+    pub fn expect_much(&self, is_due: bool) {
+        self.much_is_due.store(is_due, Relaxed);
     }
 
     pub fn close_stdin(&mut self) {

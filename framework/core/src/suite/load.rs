@@ -119,6 +119,7 @@ impl LoadedSuite {
     }
 
     /// How errors name a file of the suite.
+    #[doc(hidden)]
     pub fn place_of(&self, path: &str) -> String {
         self.files.display(path)
     }

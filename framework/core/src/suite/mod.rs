@@ -251,11 +251,13 @@ impl Suite {
     }
 
     /// The options that the suite declares for a run.
+    #[doc(hidden)]
     pub fn declared_options(&self) -> &'static [SuiteOption] {
         self.script.options
     }
 
     /// The commands that the suite declares.
+    #[doc(hidden)]
     pub fn declared_commands(&self) -> &'static [SuiteCommand] {
         self.script.commands
     }

@@ -50,6 +50,7 @@ pub fn run(catalogue: &LoadedSuite, profile: Option<&str>) -> Result<Report, Err
 }
 
 /// The claims of a loaded catalogue.
+#[doc(hidden)]
 pub fn claims_of(catalogue: &LoadedSuite) -> &[Claim] {
     catalogue.attachment::<setup::Plan>().map_or(&[], |plan| &plan.catalogue.claims)
 }

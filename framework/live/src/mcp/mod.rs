@@ -3,6 +3,8 @@
 mod connection;
 mod message;
 
-pub use connection::{Connection, aim_at_stdio};
+pub use connection::Connection;
+#[doc(hidden)]
+pub use connection::aim_at_stdio;
 pub use message::{REVISION, Reply, Tool};
 pub(crate) use message::{Session, call, is_answered, notification, reply_in};

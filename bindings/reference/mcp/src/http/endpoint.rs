@@ -1,6 +1,6 @@
 //! The rules of the MCP endpoint: which requests it takes, and in what form it answers.
 
-use super::response::{EVENT_STREAM, JSON};
+use super::response::{self, EVENT_STREAM, JSON};
 use super::sessions::Sessions;
 use super::{Request, Response};
 use crate::protocol::{REVISIONS, Responder};
@@ -28,14 +28,14 @@ impl Endpoint {
 
     fn route(&self, request: &Request) -> Result<Response, Response> {
         if request.path != PATH {
-            return Err(Response::refusal(404, &format!("the endpoint is {PATH}")));
+            return Err(response::refusal(404, &format!("the endpoint is {PATH}")));
         }
         // Any web page can make a browser call a loopback port.
         if request.header("Origin").is_some_and(|origin| !is_loopback(origin)) {
-            return Err(Response::refusal(403, "the Origin must be a loopback host"));
+            return Err(response::refusal(403, "the Origin must be a loopback host"));
         }
         if request.header(VERSION_HEADER).is_some_and(|revision| !REVISIONS.contains(&revision)) {
-            return Err(Response::refusal(400, &format!("{VERSION_HEADER} must be one of {}", REVISIONS.join(", "))));
+            return Err(response::refusal(400, &format!("{VERSION_HEADER} must be one of {}", REVISIONS.join(", "))));
         }
         match request.method.as_str() {
             "POST" => self.post(request),
@@ -50,12 +50,12 @@ impl Endpoint {
     fn post(&self, request: &Request) -> Result<Response, Response> {
         let accepts = |media_type| request.lists("Accept", media_type);
         if !(accepts("*/*") || (accepts(JSON) && accepts(EVENT_STREAM))) {
-            return Err(Response::refusal(406, &format!("Accept must list {JSON} and {EVENT_STREAM}")));
+            return Err(response::refusal(406, &format!("Accept must list {JSON} and {EVENT_STREAM}")));
         }
         if !request.lists("Content-Type", JSON) {
-            return Err(Response::refusal(415, &format!("Content-Type must be {JSON}")));
+            return Err(response::refusal(415, &format!("Content-Type must be {JSON}")));
         }
-        let call = rpc::parse(&request.body).map_err(|reply| Response::json(400, &reply))?;
+        let call = rpc::parse(&request.body).map_err(|reply| response::json(400, &reply))?;
         let initializing = call.as_ref().is_some_and(|call| call.method == "initialize");
         if !initializing || request.header(SESSION_HEADER).is_some() {
             self.session(request)?;
@@ -63,18 +63,18 @@ impl Endpoint {
         let Some(call) = call else { return Ok(Response::empty(202)) };
         Ok(match (self.respond)(&call).as_slice() {
             [reply] if initializing && reply.get("error").is_none() => {
-                Response::json(200, reply).with_header(SESSION_HEADER, &self.sessions.open())
+                response::json(200, reply).with_header(SESSION_HEADER, &self.sessions.open())
             }
-            [reply] => Response::json(200, reply),
-            messages => Response::events(self.streams.fetch_add(1, Ordering::Relaxed), messages),
+            [reply] => response::json(200, reply),
+            messages => response::events(self.streams.fetch_add(1, Ordering::Relaxed), messages),
         })
     }
 
     fn session<'a>(&self, request: &'a Request) -> Result<&'a str, Response> {
         match request.header(SESSION_HEADER) {
             Some(id) if self.sessions.is_open(id) => Ok(id),
-            Some(_) => Err(Response::refusal(404, "there is no such session; initialize again")),
-            None => Err(Response::refusal(400, &format!("send the {SESSION_HEADER} that `initialize` gave"))),
+            Some(_) => Err(response::refusal(404, "there is no such session; initialize again")),
+            None => Err(response::refusal(400, &format!("send the {SESSION_HEADER} that `initialize` gave"))),
         }
     }
 }

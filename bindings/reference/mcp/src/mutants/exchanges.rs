@@ -1,6 +1,6 @@
 //! Faults in HTTP exchanges. Each stands between the client and the conforming endpoint.
 
-use crate::http::{Endpoint, JSON, PATH, Request, Response, SESSION_HEADER, VERSION_HEADER};
+use crate::http::{Endpoint, JSON, PATH, Request, Response, SESSION_HEADER, VERSION_HEADER, response};
 use crate::rpc;
 use serde_json::json;
 
@@ -11,7 +11,7 @@ pub fn notification_gets_200(endpoint: &Endpoint, request: &Request) -> Response
 
 pub fn notification_gets_body(endpoint: &Endpoint, request: &Request) -> Response {
     let response = endpoint.handle(request);
-    if response.status == 202 { Response::json(202, &json!({"accepted": true})) } else { response }
+    if response.status == 202 { response::json(202, &json!({"accepted": true})) } else { response }
 }
 
 pub fn json_as_plain_text(endpoint: &Endpoint, request: &Request) -> Response {

@@ -58,7 +58,7 @@ impl Client {
 
         let head: Vec<_> = (&mut self.stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
         let header = |prefix| head.iter().find_map(|line| line.strip_prefix(prefix));
-        if let Some(id) = header("MCP-Session-Id: ") {
+        if let Some(id) = header("Mcp-Session-Id: ") {
             self.session_header = format!("MCP-Session-Id: {id}\r\n");
         }
         let mut body = String::new();

@@ -28,9 +28,11 @@ function disagree(cited) {
 function standing(cited) {
   const count = (/** @type {string} */ status) => cited.filter(({ result }) => result.status === status).length;
   const [passed, failed, unsure] = ["pass", "fail", "unverifiable"].map(count);
-  if (failed) return chip("fail", `✗ ${failed} of ${passed + failed + unsure}`);
-  if (unsure) return chip("unverifiable", `? ${unsure} of ${passed + unsure}`);
-  return passed ? chip("pass", `✓ ${passed}`) : chip("skip");
+  const skipped = cited.filter(({ status }) => status === "skip").length;
+  const note = skipped > 0 && element("small", {}, `${skipped} skipped`);
+  if (failed) return [chip("fail", `✗ ${failed} of ${passed + failed + unsure}`), note];
+  if (unsure) return [chip("unverifiable", `? ${unsure} of ${passed + unsure}`), note];
+  return passed ? [chip("pass", `✓ ${passed}`), note] : [chip("skip")];
 }
 
 function matrixView() {
@@ -40,7 +42,7 @@ function matrixView() {
     const cells = (/** @type {Clause} */ clause) => {
       const cited = citing.get(clause.id) ?? [];
       const cell = (/** @type {Run} */ run) =>
-        link({ view: "cases", run: runName(run), clause: clause.id }, standing(cited.filter((row) => row.run === run)));
+        link({ view: "cases", run: runName(run), clause: clause.id }, ...standing(cited.filter((row) => row.run === run)));
       return [clauseCell(clause, disagree(cited) && chip("disagree", "they disagree")), ...runs.map(cell)];
     };
     const tested = clauses.filter((clause) => citing.has(clause.id));

@@ -34,7 +34,11 @@ fn the_action_installs_what_the_release_packs_and_refuses_a_changed_archive() {
 #[ignore = "needs bash"]
 fn the_action_writes_every_output_and_gates_unless_told_not_to() {
     let mut project = Project::of(&[case("a", "a"), with(case("b", "b"), serde_json::json!({ "input": "c" }))]);
-    project.put_plumbline_on_path().set("INPUT_OUT", "out").set("GITHUB_OUTPUT", "output").set("GITHUB_STEP_SUMMARY", "summary");
+    project
+        .put_plumbline_on_path()
+        .set("INPUT_OUT", "out")
+        .set("GITHUB_OUTPUT", "output")
+        .set("GITHUB_STEP_SUMMARY", "summary");
     let run = |args: &str, gate| {
         let args = format!("run suite\n --command 'tr a-z A-Z' {args}");
         script(&project, "run.sh", &[], &[("INPUT_ARGS", &args), ("INPUT_GATE", gate)])

@@ -22,7 +22,8 @@ fn read(page: &str) -> String {
 }
 
 fn pages() -> Vec<String> {
-    let listed = std::process::Command::new("git").args(["ls-files", "*.md"]).current_dir(repository()).output().unwrap();
+    let listed =
+        std::process::Command::new("git").args(["ls-files", "*.md"]).current_dir(repository()).output().unwrap();
     String::from_utf8(listed.stdout).unwrap().lines().map(str::to_owned).collect()
 }
 
@@ -30,19 +31,23 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = read(page);
     let events: Vec<_> = Parser::new(&text).collect();
     let code = |pair: &[Event<'_>]| match pair {
-        [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), Event::Text(code)] if **info == *language => Some(code.to_string()),
+        [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), Event::Text(code)] if **info == *language => {
+            Some(code.to_string())
+        }
         _ => None,
     };
     events.windows(2).filter_map(code).collect()
 }
 
-/// A line must exit with 0, or as its comment says. One that names a server, or builds, is only parsed.
+/// A line must exit with 0, or as its comment says. One that builds, or names a server or the reader's folder, is only parsed.
 fn as_script(line: &str) -> Option<String> {
     let (command, comment) = line.split_once("  #").unwrap_or((line, ""));
     let exit = comment.split_once("exits with ").map_or("0", |(_, rest)| &rest[..1]);
     let command = match command.strip_prefix("cargo run").and_then(|rest| rest.split_once("-- ")) {
         Some((_, arguments)) => format!("plumbline {arguments} --help"),
-        None if ["--live", "http://", "https://"].iter().any(|word| command.contains(word)) => format!("{command} --help"),
+        None if ["--live", "http://", "https://", " DIR "].iter().any(|word| command.contains(word)) => {
+            format!("{command} --help")
+        }
         None if command.starts_with("plumbline ") || command.starts_with("export ") => command.to_owned(),
         None => return None,
     };
@@ -56,7 +61,11 @@ fn every_command_in_the_docs_runs() {
     for page in pages() {
         let script: Vec<_> = blocks(&page, "sh").concat().lines().filter_map(as_script).collect();
         let mut project = Project::empty();
-        let home = if page == "docs/claims.md" { Path::new("examples/docs-claims") } else { Path::new(&page).parent().unwrap() };
+        let home = if page == "docs/claims.md" {
+            Path::new("examples/docs-claims")
+        } else {
+            Path::new(&page).parent().unwrap()
+        };
         // A suite's folder holds nothing else, so the commands get a folder of their own.
         if home.starts_with("examples") {
             project.copy_in(&repository().join(home), "here");
@@ -73,7 +82,11 @@ fn every_command_in_the_docs_runs() {
 #[ignore = "needs git"]
 fn every_link_to_a_file_or_a_heading_leads_somewhere() {
     let anchor = |heading: &str| {
-        let kept = heading.trim_start_matches('#').trim().chars().filter(|mark| mark.is_alphanumeric() || " -".contains(*mark));
+        let kept = heading
+            .trim_start_matches('#')
+            .trim()
+            .chars()
+            .filter(|mark| mark.is_alphanumeric() || " -".contains(*mark));
         kept.collect::<String>().to_lowercase().replace(' ', "-")
     };
     for page in pages() {
@@ -82,8 +95,12 @@ fn every_link_to_a_file_or_a_heading_leads_somewhere() {
             let (file, heading) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
             let path = repository().join(&page);
             let path = if file.is_empty() { path } else { path.with_file_name(file) };
-            let has_heading = || read(path.to_str().unwrap()).lines().any(|line| line.starts_with('#') && anchor(line) == heading);
-            assert!(file.starts_with("https:") || path.exists() && (heading.is_empty() || has_heading()), "{page}: {dest_url}");
+            let has_heading =
+                || read(path.to_str().unwrap()).lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+            assert!(
+                file.starts_with("https:") || path.exists() && (heading.is_empty() || has_heading()),
+                "{page}: {dest_url}"
+            );
         }
     }
 }
@@ -93,7 +110,8 @@ fn the_suite_and_the_catalogue_in_the_docs_load() {
     let project = Project::empty();
     let snippets = blocks("docs/writing-a-suite.md", "json");
     let (fragments, whole): (Vec<_>, Vec<_>) = snippets.iter().partition(|snippet| snippet.starts_with('"'));
-    let parse = |text: &str| serde_json::Deserializer::from_str(text).into_iter().map(Result::unwrap).collect::<Vec<Value>>();
+    let parse =
+        |text: &str| serde_json::Deserializer::from_str(text).into_iter().map(Result::unwrap).collect::<Vec<Value>>();
     let cases: Vec<_> = whole[1..].iter().flat_map(|snippet| parse(snippet)).collect();
     let add = |suite, fragment: &&String| with(suite, parse(&format!("{{{fragment}}}")).remove(0));
     project.set_suite(fragments.iter().fold(parse(whole[0]).remove(0), add), &cases);

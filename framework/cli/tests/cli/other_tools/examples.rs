@@ -35,13 +35,13 @@ fn a_folder_alone_gates_and_audits_a_stateful_server_with_tokens() {
 
 #[test]
 #[ignore = "needs Python"]
-fn a_started_server_that_dies_on_a_request_passes_nothing() {
+fn a_started_server_that_dies_on_a_request_has_crashed_and_its_last_words_are_shown() {
     let project = example("notes-api");
     let dies = "import os, socket\nserver = socket.create_server(('127.0.0.1', int(os.environ['PORT'])))\n\
                 while not server.accept()[0].recv(1): pass\nraise SystemExit('out of cheese')\n";
     project.write("dies.py", dies);
-    let ran = project.run(&["--start", "python3 dies.py"]).says("0 passed").says("out of cheese");
-    assert_ne!(ran.code, Some(0));
+    let ran = project.run(&["--start", "python3 dies.py", "--only", "notes/delete"]).exits(1).says("out of cheese");
+    assert_eq!(ran.others().last().unwrap(), "notes/delete: crash");
 }
 
 #[test]

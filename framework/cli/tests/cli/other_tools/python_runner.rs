@@ -26,8 +26,10 @@ fn against(binding: &str, run: impl FnOnce(&str) -> Vec<Value>) -> BTreeMap<Stri
     results.iter().map(|result| (text(&result["id"]), text(&result["status"]).to_lowercase())).collect()
 }
 
+/// One at a time, as the Python runner goes, since some mutants answer by what other monitors are doing.
 fn ours(base: &str) -> Vec<Value> {
-    let ran = Project::empty().run_suite("monitor", &["--base", base, "--admin-token", TOKEN, "--profile", "upstream"]);
+    let ran = Project::empty()
+        .run_suite("monitor", &["--base", base, "--admin-token", TOKEN, "--profile", "upstream", "-j1"]);
     ran.cases().iter().filter(|case| case["obstacle"] != "profile").cloned().collect()
 }
 

@@ -31,7 +31,9 @@ fn a_regression_a_gap_and_a_recording_show_as_such() {
 fn the_matrix_works_by_link_by_keyboard_in_the_dark_and_on_a_phone() {
     let project = Project::empty();
     project.write("audit.json", project.plumbline(&["audit", "jcs", "--json"]).exits(0).stdout);
-    project.run_suite("jcs", &["--binding", "reference", "json-canon", "--audit", "audit.json", "--html", "r.html"]).exits(0);
+    project
+        .run_suite("jcs", &["--binding", "reference", "json-canon", "--audit", "audit.json", "--html", "r.html"])
+        .exits(0);
     browse(&project, "matrix");
 }
 
@@ -39,7 +41,8 @@ fn the_matrix_works_by_link_by_keyboard_in_the_dark_and_on_a_phone() {
 #[ignore = "needs Chromium"]
 fn a_report_of_many_cases_is_paged() {
     let project = Project::empty();
-    let cases: Vec<_> = (0..250).map(|at| json!({ "id": format!("c/{at}"), "clauses": ["U-1"], "status": "pass" })).collect();
+    let cases: Vec<_> =
+        (0..250).map(|at| json!({ "id": format!("c/{at}"), "clauses": ["U-1"], "status": "pass" })).collect();
     let suite = json!({ "name": "upper", "version": "1", "digest": "0" });
     let run = json!({ "suite": suite, "binding": { "name": "mine", "version": "1" }, "cases": cases });
     project.write("r.json", json!({ "format": "plumbline-report/1", "verdict": "pass", "runs": [run] }).to_string());

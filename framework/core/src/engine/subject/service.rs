@@ -12,6 +12,9 @@ use crate::link::target::Target;
 use crate::link::{Reply, Request};
 use crate::report::{Attempt, Exchange};
 
+/// An interpreter drops its connections well before it exits, and its death is the better explanation.
+const TIME_TO_DIE: Duration = Duration::from_millis(500);
+
 #[derive(Default)]
 pub(super) struct Served {
     running: Vec<String>,
@@ -60,6 +63,9 @@ impl Subject<'_> {
     }
 
     pub(super) fn stop_servers(&mut self) {
+        if !self.shares_server() && self.served.evidence.last().is_some_and(|exchange| exchange.error.is_some()) {
+            std::thread::sleep(TIME_TO_DIE);
+        }
         while let Some(base) = self.served.running.pop().filter(|_| self.fault.is_none()) {
             // A fault is kept on the subject, and no other trouble in stopping bears on the case.
             let _ = self.stop(&base);

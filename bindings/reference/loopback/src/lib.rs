@@ -1,0 +1,7 @@
+//! An HTTP server on 127.0.0.1 that answers with a plain function. It knows no protocol above HTTP.
+
+mod listener;
+mod message;
+
+pub use listener::Listener;
+pub use message::{Request, Response};
