@@ -48,6 +48,10 @@ fn as_script(line: &str) -> Option<String> {
         None if ["--live", "http://", "https://", " DIR "].iter().any(|word| command.contains(word)) => {
             format!("{command} --help")
         }
+        // A process for each case, or for each failure, would take minutes.
+        None if command.contains("run jcs --adapter") || command.contains("run jcs --command") => {
+            format!("{command} --only 'numbers/print/1e2*'")
+        }
         None if command.starts_with("plumbline ") || command.starts_with("export ") => command.to_owned(),
         None => return None,
     };
