@@ -28,11 +28,11 @@ async function hostile(page, url) {
   await page.locator(".cases a").click();
   await shows(page, "#drawer-title", planted);
   for (const summary of await page.locator("#drawer summary").all()) await summary.click();
+  await picture(page, "hostile");
   await shows(page, "#drawer details pre", planted);
   assert.equal(await page.locator("img").count(), 0);
   const text = await page.locator("#view, #drawer").allTextContents();
   assert.deepEqual(["\u001B", "\u0000", "\u202E"].filter((mark) => text.join("").includes(mark)), []);
-  await picture(page, "hostile");
 }
 
 async function history(page, url) {
@@ -87,6 +87,8 @@ async function matrix(page, url) {
   await page.emulateMedia({ reducedMotion: "reduce" });
   assert.equal(await style(page, "#drawer", "animationName"), "none");
   await picture(page, "drawer-dark");
+  await page.locator("#drawer").getByRole("link", { name: "reference" }).click();
+  await shows(page, "#drawer small", "jcs::reference");
   await page.keyboard.press("Escape");
   await page.locator("#theme").click();
   assert.equal(await style(page, "body", "backgroundColor"), light);

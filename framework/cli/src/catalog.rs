@@ -62,6 +62,10 @@ impl Catalog {
                 Bundle::embedded()?.verify(&loaded)?;
                 Ok(loaded)
             }
+            Err(_) if !Path::new(name).exists() && Path::new(name).extension().is_some() => {
+                Err(Error::new("no such file or folder", "name a catalogue, a suite's folder, or a bundled suite")
+                    .at(name))
+            }
             Err(unknown) if !Path::new(name).exists() && !name.contains(['/', '\\']) => Err(unknown),
             Err(_) if Path::new(name).is_file() && !Path::new(name).ends_with("suite.json") => {
                 tooling::assemble(Path::new(name), &FOLDER, options)

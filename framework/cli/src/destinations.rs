@@ -21,6 +21,14 @@ pub fn check<'a>(
     Ok(())
 }
 
+/// `--json` may stand alone, so one who puts it before an input has named that input as its FILE.
+pub fn check_json_took_no_input(file: Option<&Path>, is_suspect: impl FnOnce(&Path) -> bool) -> Result<(), Error> {
+    let has_content = |file: &&Path| file.metadata().is_ok_and(|metadata| metadata.len() > 0);
+    let Some(file) = file.filter(has_content).filter(|file| is_suspect(file)) else { return Ok(()) };
+    let help = "name the inputs first and put --json last; to replace this file, delete it";
+    Err(Error::new("--json would write over this file, which looks like an input", help).at(file.display()))
+}
+
 /// Follows links in as much of the path as exists.
 fn resolve(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());

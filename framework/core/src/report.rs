@@ -40,7 +40,12 @@ impl Report {
     /// Reads a report that this or an earlier release wrote.
     pub fn read(path: &std::path::Path) -> Result<Self, crate::Error> {
         let name = path.display().to_string();
-        let mut report: Self = crate::json::Document::new(&name, &crate::disk::read(path)?)?.parse(FORMAT)?;
+        let content = crate::disk::read(path)?;
+        let document = crate::json::Document::new(&name, &content)?;
+        if !document.text().trim_start().starts_with('{') {
+            return Err(crate::Error::new("this is not a report", "name a file that `run --json` wrote").at(name));
+        }
+        let mut report: Self = document.parse(FORMAT)?;
         for run in &mut report.runs {
             merge::check_whole(run).map_err(|fault| fault.at(&name))?;
             // The verdict is the gate's, whatever a hand may have written in the file.
@@ -464,6 +469,8 @@ pub enum Obstacle {
     Unavailable,
     /// The words that it quotes have left their source. The case is unverifiable.
     Source,
+    /// A variable that it needs is not set. The case is unverifiable, and no baseline can excuse that.
+    Environment,
 }
 
 /// How a case differs from when the baseline was recorded.

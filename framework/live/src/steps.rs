@@ -34,8 +34,7 @@ fn schema(suite: &LoadedSuite, written: &Value) -> Result<Schema, Error> {
         }
         None => written.clone(),
     };
-    Schema::new(&schema)
-        .map_err(|fault| Error::new(format!("invalid JSON Schema: {fault}"), "correct it; it may refer only to itself"))
+    Schema::written(&schema)
 }
 
 pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
@@ -43,9 +42,7 @@ pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
     let mut values = Values(BTreeMap::from([("unique".to_owned(), json!(unique()?))]));
     let written = json!(case.requests).to_string();
     for name in written.split("{{env.").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0)) {
-        let secret = std::env::var(name).map_err(|_| Stop::unverifiable(format!("the variable {name} is not set")))?;
-        subject.conceal(&secret);
-        values.0.insert(format!("env.{name}"), secret.into());
+        values.0.insert(format!("env.{name}"), subject.secret(name)?.into());
     }
     let mut client =
         Client::start(subject, if case.declared.is_null() { json!({}) } else { (*case.declared).clone() })?;

@@ -108,6 +108,9 @@ impl<'s, 'a> Api<'s, 'a> {
         options.as_object_mut().into_iter().for_each(|options| options.retain(|_, value| !value.is_null()));
         let registration_token = options["registration_token"].as_str().map(str::to_owned);
         let client = Client::start(subject, options)?.concealing(&["token", "owner_token", "subscribe_token"]);
+        if client.base().ends_with("/mp/v0") {
+            return Err(Stop::unverifiable("the server's URL ends with /mp/v0; leave that out"));
+        }
         Ok(Self { client, registration_token, undo: Vec::new(), subjects_taken: 0 })
     }
 

@@ -26,8 +26,9 @@ pub fn inventory(catalog: &Catalog, arguments: &arguments::Audit, folder: &Path,
     let clauses = &suite.definition().clauses;
     let (pages, blocks): (_, Vec<_>) =
         (sources.pages(clauses), sources.documents.iter().flat_map(|document| document.mapped(clauses)).collect());
+    let lost: BTreeMap<_, _> = sources.lost_quotes(clauses).into_iter().collect();
     if arguments.json {
-        output::json(&json!({ "suite": suite.definition().name, "pages": pages, "blocks": blocks }));
+        output::json(&json!({ "suite": suite.definition().name, "pages": pages, "blocks": blocks, "lost": lost }));
         return Ok(());
     }
     if page.is_some() {
@@ -58,6 +59,7 @@ pub fn inventory(catalog: &Catalog, arguments: &arguments::Audit, folder: &Path,
         .for_each(|boundary| *boundaries.entry(boundary).or_default() += 1);
     say!("");
     boundaries.iter().for_each(|(boundary, blocks)| say!("{blocks:>6}  {boundary}"));
+    lost.iter().for_each(|(claim, why)| say!("{}: {}", line(claim), line(why)));
     let mapped: usize = pages.iter().map(|page| page.mapped).sum();
     say!(
         "a claim cites {mapped} of {}. This counts blocks, and says nothing of what passes",

@@ -48,6 +48,11 @@ pub fn dispatch() -> Result<ExitCode> {
             done(inventory::inventory(&catalog, &audit, &sources, page.as_deref()))
         }
         Command::Report { files, outputs } => {
+            let comes_before_an_input = |_: &_| {
+                let mut later = std::env::args_os().skip_while(|word| word != "--json").skip(2);
+                later.any(|word| files.iter().any(|file| file.as_os_str() == word))
+            };
+            crate::destinations::check_json_took_no_input(outputs.json.as_deref(), comes_before_an_input)?;
             let renderer = Renderer::new(outputs, &[], files.iter().map(PathBuf::as_path))?;
             let report = Report::merge(files.iter().map(|file| Report::read(file)).collect::<Result<_, _>>()?)?;
             renderer.render(&report, &catalog, &[])

@@ -12,9 +12,11 @@ use plumbline::tooling::{BaselineSource, Hints, Planned, Settings, Target};
 
 use crate::catalog::Catalog;
 use crate::render::Renderer;
-use crate::{arguments, output};
+use crate::{arguments, destinations, output};
 
 pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> Result<ExitCode> {
+    let is_suspect = |file: &Path| arguments.suite.is_none() && Report::read(file).is_err();
+    destinations::check_json_took_no_input(arguments.outputs.json.as_deref(), is_suspect)?;
     let names = arguments.suite.as_deref().map_or_else(|| catalog.names().collect(), |name| vec![name]);
     if arguments.suite.is_none() && (arguments.way_in.is_outside() || !arguments.only.is_empty() || !options.is_empty())
     {

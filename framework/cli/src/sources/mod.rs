@@ -179,9 +179,9 @@ impl Sources {
         pages.collect()
     }
 
-    /// A claim that its source no longer makes is not worth testing. One whose source is not among these is left alone.
-    pub fn withhold_lost_quotes(&self, suite: &mut LoadedSuite) {
-        let lost = suite.definition().clauses.iter().filter_map(|clause| {
+    /// Each clause whose quote cannot be found in the source that it cites, and why.
+    pub fn lost_quotes(&self, clauses: &[Clause]) -> Vec<(String, String)> {
+        let lost = clauses.iter().filter_map(|clause| {
             let quote = words(clause.quote.as_ref()?);
             let cited: Vec<_> = self
                 .documents
@@ -197,7 +197,12 @@ impl Sources {
             };
             Some((clause.id.clone(), why))
         });
-        for (clause, why) in lost.collect::<Vec<_>>() {
+        lost.collect()
+    }
+
+    /// A claim that its source no longer makes is not worth testing. One whose source is not among these is left alone.
+    pub fn withhold_lost_quotes(&self, suite: &mut LoadedSuite) {
+        for (clause, why) in self.lost_quotes(&suite.definition().clauses) {
             let cases: Vec<_> = suite
                 .cases()
                 .iter()

@@ -61,6 +61,7 @@ fn a_request_that_could_never_be_sent_or_judged_does_not_load() {
         (json!({ "path": "http://elsewhere/" }), "is not a path"),
         (json!({ "method": "get" }), "in capitals"),
         (json!({ "path": "/{{uniqe}}" }), "did you mean `unique`"),
+        (json!({ "path": "/{{ unique }}" }), "spaces inside its braces"),
         (json!({ "expect": {} }), "missing key `status`"),
         (json!({ "expect": { "status": 200, "json": { "id": 1 } } }), "write `/id`"),
         (json!({ "secrets": ["token"] }), "unknown captured name `token`"),

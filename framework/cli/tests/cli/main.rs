@@ -25,5 +25,6 @@ mod scaffolding;
 mod selection;
 mod self_checks;
 mod servers;
+mod slips;
 mod sources;
 mod support;

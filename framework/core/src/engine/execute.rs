@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::lane::{Bench, Lane};
 use super::stop::{Stop, Tried};
 use crate::link::Link;
-use crate::report::{Attempt, Status};
+use crate::report::{Attempt, Obstacle, Status};
 
 /// Past this many failures, the rest are repeated together in fresh workers and not one to a worker.
 const REPEATED_ALONE: usize = 512;
@@ -95,7 +95,12 @@ impl Executed {
             (Some(Err(first)), Some(repeat)) => {
                 let repeat = repeat.map_or_else(|stop| *stop.0, |()| Attempt::passed());
                 let flaky = repeat.status != Status::Fail;
-                let verdict = if flaky {
+                let verdict = if repeat.obstacle == Some(Obstacle::Budget) {
+                    inconclusive(&format!(
+                        "it failed once ({}), and confirming that needs more requests: {}",
+                        first.0.reason, repeat.reason
+                    ))
+                } else if flaky {
                     let how = if repeat.status == Status::Pass {
                         String::new()
                     } else {

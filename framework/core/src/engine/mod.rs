@@ -161,7 +161,8 @@ impl<'a> Planned<'a> {
             cases: results,
         };
         bench.ledger.settle(&mut run);
-        let secrets = Redactor::new(self.suite.secrets.iter().chain(&bench.ledger.secrets()));
+        let secrets =
+            Redactor::new(self.suite.secrets.iter().chain(&bench.ledger.secrets()).chain(&self.target.secrets()));
         // Before, since finishing may store the evidence; after, since it may add to the run.
         secrets.redact_run(&mut run);
         if let Some(finish) = self.suite.script.finish {

@@ -56,7 +56,15 @@ impl Launch {
     }
 
     pub fn name(&self) -> String {
-        self.program.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+        let is_program =
+            |word: &&OsString| !word.to_string_lossy().contains('=') && !word.to_string_lossy().starts_with('-');
+        let under_env = self.args.iter().find(is_program).filter(|_| self.program.ends_with("env"));
+        under_env
+            .map_or(self.program.as_path(), Path::new)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
     }
 
     pub fn command(&self) -> Command {

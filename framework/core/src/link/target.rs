@@ -17,6 +17,9 @@ use crate::suite::{LoadedSuite, Program, Seam};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_REJECT_EXIT: u8 = 1;
+const SECRET_NAMES: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASS"];
+/// Anything shorter is a setting, and hiding it would garble other text.
+const SHORTEST_SECRET: usize = 6;
 
 /// An implementation under test.
 #[derive(Debug, Clone)]
@@ -93,7 +96,7 @@ impl Target {
                 launch,
                 suite: names,
                 timeout,
-                trace: settings.trace.then(|| Redactor::new(&suite.secrets)),
+                trace: settings.trace.then(|| Redactor::new(suite.secrets.iter().chain(&self.secrets()))),
             })
         };
         Ok(match self {
@@ -124,7 +127,9 @@ impl Target {
                     };
                     let minimal_environment = suite.definition.minimal_environment;
                     let starter = server::Starter { launch, hello, timeout, minimal_environment };
-                    return Ok(Box::new(starter.tried_once(&Redactor::new(&suite.secrets))?));
+                    return Ok(Box::new(
+                        starter.tried_once(&Redactor::new(suite.secrets.iter().chain(&self.secrets())))?,
+                    ));
                 }
                 if program.adapter.is_some() {
                     return Ok(adapter(launch));
@@ -140,6 +145,23 @@ impl Target {
                 Box::new(command::Program { launch, hello, reject_exit, timeout, log: String::new() })
             }
         })
+    }
+
+    /// The values in its command line that are written `NAME=VALUE`, where the name says that they are secret.
+    pub(crate) fn secrets(&self) -> Vec<String> {
+        let line = match self {
+            Self::Program { program, .. } => {
+                [&program.adapter, &program.command, &program.start].into_iter().flatten().next()
+            }
+            Self::Standing(aim) => Some(&aim.base),
+            Self::Binding(_) => None,
+        };
+        let secret = |word: &String| {
+            let (name, value) = word.split_once('=')?;
+            let is_secret = SECRET_NAMES.iter().any(|part| name.to_ascii_uppercase().contains(part));
+            (is_secret && value.len() >= SHORTEST_SECRET).then(|| value.to_owned())
+        };
+        line.and_then(|line| shlex::split(line)).unwrap_or_default().iter().filter_map(secret).collect()
     }
 
     /// What a reader of the report should know about this way in.

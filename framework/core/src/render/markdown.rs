@@ -146,7 +146,7 @@ fn about(run: &Run) -> String {
         format!("Suite digest {}", run.suite.digest),
     ];
     items.extend(run.shard.map(|shard| format!("Shard {} of {}", shard.index, shard.count)));
-    items.extend(run.facts.iter().map(|(name, fact)| format!("Its {name}: {fact}")));
+    items.extend(run.facts.iter().map(|(name, fact)| format!("Its {name}: {}", super::fact(fact))));
     items.extend(run.problems.iter().map(|problem| format!("Problem: {}", problem.message)));
     items.extend(run.warnings.iter().map(|warning| format!("Warning: {warning}")));
     items.iter().map(|item| format!("- {}\n", text(item))).collect()

@@ -41,3 +41,21 @@ pub fn verdict(verdict: Verdict) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// One of a run's facts, for people.
+fn fact(value: &serde_json::Value) -> String {
+    use serde_json::Value;
+    match value {
+        Value::Null => "unknown".to_owned(),
+        Value::String(text) => text.clone(),
+        Value::Array(shards) => shards.iter().map(fact).collect::<Vec<_>>().join("; "),
+        Value::Object(members) => {
+            let member = |(name, inner): (&String, &Value)| match inner {
+                Value::Object(_) => format!("{name} ({})", fact(inner)),
+                _ => format!("{name}: {}", fact(inner)),
+            };
+            members.iter().map(member).collect::<Vec<_>>().join(", ")
+        }
+        other => other.to_string(),
+    }
+}

@@ -69,7 +69,7 @@ pub fn summary(run: &Run) -> String {
     lines.extend(
         run.facts
             .iter()
-            .map(|(name, fact)| format!("{} {}", paint(BOLD, format!("{}:", line(name))), line(&fact.to_string()))),
+            .map(|(name, fact)| format!("{} {}", paint(BOLD, format!("{}:", line(name))), line(&super::fact(fact)))),
     );
     lines.extend(run.replayed.then(|| {
         format!(

@@ -106,6 +106,9 @@ impl Step {
             crate::json::compact(&(&self.path, &self.headers, &self.body, &self.expect.headers, &self.expect.json));
         let used = text.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
         let is_name = |name: &&str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+        if let Some(name) = used.clone().find(|name| !is_name(name) && is_name(&name.trim())) {
+            return refuse(&format!("{{{{{name}}}}}"), "has spaces inside its braces", "remove them");
+        }
         if let Some(name) = used.filter(is_name).find(|name| !known.contains(name) && !name.starts_with("env.")) {
             return Err((self.path.clone(), Error::unknown("captured name", name, known.iter())));
         }

@@ -22,7 +22,7 @@ type Validate = fn(&Claim) -> Result<(), Error>;
 
 const GENERAL: [(&str, ClaimCheck, Validate); 6] = [
     ("value", value, |claim| parameters::<Values>(claim)?.validate(claim)),
-    ("schema", schema, |claim| parameters::<Shape>(claim)?.compile().map(drop)),
+    ("schema", schema, |claim| Schema::written(&parameters::<Shape>(claim)?.schema).map(drop)),
     ("pagination", pagination, |claim| parameters::<Paging>(claim)?.validate()),
     ("bad-input", bad_input, |claim| parameters::<Refusal>(claim).map(drop)),
     ("probe", probe, |claim| {
@@ -147,18 +147,12 @@ struct Shape {
     schema: Value,
 }
 
-impl Shape {
-    fn compile(&self) -> Result<Schema, Error> {
-        Schema::new(&self.schema).map_err(|fault| {
-            Error::new(format!("invalid JSON Schema: {fault}"), "correct it; it may refer only to itself")
-        })
-    }
-}
-
 fn schema(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
     let claim = inquiry.claim();
     let (shape, value): (Shape, _) = (parameters(claim)?, inquiry.read(claim.read())?.value);
-    shape.compile()?.check(&value).map_err(|fault| fail(format!("the reply breaks the schema: {fault}")))?;
+    Schema::written(&shape.schema)?
+        .check(&value)
+        .map_err(|fault| fail(format!("the reply breaks the schema: {fault}")))?;
     match untried_list(&shape.schema, &value) {
         Some(place) => Err(Stop::unverifiable(format!("the list at `{place}` is empty, so its items were not seen"))),
         None => Ok("the reply fits the schema".to_owned()),

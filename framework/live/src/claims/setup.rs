@@ -167,7 +167,7 @@ impl Setup {
                 true => claim.check_fields().and_then(|()| checks::validate(claim, catalogue, self.checks)),
                 false => Err(Error::new(format!("duplicate claim `{}`", claim.id), "give each claim its own id")),
             };
-            checked.map_err(|fault| fault.at(file.place_of(&claim.id)))
+            checked.map_err(|fault| file.blame_claim(&claim.id, fault))
         })
     }
 

@@ -3,8 +3,9 @@
 /* exported updateDrawer */
 
 const drawer = /** @type {HTMLDialogElement} */ (byId("drawer"));
-drawer.onclose = () => state().has("case") && go({ case: "", of: "" });
-drawer.onclick = (/** @type {MouseEvent} */ event) => event.target === drawer && event.offsetX < 0 && drawer.close();
+drawer.addEventListener("close", () => state().has("case") && go({ case: "", of: "" }));
+// Not `onclick`, whose false would cancel every click in the drawer.
+drawer.addEventListener("click", (/** @type {MouseEvent} */ event) => event.target === drawer && event.offsetX < 0 && drawer.close());
 
 /**
  * @param {string} title

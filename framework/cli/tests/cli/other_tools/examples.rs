@@ -55,4 +55,7 @@ fn a_catalogue_alone_checks_an_api_against_its_docs() {
     assert!(!project.read("report.json").contains("example-token"));
     project.replace("docs/api.md", "within 14 days", "within 30 days");
     assert_eq!(run("python3 server.py").exits(3).others(), ["refund-window: unverifiable"]);
+    project
+        .plumbline(&["coverage", "catalogue.yaml", "--sources", "docs"])
+        .says("refund-window: its quote is no longer in");
 }

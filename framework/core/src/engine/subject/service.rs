@@ -10,7 +10,7 @@ use crate::engine::ledger::Shared;
 use crate::engine::stop::{Stop, Tried};
 use crate::link::target::Target;
 use crate::link::{Reply, Request};
-use crate::report::{Attempt, Exchange};
+use crate::report::{Attempt, Exchange, Obstacle};
 
 /// An interpreter drops its connections well before it exits, and its death is the better explanation.
 const TIME_TO_DIE: Duration = Duration::from_millis(500);
@@ -60,6 +60,17 @@ impl Subject<'_> {
     /// Redacts a secret from every output of the run.
     pub fn conceal(&self, secret: impl Into<String>) {
         self.bench.ledger.conceal(secret.into());
+    }
+
+    /// A secret from the environment. Without it the case is unverifiable, and cannot be blessed.
+    pub fn secret(&self, variable: &str) -> Result<String, Stop> {
+        let secret = std::env::var(variable).ok().filter(|secret| !secret.is_empty()).ok_or_else(|| {
+            let mut stop = Stop::unverifiable(format!("the variable {variable} is not set"));
+            stop.0.obstacle = Some(Obstacle::Environment);
+            stop
+        })?;
+        self.conceal(&secret);
+        Ok(secret)
     }
 
     pub(super) fn stop_servers(&mut self) {

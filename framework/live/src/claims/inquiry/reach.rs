@@ -117,7 +117,11 @@ impl Inquiry<'_, '_> {
             .get(endpoint)
             .ok_or_else(|| Stop::skip(format!("no URL was given for the endpoint `{endpoint}`")))?;
         Ok(match &self.way {
-            Way::Live(Some(base)) => format!("{base}{}", split_url(url).1),
+            // The base may be written as the endpoint is, path and all.
+            Way::Live(Some(base)) => {
+                let path = split_url(url).1;
+                format!("{}{path}", base.strip_suffix(path.trim_end_matches('/')).unwrap_or(base))
+            }
             _ => url.clone(),
         })
     }
@@ -149,11 +153,12 @@ impl Inquiry<'_, '_> {
             return Ok((attempts.clone(), false));
         }
         for (name, header) in &self.plan.catalogue.endpoints[endpoint].headers {
-            let read = |variable: &String| {
-                std::env::var(variable).map_err(|_| Stop::unverifiable(format!("the variable {variable} is not set")))
-            };
-            request = request
-                .header(name, header.text.clone() + &header.env.as_ref().map(read).transpose()?.unwrap_or_default());
+            let secret = header.env.as_ref().map(|variable| self.subject.secret(variable)).transpose()?;
+            let value = header.text.clone() + &secret.unwrap_or_default();
+            if name.eq_ignore_ascii_case("authorization") {
+                self.subject.conceal(value.rsplit(' ').next().unwrap_or_default());
+            }
+            request = request.header(name, value);
         }
         let (limits, by_mcp) =
             (Limits { timeout: self.subject.timeout(), bytes: RESPONSE_BYTES }, request.method == "POST");
