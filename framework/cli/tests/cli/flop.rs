@@ -20,7 +20,7 @@ fn the_default_is_the_stand_in_which_says_so_and_leaves_no_file() {
     let network = &ran.report["runs"][0]["facts"]["network"];
     assert!(network.get("genesisHash") == Some(&Value::Null) && network["reasons"]["genesisHash"].is_string());
     assert!(!project.path("last-run.md").exists());
-    run(&["--profile", "ci"]).exits(0).says("5 passed").says("\"maxRequests\":12");
+    run(&["--profile", "ci"]).exits(0).says("5 passed").says("maxRequests: 12");
 }
 
 #[test]

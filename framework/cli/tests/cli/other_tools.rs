@@ -44,6 +44,14 @@ fn every_bundled_library_is_installed_and_matches_its_baseline() {
 #[ignore = "needs cargo-nextest"]
 fn cargo_test_and_nextest_agree_case_by_case() {
     let project = maintainers_package("agreement");
+    // nextest starts a process for each case, so only enough stay to pass, fail and skip.
+    for file in project.path("jcs/vectors/cases").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let cases = std::fs::read_to_string(&file).unwrap();
+        if !cases.contains("print/1e21") && !cases.contains("content-id/") {
+            std::fs::remove_file(file).unwrap();
+        }
+    }
+    project.plumbline(&["lock", "jcs/vectors"]).exits(0);
     let nextest = || {
         cargo(
             &project,

@@ -30,7 +30,8 @@ fn a_regression_a_gap_and_a_recording_show_as_such() {
 #[ignore = "needs Chromium"]
 fn the_matrix_works_by_link_by_keyboard_in_the_dark_and_on_a_phone() {
     let project = Project::empty();
-    project.write("audit.json", project.plumbline(&["audit", "jcs", "--json"]).exits(0).stdout);
+    project.plumbline(&["new", "suite", "small"]).exits(0);
+    project.write("audit.json", project.plumbline(&["audit", "small", "--json"]).exits(0).stdout);
     project
         .run_suite("jcs", &["--binding", "reference", "json-canon", "--audit", "audit.json", "--html", "r.html"])
         .exits(0);
