@@ -166,8 +166,8 @@ impl<'s, 'a> Client<'s, 'a> {
     }
 
     pub(crate) fn record(&mut self, exchange: Exchange) -> Result<Response, Stop> {
-        if let Some(credentials) = exchange.headers.get("authorization") {
-            self.subject.conceal(credentials.rsplit(' ').next().unwrap_or_default());
+        if let Some(secret) = crate::transport::credential(&exchange.headers) {
+            self.subject.conceal(secret);
         }
         // Sought in the text, so that a reply which is cut short or is not JSON gives up no secret either.
         for name in self.secret_members {

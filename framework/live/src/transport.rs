@@ -66,6 +66,11 @@ pub struct Limits {
 /// Says when enough of a stream has come, which may never end by itself.
 pub(crate) type Until<'a> = Option<&'a crate::Heard<'a>>;
 
+/// The secret in an `Authorization` header.
+pub(crate) fn credential(headers: &BTreeMap<String, String>) -> Option<&str> {
+    headers.get("authorization")?.rsplit(' ').next()
+}
+
 /// The time, as evidence gives it.
 pub fn now() -> String {
     chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Millis, true)

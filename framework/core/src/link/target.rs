@@ -91,13 +91,9 @@ impl Target {
     pub(crate) fn connector(&self, suite: &LoadedSuite, settings: &Settings) -> Result<Box<dyn Connector>> {
         let timeout = self.timeout(suite, settings);
         let names = (suite.definition.name.clone(), suite.definition.version.clone());
+        let redactor = || Redactor::new(suite.secrets.iter().chain(&self.secrets()));
         let adapter = |launch| -> Box<dyn Connector> {
-            Box::new(Adapter {
-                launch,
-                suite: names,
-                timeout,
-                trace: settings.trace.then(|| Redactor::new(suite.secrets.iter().chain(&self.secrets()))),
-            })
+            Box::new(Adapter { launch, suite: names, timeout, trace: settings.trace.then(redactor) })
         };
         Ok(match self {
             Self::Binding(binding) => match (&binding.unavailable, &binding.adapter) {
@@ -116,8 +112,7 @@ impl Target {
                 Box::new(server::Standing { hello, base: aim.base.clone() })
             }
             Self::Program { program, dir } => {
-                let line = [&program.adapter, &program.command, &program.start].into_iter().flatten().next();
-                let launch = Launch::parse(line.map_or("", String::as_str), dir.as_deref())?;
+                let launch = Launch::parse(line_of(program), dir.as_deref())?;
                 if program.start.is_some() {
                     let declared = program.capabilities.iter().flatten().cloned();
                     let hello = Hello {
@@ -127,9 +122,7 @@ impl Target {
                     };
                     let minimal_environment = suite.definition.minimal_environment;
                     let starter = server::Starter { launch, hello, timeout, minimal_environment };
-                    return Ok(Box::new(
-                        starter.tried_once(&Redactor::new(suite.secrets.iter().chain(&self.secrets())))?,
-                    ));
+                    return Ok(Box::new(starter.tried_once(&redactor())?));
                 }
                 if program.adapter.is_some() {
                     return Ok(adapter(launch));
@@ -150,18 +143,16 @@ impl Target {
     /// The values in its command line that are written `NAME=VALUE`, where the name says that they are secret.
     pub(crate) fn secrets(&self) -> Vec<String> {
         let line = match self {
-            Self::Program { program, .. } => {
-                [&program.adapter, &program.command, &program.start].into_iter().flatten().next()
-            }
-            Self::Standing(aim) => Some(&aim.base),
-            Self::Binding(_) => None,
+            Self::Program { program, .. } => line_of(program),
+            Self::Standing(aim) => &aim.base,
+            Self::Binding(_) => "",
         };
         let secret = |word: &String| {
             let (name, value) = word.split_once('=')?;
             let is_secret = SECRET_NAMES.iter().any(|part| name.to_ascii_uppercase().contains(part));
             (is_secret && value.len() >= SHORTEST_SECRET).then(|| value.to_owned())
         };
-        line.and_then(|line| shlex::split(line)).unwrap_or_default().iter().filter_map(secret).collect()
+        shlex::split(line).unwrap_or_default().iter().filter_map(secret).collect()
     }
 
     /// What a reader of the report should know about this way in.
@@ -176,6 +167,10 @@ impl Target {
                 .to_owned()
         })
     }
+}
+
+fn line_of(program: &Program) -> &str {
+    [&program.adapter, &program.command, &program.start].into_iter().flatten().next().map_or("", String::as_str)
 }
 
 /// What a command would say if it had a handshake.

@@ -14,7 +14,7 @@ use crate::claims::setup::{AS_PLANNED, Plan};
 use crate::claims::state::{CACHE_LIFE, State};
 use crate::courier::wait_before_retry;
 use crate::mcp::{self, Reply, Session};
-use crate::transport::{Limits, Request, split_url};
+use crate::transport::{Limits, Request, credential, split_url};
 use crate::{Courier, Response};
 
 const RESPONSE_BYTES: usize = 196_608;
@@ -154,11 +154,10 @@ impl Inquiry<'_, '_> {
         }
         for (name, header) in &self.plan.catalogue.endpoints[endpoint].headers {
             let secret = header.env.as_ref().map(|variable| self.subject.secret(variable)).transpose()?;
-            let value = header.text.clone() + &secret.unwrap_or_default();
-            if name.eq_ignore_ascii_case("authorization") {
-                self.subject.conceal(value.rsplit(' ').next().unwrap_or_default());
-            }
-            request = request.header(name, value);
+            request = request.header(name, header.text.clone() + &secret.unwrap_or_default());
+        }
+        if let Some(secret) = credential(&request.headers) {
+            self.subject.conceal(secret);
         }
         let (limits, by_mcp) =
             (Limits { timeout: self.subject.timeout(), bytes: RESPONSE_BYTES }, request.method == "POST");
