@@ -9,7 +9,8 @@ refuse() {
 
 # xargs honours quotes and expands nothing.
 words=$(xargs printf '%s\n' <<<"$INPUT_ARGS") || refuse "args has a quote that its line does not close"
-mapfile -t args <<<"$words"
+args=()
+while IFS= read -r word; do args+=("$word"); done <<<"$words"
 [[ ${args[0]} == run || ${args[0]} == report ]] || refuse "args must begin with run or report"
 
 mkdir -p "$INPUT_OUT"

@@ -15,16 +15,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut code = String::new();
     for file in files.filter(|file| !file.ends_with("build.rs")) {
         let (folder, stem) = names(&file);
+        let feature = if stem == "reference" { "references" } else { "libraries" };
+        let gate = format!("#[cfg(feature = {feature:?})]");
         match file.extension().and_then(|extension| extension.to_str()) {
             Some("rs") => {
                 let module =
                     format!("{folder}_{stem}").replace(|character: char| !character.is_ascii_alphanumeric(), "_");
-                writeln!(code, "#[path = {file:?}] mod {module};")?;
+                writeln!(code, "{gate} #[path = {file:?}] mod {module};")?;
             }
             Some("py" | "mjs") if file.parent() != Some(&root) => {
                 writeln!(
                     code,
-                    "plumbline::bind_all!(|| [crate::adapters::bind(&plumbline_{folder}::SUITE, {stem:?}, {file:?})]);"
+                    "{gate} plumbline::bind_all!(|| [crate::adapters::bind(&plumbline_{folder}::SUITE, {stem:?}, {file:?})]);"
                 )?;
             }
             _ => {}

@@ -4,35 +4,52 @@ on:
     tags: ["v*"]
 permissions:
   contents: read
+defaults:
+  run:
+    shell: bash
 jobs:
   build:
     strategy:
       matrix:
-        # The oldest images, so that the binaries start on the newer ones too.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
-      - run: cargo build --locked --release --bin plumbline
-      - name: The tag names this version, and every suite passes on its reference
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      # On Linux it builds in a container with glibc 2.28, so that the binary starts on older systems too.
+      - uses: PyO3/maturin-action@v1
+        with:
+          manylinux: 2_28
+          args: --release --locked --out dist
+      - name: The tag names this version, and the wheel's binary passes a suite
         run: |
-          test "$(target/release/plumbline --version)" = "plumbline ${GITHUB_REF_NAME#v}"
-          target/release/plumbline run
-      - run: bash action/package.sh target/release/plumbline dist
-      - uses: actions/upload-artifact@v4
+          python -m pip install --no-index dist/*.whl
+          test "$(plumbline --version)" = "plumbline ${GITHUB_REF_NAME#v}"
+          plumbline run jcs
+      - name: Pack the same binary for the Action and for npm
+        run: |
+          binary=$(python -c 'import shutil; print(shutil.which("plumbline").replace(".EXE", ".exe"))')
+          bash action/package.sh "$binary" packed
+          node packaging/npm/pack.mjs packed "$binary"
+          cp dist/*.whl packed
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.runner }}
-          path: dist
-  publish:
+          path: packed
+  attach:
     needs: build
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes dist/*
+      - run: node packaging/npm/pack.mjs dist
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/*
         env:
           GH_TOKEN: ${{ github.token }}

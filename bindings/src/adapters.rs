@@ -8,9 +8,12 @@ pub(crate) fn bind(suite: &'static Suite, name: &str, script: &str) -> Binding {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     // Each marker is written last, so a failed install does not count as one.
     let (interpreter, marker) = match Path::new(script).extension() {
-        Some(extension) if extension == "py" => {
-            (root.join(".venv/bin/python").display().to_string(), ".venv/installed")
-        }
+        Some(extension) if extension == "py" => (
+            root.join(if cfg!(windows) { ".venv/Scripts/python.exe" } else { ".venv/bin/python" })
+                .display()
+                .to_string(),
+            ".venv/installed",
+        ),
         _ => ("node".to_owned(), "node_modules/.package-lock.json"),
     };
     let missing =

@@ -1,16 +1,29 @@
 //! The bindings that the `plumbline` command bundles. Each is one file in a folder named after its suite.
 
+#[cfg(feature = "libraries")]
 mod adapters;
+#[cfg(feature = "libraries")]
 mod hosts;
+#[cfg_attr(not(feature = "references"), allow(dead_code))]
 mod program;
 
 use std::path::Path;
 
-use plumbline::Binding;
 use plumbline::tooling::BaselineSource;
+use plumbline::{Binding, Suite};
 pub use program::reference_program;
 
 include!(concat!(env!("OUT_DIR"), "/found.rs"));
+
+/// The bundled suites, in order of name.
+pub static SUITES: &[&Suite] = &[
+    &plumbline_flop::SUITE,
+    &plumbline_frontier::SUITE,
+    &plumbline_hacp::SUITE,
+    &plumbline_jcs::SUITE,
+    &plumbline_mcp::SUITE,
+    &plumbline_monitor::SUITE,
+];
 
 /// A bundled binding's baseline: the file in the checkout, or the compiled-in copy once that is gone.
 pub fn baseline(binding: &Binding) -> BaselineSource {

@@ -7,11 +7,11 @@ jobs:
   conformance:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: OWNER/plumbline@v0.1.0
         with:
           args: run jcs --adapter 'python3 adapter.py' --baseline baseline.json
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: conformance

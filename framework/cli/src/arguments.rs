@@ -9,6 +9,9 @@ use plumbline::report::Shard;
 use plumbline::suite::Seam;
 use plumbline::tooling::{Settings, parse_jobs, parse_timeout};
 
+/// The binding that runs when none is named.
+pub const REFERENCE: &str = "reference";
+
 /// Does this implementation follow this spec?
 #[derive(Parser)]
 #[command(name = "plumbline", version, after_help = "Exit codes: 0 pass, 1 fail, 2 invalid input, 3 incomplete.")]
@@ -138,7 +141,7 @@ pub enum Command {
         /// A bundled suite's name
         suite: String,
         /// The binding's name
-        #[arg(long, value_name = "NAME", default_value = crate::catalog::REFERENCE)]
+        #[arg(long, value_name = "NAME", default_value = REFERENCE)]
         binding: String,
     },
     /// Run a reference implementation as the program that its spec describes
@@ -387,6 +390,9 @@ pub struct NewBinding {
     /// Depend on Plumbline through this Git repository [default: the checkout that built this command]
     #[arg(long, value_name = "URL")]
     pub git: Option<String>,
+    /// Depend on Plumbline through the checkout in this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "git")]
+    pub path: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -4,29 +4,23 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use plumbline::suite::{LoadedSuite, Options, SuiteOption};
-use plumbline::tooling::{self, Target};
+use plumbline::tooling;
 use plumbline::{Binding, Error, Suite};
 
-use crate::arguments::WayIn;
 use crate::bundle::Bundle;
 
-pub const REFERENCE: &str = "reference";
-
 /// The Rust behind a suite that has none of its own.
-pub static FOLDER: Suite = plumbline_live::folder("", "");
+pub static FOLDER: Suite = plumbline_claims::folder("", "");
 
 pub struct Catalog {
-    pub suites: Vec<&'static Suite>,
+    pub suites: &'static [&'static Suite],
     /// Mutants included.
     pub registered: Vec<Binding>,
 }
 
 impl Catalog {
     pub fn new() -> Result<Self, Error> {
-        let registered = tooling::registered()?;
-        let mut suites: Vec<_> = registered.iter().map(Binding::suite).collect();
-        suites.dedup_by_key(|suite| suite.name());
-        Ok(Self { suites, registered })
+        Ok(Self { suites: plumbline_bindings::SUITES, registered: tooling::registered()? })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
@@ -70,7 +64,7 @@ impl Catalog {
             Err(_) if Path::new(name).is_file() && !Path::new(name).ends_with("suite.json") => {
                 tooling::assemble(Path::new(name), &FOLDER, options)
             }
-            Err(_) => tooling::load_folder(Path::new(name), &self.suites, &FOLDER, options),
+            Err(_) => tooling::load_folder(Path::new(name), self.suites, &FOLDER, options),
         }
     }
 
@@ -91,45 +85,5 @@ impl Catalog {
                 "name the implementation with --adapter CMD, --command CMD, --base URL or --start CMD",
             ),
         })
-    }
-
-    /// The implementations that the flags name; never none.
-    pub fn targets(&self, way_in: &WayIn, suite: &LoadedSuite) -> Result<Vec<Target>, Error> {
-        let WayIn { binding, adapter, command, base, start, seam, capability, reject_exit } = way_in;
-        if let Some(line) = command {
-            return Ok(vec![Target::command(line.clone(), seam.map(Into::into), capability.clone(), *reject_exit)]);
-        }
-        match (base, start) {
-            _ if seam.is_some() || reject_exit.is_some() => {}
-            (Some(url), _) => return Ok(vec![Target::base(url, suite, capability)?]),
-            (_, Some(line)) => return Ok(vec![Target::start(line.clone(), capability.clone())]),
-            _ => {}
-        }
-        if seam.is_some() || !capability.is_empty() || reject_exit.is_some() {
-            return Err(Error::new(
-                "--seam, --capability and --reject-exit describe a --command",
-                "a binding or an adapter says for itself what it serves; remove them",
-            ));
-        }
-        let bundled = |name: &str| self.binding(&suite.definition().name, name).cloned().map(Target::Binding);
-        match adapter {
-            Some(line) => Ok(vec![Target::adapter(line.clone())]),
-            None if binding.is_empty() => {
-                let aimed = |chosen: bool| {
-                    suite.aim().filter(|aim| aim.chosen_by.is_some() == chosen).cloned().map(Target::Standing)
-                };
-                let own = aimed(true).or_else(|| Target::declared_reference(suite));
-                Ok(vec![own.map_or_else(|| bundled(REFERENCE).or_else(|missing| aimed(false).ok_or(missing)), Ok)?])
-            }
-            None => binding.iter().map(|name| bundled(name)).collect(),
-        }
-    }
-
-    /// For a command that tests one implementation only.
-    pub fn target(&self, way_in: &WayIn, suite: &LoadedSuite) -> Result<Target, Error> {
-        let targets = <[Target; 1]>::try_from(self.targets(way_in, suite)?);
-        targets
-            .map(|[target]| target)
-            .map_err(|_| Error::new("this command takes one implementation", "name a single --binding"))
     }
 }

@@ -8,7 +8,8 @@ use plumbline::Error;
 use plumbline::report::{CaseResult, Report, Run, Status};
 use plumbline::tooling::escape::shorten;
 use plumbline::tooling::{self, Document, check_base, sha256};
-use plumbline_live::{Limits, Request};
+use plumbline_http::Request;
+use plumbline_http::tooling::Limits;
 use serde::{Deserialize, Serialize};
 
 const INDEX: &str = "index.json";
@@ -165,7 +166,7 @@ impl History {
     /// One GET, with no redirect. A 404 is an empty history.
     pub fn fetch(url: &str) -> Result<Self, Error> {
         check_base(url)?;
-        let exchange = plumbline_live::send(&Request::new("GET", url), LIMITS, None);
+        let exchange = plumbline_http::tooling::send(&Request::new("GET", url), LIMITS, None);
         let unavailable = |why: String| Err(Error::new(why, "check the URL, and try again later").at(url));
         match (exchange.error, exchange.status) {
             (Some(error), _) => unavailable(error),

@@ -13,6 +13,7 @@ mod history;
 mod live_spec;
 mod render;
 mod sources;
+mod targets;
 
 use std::process::ExitCode;
 

@@ -6,8 +6,8 @@ use std::path::Path;
 use plumbline::Error;
 use plumbline::report::Exchange;
 use plumbline::suite::{Host, Options, SuiteCommand, SuiteOption};
-use plumbline_live::claims::{Claim, Quantity, claims_of};
-use plumbline_live::mcp::{Reply, Tool};
+use plumbline_claims::{Claim, claims_of};
+use plumbline_mcp_protocol::{Reply, Tool};
 use serde_json::{Value, json};
 
 use crate::table::{cells, is_parameter_name, unwrapped};
@@ -106,7 +106,7 @@ fn paper(options: &Options, host: &dyn Host) -> Result<u8, Error> {
             || Error::new(format!("the parameter `{name}` is misnamed, repeated, or has no value"), "correct the row");
         let stated = stated.ok_or_else(|| invalid().at(format!("{}:{line}", file.display())))?;
         let leads = |(first, _): &(&str, &str)| {
-            matches!(*first, "true" | "false" | "dynamic") || Quantity::new(first, "").is_some()
+            matches!(*first, "true" | "false" | "dynamic") || crate::UNITS.quantity(first, "").is_some()
         };
         let (value, unit) = stated.split_once(char::is_whitespace).filter(leads).unwrap_or((stated, ""));
         let url = format!("https://github.com/flop-labs/yellowpaper/blob/{revision}/yellowpaper.md#L{line}");

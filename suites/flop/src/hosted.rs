@@ -1,7 +1,7 @@
 //! Claims about single tools of the hosted server.
 
 use plumbline::suite::Stop;
-use plumbline_live::claims::Inquiry;
+use plumbline_claims::Inquiry;
 use serde_json::{Map, Number, Value, json};
 
 use crate::{fail, shaped, some};

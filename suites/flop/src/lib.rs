@@ -10,10 +10,12 @@ mod parameters;
 mod settlements;
 mod table;
 
+use std::sync::LazyLock;
+
 use plumbline::report::Kind;
 use plumbline::suite::{LoadedSuite, Options, Stop, SuiteOption};
 use plumbline::{Error, Suite};
-use plumbline_live::claims::{self, ClaimCheck, Setup};
+use plumbline_claims::{self as claims, ClaimCheck, Setup, Units};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -31,11 +33,14 @@ const CHECKS: [(&str, ClaimCheck); 11] = [
     ("catalog-parameter", parameters::agree),
 ];
 
+static UNITS: LazyLock<Units> = LazyLock::new(|| Units::general().with("FLOP", 10u64.pow(18), "base units"));
+
 const LIVE: SuiteOption = SuiteOption::switch("live", "Ask the real FLOP network, in place of the bundled stand-in");
 const MCP: SuiteOption = SuiteOption::new("mcp", "URL", "Ask this hosted MCP server");
 
 const OPTIONS: [SuiteOption; 12] = {
-    let [requests, class, endpoint, pace, allow_spend, _, claims, record, replay] = claims::OPTIONS;
+    let [requests, _, endpoint, pace, allow_spend, _, claims, record, replay] = claims::OPTIONS;
+    let class = SuiteOption::new("class", "RISK", "Run only the claims of this risk: read-only or spends-test-funds");
     let gateway = SuiteOption::new("gateway", "URL", "Ask this gateway; give the full URL of its model list");
     let max_flop = SuiteOption::new("max-flop", "AMOUNT", "The ceiling on spending; nothing is ever spent");
     [requests, class, endpoint, pace, allow_spend, claims, record, replay, LIVE, gateway, MCP, max_flop]

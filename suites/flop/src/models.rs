@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use chrono::{DateTime, TimeDelta};
 use plumbline::suite::Stop;
-use plumbline_live::Schema;
-use plumbline_live::claims::Inquiry;
+use plumbline_claims::Inquiry;
+use plumbline_http::Schema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use plumbline::suite::Stop;
-use plumbline_live::claims::{Inquiry, Quantity};
+use plumbline_claims::Inquiry;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::UNITS;
 use crate::table::{cells, is_parameter_name, unwrapped};
 use crate::{fail, shaped};
 
@@ -58,7 +59,7 @@ fn compare(claimed: &Claimed, value: &str, unit: &str) -> Result<String, Stop> {
     let with_own_unit = claimed.value.strip_suffix(&format!(" {unit}")).filter(|_| claimed.unit.is_empty());
     let (due, due_unit) = with_own_unit.map_or((claimed.value.as_str(), claimed.unit.as_str()), |due| (due, unit));
     let observed = format!("the table has {value} {unit}").trim_end().to_owned();
-    let (comparable, agrees) = match (Quantity::new(due, due_unit), Quantity::new(value, unit)) {
+    let (comparable, agrees) = match (UNITS.quantity(due, due_unit), UNITS.quantity(value, unit)) {
         (Some(due), Some(found)) => (due.has_unit_of(&found), due == found),
         _ => (due_unit == unit, due == value),
     };

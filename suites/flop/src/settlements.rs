@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use num_bigint::BigUint;
 use plumbline::suite::Stop;
-use plumbline_live::claims::{Inquiry, Page};
+use plumbline_claims::{Inquiry, Page};
 use serde_json::Value;
 
 use crate::fail;

@@ -1,6 +1,6 @@
 //! Arguments made from a tool's input schema. The schema itself then says whether they are valid.
 
-use plumbline_live::mcp::Tool;
+use plumbline_mcp_protocol::Tool;
 use serde_json::{Value, json};
 
 const DEEPEST: usize = 8;
@@ -44,7 +44,7 @@ pub(crate) fn invalid(tool: &Tool) -> Vec<(String, Value)> {
         arguments[name] = if property["type"] == "object" { json!(7) } else { json!({ "plumbline": "not this type" }) };
         (format!("a `{name}` of the wrong type"), arguments)
     });
-    let is_sound = plumbline_live::Schema::new(schema).is_ok();
+    let is_sound = plumbline_http::Schema::new(schema).is_ok();
     missing
         .into_iter()
         .chain(mistyped)

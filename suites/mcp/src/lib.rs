@@ -11,7 +11,7 @@ mod transport;
 use plumbline::report::Kind;
 use plumbline::suite::{Check, LoadedSuite, Options, Stop, Subject, SuiteOption};
 use plumbline::{Error, Suite};
-use plumbline_live::mcp::{self, Connection};
+use plumbline_mcp_protocol::{self as mcp, Connection};
 
 const CHECKS: [(&str, Check); 17] = [
     ("handshake", protocol::handshake),

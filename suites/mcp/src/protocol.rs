@@ -1,7 +1,7 @@
 //! The handshake, and JSON-RPC itself.
 
 use plumbline::suite::{Stop, Subject};
-use plumbline_live::mcp::REVISION;
+use plumbline_mcp_protocol::REVISION;
 use serde_json::{Value, json};
 
 use crate::{demand, greeted, open};

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use plumbline::report::Kind;
 use plumbline::suite::{Stop, Subject};
-use plumbline_live::Schema;
-use plumbline_live::mcp::{Connection, Reply, Tool};
+use plumbline_http::Schema;
+use plumbline_mcp_protocol::{Connection, Reply, Tool};
 use serde_json::{Value, json};
 
 use crate::{arguments, demand, open};

@@ -1,8 +1,8 @@
 //! What each transport demands of a server.
 
 use plumbline::suite::{Stop, Subject};
-use plumbline_live::mcp::{Connection, REVISION};
-use plumbline_live::{Request, Response};
+use plumbline_http::{Request, Response};
+use plumbline_mcp_protocol::{Connection, REVISION};
 use serde_json::{Value, json};
 
 use crate::protocol::NO_SUCH_REVISION;

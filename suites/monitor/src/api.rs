@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use plumbline::report::Kind;
 use plumbline::suite::{Stop, Subject};
-use plumbline_live::{Client, Request, Response, unique};
+use plumbline_http::{Client, Request, Response, unique};
 use serde_json::{Value, json};
 
 use crate::objects;

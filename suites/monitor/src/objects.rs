@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use plumbline::suite::{LoadedSuite, Stop};
-use plumbline_live::Schema;
+use plumbline_http::Schema;
 use serde_json::{Value, json};
 
 const KINDS: [&str; 6] = ["monitor", "observation", "subscription", "state", "lease", "error"];

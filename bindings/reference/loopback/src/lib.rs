@@ -3,5 +3,5 @@
 mod listener;
 mod message;
 
-pub use listener::Listener;
+pub use listener::{Listener, Responder};
 pub use message::{Request, Response};

@@ -2,11 +2,8 @@
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
-use std::rc::Rc;
-use std::thread::{self, JoinHandle};
 
-use tokio::sync::oneshot;
-use tokio::task::LocalSet;
+use plumbline_loopback::Listener;
 
 use crate::Options;
 use crate::handler::{Handler, handle};
@@ -14,16 +11,14 @@ use crate::hub::Hub;
 use crate::model::time::Time;
 use crate::model::{Store, token};
 use crate::state_file::StateFile;
-use crate::transport::{Service, accept};
+use crate::transport::Service;
 
 /// A server on a thread of its own. Dropping it closes the port and every connection, and ends the thread.
 #[derive(Debug)]
 pub struct Server {
-    address: SocketAddr,
     base: String,
     admin_token: Option<String>,
-    stop: Option<oneshot::Sender<()>>,
-    thread: Option<JoinHandle<()>>,
+    listener: Listener,
 }
 
 impl Server {
@@ -47,26 +42,12 @@ impl Server {
     }
 
     pub(crate) fn address(&self) -> SocketAddr {
-        self.address
+        self.listener.address()
     }
 
     /// Blocks for as long as the server runs.
-    pub(crate) fn wait(mut self) {
-        self.join();
-    }
-
-    fn join(&mut self) {
-        if let Some(thread) = self.thread.take() {
-            // A panic there has already been printed.
-            let _ = thread.join();
-        }
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        drop(self.stop.take());
-        self.join();
+    pub(crate) fn wait(self) {
+        self.listener.wait();
     }
 }
 
@@ -100,23 +81,9 @@ impl Prepared {
 
     pub fn serve(self, handler: Handler) -> io::Result<Server> {
         let Prepared { hub, state_file, listener } = self;
-        let address = listener.local_addr()?;
         let admin_token = hub.options.admin_token.clone();
-        listener.set_nonblocking(true)?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listener = {
-            let _context = runtime.enter();
-            tokio::net::TcpListener::from_std(listener)?
-        };
-        let (stop, stopped) = oneshot::channel();
-        let thread = thread::Builder::new().name("monitor-server".into()).spawn(move || {
-            let tasks = LocalSet::new();
-            tasks.spawn_local(accept(listener, Rc::new(Service::new(hub, state_file, handler))));
-            // The sender is only ever dropped, so the result says nothing.
-            let _ = tasks.block_on(&runtime, stopped);
-        })?;
-        let base = format!("http://{}", reachable(address));
-        Ok(Server { address, base, admin_token, stop: Some(stop), thread: Some(thread) })
+        let listener = Listener::on(listener, Service::new(hub, state_file, handler))?;
+        Ok(Server { base: format!("http://{}", reachable(listener.address())), admin_token, listener })
     }
 }
 

@@ -56,7 +56,7 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
 
 /// Runs the audit, and says so if the unbroken implementation stopped it.
 pub fn perform(catalog: &Catalog, suite: &LoadedSuite, arguments: &arguments::Audit) -> Result<Audit> {
-    let unbroken = catalog.target(&arguments.way_in, suite)?;
+    let unbroken = arguments.way_in.target(catalog, suite)?;
     let mutants = Mutant::all(suite, &catalog.registered)?;
     let bar = output::progress("mutants".to_owned(), mutants.len());
     let audit = tooling::audit(suite, &unbroken, &mutants, &arguments.engine.settings(), &|| bar.inc(1))?;

@@ -9,7 +9,8 @@ use plumbline::Error;
 use plumbline::report::{Exchange, Verdict};
 use plumbline::tooling::escape::line;
 use plumbline::tooling::{self, UNSURE, check_base, count, paint};
-use plumbline_live::{Courier, Limits, Request};
+use plumbline_http::Request;
+use plumbline_http::tooling::{Courier, Limits};
 use url::Url;
 
 use crate::arguments;

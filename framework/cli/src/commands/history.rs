@@ -64,7 +64,7 @@ pub fn history(place: &str, only: Option<&str>, add: Option<&Path>, as_json: boo
         let state = read.as_ref().map_or("unavailable", |_| if entries.is_empty() { "empty" } else { "recorded" });
         let error = read.as_ref().err().map(Error::to_string);
         output::json(
-            &json!({ "state": state, "source": place, "checkedAt": plumbline_live::now(), "error": error, "runs": entries, "timeline": timeline }),
+            &json!({ "state": state, "source": place, "checkedAt": plumbline_http::tooling::now(), "error": error, "runs": entries, "timeline": timeline }),
         );
     }
     Ok(ExitCode::from(if entries.is_empty() { Verdict::Incomplete } else { Verdict::Pass }.exit_code()))

@@ -5,13 +5,15 @@ use std::path::Path;
 use anyhow::Result;
 use plumbline::Error;
 use plumbline::suite::{LoadedSuite, Options, Seam};
-use plumbline::tooling;
+use plumbline::tooling::{self, UNSURE, paint};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
 use crate::arguments::NewBinding;
 use crate::catalog::Catalog;
 
 const MANIFEST: &str = "Cargo.toml";
+const NOT_OURS: &str =
+    "The crate `plumbline` on the public registry is an unrelated project's, so only a path or a Git URL is safe";
 
 pub fn binding(catalog: &Catalog, arguments: &NewBinding) -> Result<()> {
     let suite = catalog.load(&arguments.suite, &Options::new())?;
@@ -47,8 +49,11 @@ pub fn binding(catalog: &Catalog, arguments: &NewBinding) -> Result<()> {
     let dependencies = manifest.entry("dev-dependencies").or_insert(toml_edit::table());
     let dependencies =
         dependencies.as_table_like_mut().ok_or_else(|| invalid("`dev-dependencies` is not a table".to_owned()))?;
-    for (name, source) in needed(&suite, arguments.git.as_deref()) {
-        dependencies.entry(&name).or_insert(value(source));
+    for (name, source) in needed(&suite, arguments)? {
+        let entry = dependencies.entry(&name).or_insert(value(source));
+        if ["path", "git", "workspace"].iter().all(|key| entry.get(key).is_none()) {
+            say!("{} `{name}` is named by version alone. {NOT_OURS}", paint(UNSURE, "warning:"));
+        }
     }
 
     super::new::create(&[(Path::new("tests").join(format!("{}.rs", arguments.test)), source(&suite, &name))])?;
@@ -58,26 +63,45 @@ pub fn binding(catalog: &Catalog, arguments: &NewBinding) -> Result<()> {
     Ok(())
 }
 
-fn needed(suite: &LoadedSuite, git: Option<&str>) -> Vec<(String, InlineTable)> {
-    let checkout =
-        Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).filter(|root| root.join("framework/core").is_dir());
-    let source = |folder: &str| match (git, checkout) {
-        (Some(url), _) => InlineTable::from_iter([("git", url)]),
-        (None, Some(root)) => InlineTable::from_iter([("path", root.join(folder).display().to_string())]),
-        (None, None) => InlineTable::from_iter([("version", env!("CARGO_PKG_VERSION"))]),
+fn needed(suite: &LoadedSuite, arguments: &NewBinding) -> Result<Vec<(String, InlineTable)>, Error> {
+    let name = &suite.definition().name;
+    let other = match suite.folder() {
+        None => Some((format!("plumbline-{name}"), format!("suites/{name}"))),
+        Some(_) => client_crate(suite).map(|part| (format!("plumbline-{part}"), format!("framework/{part}"))),
     };
-    let mut framework = source("framework/core");
+    let mut framework = location("plumbline", "framework/core", arguments)?;
     if suite.cases().iter().any(|case| case.git.is_some()) {
         framework.insert("features", toml_edit::Array::from_iter(["git"]).into());
     }
-    let name = &suite.definition().name;
-    let bundled = suite.folder().is_none().then(|| (format!("plumbline-{name}"), source(&format!("suites/{name}"))));
-    let live = (bundled.is_none() && is_served(suite)).then(|| ("plumbline-live".to_owned(), source("framework/live")));
-    [("plumbline".to_owned(), framework)].into_iter().chain(bundled).chain(live).collect()
+    let other = other.map(|(name, folder)| location(&name, &folder, arguments).map(|source| (name, source)));
+    [Ok(("plumbline".to_owned(), framework))].into_iter().chain(other).collect()
 }
 
-fn is_served(suite: &LoadedSuite) -> bool {
-    suite.cases().iter().any(|case| case.seam.is_served())
+/// A Git URL, a folder of the checkout, or an unpacked package beside this command's own.
+fn location(name: &str, folder: &str, arguments: &NewBinding) -> Result<InlineTable, Error> {
+    if let Some(url) = &arguments.git {
+        return Ok(InlineTable::from_iter([("git", url)]));
+    }
+    let own = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let places = match &arguments.path {
+        Some(checkout) => vec![checkout.join(folder)],
+        None => {
+            let unpacked = own.with_file_name(format!("{name}-{}", env!("CARGO_PKG_VERSION")));
+            own.ancestors().nth(2).map(|checkout| checkout.join(folder)).into_iter().chain([unpacked]).collect()
+        }
+    };
+    let found = places.iter().find(|place| place.join(MANIFEST).is_file()).ok_or_else(|| {
+        let help =
+            format!("name Plumbline's repository with --git URL, or a checkout of it with --path DIR. {NOT_OURS}");
+        Error::new(format!("cannot find the source of `{name}`, and nothing was written"), help)
+    })?;
+    Ok(InlineTable::from_iter([("path", found.display().to_string())]))
+}
+
+/// The part of the framework that a folder suite needs besides the core.
+fn client_crate(suite: &LoadedSuite) -> Option<&'static str> {
+    let has_http = suite.cases().iter().any(|case| case.seam.is_served());
+    suite.definition().catalogue.as_ref().map(|_| "claims").or(has_http.then_some("http"))
 }
 
 fn source(suite: &LoadedSuite, name: &str) -> String {
@@ -93,7 +117,7 @@ fn source(suite: &LoadedSuite, name: &str) -> String {
         Some(folder) => (
             format!(
                 "static SUITE: plumbline::Suite = {}::folder({suite_name:?}, {folder:?});\n\n",
-                if is_served(suite) { "plumbline_live" } else { "plumbline::Suite" }
+                client_crate(suite).map_or("plumbline::Suite".to_owned(), |part| format!("plumbline_{part}"))
             ),
             "SUITE".to_owned(),
         ),

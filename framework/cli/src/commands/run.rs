@@ -38,7 +38,7 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
     // Everything is checked and planned before anything runs, so bad input wastes no time.
     let (mut planned, mut unavailable) = (Vec::new(), Vec::new());
     for (name, suite) in names.iter().zip(&suites) {
-        let mut targets = catalog.targets(&arguments.way_in, suite)?;
+        let mut targets = arguments.way_in.targets(catalog, suite)?;
         let bundled = || catalog.bindings(&suite.definition().name);
         if arguments.all_bindings && bundled().next().is_some() {
             unavailable.extend(bundled().filter_map(Unavailable::of));
@@ -61,7 +61,7 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
     }
     let runs = planned.into_iter().map(|(name, planned)| {
         let bar = output::progress(line(name).into_owned(), planned.size());
-        planned.execute(&|done| bar.inc(done as u64))
+        plumbline::tooling::run(planned, &|done| bar.inc(done as u64))
     });
     let report = Report::new(runs.collect::<Result<_, _>>()?, unavailable);
 
@@ -73,12 +73,12 @@ fn outputs(arguments: &arguments::Run, catalog: &Catalog, suite: &LoadedSuite) -
     let mut outputs = arguments.outputs.clone();
     let is_own = |target: &Target| match target {
         Target::Binding(_) => true,
-        Target::Program { dir, .. } => dir.is_some(),
+        Target::Program(line) => line.belongs_to_the_suite(),
         Target::Standing(_) => false,
     };
-    if plumbline_live::claims::asks_a_service(suite)
+    if plumbline_claims::asks_a_service(suite)
         && !arguments.no_last_run
-        && !catalog.targets(&arguments.way_in, suite)?.iter().all(is_own)
+        && !arguments.way_in.targets(catalog, suite)?.iter().all(is_own)
     {
         outputs.json.get_or_insert_with(|| "last-run.json".into());
         outputs.markdown.get_or_insert_with(|| "last-run.md".into());

@@ -9,7 +9,7 @@ use crate::output;
 pub fn schema(name: Option<&str>) -> Result<()> {
     let mut schemas = plumbline::tooling::schemas();
     schemas.push(("bundle", schemars::schema_for!(Bundle)));
-    schemas.extend(plumbline_live::claims::schemas());
+    schemas.extend(plumbline_claims::schemas());
     schemas.push(("sources", schemars::schema_for!(crate::sources::Manifest)));
     schemas.push(("history", schemars::schema_for!(crate::history::Index)));
     let names = || schemas.iter().map(|(name, _)| name);

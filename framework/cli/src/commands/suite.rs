@@ -62,7 +62,7 @@ struct Lender<'a> {
 
 impl Host for Lender<'_> {
     fn run(&self, suite: &LoadedSuite) -> Result<Run, Error> {
-        Planned::new(suite, &self.catalog.target(&self.way_in, suite)?, self.engine.settings())?.execute(&|_| {})
+        tooling::run(Planned::new(suite, &self.way_in.target(self.catalog, suite)?, self.engine.settings())?, &|_| {})
     }
 
     fn check_destination(&self, file: &Path, inputs: &[&Path]) -> Result<(), Error> {

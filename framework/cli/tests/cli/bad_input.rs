@@ -140,7 +140,6 @@ fn a_failed_handshake_is_invalid_input() {
         ("starting up".to_owned(), "send logs to stderr"),
         (hello(json!({ "protocol": 2 })), "speaks protocol 2"),
         (hello(json!({ "seams": null })), "missing field `seams`"),
-        (hello(json!({ "seams": ["codecs"] })), "did you mean `codec`"),
         (hello(json!({ "capabilities": ["deap"] })), "did you mean `deep`"),
         (hello(json!({ "capabilities": ["deep"], "lacks": { "deep": "no" } })), "both has and lacks"),
     ] {

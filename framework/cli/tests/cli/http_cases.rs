@@ -92,7 +92,7 @@ fn a_server_that_cannot_be_named_or_started_is_invalid_input() {
     project
         .run(&["--start", &format!("'{PLUMBLINE}' reference monitor --no-such-flag")])
         .refuses(&["ended before it listened", "no-such-flag"]);
-    project.harness(&[]).refuses(&["plumbline_live::folder"]);
+    project.harness(&[]).refuses(&["plumbline_http::folder"]);
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod misbehaviour;
 mod monitor;
 mod other_tools;
 mod pitfalls;
+mod released;
 mod reports;
 mod scaffolding;
 mod selection;

@@ -31,9 +31,24 @@ fn a_new_binding_keeps_what_cargo_toml_holds() {
     let project = Project::empty();
     let manifest = "# Mine.\n[package]\nname = \"mine\"\n\n[dev-dependencies]\nplumbline = \"0.1\" # pinned\n";
     project.write("Cargo.toml", manifest);
-    project.plumbline(&["new", "binding", "--suite", "jcs", "--git", "https://git.example/plumbline"]).exits(0);
+    project
+        .plumbline(&["new", "binding", "--suite", "jcs", "--git", "https://git.example/plumbline"])
+        .exits(0)
+        .says("`plumbline` is named by version alone");
     let added = "plumbline-jcs = { git = \"https://git.example/plumbline\" }\n\n[[test]]\nname = \"conformance\"\nharness = false\n";
     assert_eq!(project.read("Cargo.toml"), format!("{manifest}{added}"));
+}
+
+#[test]
+fn a_new_binding_never_names_the_public_registry() {
+    let project = Project::empty();
+    project.write("Cargo.toml", "[package]\nname = \"mine\"\n");
+    project
+        .plumbline(&["new", "binding", "--suite", "jcs", "--path", "tmp"])
+        .refuses(&["--git URL", "unrelated project"]);
+    assert!(!project.path("tests").exists());
+    project.plumbline(&["new", "binding", "--suite", "monitor"]).exits(0).never_says("warning");
+    assert_eq!(project.read("Cargo.toml").matches("{ path = ").count(), 2);
 }
 
 #[test]

@@ -1,29 +1,10 @@
 //! The four implementations that no suite may pass, made by bending the replies of a correct one.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use crate::link::{Connector, Fault, Hello, Link, Remains, Reply, Request};
-use crate::seams::{Outcome, Refusal, reject};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Habit {
-    /// Right on valid input, but it never refuses.
-    AcceptAll,
-    RejectAll,
-    Echo,
-    /// Gives the first right answer to every request.
-    Constant,
-}
-
-impl Habit {
-    pub const ALL: [(Self, &str); 4] = [
-        (Self::AcceptAll, "accept-all"),
-        (Self::RejectAll, "reject-all"),
-        (Self::Echo, "echo"),
-        (Self::Constant, "constant"),
-    ];
-}
+use crate::link::{Connector, Fault, Hello, Link, Remains};
+use crate::seams::script::Habit;
+use crate::seams::{Outcome, Refusal, Reply, Request, reject};
 
 pub(super) struct Degenerate<'a> {
     pub correct: &'a dyn Connector,
@@ -80,33 +61,5 @@ fn echo(request: &Request<'_>) -> Reply {
         Request::Identify { input, .. } => Reply::Value(String::from_utf8_lossy(input).into_owned()),
         Request::Run(job) => Reply::Ran(Box::new(Outcome::new(0, job.input.clone(), ""))),
         Request::Start(_) | Request::Stop(_) => Reply::Stopped,
-    }
-}
-
-/// The same habits for a server, whose answers never pass through a link.
-pub(crate) struct Bend {
-    habit: Habit,
-    first: OnceLock<(bool, String)>,
-    met_refusal: AtomicBool,
-}
-
-impl Bend {
-    pub(super) fn new(habit: Habit) -> Self {
-        Self { habit, first: OnceLock::new(), met_refusal: AtomicBool::new(false) }
-    }
-
-    pub fn apply(&self, asked: &str, refused: &mut bool, answer: &mut String) {
-        self.met_refusal.fetch_or(*refused, Relaxed);
-        (*refused, *answer) = match self.habit {
-            Habit::AcceptAll if *refused => (false, "{}".to_owned()),
-            Habit::RejectAll if !*refused => (true, "{}".to_owned()),
-            Habit::AcceptAll | Habit::RejectAll => return,
-            Habit::Echo => (false, asked.to_owned()),
-            Habit::Constant => self.first.get_or_init(|| (*refused, answer.clone())).clone(),
-        };
-    }
-
-    pub(super) fn met_no_refusal(&self) -> bool {
-        !self.met_refusal.load(Relaxed)
     }
 }

@@ -7,18 +7,19 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::binding::Binding;
-use crate::engine::handshake::handshake;
+use crate::base::Result;
+use crate::engine::handshake::{Greeted, handshake};
 use crate::engine::lane::{Bench, Lane};
-use crate::engine::stop::Tried;
-use crate::engine::{Planned, Settings, plan, thread_pool};
-use crate::error::Result;
+use crate::engine::{Planned, plan, thread_pool};
+use crate::gate;
 use crate::link::Connector;
+use crate::link::command_line::CommandLine;
 use crate::link::target::Target;
-use crate::report::{Kind, Run, Status, Verdict};
-use crate::suite::{Level, LoadedSuite, Program, Seam};
-pub(crate) use degenerate::Bend;
-use degenerate::{Degenerate, Habit};
+use crate::model::report::{Kind, Run, Status, Verdict};
+use crate::model::{Level, Seam, Settings};
+use crate::seams::Binding;
+use crate::seams::script::{Bend, Habit, LoadedSuite, Tried};
+use degenerate::Degenerate;
 
 /// An implementation that breaks one clause.
 #[derive(Debug, Clone)]
@@ -31,20 +32,11 @@ pub struct Mutant {
 impl Mutant {
     /// The mutants that a suite declares, and those among `bindings` that are bound to it.
     pub fn all(suite: &LoadedSuite, bindings: &[Binding]) -> Result<Vec<Self>> {
-        let definition = &suite.definition;
-        let reference = definition.reference.clone().unwrap_or_default();
+        let definition = suite.definition();
         let declared = definition.mutants.iter().filter_map(|mutant| {
-            let program = Program {
-                seam: mutant.seam.or(reference.seam),
-                capabilities: mutant.capabilities.clone().or_else(|| reference.capabilities.clone()),
-                reject_exit: mutant.reject_exit.or(reference.reject_exit),
-                ..mutant.clone()
-            };
-            Some(Self {
-                name: mutant.id.clone()?,
-                breaks: mutant.breaks.clone()?,
-                target: Target::Program { program, dir: suite.folder.clone() },
-            })
+            let name = mutant.id.clone()?;
+            let line = CommandLine::declared(&name, mutant, definition.reference.as_ref(), suite.folder());
+            Some(Self { name, breaks: mutant.breaks.clone()?, target: Target::Program(line) })
         });
         let bound = bindings.iter().filter(|binding| binding.suite.name() == definition.name).filter_map(|binding| {
             Some(Self {
@@ -97,7 +89,7 @@ pub enum Fate {
         /// How it failed.
         kind: Kind,
         /// It passes no valid input, so any case at all would have caught it.
-        #[serde(skip_serializing_if = "crate::json::is_default")]
+        #[serde(skip_serializing_if = "crate::base::json::is_default")]
         blunt: bool,
     },
     /// None did.
@@ -128,11 +120,11 @@ pub fn audit(
     settings: &Settings,
     progress: &(dyn Fn() + Sync),
 ) -> Result<Audit> {
-    let profile = settings.profile.clone().or_else(|| suite.definition.audit_profile.clone());
+    let profile = settings.profile.clone().or_else(|| suite.definition().audit_profile.clone());
     let settings = &Settings { profile, ..settings.clone() };
-    let run = Planned::new(suite, unbroken, settings.clone())?.execute(&|_| {})?;
+    let run = gate::run(Planned::new(suite, unbroken, settings.clone())?, &|_| {})?;
     let testable =
-        suite.definition.clauses.iter().filter(|clause| clause.level == Level::Must && clause.excluded.is_none());
+        suite.definition().clauses.iter().filter(|clause| clause.level == Level::Must && clause.excluded.is_none());
     let without_mutant = testable
         .filter(|clause| !mutants.iter().any(|mutant| mutant.breaks == clause.id))
         .map(|clause| clause.id.clone())
@@ -143,7 +135,7 @@ pub fn audit(
 
     let auditor = Auditor { suite, settings, unbroken: &run };
     let correct = unbroken.connector(suite, settings)?;
-    let (named, degenerate) = thread_pool(settings.jobs.or(suite.definition.jobs), usize::MAX)?.install(|| {
+    let (named, degenerate) = thread_pool(settings.jobs.or(suite.definition().jobs), usize::MAX)?.install(|| {
         let named = mutants.par_iter().with_max_len(1).map(|mutant| {
             let fate = auditor.try_mutant(mutant).unwrap_or_else(|fault| Fate::Broken { reason: fault.to_string() });
             progress();
@@ -163,16 +155,16 @@ struct Auditor<'a> {
 impl Auditor<'_> {
     /// Only a case that the unbroken implementation passes can tell it from a mutant.
     fn passed(&self) -> impl Iterator<Item = usize> {
-        (0..self.suite.cases.len()).filter(|case| self.unbroken.cases[*case].status == Status::Pass)
+        (0..self.suite.cases().len()).filter(|case| self.unbroken.cases[*case].status == Status::Pass)
     }
 
     fn try_mutant(&self, mutant: &Mutant) -> Result<Fate> {
         let connector = mutant.target.connector(self.suite, self.settings)?;
-        let (link, binding) = handshake(&*connector, &self.suite.definition)?;
+        let Greeted { link, binding, .. } = handshake(&*connector, self.suite.definition())?;
         let plan = plan::plan(self.suite, &binding, &self.unbroken.profile, self.settings);
         let cases: Vec<usize> = self.passed().filter(|case| plan[*case].is_none()).collect();
         let (citing, others): (Vec<usize>, _) =
-            cases.iter().partition(|case| self.suite.cases[**case].clauses.contains(&mutant.breaks));
+            cases.iter().partition(|case| self.suite.cases()[**case].clauses.contains(&mutant.breaks));
         let bench = Bench::new(self.suite, &*connector, &mutant.target, self.settings, &cases);
         let mut lane = Lane::new(&bench, Some(link));
         Ok(match first_failure(&bench, &mut lane, &citing) {
@@ -183,42 +175,42 @@ impl Auditor<'_> {
                 Fate::Broken {
                     reason: format!(
                         "it gives no answer to any valid input ({kind} on `{}`); run it by hand",
-                        self.suite.cases[case].id
+                        self.suite.cases()[case].id
                     ),
                 }
             }
             Some((case, kind)) => Fate::Caught {
-                case: self.suite.cases[case].id.clone(),
+                case: self.suite.cases()[case].id.clone(),
                 kind,
                 blunt: !any_valid(&bench, &mut lane, &[others, citing].concat(), Tried::is_ok),
             },
             None => Fate::Survived {
                 noticed_by: first_failure(&bench, &mut lane, &others)
-                    .map(|(case, _)| self.suite.cases[case].id.clone()),
+                    .map(|(case, _)| self.suite.cases()[case].id.clone()),
             },
         })
     }
 
     /// Each seam is tried apart, so that a strong one cannot cover for a weak one.
     fn try_degenerates(&self, correct: &dyn Connector, unbroken: &Target) -> Vec<Audited> {
-        let seams: BTreeSet<Seam> = self.passed().map(|case| self.suite.cases[case].seam).collect();
+        let seams: BTreeSet<Seam> = self.passed().map(|case| self.suite.cases()[case].seam).collect();
         let pairs: Vec<_> = seams.iter().flat_map(|seam| Habit::ALL.map(|habit| (*seam, habit))).collect();
         let audited = pairs.into_par_iter().filter_map(|(seam, (habit, name))| {
-            let in_seam = self.suite.cases.iter().filter(|case| case.seam == seam);
+            let in_seam = self.suite.cases().iter().filter(|case| case.seam == seam);
             // Where the suite demands no refusal, accepting everything is simply correct.
             if habit == Habit::AcceptAll
                 && !seam.is_served()
-                && !in_seam.clone().any(|case| case.expect.refuses(&self.suite.definition))
+                && !in_seam.clone().any(|case| case.expect.refuses(self.suite.definition()))
             {
                 return None;
             }
-            let cases: Vec<usize> = self.passed().filter(|case| self.suite.cases[*case].seam == seam).collect();
+            let cases: Vec<usize> = self.passed().filter(|case| self.suite.cases()[*case].seam == seam).collect();
             let connector = Degenerate { correct, habit, first: Default::default() };
             let mut bench = Bench::new(self.suite, &connector, unbroken, self.settings, &cases);
-            bench.bend = seam.is_served().then(|| Bend::new(habit));
+            bench.stage.bend = seam.is_served().then(|| Bend::new(habit));
             let fate = match first_failure(&bench, &mut Lane::new(&bench, None), &cases) {
-                Some((case, kind)) => Fate::Caught { case: self.suite.cases[case].id.clone(), kind, blunt: false },
-                None if habit == Habit::AcceptAll && bench.bend.as_ref().is_some_and(Bend::met_no_refusal) => {
+                Some((case, kind)) => Fate::Caught { case: self.suite.cases()[case].id.clone(), kind, blunt: false },
+                None if habit == Habit::AcceptAll && bench.stage.bend.as_ref().is_some_and(Bend::met_no_refusal) => {
                     return None;
                 }
                 None => Fate::Survived { noticed_by: None },

@@ -1,6 +1,7 @@
 //! A link that opens when it is first needed, and again after each fault.
 
-use crate::link::{Connector, Fault, Link, Remains, Reply, Request};
+use crate::link::{Connector, Fault, Link, Remains};
+use crate::seams::{Reply, Request};
 
 pub(crate) struct Channel<'a> {
     connector: &'a dyn Connector,

@@ -6,15 +6,15 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::lane::{Bench, Lane};
-use super::stop::{Stop, Tried};
 use crate::link::Link;
-use crate::report::{Attempt, Obstacle, Status};
+use crate::model::report::{Attempt, Obstacle, Status};
+use crate::seams::script::{Stop, Tried};
 
 /// Past this many failures, the rest are repeated together in fresh workers and not one to a worker.
 const REPEATED_ALONE: usize = 512;
 
 /// Every attempt at every case, by the case's index.
-pub(super) struct Executed {
+pub(super) struct Attempts {
     first: Vec<Option<Tried>>,
     repeat: Vec<Option<Tried>>,
     given_up: String,
@@ -34,7 +34,7 @@ pub(super) fn execute(
     cases: &[usize],
     spare: Option<Box<dyn Link>>,
     progress: &(dyn Fn(usize) + Sync),
-) -> Executed {
+) -> Attempts {
     let mut unreproduced = Vec::new();
     let (lone, cases): (Vec<usize>, Vec<usize>) = cases.iter().partition(|case| bench.suite.cases[**case].alone);
     let mut first = sweep(bench, &cases, spare, progress, &mut unreproduced);
@@ -55,7 +55,7 @@ pub(super) fn execute(
     }
     unreproduced.extend(lane.finish().unreproduced);
     unreproduced.sort();
-    Executed { first, repeat, given_up: bench.health.given_up().unwrap_or("not attempted").to_owned(), unreproduced }
+    Attempts { first, repeat, given_up: bench.health.given_up().unwrap_or("not attempted").to_owned(), unreproduced }
 }
 
 fn sweep(
@@ -84,7 +84,7 @@ fn sweep(
     results
 }
 
-impl Executed {
+impl Attempts {
     pub fn confirmed(&mut self, case: usize) -> Confirmed {
         let inconclusive = |reason: &str| *Stop::unverifiable(reason).0;
         let (verdict, flaky, attempts) = match (self.first[case].take(), self.repeat[case].take()) {

@@ -1,14 +1,19 @@
 //! Starts a binding, and holds what it says of itself to the suite's vocabularies.
 
-use crate::error::{Error, Result};
+use crate::base::escape::shorten;
+use crate::base::{Error, Result};
 use crate::link::{Connector, Fault, Hello, Link, wire};
-use crate::render::escape::shorten;
-use crate::report::BindingInfo;
-use crate::suite::{Definition, Seam};
+use crate::model::report::BindingInfo;
+use crate::model::{Definition, Seam};
 
-const SEAMS: [Seam; 4] = [Seam::Codec, Seam::Identifier, Seam::Runner, Seam::Service];
+/// A binding that has answered.
+pub(crate) struct Greeted {
+    pub link: Box<dyn Link>,
+    pub binding: BindingInfo,
+    pub warnings: Vec<String>,
+}
 
-pub(crate) fn handshake(connector: &dyn Connector, definition: &Definition) -> Result<(Box<dyn Link>, BindingInfo)> {
+pub(crate) fn handshake(connector: &dyn Connector, definition: &Definition) -> Result<Greeted> {
     let (link, hello) = connector.connect().map_err(|(fault, remains)| {
         let help = match fault {
             Fault::Timeout => "answer the `hello` line with one line of JSON, and flush stdout after every reply",
@@ -18,7 +23,13 @@ pub(crate) fn handshake(connector: &dyn Connector, definition: &Definition) -> R
         Error::new(format!("the handshake failed: {fault}\n{}", remains.log), help)
     })?;
     let place = format!("binding `{}`", shorten(&hello.name, 80));
-    Ok((link, understand(hello, definition).map_err(|fault| fault.at(place))?))
+    // It may be a later release's seam, so the binding runs on the others.
+    let ignored = hello.seams.iter().filter(|name| Seam::bound(name).is_none()).map(|name| {
+        let known = Seam::BOUND.map(|seam| seam.to_string()).join(", ");
+        format!("the binding names the seam `{}`, which is ignored; this Plumbline knows {known}", shorten(name, 80))
+    });
+    let warnings = ignored.take(Seam::BOUND.len()).collect();
+    Ok(Greeted { link, binding: understand(hello, definition).map_err(|fault| fault.at(place))?, warnings })
 }
 
 fn understand(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
@@ -28,13 +39,7 @@ fn understand(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
             format!("this Plumbline speaks {}; answer with that", wire::PROTOCOL),
         ));
     }
-    let seam = |name: &String| {
-        SEAMS
-            .into_iter()
-            .find(|seam| seam.to_string() == *name)
-            .ok_or_else(|| Error::unknown("seam", name, SEAMS.map(|seam| seam.to_string())))
-    };
-    let seams = hello.seams.iter().map(seam).collect::<Result<_>>()?;
+    let seams = hello.seams.iter().filter_map(|name| Seam::bound(name)).collect();
     let (mut capabilities, lacks) = (hello.capabilities.unwrap_or_default(), hello.lacks.unwrap_or_default());
     capabilities.sort();
     capabilities.dedup();

@@ -2,35 +2,27 @@
 
 use std::time::{Duration, Instant};
 
-use super::Settings;
+use super::attempt::attempt;
 use super::channel::Channel;
 use super::health::Health;
-use super::judge::judge;
-use super::ledger::Ledger;
 use super::materialize::plain_request;
-use super::stop::{Stop, Tried};
-use super::subject::Subject;
-use crate::audit::Bend;
+use crate::judge::judge;
 use crate::link::target::Target;
-use crate::link::{Connector, Fault, Link, Request};
-use crate::suite::{LoadedSuite, Seam, Symbols};
+use crate::link::{Connector, Fault, Link};
+use crate::model::{Contents, Seam, Settings, Symbols};
+use crate::seams::Request;
+use crate::seams::script::{Ledger, LoadedSuite, Stage, Tried};
 
 const BATCH_CASES: usize = 256;
 const BATCH_BYTES: usize = 1 << 20;
 
 /// What all the lanes of a run share. Cases are named by their index in the suite.
 pub(crate) struct Bench<'a> {
-    pub suite: &'a LoadedSuite,
+    pub suite: &'a Contents,
+    pub stage: Stage<'a>,
     connector: &'a dyn Connector,
-    pub(super) target: &'a Target,
-    pub(super) timeout: Duration,
-    pub(super) sharded: bool,
-    pub(super) profile: Option<String>,
     plan: &'a [usize],
     pub(super) health: Health,
-    pub(super) ledger: Ledger,
-    /// Set when the audit wants a server's answers made degenerate.
-    pub bend: Option<Bend>,
 }
 
 impl<'a> Bench<'a> {
@@ -41,19 +33,17 @@ impl<'a> Bench<'a> {
         settings: &Settings,
         plan: &'a [usize],
     ) -> Self {
-        let (timeout, sharded) = (target.timeout(suite, settings), settings.shard.is_some_and(|shard| shard.count > 1));
-        Self {
+        let stage = Stage {
             suite,
-            connector,
-            target,
-            timeout,
-            sharded,
+            options: target.binding().map(|binding| &binding.options),
             profile: target.profile(settings).map(str::to_owned),
-            plan,
-            health: Health::default(),
+            timeout: target.timeout(suite, settings),
+            is_sharded: settings.shard.is_some_and(|shard| shard.count > 1),
+            shares_server: matches!(target, Target::Standing(_)),
             ledger: Ledger::default(),
             bend: None,
-        }
+        };
+        Self { suite: &suite.contents, stage, connector, plan, health: Health::default() }
     }
 
     /// Cuts cases into units of work: batches that can be pipelined, and single cases.
@@ -80,14 +70,15 @@ impl<'a> Bench<'a> {
 
     /// Attempts a case in a worker of its own. When `patient`, output after the reply counts against it.
     pub fn alone(&self, case: usize, patient: bool) -> (Tried, Option<Fault>) {
-        let (tried, fault, mut channel) = Subject::attempt(self, case, Channel::new(self.connector, None));
+        let mut channel = Channel::new(self.connector, None);
+        let (tried, fault) = attempt(&self.stage, case, &mut channel);
         let remains = channel.close(patient);
-        let tried = remains.stray.as_ref().map_or(tried, |stray| Err(Stop::from_fault(stray, self.timeout)));
+        let tried = remains.stray.as_ref().map_or(tried, |stray| Err(stray.stop(self.stage.timeout)));
         (tried.map_err(|stop| stop.with_log(remains.log)), fault.or(remains.stray))
     }
 
     fn faulted(&self, fault: &Fault, took: Duration) {
-        self.health.faulted(fault, took >= self.timeout, self.plan, |case| self.alone(case, false).1.is_none());
+        self.health.faulted(fault, took >= self.stage.timeout, self.plan, |case| self.alone(case, false).1.is_none());
     }
 }
 
@@ -167,10 +158,8 @@ impl<'a> Lane<'a> {
     /// Attempts one case with nothing else in flight, and says whether a fault was pinned on some case.
     fn step(&mut self, case: usize) -> bool {
         let (bench, began) = (self.bench, Instant::now());
-        let channel = std::mem::replace(&mut self.channel, Channel::new(bench.connector, None));
-        let (tried, fault, channel) = Subject::attempt(bench, case, channel);
+        let (tried, fault) = attempt(&bench.stage, case, &mut self.channel);
         let took = began.elapsed();
-        self.channel = channel;
         match &fault {
             Some(fault) if self.blame_previous(fault) => _ = self.step(case),
             Some(fault) => {

@@ -6,10 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow};
 
-use crate::link::Request;
-use crate::platform::Scratch;
-use crate::seams::Job;
-use crate::suite::{Bytes, Case, DIR_SYMBOL, History, LoadedSuite, Seam, Symbols};
+use crate::base::platform::Scratch;
+use crate::model::{Bytes, Case, Contents, DIR_SYMBOL, History, Seam, Symbols};
+use crate::seams::{Job, Request};
 
 static NO_SYMBOLS: Symbols = Symbols::new();
 
@@ -20,7 +19,7 @@ pub(crate) struct Built<'a> {
     _dir: Option<Scratch>,
 }
 
-pub(crate) fn build<'a>(case: &'a Case, suite: &'a LoadedSuite) -> anyhow::Result<Built<'a>> {
+pub(crate) fn build<'a>(case: &'a Case, suite: &'a Contents) -> anyhow::Result<Built<'a>> {
     if case.seam != Seam::Runner {
         return Ok(Built { request: plain_request(case, suite), symbols: Symbols::new(), _dir: None });
     }
@@ -44,7 +43,7 @@ pub(crate) fn build<'a>(case: &'a Case, suite: &'a LoadedSuite) -> anyhow::Resul
 }
 
 /// The request of a codec or identifier case, whose input the loader has shown to need no symbol.
-pub(crate) fn plain_request<'a>(case: &'a Case, suite: &'a LoadedSuite) -> Request<'a> {
+pub(crate) fn plain_request<'a>(case: &'a Case, suite: &'a Contents) -> Request<'a> {
     let input = case.input.as_ref().and_then(|input| input.resolve(&suite.files, &NO_SYMBOLS).ok()).unwrap_or_default();
     match &*case.kind {
         Some(kind) => Request::Identify { kind: Cow::Borrowed(kind), input },
@@ -52,7 +51,7 @@ pub(crate) fn plain_request<'a>(case: &'a Case, suite: &'a LoadedSuite) -> Reque
     }
 }
 
-fn resolve(bytes: &Bytes, suite: &LoadedSuite, symbols: &Symbols) -> anyhow::Result<Vec<u8>> {
+fn resolve(bytes: &Bytes, suite: &Contents, symbols: &Symbols) -> anyhow::Result<Vec<u8>> {
     bytes
         .resolve(&suite.files, symbols)
         .map(Cow::into_owned)
@@ -69,8 +68,8 @@ pub(crate) fn write_file(root: &Path, path: &str, content: &[u8]) -> anyhow::Res
 }
 
 #[cfg(feature = "git")]
-fn commit_all(history: &History, dir: &Path, suite: &LoadedSuite, symbols: &mut Symbols) -> anyhow::Result<()> {
-    let repository = crate::git::Repository::init(dir, history.object_format)?;
+fn commit_all(history: &History, dir: &Path, suite: &Contents, symbols: &mut Symbols) -> anyhow::Result<()> {
+    let repository = super::git::Repository::init(dir, history.object_format)?;
     for commit in &history.commits {
         let contents = commit
             .files
@@ -84,6 +83,6 @@ fn commit_all(history: &History, dir: &Path, suite: &LoadedSuite, symbols: &mut 
 }
 
 #[cfg(not(feature = "git"))]
-fn commit_all(_: &History, _: &Path, _: &LoadedSuite, _: &mut Symbols) -> anyhow::Result<()> {
+fn commit_all(_: &History, _: &Path, _: &Contents, _: &mut Symbols) -> anyhow::Result<()> {
     Err(anyhow!("it declares a Git history; add features = [\"git\"] to the plumbline dependency"))
 }

@@ -1,33 +1,32 @@
-//! The one engine behind every way in: handshake, plan, execute, confirm, gate.
+//! The one engine behind every way in: handshake, plan, execute, blame, confirm.
 
+mod attempt;
 mod channel;
+mod describe;
 mod execute;
+#[cfg(feature = "git")]
+pub(crate) mod git;
 pub(crate) mod handshake;
 mod health;
-pub(crate) mod judge;
 pub(crate) mod lane;
-pub(crate) mod ledger;
-pub(crate) mod materialize;
+mod materialize;
 pub(crate) mod plan;
-pub(crate) mod settings;
-pub(crate) mod stop;
-pub(crate) mod subject;
 
 use std::num::NonZeroUsize;
 use std::time::{Instant, SystemTime};
 
-use crate::baseline::Baseline;
-use crate::error::{Error, Result};
-use crate::gate;
+pub use describe::describe_input;
+use execute::Confirmed;
+use handshake::Greeted;
+
+use crate::base::{Error, Redactor, Result, escape, limits};
 use crate::link::target::Target;
 use crate::link::{Connector, Link};
-use crate::redact::Redactor;
-use crate::render::escape;
-use crate::report::{BindingInfo, CaseResult, Obstacle, Problem, ProblemKind, Run, Status, SuiteInfo};
-use crate::suite::{Bytes, Case, Level, LoadedSuite, Profile};
-use execute::Confirmed;
-use plan::Skip;
-pub(crate) use settings::Settings;
+use crate::load;
+use crate::model::baseline::Baseline;
+use crate::model::report::{BindingInfo, CaseResult, Obstacle, Problem, ProblemKind, Run, Status, SuiteInfo, Verdict};
+use crate::model::{Case, Contents, Level, Profile, Settings, Skip};
+use crate::seams::script::LoadedSuite;
 
 const INPUT_SHOWN: usize = 240;
 
@@ -46,15 +45,21 @@ pub struct Planned<'a> {
     plan: Vec<Option<Skip>>,
 }
 
+/// A run with every status and no verdict yet, and what the gate needs to give it one.
+pub(crate) struct Executed<'a> {
+    pub run: Run,
+    pub suite: &'a Contents,
+    pub settings: Settings,
+    pub baseline: Option<Baseline>,
+}
+
 impl<'a> Planned<'a> {
     /// Refuses invalid input, greets the binding and plans. Execute on the same thread.
     pub fn new(suite: &'a LoadedSuite, target: &Target, settings: Settings) -> Result<Self> {
-        let profile = suite.definition.profile(target.profile(&settings))?;
+        let profile = suite.definition().profile(target.profile(&settings))?;
         plan::check_selection(suite, &profile, &settings.only)?;
-        if let Some(option) = suite
-            .aim
-            .as_ref()
-            .and_then(|aim| aim.chosen_by.filter(|_| !matches!(target, Target::Standing(at) if at == aim)))
+        if let Some(option) =
+            suite.aim().and_then(|aim| aim.chosen_by.filter(|_| !matches!(target, Target::Standing(at) if at == aim)))
         {
             return Err(Error::new(
                 format!("--{option} names what to run against, and so does another flag or a binding"),
@@ -62,9 +67,9 @@ impl<'a> Planned<'a> {
             ));
         }
         target.binding().map_or(Ok(()), |binding| suite.script.check_options(&binding.options))?;
-        let baseline = Baseline::open(&settings, &suite.definition.name)?;
+        let baseline = load::baseline::open(&settings, &suite.definition().name)?;
         let connector = target.connector(suite, &settings)?;
-        let (link, mut binding) = handshake::handshake(&*connector, &suite.definition)?;
+        let Greeted { link, mut binding, warnings } = handshake::handshake(&*connector, suite.definition())?;
         if let Some(name) = settings.name.as_ref().or(target.binding().map(|registered| &registered.name)) {
             binding.name.clone_from(name);
         }
@@ -73,7 +78,7 @@ impl<'a> Planned<'a> {
             connector,
             spare: Some(link),
             target: target.clone(),
-            warnings: target.warning(&binding.seams).into_iter().collect(),
+            warnings: warnings.into_iter().chain(target.warning(&binding.seams)).collect(),
             plan: plan::plan(suite, &binding, &profile, &settings),
             binding,
             profile,
@@ -107,23 +112,23 @@ impl<'a> Planned<'a> {
             !judged || self.baseline.as_ref().is_none_or(|baseline| !baseline.used_to_run(&case.id))
         };
         self.suite
-            .cases
+            .cases()
             .iter()
             .zip(&self.plan)
             .map(|(case, step)| step.as_ref().is_some_and(|skip| allowed(case, skip)))
             .collect()
     }
 
-    /// Executes, confirms and gates. `progress` is told how many more cases are done.
-    pub fn execute(mut self, progress: &(dyn Fn(usize) + Sync)) -> Result<Run> {
+    /// Executes and confirms. `progress` is told how many more cases are done.
+    pub(crate) fn execute(mut self, progress: &(dyn Fn(usize) + Sync)) -> Result<Executed<'a>> {
         let (started, clock) = (SystemTime::now(), Instant::now());
         let (cases, spare) = (self.runnable(), self.spare.take());
         let bench = lane::Bench::new(self.suite, &*self.connector, &self.target, &self.settings, &cases);
-        let jobs = self.settings.jobs.or(self.suite.definition.jobs);
+        let jobs = self.settings.jobs.or(self.suite.definition().jobs);
         let mut executed =
             thread_pool(jobs, cases.len())?.install(|| execute::execute(&bench, &cases, spare, progress));
 
-        let steps = self.suite.cases.iter().zip(std::mem::take(&mut self.plan)).enumerate();
+        let steps = self.suite.cases().iter().zip(std::mem::take(&mut self.plan)).enumerate();
         let results = steps
             .map(|(index, (case, skip))| self.result(case, skip.map_or_else(|| Ok(executed.confirmed(index)), Err)))
             .collect();
@@ -133,18 +138,18 @@ impl<'a> Planned<'a> {
                 "the binding failed once and no replay repeated it: {fault}; look for state kept between calls"
             ),
         });
-        let definition = &self.suite.definition;
+        let definition = self.suite.definition();
         let mut run = Run {
             suite: SuiteInfo {
                 name: definition.name.clone(),
                 version: definition.version.clone(),
-                digest: self.suite.digest.clone(),
+                digest: self.suite.digest().to_owned(),
                 spec_source: definition.spec.source.clone(),
                 spec_revision: definition.spec.revision.clone(),
                 clauses: definition.clauses.clone(),
             },
             binding: self.binding,
-            verdict: crate::report::Verdict::Incomplete,
+            verdict: Verdict::Incomplete,
             started: humantime::format_rfc3339_millis(started).to_string(),
             duration_ms: clock.elapsed().as_millis() as u64,
             profile: self.profile,
@@ -160,20 +165,17 @@ impl<'a> Planned<'a> {
             warnings: self.warnings,
             cases: results,
         };
-        bench.ledger.settle(&mut run);
-        let secrets =
-            Redactor::new(self.suite.secrets.iter().chain(&bench.ledger.secrets()).chain(&self.target.secrets()));
+        bench.stage.ledger.settle(&mut run);
+        let secrets = Redactor::new(
+            self.suite.steering.secrets.iter().chain(&bench.stage.ledger.secrets()).chain(&self.target.secrets()),
+        );
         // Before, since finishing may store the evidence; after, since it may add to the run.
-        secrets.redact_run(&mut run);
+        run.redact(&secrets);
         if let Some(finish) = self.suite.script.finish {
-            finish(self.suite, &bench.ledger.shared, &mut run)?;
-            secrets.redact_run(&mut run);
+            finish(self.suite, &bench.stage.ledger.shared, &mut run)?;
+            run.redact(&secrets);
         }
-        if self.settings.bless {
-            self.baseline = Baseline::bless(self.baseline, &mut run, self.suite, &self.settings)?;
-        }
-        gate::gate(&mut run, self.suite, self.baseline.as_ref());
-        Ok(run)
+        Ok(Executed { run, suite: &self.suite.contents, settings: self.settings, baseline: self.baseline })
     }
 
     fn result(&self, case: &Case, outcome: std::result::Result<Confirmed, Skip>) -> CaseResult {
@@ -189,7 +191,7 @@ impl<'a> Planned<'a> {
             gates: case
                 .clauses
                 .iter()
-                .filter_map(|id| self.suite.definition.clause(id))
+                .filter_map(|id| self.suite.definition().clause(id))
                 .any(|clause| gating(clause.level)),
             baselined: false,
             baseline_reason: None,
@@ -233,34 +235,7 @@ impl<'a> Planned<'a> {
 
 pub(crate) fn thread_pool(jobs: Option<NonZeroUsize>, work: usize) -> Result<rayon::ThreadPool> {
     let jobs = jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(jobs.min(work).max(1))
-        .stack_size(crate::limits::STACK_BYTES)
-        .build();
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(jobs.min(work).max(1)).stack_size(limits::STACK_BYTES).build();
     pool.map_err(|cause| Error::new(format!("cannot start {jobs} threads: {cause}"), "ask for fewer jobs"))
-}
-
-/// What a case sends, escaped, with each part cut to `most` bytes.
-pub fn describe_input(case: &Case, suite: &LoadedSuite, most: usize) -> Option<String> {
-    let show = |bytes: &Bytes| match suite.bytes(bytes) {
-        Some(bytes) if bytes.is_empty() => "(empty)".to_owned(),
-        Some(bytes) => escape::excerpt(&bytes, most),
-        None => escape::shorten(&crate::json::compact(bytes), most),
-    };
-    let listed = |name: &str, items: Vec<String>| {
-        (!items.is_empty()).then(|| format!("{name}: {}", escape::shorten(&items.join(" "), most)))
-    };
-    let parts = [
-        listed("kind", case.kind.iter().cloned().collect()),
-        listed("args", case.args.iter().map(show).collect()),
-        listed("requests", case.requests.iter().map(|step| format!("{} {};", step.method, step.path)).collect()),
-        listed("files", case.files.keys().cloned().collect()),
-        listed("commits", case.git.iter().flat_map(|git| &git.commits).map(|commit| commit.name.clone()).collect()),
-        listed(
-            "declared",
-            Some(&*case.declared).filter(|declared| !declared.is_null()).map(ToString::to_string).into_iter().collect(),
-        ),
-        case.input.as_ref().map(show),
-    ];
-    Some(parts.into_iter().flatten().collect::<Vec<_>>().join("; ")).filter(|text| !text.is_empty())
 }

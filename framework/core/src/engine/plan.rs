@@ -1,39 +1,11 @@
 //! Decides which cases run, and why each other one skips, before anything executes.
 
 use sha2::{Digest, Sha256};
-use wildmatch::WildMatch;
 
-use super::Settings;
-use crate::error::{Error, Result};
-use crate::report::{BindingInfo, Obstacle, Shard};
-use crate::suite::{Case, LoadedSuite, Profile};
-
-/// Why a case is not attempted.
-#[derive(Debug, Clone)]
-pub(crate) struct Skip {
-    pub obstacle: Obstacle,
-    pub reason: String,
-}
-
-/// Patterns in which `*` is any text, slashes included, and `?` is any one character.
-#[derive(Debug)]
-pub struct Globs(Vec<WildMatch>);
-
-impl Globs {
-    /// Compiles the patterns.
-    pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Self {
-        Self(patterns.into_iter().map(|pattern| WildMatch::new(pattern.as_ref())).collect())
-    }
-
-    /// Whether any of them matches the whole id.
-    pub fn matches(&self, id: &str) -> bool {
-        self.0.iter().any(|pattern| pattern.matches(id))
-    }
-
-    fn selects(&self, id: &str) -> bool {
-        self.0.is_empty() || self.matches(id)
-    }
-}
+use crate::base::{Error, Globs, Result};
+use crate::model::report::{BindingInfo, Obstacle, Shard};
+use crate::model::{Case, Profile, Settings, Skip};
+use crate::seams::script::LoadedSuite;
 
 fn selector(profile: &Profile) -> impl Fn(&Case) -> bool {
     let (include, exclude) = (Globs::new(&profile.include), Globs::new(&profile.exclude));
@@ -55,7 +27,7 @@ pub(crate) fn plan(
             (Obstacle::Profile, format!("outside the profile `{}`{}", profile.id, other_profile(suite, case)))
         } else if let Some(shard) = settings.shard.filter(|shard| !in_shard(&case.id, *shard)) {
             (Obstacle::Shard, format!("outside the shard {}/{}", shard.index, shard.count))
-        } else if let Some(withheld) = suite.withheld.get(&case.id) {
+        } else if let Some(withheld) = suite.steering.withheld.get(&case.id) {
             return Some(withheld.clone());
         } else if let Some(reason) = &*case.unavailable {
             (Obstacle::Unavailable, reason.clone())
@@ -64,13 +36,13 @@ pub(crate) fn plan(
         };
         Some(Skip { obstacle, reason })
     };
-    suite.cases.iter().map(step).collect()
+    suite.cases().iter().map(step).collect()
 }
 
 /// Refuses a glob or a profile that selects nothing, since it is nearly always a typo.
 pub(crate) fn check_selection(suite: &LoadedSuite, profile: &Profile, only: &[String]) -> Result<()> {
     let in_profile = selector(profile);
-    if !suite.cases.iter().any(&in_profile) {
+    if !suite.cases().iter().any(&in_profile) {
         return Err(Error::new(
             format!("the profile `{}` selects no case", profile.id),
             "correct its globs in suite.json",
@@ -78,12 +50,12 @@ pub(crate) fn check_selection(suite: &LoadedSuite, profile: &Profile, only: &[St
     }
     for glob in only {
         let matcher = Globs::new([glob]);
-        let mut matched = suite.cases.iter().filter(|case| matcher.matches(&case.id)).peekable();
+        let mut matched = suite.cases().iter().filter(|case| matcher.matches(&case.id)).peekable();
         let Some(&first) = matched.peek() else {
             let folder = format!("{}/", glob.trim_end_matches('/'));
-            let fault = match suite.cases.iter().any(|case| case.id.starts_with(&folder)) {
+            let fault = match suite.cases().iter().any(|case| case.id.starts_with(&folder)) {
                 true => Error::new("it matches no case", format!("a glob must match a whole id; try '{folder}*'")),
-                false => Error::unknown("case", glob, suite.cases.iter().map(|case| &case.id)),
+                false => Error::unknown("case", glob, suite.cases().iter().map(|case| &case.id)),
             };
             return Err(fault.at(format!("--only {glob}")));
         };
@@ -100,7 +72,7 @@ pub(crate) fn check_selection(suite: &LoadedSuite, profile: &Profile, only: &[St
 }
 
 fn other_profile(suite: &LoadedSuite, case: &Case) -> String {
-    let other = suite.definition.profiles.iter().find(|profile| selector(profile)(case));
+    let other = suite.definition().profiles.iter().find(|profile| selector(profile)(case));
     other.map(|profile| format!("; the profile `{}` runs it", profile.id)).unwrap_or_default()
 }
 
@@ -120,7 +92,7 @@ fn obstacle(suite: &LoadedSuite, case: &Case, binding: &BindingInfo) -> Option<(
         return Some((Obstacle::Seam, format!("the binding computes no id of the kind `{kind}`")));
     }
     let lacking = case.requires.iter().find(|capability| !binding.capabilities.contains(capability))?;
-    let general = || suite.definition.known_capability(lacking).ok().map(|capability| &capability.reason);
+    let general = || suite.definition().known_capability(lacking).ok().map(|capability| &capability.reason);
     let reason = binding.lacks.get(lacking).or_else(general).map_or("", String::as_str);
     Some((Obstacle::Capability, format!("needs `{lacking}`: {reason}")))
 }

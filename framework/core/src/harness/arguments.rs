@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use libtest_mimic::Arguments;
 
-use crate::engine::Settings;
-use crate::engine::settings::{parse_jobs, parse_timeout};
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
+use crate::model::{Settings, parse_jobs, parse_timeout};
 
 const FLAGS_WITH_VALUES: [&str; 6] = ["--test-threads", "--logfile", "--skip", "--color", "--format", "-Z"];
 /// libtest's flags that libtest-mimic refuses, and that change nothing here.
@@ -82,7 +81,7 @@ pub(super) fn read() -> Result<Invocation> {
     }
     let json = variable("PLUMBLINE_JSON", text)?.map(PathBuf::from);
     let markdown = variable("PLUMBLINE_MARKDOWN", text)?.map(PathBuf::from);
-    json.iter().chain(&markdown).try_for_each(|file| crate::disk::check_writable(file))?;
+    json.iter().chain(&markdown).try_for_each(|file| crate::base::disk::check_writable(file))?;
     if json.is_some() && json == markdown {
         return Err(Error::new("PLUMBLINE_JSON names the same file", "give each its own").at("PLUMBLINE_MARKDOWN"));
     }

@@ -9,19 +9,15 @@ use std::process::ExitCode;
 
 use libtest_mimic::{ColorSetting, FormatSetting, Trial};
 
-use crate::binding::{self, Binding};
-use crate::engine::settings::{BaselineSource, Hints};
-use crate::engine::{Planned, Settings};
-use crate::error::{Error, Result};
+use crate::base::{Error, Result, disk, escape, json};
+use crate::engine::Planned;
 use crate::link::target::Target;
-use crate::render::{self, escape};
-use crate::report::{ProblemKind, Report, Run, Unavailable};
-use crate::suite::{LoadedSuite, Options};
-use crate::{disk, json};
+use crate::model::report::{CaseResult, ProblemKind, Report, Run, Unavailable};
+use crate::model::{BaselineSource, GATE, Hints, Options, Settings};
+use crate::seams::script::LoadedSuite;
+use crate::seams::{Binding, registered};
+use crate::{gate, render};
 use arguments::Invocation;
-
-/// The name of each binding's closing trial.
-pub(crate) const GATE: &str = "gate";
 
 /// What `plumbline::main!` calls.
 pub fn harness_main(package: &str) -> ExitCode {
@@ -35,7 +31,7 @@ pub fn harness_main(package: &str) -> ExitCode {
 
 fn run(package: &str) -> Result<ExitCode> {
     let invocation = arguments::read()?;
-    let mut bindings = binding::registered()?;
+    let mut bindings = registered()?;
     bindings.retain(|binding| binding.breaks.is_none());
     if bindings.iter().all(|binding| binding.unavailable.is_some()) {
         let help = "add `plumbline::bind!(SUITE, \"name\", codec = Yours);` to this test. \
@@ -111,12 +107,12 @@ impl Harness<'_> {
         let ignored = planned.harmless_skips();
         let wanted = |id: &str, ignored: bool| filter.keeps(&name(id)) && (ignored || !libtest.ignored);
         let chosen: Vec<bool> =
-            suite.cases.iter().zip(&ignored).map(|(case, ignored)| wanted(&case.id, *ignored)).collect();
+            suite.cases().iter().zip(&ignored).map(|(case, ignored)| wanted(&case.id, *ignored)).collect();
         let (any_case, gate) = (chosen.contains(&true), wanted(GATE, false));
 
         if libtest.list || libtest.bench || !(any_case || gate) {
             let cases = suite
-                .cases
+                .cases()
                 .iter()
                 .zip(ignored)
                 .zip(chosen)
@@ -130,8 +126,8 @@ impl Harness<'_> {
         if any_case && chosen.contains(&false) {
             planned.narrow(filter.words(), &chosen);
         }
-        let run = planned.execute(&|_| {})?;
-        let trial = |(case, chosen): (&crate::report::CaseResult, bool)| match chosen {
+        let run = gate::run(planned, &|_| {})?;
+        let trial = |(case, chosen): (&CaseResult, bool)| match chosen {
             true => trials::case(name(&case.id), case, &run, *nextest),
             false => trials::filtered_out(),
         };

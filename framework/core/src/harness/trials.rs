@@ -2,8 +2,9 @@
 
 use libtest_mimic::{Completion, Trial};
 
-use crate::render::{self, escape};
-use crate::report::{CaseResult, Run, Status, Verdict};
+use crate::base::escape;
+use crate::model::report::{CaseResult, Run, Status, Verdict};
+use crate::render;
 
 /// In the name of a stand-in for a trial that was filtered out, so that libtest-mimic still counts it.
 pub(super) const FILTERED: &str = "\0";

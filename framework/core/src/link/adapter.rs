@@ -5,10 +5,9 @@ use std::time::{Duration, Instant};
 use super::child::{self, Child, Output};
 use super::launch::Launch;
 use super::wire::{self, Hello, Lines, ReplyFrame, RequestFrame};
-use super::{Connector, Fault, Link, Remains, Reply, Request};
-use crate::limits;
-use crate::redact::Redactor;
-use crate::render::escape;
+use super::{Connector, Fault, Link, Remains};
+use crate::base::{Redactor, escape, limits};
+use crate::seams::{Reply, Request};
 
 /// A short timeout for requests should not fail an interpreter that is slow to start.
 pub(super) const LEAST_STARTUP: Duration = Duration::from_secs(5);

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::platform;
+use crate::base::{limits, platform};
 
 pub(super) const CHUNK_BYTES: usize = 64 * 1024;
 /// How often to ask whether a silent child has died, since a grandchild may hold its pipe open.
@@ -42,7 +42,7 @@ pub(super) struct Tail {
 impl Tail {
     pub fn into_log(self) -> String {
         let bytes = Vec::from(self.bytes);
-        let kept = &bytes[bytes.len().saturating_sub(crate::limits::LOG_BYTES)..];
+        let kept = &bytes[bytes.len().saturating_sub(limits::LOG_BYTES)..];
         format!(
             "{}{}",
             if self.cut || kept.len() < bytes.len() { "…" } else { "" },

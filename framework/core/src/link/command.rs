@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use super::child::{self, Child, Output};
 use super::launch::Launch;
-use super::{Connector, Fault, Hello, Link, Remains, Reply, Request};
-use crate::limits;
-use crate::seams::{Outcome, Refusal};
+use super::{Connector, Fault, Hello, Link, Remains};
+use crate::base::limits;
+use crate::model::Diagnostics;
+use crate::seams::{Outcome, Refusal, Reply, Request};
 
 #[derive(Clone)]
-pub(super) struct Program {
+pub(super) struct OneShot {
     pub launch: Launch,
     pub hello: Hello,
     pub reject_exit: u8,
@@ -18,13 +19,13 @@ pub(super) struct Program {
     pub log: String,
 }
 
-impl Connector for Program {
+impl Connector for OneShot {
     fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
         Ok((Box::new(self.clone()), self.hello.clone()))
     }
 }
 
-impl Link for Program {
+impl Link for OneShot {
     fn exchange(&mut self, requests: &[Request<'_>], on_reply: &mut dyn FnMut(Reply)) -> Result<(), Fault> {
         requests.iter().try_for_each(|request| self.answer(request).map(&mut *on_reply))
     }
@@ -34,7 +35,7 @@ impl Link for Program {
     }
 }
 
-impl Program {
+impl OneShot {
     fn answer(&mut self, request: &Request<'_>) -> Result<Reply, Fault> {
         let output = self.start(request)?;
         if matches!(request, Request::Run(_)) {
@@ -49,7 +50,7 @@ impl Program {
             (Some(0), _) => Ok(Reply::Output(output.stdout)),
             (Some(code), _) if code == i32::from(self.reject_exit) => {
                 let message = String::from_utf8_lossy(&output.stderr).trim().to_owned();
-                let code = crate::engine::judge::first_word(&message).map(str::to_owned);
+                let code = Diagnostics::leading_code(&message).map(str::to_owned);
                 Ok(Reply::Refused(Refusal::Rejected { message, code }))
             }
             _ => Err(Fault::Died(child::describe(output.status))),

@@ -5,8 +5,7 @@ use std::time::Instant;
 use super::child::{self, Child, Output};
 use super::launch::{Launch, strip_environment};
 use super::wire::Lines;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::{Error, Result, limits};
 
 /// A child with a minimal environment. It is killed when dropped.
 pub struct Dialogue {

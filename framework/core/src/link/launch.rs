@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{Fault, worker};
-use crate::binding::Binding;
-use crate::error::{Error, Result};
-use crate::platform;
+use crate::base::{Error, Result, platform};
+use crate::seams::Binding;
 
 /// A program, its arguments and where it starts. No shell is involved.
 #[derive(Debug, Clone)]
@@ -23,21 +22,16 @@ impl Launch {
     /// Splits a command line as a shell splits words.
     pub fn parse(line: &str, dir: Option<&Path>) -> Result<Self> {
         let unbalanced = || Error::new(format!("cannot split `{line}` into words"), "close its quotes");
-        Self::new(&shlex::split(line).ok_or_else(unbalanced)?, dir)
+        Self::new(&platform::split_words(line).ok_or_else(unbalanced)?, dir)
     }
 
     pub fn new(words: &[String], dir: Option<&Path>) -> Result<Self> {
         let [program, args @ ..] = words else { return Err(Error::new("the command is empty", "name a program")) };
         let path = Path::new(program);
-        let candidates = match path.components().count() {
-            1 => std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-                .map(|folder| folder.join(path))
-                .collect(),
-            _ => vec![dir.unwrap_or(Path::new("")).join(path)],
-        };
-        let found = candidates
-            .iter()
-            .find(|candidate| platform::is_executable(candidate))
+        // On Windows this also finds `npx.cmd` for `npx`.
+        let found = std::path::absolute(dir.unwrap_or(Path::new(".")))
+            .ok()
+            .and_then(|dir| which::which_in(path, std::env::var_os("PATH"), dir).ok())
             .and_then(|found| std::path::absolute(found).ok());
         let help = "install it, or give its path; a script needs its interpreter first, and no shell reads the command";
         let program = found.ok_or_else(|| Error::new(format!("cannot start `{program}`: no such executable"), help))?;
@@ -119,6 +113,9 @@ impl Launch {
 
 /// Leaves a program only what it needs to start, since a server may hand its environment to any client.
 pub(super) fn strip_environment(command: &mut Command) {
-    let kept = ["PATH", "HOME", "LANG", "TMPDIR", "SYSTEMROOT"].map(|name| Some((name, std::env::var_os(name)?)));
-    command.env_clear().envs(kept.into_iter().flatten()).env("PYTHONDONTWRITEBYTECODE", "1");
+    const ON_WINDOWS: [&str; 8] =
+        ["SYSTEMROOT", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"];
+    let names = ["PATH", "HOME", "LANG", "TMPDIR"].into_iter().chain(ON_WINDOWS.into_iter().filter(|_| cfg!(windows)));
+    let kept = names.filter_map(|name| Some((name, std::env::var_os(name)?)));
+    command.env_clear().envs(kept).env("PYTHONDONTWRITEBYTECODE", "1");
 }

@@ -5,11 +5,10 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
 use super::wire::{Hello, PROTOCOL, RequestFrame, read_line, write_line};
-use super::{Connector, Fault, Link, Remains, Reply, Request};
-use crate::binding::Binding;
-use crate::seams::{Codecer, Endpoint, Identifier, Refusal, Runner, Service};
-use crate::suite::Seam;
-use crate::{limits, platform};
+use super::{Connector, Fault, Link, Remains};
+use crate::base::{limits, platform};
+use crate::model::Seam;
+use crate::seams::{Binding, Codecer, Endpoint, Identifier, Refusal, Reply, Request, Runner, Service};
 
 pub(super) struct Seams {
     codec: Option<Box<dyn Codecer>>,

@@ -3,6 +3,7 @@
 mod adapter;
 mod child;
 mod command;
+pub(crate) mod command_line;
 pub(crate) mod dialogue;
 mod launch;
 mod local;
@@ -11,39 +12,12 @@ pub(crate) mod target;
 pub(crate) mod wire;
 pub(crate) mod worker;
 
-use std::borrow::Cow;
+use std::time::Duration;
 
-use crate::seams::{Job, Outcome, Refusal};
+use crate::model::report::Kind;
+use crate::seams::script::Stop;
+use crate::seams::{Reply, Request};
 pub(crate) use wire::Hello;
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Request<'a> {
-    Canonicalize(Cow<'a, [u8]>),
-    Identify { kind: Cow<'a, str>, input: Cow<'a, [u8]> },
-    Run(Box<Job>),
-    Start(Box<serde_json::Value>),
-    Stop(String),
-}
-
-impl Request<'_> {
-    pub fn input(&self) -> &[u8] {
-        match self {
-            Self::Canonicalize(input) | Self::Identify { input, .. } => input,
-            Self::Run(job) => &job.input,
-            Self::Start(_) | Self::Stop(_) => &[],
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Reply {
-    Output(Vec<u8>),
-    Value(String),
-    Ran(Box<Outcome>),
-    Started(String),
-    Stopped,
-    Refused(Refusal),
-}
 
 /// Why a link gave no reply. It is of no more use afterwards.
 #[derive(Debug, Clone, PartialEq)]
@@ -93,6 +67,20 @@ impl std::fmt::Display for Fault {
             Self::Timeout => out.write_str("it did not answer in time"),
             Self::Protocol(what) => write!(out, "it broke the protocol: {what}"),
             Self::Unstarted(why) => out.write_str(why),
+        }
+    }
+}
+
+impl Fault {
+    /// What it makes of the attempt in which it happened.
+    pub fn stop(&self, timeout: Duration) -> Stop {
+        match self {
+            Self::Died(how) => Stop::fail(Kind::Crash, format!("the implementation ended without an answer ({how})"))
+                .showing("an answer", how),
+            Self::Timeout => Stop::fail(Kind::Timeout, format!("no answer within {timeout:?}"))
+                .showing("an answer", "no answer in time"),
+            Self::Protocol(what) => Stop::unverifiable(format!("protocol fault: {what}")),
+            Self::Unstarted(why) => Stop::unverifiable(why),
         }
     }
 }

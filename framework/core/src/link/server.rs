@@ -10,11 +10,9 @@ use serde_json::Value;
 use super::adapter::LEAST_STARTUP;
 use super::child::{self, Child};
 use super::launch::Launch;
-use super::{Connector, Fault, Hello, Link, Remains, Reply, Request};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::redact::Redactor;
-use crate::seams::Refusal;
+use super::{Connector, Fault, Hello, Link, Remains};
+use crate::base::{Error, Redactor, Result, limits};
+use crate::seams::{Refusal, Reply, Request};
 
 const POLL: Duration = Duration::from_millis(10);
 /// Another program may take a port between our finding it free and the server binding it.

@@ -9,10 +9,10 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
-use super::{Reply, Request};
-use crate::render::escape;
-use crate::seams::{Job, Outcome, Refusal};
-use crate::suite::Symbols;
+use crate::base::escape;
+use crate::model::report::UNKNOWN_VERSION;
+use crate::model::{Seam, Symbols};
+use crate::seams::{Job, Outcome, Refusal, Reply, Request};
 
 pub(crate) const PROTOCOL: u32 = 1;
 
@@ -43,6 +43,14 @@ pub(crate) struct Hello {
     /// The exact call that the adapter makes, for the report.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<String>,
+}
+
+impl Hello {
+    /// For an implementation that has no handshake.
+    pub fn plain(name: String, seam: Seam) -> Self {
+        let version = UNKNOWN_VERSION.to_owned();
+        Self { protocol: PROTOCOL, name, version, seams: vec![seam.to_string()], ..Self::default() }
+    }
 }
 
 /// A line that Plumbline sends.

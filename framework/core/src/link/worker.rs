@@ -4,14 +4,12 @@ use std::io::{self, Read, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use super::Reply;
 use super::child::CHUNK_BYTES;
+use super::launch::Launch;
 use super::local::Seams;
 use super::wire::{self, Lines, ReplyFrame, RequestFrame};
-use crate::binding::{self, Binding};
-use crate::error::Error;
-use crate::seams::Refusal;
-use crate::{limits, platform};
+use crate::base::{Error, limits, platform};
+use crate::seams::{Binding, Refusal, Reply, registered};
 
 /// The first argument with which a program starts itself as a worker. A suite and a binding follow.
 pub(super) const FLAG: &str = "--plumbline-worker";
@@ -26,7 +24,7 @@ pub fn serve_if_worker() -> Option<ExitCode> {
     if flag != FLAG {
         return None;
     }
-    let registered = binding::registered().unwrap_or_default();
+    let registered = registered().unwrap_or_default();
     let binding = registered.into_iter().find(|binding| suite == binding.suite.name() && name == binding.name.as_str());
     Some(binding.map_or(ExitCode::from(2), |binding| serve(&binding)))
 }
@@ -37,10 +35,13 @@ pub fn serve(binding: &Binding) -> ExitCode {
         eprintln!("error: {}", Error::new(message, "send one JSON request a line, beginning with `hello`"));
         ExitCode::from(2)
     };
-    if let Some([program, args @ ..]) = binding.adapter.as_deref() {
-        return match std::process::Command::new(program).args(args).status() {
+    if let Some(words) = &binding.adapter {
+        let launch = Launch::new(words, None).map_err(|fault| fault.to_string());
+        return match launch
+            .and_then(|launch| launch.command().status().map_err(|cause| launch.unstarted(&cause).to_string()))
+        {
             Ok(status) => ExitCode::from(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)),
-            Err(cause) => fail(format!("cannot start `{program}`: {cause}")),
+            Err(fault) => fail(fault),
         };
     }
     let binding = binding.clone();

@@ -1,8 +1,8 @@
 //! One case that did not pass, in full.
 
-use super::escape::{line, shorten};
 use super::{BAD, GOOD, UNSURE, paint};
-use crate::report::{CaseResult, Exchange, Run, Status};
+use crate::base::escape::{line, shorten};
+use crate::model::report::{CaseResult, Exchange, Run, Status};
 
 const LOG_LINES: usize = 20;
 const EXCHANGES_SHOWN: usize = 2;

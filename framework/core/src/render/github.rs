@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::escape::line;
 use super::{markdown, plain_failure};
-use crate::error::{Error, Result};
-use crate::report::{Report, Verdict};
+use crate::base::escape::line;
+use crate::base::{Error, Result};
+use crate::model::report::{Report, Verdict};
 
 /// GitHub shows no more error annotations than this for a step.
 const MOST_ANNOTATIONS: usize = 10;
@@ -20,7 +20,7 @@ pub fn summary_file() -> Result<PathBuf> {
         || Error::new("GITHUB_STEP_SUMMARY is not set", "ask for this only on GitHub Actions, or set it to a file");
     let file =
         PathBuf::from(std::env::var_os("GITHUB_STEP_SUMMARY").filter(|file| !file.is_empty()).ok_or_else(unset)?);
-    crate::disk::check_writable(&file).map(|()| file)
+    crate::base::disk::check_writable(&file).map(|()| file)
 }
 
 /// Adds to the summary, which other commands of the step may have begun.

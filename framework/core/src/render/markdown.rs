@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::escape::{line, shorten};
-use super::{Tally, count, headline, label};
-use crate::report::{Attempt, CaseResult, Exchange, Report, Run, Status, Verdict};
+use super::{Tally, headline, label};
+use crate::base::count;
+use crate::base::escape::{line, shorten};
+use crate::model::report::{Attempt, CaseResult, Exchange, Report, Run, Status, Verdict};
 
 const ROWS_LISTED: usize = 500;
 const CASES_DETAILED: usize = 250;
@@ -75,9 +76,12 @@ pub fn attempt(ordinal: usize, attempt: &Attempt, run: &Run, most_exchanges: usi
     parts.join("\n")
 }
 
-pub(crate) fn report(report: &Report) -> String {
-    let details = report.runs.iter().map(|run| details(run, CASES_DETAILED));
-    [overview(report)].into_iter().chain(details).collect::<Vec<_>>().join("\n")
+impl Report {
+    /// The report as Markdown, in which text from suites and implementations stays text.
+    pub fn to_markdown(&self) -> String {
+        let details = self.runs.iter().map(|run| details(run, CASES_DETAILED));
+        [overview(self)].into_iter().chain(details).collect::<Vec<_>>().join("\n")
+    }
 }
 
 /// The verdict, and a row for each run.

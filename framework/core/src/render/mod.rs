@@ -1,7 +1,5 @@
 //! Text made from a report alone. For a terminal, styles are always written; the output stream strips them.
 
-pub(crate) mod diff;
-pub mod escape;
 mod failure;
 pub mod github;
 pub mod markdown;
@@ -9,7 +7,7 @@ mod summary;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::report::Verdict;
+use crate::model::report::Verdict;
 pub use failure::{failure, headline, label, plain_failure};
 pub use summary::{Tally, summary};
 
@@ -35,11 +33,6 @@ pub fn verdict(verdict: Verdict) -> String {
         Verdict::Fail => BAD,
     };
     paint(style.bold(), verdict)
-}
-
-/// `1 case`, `2 cases`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// One of a run's facts, for people.

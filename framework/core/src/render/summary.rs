@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::escape::line;
-use super::{BAD, BOLD, UNSURE, count, paint};
-use crate::report::{CaseResult, Change, Run, Status, Verdict};
+use super::{BAD, BOLD, UNSURE, paint};
+use crate::base::count;
+use crate::base::escape::line;
+use crate::model::report::{CaseResult, Change, Run, Status, Verdict};
 
 const IDS_LISTED: usize = 4;
 

@@ -1,7 +1,7 @@
 //! Tokens, grants and visibility.
 
 use plumbline::suite::{Stop, Subject};
-use plumbline_live::unique;
+use plumbline_http::unique;
 use serde_json::json;
 
 use crate::api::{Api, Checked, Handle, has, request};

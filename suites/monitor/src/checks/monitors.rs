@@ -1,7 +1,7 @@
 //! The life of a monitor, and its state.
 
 use plumbline::suite::{Scratch, Stop, Subject};
-use plumbline_live::unique;
+use plumbline_http::unique;
 use serde_json::{Value, json};
 
 use crate::api::{Api, CONTRADICTION, Checked, Handle, READING, RECORD};

@@ -1,7 +1,7 @@
 //! Discovery, errors, origins, limits and the event stream.
 
 use plumbline::suite::{Stop, Subject};
-use plumbline_live::events;
+use plumbline_http::events;
 use serde_json::{Value, json};
 
 use crate::api::{Api, Checked, READING, publication, request};

@@ -1,10 +1,9 @@
 //! The bindings: REST, server-sent events and JSON-RPC, all over HTTP/1.1.
 
-mod connection;
+mod exchange;
 mod rpc;
 mod service;
 mod sse;
 mod wire;
 
-pub(crate) use connection::accept;
 pub(crate) use service::Service;

@@ -17,7 +17,7 @@ use crate::message::{Reply, Request, Sequel};
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 /// The body of a stream.
-pub(super) struct Events(mpsc::Receiver<String>);
+pub(crate) struct Events(mpsc::Receiver<String>);
 
 impl Body for Events {
     type Data = Bytes;

@@ -13,8 +13,8 @@ use crate::failure::{Code, Outcome};
 use crate::message::{Reply, Request};
 use crate::routes;
 
-pub(super) type Content = Either<Full<Bytes>, Events>;
-pub(super) type Response = hyper::Response<Content>;
+pub(crate) type Content = Either<Full<Bytes>, Events>;
+pub(crate) type Response = hyper::Response<Content>;
 
 /// Bodies are stored inside other JSON, and the whole must stay under the parser's own limit of 128 levels, or the
 /// state file could not be loaded again.

@@ -1,0 +1,36 @@
+//! One request, and the reply or the stream that answers it.
+
+use std::net::SocketAddr;
+use std::rc::Rc;
+
+use http_body_util::Either;
+use hyper::body::Incoming;
+use plumbline_loopback::Responder;
+
+use super::wire::{self, Content, Response};
+use super::{Service, rpc, sse};
+use crate::message::{Reply, Sequel};
+
+impl Responder for Service {
+    type Body = Content;
+
+    async fn respond(
+        self: Rc<Self>,
+        request: hyper::Request<Incoming>,
+        local: Option<SocketAddr>,
+    ) -> hyper::http::Result<Response> {
+        // If in doubt, the `Host` guard applies.
+        let on_loopback = local.is_none_or(|address| address.ip().to_canonical().is_loopback());
+        let request = wire::read(request, on_loopback, self.max_body()).await;
+        let reply = self.answer(&request).await;
+        Ok(match reply.sequel {
+            Sequel::Done | Sequel::AskAgain { .. } => wire::json_response(reply),
+            Sequel::Calls => wire::json_response(Reply { body: rpc::answer(&self, request).await, ..reply }),
+            Sequel::Events { .. } => {
+                let mut headers = reply.headers.clone();
+                headers.push(("content-type", "text/event-stream; charset=utf-8".into()));
+                wire::response(200, &headers, Either::Right(sse::open(self, request, reply)))
+            }
+        })
+    }
+}

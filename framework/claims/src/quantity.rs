@@ -1,0 +1,144 @@
+//! Exact amounts with units.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU64;
+
+use num_bigint::BigInt;
+use serde::Deserialize;
+
+/// Far past any real amount, and small enough that no reply can make arithmetic slow.
+const MOST_DIGITS: usize = 1000;
+
+/// Each as a whole number of the smallest in its family.
+const GENERAL: [(&str, u64, &str); 10] = [
+    ("%", 10_000_000, "ppb"),
+    ("percent", 10_000_000, "ppb"),
+    ("ppt", 1_000_000, "ppb"),
+    ("parts-per-thousand", 1_000_000, "ppb"),
+    ("ppm", 1000, "ppb"),
+    ("s", 1000, "ms"),
+    ("seconds", 1000, "ms"),
+    ("minutes", 60_000, "ms"),
+    ("hours", 3_600_000, "ms"),
+    ("days", 86_400_000, "ms"),
+];
+
+/// Which units convert to which. Any other equals only itself.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "BTreeMap<String, String>")]
+pub struct Units(BTreeMap<String, (BigInt, String)>);
+
+impl Units {
+    /// Those of proportion and of time.
+    pub fn general() -> Self {
+        GENERAL.into_iter().fold(Self(BTreeMap::new()), |units, (unit, factor, of)| units.with(unit, factor, of))
+    }
+
+    /// Adds a unit that is `factor` of the unit `of`.
+    #[must_use]
+    pub fn with(mut self, unit: &str, factor: u64, of: &str) -> Self {
+        let (times, smallest) = self.smallest(of);
+        self.0.insert(unit.to_owned(), (times * factor, smallest));
+        self
+    }
+
+    fn smallest(&self, unit: &str) -> (BigInt, String) {
+        self.0.get(unit).cloned().unwrap_or_else(|| (1.into(), unit.to_owned()))
+    }
+
+    /// Reads an optional minus, digits that `_` may group, and an optional fraction. `None` for anything else.
+    pub fn quantity(&self, number: &str, unit: &str) -> Option<Quantity> {
+        let unsigned = number.strip_prefix('-').unwrap_or(number);
+        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
+        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        if number.len() > MOST_DIGITS || !whole.split('_').all(is_digits) || !is_digits(fraction) {
+            return None;
+        }
+        let digits: BigInt = format!("{}{fraction}", whole.replace('_', "")).parse().ok()?;
+        let (factor, unit) = self.smallest(unit);
+        let digits = if unsigned == number { digits } else { -digits } * factor;
+        Some(Quantity { digits, scale: fraction.len() as u32, unit }.reduced())
+    }
+
+    /// Reads a JSON number, which may have an exponent, or a JSON string that holds a plain one.
+    pub(crate) fn in_json(&self, literal: &str, unit: &str) -> Option<Quantity> {
+        if let Ok(text) = serde_json::from_str::<String>(literal) {
+            return self.quantity(&text, unit);
+        }
+        let (number, exponent) = literal.split_once(['e', 'E']).unwrap_or((literal, "0"));
+        let exponent =
+            exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() as usize <= MOST_DIGITS)?;
+        let Quantity { digits, scale, unit } = self.quantity(number, unit)?;
+        let digits = digits * BigInt::from(10).pow(exponent.max(0).unsigned_abs());
+        Some(Quantity { digits, scale: scale + exponent.min(0).unsigned_abs(), unit }.reduced())
+    }
+}
+
+impl TryFrom<BTreeMap<String, String>> for Units {
+    type Error = String;
+
+    fn try_from(written: BTreeMap<String, String>) -> Result<Self, String> {
+        written.iter().try_fold(Self::general(), |units, (unit, amount)| {
+            let read = amount.split_once(' ').and_then(|(factor, of)| Some((factor.parse::<NonZeroU64>().ok()?, of)));
+            match read.filter(|(_, of)| !written.contains_key(*of)) {
+                Some((factor, of)) => Ok(units.with(unit, factor.get(), of)),
+                None => {
+                    Err(format!("`{unit}` must be a whole number of its family's smallest unit, as in `100 cents`"))
+                }
+            }
+        })
+    }
+}
+
+/// An amount in the smallest unit of its family. Equal amounts are equal, however they were written.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Quantity {
+    digits: BigInt,
+    /// How many of the digits follow the point. The last of those is never zero.
+    scale: u32,
+    unit: String,
+}
+
+impl Quantity {
+    /// As [`Units::quantity`] reads it, in the units of a catalogue that declares none.
+    pub fn new(number: &str, unit: &str) -> Option<Self> {
+        crate::released::units().quantity(number, unit)
+    }
+
+    /// Whether the two can be compared at all.
+    pub fn has_unit_of(&self, other: &Self) -> bool {
+        self.unit == other.unit
+    }
+
+    fn reduced(mut self) -> Self {
+        while self.scale > 0 && &self.digits % 10 == BigInt::ZERO {
+            self.digits /= 10;
+            self.scale -= 1;
+        }
+        self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Quantity, Units};
+
+    #[test]
+    fn amounts_are_exact_across_the_units_of_a_family() {
+        let of = |number, unit| Quantity::new(number, unit).unwrap();
+        assert_eq!(of("75", "%"), of("750", "parts-per-thousand"));
+        assert_eq!(of("2.50", "%"), of("25_000", "ppm"));
+        assert_eq!(of("1.000000000000000001", "FLOP"), of("1000000000000000001", "base units"));
+        assert_ne!(of("96", "FLOP"), of("96000000000000000001", "base units"));
+        assert_ne!(of("-1", "s"), of("1", "s"));
+        assert!(of("2", "hours").has_unit_of(&of("1", "ms")) && !of("1", "blocks").has_unit_of(&of("1", "s")));
+        assert_eq!(
+            [Units::general().in_json("2.5e4", "ppm"), Units::general().in_json("25E-1", "%")],
+            [Some(of("2.5", "%")), Some(of("2.5", "%"))]
+        );
+        for text in ["", "1e3", "+1", "1.", ".5", "1__0", "_1", "VFY / 100", "false"] {
+            assert_eq!(Quantity::new(text, ""), None, "{text}");
+        }
+        assert_eq!(Units::general().in_json("1e999999999", ""), None);
+    }
+}

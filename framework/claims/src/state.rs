@@ -1,0 +1,64 @@
+//! What the claims of one run have in common: the requests spent, the cache, and the service's identity.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use plumbline::report::Exchange;
+use plumbline_http::tooling::Courier;
+use plumbline_mcp_protocol::tooling::Session;
+use serde_json::{Value, json};
+
+use crate::setup::Plan;
+
+pub(crate) const CACHE_LIFE: Duration = Duration::from_secs(30);
+
+/// Claims run one at a time, so each holds this throughout.
+#[derive(Default)]
+pub(crate) struct Common(Mutex<State>);
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// Made for the first claim, which knows the profile and the way in.
+    pub courier: Option<Courier>,
+    /// Successful reads, with every attempt that each took.
+    pub cache: HashMap<String, (Instant, Vec<Arc<Exchange>>)>,
+    /// Why each claim that has failed once did so.
+    pub first_failures: HashMap<String, String>,
+    /// By URL.
+    pub sessions: HashMap<String, Session>,
+    pub last_id: u64,
+    /// The service's name, or why it is not known.
+    pub identity: Option<Result<Value, String>>,
+    /// In a replay, the exchanges already in the report, by their recorded id.
+    pub replayed: HashMap<u64, Arc<Exchange>>,
+}
+
+impl Common {
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    pub fn facts(&self, plan: &Plan, profile: &str) -> BTreeMap<String, Value> {
+        let budget = json!({
+            "maxRequests": plan.ceiling(profile), "requests": self.courier.as_ref().map_or(0, Courier::spent),
+            "maxSpend": plan.most_spend, "spent": "0", "cacheTtlMs": CACHE_LIFE.as_millis() as u64,
+        });
+        let unread = if plan.catalogue.identity.is_some() {
+            "no claim was attempted"
+        } else {
+            "the catalogue names no read that gives it"
+        };
+        let mut reasons = plan.catalogue.unknown_identity.clone();
+        let name = self
+            .identity
+            .clone()
+            .unwrap_or_else(|| Err(unread.to_owned()))
+            .map_err(|reason| reasons.insert("name".to_owned(), reason));
+        let mut network: Value = reasons.keys().map(|key| (key.clone(), Value::Null)).collect();
+        (network["name"], network["reasons"]) = (name.unwrap_or_default(), json!(reasons));
+        BTreeMap::from([("budget".to_owned(), budget), ("network".to_owned(), network)])
+    }
+}

@@ -1,0 +1,81 @@
+//! Keeps text from suites and bindings as text: visible, on one line, and of bounded length.
+
+use std::borrow::Cow;
+
+/// Text that cannot move a cursor, reorder its neighbours, start a new line, or be a command to a CI runner.
+pub fn line(text: &str) -> Cow<'_, str> {
+    let visible = visible(text);
+    match visible.trim_start().starts_with("::") || visible.contains("##[") {
+        true => visible
+            .replacen("::", ":<U+003A>", usize::from(visible.trim_start().starts_with("::")))
+            .replace("##[", "##<U+005B>")
+            .into(),
+        false => visible,
+    }
+}
+
+fn visible(text: &str) -> Cow<'_, str> {
+    let hidden = |character: char| {
+        character.is_control()
+            || matches!(character, '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
+    };
+    if !text.contains(hidden) {
+        return text.into();
+    }
+    text.chars()
+        .map(|character| if hidden(character) { code_point(character) } else { character.into() })
+        .collect::<String>()
+        .into()
+}
+
+fn code_point(character: char) -> String {
+    format!("<U+{:04X}>", u32::from(character))
+}
+
+/// Each character as printable ASCII, since `é` and `e` with an accent look alike. A stray byte is `<FF>`.
+pub(crate) fn units(bytes: &[u8]) -> impl Iterator<Item = String> {
+    bytes.utf8_chunks().flat_map(|chunk| {
+        let valid = chunk
+            .valid()
+            .chars()
+            .map(|character| if matches!(character, ' '..='~') { character.into() } else { code_point(character) });
+        valid.chain(chunk.invalid().iter().map(|byte| format!("<{byte:02X}>")))
+    })
+}
+
+/// The start of the character that holds byte `at`.
+pub(crate) fn boundary(bytes: &[u8], at: usize) -> usize {
+    let starts = |at: &usize| bytes.get(*at).is_none_or(|byte| byte & 0xC0 != 0x80);
+    let at = at.min(bytes.len());
+    (at.saturating_sub(3)..=at).rev().find(starts).unwrap_or(at)
+}
+
+/// The first `most` bytes, escaped.
+pub fn excerpt(bytes: &[u8], most: usize) -> String {
+    let shown: String = units(&bytes[..boundary(bytes, most)]).collect();
+    if bytes.len() > most { format!("{shown}… ({} bytes)", bytes.len()) } else { shown }
+}
+
+/// An excerpt that still tells any two values apart, for a baseline to pin.
+pub(crate) fn pin(bytes: &[u8]) -> String {
+    const WHOLE: usize = 160;
+    match bytes.len() {
+        0 => "(empty)".to_owned(),
+        1..=WHOLE => excerpt(bytes, WHOLE),
+        _ => format!("{} sha256:{}", excerpt(bytes, 60), &super::sha256_hex(bytes)[..16]),
+    }
+}
+
+/// The first `most` characters.
+pub fn shorten(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
+}
+
+/// One word for a POSIX shell, and for a `CMD`.
+pub fn shell_word(word: &str) -> Cow<'_, str> {
+    // Doubling would change a path there, and PowerShell reads single quotes too.
+    if cfg!(windows) && word.contains('\\') && !word.contains('\'') {
+        return format!("'{word}'").into();
+    }
+    shlex::try_quote(word).unwrap_or(word.into())
+}

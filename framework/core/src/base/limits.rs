@@ -1,0 +1,26 @@
+//! Size limits, all far above real use. `docs/formats.md` lists them for users.
+
+const MIB: usize = 1 << 20;
+
+/// One file of a suite, a baseline or a report.
+pub(crate) const FILE_BYTES: usize = 256 * MIB;
+/// All the files of a suite together.
+pub(crate) const SUITE_BYTES: usize = 1024 * MIB;
+/// How deep a suite's folders may nest.
+pub(crate) const FOLDER_DEPTH: usize = 32;
+/// One input, expected output or actual output.
+pub(crate) const VALUE_BYTES: usize = 32 * MIB;
+/// One line of the adapter protocol: room for a value of the largest size in base64.
+pub(crate) const LINE_BYTES: usize = 64 * MIB;
+/// The id of a case, clause, capability or binding.
+pub(crate) const ID_BYTES: usize = 200;
+/// How much of the end of a binding's stderr is kept.
+pub(crate) const LOG_BYTES: usize = 4096;
+/// The stack that a Rust binding runs on, fixed so that verdicts do not depend on the thread.
+pub(crate) const STACK_BYTES: usize = 16 * MIB;
+/// How many workers may run at once.
+pub(crate) const MOST_JOBS: usize = 256;
+
+pub(crate) fn in_mib(bytes: usize) -> String {
+    format!("{} MiB", bytes / MIB)
+}

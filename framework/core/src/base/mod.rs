@@ -1,0 +1,35 @@
+//! What any module may need: errors, limits, JSON, files, processes, escaping and redaction.
+
+pub mod diff;
+pub mod disk;
+mod error;
+pub mod escape;
+mod glob;
+pub mod json;
+pub mod limits;
+pub mod names;
+pub mod platform;
+mod redact;
+pub mod url;
+
+pub use error::Error;
+pub(crate) use error::Result;
+pub use glob::Globs;
+pub(crate) use redact::Redactor;
+
+/// In lower-case hex.
+pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
+    use sha2::Digest;
+    hex::encode(sha2::Sha256::digest(bytes))
+}
+
+/// `1 case`, `2 cases`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+pub fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(8785), failure_persistence: None, ..Config::default() }
+}

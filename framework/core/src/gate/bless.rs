@@ -1,0 +1,75 @@
+//! Records a run in its baseline.
+
+use std::collections::BTreeMap;
+
+use crate::base::{Error, Result, count, disk, json};
+use crate::load::baseline::{destination, shown};
+use crate::model::baseline::{Baseline, Entry};
+use crate::model::report::{CaseResult, Run, Status};
+use crate::model::{Contents, Settings};
+
+/// Records a run over an earlier baseline, writes the file, and gives what the run is now judged against.
+pub(super) fn bless(
+    earlier: Option<Baseline>,
+    run: &mut Run,
+    suite: &Contents,
+    settings: &Settings,
+) -> Result<Option<Baseline>> {
+    let path = destination(settings)?;
+    if !run.cases.iter().any(|case| matches!(case.status, Status::Pass | Status::Fail)) {
+        run.warnings.push("the baseline was not written, since no case passed or failed".to_owned());
+        return Ok(earlier);
+    }
+    let mut earlier = earlier.map(|baseline| baseline.entries).unwrap_or_default();
+    let mut entries = BTreeMap::new();
+    let (mut unexplained, mut unsteady) = (Vec::new(), 0);
+    for (result, case) in run.cases.iter().zip(&suite.cases) {
+        let before = earlier.remove(&case.id);
+        let steady = result.status != Status::Unverifiable || result.was_judged();
+        unsteady += usize::from(!steady && result.is_telling());
+        if !(result.is_telling() && steady) {
+            entries.extend(before.map(|before| (case.id.clone(), before)));
+            continue;
+        }
+        let mut entry = record(result, before, settings.reason.as_deref());
+        entry.fingerprint = Some(suite.fingerprint(case));
+        if result.status != Status::Pass && entry.reason.trim().is_empty() {
+            unexplained.push(case.id.as_str());
+        }
+        entries.insert(case.id.clone(), (result.status, entry));
+    }
+    if let Some(first) = unexplained.first() {
+        let message = format!(
+            "nothing was written: no reason is given for {}, the first being `{first}`",
+            count(unexplained.len(), "new failure")
+        );
+        return Err(Error::new(message, format!("say why they are accepted: {}", settings.hints.bless)).at(shown(path)));
+    }
+    // What is left matches no case, but only a whole run may drop an entry.
+    if !run.selection.is_empty() || run.shard.is_some() {
+        entries.extend(earlier);
+    }
+    if unsteady > 0 {
+        run.warnings.push(format!("{} cannot be blessed, being flaky or never attempted", count(unsteady, "case")));
+    }
+    let baseline = Baseline { path: shown(path), suite_version: run.suite.version.clone(), entries };
+    disk::write(path, json::pretty(&baseline.to_file(&run.suite.name)).as_bytes())?;
+    run.warnings.push(format!("this run was recorded in {}; review and commit it", baseline.path));
+    Ok(Some(baseline))
+}
+
+fn record(result: &CaseResult, before: Option<(Status, Entry)>, new_reason: Option<&str>) -> Entry {
+    let excused = |status| matches!(status, Status::Fail | Status::Unverifiable);
+    let before = before
+        .filter(|(status, _)| *status == result.status || excused(*status) && excused(result.status))
+        .map(|(_, entry)| entry);
+    let fresh_reason = if result.status == Status::Skip { result.reason.as_deref() } else { new_reason };
+    // An answer that varies, as a hash map's order does, can be pinned only by its kind.
+    let varied = before.as_ref().is_some_and(|before| before.kind == result.kind && before.observed.is_none());
+    let observed = match result.attempts.as_slice() {
+        [first, repeat] if first.pin() == repeat.pin() && !varied => Some(repeat.pin().to_owned()),
+        _ => None,
+    };
+    let reason = before.map_or_else(|| fresh_reason.unwrap_or_default().to_owned(), |before| before.reason);
+    Entry { id: result.id.clone(), reason, kind: result.kind, observed, fingerprint: None }
+}

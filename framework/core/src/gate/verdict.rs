@@ -1,0 +1,132 @@
+//! The verdict on a run, computed here and nowhere else.
+
+use std::collections::HashSet;
+
+use crate::base::count;
+use crate::model::Contents;
+use crate::model::baseline::{Baseline, Entry};
+use crate::model::report::{BaselineInfo, CaseResult, Change, Problem, ProblemKind, Run, Status, Verdict};
+
+const NONE_PASSED: &str = "no case passed: each one that ran is a known failure, or does not gate";
+const EMPTY_SHARD: &str = "no case of this shard ran; only the merged shards can show that any did";
+const ORPHANS_LISTED: usize = 10;
+
+pub(super) fn gate(run: &mut Run, suite: &Contents, baseline: Option<&Baseline>) {
+    if let Some(baseline) = baseline {
+        run.baseline =
+            Some(BaselineInfo { path: baseline.path.clone(), suite_version: baseline.suite_version.clone() });
+        for (result, case) in run.cases.iter_mut().zip(&suite.cases).filter(|(result, _)| result.is_telling()) {
+            match baseline.entries.get(&case.id) {
+                None => result.change = Some(Change::New),
+                Some((status, entry)) => {
+                    result.change = entry
+                        .fingerprint
+                        .as_ref()
+                        .filter(|recorded| **recorded != suite.fingerprint(case))
+                        .map(|_| Change::Changed);
+                    compare(result, *status, entry);
+                }
+            }
+        }
+        run.problems.extend(orphans(run, baseline));
+    }
+    run.problems.extend(unmet_capabilities(run));
+    conclude(run);
+}
+
+/// What follows from the cases alone, and so is worked out again when a run is read or merged.
+pub(super) fn conclude(run: &mut Run) {
+    run.problems.retain(|problem| problem.kind != ProblemKind::NothingRan);
+    run.problems.extend(nothing_ran(run));
+    run.warnings.retain(|warning| ![NONE_PASSED, EMPTY_SHARD].contains(&warning.as_str()));
+    run.warnings.extend(hollow_green(run).map(str::to_owned));
+    let problems = run.problems.iter().map(|problem| problem.kind.verdict());
+    run.verdict = run.cases.iter().map(CaseResult::verdict).chain(problems).max().unwrap_or(Verdict::Incomplete);
+}
+
+fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
+    let holds = match result.status {
+        Status::Fail => {
+            entry.kind == result.kind
+                && entry
+                    .observed
+                    .as_ref()
+                    .is_none_or(|pinned| result.attempts.iter().all(|attempt| attempt.pin() == pinned))
+        }
+        Status::Unverifiable => result.was_judged(),
+        Status::Pass | Status::Skip => true,
+    };
+    let stale = match (recorded, result.status) {
+        (Status::Pass, Status::Pass) => return,
+        _ if recorded == result.status && holds => {
+            result.baselined = true;
+            result.baseline_reason = Some(entry.reason.clone()).filter(|_| recorded != Status::Skip);
+            return;
+        }
+        // Neither says anything of the entry: one is a plain failure, the other no conclusion.
+        (Status::Pass, Status::Fail) | (_, Status::Unverifiable) => return,
+        (Status::Skip, _) => "the baseline lists this case as a skip, but it now runs".to_owned(),
+        (_, Status::Pass) => {
+            format!("unexpected pass: the baseline lists this case as `{recorded}` ({})", entry.reason)
+        }
+        (_, Status::Skip) => "this case used to run, and now skips".to_owned(),
+        (_, Status::Fail) => {
+            let kind = entry.kind.map_or_else(|| recorded.to_string(), |kind| kind.to_string());
+            format!(
+                "a different failure from the one that the baseline pins ({kind}: {})",
+                entry.observed.as_deref().unwrap_or("any")
+            )
+        }
+    };
+    result.stale = Some(stale);
+}
+
+fn orphans(run: &Run, baseline: &Baseline) -> Option<Problem> {
+    let ids: HashSet<&str> = run.cases.iter().map(|case| case.id.as_str()).collect();
+    let orphans: Vec<&str> = baseline.entries.keys().map(String::as_str).filter(|id| !ids.contains(id)).collect();
+    let listed = orphans[..orphans.len().min(ORPHANS_LISTED)].join(", ");
+    let message = format!(
+        "the baseline lists {} that the suite does not have: {listed}; to update it, with no filter or shard: {}",
+        count(orphans.len(), "case"),
+        run.bless
+    );
+    (!orphans.is_empty()).then_some(Problem { kind: ProblemKind::Orphan, message })
+}
+
+fn unmet_capabilities(run: &Run) -> Vec<Problem> {
+    let lacking = run.profile.requires.iter().filter(|capability| !run.binding.capabilities.contains(capability));
+    let problem = |capability| Problem {
+        kind: ProblemKind::ProfileUnmet,
+        message: format!(
+            "the profile `{}` requires `{capability}`, which the binding does not declare; declare it, or choose another profile",
+            run.profile.id
+        ),
+    };
+    lacking.map(problem).collect()
+}
+
+/// A shard may rightly be empty; only the merged shards can tell.
+fn nothing_ran(run: &Run) -> Option<Problem> {
+    let concluded = run.cases.iter().any(|case| matches!(case.status, Status::Pass | Status::Fail));
+    let advice = match run.cases.iter().any(|case| case.status == Status::Unverifiable) {
+        true => "mend what made the cases unverifiable",
+        false => "every selected case skipped; serve a seam, or declare a capability, that the skips name",
+    };
+    let problem = Problem {
+        kind: ProblemKind::NothingRan,
+        message: format!("no case passed or failed, so this run shows nothing: {advice}"),
+    };
+    (!concluded && run.shard.is_none_or(|shard| shard.count == 1)).then_some(problem)
+}
+
+/// Runs that the gate lets through, though no case passed.
+fn hollow_green(run: &Run) -> Option<&'static str> {
+    let any = |status| run.cases.iter().any(|case| case.status == status);
+    if any(Status::Pass) || run.cases.iter().any(|case| case.verdict() != Verdict::Pass) {
+        None
+    } else if any(Status::Fail) {
+        Some(NONE_PASSED)
+    } else {
+        run.shard.map(|_| EMPTY_SHARD)
+    }
+}

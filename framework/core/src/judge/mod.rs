@@ -1,0 +1,218 @@
+//! An expectation and a reply to a status. It reads no file and starts no process.
+
+use std::collections::BTreeSet;
+
+use crate::base::{escape, limits, sha256_hex};
+use crate::model::report::Kind;
+use crate::model::{Bytes, Contents, DIR_SYMBOL, Diagnostics, Expect, Stream, Symbols};
+use crate::seams::script::{Stop, Tried};
+use crate::seams::{Outcome, Refusal, Reply};
+
+/// Judges a reply. `built` holds the symbols of what the suite materialized.
+pub(crate) fn judge(expect: &Expect, reply: &Reply, suite: &Contents, built: &Symbols) -> Tried {
+    answered(reply)?;
+    no_leak(&expect.forbidden, reply)?;
+    Judge { suite, built, reply }.demands(expect)?;
+    let mut misses = Vec::new();
+    for allowed in &*expect.one_of {
+        match judge(allowed, reply, suite, built) {
+            Ok(()) => return Ok(()),
+            Err(miss) => misses.push(miss),
+        }
+    }
+    // The alternative of the same sort as the reply says most about what went wrong.
+    let nearest =
+        misses.into_iter().min_by_key(|miss| matches!(miss.0.kind, Some(Kind::AcceptedInvalid | Kind::RejectedValid)));
+    nearest
+        .map_or(Ok(()), |miss| Err(miss.during(format!("none of the {} allowed outcomes holds", expect.one_of.len()))))
+}
+
+/// A binding's own error is no answer, and neither is a program's death.
+pub(crate) fn answered(reply: &Reply) -> Tried {
+    match reply {
+        Reply::Refused(Refusal::Error(message)) => Err(Stop::unverifiable(format!("the binding broke: {message}"))),
+        Reply::Ran(outcome) if outcome.exit.is_none() => {
+            let how = outcome.signal.map_or_else(|| "no exit code".to_owned(), |signal| format!("signal {signal}"));
+            Err(Stop::fail(Kind::Crash, format!("the program was killed ({how})"))
+                .showing("an exit code", how)
+                .with_log(log_of(outcome)))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn no_leak(forbidden: &[String], reply: &Reply) -> Tried {
+    if forbidden.is_empty() {
+        return Ok(());
+    }
+    let places: Vec<(&str, &[u8])> = match reply {
+        Reply::Output(output) => vec![("the output", output)],
+        Reply::Value(value) => vec![("the id", value.as_bytes())],
+        Reply::Ran(outcome) => vec![("stdout", &outcome.stdout), ("stderr", &outcome.stderr)],
+        Reply::Refused(Refusal::Rejected { message, code }) => {
+            [message].into_iter().chain(code).map(|text| ("the rejection", text.as_bytes())).collect()
+        }
+        Reply::Refused(Refusal::Error(_)) | Reply::Started(_) | Reply::Stopped => Vec::new(),
+    };
+    for (place, bytes) in places {
+        if let Some(found) = forbidden.iter().find(|text| memchr::memmem::find(bytes, text.as_bytes()).is_some()) {
+            return Err(Stop::fail(Kind::Leak, format!("{place} holds the forbidden string `{found}`")));
+        }
+    }
+    Ok(())
+}
+
+fn log_of(outcome: &Outcome) -> String {
+    let tail = &outcome.stderr[outcome.stderr.len().saturating_sub(limits::LOG_BYTES)..];
+    String::from_utf8_lossy(tail).trim().to_owned()
+}
+
+struct Judge<'a> {
+    suite: &'a Contents,
+    built: &'a Symbols,
+    reply: &'a Reply,
+}
+
+impl Judge<'_> {
+    fn demands(&self, expect: &Expect) -> Tried {
+        let accepted = |output: &[u8]| {
+            Err(Stop::fail(Kind::AcceptedInvalid, "an invalid input was accepted")
+                .showing("a rejection", escape::pin(output)))
+        };
+        match self.reply {
+            Reply::Output(output) if expect.rejected => accepted(output),
+            Reply::Value(value) if expect.rejected => accepted(value.as_bytes()),
+            Reply::Output(output) => {
+                self.bytes("the output", expect.output.as_ref(), output).and_then(|()| digest(expect, output))
+            }
+            Reply::Value(value) => {
+                expect.value.iter().try_for_each(|expected| Stop::unless_equal("the id", expected, value))
+            }
+            Reply::Ran(outcome) => self.outcome(expect, outcome).map_err(|stop| stop.with_log(log_of(outcome))),
+            Reply::Refused(Refusal::Rejected { message, code }) => self.rejection(expect, message, code.as_deref()),
+            Reply::Refused(Refusal::Error(_)) => answered(self.reply),
+            Reply::Started(_) | Reply::Stopped => Err(Stop::unverifiable("only a check can judge a server")),
+        }
+    }
+
+    fn rejection(&self, expect: &Expect, message: &str, code: Option<&str>) -> Tried {
+        match &*expect.code {
+            Some(expected) if code != Some(expected) => {
+                let stop =
+                    Stop::fail(Kind::WrongDiagnostic, format!("the input was rejected with the wrong code: {message}"));
+                Err(stop.showing(expected, escape::shorten(code.unwrap_or("no code"), 80)))
+            }
+            _ if expect.rejected => Ok(()),
+            _ if expect.exit.is_none()
+                && expect.output.is_none()
+                && expect.value.is_none()
+                && !expect.one_of.is_empty() =>
+            {
+                Ok(())
+            }
+            _ => {
+                let output = expect
+                    .output
+                    .as_ref()
+                    .and_then(|output| self.suite.bytes(output))
+                    .map(|output| escape::pin(&output));
+                Err(Stop::rejected_valid(
+                    output.or((*expect.value).clone()).unwrap_or_else(|| "an answer".to_owned()),
+                    message,
+                    code,
+                ))
+            }
+        }
+    }
+
+    fn outcome(&self, expect: &Expect, outcome: &Outcome) -> Tried {
+        if let Some(expected) = &*expect.diagnostics {
+            diagnostics(expected, outcome, &self.suite.definition.diagnostics)?;
+        }
+        if let Some((expected, observed)) =
+            expect.exit.zip(outcome.exit).filter(|(expected, observed)| expected != observed)
+        {
+            let kind = match [expected, observed].map(|exit| self.suite.definition.is_refusal(exit)) {
+                [true, false] => Kind::AcceptedInvalid,
+                [false, true] => Kind::RejectedValid,
+                _ => Kind::Mismatch,
+            };
+            return Err(Stop::fail(kind, "the exit code differs")
+                .showing(format!("exit code {expected}"), format!("exit code {observed}")));
+        }
+        for (name, expected) in &*expect.symbols {
+            Stop::unless_equal(
+                format!("symbol `{name}`"),
+                expected,
+                outcome.symbols.get(name).ok_or_else(|| unreported(name))?,
+            )?;
+        }
+        self.bytes("stdout", expect.stdout.as_ref(), &outcome.stdout)?;
+        self.bytes("stderr", expect.stderr.as_ref(), &outcome.stderr)?;
+        digest(expect, &outcome.stdout)
+    }
+
+    fn bytes(&self, what: &str, expected: Option<&Bytes>, observed: &[u8]) -> Tried {
+        let Some(expected) = expected else { return Ok(()) };
+        let mut symbols = match self.reply {
+            Reply::Ran(outcome) => outcome.symbols.clone(),
+            _ => Symbols::new(),
+        };
+        // A runner cannot redefine what the suite built.
+        symbols.extend(self.built.clone());
+        let expected = expected.resolve(&self.suite.files, &symbols).map_err(unreported)?;
+        Stop::unless_equal(what, expected, observed).map_err(|mut stop| {
+            // The directory is new on each attempt, and would make one failure look like many.
+            if let (Some(dir), Ok(text)) = (self.built.get(DIR_SYMBOL), std::str::from_utf8(observed)) {
+                stop.0.observed = Some(escape::pin(text.replace(dir, "{dir}").as_bytes()));
+            }
+            stop
+        })
+    }
+}
+
+fn unreported(symbol: &str) -> Stop {
+    Stop::unverifiable(format!("the runner did not say what the symbol `{symbol}` became"))
+}
+
+fn digest(expect: &Expect, observed: &[u8]) -> Tried {
+    expect
+        .sha256
+        .iter()
+        .try_for_each(|expected| Stop::unless_equal("the output's SHA-256", expected, sha256_hex(observed)))
+}
+
+fn diagnostics(expected: &[String], outcome: &Outcome, source: &Diagnostics) -> Tried {
+    let list = |codes: &mut dyn Iterator<Item = &String>| codes.map(String::as_str).collect::<Vec<_>>().join(", ");
+    let set = |codes: &BTreeSet<String>| escape::pin(format!("[{}]", list(&mut codes.iter())).as_bytes());
+    let expected: BTreeSet<String> = expected.iter().cloned().collect();
+    let stream = match source.stream {
+        Stream::Stdout => &outcome.stdout,
+        Stream::Stderr => &outcome.stderr,
+    };
+    let observed: BTreeSet<String> = match &source.pointer {
+        None => {
+            String::from_utf8_lossy(stream).lines().filter_map(Diagnostics::leading_code).map(str::to_owned).collect()
+        }
+        Some(pointer) => {
+            let document = serde_json::from_slice::<serde_json::Value>(stream).ok();
+            let codes =
+                document.and_then(|mut document| serde_json::from_value(document.pointer_mut(pointer)?.take()).ok());
+            let unreadable =
+                || Stop::fail(Kind::Mismatch, format!("the output is not JSON with an array of codes at `{pointer}`"));
+            codes.ok_or_else(|| unreadable().showing(set(&expected), escape::pin(stream)))?
+        }
+    };
+    let kind = match (expected.is_empty(), observed.is_empty()) {
+        _ if expected == observed => return Ok(()),
+        (false, true) => Kind::AcceptedInvalid,
+        (true, false) => Kind::RejectedValid,
+        _ => Kind::WrongDiagnostic,
+    };
+    let reason = format!(
+        "missing codes: [{}]; extra codes: [{}]",
+        list(&mut expected.difference(&observed)),
+        list(&mut observed.difference(&expected))
+    );
+    Err(Stop::fail(kind, reason).showing(set(&expected), set(&observed)))
+}

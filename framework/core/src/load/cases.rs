@@ -1,0 +1,77 @@
+//! Parses `suite.json` and the files under `cases/`.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::validate;
+use crate::base::json::Document;
+use crate::base::{Error, Result};
+use crate::model::{Case, DEFINITION, Definition, Files, SUITE_FORMAT};
+
+pub(super) fn is_case_file(path: &str) -> bool {
+    path.starts_with("cases/") && (path.ends_with(".json") || path.ends_with(".jsonl"))
+}
+
+pub(super) fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
+    let name = files.display(DEFINITION);
+    let document = Document::new(&name, files.get(DEFINITION).unwrap_or_default())?;
+    let definition: Definition = document.parse(SUITE_FORMAT)?;
+    validate::definition(&definition).map_err(|fault| fault.error.at(document.place_of_last(&fault.token)))?;
+
+    if let Some((path, _)) = files.iter().find(|(path, _)| is_misnamed_case_file(path)) {
+        let help = "end its name with .json (an array) or .jsonl (a case a line), or move it out of cases/";
+        return Err(Error::new("no case would be read from this file", help).at(files.display(path)));
+    }
+    let case_files: Vec<_> = files.iter().filter(|(path, _)| is_case_file(path)).collect();
+    let parsed: Vec<_> =
+        case_files.par_iter().map(|(path, content)| parse_cases(path, content, &definition, files)).collect();
+    let parsed = parsed.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let mut ids = HashSet::with_capacity(parsed.iter().map(|(cases, _)| cases.len()).sum());
+    for ((path, content), (cases, offsets)) in case_files.iter().zip(&parsed) {
+        if let Some((offset, case)) = offsets.iter().zip(cases).find(|(_, case)| !ids.insert(case.id.as_str())) {
+            return Err(duplicate(case).at(Document::new(&files.display(path), content)?.place_of(*offset, &case.id)));
+        }
+    }
+    if ids.is_empty() && definition.catalogue.is_none() {
+        return Err(Error::new("the suite has no cases", "add them as cases/*.json (an array) or cases/*.jsonl")
+            .at(files.display("cases")));
+    }
+    let join = |mut all: Vec<Case>, more| {
+        all.extend(more);
+        all
+    };
+    Ok((definition, parsed.into_iter().map(|(cases, _)| cases).reduce(join).unwrap_or_default()))
+}
+
+/// The cases of one file, and the offset of each in it.
+fn parse_cases(path: &str, content: &[u8], definition: &Definition, files: &Files) -> Result<(Vec<Case>, Vec<usize>)> {
+    let name = files.display(path);
+    let document = Document::new(&name, content)?;
+    let (mut cases, mut offsets) = (Vec::<Case>::new(), Vec::new());
+    let take = |offset, mut case: Case| {
+        validate::case(&mut case, definition, files)
+            .map_err(|fault| fault.error.at(document.place_of(offset, &fault.token)))?;
+        // Neighbours mostly cite the same clauses, and then share one list.
+        if let Some(previous) = cases.last().filter(|previous| previous.clauses == case.clauses) {
+            case.clauses = Arc::clone(&previous.clauses);
+        }
+        cases.push(case);
+        offsets.push(offset);
+        Ok(())
+    };
+    if path.ends_with(".jsonl") { document.lines(take) } else { document.array(take) }?;
+    Ok((cases, offsets))
+}
+
+fn is_misnamed_case_file(path: &str) -> bool {
+    const LIKE_JSON: [&str; 7] = [".json", ".jsonl", ".jsonc", ".json5", ".ndjson", ".yaml", ".yml"];
+    let lower = path.to_ascii_lowercase();
+    lower.starts_with("cases/") && !is_case_file(path) && LIKE_JSON.iter().any(|ending| lower.ends_with(ending))
+}
+
+pub(super) fn duplicate(case: &Case) -> Error {
+    Error::new(format!("duplicate case `{}`", case.id), "give each case its own id")
+}

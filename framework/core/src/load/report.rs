@@ -1,0 +1,38 @@
+//! Reads a stored report.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::base::json::Document;
+use crate::base::{Error, Result, disk};
+use crate::model::report::{Attempt, FORMAT, Report, Run};
+
+/// Its verdicts are as the file has them.
+pub(crate) fn read(path: &Path) -> Result<Report> {
+    let (name, content) = (path.display().to_string(), disk::read(path)?);
+    let document = Document::new(&name, &content)?;
+    if !document.text().trim_start().starts_with('{') {
+        return Err(Error::new("this is not a report", "name a file that `run --json` wrote").at(name));
+    }
+    let report: Report = document.parse(FORMAT)?;
+    report.runs.iter().try_for_each(check_whole).map_err(|fault| fault.at(&name))?;
+    Ok(report)
+}
+
+/// What the renderers rely on in a run that came from a file.
+fn check_whole(run: &Run) -> Result<()> {
+    let refuse = |message: String| Err(Error::new(message, "the file has been altered; run again"));
+    let mut ids = HashSet::with_capacity(run.cases.len());
+    if let Some(case) = run.cases.iter().find(|case| !ids.insert(&case.id)) {
+        return refuse(format!("the case `{}` is listed twice", case.id));
+    } else if !run.evidence.is_sorted_by(|a, b| a.id < b.id) {
+        return refuse("the evidence is not in order of id".to_owned());
+    } else if run.shard.is_some_and(|shard| !(1..=shard.count).contains(&shard.index)) {
+        return refuse("the shard is not one of its count".to_owned());
+    }
+    let is_whole = |attempt: &Attempt| run.evidence_of(attempt).count() == attempt.evidence.len();
+    match run.cases.iter().find(|case| !case.attempts.iter().all(is_whole)) {
+        Some(case) => refuse(format!("the case `{}` cites evidence that is not there", case.id)),
+        None => Ok(()),
+    }
+}

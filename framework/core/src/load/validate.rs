@@ -1,0 +1,355 @@
+//! The rules that a suite must meet to load at all: closed vocabularies, and keys that fit their seam.
+
+use std::collections::BTreeSet;
+
+use super::cases::is_case_file;
+use crate::base::names::{check_name, check_path};
+use crate::base::{Error, escape, limits};
+use crate::model::{
+    Bytes, Case, Commit, DIR_SYMBOL, Definition, Expect, Files, GATE, HTTP_CHECK, Hex, Program, Rare, Seam, Symbols,
+};
+
+/// An error, and the string in the file whose line it belongs to.
+pub(super) struct Fault {
+    pub token: String,
+    pub error: Error,
+}
+
+type Checked = Result<(), Fault>;
+
+fn at(token: &str) -> impl FnOnce(Error) -> Fault {
+    move |error| Fault { token: token.to_owned(), error }
+}
+
+fn refuse(token: &str, message: impl Into<String>, help: impl Into<String>) -> Checked {
+    Err(at(token)(Error::new(message, help)))
+}
+
+fn check_id(what: &str, id: &str) -> Checked {
+    if id.is_empty() || id.len() > limits::ID_BYTES || id.trim() != id || id.contains(char::is_control) {
+        let help = format!("use 1 to {} bytes, with no control character and no space at either end", limits::ID_BYTES);
+        return refuse(id, format!("invalid {what} id `{}`", escape::shorten(id, 80).escape_debug()), help);
+    }
+    Ok(())
+}
+
+fn check_ids<'a>(what: &str, ids: impl IntoIterator<Item = &'a String>) -> Checked {
+    let mut seen = BTreeSet::new();
+    for id in ids {
+        check_id(what, id)?;
+        if !seen.insert(id) {
+            return refuse(id, format!("duplicate {what} `{id}`"), "rename or remove one of the two");
+        }
+    }
+    Ok(())
+}
+
+fn check_member(what: &str, name: &String, vocabulary: &[String]) -> Checked {
+    if vocabulary.is_empty() || vocabulary.contains(name) {
+        return Ok(());
+    }
+    Err(at(name)(Error::unknown(what, name, vocabulary)))
+}
+
+pub(super) fn definition(definition: &Definition) -> Checked {
+    check_name("suite", &definition.name).map_err(at("name"))?;
+    check_id("version", &definition.version)?;
+    check_ids("clause", definition.clauses.iter().map(|clause| &clause.id))?;
+    check_ids("capability", definition.capabilities.iter().map(|capability| &capability.id))?;
+    check_ids("profile", definition.profiles.iter().map(|profile| &profile.id))?;
+    check_ids("limit", definition.limits.iter().map(|limit| &limit.id))?;
+    check_ids("mutant", definition.mutants.iter().flat_map(|mutant| &mutant.id))?;
+    check_ids("kind", &definition.kinds)?;
+    check_ids("code", &definition.codes)?;
+    if let Some(pointer) =
+        definition.diagnostics.pointer.as_ref().filter(|text| !text.is_empty() && !text.starts_with('/'))
+    {
+        return refuse(pointer, format!("`{pointer}` is not a JSON Pointer"), format!("write `/{pointer}`"));
+    }
+    if definition.spec.file.is_none()
+        && (definition.spec.clause_pattern.is_some() || !definition.spec.tables.is_empty())
+    {
+        return refuse(
+            "spec",
+            "`tables` and `clause_pattern` check nothing without `file`",
+            "name the spec's Markdown file",
+        );
+    }
+    if let Some(table) = definition.spec.tables.iter().find(|table| !table.cases.contains("{row}")) {
+        return refuse(&table.cases, "one case would cover every row of the table", "put `{row}` in the glob");
+    }
+    let programs = || definition.reference.iter().chain(&definition.mutants);
+    let declared = programs().flat_map(|program| program.capabilities.iter().flatten());
+    for id in definition.profiles.iter().flat_map(|profile| &profile.requires).chain(declared) {
+        definition.known_capability(id).map_err(at(id))?;
+    }
+    for mutant in &definition.mutants {
+        let (Some(_), Some(clause)) = (&mutant.id, &mutant.breaks) else {
+            return refuse("mutants", "a mutant lacks `id` or `breaks`", "name it, and the clause that it breaks");
+        };
+        // A catalogue's clauses are known only later, and the audit checks them then.
+        if definition.catalogue.is_none() {
+            definition.known_clause(clause).map_err(at(clause))?;
+        }
+    }
+    if definition.jobs.is_some_and(|jobs| jobs.get() > limits::MOST_JOBS) {
+        return refuse("jobs", "`jobs` is past the limit of 256", "ask for fewer");
+    }
+    programs().try_for_each(program)
+}
+
+fn program(program: &Program) -> Checked {
+    let token = program.id.as_deref().unwrap_or("reference");
+    let command_only = program.seam.is_some() || program.capabilities.is_some() || program.reject_exit.is_some();
+    match (&program.adapter, &program.command, &program.start) {
+        (None, Some(_), None) | (None, None, Some(_)) => Ok(()),
+        (Some(_), None, None) if !command_only => Ok(()),
+        (Some(_), None, None) => refuse(
+            token,
+            format!("`{token}` is an adapter, which says for itself what it serves"),
+            "remove `seam`, `capabilities` and `reject_exit`",
+        ),
+        _ => refuse(token, format!("`{token}` needs just one of `command`, `adapter` and `start`"), "give one of them"),
+    }
+}
+
+/// Checks a case, and rewrites its shorthands so that the rest of Plumbline meets one spelling.
+pub(super) fn case(case: &mut Case, definition: &Definition, files: &Files) -> Checked {
+    check_id("case", &case.id)?;
+    if case.id == GATE {
+        return refuse(&case.id, "the id `gate` is the name of each binding's closing trial", "choose another id");
+    }
+    normalise(case)?;
+    if case.clauses.is_empty() {
+        return refuse("clauses", format!("case `{}` cites no clause", case.id), "list the clause that it tests");
+    }
+    for id in &*case.clauses {
+        definition.known_clause(id).map_err(at(id))?;
+    }
+    for id in &*case.requires {
+        definition.known_capability(id).map_err(at(id))?;
+    }
+    if let Some(probe) = case.limit.as_ref().filter(|probe| !definition.limits.iter().any(|limit| limit.id == probe.id))
+    {
+        return Err(at(&probe.id)(Error::unknown("limit", &probe.id, definition.limits.iter().map(|limit| &limit.id))));
+    }
+    case.kind.iter().try_for_each(|kind| check_member("kind", kind, &definition.kinds))?;
+    request(case)?;
+    expectation(case, definition)?;
+    spellings(case, files)
+}
+
+fn normalise(case: &mut Case) -> Checked {
+    fn merge(key: &str, bytes: &mut Option<Bytes>, hex: &mut Rare<Option<Hex>>) -> Checked {
+        match hex.given().and_then(Option::take) {
+            Some(_) if bytes.is_some() => {
+                return refuse(key, format!("both `{key}` and `{key}_hex` are given"), "keep one of them");
+            }
+            Some(hex) => *bytes = Some(Bytes::Hex(hex.0)),
+            None => {}
+        }
+        Ok(())
+    }
+    // Key order would otherwise depend on a serde_json feature of whoever links us.
+    case.declared.given().into_iter().chain(case.expect.custom.given()).for_each(|value| value.sort_all_objects());
+    for step in case.requests.given().into_iter().flatten() {
+        step.body
+            .iter_mut()
+            .chain(step.expect.json.values_mut())
+            .chain(&mut step.expect.schema)
+            .for_each(|value| value.sort_all_objects());
+    }
+    if case.seam == Seam::Http {
+        case.check.get_or_insert_with(|| HTTP_CHECK.to_owned());
+    }
+    merge("input", &mut case.input, &mut case.input_hex)?;
+    merge("output", &mut case.expect.output, &mut case.expect.output_hex)?;
+    case.expect
+        .one_of
+        .given()
+        .into_iter()
+        .flatten()
+        .try_for_each(|allowed| merge("output", &mut allowed.output, &mut allowed.output_hex))
+}
+
+fn misplaced(seam: Seam, keys: &[(&str, bool, &[Seam])]) -> Checked {
+    match keys.iter().find(|(_, present, seams)| *present && !seams.contains(&seam)) {
+        Some((key, _, seams)) => refuse(
+            key,
+            format!("`{key}` means nothing to the {seam} seam"),
+            format!("remove it, or make this a {} case", seams[0]),
+        ),
+        None => Ok(()),
+    }
+}
+
+fn request(case: &Case) -> Checked {
+    use Seam::{Codec, Http, Identifier, Runner, Service};
+    misplaced(
+        case.seam,
+        &[
+            ("kind", case.kind.is_some(), &[Identifier]),
+            ("args", !case.args.is_empty(), &[Runner]),
+            ("files", !case.files.is_empty(), &[Runner]),
+            ("git", case.git.is_some(), &[Runner]),
+            ("requests", !case.requests.is_empty(), &[Http]),
+            ("input", case.input.is_some(), &[Codec, Identifier, Runner, Service]),
+        ],
+    )?;
+    let missing = match case.seam {
+        Identifier if case.kind.is_none() => Some("kind"),
+        Http if case.requests.is_empty() => Some("requests"),
+        _ if case.check.is_some() || case.unavailable.is_some() => None,
+        Codec | Identifier if case.input.is_none() => Some("input"),
+        Service => Some("check"),
+        _ => None,
+    };
+    if let Some(key) = missing {
+        return refuse(
+            &case.id,
+            format!("case `{}` lacks `{key}`", case.id),
+            format!("a {} case needs one", case.seam),
+        );
+    }
+    let mut captured = BTreeSet::from(["unique"]);
+    case.requests
+        .iter()
+        .try_for_each(|step| step.validate(&mut captured))
+        .map_err(|(token, error)| Fault { token, error })?;
+    if case.unavailable.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
+        return refuse("unavailable", "`unavailable` gives no reason", "say what the case lacks");
+    }
+    let commits = case.git.as_ref().map(|git| git.commits.as_slice());
+    if commits.is_some_and(<[_]>::is_empty) {
+        return refuse("commits", "the history has no commit", "add one, or remove `git`");
+    }
+    let commits = commits.unwrap_or_default();
+    check_ids("commit", commits.iter().map(|commit| &commit.name))?;
+    let mut paths = case.files.keys().chain(commits.iter().flat_map(|commit| commit.files.keys()));
+    paths.try_for_each(|path| check_path(path).map_err(at(path)))?;
+    work_tree(case, commits)
+}
+
+/// Follows the files through the history, so that no case fails only when it is built.
+fn work_tree(case: &Case, commits: &[Commit]) -> Checked {
+    let committed = commits.iter().flat_map(|commit| &commit.files).map(|(path, content)| (path, content.is_some()));
+    let mut present: BTreeSet<&str> = BTreeSet::new();
+    for (path, written) in committed.chain(case.files.keys().map(|path| (path, true))) {
+        if !written {
+            if !present.remove(path.as_str()) {
+                return refuse(path, format!("`{path}` is deleted, but no earlier commit has it"), "correct the path");
+            }
+            continue;
+        }
+        let folder = format!("{path}/");
+        let below = present.range(folder.as_str()..).next().is_some_and(|other| other.starts_with(&folder));
+        if below || path.match_indices('/').any(|(end, _)| present.contains(&path[..end])) {
+            return refuse(path, format!("`{path}` makes one name both a file and a folder"), "rename one of the two");
+        }
+        present.insert(path);
+    }
+    Ok(())
+}
+
+fn expectation(case: &Case, definition: &Definition) -> Checked {
+    use Seam::{Codec, Identifier, Runner};
+    for expect in case.expect.with_alternatives() {
+        let keys: [(&str, bool, &[Seam]); 9] = [
+            ("output", expect.output.is_some(), &[Codec]),
+            ("sha256", expect.sha256.is_some(), &[Codec, Runner]),
+            ("value", expect.value.is_some(), &[Identifier]),
+            ("rejected", expect.rejected, &[Codec, Identifier]),
+            ("exit", expect.exit.is_some(), &[Runner]),
+            ("stdout", expect.stdout.is_some(), &[Runner]),
+            ("stderr", expect.stderr.is_some(), &[Runner]),
+            ("diagnostics", expect.diagnostics.is_some(), &[Runner]),
+            ("symbols", !expect.symbols.is_empty(), &[Runner]),
+        ];
+        misplaced(case.seam, &keys)?;
+        let fitting = || {
+            keys.iter()
+                .filter(|(_, _, seams)| seams.contains(&case.seam))
+                .map(|(key, ..)| *key)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let demands = keys.iter().filter(|(_, present, _)| *present).count();
+        if demands == 0 && expect.one_of.is_empty() && case.check.is_none() && case.unavailable.is_none() {
+            return refuse(
+                &case.id,
+                format!("case `{}` would pass on any answer", case.id),
+                format!("give `expect` one of: {}", fitting()),
+            );
+        }
+        if expect.rejected && demands > 1 {
+            return refuse(
+                "rejected",
+                "a rejection has no output or value",
+                "to allow either, list both under `one_of`",
+            );
+        }
+        consistency(expect, case, definition)?;
+    }
+    if case.expect.one_of.iter().any(|allowed| !allowed.one_of.is_empty()) {
+        return refuse("one_of", "`one_of` is nested", "list all the outcomes in the outer one");
+    }
+    Ok(())
+}
+
+fn consistency(expect: &Expect, case: &Case, definition: &Definition) -> Checked {
+    if expect.code.is_some() && !expect.rejected {
+        return refuse(
+            "code",
+            "`code` belongs to a rejection",
+            "add \"rejected\": true; for a runner, use `diagnostics`",
+        );
+    }
+    if expect.exit.is_some_and(|exit| !(0..=255).contains(&exit)) {
+        return refuse("exit", "no program exits with this code on every system", "give one from 0 to 255");
+    }
+    if !expect.custom.is_null() && case.check.is_none() {
+        return refuse("custom", "only a scripted case reads `custom`", "remove it, or name a `check`");
+    }
+    if expect.forbidden.iter().chain(&case.canaries).any(String::is_empty) {
+        return refuse("forbidden", "an empty string is in every answer", "remove it");
+    }
+    for digest in expect.sha256.iter().chain(&*case.input_sha256) {
+        if digest.len() != 64 || !digest.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f')) {
+            return refuse(digest, "not a SHA-256 digest", "write 64 lower-case hex digits");
+        }
+    }
+    let mut codes = expect.code.iter().chain(expect.diagnostics.iter().flatten());
+    codes.try_for_each(|code| check_member("code", code, &definition.codes))
+}
+
+fn spellings(case: &Case, files: &Files) -> Checked {
+    let commits = || case.git.iter().flat_map(|git| &git.commits).map(|commit| commit.name.as_str());
+    let built = || commits().chain((case.seam == Seam::Runner).then_some(DIR_SYMBOL));
+    // A runner may report further symbols, but only once it has answered.
+    let expected = case.expected_bytes().map(|bytes| (bytes, case.seam == Seam::Runner));
+    for (bytes, any_symbol) in case.sent_bytes().map(|bytes| (bytes, false)).chain(expected) {
+        let mut fault = None;
+        bytes.each_leaf(&mut |leaf| match leaf {
+            Bytes::File(path) if files.get(path).is_none() || is_case_file(path) => {
+                let inputs = files.iter().map(|(path, _)| path).filter(|path| !is_case_file(path));
+                fault = Some(at(path)(check_path(path).err().unwrap_or_else(|| Error::unknown("file", path, inputs))));
+            }
+            Bytes::Symbol(name) if !any_symbol && !built().any(|known| known == name) => {
+                fault = Some(at(name)(Error::unknown("symbol", name, built())));
+            }
+            _ => {}
+        });
+        fault.map_or(Ok(()), Err)?;
+        if bytes.size(files) > limits::VALUE_BYTES {
+            let message =
+                format!("case `{}` has a value past the limit of {}", case.id, limits::in_mib(limits::VALUE_BYTES));
+            return refuse(&case.id, message, "make it smaller");
+        }
+    }
+    let symbols = Symbols::new();
+    let mut arguments = case.args.iter().filter_map(|argument| argument.resolve(files, &symbols).ok());
+    if arguments.any(|argument| argument.contains(&0) || std::str::from_utf8(&argument).is_err()) {
+        return refuse("args", "an argument holds a NUL, or is not UTF-8", "pass such bytes in `input` or a file");
+    }
+    Ok(())
+}

@@ -1,0 +1,57 @@
+//! A suite's files, by their paths from its folder.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// Held in memory, so that the bytes which the manifest vouched for are the bytes that run.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Files {
+    /// What errors put before a path.
+    root: PathBuf,
+    contents: BTreeMap<String, Cow<'static, [u8]>>,
+}
+
+impl Files {
+    pub fn embedded(name: &str, folder: &'static include_dir::Dir<'static>) -> Self {
+        let mut files = Self { root: format!("<{name}>").into(), contents: BTreeMap::new() };
+        let mut pending = vec![folder];
+        while let Some(folder) = pending.pop() {
+            pending.extend(folder.dirs());
+            for file in folder.files() {
+                files.contents.insert(file.path().to_string_lossy().replace('\\', "/"), file.contents().into());
+            }
+        }
+        files
+    }
+
+    pub fn new(root: &Path) -> Self {
+        Self { root: root.to_owned(), contents: BTreeMap::new() }
+    }
+
+    pub fn insert(&mut self, path: String, content: Vec<u8>) {
+        self.contents.insert(path, content.into());
+    }
+
+    pub fn get(&self, path: &str) -> Option<&[u8]> {
+        self.contents.get(path).map(AsRef::as_ref)
+    }
+
+    /// In order of path.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.contents.iter().map(|(path, content)| (path.as_str(), content.as_ref()))
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.contents.retain(|path, _| keep(path));
+    }
+
+    /// How errors name a file.
+    pub fn display(&self, path: &str) -> String {
+        self.root.join(path).display().to_string()
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+}

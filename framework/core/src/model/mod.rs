@@ -1,0 +1,36 @@
+//! Plain data: a suite and its cases, what a user asks of a run, the baseline and the report.
+
+pub mod baseline;
+mod bytes;
+mod case;
+mod contents;
+mod definition;
+mod files;
+mod rare;
+pub mod report;
+mod settings;
+mod steering;
+mod step;
+
+pub(crate) use bytes::Hex;
+pub use bytes::{Bytes, Symbols};
+pub use case::{Case, Commit, Expect, History, LimitProbe, ObjectFormat, Seam};
+pub(crate) use contents::Contents;
+pub(crate) use definition::FORMAT as SUITE_FORMAT;
+pub use definition::{
+    Capability, Clause, Definition, Diagnostics, Level, Limit, Profile, Program, Spec, SpecTable, Stream,
+};
+pub(crate) use files::Files;
+pub use rare::Rare;
+pub use settings::{BaselineSource, Hints, Options, Settings, parse_jobs, parse_timeout};
+pub use steering::Aim;
+pub(crate) use steering::{Skip, Steering};
+pub use step::{Response, Statuses, Step};
+
+pub(crate) const DEFINITION: &str = "suite.json";
+/// The symbol for a runner case's working directory.
+pub(crate) const DIR_SYMBOL: &str = "dir";
+/// The check that every http case names. `plumbline-http` supplies it.
+pub(crate) const HTTP_CHECK: &str = "http";
+/// The name of each binding's closing trial, which no case may take.
+pub(crate) const GATE: &str = "gate";

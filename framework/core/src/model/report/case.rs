@@ -1,0 +1,226 @@
+//! What became of one case, and of each attempt at it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+use crate::base::json::is_default;
+
+/// The verdict on one case.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct CaseResult {
+    /// The case's id.
+    pub id: String,
+    /// The clauses that it cites.
+    pub clauses: Arc<[String]>,
+    /// What happened.
+    pub status: Status,
+    /// How it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    /// Why it did not pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The sort of obstacle that kept it from being attempted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<Obstacle>,
+    /// It failed once, and not when repeated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flaky: bool,
+    /// A failure of this case stops the gate, unless it is baselined.
+    #[serde(default = "gating")]
+    pub gates: bool,
+    /// The baseline lists this very failure or skip.
+    #[serde(default)]
+    pub baselined: bool,
+    /// The baseline's reason for a failure that it lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline_reason: Option<String>,
+    /// Why the baseline no longer holds for this case, which stops the gate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stale: Option<String>,
+    /// How the case differs from when the baseline was recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// For a case that failed or is unverifiable: what was sent, shortened and escaped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    /// For such a case: the command that runs it alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<String>,
+    /// For such a case, and for a claim that passed: each attempt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub attempts: Vec<Attempt>,
+}
+
+impl CaseResult {
+    /// What this case alone makes of the gate.
+    pub fn verdict(&self) -> Verdict {
+        match self.status {
+            _ if self.stale.is_some() => Verdict::Fail,
+            Status::Fail if self.gates && !self.baselined => Verdict::Fail,
+            _ if self.obstacle == Some(Obstacle::Budget) => Verdict::Incomplete,
+            Status::Unverifiable if !self.baselined && !self.is_unavailable() => Verdict::Incomplete,
+            _ => Verdict::Pass,
+        }
+    }
+
+    /// Whether the suite knew beforehand that the case cannot be settled.
+    pub fn is_unavailable(&self) -> bool {
+        self.obstacle == Some(Obstacle::Unavailable)
+    }
+
+    /// Whether the result says anything of the implementation, and so belongs in a baseline.
+    pub(crate) fn is_telling(&self) -> bool {
+        matches!(self.obstacle, None | Some(Obstacle::Seam | Obstacle::Capability | Obstacle::Service))
+    }
+
+    /// Whether an unverifiable result is steady enough for a baseline to list.
+    pub(crate) fn was_judged(&self) -> bool {
+        !self.flaky && !self.attempts.is_empty()
+    }
+
+    /// Whether the run was asked to cover this case at all.
+    pub fn selected(&self) -> bool {
+        !matches!(self.obstacle, Some(Obstacle::Selection | Obstacle::Profile | Obstacle::Shard))
+    }
+}
+
+/// What happened to a case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub enum Status {
+    /// The expectation held.
+    Pass,
+    /// It did not, twice.
+    Fail,
+    /// No conclusion could be drawn.
+    Unverifiable,
+    /// The case was not attempted.
+    Skip,
+}
+
+/// How a case failed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub enum Kind {
+    /// The answer was wrong.
+    Mismatch,
+    /// An invalid input was accepted.
+    AcceptedInvalid,
+    /// A valid input was refused.
+    RejectedValid,
+    /// The input was refused with the wrong codes.
+    WrongDiagnostic,
+    /// The answer held a forbidden string.
+    Leak,
+    /// The implementation died.
+    Crash,
+    /// It did not answer in time.
+    Timeout,
+}
+
+/// Why a case was not attempted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// The binding lacks the seam, or the kind of id.
+    Seam,
+    /// The binding lacks a capability.
+    Capability,
+    /// A glob or a name filter left it out.
+    Selection,
+    /// The profile leaves it out.
+    Profile,
+    /// It belongs to another shard.
+    Shard,
+    /// The server turned out not to offer what the case needs.
+    Service,
+    /// The run's requests were used up. The run is incomplete.
+    Budget,
+    /// It would spend funds, and the user has not allowed that.
+    Spend,
+    /// The suite knows that it cannot be settled. The case is unverifiable, and stops nothing.
+    Unavailable,
+    /// The words that it quotes have left their source. The case is unverifiable.
+    Source,
+    /// A variable that it needs is not set. The case is unverifiable, and no baseline can excuse that.
+    Environment,
+}
+
+/// How a case differs from when the baseline was recorded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub enum Change {
+    /// The baseline does not know it.
+    New,
+    /// Its input, needs or expectation are different.
+    Changed,
+}
+
+/// One try at a case.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Attempt {
+    /// What happened.
+    pub status: Status,
+    /// How it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    /// Why it did not pass.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+    /// What should have come back, shortened and escaped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    /// What came back, shortened and escaped. A baseline pins this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed: Option<String>,
+    /// Where the two differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// The end of the binding's stderr.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub log: String,
+    /// The ids of its exchanges in the run's `evidence`, in order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub evidence: Vec<u64>,
+    /// What cut it short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<Obstacle>,
+}
+
+impl Attempt {
+    pub(crate) fn passed() -> Self {
+        Self {
+            status: Status::Pass,
+            kind: None,
+            reason: String::new(),
+            expected: None,
+            observed: None,
+            diff: None,
+            log: String::new(),
+            evidence: Vec::new(),
+            obstacle: None,
+        }
+    }
+
+    /// What tells this failure from another of its kind.
+    pub(crate) fn pin(&self) -> &str {
+        self.observed.as_deref().unwrap_or(&self.reason)
+    }
+}
+
+fn gating() -> bool {
+    true
+}

@@ -1,0 +1,44 @@
+//! What was sent to a server, and what came back.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::json::is_default;
+
+/// One physical request and its raw response, less any secret.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Exchange {
+    /// Unique within its run, from 1.
+    pub id: u64,
+    /// When it was sent, in RFC 3339.
+    pub time: String,
+    /// How long it took.
+    pub duration_ms: u64,
+    /// The HTTP method, or `STDIO`.
+    pub method: String,
+    /// Where it was sent.
+    pub url: String,
+    /// The request's headers, in lower case.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub headers: BTreeMap<String, String>,
+    /// The request's body.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub body: String,
+    /// The HTTP status; null if none came.
+    pub status: Option<u16>,
+    /// The response's headers, in lower case.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub response_headers: BTreeMap<String, String>,
+    /// The response's body. A byte that is not UTF-8 is written as in `<FF>`.
+    #[serde(default)]
+    pub response: String,
+    /// The body had such a byte.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub not_utf8: bool,
+    /// Why no whole response came.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}

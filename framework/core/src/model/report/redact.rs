@@ -1,0 +1,40 @@
+//! Takes secrets out of a run.
+
+use super::{Attempt, Exchange, Run};
+use crate::base::Redactor;
+
+impl Run {
+    /// Every text that a binding, a server or the command line had a hand in.
+    pub(crate) fn redact(&mut self, secrets: &Redactor) {
+        if secrets.is_empty() {
+            return;
+        }
+        let mut texts: Vec<&mut String> = vec![&mut self.bless, &mut self.rerun];
+        texts.extend(self.binding.call.iter_mut().chain(self.problems.iter_mut().map(|problem| &mut problem.message)));
+        for case in &mut self.cases {
+            texts.extend([&mut case.reason, &mut case.input, &mut case.rerun].into_iter().flatten());
+            for Attempt { reason, expected, observed, diff, log, .. } in &mut case.attempts {
+                texts.extend([expected, observed, diff].into_iter().flatten().chain([reason, log]));
+            }
+        }
+        for Exchange { url, headers, body, response_headers, response, error, .. } in &mut self.evidence {
+            texts.extend(
+                [url, body, response]
+                    .into_iter()
+                    .chain(error)
+                    .chain(headers.values_mut())
+                    .chain(response_headers.values_mut()),
+            );
+        }
+        let mut facts: Vec<_> = self.facts.values_mut().collect();
+        while let Some(fact) = facts.pop() {
+            match fact {
+                serde_json::Value::String(text) => texts.push(text),
+                serde_json::Value::Array(items) => facts.extend(items),
+                serde_json::Value::Object(members) => facts.extend(members.values_mut()),
+                _ => {}
+            }
+        }
+        texts.into_iter().for_each(|text| *text = secrets.redact(text));
+    }
+}

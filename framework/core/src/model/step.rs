@@ -1,0 +1,120 @@
+//! One request of an http case. `plumbline-http` sends it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::Error;
+use crate::base::json::{self, is_default, unique_map};
+
+/// A request, what must come back, and what to keep of it. `{{name}}` stands for a captured value.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a request object")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Step {
+    /// The method, in capitals.
+    pub method: String,
+    /// The path and query, from `/`.
+    pub path: String,
+    /// Headers to send.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
+    pub headers: BTreeMap<String, String>,
+    /// A string is sent as it is, and anything else as JSON.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<Value>,
+    /// What must come back.
+    pub expect: Response,
+    /// Names for later requests: each a JSON Pointer into the reply, or `header:NAME`.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
+    pub capture: BTreeMap<String, String>,
+    /// Those captured names whose values are redacted from every output.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub secrets: Vec<String>,
+}
+
+/// What a response must be like. Every key that is present must hold.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an expectation object")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Response {
+    /// The status, or the statuses that are allowed.
+    pub status: Statuses,
+    /// Headers and their values. Parameters after `;` are ignored unless given here.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
+    pub headers: BTreeMap<String, String>,
+    /// JSON Pointers into the body, each with its exact value.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
+    pub json: BTreeMap<String, Value>,
+    /// JSON Pointers that must lead nowhere.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub absent: Vec<String>,
+    /// A JSON Schema for the body, or the path of a file of the suite that holds one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Value>,
+}
+
+/// One HTTP status, or several.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "`status` is a number such as 200, or a list of them")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub enum Statuses {
+    /// Just this one.
+    One(u16),
+    /// Any of these.
+    Any(Vec<u16>),
+}
+
+impl Statuses {
+    /// Those that are allowed.
+    pub fn allowed(&self) -> &[u16] {
+        match self {
+            Self::One(status) => std::slice::from_ref(status),
+            Self::Any(statuses) => statuses,
+        }
+    }
+}
+
+impl Step {
+    pub(crate) fn may_be_refused(&self) -> bool {
+        self.expect.status.allowed().iter().any(|status| *status >= 400)
+    }
+
+    /// `known` holds the names that earlier requests captured, and gains this one's.
+    /// An error comes with the string in the file that it is about.
+    pub(crate) fn validate<'a>(&'a self, known: &mut BTreeSet<&'a str>) -> Result<(), (String, Error)> {
+        let refuse = |token: &str, message: &str, help: &str| {
+            Err((token.to_owned(), Error::new(format!("`{token}` {message}"), help)))
+        };
+        if self.method.is_empty() || !self.method.bytes().all(|byte| byte.is_ascii_uppercase()) {
+            return refuse(&self.method, "is not a method", "write it in capitals, as in GET");
+        } else if !self.path.starts_with('/') {
+            return refuse(&self.path, "is not a path", "begin it with `/`; the server is named when the suite runs");
+        } else if self.expect.status.allowed().is_empty()
+            || self.expect.status.allowed().iter().any(|status| !(100..600).contains(status))
+        {
+            return refuse("status", "holds no HTTP status", "give one from 100 to 599");
+        }
+        let captured = self.capture.values().filter(|source| !source.starts_with("header:"));
+        let mut pointers = self.expect.json.keys().chain(&self.expect.absent).chain(captured);
+        if let Some(pointer) = pointers.find(|pointer| !pointer.is_empty() && !pointer.starts_with('/')) {
+            return refuse(pointer, "is not a JSON Pointer", &format!("write `/{pointer}`"));
+        }
+        let text = json::compact(&(&self.path, &self.headers, &self.body, &self.expect.headers, &self.expect.json));
+        let used = text.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
+        let is_name = |name: &&str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+        if let Some(name) = used.clone().find(|name| !is_name(name) && is_name(&name.trim())) {
+            return refuse(&format!("{{{{{name}}}}}"), "has spaces inside its braces", "remove them");
+        }
+        if let Some(name) = used.filter(is_name).find(|name| !known.contains(name) && !name.starts_with("env.")) {
+            return Err((self.path.clone(), Error::unknown("captured name", name, known.iter())));
+        }
+        if let Some(name) = self.secrets.iter().find(|name| !self.capture.contains_key(*name)) {
+            return Err((name.clone(), Error::unknown("captured name", name, self.capture.keys())));
+        }
+        known.extend(self.capture.keys().map(String::as_str));
+        Ok(())
+    }
+}

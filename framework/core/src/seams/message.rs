@@ -1,0 +1,34 @@
+//! A call on a seam, and what comes back, however they travel.
+
+use std::borrow::Cow;
+
+use super::{Job, Outcome, Refusal};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Request<'a> {
+    Canonicalize(Cow<'a, [u8]>),
+    Identify { kind: Cow<'a, str>, input: Cow<'a, [u8]> },
+    Run(Box<Job>),
+    Start(Box<serde_json::Value>),
+    Stop(String),
+}
+
+impl Request<'_> {
+    pub fn input(&self) -> &[u8] {
+        match self {
+            Self::Canonicalize(input) | Self::Identify { input, .. } => input,
+            Self::Run(job) => &job.input,
+            Self::Start(_) | Self::Stop(_) => &[],
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Reply {
+    Output(Vec<u8>),
+    Value(String),
+    Ran(Box<Outcome>),
+    Started(String),
+    Stopped,
+    Refused(Refusal),
+}

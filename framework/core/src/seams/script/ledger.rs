@@ -1,0 +1,77 @@
+//! What the attempts of one run leave behind for each other and for the report.
+
+use std::any::{Any, TypeId};
+use std::collections::{BTreeSet, HashMap};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::model::report::{Attempt, Exchange, Run, Status};
+
+/// Values that all the checks of a run share, one of each type.
+#[derive(Debug, Default)]
+pub struct Shared(Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>);
+
+impl Shared {
+    /// The value of this type, which starts as its default.
+    pub fn get<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let value = Arc::clone(lock(&self.0).entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default())));
+        value.downcast().unwrap_or_default()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    pub shared: Shared,
+    last_id: AtomicU64,
+    kept: Mutex<HashMap<u64, Arc<Exchange>>>,
+    /// Passes that their checks asked to keep, by case.
+    passes: Mutex<HashMap<String, Attempt>>,
+    secrets: Mutex<BTreeSet<String>>,
+}
+
+impl Ledger {
+    pub fn number(&self, exchange: Exchange) -> Arc<Exchange> {
+        Arc::new(Exchange { id: self.last_id.fetch_add(1, Relaxed) + 1, ..exchange })
+    }
+
+    /// Keeps an attempt's exchanges, and gives their ids.
+    pub fn keep(&self, exchanges: Vec<Arc<Exchange>>) -> Vec<u64> {
+        let ids = exchanges.iter().map(|exchange| exchange.id).collect();
+        lock(&self.kept).extend(exchanges.into_iter().map(|exchange| (exchange.id, exchange)));
+        ids
+    }
+
+    pub fn keep_pass(&self, case: &str, attempt: Attempt) {
+        lock(&self.passes).insert(case.to_owned(), attempt);
+    }
+
+    pub fn conceal(&self, secret: String) {
+        lock(&self.secrets).insert(secret);
+    }
+
+    pub fn secrets(&self) -> BTreeSet<String> {
+        lock(&self.secrets).clone()
+    }
+
+    /// Gives the run its evidence, numbered in the order of the cases so that lanes leave no trace.
+    pub fn settle(&self, run: &mut Run) {
+        let (mut passes, kept, mut numbers) = (lock(&self.passes), lock(&self.kept), HashMap::new());
+        for case in run.cases.iter_mut().take(if kept.is_empty() { 0 } else { usize::MAX }) {
+            if let Some(pass) = passes.remove(&case.id) {
+                case.attempts.retain(|attempt| attempt.status != Status::Pass);
+                case.attempts.push(pass);
+            }
+            for id in case.attempts.iter_mut().flat_map(|attempt| &mut attempt.evidence) {
+                *id = *numbers.entry(*id).or_insert_with_key(|id| {
+                    let number = run.evidence.len() as u64 + 1;
+                    run.evidence.push(Exchange { id: number, ..Exchange::clone(&kept[id]) });
+                    number
+                });
+            }
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,114 @@
+//! A loaded suite, as its script and the engine see it.
+
+use std::any::Any;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Script, SuiteOption};
+use crate::base::Result;
+use crate::model::report::Obstacle;
+use crate::model::{Aim, Bytes, Case, Contents, Definition, Options, Skip, Steering};
+
+/// A suite whose manifest has been verified and whose cases have been read.
+#[derive(Debug, Clone)]
+pub struct LoadedSuite {
+    pub(crate) contents: Contents,
+    pub(crate) steering: Steering,
+    pub(crate) script: Script,
+    pub(crate) options: Options,
+    attachment: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+impl LoadedSuite {
+    /// Gives the contents their script, which then prepares them.
+    pub(crate) fn prepared(contents: Contents, script: Script, options: &Options) -> Result<Self> {
+        script.check_options(options)?;
+        let declared = || script.options.iter();
+        let inherited = declared().filter_map(|option| Some((option.name.to_owned(), option.in_environment()?)));
+        let options: Options = inherited.chain(options.clone()).collect();
+        let secrets = declared().filter(|option| option.is_secret).filter_map(|option| options.get(option.name));
+        let steering = Steering { secrets: secrets.cloned().collect(), ..Steering::default() };
+        let mut suite = Self { contents, steering, script, options: options.clone(), attachment: None };
+        script.prepare.map_or(Ok(()), |prepare| prepare(&mut suite, &options))?;
+        Ok(suite)
+    }
+}
+
+/// For the framework's other crates.
+#[doc(hidden)]
+impl LoadedSuite {
+    /// Names the server to run against when the user names none.
+    pub fn aim_at(&mut self, aim: Aim) {
+        self.steering.aim = Some(aim);
+    }
+
+    pub fn aim(&self) -> Option<&Aim> {
+        self.steering.aim.as_ref()
+    }
+
+    /// Makes a case skip.
+    pub fn withhold(&mut self, case: &str, obstacle: Obstacle, reason: String) {
+        self.steering.withheld.insert(case.to_owned(), Skip { obstacle, reason });
+    }
+
+    pub fn conceal(&mut self, secret: String) {
+        self.steering.secrets.push(secret);
+    }
+
+    /// Keeps what preparing worked out, for the checks to read.
+    pub fn attach(&mut self, attachment: impl Any + Send + Sync) {
+        self.attachment = Some(Arc::new(attachment));
+    }
+
+    pub fn attachment<T: Any>(&self) -> Option<&T> {
+        self.attachment.as_ref()?.downcast_ref()
+    }
+
+    /// The options in force, and whether each is secret.
+    pub fn options(&self) -> impl Iterator<Item = (&'static SuiteOption, &str)> {
+        self.script.options.iter().filter_map(|option| Some((option, self.options.get(option.name)?.as_str())))
+    }
+}
+
+impl LoadedSuite {
+    /// The content of `suite.json`.
+    pub fn definition(&self) -> &Definition {
+        &self.contents.definition
+    }
+
+    /// For [`Suite::prepare`](super::Suite::prepare): the same, to add the clauses that its new cases cite.
+    pub fn definition_mut(&mut self) -> &mut Definition {
+        &mut self.contents.definition
+    }
+
+    /// Every case, in run order: by file, then as written.
+    pub fn cases(&self) -> &[Case] {
+        &self.contents.cases
+    }
+
+    /// The SHA-256 of the manifest.
+    pub fn digest(&self) -> &str {
+        &self.contents.digest
+    }
+
+    /// The folder that the suite was read from, unless a crate embeds it.
+    pub fn folder(&self) -> Option<&Path> {
+        self.contents.folder.as_deref()
+    }
+
+    /// A pinned file, other than a file of cases.
+    pub fn file(&self, path: &str) -> Option<&[u8]> {
+        self.contents.files.get(path)
+    }
+
+    /// How errors name a file of the suite.
+    #[doc(hidden)]
+    pub fn place_of(&self, path: &str) -> String {
+        self.contents.files.display(path)
+    }
+
+    /// What a spelling of bytes stands for, unless it needs a symbol.
+    pub fn bytes(&self, bytes: &Bytes) -> Option<Vec<u8>> {
+        self.contents.bytes(bytes)
+    }
+}

@@ -1,0 +1,24 @@
+//! The Rust that a suite may add to its data, and what that Rust is given.
+
+mod bend;
+mod command;
+mod ledger;
+mod loaded;
+mod option;
+mod service;
+mod stop;
+mod subject;
+mod suite;
+
+pub(crate) use bend::{Bend, Habit};
+pub use command::{CommandFn, Host, SuiteCommand};
+pub(crate) use ledger::Ledger;
+pub use ledger::Shared;
+pub use loaded::LoadedSuite;
+pub use option::SuiteOption;
+pub use stop::Stop;
+pub(crate) use stop::Tried;
+pub(crate) use subject::{Conduit, Stage};
+pub use subject::{Invocation, Subject};
+pub use suite::{Check, Embedded, Finish, Prepare, SelfCheck, Suite};
+pub(crate) use suite::{Origin, Script};

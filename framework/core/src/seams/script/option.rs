@@ -1,0 +1,47 @@
+//! The options that a suite declares.
+
+/// An option: `--NAME VALUE` on the command line, or `PLUMBLINE_NAME` in the environment.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct SuiteOption {
+    /// Its name, in kebab case.
+    pub name: &'static str,
+    /// What help calls its value, such as `DIR`. Empty for a switch.
+    pub value: &'static str,
+    /// What it does.
+    pub help: &'static str,
+    /// Its value is redacted from every output.
+    pub is_secret: bool,
+    /// It may be given many times, and its values are joined by commas.
+    pub is_list: bool,
+}
+
+impl SuiteOption {
+    /// An option with its help.
+    pub const fn new(name: &'static str, value: &'static str, help: &'static str) -> Self {
+        Self { name, value, help, is_secret: false, is_list: false }
+    }
+
+    /// An option that takes no value.
+    pub const fn switch(name: &'static str, help: &'static str) -> Self {
+        Self::new(name, "", help)
+    }
+
+    /// Redacts its value from every output.
+    #[must_use]
+    pub const fn secret(self) -> Self {
+        Self { is_secret: true, ..self }
+    }
+
+    /// Lets it be given many times.
+    #[must_use]
+    pub const fn list(self) -> Self {
+        Self { is_list: true, ..self }
+    }
+
+    pub(super) fn in_environment(&self) -> Option<String> {
+        let value = std::env::var(format!("PLUMBLINE_{}", self.name.replace('-', "_").to_uppercase())).ok()?;
+        let unset = value.is_empty() || self.value.is_empty() && matches!(value.as_str(), "0" | "false");
+        (!unset).then_some(value)
+    }
+}

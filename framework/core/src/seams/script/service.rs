@@ -1,0 +1,149 @@
+//! What a check of a server is given: servers to start, and a place for its evidence.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::subject::refusal;
+use super::{Ledger, Shared, Stop, Subject, Tried};
+use crate::model::Case;
+use crate::model::report::{Attempt, Exchange, Obstacle};
+use crate::seams::{Reply, Request};
+
+/// An interpreter drops its connections well before it exits, and its death is the better explanation.
+const TIME_TO_DIE: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub(crate) struct Served {
+    running: Vec<String>,
+    evidence: Vec<Arc<Exchange>>,
+    /// Set when the attempt is to be kept even if it passes.
+    observed: Option<String>,
+}
+
+impl Subject<'_> {
+    /// Gives the base URL of a server, which is stopped when the attempt ends.
+    pub fn start(&mut self, options: Value) -> Result<String, Stop> {
+        match self.ask(Request::Start(Box::new(options)))? {
+            Reply::Started(base) => {
+                self.served.running.push(base.clone());
+                Ok(base)
+            }
+            other => Err(Stop::unverifiable(format!("the server did not start: {}", refusal(&other).reason()))),
+        }
+    }
+
+    /// Stops a server before the attempt ends.
+    pub fn stop(&mut self, base: &str) -> Result<(), Stop> {
+        self.served.running.retain(|running| running != base);
+        self.ask(Request::Stop(base.to_owned())).map(drop)
+    }
+
+    /// Whether the server was already running. It then ignores the options of [`start`](Self::start),
+    /// and other cases and other people use it too.
+    pub fn shares_server(&self) -> bool {
+        self.stage.shares_server
+    }
+
+    /// Whether other shards may be running the suite's other cases.
+    pub fn is_sharded(&self) -> bool {
+        self.stage.is_sharded
+    }
+
+    /// How long one request may take.
+    pub fn timeout(&self) -> Duration {
+        self.stage.timeout
+    }
+
+    /// Redacts a secret from every output of the run.
+    pub fn conceal(&self, secret: impl Into<String>) {
+        self.stage.ledger.conceal(secret.into());
+    }
+
+    /// A secret from the environment. Without it the case is unverifiable, and cannot be blessed.
+    pub fn secret(&self, variable: &str) -> Result<String, Stop> {
+        let secret = std::env::var(variable).ok().filter(|secret| !secret.is_empty()).ok_or_else(|| {
+            let mut stop = Stop::unverifiable(format!("the variable {variable} is not set"));
+            stop.0.obstacle = Some(Obstacle::Environment);
+            stop
+        })?;
+        self.conceal(&secret);
+        Ok(secret)
+    }
+
+    /// Ends the attempt, and gives what it gathered.
+    pub(crate) fn stop_servers(mut self) -> Served {
+        if !self.shares_server() && self.served.evidence.last().is_some_and(|exchange| exchange.error.is_some()) {
+            std::thread::sleep(TIME_TO_DIE);
+        }
+        while let Some(base) = self.served.running.pop().filter(|_| !self.conduit.has_faulted()) {
+            // A fault is kept on the subject, and no other trouble in stopping bears on the case.
+            let _ = self.stop(&base);
+        }
+        self.served
+    }
+}
+
+impl Served {
+    pub fn with_evidence(self, tried: Tried, case: &Case, ledger: &Ledger) -> Tried {
+        let Self { evidence, observed, .. } = self;
+        match (tried, observed) {
+            (Err(mut stop), _) if !evidence.is_empty() => {
+                stop.0.evidence = ledger.keep(evidence);
+                Err(stop)
+            }
+            (Ok(()), Some(observed)) => {
+                let observed = Some(observed).filter(|text| !text.is_empty());
+                ledger.keep_pass(&case.id, Attempt { observed, evidence: ledger.keep(evidence), ..Attempt::passed() });
+                Ok(())
+            }
+            (tried, _) => tried,
+        }
+    }
+}
+
+/// For the HTTP and MCP clients, which call these on a check's behalf.
+#[doc(hidden)]
+impl Subject<'_> {
+    /// Adds an exchange to this attempt's evidence.
+    pub fn record(&mut self, exchange: Exchange) -> Arc<Exchange> {
+        let exchange = self.stage.ledger.number(exchange);
+        self.cite(&exchange);
+        exchange
+    }
+
+    /// Adds one that an earlier attempt recorded.
+    pub fn cite(&mut self, exchange: &Arc<Exchange>) {
+        self.answers += usize::from(exchange.error.is_none());
+        if !self.served.evidence.iter().any(|cited| cited.id == exchange.id) {
+            self.served.evidence.push(Arc::clone(exchange));
+        }
+    }
+
+    /// Fails if a response holds one of the case's forbidden strings.
+    pub fn check_leaks(&self, exchange: &Exchange) -> Result<(), Stop> {
+        let forbidden = &self.case.expect.forbidden;
+        let mut texts =
+            exchange.response_headers.values().chain([&exchange.response]).filter(|_| !forbidden.is_empty());
+        texts.try_for_each(|text| self.conduit.check_leaks(&Reply::Output(text.clone().into())))
+    }
+
+    /// Keeps this attempt and its evidence even if it passes.
+    pub fn keep(&mut self, observed: String) {
+        self.served.observed = Some(observed);
+    }
+
+    pub fn profile(&self) -> Option<&str> {
+        self.stage.profile.as_deref()
+    }
+
+    pub fn shared(&self) -> &Shared {
+        &self.stage.ledger.shared
+    }
+
+    /// Under an audit's degenerate mutant, turns a server's answer into that mutant's.
+    pub fn bend(&self, asked: &str, refused: &mut bool, answer: &mut String) {
+        self.stage.bend.iter().for_each(|bend| bend.apply(asked, refused, answer));
+    }
+}

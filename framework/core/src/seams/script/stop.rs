@@ -1,0 +1,134 @@
+//! How an attempt at a case ends without passing.
+
+use std::fmt;
+
+use crate::base::{diff::diff, escape};
+use crate::model::report::{Attempt, Kind, Obstacle, Status};
+
+const LONGEST_REASON: usize = 1000;
+
+/// Ends a scripted case without a pass. `?` turns any other error into an unverifiable result.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stop(pub(crate) Box<Attempt>);
+
+/// The result of one attempt.
+pub(crate) type Tried = Result<(), Stop>;
+
+impl Stop {
+    /// The implementation broke a clause. A baseline pins `reason`, so keep times and paths out of it.
+    pub fn fail(kind: Kind, reason: impl fmt::Display) -> Self {
+        let mut stop = Self::unverifiable(reason);
+        (stop.0.status, stop.0.kind) = (Status::Fail, Some(kind));
+        stop
+    }
+
+    /// `what` should have been `expected`. The failure shows a diff, and a baseline pins `observed`.
+    pub fn mismatch(what: impl fmt::Display, expected: impl AsRef<[u8]>, observed: impl AsRef<[u8]>) -> Self {
+        let (expected, observed) = (expected.as_ref(), observed.as_ref());
+        let mut stop =
+            Self::fail(Kind::Mismatch, format!("{what} differs")).showing(escape::pin(expected), escape::pin(observed));
+        stop.0.diff = Some(diff(expected, observed));
+        stop
+    }
+
+    /// Passes if the two are equal, and is a [`mismatch`](Self::mismatch) if not.
+    pub fn unless_equal(
+        what: impl fmt::Display,
+        expected: impl AsRef<[u8]>,
+        observed: impl AsRef<[u8]>,
+    ) -> Result<(), Self> {
+        if expected.as_ref() == observed.as_ref() { Ok(()) } else { Err(Self::mismatch(what, expected, observed)) }
+    }
+
+    /// No conclusion can be drawn.
+    pub fn unverifiable(reason: impl fmt::Display) -> Self {
+        let reason = escape::shorten(&reason.to_string(), LONGEST_REASON);
+        Self(Box::new(Attempt { status: Status::Unverifiable, reason, ..Attempt::passed() }))
+    }
+
+    /// The server turned out not to offer what the case needs. Prefer a capability, which is known beforehand.
+    pub fn skip(reason: impl fmt::Display) -> Self {
+        let mut stop = Self::unverifiable(reason);
+        (stop.0.status, stop.0.obstacle) = (Status::Skip, Some(Obstacle::Service));
+        stop
+    }
+
+    /// Says that the budget is what ended the attempt, which makes the run incomplete.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_want_of_budget(mut self) -> Self {
+        self.0.obstacle = Some(Obstacle::Budget);
+        self
+    }
+
+    /// Why the case did not pass.
+    pub fn reason(&self) -> &str {
+        &self.0.reason
+    }
+
+    /// How the attempt ended.
+    pub fn status(&self) -> Status {
+        self.0.status
+    }
+
+    /// Says what should have come back and what did. A baseline then pins `observed` and not the reason.
+    #[must_use]
+    pub fn showing(mut self, expected: impl Into<String>, observed: impl Into<String>) -> Self {
+        (self.0.expected, self.0.observed) = (Some(expected.into()), Some(observed.into()));
+        self
+    }
+
+    /// Puts the step at which this happened before the reason.
+    #[must_use]
+    pub fn during(mut self, step: impl fmt::Display) -> Self {
+        self.0.reason = format!("{step}: {}", self.0.reason);
+        self
+    }
+
+    /// Gives another reason.
+    #[must_use]
+    pub fn because(mut self, reason: impl fmt::Display) -> Self {
+        self.0.reason = escape::shorten(&reason.to_string(), LONGEST_REASON);
+        self
+    }
+
+    /// Calls a failure by another kind, where the suite knows better what it means.
+    #[must_use]
+    pub fn of_kind(mut self, kind: Kind) -> Self {
+        self.0.kind = self.0.kind.map(|_| kind);
+        self
+    }
+
+    /// How the case failed; `None` if it is only unverifiable.
+    pub fn kind(&self) -> Option<Kind> {
+        self.0.kind
+    }
+
+    /// A library's wording may change between versions, so only the fact and the code are pinned.
+    pub(crate) fn rejected_valid(expected: String, message: &str, code: Option<&str>) -> Self {
+        let observed = code.map_or_else(
+            || "a rejection".to_owned(),
+            |code| format!("a rejection with the code {}", escape::shorten(code, 80)),
+        );
+        Self::fail(Kind::RejectedValid, format!("a valid input was rejected: {message}")).showing(expected, observed)
+    }
+
+    /// Adds what the implementation wrote on stderr.
+    #[must_use]
+    pub fn with_log(mut self, log: String) -> Self {
+        if !log.is_empty() {
+            self.0.log = log;
+        }
+        self
+    }
+
+    pub(crate) fn is_failure(&self) -> bool {
+        self.0.status == Status::Fail
+    }
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Stop {
+    fn from(cause: E) -> Self {
+        Self::unverifiable(format!("the suite could not carry out the case: {:#}", cause.into()))
+    }
+}

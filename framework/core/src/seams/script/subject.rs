@@ -1,0 +1,168 @@
+//! The implementation under test, as one attempt at one case sees it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::service::Served;
+use super::{Bend, Ledger, LoadedSuite, Stop, Tried};
+use crate::base::escape;
+use crate::model::{Case, Expect, Options};
+use crate::seams::{Job, Outcome, Refusal, Reply, Request};
+
+/// What all the attempts of a run share.
+pub(crate) struct Stage<'a> {
+    pub suite: &'a LoadedSuite,
+    /// The binding's values for the suite's options.
+    pub options: Option<&'a Options>,
+    pub profile: Option<String>,
+    pub timeout: Duration,
+    pub is_sharded: bool,
+    pub shares_server: bool,
+    pub ledger: Ledger,
+    /// Set when the audit wants a server's answers made degenerate.
+    pub bend: Option<Bend>,
+}
+
+/// What the engine does for one attempt. It is not `Send`, since a worker dies with the thread that started it.
+pub(crate) trait Conduit {
+    /// Stops on a fault, on the binding's own error, and on a forbidden string.
+    fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop>;
+
+    fn judge(&self, expect: &Expect, reply: &Reply) -> Tried;
+
+    fn check_leaks(&self, reply: &Reply) -> Tried;
+
+    fn restart(&mut self);
+
+    fn has_faulted(&self) -> bool;
+}
+
+/// What a scripted check is given: its case, and a way to call the binding.
+///
+/// A crash, a timeout, the binding's own error, or one of the case's forbidden strings in a
+/// reply comes back as a [`Stop`]; pass it on with `?`.
+pub struct Subject<'a> {
+    pub(super) stage: &'a Stage<'a>,
+    pub(super) case: &'a Case,
+    pub(super) conduit: &'a mut dyn Conduit,
+    pub(super) answers: usize,
+    pub(super) served: Served,
+}
+
+/// What a scripted check asks a runner to do.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Invocation {
+    /// The absolute working directory.
+    pub dir: PathBuf,
+    /// The arguments.
+    pub args: Vec<String>,
+    /// Standard input.
+    pub input: Vec<u8>,
+}
+
+impl Invocation {
+    /// An invocation with empty input.
+    pub fn new<S: Into<String>>(dir: impl Into<PathBuf>, args: impl IntoIterator<Item = S>) -> Self {
+        Self { dir: dir.into(), args: args.into_iter().map(Into::into).collect(), input: Vec::new() }
+    }
+
+    /// Sets standard input.
+    #[must_use]
+    pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.input = input.into();
+        self
+    }
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn new(stage: &'a Stage<'a>, case: &'a Case, conduit: &'a mut dyn Conduit) -> Self {
+        Self { stage, case, conduit, answers: 0, served: Served::default() }
+    }
+
+    pub(crate) fn was_answered(&self) -> bool {
+        self.answers > 0
+    }
+
+    /// The case being run.
+    pub fn case(&self) -> &'a Case {
+        self.case
+    }
+
+    /// The suite that it belongs to.
+    pub fn suite(&self) -> &'a LoadedSuite {
+        self.stage.suite
+    }
+
+    /// The value of one of the suite's options: the user's, or else the binding's.
+    pub fn option(&self, name: &str) -> Option<&'a str> {
+        self.suite().options.get(name).or_else(|| self.stage.options?.get(name)).map(String::as_str)
+    }
+
+    /// The case's `input`; empty if it has none, or if that needs a symbol.
+    pub fn input(&self) -> Vec<u8> {
+        self.case.input.as_ref().and_then(|input| self.suite().bytes(input)).unwrap_or_default()
+    }
+
+    /// The canonical form of a valid input. A rejection fails the case.
+    pub fn canonicalize(&mut self, input: &[u8]) -> Result<Vec<u8>, Stop> {
+        Ok(self.canonicalize_all(&[input])?.remove(0))
+    }
+
+    /// The same for many inputs, sent ahead of their replies.
+    pub fn canonicalize_all(&mut self, inputs: &[impl AsRef<[u8]>]) -> Result<Vec<Vec<u8>>, Stop> {
+        let requests: Vec<_> = inputs.iter().map(|input| Request::Canonicalize(input.as_ref().into())).collect();
+        let outputs = self.exchange(&requests)?.into_iter().zip(inputs).map(|(reply, input)| match reply {
+            Reply::Output(output) => Ok(output),
+            other => Err(refusal(&other).during(format!("on `{}`", escape::excerpt(input.as_ref(), 60)))),
+        });
+        outputs.collect()
+    }
+
+    /// The id of a valid input. A rejection fails the case.
+    pub fn identify(&mut self, kind: &str, input: &[u8]) -> Result<String, Stop> {
+        match self.ask(Request::Identify { kind: kind.into(), input: input.into() })? {
+            Reply::Value(value) => Ok(value),
+            other => Err(refusal(&other)),
+        }
+    }
+
+    /// Runs the implementation. Death by a signal comes back as an outcome, for the check to judge.
+    pub fn run(&mut self, invocation: Invocation) -> Result<Outcome, Stop> {
+        let Invocation { dir, args, input } = invocation;
+        let job = Job { case: self.case.id.clone(), declared: (*self.case.declared).clone(), dir, args, input };
+        match self.ask(Request::Run(Box::new(job)))? {
+            Reply::Ran(outcome) => Ok(*outcome),
+            other => Err(refusal(&other)),
+        }
+    }
+
+    /// Judges an outcome as a data case's would be.
+    pub fn judge(&self, expect: &Expect, outcome: &Outcome) -> Result<(), Stop> {
+        self.conduit.judge(expect, &Reply::Ran(Box::new(outcome.clone())))
+    }
+
+    /// Ends the binding's process, so that the next call starts a new one.
+    pub fn restart(&mut self) {
+        self.conduit.restart();
+    }
+
+    pub(super) fn ask(&mut self, request: Request<'_>) -> Result<Reply, Stop> {
+        Ok(self.exchange(&[request])?.remove(0))
+    }
+
+    fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop> {
+        let replies = self.conduit.exchange(requests)?;
+        self.answers += replies.iter().filter(|reply| !matches!(reply, Reply::Started(_) | Reply::Stopped)).count();
+        Ok(replies)
+    }
+}
+
+pub(super) fn refusal(reply: &Reply) -> Stop {
+    match reply {
+        Reply::Refused(Refusal::Rejected { message, code }) => {
+            Stop::rejected_valid("an answer".to_owned(), message, code.as_deref())
+        }
+        _ => Stop::unverifiable("the binding answered another request than the one asked"),
+    }
+}

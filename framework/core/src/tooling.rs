@@ -1,0 +1,25 @@
+//! What the macros and the framework's other crates need. It is no part of the public API, and may change in any release.
+
+pub use {include_dir, inventory};
+
+pub use crate::audit::{Audit, Audited, Fate, Mutant, audit};
+pub use crate::base::disk::{check_writable, read, write};
+pub use crate::base::json::{Document, pretty, reword};
+pub use crate::base::names::check_name;
+pub use crate::base::url::{Url, check_base};
+pub use crate::base::{Globs, count, escape, sha256_hex as sha256};
+pub use crate::engine::{Planned, describe_input};
+pub use crate::gate::run;
+pub use crate::harness::harness_main;
+pub use crate::link::dialogue::{Dialogue, Heard};
+pub use crate::link::target::Target;
+pub use crate::link::worker::{serve, serve_if_worker};
+pub use crate::load::{Finding, Locked, assemble, load_folder, lock, self_check};
+pub use crate::model::{Aim, BaselineSource, Hints, Settings, parse_jobs, parse_timeout};
+pub use crate::render::{
+    BAD, BOLD, GOOD, Tally, UNSURE, failure, github, headline, label, markdown, paint, plain_failure, summary, verdict,
+};
+#[cfg(feature = "schema")]
+pub use crate::schema::schemas;
+pub use crate::seams::script::Shared;
+pub use crate::seams::{Registration, registered};

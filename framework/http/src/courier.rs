@@ -1,0 +1,93 @@
+//! Restraint towards somebody else's server: one ceiling on attempts, a pace for each host, and one retry.
+
+use std::collections::HashMap;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use plumbline::report::Exchange;
+use plumbline::tooling::Url;
+
+use crate::transport::{self, Limits, Request, Until, is_oversized};
+
+const SHORTEST_WAIT: Duration = Duration::from_millis(500);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+/// Sends requests one at a time.
+#[derive(Debug)]
+pub struct Courier {
+    ceiling: u32,
+    pace: Duration,
+    spent: u32,
+    last_start: HashMap<String, Instant>,
+}
+
+impl Courier {
+    /// `ceiling` counts physical attempts, and `pace` is the least time between starts on one host.
+    pub fn new(ceiling: u32, pace: Duration) -> Self {
+        Self { ceiling, pace, spent: 0, last_start: HashMap::new() }
+    }
+
+    /// How many attempts it has made.
+    pub fn spent(&self) -> u32 {
+        self.spent
+    }
+
+    /// Whether it may make no more.
+    pub fn is_exhausted(&self) -> bool {
+        self.spent >= self.ceiling
+    }
+
+    /// Every attempt made, the last being the one to go by; and whether the ceiling kept another from being made.
+    pub fn fetch(&mut self, request: &Request, limits: Limits, until: Until<'_>) -> (Vec<Exchange>, bool) {
+        let (mut attempts, mut wait) = (Vec::new(), Some(Duration::ZERO));
+        while let Some(pause) = wait.filter(|_| attempts.len() < 2) {
+            if self.is_exhausted() {
+                return (attempts, true);
+            }
+            let host = Url::split(&request.url).host();
+            let due = self.last_start.get(host).map_or(Duration::ZERO, |last| self.pace.saturating_sub(last.elapsed()));
+            sleep(pause.max(due));
+            self.last_start.insert(host.to_owned(), Instant::now());
+            self.spent += 1;
+            let exchange = transport::send(request, limits, until);
+            wait = wait_before_retry(&exchange);
+            attempts.push(exchange);
+        }
+        (attempts, false)
+    }
+}
+
+/// `None` unless trying again could end otherwise.
+pub fn wait_before_retry(exchange: &Exchange) -> Option<Duration> {
+    let passing = matches!(exchange.status, Some(429 | 500..)) || exchange.error.is_some() && !is_oversized(exchange);
+    let asked = exchange.response_headers.get("retry-after").and_then(|text| {
+        let until = |date: chrono::DateTime<_>| (date.to_utc() - chrono::Utc::now()).to_std().ok();
+        text.trim()
+            .parse()
+            .ok()
+            .map(Duration::from_secs)
+            .or_else(|| until(chrono::DateTime::parse_from_rfc2822(text).ok()?))
+    });
+    passing.then(|| asked.unwrap_or_default().clamp(SHORTEST_WAIT, LONGEST_WAIT))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_heeded_in_seconds_or_as_a_date_within_bounds() {
+        let wait = |status, header: &str| {
+            let mut exchange = Exchange::default();
+            (exchange.status, exchange.response_headers) =
+                (Some(status), [("retry-after".to_owned(), header.to_owned())].into());
+            wait_before_retry(&exchange).map(|wait| wait.as_millis())
+        };
+        assert_eq!([wait(429, "2"), wait(503, "soon"), wait(429, "86400")], [Some(2000), Some(500), Some(30_000)]);
+        assert_eq!(
+            [wait(429, "Wed, 21 Oct 2015 07:28:00 GMT"), wait(429, "Thu, 01 Jan 2099 00:00:00 GMT")],
+            [Some(500), Some(30_000)]
+        );
+        assert_eq!([wait(200, "2"), wait(302, "2"), wait(404, "2")], [None; 3]);
+    }
+}

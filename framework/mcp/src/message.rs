@@ -1,0 +1,149 @@
+//! MCP's messages, whatever carries them.
+
+use plumbline::report::Kind;
+use plumbline::suite::{Stop, Subject};
+use serde_json::{Value, json};
+
+use plumbline_http::{Schema, events};
+
+/// The revision that the client asks for.
+pub const REVISION: &str = "2025-11-25";
+
+/// A request.
+pub fn call(id: &Value, method: &str, params: Value) -> Value {
+    json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params })
+}
+
+/// A notification with no parameters.
+pub fn notification(method: &str) -> Value {
+    json!({ "jsonrpc": "2.0", "method": method })
+}
+
+/// Notifications and the server's own requests may come first. With one request in flight, anything else is its reply.
+pub(super) fn is_reply(message: &Value) -> bool {
+    message.get("method").is_none() && (message.get("result").is_some() || message.get("error").is_some())
+}
+
+/// The reply in a body, which is either JSON or a stream of events.
+pub(crate) fn reply_in(body: &str) -> Option<Reply> {
+    let in_stream = || events(body).iter().filter_map(|event| serde_json::from_str(&event.data).ok()).find(is_reply);
+    serde_json::from_str(body).ok().filter(is_reply).or_else(in_stream).map(Reply)
+}
+
+/// A stream may stay open after its reply.
+pub fn is_answered(body: &str) -> bool {
+    !body.trim_start().starts_with('{') && reply_in(body).is_some()
+}
+
+/// A JSON-RPC reply, whole.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reply(pub Value);
+
+impl Reply {
+    /// The reply in an HTTP body, which is either JSON or a stream of events.
+    pub fn in_body(body: &str) -> Option<Self> {
+        reply_in(body)
+    }
+
+    /// Its `result`; null if it has none.
+    pub fn result(&self) -> &Value {
+        &self.0["result"]
+    }
+
+    /// Its JSON-RPC `error`.
+    pub fn error(&self) -> Option<&Value> {
+        self.0.get("error").filter(|error| !error.is_null())
+    }
+
+    /// Whether it is a JSON-RPC error, or a tool's `isError`.
+    pub fn is_refusal(&self) -> bool {
+        self.error().is_some() || self.result()["isError"] == true
+    }
+
+    /// The text blocks of a tool's result.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let blocks = self.result()["content"].as_array().into_iter().flatten();
+        blocks.filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str())
+    }
+
+    /// As an audit's degenerate mutant would have it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn bent(self, subject: &Subject<'_>, params: &Value) -> Self {
+        let before = (self.is_refusal(), self.result().to_string());
+        let (mut refused, mut result) = before.clone();
+        subject.bend(&params.to_string(), &mut refused, &mut result);
+        match refused {
+            _ if (refused, &result) == (before.0, &before.1) => self,
+            true => Self(json!({ "jsonrpc": "2.0", "id": self.0["id"], "result": { "isError": true, "content": [] } })),
+            false => Self(
+                json!({ "jsonrpc": "2.0", "id": self.0["id"], "result": serde_json::from_str::<Value>(&result).ok() }),
+            ),
+        }
+    }
+}
+
+/// A tool as the server lists it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Tool(pub Value);
+
+impl Tool {
+    /// How many pages of tools are read before the list is taken to have no end.
+    const MOST_PAGES: usize = 100;
+
+    /// Follows `nextCursor`, given a way to ask for one page. A list that never ends fails the case.
+    #[doc(hidden)]
+    pub fn list(mut page: impl FnMut(Value) -> Result<Reply, Stop>) -> Result<Vec<Self>, Stop> {
+        let (mut tools, mut cursors) = (Vec::new(), Vec::new());
+        while cursors.len() < Self::MOST_PAGES {
+            let reply = page(cursors.last().map_or_else(|| json!({}), |cursor| json!({ "cursor": cursor })))?;
+            let listed = reply.result()["tools"]
+                .as_array()
+                .ok_or_else(|| Stop::fail(Kind::Mismatch, "`tools/list` gave no list of tools"))?;
+            tools.extend(listed.iter().cloned().map(Self));
+            match &reply.result()["nextCursor"] {
+                Value::Null => return Ok(tools),
+                cursor if cursors.contains(cursor) => {
+                    return Err(Stop::fail(Kind::Mismatch, "`nextCursor` leads back to an earlier page"));
+                }
+                cursor => cursors.push(cursor.clone()),
+            }
+        }
+        Err(Stop::fail(Kind::Mismatch, format!("the list of tools has not ended after {} pages", Self::MOST_PAGES)))
+    }
+
+    /// Its name; empty if it has none.
+    pub fn name(&self) -> &str {
+        self.0["name"].as_str().unwrap_or_default()
+    }
+
+    /// Whether the server marks it so.
+    pub fn is_read_only(&self) -> bool {
+        self.0["annotations"]["readOnlyHint"] == true
+    }
+
+    /// Whether Plumbline may ever call it: it is read-only, and its name has no "secret" in it.
+    pub fn is_callable(&self) -> bool {
+        self.is_read_only() && !self.name().to_lowercase().contains("secret")
+    }
+
+    /// Says why these arguments do not fit its input schema.
+    pub fn check_arguments(&self, arguments: &Value) -> Result<(), String> {
+        Schema::new(&self.0["inputSchema"])
+            .map_err(|fault| format!("its input schema is not valid: {fault}"))?
+            .check(arguments)
+    }
+
+    /// Holds a result to its output schema, which it must have.
+    pub fn check_output(&self, reply: &Reply) -> Result<(), Stop> {
+        let fail = |what: String| Stop::fail(Kind::Mismatch, format!("`{}` {what}", self.name()));
+        let invalid =
+            |fault| Stop::unverifiable(format!("the output schema of `{}` is not valid: {fault}", self.name()));
+        let schema = Schema::new(&self.0["outputSchema"]).map_err(invalid)?;
+        let content = reply
+            .result()
+            .get("structuredContent")
+            .ok_or_else(|| fail("has an output schema, but gave no `structuredContent`".into()))?;
+        schema.check(content).map_err(|fault| fail(format!("breaks its output schema: {fault}")))
+    }
+}
