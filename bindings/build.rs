@@ -5,33 +5,41 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// Folders that hold no bindings.
-const OTHER_FOLDERS: [&str; 7] = ["src", "tests", "reference", "baselines", "node_modules", ".venv", "target"];
+const OTHER_FOLDERS: [&str; 8] =
+    ["src", "shared", "tests", "reference", "baselines", "node_modules", ".venv", "target"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let suites = entries(&root).into_iter().filter(|folder| !OTHER_FOLDERS.iter().any(|other| folder.ends_with(other)));
     let files = suites.flat_map(|path| if path.is_dir() { entries(&path) } else { vec![path] });
 
-    let mut code = String::new();
+    let (mut code, mut with_reference) = (String::new(), Vec::new());
     for file in files.filter(|file| !file.ends_with("build.rs")) {
         let (folder, stem) = names(&file);
-        let feature = if stem == "reference" { "references" } else { "libraries" };
-        let gate = format!("#[cfg(feature = {feature:?})]");
+        let identifier = |name: &str| name.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
         match file.extension().and_then(|extension| extension.to_str()) {
             Some("rs") => {
-                let module =
-                    format!("{folder}_{stem}").replace(|character: char| !character.is_ascii_alphanumeric(), "_");
-                writeln!(code, "{gate} #[path = {file:?}] mod {module};")?;
+                let feature = match file.with_file_name("reference.rs").exists() {
+                    true if stem == "reference" => "references",
+                    true => "libraries",
+                    false => "corpus-libraries",
+                };
+                let module = identifier(&format!("{folder}_{stem}"));
+                writeln!(code, "#[cfg(feature = {feature:?})] #[path = {file:?}] mod {module};")?;
+                with_reference.extend((stem == "reference").then_some(folder));
             }
             Some("py" | "mjs") if file.parent() != Some(&root) => {
-                writeln!(
-                    code,
-                    "{gate} plumbline::bind_all!(|| [crate::adapters::bind(&plumbline_{folder}::SUITE, {stem:?}, {file:?})]);"
-                )?;
+                // An adapter's first line may name the profile that it runs under.
+                let text = fs::read_to_string(&file)?;
+                let profile = text.lines().next().and_then(|line| line.split_once("(profile ")?.1.split(')').next());
+                let suite = format!("&plumbline_{}::SUITE", identifier(&folder));
+                let binding = format!("crate::adapters::bind({suite}, {stem:?}, {file:?}, {profile:?})");
+                writeln!(code, "#[cfg(feature = \"libraries\")] plumbline::bind_all!(|| [{binding}]);")?;
             }
             _ => {}
         }
     }
+    writeln!(code, "const WITH_REFERENCE: &[&str] = &{with_reference:?};")?;
     writeln!(code, "const BASELINES: &[(&str, &str, &str)] = &[")?;
     for file in entries(&root.join("baselines")).iter().flat_map(|suite| entries(suite)) {
         let (suite, binding) = names(&file);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use plumbline::{Binding, Suite};
 
-pub(crate) fn bind(suite: &'static Suite, name: &str, script: &str) -> Binding {
+pub(crate) fn bind(suite: &'static Suite, name: &str, script: &str, profile: Option<&str>) -> Binding {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     // Each marker is written last, so a failed install does not count as one.
     let (interpreter, marker) = match Path::new(script).extension() {
@@ -18,5 +18,6 @@ pub(crate) fn bind(suite: &'static Suite, name: &str, script: &str) -> Binding {
     };
     let missing =
         (!root.join(marker).exists()).then(|| "not installed; run `sh bindings/install.sh` in the checkout".to_owned());
-    Binding::new(suite, name).adapter([interpreter, script.to_owned()]).unavailable(missing)
+    let binding = Binding::new(suite, name).adapter([interpreter, script.to_owned()]).unavailable(missing);
+    profile.into_iter().fold(binding, Binding::profile)
 }

@@ -17,13 +17,23 @@ include!(concat!(env!("OUT_DIR"), "/found.rs"));
 
 /// The bundled suites, in order of name.
 pub static SUITES: &[&Suite] = &[
+    &plumbline_commonmark::SUITE,
     &plumbline_flop::SUITE,
     &plumbline_frontier::SUITE,
     &plumbline_hacp::SUITE,
     &plumbline_jcs::SUITE,
+    &plumbline_json_patch::SUITE,
+    &plumbline_json_schema::SUITE,
+    &plumbline_jsonpath::SUITE,
     &plumbline_mcp::SUITE,
     &plumbline_monitor::SUITE,
+    &plumbline_toml::SUITE,
 ];
+
+/// Whether a suite has a reference here. The others import a corpus, which must be fetched.
+pub fn has_reference(suite: &Suite) -> bool {
+    WITH_REFERENCE.contains(&suite.name())
+}
 
 /// A bundled binding's baseline: the file in the checkout, or the compiled-in copy once that is gone.
 pub fn baseline(binding: &Binding) -> BaselineSource {

@@ -1,4 +1,4 @@
-//! Runs every bundled binding against its suite and its baseline.
+//! Runs each bundled binding that needs no corpus against its suite and its baseline.
 
 use std::process::ExitCode;
 
@@ -11,5 +11,5 @@ fn main() -> ExitCode {
     {
         return ExitCode::from(program(args).unwrap_or(2));
     }
-    plumbline::tooling::harness_main(env!("CARGO_PKG_NAME"))
+    plumbline::tooling::harness_of(env!("CARGO_PKG_NAME"), |binding| plumbline_bindings::has_reference(binding.suite()))
 }

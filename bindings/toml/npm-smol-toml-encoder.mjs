@@ -1,4 +1,4 @@
-// The npm package smol-toml, as an encoder.
+// The npm package smol-toml, as an encoder (profile encoder-1.1).
 import { stringify, TomlDate } from "smol-toml";
 import { installedVersion, isMain, serveCodec } from "../shared/adapter.mjs";
 import { untag } from "../shared/tagged-json.mjs";

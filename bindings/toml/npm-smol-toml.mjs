@@ -1,4 +1,4 @@
-// The npm package smol-toml, as a decoder of TOML 1.1.
+// The npm package smol-toml, as a decoder (profile 1.1).
 import { parse, TomlError } from "smol-toml";
 import { installedVersion, isMain, serveCodec } from "../shared/adapter.mjs";
 import { tag } from "../shared/tagged-json.mjs";

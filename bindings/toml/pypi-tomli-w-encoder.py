@@ -1,4 +1,4 @@
-"""The Python package tomli-w, as an encoder."""
+"""The Python package tomli-w, as an encoder (profile encoder-1.1)."""
 
 import json
 

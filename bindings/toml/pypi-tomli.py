@@ -1,4 +1,4 @@
-"""The Python package tomli, as a decoder of TOML 1.1."""
+"""The Python package tomli, as a decoder (profile 1.1)."""
 
 import tomli
 from adapter import installed_version, serve_codec, to_json

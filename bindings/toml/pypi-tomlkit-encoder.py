@@ -1,4 +1,4 @@
-"""The Python package tomlkit, as an encoder."""
+"""The Python package tomlkit, as an encoder (profile encoder-1.1)."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Python's own tomllib, as a decoder of TOML 1.0."""
+"""Python's own tomllib, as a decoder (profile 1.0)."""
 
 import tomllib
 

@@ -49,11 +49,11 @@ impl Bundle {
         if self
             .suites
             .iter()
-            .any(|pin| (&pin.name, &pin.version, pin.digest.as_str()) == (name, version, suite.digest()))
+            .any(|pin| (&pin.name, &pin.version, pin.digest.as_str()) == (name, version, suite.manifest_digest()))
         {
             return Ok(());
         }
-        let message = format!("it does not pin {name} {version} with the digest {}", suite.digest());
+        let message = format!("it does not pin {name} {version} with the digest {}", suite.manifest_digest());
         Err(Error::new(message, "run `plumbline lock` at the root of the repository, then build again").at(FILE))
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use plumbline::suite::{LoadedSuite, Options, SuiteOption};
-use plumbline::tooling;
+use plumbline::tooling::{self, CORPUS_OPTION, Need, Scripts};
 use plumbline::{Binding, Error, Suite};
 
 use crate::bundle::Bundle;
@@ -33,7 +33,7 @@ impl Catalog {
             suite.declared_options().iter().map(move |option| (heading.clone(), option))
         };
         let bundled = self.suites.iter().flat_map(|suite| of(format!("Suite {}", suite.name()), suite));
-        let mut seen = BTreeSet::new();
+        let mut seen = BTreeSet::from([CORPUS_OPTION]);
         of("Catalogues, flop among them".to_owned(), &FOLDER)
             .chain(bundled)
             .filter(|(_, option)| seen.insert(option.name))
@@ -48,11 +48,24 @@ impl Catalog {
             .ok_or_else(|| Error::unknown("suite", name, self.names()))
     }
 
-    /// A bundled suite's name wins over a folder of that name, which `./NAME` reaches.
+    /// The suites that a bare `run` runs.
+    pub fn self_contained(&self) -> impl Iterator<Item = &'static str> {
+        self.suites.iter().filter(|suite| plumbline_bindings::has_reference(suite)).map(|suite| suite.name())
+    }
+
+    pub fn scripts(&self) -> Scripts<'static> {
+        Scripts { named: self.suites, fallback: &FOLDER }
+    }
+
     pub fn load(&self, name: &str, options: &Options) -> Result<LoadedSuite, Error> {
+        self.load_for(Need::Cases, name, options)
+    }
+
+    /// A bundled suite's name wins over a folder of that name, which `./NAME` reaches.
+    pub fn load_for(&self, need: Need, name: &str, options: &Options) -> Result<LoadedSuite, Error> {
         match self.bundled(name) {
             Ok(suite) => {
-                let loaded = suite.load(options)?;
+                let loaded = suite.load_for(need, options)?;
                 Bundle::embedded()?.verify(&loaded)?;
                 Ok(loaded)
             }
@@ -64,7 +77,7 @@ impl Catalog {
             Err(_) if Path::new(name).is_file() && !Path::new(name).ends_with("suite.json") => {
                 tooling::assemble(Path::new(name), &FOLDER, options)
             }
-            Err(_) => tooling::load_folder(Path::new(name), self.suites, &FOLDER, options),
+            Err(_) => tooling::load_folder(Path::new(name), self.scripts(), need, options),
         }
     }
 

@@ -34,7 +34,10 @@ impl WayIn {
                     suite.aim().filter(|aim| aim.chosen_by.is_some() == chosen).cloned().map(Target::Standing)
                 };
                 let own = aimed(true).or_else(|| Target::declared_reference(suite));
-                Ok(vec![own.map_or_else(|| bundled(REFERENCE).or_else(|missing| aimed(false).ok_or(missing)), Ok)?])
+                Ok(vec![own.map_or_else(
+                    || bundled(REFERENCE).or_else(|_| aimed(false).ok_or_else(|| none_named(catalog, suite))),
+                    Ok,
+                )?])
             }
             None => binding.iter().map(|name| bundled(name)).collect(),
         }
@@ -47,4 +50,14 @@ impl WayIn {
             .map(|[target]| target)
             .map_err(|_| Error::new("this command takes one implementation", "name a single --binding"))
     }
+}
+
+fn none_named(catalog: &Catalog, suite: &LoadedSuite) -> Error {
+    let name = &suite.definition().name;
+    let bundled = catalog.bindings(name).next().map(|_| "; or a bundled one with --binding NAME or --all-bindings");
+    let help = "name the implementation with --adapter CMD, --command CMD, --base URL or --start CMD";
+    Error::new(
+        format!("there is no binding `{REFERENCE}` for the suite `{name}`"),
+        format!("{help}{}", bundled.unwrap_or_default()),
+    )
 }

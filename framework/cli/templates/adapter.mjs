@@ -19,8 +19,7 @@ function answer(input) {
     return { output: canonicalize(input).toString("base64") };
   } catch (error) {
     // Catch only what your library throws to refuse input: anything else is a crash.
-    if (error instanceof SyntaxError) return { rejected: error.message };
-    throw error;
+    return error instanceof SyntaxError ? { rejected: error.message } : { crashed: String(error) };
   }
 }
 

@@ -18,6 +18,8 @@ def answer(data: bytes) -> dict[str, object]:
         return {"output": base64.b64encode(canonicalize(data)).decode()}
     except ValueError as refusal:
         return {"rejected": str(refusal)}
+    except Exception as crash:  # noqa: BLE001
+        return {"crashed": repr(crash)}
 
 
 for line in sys.stdin:

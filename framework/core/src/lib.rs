@@ -54,10 +54,11 @@ pub mod suite;
 pub mod tooling;
 
 pub use base::Error;
+pub use base::exact::Json;
 pub use seams::script::Suite;
 pub use seams::{
-    Answer, Binding, Capabilities, Codecer, Endpoint, Identifier, Job, Outcome, Refusal, Runner, Service, reject,
-    reject_with,
+    Answer, Binding, Call, Caller, Capabilities, Codecer, Context, Endpoint, Identifier, Job, Outcome, Refusal, Runner,
+    Service, reject, reject_with,
 };
 /// The JSON in a [`Job`] or in the options of a [`Service`].
 pub use serde_json::Value;

@@ -2,7 +2,7 @@
 
 /// Registers a binding: a suite, a name, then `key = value` pairs.
 ///
-/// The keys are the methods of [`Binding`](crate::Binding): `codec`, `identifier`, `runner` and `service` take
+/// The keys are the methods of [`Binding`](crate::Binding): `codec`, `identifier`, `runner`, `service` and `caller` take
 /// the value that implements the trait, and `version`, `call`, `profile` and the rest take what
 /// their methods do.
 ///
@@ -41,6 +41,9 @@ macro_rules! __set {
     };
     ($binding:ident, service, $value:expr) => {
         $binding.service(|| $value)
+    };
+    ($binding:ident, caller, $value:expr) => {
+        $binding.caller(|| $value)
     };
     ($binding:ident, $key:ident, $value:expr) => {
         $binding.$key($value)

@@ -88,7 +88,7 @@ pub(crate) fn replace_cases(suite: &mut LoadedSuite, dir: &Path) -> Checked {
         let input = input(&root, plan, negative.base_bundle, &negative.context.revoked_decision_digests)?;
         cases.push(case(&format!("invalid/{}", negative.case_id), INVALID, &input, &negative.expected_codes)?);
     }
-    set_cases(suite, cases)
+    set_cases(suite, cases).map(|()| suite.digest_cases())
 }
 
 pub(crate) fn set_cases(suite: &mut LoadedSuite, cases: Vec<Case>) -> Checked {

@@ -2,6 +2,7 @@
 
 mod bare;
 mod contest;
+mod corpora;
 mod cost;
 mod workload;
 
@@ -42,6 +43,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Ok("driver") => bare::driver(&arguments),
         Ok(_) => Ok(plumbline::tooling::harness_main("speed")),
         // `cargo test --all-targets` starts benchmarks too, without this flag.
+        Err(_) if arguments.iter().any(|argument| argument == "--corpora") => corpora::run(),
         Err(_) if arguments.iter().any(|argument| argument == "--bench") => contest::run(&arguments),
         Err(_) => Ok(ExitCode::SUCCESS),
     }

@@ -10,8 +10,15 @@ use serde_json::{Value, json};
 use crate::behaviour::{self, setting};
 
 pub fn serve() -> ExitCode {
-    for line in std::io::stdin().lines() {
-        let request: Value = serde_json::from_str(&line.unwrap()).unwrap();
+    let mut count = 0;
+    for line in std::io::stdin().lines().map(Result::unwrap) {
+        // Plumbline writes `params` last, and no Value would keep its digits.
+        if let Some((head, params)) = line.split_once(",\"params\":") {
+            let request = serde_json::from_str(&format!("{head}}}")).unwrap();
+            println!("{}", call(&request, &params[..params.len() - 1], &mut count));
+            continue;
+        }
+        let request: Value = serde_json::from_str(&line).unwrap();
         match request["op"].as_str() {
             Some("hello") => println!("{}", std::env::var("UNRULY_HELLO").unwrap_or_else(|_| hello().to_string())),
             Some("run") => println!("{}", run(&request)),
@@ -24,7 +31,21 @@ pub fn serve() -> ExitCode {
 fn hello() -> Value {
     let has = setting("UNRULY_HAS");
     let has: Vec<_> = has.split_whitespace().collect();
-    json!({ "protocol": 1, "name": "unruly", "version": "1", "seams": ["codec", "runner"], "capabilities": has, "news": [] })
+    json!({ "protocol": 1, "name": "unruly", "version": "1", "seams": ["codec", "runner", "call"], "capabilities": has, "news": [] })
+}
+
+fn call(request: &Value, params: &str, count: &mut u32) -> String {
+    if request["fresh"] == true {
+        *count = 0;
+    }
+    let id = &request["id"];
+    match behaviour::call(request["operation"].as_str().unwrap(), params, count) {
+        Ok(result) => format!("{{\"result\": {result}, \"id\": {id}}}"),
+        Err(Refusal::Rejected { message, code }) => {
+            json!({ "id": id, "result": null, "rejected": message, "code": code }).to_string()
+        }
+        Err(_) => json!({ "id": id, "crashed": "an exception" }).to_string(),
+    }
 }
 
 /// Gives back what the case declares as `reply`.
@@ -43,6 +64,7 @@ fn canonicalize(request: &Value) -> String {
     let reply = match behaviour::answer(&input) {
         Ok(output) => json!({ "id": id, "output": BASE64.encode(output), "news": {} }),
         Err(Refusal::Rejected { message, code }) => json!({ "id": id, "rejected": message, "code": code }),
+        Err(Refusal::Crashed(message)) => json!({ "id": id, "crashed": message }),
         Err(other) => json!({ "id": id, "error": format!("{other:?}") }),
     };
     match behaviour::misdeed(&input).as_str() {

@@ -41,6 +41,7 @@ pub fn answer(input: &[u8]) -> Answer<Vec<u8>> {
         },
         "read" => _ = std::io::read_to_string(std::io::stdin()),
         "error" => _ = fs::read("no such file")?,
+        "throw" => return Err(plumbline::Refusal::Crashed("an exception".to_owned())),
         "pid" => return Ok(process::id().to_string().into()),
         "fickle" if first_time() => return Ok(Vec::new()),
         "brittle" if first_time() => panic!("only this once"),
@@ -60,6 +61,21 @@ pub fn answer(input: &[u8]) -> Answer<Vec<u8>> {
         }
     }
     if input.is_ascii() { Ok(input.to_ascii_uppercase()) } else { Err(reject_with("E_ASCII", "not ASCII")) }
+}
+
+/// The result of a call, as text. `count` is the instance's state.
+pub fn call(operation: &str, params: &str, count: &mut u32) -> Answer<String> {
+    match operation {
+        "echo" => Ok(params.to_owned()),
+        // The parameters are a string that holds the result.
+        "say" => Ok(serde_json::from_str(params)?),
+        "count" => {
+            *count += 1;
+            Ok(format!("{{\"count\":{count}}}"))
+        }
+        "throw" => Err(plumbline::Refusal::Crashed("an exception".to_owned())),
+        _ => Err(reject_with("E_NO", "no")),
+    }
 }
 
 fn recurse(depth: u64) -> u64 {

@@ -4,16 +4,16 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use plumbline::report::Verdict;
-use plumbline::suite::{LoadedSuite, Options};
+use plumbline::suite::LoadedSuite;
 use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, Audit, Audited, BAD, Fate, GOOD, Mutant, Tally, count, paint};
+use plumbline::tooling::{self, Audit, Audited, BAD, Fate, GOOD, Mutant, Tally, Variant, count, paint};
 use serde_json::json;
 
 use crate::catalog::Catalog;
 use crate::{arguments, output};
 
 pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode> {
-    let suite = catalog.load(&arguments.suite, &Options::new())?;
+    let suite = catalog.load(&arguments.suite, &arguments.corpus.options())?;
     if arguments.json {
         output::reserve_stdout();
     }
@@ -21,6 +21,17 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
     if audit.unbroken.verdict == Verdict::Pass {
         output::table(["clause", "mutant", "result"], &audit.mutants.iter().map(row).collect::<Vec<_>>());
         say!("");
+    }
+    for Variant { name, fault } in &audit.variants {
+        match fault {
+            None => say!("the variant `{}` {}", line(name), paint(GOOD, "passes")),
+            Some(fault) => say!(
+                "{} `{}` is said to be right, but {}; loosen the cases to what the spec says",
+                paint(BAD, "too strict:"),
+                line(name),
+                line(fault)
+            ),
+        }
     }
     for clause in &audit.without_mutant {
         say!(
@@ -48,7 +59,7 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
     if arguments.json {
         let (name, unbroken) = (&suite.definition().name, audit.unbroken.verdict);
         output::json(
-            &json!({ "suite": name, "verdict": verdict, "unbroken": unbroken, "mutants": audit.mutants, "without_mutant": audit.without_mutant }),
+            &json!({ "suite": name, "verdict": verdict, "unbroken": unbroken, "mutants": audit.mutants, "variants": audit.variants, "without_mutant": audit.without_mutant }),
         );
     }
     Ok(super::exit_code(audit.passed()))
@@ -59,7 +70,8 @@ pub fn perform(catalog: &Catalog, suite: &LoadedSuite, arguments: &arguments::Au
     let unbroken = arguments.way_in.target(catalog, suite)?;
     let mutants = Mutant::all(suite, &catalog.registered)?;
     let bar = output::progress("mutants".to_owned(), mutants.len());
-    let audit = tooling::audit(suite, &unbroken, &mutants, &arguments.engine.settings(), &|| bar.inc(1))?;
+    let audit =
+        tooling::audit(suite, &unbroken, &mutants, &catalog.registered, &arguments.engine.settings(), &|| bar.inc(1))?;
     drop(bar);
     if audit.unbroken.verdict != Verdict::Pass {
         crate::render::print_cases(&audit.unbroken, false);

@@ -7,14 +7,14 @@ use anyhow::Result;
 use plumbline::Error;
 use plumbline::suite::Options;
 use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, BAD, Finding, GOOD, count, paint};
+use plumbline::tooling::{self, BAD, Finding, GOOD, Need, count, paint};
 use serde_json::json;
 
 use crate::bundle::Bundle;
 use crate::catalog::Catalog;
 use crate::{live_spec, output};
 
-pub fn check(catalog: &Catalog, name: Option<&str>, as_json: bool) -> Result<ExitCode> {
+pub fn check(catalog: &Catalog, name: Option<&str>, options: &Options, as_json: bool) -> Result<ExitCode> {
     let name = name.or(Path::new("suite.json").exists().then_some("."));
     if let Some(lost) = Bundle::embedded()?.names().find(|pinned| name.is_none() && catalog.bundled(pinned).is_err()) {
         return Err(Error::new(
@@ -28,10 +28,12 @@ pub fn check(catalog: &Catalog, name: Option<&str>, as_json: bool) -> Result<Exi
         output::reserve_stdout();
     }
     let (mut passed, mut checked) = (true, Vec::new());
+    let need = if name.is_some() { Need::Cases } else { Need::Outline };
     for name in name.map_or_else(|| catalog.names().collect(), |name| vec![name]) {
-        let suite = catalog.load(name, &Options::new())?;
-        let mut findings = tooling::self_check(&suite);
-        findings.extend(live_spec::compare(&suite)?.into_iter().map(|message| Finding { check: "spec", message }));
+        let suite = catalog.load_for(need, name, options)?;
+        let of_spec = live_spec::compare(&suite)?.into_iter().map(|message| Finding { check: "spec", message });
+        let findings =
+            if suite.cases().is_empty() { Vec::new() } else { tooling::self_check(&suite, of_spec.collect()) };
         for Finding { check, message } in &findings {
             say!("{} {}", paint(BAD, format!("{check}:")), line(message));
         }
@@ -41,7 +43,7 @@ pub fn check(catalog: &Catalog, name: Option<&str>, as_json: bool) -> Result<Exi
             "{} {}: {result}. {}, digest {}",
             definition.name,
             line(&definition.version),
-            count(suite.cases().len(), "case"),
+            super::list::size(&suite),
             suite.digest()
         );
         passed &= findings.is_empty();

@@ -1,7 +1,7 @@
 //! `plumbline coverage`.
 
 use anyhow::Result;
-use plumbline::suite::{Clause, Level, Options};
+use plumbline::suite::{Clause, Level};
 use plumbline::tooling::escape::line;
 use plumbline::tooling::{Audited, BAD, BOLD, Fate, Mutant, UNSURE, count, paint};
 use serde::Serialize;
@@ -22,7 +22,7 @@ struct Covered<'a> {
 }
 
 pub fn coverage(catalog: &Catalog, arguments: &arguments::Audit, with_audit: bool, verbose: bool) -> Result<()> {
-    let suite = catalog.load(&arguments.suite, &Options::new())?;
+    let suite = catalog.load(&arguments.suite, &arguments.corpus.options())?;
     if arguments.json {
         output::reserve_stdout();
     }

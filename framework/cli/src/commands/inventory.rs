@@ -5,7 +5,6 @@ use std::path::Path;
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::suite::Options;
 use plumbline::tooling::escape::{line, shorten};
 use plumbline::tooling::{GOOD, count, paint};
 use serde_json::json;
@@ -17,7 +16,7 @@ use crate::{arguments, output};
 const TEXT_SHOWN: usize = 100;
 
 pub fn inventory(catalog: &Catalog, arguments: &arguments::Audit, folder: &Path, page: Option<&str>) -> Result<()> {
-    let (suite, mut sources) = (catalog.load(&arguments.suite, &Options::new())?, Sources::read(folder)?);
+    let (suite, mut sources) = (catalog.load(&arguments.suite, &arguments.corpus.options())?, Sources::read(folder)?);
     if let Some(id) = page {
         let ids: Vec<_> = sources.documents.iter().map(|document| document.id.clone()).collect();
         sources.documents.retain(|document| document.id == id);

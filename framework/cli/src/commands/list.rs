@@ -1,25 +1,32 @@
 //! `plumbline list`.
 
 use anyhow::Result;
-use plumbline::suite::{LoadedSuite, Options};
+use plumbline::suite::{Case, LoadedSuite, Options};
 use plumbline::tooling::escape::line;
-use plumbline::tooling::{BOLD, count, paint};
+use plumbline::tooling::{BOLD, Need, count, paint};
 use serde_json::{Value, json};
 
 use crate::catalog::Catalog;
 use crate::output;
 
-pub fn list(catalog: &Catalog, name: Option<&str>, as_json: bool) -> Result<()> {
+pub fn list(catalog: &Catalog, name: Option<&str>, options: &Options, as_json: bool) -> Result<()> {
     let names = name.map_or_else(|| catalog.names().collect(), |name| vec![name]);
-    let suites = names.iter().map(|name| catalog.load(name, &Options::new())).collect::<Result<Vec<_>, _>>()?;
+    let suites =
+        names.iter().map(|name| catalog.load_for(Need::Outline, name, options)).collect::<Result<Vec<_>, _>>()?;
     if as_json {
         output::json(&json!({ "suites": suites.iter().map(|suite| describe(catalog, suite)).collect::<Vec<_>>() }));
         return Ok(());
     }
     for suite in &suites {
         print_overview(catalog, suite);
-        if name.is_some() {
-            let row = |case: &plumbline::suite::Case| {
+        if name.is_some() && suite.corpus().is_some() {
+            let row = |case: &Case| {
+                [&case.id, &case.clauses.join(" "), &case.tags.join(" "), case.origin.as_deref().unwrap_or_default()]
+                    .map(|cell: &str| line(cell).into_owned())
+            };
+            output::table(["case", "clauses", "tags", "from"], &suite.cases().iter().map(row).collect::<Vec<_>>());
+        } else if name.is_some() && !suite.cases().is_empty() {
+            let row = |case: &Case| {
                 [&case.id, &case.seam.to_string(), &case.clauses.join(" "), &case.requires.join(" ")]
                     .map(|cell| line(cell).into_owned())
             };
@@ -27,6 +34,13 @@ pub fn list(catalog: &Catalog, name: Option<&str>, as_json: bool) -> Result<()> 
         }
     }
     Ok(())
+}
+
+pub fn size(suite: &LoadedSuite) -> String {
+    match suite.cases().len() {
+        0 => "its corpus is not here (see `fetch` and --corpus)".to_owned(),
+        cases => count(cases, "case"),
+    }
 }
 
 fn describe(catalog: &Catalog, suite: &LoadedSuite) -> Value {
@@ -37,7 +51,7 @@ fn describe(catalog: &Catalog, suite: &LoadedSuite) -> Value {
     let cases = suite
         .cases()
         .iter()
-        .map(|case| json!({ "id": case.id, "seam": case.seam, "clauses": case.clauses, "requires": case.requires }));
+        .map(|case| json!({ "id": case.id, "seam": case.seam, "clauses": case.clauses, "requires": case.requires, "tags": case.tags, "origin": *case.origin }));
     json!({
         "name": definition.name,
         "version": definition.version,
@@ -54,7 +68,7 @@ fn print_overview(catalog: &Catalog, suite: &LoadedSuite) {
     let definition = suite.definition();
     let title = definition.spec.title.as_deref().map(|title| format!(": {}", line(title))).unwrap_or_default();
     say!("{} {}{title}", paint(BOLD, &definition.name), line(&definition.version));
-    say!("  {}, {}", count(suite.cases().len(), "case"), count(definition.clauses.len(), "clause"));
+    say!("  {}, {}", size(suite), count(definition.clauses.len(), "clause"));
     let entry = |what: &str, id: &str, note: Option<&str>| {
         say!("  {what:<11}{}{}", line(id), note.map(|note| format!(": {}", line(note))).unwrap_or_default())
     };

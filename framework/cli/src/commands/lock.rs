@@ -3,22 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use plumbline::suite::Options;
 use plumbline::tooling::escape::line;
 use plumbline::tooling::{self, UNSURE, count, paint};
 
 use crate::bundle::Bundle;
+use crate::catalog::Catalog;
 
 /// Where a repository with a root manifest keeps its suites.
 const VECTORS: &str = "vectors";
 
-pub fn lock(dir: &Path) -> Result<()> {
+pub fn lock(catalog: &Catalog, dir: &Path, options: &Options) -> Result<()> {
     let (root, folders) = match Bundle::find(dir) {
         Some(_) => (Some(dir.to_owned()), bundled_folders(dir)?),
         None => (root_above(dir), vec![dir.to_owned()]),
     };
     let mut bundle = root.as_deref().and_then(Bundle::find);
     for folder in folders {
-        let locked = tooling::lock(&folder)?;
+        let locked = tooling::lock(&folder, catalog.scripts(), options)?;
+        locked.warnings.iter().for_each(|warning| say!("{} {}", paint(UNSURE, "warning:"), line(warning)));
         if !locked.removed.is_empty() {
             say!(
                 "{} these cases are gone, and baselines that list them will fail: {}",
@@ -30,7 +33,7 @@ pub fn lock(dir: &Path) -> Result<()> {
             "locked {} {}: {}, digest {}",
             locked.name,
             line(&locked.version),
-            if locked.cases == 0 { "a catalogue".to_owned() } else { count(locked.cases, "case") },
+            if locked.cases == 0 { "its mapping".to_owned() } else { count(locked.cases, "case") },
             locked.digest
         );
         bundle.iter_mut().for_each(|bundle| bundle.pin(&locked));

@@ -7,11 +7,13 @@ mod coverage;
 mod diff;
 mod draft;
 mod explain;
+mod fetch;
 mod history;
 mod inventory;
 mod list;
 mod lock;
 mod new;
+mod new_adapter;
 mod new_binding;
 mod run;
 mod schema;
@@ -38,12 +40,15 @@ pub fn dispatch() -> Result<ExitCode> {
         Command::Run(run) => {
             let options =
                 matches.subcommand_matches("run").map(|run| suite::values(declared().map(|(_, option)| option), run));
-            run::run(&catalog, &run, &options.unwrap_or_default())
+            run::run(&catalog, &run, &options.unwrap_or_default().into_iter().chain(run.corpus.options()).collect())
         }
-        Command::List { suite, json } => done(list::list(&catalog, suite.as_deref(), json)),
-        Command::Explain { suite, case, json } => done(explain::explain(&catalog, &suite, &case, json)),
-        Command::Check { suite, json } => check::check(&catalog, suite.as_deref(), json),
-        Command::Lock { dir } => done(lock::lock(&dir)),
+        Command::List { suite, corpus, json } => done(list::list(&catalog, suite.as_deref(), &corpus.options(), json)),
+        Command::Explain { suite, case, corpus, json } => {
+            done(explain::explain(&catalog.load(&suite, &corpus.options())?, &case, json))
+        }
+        Command::Check { suite, corpus, json } => check::check(&catalog, suite.as_deref(), &corpus.options(), json),
+        Command::Lock { dir, corpus } => done(lock::lock(&catalog, &dir, &corpus.options())),
+        Command::Fetch { suite, from } => done(fetch::fetch(&catalog, &suite, from.as_deref())),
         Command::Coverage { audit, sources: Some(sources), page, .. } => {
             done(inventory::inventory(&catalog, &audit, &sources, page.as_deref()))
         }
@@ -72,8 +77,10 @@ pub fn dispatch() -> Result<ExitCode> {
         }
         Command::Audit(arguments) => audit::audit(&catalog, &arguments),
         Command::New(New::Binding(binding)) => done(new_binding::binding(&catalog, &binding)),
-        Command::New(New::Adapter { file, lang }) => done(new::adapter(file, lang)),
-        Command::New(New::Suite { dir }) => done(new::suite(&dir)),
+        Command::New(New::Adapter { file, lang, suite }) => {
+            done(new_adapter::adapter(&catalog, file, lang, suite.as_deref()))
+        }
+        Command::New(New::Suite { dir, kind }) => done(new::suite(&catalog, &dir, kind)),
         Command::Schema { name } => done(schema::schema(name.as_deref())),
         Command::Suite { name, command } => suite::command(&catalog, &name, command),
         Command::Serve { suite, binding } => {

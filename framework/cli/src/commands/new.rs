@@ -1,36 +1,37 @@
-//! `plumbline new adapter` and `plumbline new suite`.
+//! `plumbline new suite`.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use plumbline::Error;
+use plumbline::suite::Options;
 use plumbline::tooling::{self, escape::shell_word};
 
-use crate::arguments::Language;
+use crate::arguments::SuiteKind;
+use crate::catalog::Catalog;
 
-const SUITE: [(&str, &str); 4] = [
-    ("suite.json", include_str!("../../templates/suite/suite.json")),
-    ("cases/basics.json", include_str!("../../templates/suite/cases/basics.json")),
-    ("reference.sh", include_str!("../../templates/suite/reference.sh")),
-    (".gitattributes", "# The manifest pins these bytes, so Git must never convert them.\n* -text\n"),
-];
+const ATTRIBUTES: &str = "# The manifest pins these bytes, so Git must never convert them.\n* -text\n";
 
-pub fn adapter(file: Option<PathBuf>, language: Language) -> Result<()> {
-    let (default, interpreter, text) = match language {
-        Language::Python => ("adapter.py", "python3", include_str!("../../templates/adapter.py")),
-        Language::Node => ("adapter.mjs", "node", include_str!("../../templates/adapter.mjs")),
+macro_rules! template {
+    ($folder:literal: $($path:literal),*) => {
+        vec![$(($path, include_str!(concat!("../../templates/suites/", $folder, "/", $path)))),*]
     };
-    let file = file.unwrap_or_else(|| default.into());
-    if matches!(language, Language::Node) && file.extension().is_none_or(|extension| extension != "mjs") {
-        return Err(Error::new("the adapter is an ES module", "end its name with .mjs").at(file.display()).into());
-    }
-    create(&[(file.clone(), text.to_owned())])?;
-    let command = format!("{interpreter} {}", shell_word(&file.to_string_lossy()));
-    say!("next: put your call in `canonicalize`, then: plumbline run SUITE --adapter {}", shell_word(&command));
-    Ok(())
 }
 
-pub fn suite(dir: &Path) -> Result<()> {
+fn files(kind: SuiteKind) -> Vec<(&'static str, &'static str)> {
+    let own = match kind {
+        SuiteKind::Codec => template!("codec": "suite.json", "cases/basics.json", "reference.sh"),
+        SuiteKind::Call => template!("call": "suite.json", "cases/basics.json", "reference.py"),
+        SuiteKind::Runner => template!("runner": "suite.json", "cases/basics.json", "reference.sh"),
+        SuiteKind::Http => template!("http": "suite.json", "cases/basics.json", "reference.py"),
+        SuiteKind::Import => {
+            [template!("import": "suite.json", "corpus/letters.json"), template!("codec": "reference.sh")].concat()
+        }
+    };
+    [own, vec![(".gitattributes", ATTRIBUTES)]].concat()
+}
+
+pub fn suite(catalog: &Catalog, dir: &Path, kind: SuiteKind) -> Result<()> {
     let name = std::path::absolute(dir)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
     tooling::check_name("suite", &name)?;
     if dir.read_dir().is_ok_and(|mut entries| entries.any(|entry| entry.is_ok_and(|entry| entry.file_name() != ".git")))
@@ -42,8 +43,9 @@ pub fn suite(dir: &Path) -> Result<()> {
         .at(dir.display())
         .into());
     }
-    create(&SUITE.map(|(path, text)| (dir.join(path), text.replace("SUITE_NAME", &name))))?;
-    super::lock::lock(dir)?;
+    let named = files(kind).into_iter().map(|(path, text)| (dir.join(path), text.replace("SUITE_NAME", &name)));
+    create(&named.collect::<Vec<_>>())?;
+    super::lock::lock(catalog, dir, &Options::new())?;
     let dir = Path::new(".").join(dir).components().collect::<PathBuf>().display().to_string();
     say!(
         "next: plumbline run {0}; plumbline audit {0}; then edit it, and run plumbline lock {0} after each edit",

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::suite::{LoadedSuite, Options, Seam};
-use plumbline::tooling::{self, UNSURE, paint};
+use plumbline::suite::{LoadedSuite, Seam};
+use plumbline::tooling::{self, Need, UNSURE, paint};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
 use crate::arguments::NewBinding;
@@ -16,7 +16,7 @@ const NOT_OURS: &str =
     "The crate `plumbline` on the public registry is an unrelated project's, so only a path or a Git URL is safe";
 
 pub fn binding(catalog: &Catalog, arguments: &NewBinding) -> Result<()> {
-    let suite = catalog.load(&arguments.suite, &Options::new())?;
+    let suite = catalog.load_for(Need::Outline, &arguments.suite, &arguments.corpus.options())?;
     if suite.folder().is_none() && catalog.bundled(&arguments.suite).is_err() {
         let help = "put it in a folder whose suite.json names it under `catalogue`, and give that folder";
         return Err(Error::new("a binding cannot name a lone catalogue", help).at(&arguments.suite).into());
@@ -56,7 +56,10 @@ pub fn binding(catalog: &Catalog, arguments: &NewBinding) -> Result<()> {
         }
     }
 
-    super::new::create(&[(Path::new("tests").join(format!("{}.rs", arguments.test)), source(&suite, &name))])?;
+    super::new::create(&[(
+        Path::new("tests").join(format!("{}.rs", arguments.test)),
+        source(&suite, &name, arguments.corpus.corpus.as_deref()),
+    )])?;
     tooling::write(Path::new(MANIFEST), manifest.to_string().as_bytes())?;
     say!("added the test and its dev-dependencies to {MANIFEST}");
     say!("next: put your call in the binding, then: cargo test -- --nocapture");
@@ -70,8 +73,10 @@ fn needed(suite: &LoadedSuite, arguments: &NewBinding) -> Result<Vec<(String, In
         Some(_) => client_crate(suite).map(|part| (format!("plumbline-{part}"), format!("framework/{part}"))),
     };
     let mut framework = location("plumbline", "framework/core", arguments)?;
-    if suite.cases().iter().any(|case| case.git.is_some()) {
-        framework.insert("features", toml_edit::Array::from_iter(["git"]).into());
+    let has_git = suite.cases().iter().any(|case| case.git.is_some());
+    let features = [has_git.then_some("git"), suite.definition().imports_yaml().then_some("yaml")];
+    if features.iter().any(Option::is_some) {
+        framework.insert("features", toml_edit::Array::from_iter(features.into_iter().flatten()).into());
     }
     let other = other.map(|(name, folder)| location(&name, &folder, arguments).map(|source| (name, source)));
     [Ok(("plumbline".to_owned(), framework))].into_iter().chain(other).collect()
@@ -104,12 +109,20 @@ fn client_crate(suite: &LoadedSuite) -> Option<&'static str> {
     suite.definition().catalogue.as_ref().map(|_| "claims").or(has_http.then_some("http"))
 }
 
-fn source(suite: &LoadedSuite, name: &str) -> String {
-    let seam = suite.cases().iter().map(|case| case.seam.bound_as()).min().unwrap_or(Seam::Codec);
+fn source(suite: &LoadedSuite, name: &str, corpus: Option<&str>) -> String {
+    let seam = suite
+        .cases()
+        .iter()
+        .map(|case| case.seam)
+        .chain(suite.definition().imported_seams())
+        .map(Seam::bound_as)
+        .min()
+        .unwrap_or(Seam::Codec);
     let implementation = match seam {
         Seam::Codec => include_str!("../../templates/codec.rs"),
         Seam::Identifier => include_str!("../../templates/identifier.rs"),
         Seam::Service => include_str!("../../templates/service.rs"),
+        Seam::Call => include_str!("../../templates/call.rs"),
         _ => include_str!("../../templates/runner.rs"),
     };
     let suite_name = &suite.definition().name;
@@ -121,9 +134,11 @@ fn source(suite: &LoadedSuite, name: &str) -> String {
             ),
             "SUITE".to_owned(),
         ),
-        None => (String::new(), format!("plumbline_{suite_name}::SUITE")),
+        None => (String::new(), format!("plumbline_{}::SUITE", suite_name.replace('-', "_"))),
     };
+    let key = if seam == Seam::Call { "caller".to_owned() } else { seam.to_string() };
+    let corpus = corpus.map(|corpus| format!(", corpus = {corpus:?}")).unwrap_or_default();
     format!(
-        "//! Runs the conformance suite `{suite_name}`.\n\n{declaration}{implementation}\nplumbline::bind!({path}, {name:?}, {seam} = Mine);\nplumbline::main!();\n"
+        "//! Runs the conformance suite `{suite_name}`.\n\n{declaration}{implementation}\nplumbline::bind!({path}, {name:?}, {key} = Mine{corpus});\nplumbline::main!();\n"
     )
 }

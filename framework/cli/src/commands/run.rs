@@ -8,7 +8,7 @@ use plumbline::Error;
 use plumbline::report::{Report, Unavailable};
 use plumbline::suite::{LoadedSuite, Options};
 use plumbline::tooling::escape::{line, shell_word};
-use plumbline::tooling::{BaselineSource, Hints, Planned, Settings, Target};
+use plumbline::tooling::{BaselineSource, Hints, Planned, Settings, Target, read_skip_list};
 
 use crate::catalog::Catalog;
 use crate::render::Renderer;
@@ -17,11 +17,14 @@ use crate::{arguments, destinations, output};
 pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> Result<ExitCode> {
     let is_suspect = |file: &Path| arguments.suite.is_none() && Report::read(file).is_err();
     destinations::check_json_took_no_input(arguments.outputs.json.as_deref(), is_suspect)?;
-    let names = arguments.suite.as_deref().map_or_else(|| catalog.names().collect(), |name| vec![name]);
-    if arguments.suite.is_none() && (arguments.way_in.is_outside() || !arguments.only.is_empty() || !options.is_empty())
+    let names = arguments.suite.as_deref().map_or_else(|| catalog.self_contained().collect(), |name| vec![name]);
+    if arguments.suite.is_none()
+        && (arguments.way_in.is_outside()
+            || !(arguments.only.is_empty() && arguments.skip.is_empty() && arguments.tag.is_empty())
+            || !options.is_empty())
     {
         return Err(Error::new(
-            "a program, a server, --only and a suite's options all need a suite",
+            "a program, a server, --only, --skip, --tag and a suite's options all need a suite",
             format!("name one, as in `plumbline run {} …`", names[0]),
         )
         .into());
@@ -35,19 +38,18 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
         .iter_mut()
         .for_each(|suite| renderer.sources().iter().for_each(|sources| sources.withhold_lost_quotes(suite)));
 
+    let excuses = arguments.skip_list.as_deref().map(read_skip_list).transpose()?.unwrap_or_default();
+
     // Everything is checked and planned before anything runs, so bad input wastes no time.
     let (mut planned, mut unavailable) = (Vec::new(), Vec::new());
     for (name, suite) in names.iter().zip(&suites) {
-        let mut targets = arguments.way_in.targets(catalog, suite)?;
         let bundled = || catalog.bindings(&suite.definition().name);
-        if arguments.all_bindings && bundled().next().is_some() {
+        let targets = if arguments.all_bindings && bundled().next().is_some() {
             unavailable.extend(bundled().filter_map(Unavailable::of));
-            targets = bundled()
-                .filter(|binding| binding.unavailable_because().is_none())
-                .cloned()
-                .map(Target::Binding)
-                .collect();
-        }
+            bundled().filter(|binding| binding.unavailable_because().is_none()).cloned().map(Target::Binding).collect()
+        } else {
+            arguments.way_in.targets(catalog, suite)?
+        };
         if arguments.baseline.is_some() && targets.len() * suites.len() > 1 {
             return Err(Error::new(
                 "a baseline belongs to one suite and one binding",
@@ -56,7 +58,14 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
             .into());
         }
         for target in &targets {
-            planned.push((name, Planned::new(suite, target, settings(arguments, name, suite, target))?));
+            planned.push((
+                name,
+                Planned::new(
+                    suite,
+                    target,
+                    Settings { excuses: excuses.clone(), ..settings(arguments, name, suite, target) },
+                )?,
+            ));
         }
     }
     let runs = planned.into_iter().map(|(name, planned)| {
@@ -112,6 +121,7 @@ fn settings(arguments: &arguments::Run, name: &str, suite: &LoadedSuite, target:
     flag("seam", way_in.seam.map(|seam| plumbline::suite::Seam::from(seam).to_string()));
     way_in.capability.iter().for_each(|capability| flag("capability", Some(capability.clone())));
     flag("reject-exit", way_in.reject_exit.map(|code| code.to_string()));
+    flag("corpus", arguments.corpus.corpus.clone().filter(|_| suite.corpus().is_some()));
     flag("profile", arguments.engine.profile.clone());
     flag("timeout", arguments.engine.timeout.map(|timeout| timeout.as_secs_f64().to_string()));
     flag("baseline", arguments.baseline.as_ref().map(|path| path.display().to_string()));
@@ -133,6 +143,8 @@ fn settings(arguments: &arguments::Run, name: &str, suite: &LoadedSuite, target:
     };
     Settings {
         only: arguments.only.clone(),
+        skip: arguments.skip.clone(),
+        tags: arguments.tag.clone(),
         name: arguments.name.clone(),
         shard: arguments.shard,
         bless: arguments.bless,

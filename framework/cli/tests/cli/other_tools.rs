@@ -1,6 +1,7 @@
 //! Tests that need more than Rust. `.ci/run` installs what they need, and runs them with `--ignored`.
 
 mod action;
+mod corpora;
 mod docs;
 mod examples;
 mod mcp_servers;
@@ -21,6 +22,34 @@ fn new_adapters_run_at_once_and_are_under_40_lines() {
         project.plumbline(&["new", "adapter", "--lang", language]).exits(0);
         project.run(&["--adapter", &format!("{interpreter} {file}")]).exits(0).says("5 passed");
         assert!(project.read(file).lines().count() < 40);
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn each_kind_of_new_suite_checks_runs_and_audits_clean() {
+    let project = Project::empty();
+    for kind in ["call", "runner", "http", "import"] {
+        project.plumbline(&["new", "suite", kind, "--kind", kind]).exits(0).never_says("warning");
+        ["check", "run", "audit"].iter().for_each(|command| _ = project.plumbline(&[command, kind]).exits(0));
+    }
+}
+
+#[test]
+#[ignore = "needs Python and Node"]
+fn a_new_adapter_has_one_function_for_each_operation() {
+    let project = Project::empty();
+    project.plumbline(&["new", "suite", "suite", "--kind", "call"]).exits(0);
+    for (language, command, stub) in [
+        ("python", "python3 adapter.py", "raise NotImplementedError(\"put your call here\")"),
+        ("node", "node adapter.mjs", "throw new Error(`put your call here, on ${JSON.stringify(params)}`);"),
+    ] {
+        project.plumbline(&["new", "adapter", "--lang", language, "--suite", "suite"]).exits(0);
+        assert_eq!(project.run(&["--adapter", command]).exits(1).others(), ["read-back: crash", "unknown-key: crash"]);
+        let file = command.split_once(' ').unwrap().1;
+        project.replace(file, stub, "return {\"a\": 1}");
+        project.replace(file, stub, "return {\"key\": 0}");
+        assert_eq!(project.run(&["--adapter", command]).others(), ["unknown-key: accepted-invalid"]);
     }
 }
 

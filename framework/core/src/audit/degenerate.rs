@@ -59,6 +59,7 @@ fn echo(request: &Request<'_>) -> Reply {
     match request {
         Request::Canonicalize(input) => Reply::Output(input.to_vec()),
         Request::Identify { input, .. } => Reply::Value(String::from_utf8_lossy(input).into_owned()),
+        Request::Call { call, .. } => Reply::Result(call.params.clone()),
         Request::Run(job) => Reply::Ran(Box::new(Outcome::new(0, job.input.clone(), ""))),
         Request::Start(_) | Request::Stop(_) => Reply::Stopped,
     }

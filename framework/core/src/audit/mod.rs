@@ -1,25 +1,22 @@
 //! Tests a suite: each mutant must fail a case that cites the clause it breaks.
 
+mod auditor;
 mod degenerate;
-
-use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::base::Result;
-use crate::engine::handshake::{Greeted, handshake};
-use crate::engine::lane::{Bench, Lane};
-use crate::engine::{Planned, plan, thread_pool};
+use crate::engine::comparisons::Comparisons;
+use crate::engine::{Planned, thread_pool};
 use crate::gate;
-use crate::link::Connector;
 use crate::link::command_line::CommandLine;
 use crate::link::target::Target;
-use crate::model::report::{Kind, Run, Status, Verdict};
-use crate::model::{Level, Seam, Settings};
+use crate::model::report::{CaseResult, Kind, Run, Verdict};
+use crate::model::{Level, Settings};
 use crate::seams::Binding;
-use crate::seams::script::{Bend, Habit, LoadedSuite, Tried};
-use degenerate::Degenerate;
+use crate::seams::script::LoadedSuite;
+use auditor::Auditor;
 
 /// An implementation that breaks one clause.
 #[derive(Debug, Clone)]
@@ -62,8 +59,51 @@ pub struct Audit {
     pub unbroken: Run,
     /// Every mutant, the degenerate ones last.
     pub mutants: Vec<Audited>,
+    /// The implementations that are right in another way.
+    pub variants: Vec<Variant>,
     /// Testable `must` clauses that no mutant breaks.
     pub without_mutant: Vec<String>,
+}
+
+/// How an implementation that is right in another way fared.
+#[derive(Debug, Clone, Serialize)]
+pub struct Variant {
+    /// Its name.
+    pub name: String,
+    /// Why it did not pass, if it did not.
+    pub fault: Option<String>,
+}
+
+impl Variant {
+    fn all(suite: &LoadedSuite, bindings: &[Binding], settings: &Settings) -> Vec<Self> {
+        let definition = suite.definition();
+        let declared = definition.variants.iter().filter_map(|variant| {
+            let line =
+                CommandLine::declared(variant.id.as_ref()?, variant, definition.reference.as_ref(), suite.folder());
+            Some((variant.id.clone()?, Target::Program(line)))
+        });
+        let bound = bindings.iter().filter(|binding| binding.is_variant && binding.suite.name() == definition.name);
+        let bound = bound.map(|binding| (binding.name.clone(), Target::Binding(binding.clone())));
+        let tried = declared.chain(bound).map(|(name, target)| {
+            let run = Planned::new(suite, &target, settings.clone()).and_then(|planned| gate::run(planned, &|_| {}));
+            Self { name, fault: run.map_or_else(|fault| Some(fault.to_string()), |run| Self::fault_in(&run)) }
+        });
+        tried.collect()
+    }
+
+    fn fault_in(run: &Run) -> Option<String> {
+        let is_wrong = |case: &&CaseResult| case.verdict() != Verdict::Pass;
+        let wrong: Vec<_> = run.cases.iter().filter(is_wrong).collect();
+        let of_cases = wrong.first().map(|first| {
+            let reason = first.reason.as_deref().unwrap_or_default();
+            format!(
+                "it does not pass {}, the first being `{}`: {reason}",
+                crate::base::count(wrong.len(), "case"),
+                first.id
+            )
+        });
+        of_cases.or_else(|| run.problems.first().map(|problem| problem.message.clone()))
+    }
 }
 
 /// One mutant's fate.
@@ -108,15 +148,19 @@ impl Audit {
     /// Whether the suite has shown that it bites.
     pub fn passed(&self) -> bool {
         let all_caught = self.mutants.iter().all(|mutant| matches!(mutant.fate, Fate::Caught { .. }));
-        self.unbroken.verdict == Verdict::Pass && self.without_mutant.is_empty() && all_caught
+        self.unbroken.verdict == Verdict::Pass
+            && self.without_mutant.is_empty()
+            && all_caught
+            && self.variants.iter().all(|variant| variant.fault.is_none())
     }
 }
 
-/// Runs the unbroken implementation, then the mutants. `progress` is called once for each of those.
+/// Runs the unbroken implementation, the mutants, and the variants. `progress` is called for each mutant.
 pub fn audit(
     suite: &LoadedSuite,
     unbroken: &Target,
     mutants: &[Mutant],
+    bindings: &[Binding],
     settings: &Settings,
     progress: &(dyn Fn() + Sync),
 ) -> Result<Audit> {
@@ -130,10 +174,10 @@ pub fn audit(
         .map(|clause| clause.id.clone())
         .collect();
     if run.verdict != Verdict::Pass {
-        return Ok(Audit { unbroken: run, mutants: Vec::new(), without_mutant });
+        return Ok(Audit { unbroken: run, mutants: Vec::new(), variants: Vec::new(), without_mutant });
     }
 
-    let auditor = Auditor { suite, settings, unbroken: &run };
+    let auditor = Auditor { suite, settings, comparisons: Comparisons::of(suite, settings)?, unbroken: &run };
     let correct = unbroken.connector(suite, settings)?;
     let (named, degenerate) = thread_pool(settings.jobs.or(suite.definition().jobs), usize::MAX)?.install(|| {
         let named = mutants.par_iter().with_max_len(1).map(|mutant| {
@@ -143,105 +187,7 @@ pub fn audit(
         });
         (named.collect::<Vec<_>>(), auditor.try_degenerates(&*correct, unbroken))
     });
-    Ok(Audit { mutants: [named, degenerate].concat(), unbroken: run, without_mutant })
-}
-
-struct Auditor<'a> {
-    suite: &'a LoadedSuite,
-    settings: &'a Settings,
-    unbroken: &'a Run,
-}
-
-impl Auditor<'_> {
-    /// Only a case that the unbroken implementation passes can tell it from a mutant.
-    fn passed(&self) -> impl Iterator<Item = usize> {
-        (0..self.suite.cases().len()).filter(|case| self.unbroken.cases[*case].status == Status::Pass)
-    }
-
-    fn try_mutant(&self, mutant: &Mutant) -> Result<Fate> {
-        let connector = mutant.target.connector(self.suite, self.settings)?;
-        let Greeted { link, binding, .. } = handshake(&*connector, self.suite.definition())?;
-        let plan = plan::plan(self.suite, &binding, &self.unbroken.profile, self.settings);
-        let cases: Vec<usize> = self.passed().filter(|case| plan[*case].is_none()).collect();
-        let (citing, others): (Vec<usize>, _) =
-            cases.iter().partition(|case| self.suite.cases()[**case].clauses.contains(&mutant.breaks));
-        let bench = Bench::new(self.suite, &*connector, &mutant.target, self.settings, &cases);
-        let mut lane = Lane::new(&bench, Some(link));
-        Ok(match first_failure(&bench, &mut lane, &citing) {
-            // A script with a syntax error fails every case too, by refusing or crashing.
-            Some((case, kind @ (Kind::Crash | Kind::Timeout | Kind::RejectedValid)))
-                if !any_valid(&bench, &mut lane, &cases, answers) =>
-            {
-                Fate::Broken {
-                    reason: format!(
-                        "it gives no answer to any valid input ({kind} on `{}`); run it by hand",
-                        self.suite.cases()[case].id
-                    ),
-                }
-            }
-            Some((case, kind)) => Fate::Caught {
-                case: self.suite.cases()[case].id.clone(),
-                kind,
-                blunt: !any_valid(&bench, &mut lane, &[others, citing].concat(), Tried::is_ok),
-            },
-            None => Fate::Survived {
-                noticed_by: first_failure(&bench, &mut lane, &others)
-                    .map(|(case, _)| self.suite.cases()[case].id.clone()),
-            },
-        })
-    }
-
-    /// Each seam is tried apart, so that a strong one cannot cover for a weak one.
-    fn try_degenerates(&self, correct: &dyn Connector, unbroken: &Target) -> Vec<Audited> {
-        let seams: BTreeSet<Seam> = self.passed().map(|case| self.suite.cases()[case].seam).collect();
-        let pairs: Vec<_> = seams.iter().flat_map(|seam| Habit::ALL.map(|habit| (*seam, habit))).collect();
-        let audited = pairs.into_par_iter().filter_map(|(seam, (habit, name))| {
-            let in_seam = self.suite.cases().iter().filter(|case| case.seam == seam);
-            // Where the suite demands no refusal, accepting everything is simply correct.
-            if habit == Habit::AcceptAll
-                && !seam.is_served()
-                && !in_seam.clone().any(|case| case.expect.refuses(self.suite.definition()))
-            {
-                return None;
-            }
-            let cases: Vec<usize> = self.passed().filter(|case| self.suite.cases()[*case].seam == seam).collect();
-            let connector = Degenerate { correct, habit, first: Default::default() };
-            let mut bench = Bench::new(self.suite, &connector, unbroken, self.settings, &cases);
-            bench.stage.bend = seam.is_served().then(|| Bend::new(habit));
-            let fate = match first_failure(&bench, &mut Lane::new(&bench, None), &cases) {
-                Some((case, kind)) => Fate::Caught { case: self.suite.cases()[case].id.clone(), kind, blunt: false },
-                None if habit == Habit::AcceptAll && bench.stage.bend.as_ref().is_some_and(Bend::met_no_refusal) => {
-                    return None;
-                }
-                None => Fate::Survived { noticed_by: None },
-            };
-            Some(Audited { name: format!("{name} ({seam})"), breaks: None, fate })
-        });
-        audited.collect()
-    }
-}
-
-/// The first case that fails, and fails again in a fresh worker.
-fn first_failure(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize]) -> Option<(usize, Kind)> {
-    bench.units(cases, 1).into_iter().find_map(|unit| {
-        lane.run(unit);
-        let mut failed =
-            lane.findings.tried.drain(..).filter(|(_, tried)| tried.as_ref().is_err_and(|stop| stop.is_failure()));
-        failed.find_map(|(case, _)| Some((case, bench.alone(case, false).0.err()?.0.kind?)))
-    })
-}
-
-/// Whether any case with a valid input ends in the wanted way.
-fn any_valid(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize], wanted: fn(&Tried) -> bool) -> bool {
-    let suite = bench.suite;
-    let valid: Vec<usize> =
-        cases.iter().copied().filter(|case| suite.cases[*case].is_acceptance(&suite.definition)).collect();
-    bench.units(&valid, 1).into_iter().any(|unit| {
-        lane.run(unit);
-        lane.findings.tried.drain(..).any(|(_, tried)| wanted(&tried))
-    })
-}
-
-fn answers(tried: &Tried) -> bool {
-    tried.as_ref().map_or_else(|stop| stop.kind() == Some(Kind::Mismatch), |()| true)
+    drop(auditor);
+    let variants = Variant::all(suite, bindings, settings);
+    Ok(Audit { mutants: [named, degenerate].concat(), variants, unbroken: run, without_mutant })
 }

@@ -30,22 +30,40 @@ impl Error {
     /// An error for a name outside a closed vocabulary, offering the nearest one inside it.
     pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
         const MOST_LISTED: usize = 24;
+        const MOST_EDITS: usize = 5;
         let known: Vec<S> = known.into_iter().collect();
         let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
         let name = escape::shorten(name, 200);
-        let nearest = known.iter().min_by_key(|candidate| {
-            let edits = strsim::damerau_levenshtein(&name, candidate);
-            // A name cut short is nearer than its many missing letters suggest.
-            if name.len() > 2 && candidate.starts_with(&name) { (edits.min(2), edits) } else { (edits, edits) }
-        });
-        let help = match nearest {
-            None => format!("no {what} is defined; define it, or remove the name"),
-            Some(nearest) if (2..=MOST_LISTED).contains(&known.len()) => {
-                format!("did you mean `{nearest}`? The choices are: {}", known.join(", "))
+        // A name cut short is nearer than its many missing letters suggest.
+        let distance = |candidate: &str| {
+            let edits = strsim::damerau_levenshtein(&name.to_lowercase(), &candidate.to_lowercase());
+            if name.len() > 2 && candidate.starts_with(&name) { (edits.min(1), edits) } else { (edits, edits) }
+        };
+        let nearest = known.iter().map(|candidate| (distance(candidate), candidate)).min();
+        let close = nearest.filter(|((edits, _), _)| *edits <= name.chars().count().div_ceil(3).min(MOST_EDITS));
+        let choices = match known.len() {
+            ..=MOST_LISTED => format!("The choices are: {}", known.join(", ")),
+            all => format!("There are {all}, such as `{}`", known[0]),
+        };
+        let help = match close {
+            _ if known.is_empty() => format!("no {what} is defined; define it, or remove the name"),
+            Some((_, close)) if (2..=MOST_LISTED).contains(&known.len()) => {
+                format!("did you mean `{close}`? {choices}")
             }
-            Some(nearest) => format!("did you mean `{nearest}`?"),
+            Some((_, close)) => format!("did you mean `{close}`?"),
+            None => format!("no {what} is like it. {choices}"),
         };
         Self::new(format!("unknown {what} `{name}`"), help)
+    }
+
+    pub(crate) fn during(mut self, step: &str) -> Self {
+        self.message = format!("{step}: {}", self.message);
+        self
+    }
+
+    /// Whether [`unknown`](Self::unknown) made it, of this sort of name.
+    pub(crate) fn is_unknown(&self, what: &str) -> bool {
+        self.message.starts_with(&format!("unknown {what} `"))
     }
 
     pub(crate) fn io(action: &str, path: &std::path::Path, cause: &std::io::Error) -> Self {

@@ -56,6 +56,16 @@ pub fn excerpt(bytes: &[u8], most: usize) -> String {
     if bytes.len() > most { format!("{shown}… ({} bytes)", bytes.len()) } else { shown }
 }
 
+/// The same, but text of several lines stays on its lines.
+pub fn lines(bytes: &[u8], most: usize) -> String {
+    let shown = &bytes[..boundary(bytes, most)];
+    if !shown.strip_suffix(b"\n").unwrap_or(shown).contains(&b'\n') && !bytes.ends_with(b"\n") {
+        return excerpt(bytes, most);
+    }
+    let text = shown.split(|byte| *byte == b'\n').map(|line| units(line).collect()).collect::<Vec<String>>().join("\n");
+    if bytes.len() > most { format!("{text}… ({} bytes)", bytes.len()) } else { text }
+}
+
 /// An excerpt that still tells any two values apart, for a baseline to pin.
 pub(crate) fn pin(bytes: &[u8]) -> String {
     const WHOLE: usize = 160;

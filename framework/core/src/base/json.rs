@@ -115,6 +115,12 @@ impl<'a> Document<'a> {
         self.place(self.text.rfind(&format!("\"{token}\"")).unwrap_or(0))
     }
 
+    /// The same file, with these values ready to be read as [`Json`](super::exact::Json).
+    pub(crate) fn protected(self, pointers: &[String], as_lines: bool) -> String {
+        let protect = |text| super::exact::protect(text, pointers);
+        if as_lines { self.text.split_inclusive('\n').map(protect).collect() } else { protect(self.text) }
+    }
+
     pub(crate) fn place(self, offset: usize) -> String {
         format!("{}:{}", self.name, self.line(offset))
     }
@@ -127,7 +133,7 @@ impl<'a> Document<'a> {
         self.text.len() - self.text[from..].trim_start_matches([' ', '\t', '\r', '\n']).len()
     }
 
-    fn explain(self, start: usize, fault: &serde_json::Error) -> Error {
+    pub(crate) fn explain(self, start: usize, fault: &serde_json::Error) -> Error {
         let full = fault.to_string();
         let message = full.rsplit_once(" at line ").map_or(full.as_str(), |(message, _)| message);
         let line = self.line(start) + fault.line().saturating_sub(1);
@@ -181,6 +187,24 @@ pub(crate) fn unique_map<'de, D: Deserializer<'de>, V: Deserialize<'de>, Map: Fr
         }
     }
     from.deserialize_map(Visitor(PhantomData)).map(Map::from)
+}
+
+/// One string, or a list of them.
+#[derive(serde::Deserialize)]
+#[serde(untagged, expecting = "expected a string, or a list of strings")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) enum OneOrMore {
+    One(String),
+    More(Vec<String>),
+}
+
+pub(crate) fn one_or_more<'de, D: Deserializer<'de>, List: From<Vec<String>>>(
+    from: D,
+) -> std::result::Result<List, D::Error> {
+    Ok(List::from(match OneOrMore::deserialize(from)? {
+        OneOrMore::One(one) => vec![one],
+        OneOrMore::More(more) => more,
+    }))
 }
 
 /// For `skip_serializing_if`.

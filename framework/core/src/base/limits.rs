@@ -8,6 +8,8 @@ pub(crate) const FILE_BYTES: usize = 256 * MIB;
 pub(crate) const SUITE_BYTES: usize = 1024 * MIB;
 /// How deep a suite's folders may nest.
 pub(crate) const FOLDER_DEPTH: usize = 32;
+/// How deep the JSON of a call, of its answer or of a corpus may nest.
+pub(crate) const JSON_DEPTH: usize = 256;
 /// One input, expected output or actual output.
 pub(crate) const VALUE_BYTES: usize = 32 * MIB;
 /// One line of the adapter protocol: room for a value of the largest size in base64.

@@ -4,6 +4,7 @@ pub mod diff;
 pub mod disk;
 mod error;
 pub mod escape;
+pub mod exact;
 mod glob;
 pub mod json;
 pub mod limits;
@@ -11,6 +12,8 @@ pub mod names;
 pub mod platform;
 mod redact;
 pub mod url;
+#[cfg(feature = "yaml")]
+pub(crate) mod yaml;
 
 pub use error::Error;
 pub(crate) use error::Result;

@@ -3,7 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::channel::Channel;
-use super::materialize;
+use super::comparisons::Comparisons;
+use super::lane::Bench;
+use super::{materialize, steps};
 use crate::judge;
 use crate::link::Fault;
 use crate::model::{Case, Expect, Symbols};
@@ -12,17 +14,21 @@ use crate::seams::{Refusal, Reply, Request};
 
 struct Attempt<'a, 'c> {
     stage: &'a Stage<'a>,
+    comparisons: &'a Comparisons,
     case: &'a Case,
     channel: &'a mut Channel<'c>,
     /// Kept so that a check cannot pass by swallowing a fault.
     fault: Option<(Fault, Stop)>,
+    /// Likewise a crash that the binding outlived.
+    crash: Option<Stop>,
 }
 
 /// Gives the result, and any fault that closed the channel.
-pub(super) fn attempt(stage: &Stage<'_>, case: usize, channel: &mut Channel<'_>) -> (Tried, Option<Fault>) {
-    let case = &stage.suite.cases()[case];
-    let mut attempt = Attempt { stage, case, channel, fault: None };
+pub(super) fn attempt(bench: &Bench<'_>, case: usize, channel: &mut Channel<'_>) -> (Tried, Option<Fault>) {
+    let (stage, case) = (&bench.stage, &bench.suite.cases[case]);
+    let mut attempt = Attempt { stage, comparisons: bench.comparisons, case, channel, fault: None, crash: None };
     let tried = match case.check.as_ref().and_then(|name| stage.suite.script.check(name)) {
+        None if !case.steps.is_empty() => steps::run(case, stage, &mut attempt),
         None => attempt.run_declared(),
         Some(check) => attempt.run_scripted(check),
     };
@@ -34,7 +40,7 @@ impl Attempt<'_, '_> {
         let contents = &self.stage.suite.contents;
         let built = materialize::build(self.case, contents)?;
         let replies = self.exchange(std::slice::from_ref(&built.request))?;
-        judge::judge(&self.case.expect, &replies[0], contents, &built.symbols)
+        judge::judge(&self.case.expect, &replies[0], &self.comparisons.standard(self.case, contents, &built.symbols))
     }
 
     fn run_scripted(&mut self, check: Check) -> Tried {
@@ -51,7 +57,7 @@ impl Attempt<'_, '_> {
             // A server's death explains the lost connection that the check saw.
             Some((Fault::Died(_), stop)) if self.case.seam.is_served() => Err(stop.clone()),
             Some((_, stop)) => tried.and(Err(stop.clone())),
-            None => tried,
+            None => tried.and(self.crash.take().map_or(Ok(()), Err)),
         };
         served.with_evidence(tried, self.case, &self.stage.ledger)
     }
@@ -66,8 +72,8 @@ impl Conduit for Attempt<'_, '_> {
             return Err(stop);
         }
         for reply in &replies {
-            if matches!(reply, Reply::Refused(Refusal::Error(_))) {
-                judge::answered(reply)?;
+            if matches!(reply, Reply::Refused(Refusal::Error(_) | Refusal::Crashed(_))) {
+                judge::answered(reply).inspect_err(|stop| self.crash = Some(stop.clone()).filter(Stop::is_failure))?;
             }
             self.check_leaks(reply)?;
         }
@@ -75,7 +81,7 @@ impl Conduit for Attempt<'_, '_> {
     }
 
     fn judge(&self, expect: &Expect, reply: &Reply) -> Tried {
-        judge::judge(expect, reply, &self.stage.suite.contents, &Symbols::new())
+        judge::judge(expect, reply, &self.comparisons.standard(self.case, &self.stage.suite.contents, &Symbols::new()))
     }
 
     fn check_leaks(&self, reply: &Reply) -> Tried {

@@ -32,6 +32,10 @@ impl<'a> Channel<'a> {
         link.exchange(requests, on_reply).map_err(|fault| (fault, self.close(false).log))
     }
 
+    pub fn into_link(self) -> Option<Box<dyn Link>> {
+        self.link
+    }
+
     pub fn close(&mut self, patient: bool) -> Remains {
         self.link.take().map(|link| link.close(patient)).unwrap_or_default()
     }

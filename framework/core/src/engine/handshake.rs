@@ -1,5 +1,7 @@
 //! Starts a binding, and holds what it says of itself to the suite's vocabularies.
 
+use std::time::{Duration, Instant};
+
 use crate::base::escape::shorten;
 use crate::base::{Error, Result};
 use crate::link::{Connector, Fault, Hello, Link, wire};
@@ -11,17 +13,25 @@ pub(crate) struct Greeted {
     pub link: Box<dyn Link>,
     pub binding: BindingInfo,
     pub warnings: Vec<String>,
+    pub took: Duration,
+    pub is_one_shot: bool,
 }
 
-pub(crate) fn handshake(connector: &dyn Connector, definition: &Definition) -> Result<Greeted> {
-    let (link, hello) = connector.connect().map_err(|(fault, remains)| {
+pub(super) fn greet(connector: &dyn Connector) -> Result<(Box<dyn Link>, Hello)> {
+    connector.connect().map_err(|(fault, remains)| {
         let help = match fault {
             Fault::Timeout => "answer the `hello` line with one line of JSON, and flush stdout after every reply",
             Fault::Protocol(_) => "the first line on stdout must be {\"protocol\":1,\"name\":…,\"version\":…,\"seams\":[…]}; send logs to stderr",
             _ => "run it by hand to see why; for a program that does not speak the adapter protocol, use --command",
         };
         Error::new(format!("the handshake failed: {fault}\n{}", remains.log), help)
-    })?;
+    })
+}
+
+pub(crate) fn handshake(connector: &dyn Connector, definition: &Definition) -> Result<Greeted> {
+    let began = Instant::now();
+    let (link, hello) = greet(connector)?;
+    let (took, is_one_shot) = (began.elapsed(), hello.is_one_shot);
     let place = format!("binding `{}`", shorten(&hello.name, 80));
     // It may be a later release's seam, so the binding runs on the others.
     let ignored = hello.seams.iter().filter(|name| Seam::bound(name).is_none()).map(|name| {
@@ -29,7 +39,13 @@ pub(crate) fn handshake(connector: &dyn Connector, definition: &Definition) -> R
         format!("the binding names the seam `{}`, which is ignored; this Plumbline knows {known}", shorten(name, 80))
     });
     let warnings = ignored.take(Seam::BOUND.len()).collect();
-    Ok(Greeted { link, binding: understand(hello, definition).map_err(|fault| fault.at(place))?, warnings })
+    Ok(Greeted {
+        link,
+        binding: understand(hello, definition).map_err(|fault| fault.at(place))?,
+        warnings,
+        took,
+        is_one_shot,
+    })
 }
 
 fn understand(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
@@ -49,10 +65,12 @@ fn understand(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
     if let Some(id) = capabilities.iter().find(|id| lacks.contains_key(*id)) {
         return Err(Error::new(format!("it both has and lacks `{id}`"), "remove one of the two"));
     }
-    if let Some(kind) =
-        hello.kinds.iter().flatten().find(|kind| !definition.kinds.is_empty() && !definition.kinds.contains(kind))
+    for (what, served, known) in
+        [("kind", &hello.kinds, &definition.kinds), ("operation", &hello.operations, &definition.operations)]
     {
-        return Err(Error::unknown("kind", kind, &definition.kinds));
+        if let Some(name) = served.iter().flatten().find(|name| !known.is_empty() && !known.contains(name)) {
+            return Err(Error::unknown(what, name, known));
+        }
     }
     let short = |text: String| shorten(&text, 500);
     Ok(BindingInfo {
@@ -62,6 +80,7 @@ fn understand(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
         call: hello.call.map(short),
         seams,
         kinds: hello.kinds,
+        operations: hello.operations,
         capabilities,
         lacks: lacks.into_iter().map(|(id, reason)| (id, short(reason))).collect(),
     })

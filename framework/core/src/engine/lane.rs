@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::attempt::attempt;
 use super::channel::Channel;
+use super::comparisons::Comparisons;
 use super::health::Health;
 use super::materialize::plain_request;
 use crate::judge::judge;
@@ -20,7 +21,8 @@ const BATCH_BYTES: usize = 1 << 20;
 pub(crate) struct Bench<'a> {
     pub suite: &'a Contents,
     pub stage: Stage<'a>,
-    connector: &'a dyn Connector,
+    pub(super) connector: &'a dyn Connector,
+    pub(super) comparisons: &'a Comparisons,
     plan: &'a [usize],
     pub(super) health: Health,
 }
@@ -29,6 +31,7 @@ impl<'a> Bench<'a> {
     pub fn new(
         suite: &'a LoadedSuite,
         connector: &'a dyn Connector,
+        comparisons: &'a Comparisons,
         target: &'a Target,
         settings: &Settings,
         plan: &'a [usize],
@@ -43,15 +46,23 @@ impl<'a> Bench<'a> {
             ledger: Ledger::default(),
             bend: None,
         };
-        Self { suite: &suite.contents, stage, connector, plan, health: Health::default() }
+        Self { suite: &suite.contents, stage, connector, comparisons, plan, health: Health::default() }
     }
 
     /// Cuts cases into units of work: batches that can be pipelined, and single cases.
     pub fn units<'c>(&self, cases: &'c [usize], lanes: usize) -> Vec<&'c [usize]> {
         let size = |index: usize| {
             let case = &self.suite.cases[index];
-            let plain = self.connector.pipelines() && case.check.is_none() && case.seam != Seam::Runner;
-            case.input.as_ref().filter(|_| plain).map_or(BATCH_BYTES, |input| input.size(&self.suite.files))
+            let plain = self.connector.pipelines()
+                && case.check.is_none()
+                && case.seam != Seam::Runner
+                && case.steps.is_empty();
+            let params = case.params.as_ref().map_or(0, |params| params.as_str().len());
+            if plain {
+                params + case.input.as_ref().map_or(0, |input| input.size(&self.suite.files))
+            } else {
+                BATCH_BYTES
+            }
         };
         let most = cases.len().div_ceil(lanes).clamp(1, BATCH_CASES);
         let (mut units, mut rest) = (Vec::new(), cases);
@@ -71,7 +82,7 @@ impl<'a> Bench<'a> {
     /// Attempts a case in a worker of its own. When `patient`, output after the reply counts against it.
     pub fn alone(&self, case: usize, patient: bool) -> (Tried, Option<Fault>) {
         let mut channel = Channel::new(self.connector, None);
-        let (tried, fault) = attempt(&self.stage, case, &mut channel);
+        let (tried, fault) = attempt(self, case, &mut channel);
         let remains = channel.close(patient);
         let tried = remains.stray.as_ref().map_or(tried, |stray| Err(stray.stop(self.stage.timeout)));
         (tried.map_err(|stop| stop.with_log(remains.log)), fault.or(remains.stray))
@@ -129,10 +140,11 @@ impl<'a> Lane<'a> {
 
     /// Sends a batch, and takes each answered case off the front of `rest`.
     fn pipeline(&mut self, rest: &mut &[usize], requests: &[Request<'_>]) -> Result<(), Fault> {
-        let (suite, before) = (self.bench.suite, rest.len());
+        let (suite, before, symbols) = (self.bench.suite, rest.len(), Symbols::new());
         let exchanged = self.channel.exchange(requests, &mut |reply| {
             let Some(&case) = rest.split_off_first() else { return };
-            self.findings.tried.push((case, judge(&suite.cases[case].expect, &reply, suite, &Symbols::new())));
+            let standard = self.bench.comparisons.standard(&suite.cases[case], suite, &symbols);
+            self.findings.tried.push((case, judge(&suite.cases[case].expect, &reply, &standard)));
             self.previous = Some(case);
         });
         if let Some(case) = self.previous.filter(|_| rest.len() < before) {
@@ -158,7 +170,7 @@ impl<'a> Lane<'a> {
     /// Attempts one case with nothing else in flight, and says whether a fault was pinned on some case.
     fn step(&mut self, case: usize) -> bool {
         let (bench, began) = (self.bench, Instant::now());
-        let (tried, fault) = attempt(&bench.stage, case, &mut self.channel);
+        let (tried, fault) = attempt(bench, case, &mut self.channel);
         let took = began.elapsed();
         match &fault {
             Some(fault) if self.blame_previous(fault) => _ = self.step(case),

@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow};
 
 use crate::base::platform::Scratch;
 use crate::model::{Bytes, Case, Contents, DIR_SYMBOL, History, Seam, Symbols};
-use crate::seams::{Job, Request};
+use crate::seams::{Call, Job, Request};
 
 static NO_SYMBOLS: Symbols = Symbols::new();
 
@@ -42,9 +42,13 @@ pub(crate) fn build<'a>(case: &'a Case, suite: &'a Contents) -> anyhow::Result<B
     Ok(Built { request: Request::Run(Box::new(job)), symbols, _dir: Some(dir) })
 }
 
-/// The request of a codec or identifier case, whose input the loader has shown to need no symbol.
+/// The request of a codec, identifier or call case, whose input the loader has shown to need no symbol.
 pub(crate) fn plain_request<'a>(case: &'a Case, suite: &'a Contents) -> Request<'a> {
     let input = case.input.as_ref().and_then(|input| input.resolve(&suite.files, &NO_SYMBOLS).ok()).unwrap_or_default();
+    if let Some(operation) = &*case.operation {
+        let call = Call::new(operation, (*case.params).clone(), case.input.as_ref().map(|_| input.into_owned()));
+        return Request::Call { call: Box::new(call), fresh: true };
+    }
     match &*case.kind {
         Some(kind) => Request::Identify { kind: Cow::Borrowed(kind), input },
         None => Request::Canonicalize(input),

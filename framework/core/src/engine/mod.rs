@@ -2,6 +2,7 @@
 
 mod attempt;
 mod channel;
+pub(crate) mod comparisons;
 mod describe;
 mod execute;
 #[cfg(feature = "git")]
@@ -11,24 +12,29 @@ mod health;
 pub(crate) mod lane;
 mod materialize;
 pub(crate) mod plan;
+mod steps;
 
 use std::num::NonZeroUsize;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
+use comparisons::Comparisons;
 pub use describe::describe_input;
 use execute::Confirmed;
-use handshake::Greeted;
 
 use crate::base::{Error, Redactor, Result, escape, limits};
 use crate::link::target::Target;
 use crate::link::{Connector, Link};
 use crate::load;
 use crate::model::baseline::Baseline;
-use crate::model::report::{BindingInfo, CaseResult, Obstacle, Problem, ProblemKind, Run, Status, SuiteInfo, Verdict};
+use crate::model::report::{
+    BindingInfo, CaseResult, CorpusInfo, Obstacle, Problem, ProblemKind, Run, Status, SuiteInfo, Verdict,
+};
 use crate::model::{Case, Contents, Level, Profile, Settings, Skip};
 use crate::seams::script::LoadedSuite;
 
 const INPUT_SHOWN: usize = 240;
+/// A further worker is worth its start once the run has lasted this many starts.
+const STARTS_WAITED: u32 = 4;
 
 /// A run that has been checked and planned, and has executed nothing yet.
 pub struct Planned<'a> {
@@ -37,6 +43,8 @@ pub struct Planned<'a> {
     connector: Box<dyn Connector>,
     /// The worker that answered the handshake, kept for the first lane.
     spare: Option<Box<dyn Link>>,
+    head_start: Duration,
+    comparisons: Comparisons,
     target: Target,
     binding: BindingInfo,
     profile: Profile,
@@ -57,7 +65,7 @@ impl<'a> Planned<'a> {
     /// Refuses invalid input, greets the binding and plans. Execute on the same thread.
     pub fn new(suite: &'a LoadedSuite, target: &Target, settings: Settings) -> Result<Self> {
         let profile = suite.definition().profile(target.profile(&settings))?;
-        plan::check_selection(suite, &profile, &settings.only)?;
+        plan::check_selection(suite, &profile, &settings)?;
         if let Some(option) =
             suite.aim().and_then(|aim| aim.chosen_by.filter(|_| !matches!(target, Target::Standing(at) if at == aim)))
         {
@@ -67,19 +75,31 @@ impl<'a> Planned<'a> {
             ));
         }
         target.binding().map_or(Ok(()), |binding| suite.script.check_options(&binding.options))?;
-        let baseline = load::baseline::open(&settings, &suite.definition().name)?;
+        let baseline = load::baseline::open(&settings, &suite.contents)?;
         let connector = target.connector(suite, &settings)?;
-        let Greeted { link, mut binding, warnings } = handshake::handshake(&*connector, suite.definition())?;
+        let comparisons = Comparisons::of(suite, &settings)?;
+        let greeted = handshake::handshake(&*connector, suite.definition())?;
+        let plan = plan::plan(suite, &greeted, &profile, &settings);
+        let (mut binding, mut warnings) = (greeted.binding, greeted.warnings);
         if let Some(name) = settings.name.as_ref().or(target.binding().map(|registered| &registered.name)) {
             binding.name.clone_from(name);
         }
+        warnings.extend(target.warning(&binding.seams));
+        if suite.corpus().is_some() && !suite.has_pinned_corpus() {
+            warnings.push(
+                "the corpus is not the pinned one, so its cases may differ from those that others run".to_owned(),
+            );
+        }
+        let is_sparing = connector.pipelines() && settings.jobs.or(suite.definition().jobs).is_none();
         Ok(Self {
             suite,
             connector,
-            spare: Some(link),
+            spare: Some(greeted.link),
+            head_start: if is_sparing { greeted.took * STARTS_WAITED } else { Duration::ZERO },
+            comparisons,
             target: target.clone(),
-            warnings: warnings.into_iter().chain(target.warning(&binding.seams)).collect(),
-            plan: plan::plan(suite, &binding, &profile, &settings),
+            warnings,
+            plan,
             binding,
             profile,
             baseline,
@@ -123,16 +143,17 @@ impl<'a> Planned<'a> {
     pub(crate) fn execute(mut self, progress: &(dyn Fn(usize) + Sync)) -> Result<Executed<'a>> {
         let (started, clock) = (SystemTime::now(), Instant::now());
         let (cases, spare) = (self.runnable(), self.spare.take());
-        let bench = lane::Bench::new(self.suite, &*self.connector, &self.target, &self.settings, &cases);
+        let bench =
+            lane::Bench::new(self.suite, &*self.connector, &self.comparisons, &self.target, &self.settings, &cases);
         let jobs = self.settings.jobs.or(self.suite.definition().jobs);
-        let mut executed =
-            thread_pool(jobs, cases.len())?.install(|| execute::execute(&bench, &cases, spare, progress));
+        let mut executed = thread_pool(jobs, cases.len())?
+            .install(|| execute::execute(&bench, self.baseline.as_ref(), &cases, (spare, self.head_start), progress));
 
         let steps = self.suite.cases().iter().zip(std::mem::take(&mut self.plan)).enumerate();
         let results = steps
             .map(|(index, (case, skip))| self.result(case, skip.map_or_else(|| Ok(executed.confirmed(index)), Err)))
             .collect();
-        let unreproduced = executed.unreproduced.iter().map(|fault| Problem {
+        let unreproduced = executed.unreproduced.into_iter().map(|fault| Problem {
             kind: ProblemKind::Unreproduced,
             message: format!(
                 "the binding failed once and no replay repeated it: {fault}; look for state kept between calls"
@@ -146,6 +167,12 @@ impl<'a> Planned<'a> {
                 digest: self.suite.digest().to_owned(),
                 spec_source: definition.spec.source.clone(),
                 spec_revision: definition.spec.revision.clone(),
+                corpus: self
+                    .suite
+                    .contents
+                    .corpus
+                    .as_ref()
+                    .map(|corpus| CorpusInfo { digest: corpus.digest.clone(), pinned: corpus.is_pinned }),
                 clauses: definition.clauses.clone(),
             },
             binding: self.binding,
@@ -153,7 +180,7 @@ impl<'a> Planned<'a> {
             started: humantime::format_rfc3339_millis(started).to_string(),
             duration_ms: clock.elapsed().as_millis() as u64,
             profile: self.profile,
-            selection: self.settings.only.clone(),
+            selection: self.settings.selection(),
             shard: self.settings.shard,
             baseline: None,
             replayed: false,
@@ -198,6 +225,7 @@ impl<'a> Planned<'a> {
             stale: None,
             change: None,
             input: None,
+            origin: None,
             rerun: None,
             attempts: Vec::new(),
         };
@@ -224,6 +252,7 @@ impl<'a> Planned<'a> {
                     flaky,
                     attempts,
                     input,
+                    origin: (*case.origin).clone(),
                     rerun,
                     ..result
                 };

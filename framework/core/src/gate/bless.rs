@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::{Error, Result, count, disk, json};
+use crate::base::{Error, Globs, Result, count, disk};
 use crate::load::baseline::{destination, shown};
 use crate::model::baseline::{Baseline, Entry};
 use crate::model::report::{CaseResult, Run, Status};
-use crate::model::{Contents, Settings};
+use crate::model::{Contents, Excuse, Settings};
 
 /// Records a run over an earlier baseline, writes the file, and gives what the run is now judged against.
 pub(super) fn bless(
@@ -23,6 +23,7 @@ pub(super) fn bless(
     let mut earlier = earlier.map(|baseline| baseline.entries).unwrap_or_default();
     let mut entries = BTreeMap::new();
     let (mut unexplained, mut unsteady) = (Vec::new(), 0);
+    let mut needless: Vec<_> = settings.excuses.iter().map(|excuse| excuse.pattern.as_str()).collect();
     for (result, case) in run.cases.iter().zip(&suite.cases) {
         let before = earlier.remove(&case.id);
         let steady = result.status != Status::Unverifiable || result.was_judged();
@@ -31,7 +32,12 @@ pub(super) fn bless(
             entries.extend(before.map(|before| (case.id.clone(), before)));
             continue;
         }
-        let mut entry = record(result, before, settings.reason.as_deref());
+        let may_be_excused = matches!(result.status, Status::Fail | Status::Unverifiable);
+        let excuses: Vec<_> =
+            settings.excuses.iter().filter(|excuse| may_be_excused && names(excuse, &case.id)).collect();
+        needless.retain(|pattern| !excuses.iter().any(|excuse| excuse.pattern == *pattern));
+        let mut entry =
+            record(result, before, excuses.first().map(|excuse| &excuse.reason).or(settings.reason.as_ref()));
         entry.fingerprint = Some(suite.fingerprint(case));
         if result.status != Status::Pass && entry.reason.trim().is_empty() {
             unexplained.push(case.id.as_str());
@@ -49,27 +55,39 @@ pub(super) fn bless(
     if !run.selection.is_empty() || run.shard.is_some() {
         entries.extend(earlier);
     }
+    if !needless.is_empty() {
+        run.warnings.push(format!("these lines of the skip list name no case that fails: {}", needless.join(", ")));
+    }
     if unsteady > 0 {
         run.warnings.push(format!("{} cannot be blessed, being flaky or never attempted", count(unsteady, "case")));
     }
     let baseline = Baseline { path: shown(path), suite_version: run.suite.version.clone(), entries };
-    disk::write(path, json::pretty(&baseline.to_file(&run.suite.name)).as_bytes())?;
+    disk::write(path, super::layout::text(&baseline, &run.suite.name).as_bytes())?;
     run.warnings.push(format!("this run was recorded in {}; review and commit it", baseline.path));
     Ok(Some(baseline))
 }
 
-fn record(result: &CaseResult, before: Option<(Status, Entry)>, new_reason: Option<&str>) -> Entry {
+/// Other runners' lists may give less of an id than Plumbline does, or the file's whole path.
+fn names(excuse: &Excuse, id: &str) -> bool {
+    let pattern = excuse.pattern.as_str();
+    let stem = pattern.rsplit_once('.').map_or(pattern, |(stem, _)| stem);
+    Globs::new([pattern, &format!("*/{pattern}")]).matches(id) || stem == id || stem.ends_with(&format!("/{id}"))
+}
+
+fn record(result: &CaseResult, before: Option<(Status, Entry)>, new_reason: Option<&String>) -> Entry {
     let excused = |status| matches!(status, Status::Fail | Status::Unverifiable);
     let before = before
         .filter(|(status, _)| *status == result.status || excused(*status) && excused(result.status))
         .map(|(_, entry)| entry);
-    let fresh_reason = if result.status == Status::Skip { result.reason.as_deref() } else { new_reason };
+    let fresh_reason = if result.status == Status::Skip { result.reason.as_ref() } else { new_reason };
     // An answer that varies, as a hash map's order does, can be pinned only by its kind.
     let varied = before.as_ref().is_some_and(|before| before.kind == result.kind && before.observed.is_none());
     let observed = match result.attempts.as_slice() {
         [first, repeat] if first.pin() == repeat.pin() && !varied => Some(repeat.pin().to_owned()),
+        // It was not repeated, being the failure that the entry pins.
+        [known] => before.as_ref().filter(|before| before.pins(known)).and_then(|before| before.observed.clone()),
         _ => None,
     };
-    let reason = before.map_or_else(|| fresh_reason.unwrap_or_default().to_owned(), |before| before.reason);
-    Entry { id: result.id.clone(), reason, kind: result.kind, observed, fingerprint: None }
+    let reason = before.map_or_else(|| fresh_reason.cloned().unwrap_or_default(), |before| before.reason);
+    Entry { id: result.id.clone(), reason, kind: result.kind, observed, ..Entry::default() }
 }

@@ -1,6 +1,7 @@
 //! Statuses and a baseline to a verdict.
 
 mod bless;
+mod layout;
 mod merge;
 mod verdict;
 
@@ -17,7 +18,7 @@ pub fn run(planned: Planned<'_>, progress: &(dyn Fn(usize) + Sync)) -> Result<Ru
     if settings.bless {
         baseline = bless::bless(baseline, &mut run, suite, &settings)?;
     }
-    verdict::gate(&mut run, suite, baseline.as_ref());
+    verdict::gate(&mut run, baseline.as_ref());
     Ok(run)
 }
 

@@ -1,29 +1,22 @@
 //! The verdict on a run, computed here and nowhere else.
 
-use std::collections::HashSet;
-
 use crate::base::count;
-use crate::model::Contents;
-use crate::model::baseline::{Baseline, Entry};
+use crate::model::baseline::{Baseline, Entry, is_hashed};
 use crate::model::report::{BaselineInfo, CaseResult, Change, Problem, ProblemKind, Run, Status, Verdict};
 
 const NONE_PASSED: &str = "no case passed: each one that ran is a known failure, or does not gate";
 const EMPTY_SHARD: &str = "no case of this shard ran; only the merged shards can show that any did";
 const ORPHANS_LISTED: usize = 10;
 
-pub(super) fn gate(run: &mut Run, suite: &Contents, baseline: Option<&Baseline>) {
+pub(super) fn gate(run: &mut Run, baseline: Option<&Baseline>) {
     if let Some(baseline) = baseline {
         run.baseline =
             Some(BaselineInfo { path: baseline.path.clone(), suite_version: baseline.suite_version.clone() });
-        for (result, case) in run.cases.iter_mut().zip(&suite.cases).filter(|(result, _)| result.is_telling()) {
-            match baseline.entries.get(&case.id) {
+        for result in run.cases.iter_mut().filter(|result| result.is_telling()) {
+            match baseline.entries.get(&result.id) {
                 None => result.change = Some(Change::New),
                 Some((status, entry)) => {
-                    result.change = entry
-                        .fingerprint
-                        .as_ref()
-                        .filter(|recorded| **recorded != suite.fingerprint(case))
-                        .map(|_| Change::Changed);
+                    result.change = entry.is_changed.then_some(Change::Changed);
                     compare(result, *status, entry);
                 }
             }
@@ -46,12 +39,10 @@ pub(super) fn conclude(run: &mut Run) {
 
 fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
     let holds = match result.status {
+        Status::Fail if entry.observed.is_none() => entry.kind == result.kind,
         Status::Fail => {
             entry.kind == result.kind
-                && entry
-                    .observed
-                    .as_ref()
-                    .is_none_or(|pinned| result.attempts.iter().all(|attempt| attempt.pin() == pinned))
+                && result.attempts.iter().all(|attempt| Some(attempt.pin()) == entry.observed.as_deref())
         }
         Status::Unverifiable => result.was_judged(),
         Status::Pass | Status::Skip => true,
@@ -82,9 +73,10 @@ fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
 }
 
 fn orphans(run: &Run, baseline: &Baseline) -> Option<Problem> {
-    let ids: HashSet<&str> = run.cases.iter().map(|case| case.id.as_str()).collect();
-    let orphans: Vec<&str> = baseline.entries.keys().map(String::as_str).filter(|id| !ids.contains(id)).collect();
-    let listed = orphans[..orphans.len().min(ORPHANS_LISTED)].join(", ");
+    let orphans: Vec<_> =
+        baseline.entries.iter().filter(|(key, _)| is_hashed(key)).map(|(_, (_, entry))| &entry.id).collect();
+    let named: Vec<_> = orphans.iter().filter(|id| !is_hashed(id)).take(ORPHANS_LISTED).map(|id| id.as_str()).collect();
+    let listed = if named.is_empty() { "each passed or skipped".to_owned() } else { named.join(", ") };
     let message = format!(
         "the baseline lists {} that the suite does not have: {listed}; to update it, with no filter or shard: {}",
         count(orphans.len(), "case"),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use libtest_mimic::Arguments;
 
 use crate::base::{Error, Result};
+use crate::load::baseline::read_skip_list;
 use crate::model::{Settings, parse_jobs, parse_timeout};
 
 const FLAGS_WITH_VALUES: [&str; 6] = ["--test-threads", "--logfile", "--skip", "--color", "--format", "-Z"];
@@ -63,8 +64,11 @@ pub(super) fn read() -> Result<Invocation> {
     let threads = threads.map_err(|help| Error::new("invalid value", help).at("--test-threads"))?;
 
     let text = |text: &str| Ok(text.to_owned());
+    let skip_list = variable("PLUMBLINE_SKIP_LIST", text)?;
     let settings = Settings {
         profile: variable("PLUMBLINE_PROFILE", text)?,
+        tags: variable("PLUMBLINE_TAG", text)?.iter().flat_map(|tags| tags.split(',')).map(str::to_owned).collect(),
+        excuses: skip_list.map(|file| read_skip_list(file.as_ref())).transpose()?.unwrap_or_default(),
         timeout: variable("PLUMBLINE_TIMEOUT", parse_timeout)?,
         jobs: threads.or(variable("PLUMBLINE_JOBS", parse_jobs)?).or(variable("RUST_TEST_THREADS", parse_jobs)?),
         shard: variable("PLUMBLINE_SHARD", str::parse)?,

@@ -13,7 +13,7 @@ use crate::base::{Error, Result, disk, escape, json};
 use crate::engine::Planned;
 use crate::link::target::Target;
 use crate::model::report::{CaseResult, ProblemKind, Report, Run, Unavailable};
-use crate::model::{BaselineSource, GATE, Hints, Options, Settings};
+use crate::model::{BaselineSource, GATE, Hints, Settings};
 use crate::seams::script::LoadedSuite;
 use crate::seams::{Binding, registered};
 use crate::{gate, render};
@@ -21,18 +21,23 @@ use arguments::Invocation;
 
 /// What `plumbline::main!` calls.
 pub fn harness_main(package: &str) -> ExitCode {
+    harness_of(package, |_| true)
+}
+
+/// The same, for only some of the registered bindings.
+pub fn harness_of(package: &str, wanted: fn(&Binding) -> bool) -> ExitCode {
     crate::link::worker::serve_if_worker().unwrap_or_else(|| {
-        run(package).unwrap_or_else(|error| {
+        run(package, wanted).unwrap_or_else(|error| {
             eprintln!("error: {error}");
             ExitCode::from(2)
         })
     })
 }
 
-fn run(package: &str) -> Result<ExitCode> {
+fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
     let invocation = arguments::read()?;
     let mut bindings = registered()?;
-    bindings.retain(|binding| binding.breaks.is_none());
+    bindings.retain(|binding| binding.breaks.is_none() && wanted(binding));
     if bindings.iter().all(|binding| binding.unavailable.is_some()) {
         let help = "add `plumbline::bind!(SUITE, \"name\", codec = Yours);` to this test. \
                     If it is in another crate, name that crate with `use that_crate as _;`, or the linker drops it";
@@ -41,8 +46,8 @@ fn run(package: &str) -> Result<ExitCode> {
 
     let mut harness = Harness { package, invocation: &invocation, trials: Vec::new(), runs: Vec::new() };
     bindings.retain(|binding| invocation.filter.may_keep(&prefix(binding)));
-    for of_suite in bindings.chunk_by(|a, b| std::ptr::eq(a.suite, b.suite)) {
-        let suite = of_suite[0].suite.load(&Options::new())?;
+    for of_suite in bindings.chunk_by(|a, b| std::ptr::eq(a.suite, b.suite) && a.load_options() == b.load_options()) {
+        let suite = of_suite[0].suite.load(&of_suite[0].load_options())?;
         of_suite.iter().try_for_each(|binding| harness.add(binding, &suite))?;
     }
     let Harness { trials, runs, .. } = harness;

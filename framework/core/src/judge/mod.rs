@@ -1,28 +1,42 @@
 //! An expectation and a reply to a status. It reads no file and starts no process.
 
-use std::collections::BTreeSet;
+mod compare;
+mod diagnostics;
+mod parts;
+
+pub(crate) use compare::{Comparer, Comparison};
 
 use crate::base::{escape, limits, sha256_hex};
 use crate::model::report::Kind;
-use crate::model::{Bytes, Contents, DIR_SYMBOL, Diagnostics, Expect, Stream, Symbols};
+use crate::model::{Bytes, Contents, DIR_SYMBOL, Expect, Symbols};
 use crate::seams::script::{Stop, Tried};
 use crate::seams::{Outcome, Refusal, Reply};
 
-/// Judges a reply. `built` holds the symbols of what the suite materialized.
-pub(crate) fn judge(expect: &Expect, reply: &Reply, suite: &Contents, built: &Symbols) -> Tried {
+/// What a reply is judged by, besides its expectation.
+pub(crate) struct Standard<'a> {
+    pub suite: &'a Contents,
+    /// The symbols of what the suite materialized.
+    pub built: &'a Symbols,
+    /// By default, bytes are compared as bytes and a result as JSON.
+    pub comparison: Option<Comparison<'a>>,
+}
+
+pub(crate) fn judge(expect: &Expect, reply: &Reply, standard: &Standard<'_>) -> Tried {
     answered(reply)?;
     no_leak(&expect.forbidden, reply)?;
-    Judge { suite, built, reply }.demands(expect)?;
+    let Standard { suite, built, comparison } = *standard;
+    Judge { suite, built, comparison, reply }.demands(expect)?;
     let mut misses = Vec::new();
     for allowed in &*expect.one_of {
-        match judge(allowed, reply, suite, built) {
+        match judge(allowed, reply, standard) {
             Ok(()) => return Ok(()),
             Err(miss) => misses.push(miss),
         }
     }
-    // The alternative of the same sort as the reply says most about what went wrong.
-    let nearest =
-        misses.into_iter().min_by_key(|miss| matches!(miss.0.kind, Some(Kind::AcceptedInvalid | Kind::RejectedValid)));
+    // One that could not be judged may have held. Else the one of the same sort as the reply says most.
+    let distance =
+        |miss: &Stop| (miss.is_failure(), matches!(miss.kind(), Some(Kind::AcceptedInvalid | Kind::RejectedValid)));
+    let nearest = misses.into_iter().min_by_key(distance);
     nearest
         .map_or(Ok(()), |miss| Err(miss.during(format!("none of the {} allowed outcomes holds", expect.one_of.len()))))
 }
@@ -31,6 +45,11 @@ pub(crate) fn judge(expect: &Expect, reply: &Reply, suite: &Contents, built: &Sy
 pub(crate) fn answered(reply: &Reply) -> Tried {
     match reply {
         Reply::Refused(Refusal::Error(message)) => Err(Stop::unverifiable(format!("the binding broke: {message}"))),
+        // As with a rejection, the wording may change between versions, so it is not pinned.
+        Reply::Refused(Refusal::Crashed(message)) => {
+            Err(Stop::fail(Kind::Crash, format!("the implementation crashed: {message}"))
+                .showing("an answer", "a crash"))
+        }
         Reply::Ran(outcome) if outcome.exit.is_none() => {
             let how = outcome.signal.map_or_else(|| "no exit code".to_owned(), |signal| format!("signal {signal}"));
             Err(Stop::fail(Kind::Crash, format!("the program was killed ({how})"))
@@ -48,11 +67,12 @@ pub(crate) fn no_leak(forbidden: &[String], reply: &Reply) -> Tried {
     let places: Vec<(&str, &[u8])> = match reply {
         Reply::Output(output) => vec![("the output", output)],
         Reply::Value(value) => vec![("the id", value.as_bytes())],
+        Reply::Result(result) => vec![("the result", result.as_str().as_bytes())],
         Reply::Ran(outcome) => vec![("stdout", &outcome.stdout), ("stderr", &outcome.stderr)],
         Reply::Refused(Refusal::Rejected { message, code }) => {
             [message].into_iter().chain(code).map(|text| ("the rejection", text.as_bytes())).collect()
         }
-        Reply::Refused(Refusal::Error(_)) | Reply::Started(_) | Reply::Stopped => Vec::new(),
+        Reply::Refused(_) | Reply::Started(_) | Reply::Stopped => Vec::new(),
     };
     for (place, bytes) in places {
         if let Some(found) = forbidden.iter().find(|text| memchr::memmem::find(bytes, text.as_bytes()).is_some()) {
@@ -70,6 +90,7 @@ fn log_of(outcome: &Outcome) -> String {
 struct Judge<'a> {
     suite: &'a Contents,
     built: &'a Symbols,
+    comparison: Option<Comparison<'a>>,
     reply: &'a Reply,
 }
 
@@ -82,15 +103,25 @@ impl Judge<'_> {
         match self.reply {
             Reply::Output(output) if expect.rejected => accepted(output),
             Reply::Value(value) if expect.rejected => accepted(value.as_bytes()),
-            Reply::Output(output) => {
-                self.bytes("the output", expect.output.as_ref(), output).and_then(|()| digest(expect, output))
-            }
+            Reply::Result(result) if expect.rejected => accepted(result.as_str().as_bytes()),
+            Reply::Output(output) => self.output(expect, "the output", expect.output.as_ref(), output),
             Reply::Value(value) => {
-                expect.value.iter().try_for_each(|expected| Stop::unless_equal("the id", expected, value))
+                expect.value.iter().try_for_each(|expected| Stop::unless_equal("the id", expected, value))?;
+                parts::in_text(expect, "the id", value.as_bytes())
+            }
+            Reply::Result(result) => {
+                let (what, text) = ("the result", result.as_str().as_bytes());
+                let comparison = self.comparison.unwrap_or(Comparison::Json);
+                expect
+                    .result
+                    .iter()
+                    .try_for_each(|expected| comparison.holds(what, expected.as_str().as_bytes(), text))?;
+                parts::at_pointers(expect, what, text)?;
+                parts::in_text(expect, what, result.node().string().as_deref().unwrap_or(text))
             }
             Reply::Ran(outcome) => self.outcome(expect, outcome).map_err(|stop| stop.with_log(log_of(outcome))),
             Reply::Refused(Refusal::Rejected { message, code }) => self.rejection(expect, message, code.as_deref()),
-            Reply::Refused(Refusal::Error(_)) => answered(self.reply),
+            Reply::Refused(_) => answered(self.reply),
             Reply::Started(_) | Reply::Stopped => Err(Stop::unverifiable("only a check can judge a server")),
         }
     }
@@ -103,18 +134,13 @@ impl Judge<'_> {
                 Err(stop.showing(expected, escape::shorten(code.unwrap_or("no code"), 80)))
             }
             _ if expect.rejected => Ok(()),
-            _ if expect.exit.is_none()
-                && expect.output.is_none()
-                && expect.value.is_none()
-                && !expect.one_of.is_empty() =>
-            {
-                Ok(())
-            }
+            _ if !expect.describes_an_answer() && !expect.one_of.is_empty() => Ok(()),
             _ => {
                 let output = expect
                     .output
                     .as_ref()
                     .and_then(|output| self.suite.bytes(output))
+                    .or_else(|| expect.result.as_ref().map(|result| result.as_str().into()))
                     .map(|output| escape::pin(&output));
                 Err(Stop::rejected_valid(
                     output.or((*expect.value).clone()).unwrap_or_else(|| "an answer".to_owned()),
@@ -127,7 +153,7 @@ impl Judge<'_> {
 
     fn outcome(&self, expect: &Expect, outcome: &Outcome) -> Tried {
         if let Some(expected) = &*expect.diagnostics {
-            diagnostics(expected, outcome, &self.suite.definition.diagnostics)?;
+            diagnostics::diagnostics(expected, outcome, &self.suite.definition.diagnostics)?;
         }
         if let Some((expected, observed)) =
             expect.exit.zip(outcome.exit).filter(|(expected, observed)| expected != observed)
@@ -147,12 +173,18 @@ impl Judge<'_> {
                 outcome.symbols.get(name).ok_or_else(|| unreported(name))?,
             )?;
         }
-        self.bytes("stdout", expect.stdout.as_ref(), &outcome.stdout)?;
-        self.bytes("stderr", expect.stderr.as_ref(), &outcome.stderr)?;
-        digest(expect, &outcome.stdout)
+        self.output(expect, "stdout", expect.stdout.as_ref(), &outcome.stdout)?;
+        self.bytes("stderr", expect.stderr.as_ref(), &outcome.stderr, Comparison::Bytes)
     }
 
-    fn bytes(&self, what: &str, expected: Option<&Bytes>, observed: &[u8]) -> Tried {
+    fn output(&self, expect: &Expect, what: &str, whole: Option<&Bytes>, observed: &[u8]) -> Tried {
+        self.bytes(what, whole, observed, self.comparison.unwrap_or(Comparison::Bytes))?;
+        digest(expect, observed)?;
+        parts::at_pointers(expect, what, observed)?;
+        parts::in_text(expect, what, observed)
+    }
+
+    fn bytes(&self, what: &str, expected: Option<&Bytes>, observed: &[u8], comparison: Comparison<'_>) -> Tried {
         let Some(expected) = expected else { return Ok(()) };
         let mut symbols = match self.reply {
             Reply::Ran(outcome) => outcome.symbols.clone(),
@@ -161,7 +193,7 @@ impl Judge<'_> {
         // A runner cannot redefine what the suite built.
         symbols.extend(self.built.clone());
         let expected = expected.resolve(&self.suite.files, &symbols).map_err(unreported)?;
-        Stop::unless_equal(what, expected, observed).map_err(|mut stop| {
+        comparison.holds(what, &expected, observed).map_err(|mut stop| {
             // The directory is new on each attempt, and would make one failure look like many.
             if let (Some(dir), Ok(text)) = (self.built.get(DIR_SYMBOL), std::str::from_utf8(observed)) {
                 stop.0.observed = Some(escape::pin(text.replace(dir, "{dir}").as_bytes()));
@@ -180,39 +212,4 @@ fn digest(expect: &Expect, observed: &[u8]) -> Tried {
         .sha256
         .iter()
         .try_for_each(|expected| Stop::unless_equal("the output's SHA-256", expected, sha256_hex(observed)))
-}
-
-fn diagnostics(expected: &[String], outcome: &Outcome, source: &Diagnostics) -> Tried {
-    let list = |codes: &mut dyn Iterator<Item = &String>| codes.map(String::as_str).collect::<Vec<_>>().join(", ");
-    let set = |codes: &BTreeSet<String>| escape::pin(format!("[{}]", list(&mut codes.iter())).as_bytes());
-    let expected: BTreeSet<String> = expected.iter().cloned().collect();
-    let stream = match source.stream {
-        Stream::Stdout => &outcome.stdout,
-        Stream::Stderr => &outcome.stderr,
-    };
-    let observed: BTreeSet<String> = match &source.pointer {
-        None => {
-            String::from_utf8_lossy(stream).lines().filter_map(Diagnostics::leading_code).map(str::to_owned).collect()
-        }
-        Some(pointer) => {
-            let document = serde_json::from_slice::<serde_json::Value>(stream).ok();
-            let codes =
-                document.and_then(|mut document| serde_json::from_value(document.pointer_mut(pointer)?.take()).ok());
-            let unreadable =
-                || Stop::fail(Kind::Mismatch, format!("the output is not JSON with an array of codes at `{pointer}`"));
-            codes.ok_or_else(|| unreadable().showing(set(&expected), escape::pin(stream)))?
-        }
-    };
-    let kind = match (expected.is_empty(), observed.is_empty()) {
-        _ if expected == observed => return Ok(()),
-        (false, true) => Kind::AcceptedInvalid,
-        (true, false) => Kind::RejectedValid,
-        _ => Kind::WrongDiagnostic,
-    };
-    let reason = format!(
-        "missing codes: [{}]; extra codes: [{}]",
-        list(&mut expected.difference(&observed)),
-        list(&mut observed.difference(&expected))
-    );
-    Err(Stop::fail(kind, reason).showing(set(&expected), set(&observed)))
 }

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::child::{self, Child, Output};
 use super::launch::Launch;
-use super::wire::{self, Hello, Lines, ReplyFrame, RequestFrame};
+use super::wire::{self, Hello, Lines, RequestFrame};
 use super::{Connector, Fault, Link, Remains};
 use crate::base::{Redactor, escape, limits};
-use crate::seams::{Reply, Request};
+use crate::seams::{Context, Reply, Request};
 
 /// A short timeout for requests should not fail an interpreter that is slow to start.
 pub(super) const LEAST_STARTUP: Duration = Duration::from_secs(5);
@@ -18,6 +18,8 @@ const MANY_REPLIES: u64 = 32;
 pub(super) struct Adapter {
     pub launch: Launch,
     pub suite: (String, String),
+    pub context: Context,
+    pub is_worker: bool,
     pub timeout: Duration,
     /// Set to print each line, less the secrets that it knows.
     pub trace: Option<Redactor>,
@@ -35,7 +37,7 @@ impl Connector for Adapter {
             trace: self.trace.clone(),
         });
         let mut line = Vec::new();
-        wire::write_line(&RequestFrame::hello(&self.suite.0, &self.suite.1), &mut line);
+        wire::write_line(&RequestFrame::hello(&self.suite.0, &self.suite.1, &self.context), &mut line);
         link.send(line);
         match link.receive(self.timeout.max(LEAST_STARTUP), |line| wire::read_line(line)) {
             Ok(hello) => Ok((link, hello)),
@@ -45,6 +47,10 @@ impl Connector for Adapter {
 
     fn pipelines(&self) -> bool {
         true
+    }
+
+    fn starts_quickly(&self) -> bool {
+        self.is_worker
     }
 }
 
@@ -103,14 +109,12 @@ impl Link for Process {
         self.next_id += requests.len() as u64;
         let mut lines = Vec::new();
         for (request, id) in requests.iter().zip(ids.clone()) {
-            wire::write_line(&RequestFrame::new(id, request), &mut lines);
+            wire::write_request(id, request, &mut lines);
         }
         self.send(lines);
         for (request, id) in requests.iter().zip(ids) {
             self.child.expect_much(self.next_id - id > MANY_REPLIES);
-            on_reply(
-                self.receive(self.timeout, |line| wire::read_line::<ReplyFrame<'_>>(line)?.into_reply(id, request))?,
-            );
+            on_reply(self.receive(self.timeout, |line| wire::read_reply(line, id, request))?);
         }
         Ok(())
     }

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use super::child::{self, Child, Output};
 use super::launch::Launch;
 use super::{Connector, Fault, Hello, Link, Remains};
-use crate::base::limits;
+use crate::base::exact::{Json, Node};
+use crate::base::{escape, limits};
 use crate::model::Diagnostics;
 use crate::seams::{Outcome, Refusal, Reply, Request};
 
@@ -14,6 +15,7 @@ pub(super) struct OneShot {
     pub launch: Launch,
     pub hello: Hello,
     pub reject_exit: u8,
+    pub stderr_rejects: bool,
     pub timeout: Duration,
     /// The stderr of the last start.
     pub log: String,
@@ -41,7 +43,13 @@ impl OneShot {
         if matches!(request, Request::Run(_)) {
             return Ok(Reply::Ran(Box::new(Outcome::from(output))));
         }
-        match (output.status.code(), request) {
+        let complained = self.stderr_rejects && output.status.success() && !output.stderr.is_empty();
+        match (if complained { Some(self.reject_exit.into()) } else { output.status.code() }, request) {
+            (Some(0), Request::Call { .. }) => {
+                let result = Node::parse_bytes(&output.stdout).map(|result| Reply::Result(Json::from(&result)));
+                let shown = escape::excerpt(&output.stdout, 120);
+                result.map_err(|fault| Fault::Protocol(format!("its output is not JSON ({fault}): `{shown}`")))
+            }
             (Some(0), Request::Identify { .. }) => {
                 let text = String::from_utf8_lossy(&output.stdout);
                 let line = text.strip_suffix('\n').map(|line| line.strip_suffix('\r').unwrap_or(line));
@@ -65,12 +73,16 @@ impl OneShot {
         match request {
             Request::Canonicalize(_) | Request::Start(_) | Request::Stop(_) => &mut command,
             Request::Identify { kind, .. } => command.arg(kind.as_ref()),
+            Request::Call { call, .. } => command.arg(&call.operation),
             Request::Run(job) => command.args(&job.args),
         };
         let mut child =
             Child::spawn(&mut command, limits::VALUE_BYTES).map_err(|cause| self.launch.unstarted(&cause))?;
         let deadline = Instant::now() + self.timeout;
-        child.write(request.input().to_vec());
+        child.write(match request {
+            Request::Call { call, .. } => call.params.as_str().into(),
+            _ => request.input().to_vec(),
+        });
         child.close_stdin();
 
         let flood =

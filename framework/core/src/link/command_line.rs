@@ -82,8 +82,9 @@ impl CommandLine {
                 let used: BTreeSet<_> =
                     suite.cases.iter().map(|case| case.seam).filter(|seam| !seam.is_served()).collect();
                 let hello = hello(seam.or(used.first().copied()).unwrap_or(Seam::Codec), capabilities.clone());
+                let (hello, stderr_rejects) = (Hello { is_one_shot: true, ..hello }, suite.definition.stderr_rejects);
                 let reject_exit = reject_exit.unwrap_or(DEFAULT_REJECT_EXIT);
-                Box::new(command::OneShot { launch, hello, reject_exit, timeout, log: String::new() })
+                Box::new(command::OneShot { launch, hello, reject_exit, stderr_rejects, timeout, log: String::new() })
             }
         })
     }

@@ -8,6 +8,10 @@ use super::{Fault, worker};
 use crate::base::{Error, Result, platform};
 use crate::seams::Binding;
 
+/// Set inside a Git hook, these would aim a program at the user's own repository.
+pub const GIT_LOCATIONS: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+
 /// A program, its arguments and where it starts. No shell is involved.
 #[derive(Debug, Clone)]
 pub(super) struct Launch {
@@ -88,8 +92,7 @@ impl Launch {
             std::path::absolute(path).ok().filter(|_| names_a_file).map_or_else(|| arg.clone(), Into::into)
         }));
         command.current_dir(case_dir);
-        // Set inside a Git hook, these would aim a runner at the user's own repository.
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"] {
+        for variable in GIT_LOCATIONS {
             command.env_remove(variable);
         }
         command

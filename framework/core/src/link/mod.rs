@@ -5,7 +5,7 @@ mod child;
 mod command;
 pub(crate) mod command_line;
 pub(crate) mod dialogue;
-mod launch;
+pub(crate) mod launch;
 mod local;
 mod server;
 pub(crate) mod target;
@@ -57,6 +57,11 @@ pub(crate) trait Connector: Sync {
     /// Whether requests may be sent ahead of their replies, which hides who is to blame for a fault.
     fn pipelines(&self) -> bool {
         false
+    }
+
+    /// False for what may be an interpreter, whose start costs as much as hundreds of cases.
+    fn starts_quickly(&self) -> bool {
+        true
     }
 }
 

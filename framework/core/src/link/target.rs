@@ -10,8 +10,8 @@ use super::{Connector, Hello, server};
 use crate::base::url::check_base;
 use crate::base::{Error, Redactor, Result, platform};
 use crate::model::{Aim, Seam, Settings};
-use crate::seams::Binding;
 use crate::seams::script::LoadedSuite;
+use crate::seams::{Binding, Context};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const SECRET_NAMES: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASS"];
@@ -79,8 +79,22 @@ impl Target {
         let timeout = self.timeout(suite, settings);
         let names = (suite.definition().name.clone(), suite.definition().version.clone());
         let redactor = || Redactor::new(suite.steering.secrets.iter().chain(&self.secrets()));
+        let profile = suite.definition().profile(self.profile(settings))?;
+        let context = Context {
+            profile: Some(profile.id).filter(|_| !suite.definition().profiles.is_empty()),
+            dir: suite.folder().and_then(|folder| std::path::absolute(folder).ok()),
+            corpus: suite.corpus().map(Into::into),
+        };
+        let is_worker = self.binding().is_some_and(|binding| binding.adapter.is_none());
         let adapter = |launch| -> Box<dyn Connector> {
-            Box::new(Adapter { launch, suite: names, timeout, trace: settings.trace.then(redactor) })
+            Box::new(Adapter {
+                launch,
+                suite: names,
+                context: context.clone(),
+                is_worker,
+                timeout,
+                trace: settings.trace.then(redactor),
+            })
         };
         Ok(match self {
             Self::Binding(binding) => match (&binding.unavailable, &binding.adapter) {
@@ -88,7 +102,7 @@ impl Target {
                     return Err(Error::new(format!("binding `{}` cannot run here", binding.name), reason));
                 }
                 (None, Some(words)) => adapter(Launch::new(words, None)?),
-                (None, None) if settings.in_process => Box::new(InProcess(binding.clone())),
+                (None, None) if settings.in_process => Box::new(InProcess(binding.clone(), context)),
                 (None, None) => adapter(Launch::worker(binding)?),
             },
             Self::Standing(aim) => {

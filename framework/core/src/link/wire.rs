@@ -1,18 +1,23 @@
 //! The adapter protocol, version 1: one JSON object a line. Both sides ignore members they do not know.
 
+mod lines;
+mod strings;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt;
+use std::path::PathBuf;
 
-use base64::Engine as _;
-use base64::engine::general_purpose::STANDARD as BASE64;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+pub(crate) use lines::Lines;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strings::{Base64, Message};
 
 use crate::base::escape;
+use crate::base::exact::{Json, Node};
 use crate::model::report::UNKNOWN_VERSION;
 use crate::model::{Seam, Symbols};
-use crate::seams::{Job, Outcome, Refusal, Reply, Request};
+use crate::seams::{Call, Context, Job, Outcome, Refusal, Reply, Request};
 
 pub(crate) const PROTOCOL: u32 = 1;
 
@@ -26,11 +31,14 @@ pub(crate) struct Hello {
     pub name: String,
     /// The implementation's version.
     pub version: String,
-    /// Any of `codec`, `identifier`, `runner` and `service`.
+    /// Any of `codec`, `identifier`, `runner`, `service` and `call`.
     pub seams: Vec<String>,
     /// The id kinds served. Absent means all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kinds: Option<Vec<String>>,
+    /// The operations served. Absent means all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operations: Option<Vec<String>>,
     /// The suite's capabilities that the implementation has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub capabilities: Option<Vec<String>>,
@@ -43,6 +51,9 @@ pub(crate) struct Hello {
     /// The exact call that the adapter makes, for the report.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<String>,
+    /// It is started anew for each request, with room for `params` only.
+    #[serde(skip)]
+    pub is_one_shot: bool,
 }
 
 impl Hello {
@@ -60,7 +71,7 @@ pub(crate) struct RequestFrame<'a> {
     /// To be echoed in the reply. `hello` has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<u64>,
-    /// `hello`, `canonicalize`, `identify`, `run`, `start` or `stop`.
+    /// `hello`, `canonicalize`, `identify`, `call`, `run`, `start` or `stop`.
     #[serde(borrow)]
     pub op: Cow<'a, str>,
     /// `hello`: the protocol's version.
@@ -72,6 +83,23 @@ pub(crate) struct RequestFrame<'a> {
     /// `hello`: the suite's version, which is advisory.
     #[serde(skip_serializing_if = "Option::is_none")]
     suite_version: Option<Cow<'a, str>>,
+    /// `hello`: the profile in force, if the suite has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<Cow<'a, str>>,
+    /// `hello`: the absolute path of the corpus that the suite imports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    corpus: Option<Cow<'a, str>>,
+    /// `call`: the operation's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    operation: Option<Cow<'a, str>>,
+    /// `call`: its parameters.
+    #[serde(skip_serializing)]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Value>"))]
+    #[expect(dead_code, reason = "it is read from the line, and is here for the schema")]
+    params: Option<IgnoredAny>,
+    /// `call`: start from a new instance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fresh: Option<bool>,
     /// `identify`: the kind of id.
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<Cow<'a, str>>,
@@ -81,7 +109,7 @@ pub(crate) struct RequestFrame<'a> {
     /// `run`: the case's declaration.
     #[serde(skip_serializing_if = "Option::is_none")]
     declared: Option<Cow<'a, Value>>,
-    /// `run`: the absolute working directory.
+    /// `run`: the absolute working directory. `hello`: the suite's folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     dir: Option<Cow<'a, str>>,
     /// `run`: the arguments.
@@ -98,7 +126,7 @@ pub(crate) struct RequestFrame<'a> {
     base: Option<Cow<'a, str>>,
 }
 
-/// A line that answers a request: an answer, `rejected` or `error`, and just one of the three.
+/// A line that answers a request: an answer, `rejected`, `crashed` or `error`, and just one of the four.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct ReplyFrame<'a> {
@@ -110,6 +138,10 @@ pub(crate) struct ReplyFrame<'a> {
     /// Answers `identify`.
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<String>,
+    /// Answers `call`. It may be null.
+    #[serde(skip_serializing)]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Value>"))]
+    result: Option<IgnoredAny>,
     /// Answers `run`: the exit code, or null beside `signal`.
     #[serde(skip_serializing_if = "Option::is_none")]
     exit: Option<Option<i32>>,
@@ -137,6 +169,9 @@ pub(crate) struct ReplyFrame<'a> {
     /// The spec's code for that rejection.
     #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<String>,
+    /// The implementation threw what is no refusal, with this message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    crashed: Option<Message>,
     /// The adapter itself broke, with this message.
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<Message>,
@@ -145,6 +180,39 @@ pub(crate) struct ReplyFrame<'a> {
 pub(crate) fn write_line(frame: &impl Serialize, out: &mut Vec<u8>) {
     serde_json::to_writer(&mut *out, frame).expect("a frame has only string keys, and a Vec takes any write");
     out.push(b'\n');
+}
+
+/// Serde would change the digits of `params` and `result`, so they are added to the line as text.
+fn write_line_with(frame: &impl Serialize, exact: Option<(&str, &Json)>, out: &mut Vec<u8>) {
+    write_line(frame, out);
+    if let Some((name, json)) = exact {
+        out.truncate(out.len() - "}\n".len());
+        [",\"", name, "\":", json.as_str(), "}\n"].iter().for_each(|part| out.extend(part.as_bytes()));
+    }
+}
+
+fn exact_member(line: &[u8], name: &str) -> Result<Option<Json>, String> {
+    let frame = Node::parse_bytes(line).map_err(|fault| format!("{fault} in `{}`", escape::excerpt(line, 120)))?;
+    Ok(frame.child(name).map(Json::from))
+}
+
+pub(crate) fn write_request(id: u64, request: &Request<'_>, out: &mut Vec<u8>) {
+    let params = if let Request::Call { call, .. } = request { Some(("params", &call.params)) } else { None };
+    write_line_with(&RequestFrame::new(id, request), params, out);
+}
+
+pub(crate) fn write_reply(id: u64, reply: Reply, out: &mut Vec<u8>) {
+    match reply {
+        Reply::Result(result) => {
+            write_line_with(&ReplyFrame { id, ..ReplyFrame::default() }, Some(("result", &result)), out)
+        }
+        other => write_line(&ReplyFrame::new(id, other), out),
+    }
+}
+
+/// The reply, if the line is a proper one to this request.
+pub(crate) fn read_reply(line: &[u8], id: u64, request: &Request<'_>) -> Result<Reply, String> {
+    read_line::<ReplyFrame<'_>>(line)?.into_reply(line, id, request)
 }
 
 /// Parses a line that must hold one object.
@@ -158,8 +226,11 @@ pub(crate) fn read_line<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, Str
 }
 
 impl<'a> RequestFrame<'a> {
-    pub fn hello(suite: &'a str, version: &'a str) -> Self {
+    pub fn hello(suite: &'a str, version: &'a str, context: &'a Context) -> Self {
         Self {
+            profile: context.profile.as_deref().map(Into::into),
+            dir: context.dir.as_ref().map(|dir| dir.to_string_lossy()),
+            corpus: context.corpus.as_ref().map(|corpus| corpus.to_string_lossy()),
             op: "hello".into(),
             protocol: Some(PROTOCOL),
             suite: Some(suite.into()),
@@ -168,7 +239,16 @@ impl<'a> RequestFrame<'a> {
         }
     }
 
-    pub fn new(id: u64, request: &'a Request<'_>) -> Self {
+    pub fn context(&self) -> Context {
+        let path = |path: &Option<Cow<'_, str>>| path.as_deref().map(PathBuf::from);
+        Context {
+            profile: self.profile.as_deref().map(str::to_owned),
+            dir: path(&self.dir),
+            corpus: path(&self.corpus),
+        }
+    }
+
+    fn new(id: u64, request: &'a Request<'_>) -> Self {
         let frame = |op: &'static str| Self {
             id: Some(id),
             op: op.into(),
@@ -189,12 +269,19 @@ impl<'a> RequestFrame<'a> {
                 args: Some(job.args.as_slice().into()),
                 ..frame("run")
             },
+            Request::Call { call, fresh } => Self {
+                operation: Some(call.operation.as_str().into()),
+                input: call.input.as_deref().map(|input| Base64(input.into())),
+                fresh: fresh.then_some(true),
+                ..frame("call")
+            },
             Request::Start(options) => Self { options: Some(Cow::Borrowed(options)), input: None, ..frame("start") },
             Request::Stop(base) => Self { base: Some(base.into()), input: None, ..frame("stop") },
         }
     }
 
-    pub fn into_request(self) -> Result<Request<'a>, String> {
+    /// `line` is the one that the frame was read from.
+    pub fn into_request(self, line: &[u8]) -> Result<Request<'a>, String> {
         let lacks = |member: &str| format!("`{}` needs `{member}`", self.op);
         let input = self.input.map(|input| input.0);
         match &*self.op {
@@ -210,6 +297,11 @@ impl<'a> RequestFrame<'a> {
                 args: self.args.unwrap_or_default().into_owned(),
                 input: input.unwrap_or_default().into_owned(),
             }))),
+            "call" => {
+                let operation = self.operation.as_deref().ok_or_else(|| lacks("operation"))?;
+                let call = Call::new(operation, exact_member(line, "params")?, input.map(Cow::into_owned));
+                Ok(Request::Call { call: Box::new(call), fresh: self.fresh == Some(true) })
+            }
             "start" => Ok(Request::Start(Box::new(self.options.unwrap_or_default().into_owned()))),
             "stop" => Ok(Request::Stop(self.base.ok_or_else(|| lacks("base"))?.into_owned())),
             other => Err(format!("this binding does not serve the op `{}`", escape::shorten(other, 80))),
@@ -218,7 +310,7 @@ impl<'a> RequestFrame<'a> {
 }
 
 impl ReplyFrame<'_> {
-    pub fn new(id: u64, reply: Reply) -> Self {
+    fn new(id: u64, reply: Reply) -> Self {
         let frame = Self { id, ..Self::default() };
         match reply {
             Reply::Output(output) => Self { output: Some(Base64(output.into())), ..frame },
@@ -231,6 +323,8 @@ impl ReplyFrame<'_> {
                 symbols: Some(outcome.symbols),
                 ..frame
             },
+            Reply::Result(_) => frame,
+            Reply::Refused(Refusal::Crashed(message)) => Self { crashed: Some(Message(message)), ..frame },
             Reply::Started(base) => Self { base: Some(base), ..frame },
             Reply::Stopped => Self { stopped: Some(true), ..frame },
             Reply::Refused(Refusal::Rejected { message, code }) => {
@@ -240,16 +334,24 @@ impl ReplyFrame<'_> {
         }
     }
 
-    /// The reply, if the frame is a proper one to this request.
-    pub fn into_reply(self, id: u64, request: &Request<'_>) -> Result<Reply, String> {
+    fn into_reply(self, line: &[u8], id: u64, request: &Request<'_>) -> Result<Reply, String> {
         if self.id != id {
             return Err(format!("the reply to request {id} has the id {}", self.id));
         }
         let bytes = |member: Option<Base64<'_>>| member.map(|bytes| bytes.0.into_owned());
         let (exit, signal) = (self.exit.flatten(), self.signal);
+        let refusals = [
+            self.rejected.map(|message| Refusal::Rejected { message: message.0, code: self.code }),
+            self.crashed.map(|message| Refusal::Crashed(message.0)),
+            self.error.map(|message| Refusal::Error(message.0)),
+        ];
+        let mut refusals: Vec<_> = refusals.into_iter().flatten().map(Reply::Refused).collect();
         let (member, answer) = match request {
             Request::Canonicalize(_) => ("output", bytes(self.output).map(Reply::Output)),
             Request::Identify { .. } => ("value", self.value.map(Reply::Value)),
+            // Beside a refusal, a null is only a member that the adapter's language always writes.
+            Request::Call { .. } if refusals.len() == 1 && self.result.is_none() => ("result", None),
+            Request::Call { .. } => ("result", exact_member(line, "result")?.map(Reply::Result)),
             Request::Start(_) => ("base", self.base.map(Reply::Started)),
             Request::Stop(_) => ("stopped", (self.stopped == Some(true)).then_some(Reply::Stopped)),
             Request::Run(_) => {
@@ -258,92 +360,10 @@ impl ReplyFrame<'_> {
                 ("exit", exit.or(signal).map(|_| Reply::Ran(Box::new(outcome))))
             }
         };
-        match (answer, self.rejected, self.error) {
-            (Some(answer), None, None) => Ok(answer),
-            (None, Some(Message(message)), None) => Ok(Reply::Refused(Refusal::Rejected { message, code: self.code })),
-            (None, None, Some(Message(message))) => Ok(Reply::Refused(Refusal::Error(message))),
-            _ => Err(format!("a reply must hold exactly one of `{member}`, `rejected` and `error`")),
+        match (answer, refusals.pop()) {
+            (Some(reply), None) | (None, Some(reply)) if refusals.is_empty() => Ok(reply),
+            _ => Err(format!("a reply must hold exactly one of `{member}`, `rejected`, `crashed` and `error`")),
         }
-    }
-}
-
-/// Bytes in standard, padded base64.
-#[derive(Debug)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
-struct Base64<'a>(Cow<'a, [u8]>);
-
-impl Serialize for Base64<'_> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(&BASE64.encode(&self.0))
-    }
-}
-
-impl<'de> Deserialize<'de> for Base64<'_> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_bytes(RawString(|text| match BASE64.decode(text) {
-            Ok(bytes) => Ok(Base64(bytes.into())),
-            Err(fault) => Err(format!("not standard base64 ({fault})")),
-        }))
-    }
-}
-
-/// Any text. Hosts quote bad input in their errors, lone surrogates and all, which is no fault of the frame.
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-struct Message(String);
-
-impl<'de> Deserialize<'de> for Message {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_bytes(RawString(|text| Ok(Message(String::from_utf8_lossy(text).into_owned()))))
-    }
-}
-
-/// Converts the bytes of a JSON string that need not be valid Unicode.
-struct RawString<T>(fn(&[u8]) -> Result<T, String>);
-
-impl<T> de::Visitor<'_> for RawString<T> {
-    type Value = T;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("a string")
-    }
-
-    fn visit_bytes<E: de::Error>(self, text: &[u8]) -> Result<T, E> {
-        self.0(text).map_err(E::custom)
-    }
-}
-
-/// Cuts a stream into lines, however its chunks fall.
-#[derive(Debug, Default)]
-pub(crate) struct Lines {
-    buffer: Vec<u8>,
-    start: usize,
-    scanned: usize,
-}
-
-impl Lines {
-    pub fn push(&mut self, chunk: &[u8]) {
-        self.buffer.drain(..self.start);
-        self.scanned -= self.start;
-        self.start = 0;
-        self.buffer.extend_from_slice(chunk);
-    }
-
-    /// The next whole line, without its newline.
-    pub fn pop(&mut self) -> Option<&[u8]> {
-        let Some(offset) = memchr::memchr(b'\n', &self.buffer[self.scanned..]) else {
-            self.scanned = self.buffer.len();
-            return None;
-        };
-        let line = self.start..self.scanned + offset;
-        self.start = line.end + 1;
-        self.scanned = self.start;
-        Some(&self.buffer[line])
-    }
-
-    /// What has arrived since the last whole line.
-    pub fn rest(&self) -> &[u8] {
-        &self.buffer[self.start..]
     }
 }
 

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use super::child::CHUNK_BYTES;
 use super::launch::Launch;
 use super::local::Seams;
-use super::wire::{self, Lines, ReplyFrame, RequestFrame};
+use super::wire::{self, Lines, RequestFrame};
 use crate::base::{Error, limits, platform};
-use crate::seams::{Binding, Refusal, Reply, registered};
+use crate::seams::{Binding, Context, Refusal, Reply, registered};
 
 /// The first argument with which a program starts itself as a worker. A suite and a binding follow.
 pub(super) const FLAG: &str = "--plumbline-worker";
@@ -58,7 +58,7 @@ pub fn serve(binding: &Binding) -> ExitCode {
 fn answer_all(binding: &Binding, mut input: impl Read, output: impl Write) -> io::Result<()> {
     // Dropping the writer flushes it, so even a panic leaves the guilty request first in line.
     let mut output = io::BufWriter::with_capacity(CHUNK_BYTES, output);
-    let seams = Seams::build(binding);
+    let mut seams = None;
     let mut lines = Lines::default();
     let mut chunk = vec![0; CHUNK_BYTES];
     let mut reply = Vec::new();
@@ -69,7 +69,7 @@ fn answer_all(binding: &Binding, mut input: impl Read, output: impl Write) -> io
         let mut flushed = Instant::now();
         while let Some(line) = lines.pop() {
             reply.clear();
-            answer(binding, &seams, line, &mut reply).map_err(io::Error::other)?;
+            answer(binding, &mut seams, line, &mut reply).map_err(io::Error::other)?;
             output.write_all(&reply)?;
             if flushed.elapsed() > LONGEST_HOLD {
                 output.flush()?;
@@ -89,7 +89,13 @@ fn answer_all(binding: &Binding, mut input: impl Read, output: impl Write) -> io
     }
 }
 
-fn answer(binding: &Binding, seams: &Seams, line: &[u8], replies: &mut Vec<u8>) -> Result<(), String> {
+/// The seams are built at the first line, so that they can know what the hello says.
+fn answer<'a>(
+    binding: &'a Binding,
+    seams: &mut Option<Seams<'a>>,
+    line: &[u8],
+    replies: &mut Vec<u8>,
+) -> Result<(), String> {
     #[derive(serde::Deserialize)]
     struct JustId {
         id: u64,
@@ -99,16 +105,17 @@ fn answer(binding: &Binding, seams: &Seams, line: &[u8], replies: &mut Vec<u8>) 
     }
     let (id, request) = match wire::read_line::<RequestFrame<'_>>(line) {
         Ok(frame) if frame.op == "hello" => {
-            if let Some(suite) = frame.suite.filter(|suite| suite != binding.suite.name()) {
+            if let Some(suite) = frame.suite.as_ref().filter(|suite| **suite != binding.suite.name()) {
                 return Err(format!("this binding serves the suite `{}`, not `{suite}`", binding.suite.name()));
             }
-            wire::write_line(&seams.hello(binding), replies);
+            wire::write_line(&seams.get_or_insert_with(|| Seams::build(binding, frame.context())).hello(), replies);
             return Ok(());
         }
-        Ok(frame) => (frame.id.ok_or("a request lacks its `id`")?, frame.into_request()),
+        Ok(frame) => (frame.id.ok_or("a request lacks its `id`")?, frame.into_request(line)),
         Err(fault) => (wire::read_line::<JustId>(line).map_err(|_| fault.clone())?.id, Err(fault)),
     };
+    let seams = seams.get_or_insert_with(|| Seams::build(binding, Context::default()));
     let reply = request.map_or_else(|fault| Reply::Refused(Refusal::Error(fault)), |request| seams.answer(&request));
-    wire::write_line(&ReplyFrame::new(id, reply), replies);
+    wire::write_reply(id, reply, replies);
     Ok(())
 }

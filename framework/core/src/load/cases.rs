@@ -1,13 +1,14 @@
 //! Parses `suite.json` and the files under `cases/`.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 
 use super::validate;
 use crate::base::json::Document;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, exact};
 use crate::model::{Case, DEFINITION, Definition, Files, SUITE_FORMAT};
 
 pub(super) fn is_case_file(path: &str) -> bool {
@@ -16,7 +17,9 @@ pub(super) fn is_case_file(path: &str) -> bool {
 
 pub(super) fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
     let name = files.display(DEFINITION);
-    let document = Document::new(&name, files.get(DEFINITION).unwrap_or_default())?;
+    let templates = ["case", "clause", "rules/*/case", "rules/*/is/*"].map(|key| format!("/imports/*/{key}"));
+    let text = Document::new(&name, files.get(DEFINITION).unwrap_or_default())?.protected(&templates, false);
+    let document = Document::new(&name, text.as_bytes())?;
     let definition: Definition = document.parse(SUITE_FORMAT)?;
     validate::definition(&definition).map_err(|fault| fault.error.at(document.place_of_last(&fault.token)))?;
 
@@ -32,10 +35,12 @@ pub(super) fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
     let mut ids = HashSet::with_capacity(parsed.iter().map(|(cases, _)| cases.len()).sum());
     for ((path, content), (cases, offsets)) in case_files.iter().zip(&parsed) {
         if let Some((offset, case)) = offsets.iter().zip(cases).find(|(_, case)| !ids.insert(case.id.as_str())) {
-            return Err(duplicate(case).at(Document::new(&files.display(path), content)?.place_of(*offset, &case.id)));
+            let name = files.display(path);
+            let exact = exact_text(Document::new(&name, content)?, path.ends_with(".jsonl"));
+            return Err(duplicate(case).at(Document::new(&name, exact.as_bytes())?.place_of(*offset, &case.id)));
         }
     }
-    if ids.is_empty() && definition.catalogue.is_none() {
+    if ids.is_empty() && definition.catalogue.is_none() && !definition.imports_cases() {
         return Err(Error::new("the suite has no cases", "add them as cases/*.json (an array) or cases/*.jsonl")
             .at(files.display("cases")));
     }
@@ -49,7 +54,8 @@ pub(super) fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
 /// The cases of one file, and the offset of each in it.
 fn parse_cases(path: &str, content: &[u8], definition: &Definition, files: &Files) -> Result<(Vec<Case>, Vec<usize>)> {
     let name = files.display(path);
-    let document = Document::new(&name, content)?;
+    let exact = exact_text(Document::new(&name, content)?, path.ends_with(".jsonl"));
+    let document = Document::new(&name, exact.as_bytes())?;
     let (mut cases, mut offsets) = (Vec::<Case>::new(), Vec::new());
     let take = |offset, mut case: Case| {
         validate::case(&mut case, definition, files)
@@ -64,6 +70,27 @@ fn parse_cases(path: &str, content: &[u8], definition: &Definition, files: &File
     };
     if path.ends_with(".jsonl") { document.lines(take) } else { document.array(take) }?;
     Ok((cases, offsets))
+}
+
+/// Where a case holds JSON that must keep its digits and its order, from `root`.
+fn exact_places(root: &str) -> Vec<String> {
+    let keys = ["params", "expect/result", "expect/json/*", "expect/one_of/*/result", "expect/one_of/*/json/*"];
+    keys.iter().flat_map(|key| [format!("{root}/{key}"), format!("{root}/steps/*/{key}")]).collect()
+}
+
+fn exact_text(document: Document<'_>, as_lines: bool) -> Cow<'_, str> {
+    match ["\"call\"", "\"json\""]
+        .iter()
+        .any(|word| memchr::memmem::find(document.text().as_bytes(), word.as_bytes()).is_some())
+    {
+        true => document.protected(&exact_places(if as_lines { "" } else { "/*" }), as_lines).into(),
+        false => document.text().into(),
+    }
+}
+
+pub(super) fn parse_one(text: &str) -> serde_json::Result<Case> {
+    static PLACES: LazyLock<Vec<String>> = LazyLock::new(|| exact_places(""));
+    serde_json::from_str(&exact::protect(text, &PLACES))
 }
 
 fn is_misnamed_case_file(path: &str) -> bool {

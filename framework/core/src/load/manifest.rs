@@ -32,6 +32,9 @@ pub(crate) struct Manifest {
     files: Vec<PinnedFile>,
     /// Every case id, in run order.
     pub cases: Vec<String>,
+    /// For a suite that imports cases: the SHA-256 of the names and bytes of the files that it reads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub corpus: Option<String>,
 }
 
 /// A file and the SHA-256 of its raw bytes.
@@ -56,6 +59,7 @@ impl Manifest {
                 .map(|(path, content)| PinnedFile { path: path.to_owned(), sha256: sha256_hex(content) })
                 .collect(),
             cases: cases.iter().map(|case| case.id.clone()).collect(),
+            corpus: None,
         }
     }
 

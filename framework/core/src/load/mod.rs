@@ -3,6 +3,8 @@
 pub(crate) mod baseline;
 mod cases;
 mod folder;
+mod import;
+mod lock;
 pub(crate) mod manifest;
 pub(crate) mod report;
 mod self_check;
@@ -14,21 +16,39 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use cases::{duplicate, is_case_file, parse};
+pub use import::cached_corpus;
+pub use lock::{Locked, lock};
 use manifest::Manifest;
 pub use self_check::{Finding, self_check};
 
-use crate::base::{Error, Result, disk, json, sha256_hex};
-use crate::model::{Case, Contents, DEFINITION, Files, HTTP_CHECK, Options, SUITE_FORMAT};
+use crate::base::{Error, Result, disk, sha256_hex};
+use crate::model::{CORPUS_OPTION, Case, Comparison, Contents, DEFINITION, Files, HTTP_CHECK, Options, SUITE_FORMAT};
 use crate::seams::script::{LoadedSuite, Origin, Script, Suite};
 
+/// What a command needs of a suite that imports its cases.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// Its corpus.
+    Cases,
+    /// Its corpus if that is at hand, and else only what `suite.json` says.
+    Outline,
+    /// Never its corpus.
+    Definition,
+}
+
 impl Suite {
-    /// Reads the suite and verifies its manifest.
+    /// Reads the suite, verifies its manifest, and imports its corpus if it has one.
     pub fn load(&self, options: &Options) -> Result<LoadedSuite> {
+        self.load_for(Need::Cases, options)
+    }
+
+    #[doc(hidden)]
+    pub fn load_for(&self, need: Need, options: &Options) -> Result<LoadedSuite> {
         let (files, folder) = match self.origin {
             Origin::Folder(path) => (folder::read(Path::new(path))?, Some(Path::new(path))),
             Origin::Embedded(folder) => (Files::embedded(self.name(), folder), None),
         };
-        let suite = load(files, folder, |_| self.script, options)?;
+        let suite = load(files, folder, &|_| self.script, need, options)?;
         if suite.definition().name != self.name() {
             let message =
                 format!("the suite is called `{}`, but Rust declares it as `{}`", suite.definition().name, self.name());
@@ -54,17 +74,31 @@ impl LoadedSuite {
     }
 }
 
-/// Loads a folder, with the Rust of the suite among `scripts` that shares its name, or else of `fallback`.
-pub fn load_folder(folder: &Path, scripts: &[&Suite], fallback: &Suite, options: &Options) -> Result<LoadedSuite> {
-    let script =
-        |name: &str| scripts.iter().find(|suite| suite.name() == name).map_or(fallback.script, |suite| suite.script);
-    load(folder::read(folder)?, Some(folder), script, options)
+/// The Rust for folders: that of the suite which shares a folder's name, or else the fallback's.
+#[derive(Debug, Clone, Copy)]
+pub struct Scripts<'a> {
+    /// Suites with Rust of their own.
+    pub named: &'a [&'a Suite],
+    /// For any other.
+    pub fallback: &'a Suite,
+}
+
+impl Scripts<'_> {
+    fn of(self, name: &str) -> Script {
+        self.named.iter().find(|suite| suite.name() == name).map_or(self.fallback.script, |suite| suite.script)
+    }
+}
+
+/// Loads a folder.
+pub fn load_folder(folder: &Path, scripts: Scripts<'_>, need: Need, options: &Options) -> Result<LoadedSuite> {
+    load(folder::read(folder)?, Some(folder), &|name| scripts.of(name), need, options)
 }
 
 fn load(
     mut files: Files,
     folder: Option<&Path>,
-    script: impl Fn(&str) -> Script,
+    script: &dyn Fn(&str) -> Script,
+    need: Need,
     options: &Options,
 ) -> Result<LoadedSuite> {
     // A typo is better news than the stale manifest that comes with it, so parsing speaks first.
@@ -85,7 +119,23 @@ fn load(
     let digest = sha256_hex(files.get(manifest::FILE).unwrap_or_default());
     files.retain(|path| !is_case_file(path));
     let script = script(&definition.name);
-    prepared(Contents { definition, cases, files, digest, folder: folder.map(Path::to_owned) }, script, options)
+    let mut contents = Contents::new(definition, cases, files, digest, folder.map(Path::to_owned));
+    let options = with_corpus(&mut contents, need, manifest.corpus.as_deref(), options)?;
+    prepared(contents, script, &options)
+}
+
+/// Imports the corpus of a suite that has one, and gives the options that are left for its script.
+fn with_corpus(suite: &mut Contents, need: Need, pinned: Option<&str>, options: &Options) -> Result<Options> {
+    let mut options = options.clone();
+    if suite.definition.imports_cases() {
+        let inherited = || std::env::var("PLUMBLINE_CORPUS").ok().filter(|corpus| !corpus.is_empty());
+        let named = options.remove(CORPUS_OPTION).or_else(inherited);
+        match (import::locate(named.as_deref(), &suite.definition, suite.folder.as_deref()), need) {
+            (_, Need::Definition) | (Err(_), Need::Outline) => {}
+            (root, _) => import::import(suite, &root?, pinned)?,
+        }
+    }
+    Ok(options)
 }
 
 /// A suite of one catalogue file, which needs no folder and no manifest. Its digest is the file's.
@@ -96,7 +146,7 @@ pub fn assemble(file: &Path, script: &Suite, options: &Options) -> Result<Loaded
     let digest = sha256_hex(&content);
     let mut files = Files::new(file.parent().unwrap_or(Path::new("")));
     files.insert(name.into_owned(), content);
-    prepared(Contents { definition, cases: Vec::new(), files, digest, folder: None }, script.script, options)
+    prepared(Contents::new(definition, Vec::new(), files, digest, None), script.script, options)
 }
 
 fn prepared(contents: Contents, script: Script, options: &Options) -> Result<LoadedSuite> {
@@ -105,7 +155,12 @@ fn prepared(contents: Contents, script: Script, options: &Options) -> Result<Loa
         let help = "declare the suite with `plumbline_http::folder(NAME, PATH)`, or for a catalogue `plumbline_claims::folder`";
         Err(Error::new("the suite has http cases or a catalogue", help).at(suite.place_of(DEFINITION)))
     };
-    if suite.cases().is_empty() {
+    let in_rust = suite.definition().comparisons.iter().filter(|(_, how)| matches!(how, Comparison::Rust(_)));
+    let given = || script.comparisons.iter().map(|(name, _)| name);
+    if let Some(name) = in_rust.map(|(name, _)| name).find(|name| !given().any(|given| given == name)) {
+        return Err(Error::unknown("comparison in Rust", name, given()).at(suite.place_of(DEFINITION)));
+    }
+    if suite.cases().is_empty() && !suite.definition().imports_cases() {
         return needs_live();
     }
     for (case, name) in suite.cases().iter().filter_map(|case| Some((case, case.check.as_ref()?))) {
@@ -119,37 +174,4 @@ fn prepared(contents: Contents, script: Script, options: &Options) -> Result<Loa
         }
     }
     Ok(suite)
-}
-
-/// What [`lock`] pinned.
-#[derive(Debug)]
-pub struct Locked {
-    /// The suite's name.
-    pub name: String,
-    /// The suite's version.
-    pub version: String,
-    /// The suite's new digest.
-    pub digest: String,
-    /// How many cases it has.
-    pub cases: usize,
-    /// Ids that the earlier manifest pinned and that are now gone.
-    pub removed: Vec<String>,
-}
-
-/// Validates a folder and writes its manifest.
-pub fn lock(folder: &Path) -> Result<Locked> {
-    let files = folder::read(folder)?;
-    let (definition, cases) = parse(&files)?;
-    let ids: HashSet<&String> = cases.iter().map(|case| &case.id).collect();
-    let mut removed = Manifest::read(&files).map(|earlier| earlier.cases).unwrap_or_default();
-    removed.retain(|id| !ids.contains(id));
-    let text = json::pretty(&Manifest::describe(&files, &definition, &cases));
-    disk::write(&folder.join(manifest::FILE), text.as_bytes())?;
-    Ok(Locked {
-        name: definition.name,
-        version: definition.version,
-        digest: sha256_hex(text),
-        cases: cases.len(),
-        removed,
-    })
 }

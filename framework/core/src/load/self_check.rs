@@ -17,8 +17,8 @@ pub struct Finding {
 
 type General = fn(&Contents) -> Vec<String>;
 
-/// Runs the checks that every suite gets, then the suite's own.
-pub fn self_check(suite: &LoadedSuite) -> Vec<Finding> {
+/// Runs the checks that every suite gets, then the suite's own. It gives their findings and `more`, less any that are waived.
+pub fn self_check(suite: &LoadedSuite, more: Vec<Finding>) -> Vec<Finding> {
     let general: [(&str, General); 7] = [
         ("clauses", clauses),
         ("capabilities", capabilities),
@@ -30,7 +30,25 @@ pub fn self_check(suite: &LoadedSuite) -> Vec<Finding> {
     ];
     let own = suite.script.self_check.map(|run| ("suite", run(suite)));
     let found = general.into_iter().map(|(check, run)| (check, run(&suite.contents))).chain(own);
-    found.flat_map(|(check, messages)| messages.into_iter().map(move |message| Finding { check, message })).collect()
+    let findings =
+        found.flat_map(|(check, messages)| messages.into_iter().map(move |message| Finding { check, message }));
+    waive(findings.chain(more).collect(), &suite.contents)
+}
+
+/// A waiver that covers nothing is a finding itself, so that none outlives its cause.
+fn waive(mut findings: Vec<Finding>, suite: &Contents) -> Vec<Finding> {
+    let mut idle = Vec::new();
+    for waiver in &suite.definition.waivers {
+        let (only, before) = (Globs::new(&waiver.only), findings.len());
+        // A message names first what it is about.
+        let is_about = |finding: &Finding| only.selects(finding.message.split('`').nth(1).unwrap_or_default());
+        findings.retain(|finding| finding.check != waiver.check || !is_about(finding));
+        if findings.len() == before {
+            let message = format!("a waiver for `{}` covers no finding: correct or remove it", waiver.check);
+            idle.push(Finding { check: "waivers", message });
+        }
+    }
+    [findings, idle].concat()
 }
 
 fn clauses(suite: &Contents) -> Vec<String> {
@@ -71,6 +89,11 @@ fn profiles(suite: &Contents) -> Vec<String> {
             let matcher = Globs::new([glob]);
             if !suite.cases.iter().any(|case| matcher.matches(&case.id)) {
                 faults.push(format!("in profile `{}`, `{glob}` matches no case: correct or remove it", profile.id));
+            }
+        }
+        for tag in profile.tags.iter().chain(&profile.exclude_tags) {
+            if !suite.cases.iter().any(|case| case.tags.contains(tag)) {
+                faults.push(format!("in profile `{}`, no case has the tag `{tag}`: correct or remove it", profile.id));
             }
         }
     }
@@ -149,7 +172,10 @@ fn canaries(suite: &Contents) -> Vec<String> {
         let quoted = json::compact(canary);
         let in_json = |text: String| text.contains(&quoted[1..quoted.len() - 1]);
         let in_paths = case.files.keys().any(|path| path.contains(canary));
-        if !(case.sent_bytes().any(in_bytes) || in_paths || in_json(json::compact(&(&case.declared, &case.requests)))) {
+        if !(case.sent_bytes().any(in_bytes)
+            || in_paths
+            || in_json(json::compact(&(&case.declared, &case.requests, &case.params, &case.steps))))
+        {
             fault("is planted nowhere: put it in what the case sends");
         }
         if !case.expect.forbidden.contains(canary) {
@@ -171,12 +197,18 @@ fn neighbours(suite: &Contents) -> Vec<String> {
     let mut accepted: BTreeMap<_, BTreeSet<&[String]>> = BTreeMap::new();
     for case in suite.cases.iter().filter(|case| case.is_acceptance(&suite.definition)) {
         for clause in &*case.clauses {
-            accepted.entry((case.seam, &*case.kind, clause)).or_default().insert(&case.requires);
+            accepted
+                .entry((case.seam, case.kind.as_ref().or(case.operation.as_ref()), clause))
+                .or_default()
+                .insert(&case.requires);
         }
     }
     let lonely = suite.cases.iter().filter(|case| case.is_refusal(&suite.definition)).filter(|case| {
-        let mut needs =
-            case.clauses.iter().filter_map(|clause| accepted.get(&(case.seam, &*case.kind, clause))).flatten();
+        let mut needs = case
+            .clauses
+            .iter()
+            .filter_map(|clause| accepted.get(&(case.seam, case.kind.as_ref().or(case.operation.as_ref()), clause)))
+            .flatten();
         !needs.any(|needs| needs.iter().all(|capability| case.requires.contains(capability)))
     });
     lonely

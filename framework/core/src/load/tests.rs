@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::base::json::Document;
 use crate::base::{Error, seeded};
-use crate::model::{Bytes, Case, Definition, Files, SUITE_FORMAT, Symbols};
+use crate::model::{Bytes, Case, Contents, Definition, Files, SUITE_FORMAT, Symbols};
 
 /// A spelling, and the bytes that it stands for.
 fn spelling() -> impl Strategy<Value = (Value, Vec<u8>)> {
@@ -80,7 +80,7 @@ proptest! {
         let loaded: Definition = Document::new("file", &saved(&format!("{suite:#}"), resave)).unwrap().parse(SUITE_FORMAT).unwrap();
         prop_assert_eq!(&loaded.clauses[0].text, &text);
         let baseline = json!({ "format": "plumbline-baseline/1", "suite": "n", "suite_version": "1", "skips": [{ "id": "a", "reason": text }] });
-        prop_assert_eq!(&super::baseline::parse("file", &saved(&format!("{baseline:#}"), resave), "n").unwrap().entries["a"].1.reason, &text);
+        prop_assert_eq!(&super::baseline::parse("file", &saved(&format!("{baseline:#}"), resave), &Contents::new(loaded, Vec::new(), Files::default(), String::new(), None)).unwrap().entries.values().next().unwrap().1.reason.clone(), &text);
     }
 
     #[test]

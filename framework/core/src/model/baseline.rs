@@ -2,19 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::{Deserialize, Serialize};
 
-use super::report::{Kind, Status};
+use super::report::{Attempt, Kind, Status};
 use crate::base::json::{is_default, unique_map};
+use crate::base::sha256_hex;
 
 pub(crate) const FORMAT: &str = "plumbline-baseline/1";
 
 /// A baseline file. Every list is sorted by id, and each case appears once.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Baseline"))]
 pub(crate) struct BaselineFile {
     /// `plumbline-baseline/1`.
+    #[expect(dead_code, reason = "it is checked before the rest is read")]
     format: String,
     /// The suite's name.
     pub suite: String,
@@ -24,7 +28,7 @@ pub(crate) struct BaselineFile {
     #[serde(default)]
     pub failures: Vec<Entry>,
     /// Cases that are known to reach no conclusion.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub unverifiable: Vec<Entry>,
     /// Cases that skipped for want of a seam or a capability.
     #[serde(default)]
@@ -32,6 +36,11 @@ pub(crate) struct BaselineFile {
     /// The fingerprint of each case that passed, which tells a regression from a new or changed case.
     #[serde(default, deserialize_with = "unique_map")]
     pub passes: BTreeMap<String, String>,
+    /// More skips, in a list for each reason.
+    #[serde(default)]
+    pub skipped: Vec<Packed>,
+    /// More passes.
+    pub passed: Option<Packed>,
 }
 
 /// One case that did not pass.
@@ -52,12 +61,16 @@ pub(crate) struct Entry {
     /// A short hash of the case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<String>,
+    /// The suite's case no longer has that fingerprint.
+    #[serde(skip)]
+    pub is_changed: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct Baseline {
     pub path: String,
     pub suite_version: String,
+    /// By the id that each case has now. An entry that matches no case has a key that none has.
     pub entries: BTreeMap<String, (Status, Entry)>,
 }
 
@@ -66,17 +79,60 @@ impl Baseline {
         self.entries.get(id).is_some_and(|(status, _)| *status != Status::Skip)
     }
 
-    pub fn to_file(&self, suite: &str) -> BaselineFile {
-        let with =
-            |wanted| self.entries.values().filter(move |(status, _)| *status == wanted).map(|(_, entry)| entry.clone());
-        BaselineFile {
-            format: FORMAT.to_owned(),
-            suite: suite.to_owned(),
-            suite_version: self.suite_version.clone(),
-            failures: with(Status::Fail).collect(),
-            unverifiable: with(Status::Unverifiable).collect(),
-            skips: with(Status::Skip).collect(),
-            passes: with(Status::Pass).map(|entry| (entry.id, entry.fingerprint.unwrap_or_default())).collect(),
-        }
+    /// Whether the baseline lists this very failure.
+    pub fn knows(&self, id: &str, attempt: &Attempt) -> bool {
+        self.entries.get(id).is_some_and(|(_, entry)| entry.kind.is_some() && entry.pins(attempt))
+    }
+}
+
+impl Entry {
+    pub fn pins(&self, attempt: &Attempt) -> bool {
+        self.kind == attempt.kind && self.observed.as_ref().is_none_or(|pinned| attempt.pin() == pinned)
+    }
+}
+
+/// Many cases on one line, since a reviewer has no need to read them.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Packed {
+    /// Why they skip.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+    /// How many there are.
+    count: usize,
+    /// In base64, for each: the first four bytes of the SHA-256 of its id, then its fingerprint.
+    cases: String,
+}
+
+/// What stands for an id that a packed list gave. No real id begins with a control character.
+pub(crate) fn hashed(id: &str) -> String {
+    if is_hashed(id) { id.to_owned() } else { format!("\0{}", &sha256_hex(id)[..8]) }
+}
+
+pub(crate) fn is_hashed(id: &str) -> bool {
+    id.starts_with('\0')
+}
+
+impl Packed {
+    pub fn of(reason: &str, entries: &[&Entry]) -> Self {
+        let four_bytes = |hex: &str| u32::from_str_radix(hex, 16).unwrap_or_default().to_be_bytes();
+        let pack = |entry: &&Entry| {
+            [four_bytes(&hashed(&entry.id)[1..]), four_bytes(entry.fingerprint.as_deref().unwrap_or_default())]
+        };
+        let bytes: Vec<u8> = entries.iter().flat_map(pack).flatten().collect();
+        Self { reason: reason.to_owned(), count: entries.len(), cases: BASE64.encode(bytes) }
+    }
+
+    /// `None` if the line has been damaged.
+    pub fn entries(&self) -> Option<Vec<Entry>> {
+        let bytes = BASE64.decode(&self.cases).ok().filter(|bytes| Some(bytes.len()) == self.count.checked_mul(8))?;
+        let unpack = |case: &[u8]| Entry {
+            id: format!("\0{}", hex::encode(&case[..4])),
+            reason: self.reason.clone(),
+            fingerprint: Some(hex::encode(&case[4..])),
+            ..Entry::default()
+        };
+        Some(bytes.chunks(8).map(unpack).collect())
     }
 }

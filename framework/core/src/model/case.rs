@@ -1,4 +1,4 @@
-//! A case and its expectation, as `cases/*.json` spell them.
+//! A case, as `cases/*.json` spell it.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::bytes::{Bytes, Hex, Symbols};
-use super::{Definition, Rare, Step};
+use super::{Bytes, CallStep, Definition, Expect, Hex, Rare, Step};
+use crate::base::exact::Json;
 use crate::base::json::{is_default, unique_map};
 
 /// The trait through which a case reaches an implementation.
@@ -27,11 +27,13 @@ pub enum Seam {
     Service,
     /// `Service` too: a running server, to which the case's `requests` are sent.
     Http,
+    /// `Caller`: an operation and its parameters to a result.
+    Call,
 }
 
 impl Seam {
     /// Those that a binding can have.
-    pub(crate) const BOUND: [Self; 4] = [Self::Codec, Self::Identifier, Self::Runner, Self::Service];
+    pub(crate) const BOUND: [Self; 5] = [Self::Codec, Self::Identifier, Self::Runner, Self::Service, Self::Call];
 
     pub(crate) fn bound(name: &str) -> Option<Self> {
         Self::BOUND.into_iter().find(|seam| seam.to_string() == name)
@@ -56,6 +58,7 @@ impl fmt::Display for Seam {
             Self::Runner => "runner",
             Self::Service => "service",
             Self::Http => "http",
+            Self::Call => "call",
         })
     }
 }
@@ -77,11 +80,23 @@ pub struct Case {
     /// Capabilities without which the case skips. The skip names the first that is lacking.
     #[serde(default, skip_serializing_if = "is_default")]
     pub requires: Rare<Vec<String>>,
+    /// Labels, by which `--tag` and profiles select.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tags: Rare<Vec<String>>,
     /// The seam that the case goes through.
     pub seam: Seam,
     /// The kind of id to compute (identifier seam).
     #[serde(default, skip_serializing_if = "is_default")]
     pub kind: Rare<Option<String>>,
+    /// The operation to call (call seam).
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub operation: Rare<Option<String>>,
+    /// Its parameters, which are sent as they are written.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub params: Rare<Option<Json>>,
+    /// In place of one operation: several, on one instance, in order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub steps: Rare<Vec<CallStep>>,
     /// The input, or a runner's stdin.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Bytes>,
@@ -109,6 +124,9 @@ pub struct Case {
     /// Why the case cannot be settled for now. It is then unverifiable without being tried, and stops no gate.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unavailable: Rare<Option<String>>,
+    /// Why the case's authors have switched it off. It then skips.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub disabled: Rare<Option<String>>,
     /// The suite's own description of the case, for a runner or a scripted check. It never holds the expectation.
     #[serde(default, skip_serializing_if = "is_default")]
     pub declared: Rare<Value>,
@@ -121,6 +139,12 @@ pub struct Case {
     /// The declared limit that this case probes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<Box<LimitProbe>>,
+    /// How `output`, `stdout` or `result` is compared: `bytes`, `json`, `unordered`, or as the suite defines.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub compare: Rare<Option<String>>,
+    /// For an imported case: its file in the corpus, and its line.
+    #[serde(skip)]
+    pub origin: Rare<Option<String>>,
     /// What must come back. A scripted case may leave it to its check.
     #[serde(default, skip_serializing_if = "is_default")]
     pub expect: Expect,
@@ -177,57 +201,17 @@ pub struct Commit {
     pub files: BTreeMap<String, Option<Bytes>>,
 }
 
-/// What must come back. Every key that is present must hold.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an expectation object")]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Expect {
-    /// The exact output of a codec.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub output: Option<Bytes>,
-    /// The output in hex, in place of `output`.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub(crate) output_hex: Rare<Option<Hex>>,
-    /// The SHA-256 of a codec's output or a runner's stdout.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub sha256: Rare<Option<String>>,
-    /// The exact id from an identifier.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub value: Rare<Option<String>>,
-    /// A codec or identifier must reject the input.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub rejected: bool,
-    /// The code that the rejection must carry.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub code: Rare<Option<String>>,
-    /// A runner's exit code.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub exit: Option<i32>,
-    /// A runner's exact stdout.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub stdout: Rare<Option<Bytes>>,
-    /// A runner's exact stderr.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub stderr: Rare<Option<Bytes>>,
-    /// The exact set of codes that a runner reports, in any order.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub diagnostics: Rare<Option<Vec<String>>>,
-    /// Symbols that a runner must report, with their values.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
-    pub symbols: Rare<Symbols>,
-    /// Strings that must appear nowhere in the answer.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub forbidden: Rare<Vec<String>>,
-    /// Outcomes that the spec allows, of which one must hold.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub one_of: Rare<Vec<Expect>>,
-    /// The suite's own form of expectation, which a scripted check reads and no binding sees.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub custom: Rare<Value>,
-}
-
 impl Case {
+    /// Its own expectation, and those of its steps.
+    pub(crate) fn expectations(&self) -> impl Iterator<Item = &Expect> {
+        std::iter::once(&self.expect).chain(self.steps.iter().map(|step| &step.expect))
+    }
+
+    /// Each operation that it calls.
+    pub fn operations(&self) -> impl Iterator<Item = &String> {
+        self.operation.iter().chain(self.steps.iter().map(|step| &step.operation))
+    }
+
     /// Whether an implementation that refuses everything would pass.
     pub(crate) fn is_refusal(&self, suite: &Definition) -> bool {
         self.expect.refuses(suite) || !self.requests.is_empty() && self.requests.iter().all(Step::may_be_refused)
@@ -241,29 +225,16 @@ impl Case {
     /// Every spelling of bytes in what the case sends.
     pub(crate) fn sent_bytes(&self) -> impl Iterator<Item = &Bytes> {
         let committed = self.git.iter().flat_map(|git| &git.commits).flat_map(|commit| commit.files.values().flatten());
-        self.input.iter().chain(&self.args).chain(self.files.values()).chain(committed)
+        self.input
+            .iter()
+            .chain(self.steps.iter().flat_map(|step| &step.input))
+            .chain(&self.args)
+            .chain(self.files.values())
+            .chain(committed)
     }
 
     /// Every spelling of bytes in what the case expects.
     pub(crate) fn expected_bytes(&self) -> impl Iterator<Item = &Bytes> {
         self.expect.with_alternatives().flat_map(|expect| [&expect.output, &expect.stdout, &expect.stderr]).flatten()
-    }
-}
-
-impl Expect {
-    pub(crate) fn with_alternatives(&self) -> impl Iterator<Item = &Self> {
-        std::iter::once(self).chain(&self.one_of)
-    }
-
-    /// Whether every allowed outcome refuses the input.
-    pub(crate) fn refuses(&self, suite: &Definition) -> bool {
-        let alternatives_refuse = !self.one_of.is_empty() && self.one_of.iter().all(|allowed| allowed.refuses(suite));
-        let diagnosed = self.diagnostics.as_ref().is_some_and(|codes| !codes.is_empty());
-        self.rejected || self.exit.is_some_and(|exit| suite.is_refusal(exit)) || diagnosed || alternatives_refuse
-    }
-
-    /// Whether no allowed outcome refuses the input.
-    pub(crate) fn accepts(&self, suite: &Definition) -> bool {
-        !self.refuses(suite) && self.one_of.iter().all(|allowed| allowed.accepts(suite))
     }
 }

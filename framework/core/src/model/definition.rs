@@ -1,16 +1,18 @@
 //! `suite.json`: a suite's clauses and the other vocabularies that its cases draw on.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::num::{NonZeroU32, NonZeroUsize};
 
 use serde::{Deserialize, Serialize};
 
-use super::Seam;
-use crate::base::json::is_default;
+use super::import::{Import, Layout};
+use super::{Corpus, Seam};
+use crate::base::json::{is_default, unique_map};
 use crate::base::{Error, Result};
 
 pub(crate) const FORMAT: &str = "plumbline-suite/1";
-const DEFAULT_PROFILE: &str = "default";
+pub(crate) const DEFAULT_PROFILE: &str = "default";
 
 /// The content of `suite.json`.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -70,6 +72,57 @@ pub struct Definition {
     /// Implementations that each break one clause, for `audit`.
     #[serde(default)]
     pub mutants: Vec<Program>,
+    /// Implementations that are right in another way, which `audit` demands should pass.
+    #[serde(default)]
+    pub variants: Vec<Program>,
+    /// The profile that applies when none is asked for, if not `default`.
+    pub default_profile: Option<String>,
+    /// The operations. When listed, cases may call no other.
+    #[serde(default)]
+    pub operations: Vec<String>,
+    /// How answers are compared, unless a case says otherwise.
+    pub compare: Option<String>,
+    /// The suite's own ways to compare, by name.
+    #[serde(default, deserialize_with = "unique_map")]
+    pub(crate) comparisons: BTreeMap<String, Comparison>,
+    /// A `--command` that exits with 0 and writes on stderr has rejected its input.
+    #[serde(default)]
+    pub stderr_rejects: bool,
+    /// Findings of `check` that are accepted.
+    #[serde(default)]
+    pub(crate) waivers: Vec<Waiver>,
+    /// Where the imported files come from.
+    #[serde(default)]
+    pub corpus: Corpus,
+    /// How the corpus's files become cases.
+    #[serde(default)]
+    pub(crate) imports: Vec<Import>,
+}
+
+/// A program of the codec seam, through which both sides go; or a function of the suite's crate.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) enum Comparison {
+    /// As `--adapter`.
+    Adapter(String),
+    /// As `--command`.
+    Command(String),
+    /// `true`: `Suite::comparisons` gives it.
+    Rust(bool),
+}
+
+/// Accepts findings of `check`.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Waiver {
+    /// The check's name.
+    pub check: String,
+    /// A glob of the cases or clauses that the findings are about. By default, all.
+    pub only: Option<String>,
+    /// Why they are accepted.
+    pub reason: String,
 }
 
 /// The document that a suite tests against.
@@ -207,6 +260,12 @@ pub struct Profile {
     /// Globs of the case ids that it leaves out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exclude: Vec<String>,
+    /// It selects only cases that have one of these tags.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tags: Vec<String>,
+    /// It leaves out cases that have one of these tags.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exclude_tags: Vec<String>,
     /// Capabilities without which the gate fails.
     #[serde(default, skip_serializing_if = "is_default")]
     pub requires: Vec<String>,
@@ -265,7 +324,7 @@ pub struct Limit {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Program {
-    /// A mutant's name.
+    /// A mutant's or a variant's name.
     pub id: Option<String>,
     /// The clause that a mutant breaks.
     pub breaks: Option<String>,
@@ -284,6 +343,22 @@ pub struct Program {
 }
 
 impl Definition {
+    /// Whether its cases, or some of them, are read from a corpus.
+    pub fn imports_cases(&self) -> bool {
+        !self.imports.is_empty()
+    }
+
+    #[doc(hidden)]
+    pub fn imports_yaml(&self) -> bool {
+        self.imports.iter().any(|import| import.read == Layout::Yaml)
+    }
+
+    /// Each seam that its mapping names, which is known with no corpus at hand.
+    #[doc(hidden)]
+    pub fn imported_seams(&self) -> impl Iterator<Item = Seam> {
+        self.imports.iter().filter_map(|import| import.case.get("/seam")?.parse().ok())
+    }
+
     /// The clause with this id.
     pub fn clause(&self, id: &str) -> Option<&Clause> {
         self.clauses.iter().find(|clause| clause.id == id)
@@ -308,7 +383,7 @@ impl Definition {
 
     /// The profile asked for. Every suite has a `default`, which selects all unless the suite defines it.
     pub(crate) fn profile(&self, id: Option<&str>) -> Result<Profile> {
-        let id = id.unwrap_or(DEFAULT_PROFILE);
+        let id = id.filter(|id| *id != DEFAULT_PROFILE).or(self.default_profile.as_deref()).unwrap_or(DEFAULT_PROFILE);
         match self.profiles.iter().find(|profile| profile.id == id) {
             Some(profile) => Ok(profile.clone()),
             None if id == DEFAULT_PROFILE => Ok(Profile { id: id.to_owned(), ..Profile::default() }),

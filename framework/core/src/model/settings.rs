@@ -18,6 +18,10 @@ pub type Options = BTreeMap<String, String>;
 pub struct Settings {
     /// Globs of the case ids to run. None means all.
     pub only: Vec<String>,
+    /// Globs of the case ids to leave out.
+    pub skip: Vec<String>,
+    /// Only cases with one of these tags run. None means all.
+    pub tags: Vec<String>,
     /// The profile, if not the binding's or the suite's default.
     pub profile: Option<String>,
     /// How long one request may take.
@@ -38,8 +42,25 @@ pub struct Settings {
     pub bless: bool,
     /// The reason for failures that the baseline does not list yet.
     pub reason: Option<String>,
+    /// A skip list, whose reasons go before that one.
+    pub excuses: Vec<Excuse>,
     /// How a user of this front end repeats and records the run.
     pub hints: Hints,
+}
+
+impl Settings {
+    /// What narrows the run, as the report lists it.
+    pub(crate) fn selection(&self) -> Vec<String> {
+        let skipped = self.skip.iter().map(|glob| format!("--skip {glob}"));
+        self.only.iter().cloned().chain(skipped).chain(self.tags.iter().map(|tag| format!("--tag {tag}"))).collect()
+    }
+}
+
+/// A line of a skip list.
+#[derive(Debug, Clone)]
+pub struct Excuse {
+    pub(crate) pattern: String,
+    pub(crate) reason: String,
 }
 
 /// Where a run's baseline comes from.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::placeholders;
 use crate::base::Error;
 use crate::base::json::{self, is_default, unique_map};
 
@@ -103,14 +104,7 @@ impl Step {
             return refuse(pointer, "is not a JSON Pointer", &format!("write `/{pointer}`"));
         }
         let text = json::compact(&(&self.path, &self.headers, &self.body, &self.expect.headers, &self.expect.json));
-        let used = text.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
-        let is_name = |name: &&str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
-        if let Some(name) = used.clone().find(|name| !is_name(name) && is_name(&name.trim())) {
-            return refuse(&format!("{{{{{name}}}}}"), "has spaces inside its braces", "remove them");
-        }
-        if let Some(name) = used.filter(is_name).find(|name| !known.contains(name) && !name.starts_with("env.")) {
-            return Err((self.path.clone(), Error::unknown("captured name", name, known.iter())));
-        }
+        placeholders::check_names(&text, known).map_err(|fault| (self.path.clone(), fault))?;
         if let Some(name) = self.secrets.iter().find(|name| !self.capture.contains_key(*name)) {
             return Err((name.clone(), Error::unknown("captured name", name, self.capture.keys())));
         }

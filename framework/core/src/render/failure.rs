@@ -44,12 +44,15 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
     for clause in run.clauses_of(case) {
         field("clause", &format!("{} ({}) {}", clause.id, clause.level, clause.text));
     }
-    case.input.iter().for_each(|input| field("input", input));
+    case.origin.iter().for_each(|origin| field("from", origin));
+    lines.extend(case.input.iter().flat_map(|input| field_lines("input", input)));
     // The repeat ran alone, so its log belongs to this case.
     if let Some(attempt) = case.attempts.iter().rfind(|attempt| attempt.status != Status::Pass) {
         if attempt.diff.is_none() {
-            attempt.expected.iter().for_each(|expected| field("expected", expected));
-            attempt.observed.iter().for_each(|observed| field("got", observed));
+            let sides = [("expected", &attempt.expected), ("got", &attempt.observed)];
+            lines.extend(
+                sides.into_iter().filter_map(|(name, side)| Some(format!("  {name:<9}{}", line(side.as_ref()?)))),
+            );
         }
         lines.extend(block("diff", attempt.diff.iter().flat_map(|diff| diff.lines()).map(coloured)));
         let exchanges: Vec<_> = run.evidence_of(attempt).collect();
@@ -71,6 +74,19 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
         .chain(lines)
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// A named value. One of several lines is set behind a bar, so that no line of it passes for ours.
+pub fn field_lines(name: &str, value: &str) -> Vec<String> {
+    if !value.contains('\n') {
+        return block(name, [line(value).into_owned()].into_iter()).collect();
+    }
+    let unended = (!value.ends_with('\n') && !value.ends_with(" bytes)")).then(|| "(no final newline)".to_owned());
+    let shown = value.lines().map(|text| match text.strip_suffix(' ') {
+        Some(text) => format!("| {}<U+0020>", line(text)),
+        None => format!("| {}", line(text)).trim_end().to_owned(),
+    });
+    block(name, shown.chain(unended)).collect()
 }
 
 /// The same, with no styles.

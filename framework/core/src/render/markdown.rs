@@ -54,9 +54,13 @@ pub fn grounds(case: &CaseResult, run: &Run) -> String {
         item("Source", Some(&source.join(", ")).filter(|source| !source.is_empty()));
         item("Quote", clause.quote.as_ref());
     }
-    item("Input", case.input.as_ref());
+    item("From", case.origin.as_ref());
+    item("Input", case.input.as_ref().filter(|input| !input.contains('\n')));
     item("Known", case.baseline_reason.as_ref());
     item("Baseline", case.stale.as_ref());
+    list.extend(
+        case.input.iter().filter(|input| input.contains('\n')).map(|input| format!("- Input:\n\n{}", fenced(input))),
+    );
     list
 }
 

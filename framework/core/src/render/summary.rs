@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::{BAD, BOLD, UNSURE, paint};
 use crate::base::count;
 use crate::base::escape::line;
-use crate::model::report::{CaseResult, Change, Run, Status, Verdict};
+use crate::model::DEFAULT_PROFILE;
+use crate::model::report::{CaseResult, Change, Obstacle, Run, Status, Verdict};
 
 const IDS_LISTED: usize = 4;
 
@@ -131,9 +132,13 @@ impl std::fmt::Display for Tally {
 }
 
 fn closing_line(run: &Run) -> String {
+    // `default` is worth naming only where it leaves something out.
+    let leaves_out = run.cases.iter().any(|case| case.obstacle == Some(Obstacle::Profile));
+    let profile = Some(run.profile.id.as_str()).filter(|id| leaves_out || !["", DEFAULT_PROFILE].contains(id));
     format!(
-        "{}: {}. {}: {}",
+        "{}{}: {}. {}: {}",
         line(&run.title()),
+        profile.map(|profile| format!(", profile {}", line(profile))).unwrap_or_default(),
         super::verdict(run.verdict),
         count(run.cases.len(), "case"),
         Tally::of(run)

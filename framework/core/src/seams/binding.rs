@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::script::Suite;
-use super::{Codecer, Identifier, Runner, Service};
-use crate::model::Options;
+use super::{Caller, Codecer, Identifier, Runner, Service};
 use crate::model::report::Unavailable;
+use crate::model::{CORPUS_OPTION, Options};
 
 /// Builds a seam. It is called only inside a worker, where even a constructor may crash.
 type Factory<T> = Option<Arc<dyn Fn() -> Box<T> + Send + Sync>>;
@@ -29,7 +29,10 @@ pub struct Binding {
     pub(crate) identifier: Factory<dyn Identifier>,
     pub(crate) runner: Factory<dyn Runner>,
     pub(crate) service: Factory<dyn Service>,
+    pub(crate) caller: Factory<dyn Caller>,
     pub(crate) options: Options,
+    pub(crate) is_variant: bool,
+    corpus: Option<PathBuf>,
     baseline: Option<PathBuf>,
     pub(super) package: PathBuf,
 }
@@ -58,7 +61,10 @@ impl Binding {
             identifier: None,
             runner: None,
             service: None,
+            caller: None,
             options: Options::new(),
+            is_variant: false,
+            corpus: None,
             baseline: None,
             package: PathBuf::new(),
         }
@@ -92,10 +98,40 @@ impl Binding {
         self
     }
 
+    /// Serves the call seam with what `build` returns, which it does once for each case.
+    #[must_use]
+    pub fn caller<C: Caller + 'static>(mut self, build: impl Fn() -> C + Send + Sync + 'static) -> Self {
+        self.caller = Some(Arc::new(move || Box::new(build())));
+        self
+    }
+
+    /// The corpus that the suite imports, as a path from the package's root. By default, the one that was fetched.
+    #[must_use]
+    pub fn corpus(mut self, path: impl Into<PathBuf>) -> Self {
+        self.corpus = Some(path.into());
+        self
+    }
+
+    /// Says that this implementation is right, in another way than the reference. An audit fails unless it passes.
+    #[must_use]
+    pub fn variant(mut self, is_variant: bool) -> Self {
+        self.is_variant = is_variant;
+        self
+    }
+
+    /// The options with which its suite is loaded.
+    pub(crate) fn load_options(&self) -> Options {
+        let corpus = self.corpus.as_ref().map(|corpus| self.package.join(corpus).display().to_string());
+        corpus.map(|corpus| (CORPUS_OPTION.to_owned(), corpus)).into_iter().collect()
+    }
+
     /// Gives one of the suite's options a value, for its checks to read when the user gives none.
     #[must_use]
     pub fn option(mut self, (name, value): (impl Into<String>, impl Into<String>)) -> Self {
-        self.options.insert(name.into(), value.into());
+        match name.into() {
+            name if name == CORPUS_OPTION => self.corpus = Some(value.into().into()),
+            name => _ = self.options.insert(name, value.into()),
+        }
         self
     }
 

@@ -2,15 +2,24 @@
 
 use std::borrow::Cow;
 
-use super::{Job, Outcome, Refusal};
+use super::{Call, Job, Outcome, Refusal};
+use crate::base::exact::Json;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Request<'a> {
     Canonicalize(Cow<'a, [u8]>),
-    Identify { kind: Cow<'a, str>, input: Cow<'a, [u8]> },
+    Identify {
+        kind: Cow<'a, str>,
+        input: Cow<'a, [u8]>,
+    },
     Run(Box<Job>),
     Start(Box<serde_json::Value>),
     Stop(String),
+    /// A `fresh` call is made on a new instance.
+    Call {
+        call: Box<Call>,
+        fresh: bool,
+    },
 }
 
 impl Request<'_> {
@@ -18,6 +27,7 @@ impl Request<'_> {
         match self {
             Self::Canonicalize(input) | Self::Identify { input, .. } => input,
             Self::Run(job) => &job.input,
+            Self::Call { call, .. } => call.input.as_deref().unwrap_or_default(),
             Self::Start(_) | Self::Stop(_) => &[],
         }
     }
@@ -28,6 +38,7 @@ pub(crate) enum Reply {
     Output(Vec<u8>),
     Value(String),
     Ran(Box<Outcome>),
+    Result(Json),
     Started(String),
     Stopped,
     Refused(Refusal),

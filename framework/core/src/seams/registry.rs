@@ -27,7 +27,8 @@ pub fn registered() -> Result<Vec<Binding>> {
             let in_rust = binding.codec.is_some()
                 || binding.identifier.is_some()
                 || binding.runner.is_some()
-                || binding.service.is_some();
+                || binding.service.is_some()
+                || binding.caller.is_some();
             if in_rust == binding.adapter.is_some() {
                 let message = format!(
                     "binding `{}` serves {}",
@@ -36,7 +37,7 @@ pub fn registered() -> Result<Vec<Binding>> {
                 );
                 return Err(Error::new(
                     message,
-                    "give it `codec`, `identifier`, `runner` or `service`; or else only `adapter`",
+                    "give it `codec`, `identifier`, `runner`, `service` or `caller`; or else only `adapter`",
                 )
                 .at(registration.place));
             }

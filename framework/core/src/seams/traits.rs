@@ -28,6 +28,8 @@ pub enum Refusal {
     },
     /// The binding itself broke. The case is unverifiable.
     Error(String),
+    /// The implementation threw what is no refusal, and lives on. The case fails as a crash.
+    Crashed(String),
 }
 
 /// The implementation refused the input: `.map_err(plumbline::reject)`.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::catalog::Catalog;
-use crate::expectation::demands;
+use crate::expectation::{demands, steps};
 use crate::history::History;
 use crate::sources::Sources;
 
@@ -115,8 +115,11 @@ fn expectations(run: &Run, catalog: &Catalog, suites: &[LoadedSuite]) -> BTreeMa
     let describe = |case: &Case| {
         let said = |expect| demands(expect, suite, BYTES_SHOWN).join("; ");
         let outcomes: Vec<_> = case.expect.one_of.iter().map(said).collect();
-        let steps = case.requests.iter().map(|step| json!(step.expect).to_string());
-        let parts = case.title.iter().cloned().chain([said(&case.expect), outcomes.join(", or ")]).chain(steps);
+        let steps =
+            case.requests.iter().map(|step| json!(step.expect).to_string()).chain(steps(case, suite, BYTES_SHOWN));
+        let origin = case.origin.iter().map(|origin| format!("from {origin}"));
+        let parts =
+            case.title.iter().cloned().chain(origin).chain([said(&case.expect), outcomes.join(", or ")]).chain(steps);
         let expected = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
         (case.id.clone(), [describe_input(case, suite, BYTES_SHOWN).unwrap_or_default(), expected])
     };

@@ -48,6 +48,9 @@ pub struct CaseResult {
     /// For a case that failed or is unverifiable: what was sent, shortened and escaped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
+    /// For such a case, if it was imported: its file in the corpus, and its line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
     /// For such a case: the command that runs it alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
@@ -96,7 +99,7 @@ impl CaseResult {
 pub enum Status {
     /// The expectation held.
     Pass,
-    /// It did not, twice.
+    /// It did not: twice, or once in the way that the baseline lists.
     Fail,
     /// No conclusion could be drawn.
     Unverifiable,
@@ -154,6 +157,8 @@ pub enum Obstacle {
     Source,
     /// A variable that it needs is not set. The case is unverifiable, and no baseline can excuse that.
     Environment,
+    /// Its authors have switched it off.
+    Disabled,
 }
 
 /// How a case differs from when the baseline was recorded.

@@ -179,7 +179,7 @@ pub struct SuiteInfo {
     pub name: String,
     /// Its version.
     pub version: String,
-    /// The SHA-256 of its manifest.
+    /// The SHA-256 of its manifest, and of any corpus that was read.
     pub digest: String,
     /// Where its spec is published.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -187,9 +187,23 @@ pub struct SuiteInfo {
     /// The spec's version or commit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spec_revision: Option<String>,
+    /// The corpus that its cases were imported from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corpus: Option<CorpusInfo>,
     /// Its clauses.
     #[serde(default, deserialize_with = "later::each")]
     pub clauses: Vec<Clause>,
+}
+
+/// Identifies the files that a suite imported.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct CorpusInfo {
+    /// The SHA-256 of their names and bytes.
+    pub digest: String,
+    /// They are those that the suite's manifest pins.
+    pub pinned: bool,
 }
 
 /// What an implementation said of itself.
@@ -213,6 +227,9 @@ pub struct BindingInfo {
     /// The id kinds that it serves. Absent means all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kinds: Option<Vec<String>>,
+    /// The operations that it serves. Absent means all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operations: Option<Vec<String>>,
     /// The capabilities that it declares.
     #[serde(default)]
     pub capabilities: Vec<String>,

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::model::report::{Attempt, Exchange, Run, Status};
+use super::Stop;
+use crate::model::report::{Attempt, Exchange, Obstacle, Run, Status};
 
 /// Values that all the checks of a run share, one of each type.
 #[derive(Debug, Default)]
@@ -47,6 +48,16 @@ impl Ledger {
 
     pub fn conceal(&self, secret: String) {
         lock(&self.secrets).insert(secret);
+    }
+
+    pub fn secret(&self, variable: &str) -> Result<String, Stop> {
+        let secret = std::env::var(variable).ok().filter(|secret| !secret.is_empty()).ok_or_else(|| {
+            let mut stop = Stop::unverifiable(format!("the variable {variable} is not set"));
+            stop.0.obstacle = Some(Obstacle::Environment);
+            stop
+        })?;
+        self.conceal(secret.clone());
+        Ok(secret)
     }
 
     pub fn secrets(&self) -> BTreeSet<String> {

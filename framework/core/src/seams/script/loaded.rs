@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Script, SuiteOption};
-use crate::base::Result;
+use crate::base::{Result, json, sha256_hex};
 use crate::model::report::Obstacle;
 use crate::model::{Aim, Bytes, Case, Contents, Definition, Options, Skip, Steering};
 
@@ -40,6 +40,14 @@ impl LoadedSuite {
     /// Names the server to run against when the user names none.
     pub fn aim_at(&mut self, aim: Aim) {
         self.steering.aim = Some(aim);
+    }
+
+    pub fn manifest_digest(&self) -> &str {
+        &self.contents.manifest_digest
+    }
+
+    pub fn has_pinned_corpus(&self) -> bool {
+        self.contents.corpus.as_ref().is_some_and(|corpus| corpus.is_pinned)
     }
 
     pub fn aim(&self) -> Option<&Aim> {
@@ -86,9 +94,20 @@ impl LoadedSuite {
         &self.contents.cases
     }
 
-    /// The SHA-256 of the manifest.
+    /// The SHA-256 of the manifest, and of any corpus that was read.
     pub fn digest(&self) -> &str {
         &self.contents.digest
+    }
+
+    /// For [`Suite::prepare`](super::Suite::prepare): makes the digest that of cases which were read from elsewhere.
+    pub fn digest_cases(&mut self) {
+        let cases: String = self.cases().iter().map(|case| sha256_hex(json::compact(case))).collect();
+        self.contents.digest = sha256_hex(self.contents.manifest_digest.clone() + &cases);
+    }
+
+    /// The root of the corpus that its cases were imported from.
+    pub fn corpus(&self) -> Option<&Path> {
+        self.contents.corpus.as_ref().map(|corpus| corpus.root.as_path())
     }
 
     /// The folder that the suite was read from, unless a crate embeds it.

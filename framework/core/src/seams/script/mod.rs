@@ -20,5 +20,5 @@ pub use stop::Stop;
 pub(crate) use stop::Tried;
 pub(crate) use subject::{Conduit, Stage};
 pub use subject::{Invocation, Subject};
-pub use suite::{Check, Embedded, Finish, Prepare, SelfCheck, Suite};
+pub use suite::{Check, Compare, Embedded, Finish, Prepare, SelfCheck, Suite};
 pub(crate) use suite::{Origin, Script};

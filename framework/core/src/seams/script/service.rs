@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::subject::refusal;
 use super::{Ledger, Shared, Stop, Subject, Tried};
 use crate::model::Case;
-use crate::model::report::{Attempt, Exchange, Obstacle};
+use crate::model::report::{Attempt, Exchange};
 use crate::seams::{Reply, Request};
 
 /// An interpreter drops its connections well before it exits, and its death is the better explanation.
@@ -63,13 +63,7 @@ impl Subject<'_> {
 
     /// A secret from the environment. Without it the case is unverifiable, and cannot be blessed.
     pub fn secret(&self, variable: &str) -> Result<String, Stop> {
-        let secret = std::env::var(variable).ok().filter(|secret| !secret.is_empty()).ok_or_else(|| {
-            let mut stop = Stop::unverifiable(format!("the variable {variable} is not set"));
-            stop.0.obstacle = Some(Obstacle::Environment);
-            stop
-        })?;
-        self.conceal(&secret);
-        Ok(secret)
+        self.stage.ledger.secret(variable)
     }
 
     /// Ends the attempt, and gives what it gathered.

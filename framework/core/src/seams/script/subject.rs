@@ -6,8 +6,9 @@ use std::time::Duration;
 use super::service::Served;
 use super::{Bend, Ledger, LoadedSuite, Stop, Tried};
 use crate::base::escape;
+use crate::base::exact::Json;
 use crate::model::{Case, Expect, Options};
-use crate::seams::{Job, Outcome, Refusal, Reply, Request};
+use crate::seams::{Call, Job, Outcome, Refusal, Reply, Request};
 
 /// What all the attempts of a run share.
 pub(crate) struct Stage<'a> {
@@ -25,7 +26,7 @@ pub(crate) struct Stage<'a> {
 
 /// What the engine does for one attempt. It is not `Send`, since a worker dies with the thread that started it.
 pub(crate) trait Conduit {
-    /// Stops on a fault, on the binding's own error, and on a forbidden string.
+    /// Stops on a fault, on a crash, on the binding's own error, and on a forbidden string.
     fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop>;
 
     fn judge(&self, expect: &Expect, reply: &Reply) -> Tried;
@@ -47,6 +48,7 @@ pub struct Subject<'a> {
     pub(super) conduit: &'a mut dyn Conduit,
     pub(super) answers: usize,
     pub(super) served: Served,
+    has_instance: bool,
 }
 
 /// What a scripted check asks a runner to do.
@@ -77,7 +79,7 @@ impl Invocation {
 
 impl<'a> Subject<'a> {
     pub(crate) fn new(stage: &'a Stage<'a>, case: &'a Case, conduit: &'a mut dyn Conduit) -> Self {
-        Self { stage, case, conduit, answers: 0, served: Served::default() }
+        Self { stage, case, conduit, answers: 0, served: Served::default(), has_instance: false }
     }
 
     pub(crate) fn was_answered(&self) -> bool {
@@ -127,6 +129,16 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// The result of an operation. The calls of one attempt share an instance. A rejection fails the case.
+    pub fn call(&mut self, operation: &str, params: Json) -> Result<Json, Stop> {
+        let (call, fresh) = (Box::new(Call::new(operation, Some(params), None)), !self.has_instance);
+        self.has_instance = true;
+        match self.ask(Request::Call { call, fresh })? {
+            Reply::Result(result) => Ok(result),
+            other => Err(refusal(&other)),
+        }
+    }
+
     /// Runs the implementation. Death by a signal comes back as an outcome, for the check to judge.
     pub fn run(&mut self, invocation: Invocation) -> Result<Outcome, Stop> {
         let Invocation { dir, args, input } = invocation;
@@ -144,6 +156,7 @@ impl<'a> Subject<'a> {
 
     /// Ends the binding's process, so that the next call starts a new one.
     pub fn restart(&mut self) {
+        self.has_instance = false;
         self.conduit.restart();
     }
 

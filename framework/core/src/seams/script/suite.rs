@@ -8,6 +8,9 @@ use crate::model::report::Run;
 /// A scripted case. It passes by returning `Ok` after at least one answer from the binding.
 pub type Check = fn(&mut Subject<'_>) -> std::result::Result<(), Stop>;
 
+/// A suite's own comparison, given what was expected and what was answered. A failure names the first place that differs.
+pub type Compare = fn(&[u8], &[u8]) -> std::result::Result<(), Stop>;
+
 /// Adjusts a suite once it is loaded: derives what its cases need, or replaces them.
 pub type Prepare = fn(&mut LoadedSuite, &Options) -> Result<()>;
 
@@ -45,6 +48,7 @@ pub struct Embedded(#[doc(hidden)] pub &'static include_dir::Dir<'static>);
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Script {
     pub checks: &'static [(&'static str, Check)],
+    pub comparisons: &'static [(&'static str, Compare)],
     pub prepare: Option<Prepare>,
     pub self_check: Option<SelfCheck>,
     pub finish: Option<Finish>,
@@ -53,7 +57,15 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    const NONE: Self = Self { checks: &[], prepare: None, self_check: None, finish: None, options: &[], commands: &[] };
+    const NONE: Self = Self {
+        checks: &[],
+        comparisons: &[],
+        prepare: None,
+        self_check: None,
+        finish: None,
+        options: &[],
+        commands: &[],
+    };
 
     pub fn check_options(&self, options: &Options) -> Result<()> {
         let known = || self.options.iter().map(|option| option.name);
@@ -86,6 +98,13 @@ impl Suite {
     #[must_use]
     pub const fn checks(mut self, checks: &'static [(&'static str, Check)]) -> Self {
         self.script.checks = checks;
+        self
+    }
+
+    /// Adds the functions that `suite.json` declares under `comparisons` with `"rust": true`.
+    #[must_use]
+    pub const fn comparisons(mut self, comparisons: &'static [(&'static str, Compare)]) -> Self {
+        self.script.comparisons = comparisons;
         self
     }
 

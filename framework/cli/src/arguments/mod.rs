@@ -1,13 +1,16 @@
 //! The command line.
 
+mod new;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+pub use new::{Language, New, NewBinding, SuiteKind};
 use plumbline::report::Shard;
-use plumbline::suite::Seam;
-use plumbline::tooling::{Settings, parse_jobs, parse_timeout};
+use plumbline::suite::{Options, Seam};
+use plumbline::tooling::{CORPUS_OPTION, Settings, parse_jobs, parse_timeout};
 
 /// The binding that runs when none is named.
 pub const REFERENCE: &str = "reference";
@@ -29,6 +32,8 @@ pub enum Command {
         /// A bundled suite's name, or a suite's folder
         #[arg(value_name = "SUITE|DIR")]
         suite: Option<String>,
+        #[command(flatten)]
+        corpus: Corpus,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -40,6 +45,8 @@ pub enum Command {
         suite: String,
         /// The case's id
         case: String,
+        #[command(flatten)]
+        corpus: Corpus,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -49,6 +56,8 @@ pub enum Command {
         /// A bundled suite's name, or a suite's folder [default: the current folder if it is a suite, else every bundled one]
         #[arg(value_name = "SUITE|DIR")]
         suite: Option<String>,
+        #[command(flatten)]
+        corpus: Corpus,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -58,6 +67,17 @@ pub enum Command {
         /// The suite's folder
         #[arg(default_value = ".")]
         dir: PathBuf,
+        #[command(flatten)]
+        corpus: Corpus,
+    },
+    /// Store the pinned revision of a suite's corpus in the cache, with git
+    Fetch {
+        /// A bundled suite's name, or a suite's folder
+        #[arg(value_name = "SUITE|DIR")]
+        suite: String,
+        /// A mirror or a local clone [default: the repository that the suite names]
+        #[arg(long, value_name = "URL")]
+        from: Option<String>,
     },
     /// Show each clause with its cases and the mutants that they catch
     Coverage {
@@ -156,9 +176,11 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Run {
-    /// A bundled suite's name, a suite's folder, or a catalogue [default: every bundled suite]
+    /// A bundled suite's name, a suite's folder, or a catalogue [default: every bundled suite that has a reference]
     #[arg(value_name = "SUITE|DIR")]
     pub suite: Option<String>,
+    #[command(flatten)]
+    pub corpus: Corpus,
     #[command(flatten)]
     pub way_in: WayIn,
     /// Run every bundled binding that is installed
@@ -172,6 +194,12 @@ pub struct Run {
     /// Run only the cases whose id matches; `*` is any text (repeatable)
     #[arg(long, value_name = "GLOB", help_heading = RUNNING)]
     pub only: Vec<String>,
+    /// Leave out the cases whose id matches (repeatable)
+    #[arg(long, value_name = "GLOB", help_heading = RUNNING)]
+    pub skip: Vec<String>,
+    /// Run only the cases that have one of these tags (repeatable)
+    #[arg(long, value_name = "TAG", help_heading = RUNNING)]
+    pub tag: Vec<String>,
     /// Run one share of the cases, chosen by a stable hash
     #[arg(long, value_name = "I/N", help_heading = RUNNING)]
     pub shard: Option<Shard>,
@@ -184,11 +212,27 @@ pub struct Run {
     /// Why the failures that the baseline does not list yet are accepted
     #[arg(long, value_name = "TEXT", requires = "bless", help_heading = BASELINE)]
     pub reason: Option<String>,
+    /// Accept the failures that this file lists, an id or a glob a line, with its comments as the reasons
+    #[arg(long, value_name = "FILE", requires = "bless", help_heading = BASELINE)]
+    pub skip_list: Option<PathBuf>,
     /// Write no last-run.json or last-run.md after asking a catalogue's service
     #[arg(long, help_heading = OUTPUT)]
     pub no_last_run: bool,
     #[command(flatten)]
     pub outputs: Outputs,
+}
+
+#[derive(Args)]
+pub struct Corpus {
+    /// The root of the corpus that the suite imports [default: the one that `fetch` stored]
+    #[arg(long, value_name = "DIR")]
+    pub corpus: Option<String>,
+}
+
+impl Corpus {
+    pub fn options(&self) -> Options {
+        self.corpus.iter().map(|corpus| (CORPUS_OPTION.to_owned(), corpus.clone())).collect()
+    }
 }
 
 #[derive(Args, Clone)]
@@ -300,6 +344,7 @@ pub enum SeamName {
     Codec,
     Identifier,
     Runner,
+    Call,
 }
 
 impl From<SeamName> for Seam {
@@ -308,6 +353,7 @@ impl From<SeamName> for Seam {
             SeamName::Codec => Self::Codec,
             SeamName::Identifier => Self::Identifier,
             SeamName::Runner => Self::Runner,
+            SeamName::Call => Self::Call,
         }
     }
 }
@@ -349,6 +395,8 @@ pub struct Audit {
     /// A bundled suite's name, or a suite's folder
     #[arg(value_name = "SUITE|DIR")]
     pub suite: String,
+    #[command(flatten)]
+    pub corpus: Corpus,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
@@ -356,47 +404,4 @@ pub struct Audit {
     pub way_in: WayIn,
     #[command(flatten)]
     pub engine: Engine,
-}
-
-#[derive(Subcommand)]
-pub enum New {
-    /// Write a Rust binding into the package in the current folder, and add it to Cargo.toml
-    Binding(NewBinding),
-    /// Write an adapter
-    Adapter {
-        /// The file to write [default: adapter.py or adapter.mjs]
-        file: Option<PathBuf>,
-        /// Its language
-        #[arg(long, value_enum)]
-        lang: Language,
-    },
-    /// Write a small working suite, with a reference and mutants, to edit into your own
-    Suite {
-        /// The folder to create; its last part is the suite's name
-        dir: PathBuf,
-    },
-}
-
-#[derive(Args)]
-pub struct NewBinding {
-    /// The binding's name [default: the package's]
-    pub name: Option<String>,
-    /// A bundled suite's name, or a suite's folder
-    #[arg(long, value_name = "SUITE|DIR")]
-    pub suite: String,
-    /// The name of the test target to create
-    #[arg(long, value_name = "NAME", default_value = "conformance")]
-    pub test: String,
-    /// Depend on Plumbline through this Git repository [default: the checkout that built this command]
-    #[arg(long, value_name = "URL")]
-    pub git: Option<String>,
-    /// Depend on Plumbline through the checkout in this folder
-    #[arg(long, value_name = "DIR", conflicts_with = "git")]
-    pub path: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Language {
-    Python,
-    Node,
 }

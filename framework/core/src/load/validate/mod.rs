@@ -1,16 +1,21 @@
 //! The rules that a suite must meet to load at all: closed vocabularies, and keys that fit their seam.
 
+mod definition;
+mod expect;
+
 use std::collections::BTreeSet;
 
 use super::cases::is_case_file;
-use crate::base::names::{check_name, check_path};
+use crate::base::names::check_path;
 use crate::base::{Error, escape, limits};
+use crate::model::placeholders::{self, UNIQUE};
 use crate::model::{
-    Bytes, Case, Commit, DIR_SYMBOL, Definition, Expect, Files, GATE, HTTP_CHECK, Hex, Program, Rare, Seam, Symbols,
+    Bytes, COMPARISONS, Case, Commit, DIR_SYMBOL, Definition, Files, GATE, HTTP_CHECK, Hex, Rare, Seam, Symbols,
 };
+pub(super) use definition::definition;
 
 /// An error, and the string in the file whose line it belongs to.
-pub(super) struct Fault {
+pub(crate) struct Fault {
     pub token: String,
     pub error: Error,
 }
@@ -25,7 +30,7 @@ fn refuse(token: &str, message: impl Into<String>, help: impl Into<String>) -> C
     Err(at(token)(Error::new(message, help)))
 }
 
-fn check_id(what: &str, id: &str) -> Checked {
+pub(super) fn check_id(what: &str, id: &str) -> Checked {
     if id.is_empty() || id.len() > limits::ID_BYTES || id.trim() != id || id.contains(char::is_control) {
         let help = format!("use 1 to {} bytes, with no control character and no space at either end", limits::ID_BYTES);
         return refuse(id, format!("invalid {what} id `{}`", escape::shorten(id, 80).escape_debug()), help);
@@ -51,66 +56,16 @@ fn check_member(what: &str, name: &String, vocabulary: &[String]) -> Checked {
     Err(at(name)(Error::unknown(what, name, vocabulary)))
 }
 
-pub(super) fn definition(definition: &Definition) -> Checked {
-    check_name("suite", &definition.name).map_err(at("name"))?;
-    check_id("version", &definition.version)?;
-    check_ids("clause", definition.clauses.iter().map(|clause| &clause.id))?;
-    check_ids("capability", definition.capabilities.iter().map(|capability| &capability.id))?;
-    check_ids("profile", definition.profiles.iter().map(|profile| &profile.id))?;
-    check_ids("limit", definition.limits.iter().map(|limit| &limit.id))?;
-    check_ids("mutant", definition.mutants.iter().flat_map(|mutant| &mutant.id))?;
-    check_ids("kind", &definition.kinds)?;
-    check_ids("code", &definition.codes)?;
-    if let Some(pointer) =
-        definition.diagnostics.pointer.as_ref().filter(|text| !text.is_empty() && !text.starts_with('/'))
-    {
-        return refuse(pointer, format!("`{pointer}` is not a JSON Pointer"), format!("write `/{pointer}`"));
+fn check_pointer(pointer: &str) -> Checked {
+    if pointer.is_empty() || pointer.starts_with('/') {
+        return Ok(());
     }
-    if definition.spec.file.is_none()
-        && (definition.spec.clause_pattern.is_some() || !definition.spec.tables.is_empty())
-    {
-        return refuse(
-            "spec",
-            "`tables` and `clause_pattern` check nothing without `file`",
-            "name the spec's Markdown file",
-        );
-    }
-    if let Some(table) = definition.spec.tables.iter().find(|table| !table.cases.contains("{row}")) {
-        return refuse(&table.cases, "one case would cover every row of the table", "put `{row}` in the glob");
-    }
-    let programs = || definition.reference.iter().chain(&definition.mutants);
-    let declared = programs().flat_map(|program| program.capabilities.iter().flatten());
-    for id in definition.profiles.iter().flat_map(|profile| &profile.requires).chain(declared) {
-        definition.known_capability(id).map_err(at(id))?;
-    }
-    for mutant in &definition.mutants {
-        let (Some(_), Some(clause)) = (&mutant.id, &mutant.breaks) else {
-            return refuse("mutants", "a mutant lacks `id` or `breaks`", "name it, and the clause that it breaks");
-        };
-        // A catalogue's clauses are known only later, and the audit checks them then.
-        if definition.catalogue.is_none() {
-            definition.known_clause(clause).map_err(at(clause))?;
-        }
-    }
-    if definition.jobs.is_some_and(|jobs| jobs.get() > limits::MOST_JOBS) {
-        return refuse("jobs", "`jobs` is past the limit of 256", "ask for fewer");
-    }
-    programs().try_for_each(program)
+    refuse(pointer, format!("`{pointer}` is not a JSON Pointer"), format!("write `/{pointer}`"))
 }
 
-fn program(program: &Program) -> Checked {
-    let token = program.id.as_deref().unwrap_or("reference");
-    let command_only = program.seam.is_some() || program.capabilities.is_some() || program.reject_exit.is_some();
-    match (&program.adapter, &program.command, &program.start) {
-        (None, Some(_), None) | (None, None, Some(_)) => Ok(()),
-        (Some(_), None, None) if !command_only => Ok(()),
-        (Some(_), None, None) => refuse(
-            token,
-            format!("`{token}` is an adapter, which says for itself what it serves"),
-            "remove `seam`, `capabilities` and `reject_exit`",
-        ),
-        _ => refuse(token, format!("`{token}` needs just one of `command`, `adapter` and `start`"), "give one of them"),
-    }
+fn check_comparison(name: &str, definition: &Definition) -> Checked {
+    let known = || COMPARISONS.into_iter().chain(definition.comparisons.keys().map(String::as_str));
+    if known().any(|known| known == name) { Ok(()) } else { Err(at(name)(Error::unknown("comparison", name, known()))) }
 }
 
 /// Checks a case, and rewrites its shorthands so that the rest of Plumbline meets one spelling.
@@ -135,7 +90,10 @@ pub(super) fn case(case: &mut Case, definition: &Definition, files: &Files) -> C
     }
     case.kind.iter().try_for_each(|kind| check_member("kind", kind, &definition.kinds))?;
     request(case)?;
-    expectation(case, definition)?;
+    case.operations().try_for_each(|operation| check_member("operation", operation, &definition.operations))?;
+    case.operations().try_for_each(|operation| check_id("operation", operation))?;
+    case.tags.iter().try_for_each(|tag| check_id("tag", tag))?;
+    expect::of_case(case, definition, files)?;
     spellings(case, files)
 }
 
@@ -184,7 +142,7 @@ fn misplaced(seam: Seam, keys: &[(&str, bool, &[Seam])]) -> Checked {
 }
 
 fn request(case: &Case) -> Checked {
-    use Seam::{Codec, Http, Identifier, Runner, Service};
+    use Seam::{Call, Codec, Http, Identifier, Runner, Service};
     misplaced(
         case.seam,
         &[
@@ -193,13 +151,17 @@ fn request(case: &Case) -> Checked {
             ("files", !case.files.is_empty(), &[Runner]),
             ("git", case.git.is_some(), &[Runner]),
             ("requests", !case.requests.is_empty(), &[Http]),
-            ("input", case.input.is_some(), &[Codec, Identifier, Runner, Service]),
+            ("operation", case.operation.is_some(), &[Call]),
+            ("params", case.params.is_some(), &[Call]),
+            ("steps", !case.steps.is_empty(), &[Call]),
+            ("input", case.input.is_some(), &[Codec, Identifier, Runner, Service, Call]),
         ],
     )?;
     let missing = match case.seam {
         Identifier if case.kind.is_none() => Some("kind"),
         Http if case.requests.is_empty() => Some("requests"),
-        _ if case.check.is_some() || case.unavailable.is_some() => None,
+        _ if case.check.is_some() || case.unavailable.is_some() || case.disabled.is_some() => None,
+        Call if case.operations().next().is_none() => Some("operation"),
         Codec | Identifier if case.input.is_none() => Some("input"),
         Service => Some("check"),
         _ => None,
@@ -211,13 +173,24 @@ fn request(case: &Case) -> Checked {
             format!("a {} case needs one", case.seam),
         );
     }
-    let mut captured = BTreeSet::from(["unique"]);
+    if !case.steps.is_empty()
+        && (case.operation.is_some() || case.params.is_some() || case.input.is_some() || case.check.is_some())
+    {
+        return refuse("steps", "`steps` has an operation or a check beside it", "make that one a step too");
+    }
+    let mut captured = BTreeSet::from([UNIQUE]);
+    for step in &*case.steps {
+        step.templates()
+            .try_for_each(|text| placeholders::check_names(text, &captured))
+            .map_err(at(&step.operation))?;
+        captured.extend(step.capture.keys().map(String::as_str));
+    }
     case.requests
         .iter()
         .try_for_each(|step| step.validate(&mut captured))
         .map_err(|(token, error)| Fault { token, error })?;
-    if case.unavailable.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
-        return refuse("unavailable", "`unavailable` gives no reason", "say what the case lacks");
+    if case.unavailable.iter().chain(&*case.disabled).any(|reason| reason.trim().is_empty()) {
+        return refuse(&case.id, "`unavailable` or `disabled` gives no reason", "say why the case is not run");
     }
     let commits = case.git.as_ref().map(|git| git.commits.as_slice());
     if commits.is_some_and(<[_]>::is_empty) {
@@ -249,77 +222,6 @@ fn work_tree(case: &Case, commits: &[Commit]) -> Checked {
         present.insert(path);
     }
     Ok(())
-}
-
-fn expectation(case: &Case, definition: &Definition) -> Checked {
-    use Seam::{Codec, Identifier, Runner};
-    for expect in case.expect.with_alternatives() {
-        let keys: [(&str, bool, &[Seam]); 9] = [
-            ("output", expect.output.is_some(), &[Codec]),
-            ("sha256", expect.sha256.is_some(), &[Codec, Runner]),
-            ("value", expect.value.is_some(), &[Identifier]),
-            ("rejected", expect.rejected, &[Codec, Identifier]),
-            ("exit", expect.exit.is_some(), &[Runner]),
-            ("stdout", expect.stdout.is_some(), &[Runner]),
-            ("stderr", expect.stderr.is_some(), &[Runner]),
-            ("diagnostics", expect.diagnostics.is_some(), &[Runner]),
-            ("symbols", !expect.symbols.is_empty(), &[Runner]),
-        ];
-        misplaced(case.seam, &keys)?;
-        let fitting = || {
-            keys.iter()
-                .filter(|(_, _, seams)| seams.contains(&case.seam))
-                .map(|(key, ..)| *key)
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let demands = keys.iter().filter(|(_, present, _)| *present).count();
-        if demands == 0 && expect.one_of.is_empty() && case.check.is_none() && case.unavailable.is_none() {
-            return refuse(
-                &case.id,
-                format!("case `{}` would pass on any answer", case.id),
-                format!("give `expect` one of: {}", fitting()),
-            );
-        }
-        if expect.rejected && demands > 1 {
-            return refuse(
-                "rejected",
-                "a rejection has no output or value",
-                "to allow either, list both under `one_of`",
-            );
-        }
-        consistency(expect, case, definition)?;
-    }
-    if case.expect.one_of.iter().any(|allowed| !allowed.one_of.is_empty()) {
-        return refuse("one_of", "`one_of` is nested", "list all the outcomes in the outer one");
-    }
-    Ok(())
-}
-
-fn consistency(expect: &Expect, case: &Case, definition: &Definition) -> Checked {
-    if expect.code.is_some() && !expect.rejected {
-        return refuse(
-            "code",
-            "`code` belongs to a rejection",
-            "add \"rejected\": true; for a runner, use `diagnostics`",
-        );
-    }
-    if expect.exit.is_some_and(|exit| !(0..=255).contains(&exit)) {
-        return refuse("exit", "no program exits with this code on every system", "give one from 0 to 255");
-    }
-    if !expect.custom.is_null() && case.check.is_none() {
-        return refuse("custom", "only a scripted case reads `custom`", "remove it, or name a `check`");
-    }
-    if expect.forbidden.iter().chain(&case.canaries).any(String::is_empty) {
-        return refuse("forbidden", "an empty string is in every answer", "remove it");
-    }
-    for digest in expect.sha256.iter().chain(&*case.input_sha256) {
-        if digest.len() != 64 || !digest.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f')) {
-            return refuse(digest, "not a SHA-256 digest", "write 64 lower-case hex digits");
-        }
-    }
-    let mut codes = expect.code.iter().chain(expect.diagnostics.iter().flatten());
-    codes.try_for_each(|code| check_member("code", code, &definition.codes))
 }
 
 fn spellings(case: &Case, files: &Files) -> Checked {

@@ -1,0 +1,67 @@
+//! `plumbline new adapter`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use plumbline::Error;
+use plumbline::suite::{Case, Options};
+use plumbline::tooling::Need;
+use plumbline::tooling::escape::shell_word;
+
+use crate::arguments::Language;
+use crate::catalog::Catalog;
+
+struct Templates {
+    file: &'static str,
+    interpreter: &'static str,
+    codec: &'static str,
+    /// With one operation, `example`, whose function is a paragraph of its own.
+    call: &'static str,
+}
+
+pub fn adapter(catalog: &Catalog, file: Option<PathBuf>, language: Language, suite: Option<&str>) -> Result<()> {
+    let templates = match language {
+        Language::Python => Templates {
+            file: "adapter.py",
+            interpreter: "python3",
+            codec: include_str!("../../templates/adapter.py"),
+            call: include_str!("../../templates/call_adapter.py"),
+        },
+        Language::Node => Templates {
+            file: "adapter.mjs",
+            interpreter: "node",
+            codec: include_str!("../../templates/adapter.mjs"),
+            call: include_str!("../../templates/call-adapter.mjs"),
+        },
+    };
+    let file = file.unwrap_or_else(|| templates.file.into());
+    if matches!(language, Language::Node) && file.extension().is_none_or(|extension| extension != "mjs") {
+        return Err(Error::new("the adapter is an ES module", "end its name with .mjs").at(file.display()).into());
+    }
+    let suite_name = shell_word(suite.unwrap_or("SUITE"));
+    let suite = suite.map(|name| catalog.load_for(Need::Outline, name, &Options::new())).transpose()?;
+    let operations: BTreeSet<&String> = suite
+        .iter()
+        .flat_map(|suite| suite.cases().iter().flat_map(Case::operations).chain(&suite.definition().operations))
+        .collect();
+    let text =
+        if operations.is_empty() { templates.codec.to_owned() } else { with_operations(templates.call, &operations) };
+    super::new::create(&[(file.clone(), text)])?;
+    let command = format!("{} {}", templates.interpreter, shell_word(&file.to_string_lossy()));
+    let place = if operations.is_empty() { "`canonicalize`" } else { "each operation's function" };
+    say!("next: put your call in {place}, then: plumbline run {suite_name} --adapter {}", shell_word(&command));
+    Ok(())
+}
+
+fn with_operations(template: &str, operations: &BTreeSet<&String>) -> String {
+    // The prefix keeps `delete` or `import` from being a keyword.
+    let function = |name: &str| format!("on_{}", name.replace(|mark: char| !mark.is_ascii_alphanumeric(), "_"));
+    let entries: Vec<_> =
+        operations.iter().map(|name| format!("{}: {}", serde_json::json!(name), function(name))).collect();
+    let paragraph = |text: &str| match text.contains("on_example(") {
+        true => operations.iter().map(|name| text.replace("on_example", &function(name))).collect(),
+        false => text.replace("\"example\": on_example", &entries.join(", ")),
+    };
+    template.split_inclusive("\n\n").map(paragraph).collect()
+}

@@ -1,0 +1,279 @@
+//! Corpora that are read where they lie.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const CORPUS: [&str; 2] = ["--corpus", "corpus"];
+
+/// A suite of one import, locked on a corpus of these files. Its cases are codec cases unless it says otherwise.
+fn mapped(import: Value, files: &[(&str, &str)]) -> Project {
+    let project = unlocked(json!({}), import, files);
+    project.plumbline(&["lock", "suite", "--corpus", "corpus"]).exits(0);
+    project
+}
+
+fn unlocked(changes: Value, mut import: Value, files: &[(&str, &str)]) -> Project {
+    let project = Project::empty();
+    import["case"] = with(json!({ "seam": "codec" }), import["case"].take());
+    let import = with(json!({ "clause": "U-1" }), import);
+    project.write("suite/suite.json", format!("{:#}", definition(with(changes, json!({ "imports": [import] })))));
+    files.iter().for_each(|(path, text)| project.write(&format!("corpus/{path}"), text));
+    project
+}
+
+/// Each case as `id status origin`.
+fn outcomes(project: &Project) -> Vec<String> {
+    let listed = project.plumbline(&["list", "suite", "--corpus", "corpus", "--json"]).exits(0).json();
+    let (ran, text) = (project.adapter(&CORPUS), |value: &Value| value.as_str().unwrap().to_owned());
+    let cases = ran.cases().iter().zip(listed["suites"][0]["cases"].as_array().unwrap());
+    cases.map(|(ran, listed)| [&ran["id"], &ran["status"], &listed["origin"]].map(text).join(" ")).collect()
+}
+
+fn paired() -> Project {
+    let import = json!({
+        "files": "t/**/*.in", "beside": { "out": "${@name}.out" }, "clause": "${@folder|or top}",
+        "case": { "id": "${@stem}", "input": "${@content}" },
+        "rules": [{ "like": { "@name": "n_*" }, "case": { "expect": { "rejected": true } } }, { "case": { "expect": { "output": "${out}" } } }],
+    });
+    let files = [
+        ("t/a.in", "a"),
+        ("t/a.out", "A"),
+        ("t/x/b.1.in", "b"),
+        ("t/x/b.1.out", "b"),
+        ("t/x/n_c.in", "é"),
+        ("t/._a.in", ""),
+        ("README", ""),
+    ];
+    mapped(import, &files)
+}
+
+fn records() -> Value {
+    json!({
+        "files": "*.json", "read": "json", "records": "/*/tests/*",
+        "case": { "id": "${../name}/${name}", "tags": "${tags?}", "input": "${prefix}${text}" },
+        "rules": [
+            { "only": ["note"], "ignore": "it is a comment" },
+            { "is": { "off": true }, "case": { "disabled": "upstream has disabled it" } },
+            { "has": ["any"], "case": { "expect": { "one_of": { "$each": "any", "$as": { "output": "${@record}" } } } } },
+            { "has": ["out"], "case": { "expect": { "output": "${out}" } } },
+        ],
+    })
+}
+
+const RECORDS: &str = r#"[{"name": "g", "prefix": "p", "tests": [
+    {"name": "one", "text": "a", "out": "PA", "tags": ["t"]},
+    {"note": "no case"},
+    {"name": "two", "prefix": "", "text": "b", "any": ["b", "B"]},
+    {"name": "off", "text": "c", "off": true},
+    {"name": "bad", "text": "d", "out": "d"}]}]"#;
+
+fn examples(texts: &[(&str, &str)]) -> String {
+    let example = |(given, due): &(&str, &str)| format!("````` example\n{given}\n.\n{due}\n`````\n\n");
+    format!(
+        "# Title\n\n```sh\n# no heading\n```\n\n## The rule ##\n\n{}",
+        texts.iter().map(example).collect::<String>()
+    )
+}
+
+fn markdown(text: &str) -> Project {
+    let import = json!({
+        "files": "spec.md", "read": "markdown", "clause": "${@section|slug}",
+        "examples": { "fence": "example", "parts": ["given", "due"], "replace": { "→": "\t" } },
+        "case": { "id": "${@number}", "input": "${given}", "expect": { "output": "${due}" } },
+    });
+    mapped(import, &[("spec.md", text)])
+}
+
+#[test]
+fn paired_files_give_cases_whose_clause_is_their_folder() {
+    let project = paired();
+    assert_eq!(outcomes(&project), ["a pass t/a.in", "x/b.1 fail t/x/b.1.in", "x/n_c pass t/x/n_c.in"]);
+    let ran = project.adapter(&CORPUS).says("from     t/x/b.1.in").says("--corpus corpus").never_says("not the pinned");
+    assert_eq!([&ran.case("a")["clauses"], &ran.case("x/n_c")["clauses"]], [&json!(["top"]), &json!(["x"])]);
+}
+
+#[test]
+fn nested_records_inherit_from_their_group_in_json_and_in_yaml() {
+    let expected = |file: &str| {
+        [("one pass", 2), ("two pass", 4), ("off skip", 5), ("bad fail", 6)]
+            .map(|(case, line)| format!("g/{case} {file}:{line}"))
+    };
+    let project = mapped(records(), &[("a.json", &format!("\u{FEFF}{}", RECORDS.replace('\n', "\r\n")))]);
+    assert_eq!(outcomes(&project), expected("a.json"));
+    project
+        .plumbline(&["explain", "suite", "g/one", "--corpus", "corpus"])
+        .says("from     a.json:2")
+        .says("tags     t");
+    let yaml = "- {name: g, prefix: &p p, tests: [\n  {name: one, text: a, out: PA},\n  {note: *p},\n  {name: two, prefix: '', text: b, any: [b, B]},\n  {name: 'off', text: c, off: true},\n  {name: bad, text: d, out: d}]}\n";
+    assert_eq!(
+        outcomes(&mapped(with(records(), json!({ "files": "*.yml", "read": "yaml" })), &[("a.yml", yaml)])),
+        expected("a.yml")
+    );
+}
+
+#[test]
+fn lines_of_json_may_hold_hex_base64_paths_and_numbers_of_any_length() {
+    let bytes =
+        json!({ "id": "${@index}", "input": "${in|hex}", "expect": { "output": ["${out|base64}", "${more|file?}"] } });
+    let lines = "{\"in\": \"61 62\", \"out\": \"QQ==\", \"more\": \"b.txt\"}\n\n{\"in\": \"ff\", \"out\": \"\"}\n";
+    let project = mapped(
+        json!({ "files": "d/*.jsonl", "read": "jsonl", "case": bytes }),
+        &[("d/a.jsonl", lines), ("d/b.txt", "B")],
+    );
+    assert_eq!(outcomes(&project), ["0 pass d/a.jsonl:1", "1 fail d/a.jsonl:3"]);
+    let call = json!({ "id": "${@key}", "seam": "call", "operation": "echo", "params": "${a}", "expect": { "result": "${b|json}" } });
+    let numbers =
+        r#"{"same": {"a": 1e400, "b": "10e399"}, "near": {"a": 18446744073709551617, "b": "18446744073709551618"}}"#;
+    let project =
+        mapped(json!({ "files": "n.json", "read": "json", "records": "/*", "case": call }), &[("n.json", numbers)]);
+    assert_eq!(outcomes(&project), ["same pass n.json:1", "near fail n.json:1"]);
+}
+
+#[test]
+fn a_folder_may_be_a_case_and_a_list_may_choose_or_tag() {
+    let import = json!({
+        "files": "c/*/", "list": "c/all", "tags_from": { "new": "c/new" }, "beside": { "in": "in", "out": "out", "error": "error" },
+        "case": { "id": "${@name}", "input": "${in}" },
+        "rules": [{ "has": ["error"], "case": { "expect": { "rejected": true } } }, { "case": { "expect": { "output": "${out}" } } }],
+    });
+    let files = [
+        ("c/all", "a/\r\n\r\n./b/\r\n"),
+        ("c/new", "b/"),
+        ("c/a/in", "a"),
+        ("c/a/out", "A"),
+        ("c/b/in", "é"),
+        ("c/b/error", ""),
+        ("c/draft/x", ""),
+    ];
+    let project = mapped(import, &files);
+    assert_eq!(outcomes(&project), ["a pass c/a/", "b pass c/b/"]);
+    assert_eq!(project.adapter(&["--corpus", "corpus", "--tag", "new"]).others(), ["a: skip"]);
+    std::fs::remove_dir_all(project.path("corpus/c/a")).unwrap();
+    project.adapter(&CORPUS).refuses(&["it lists `c/a/`, which is missing"]);
+}
+
+#[test]
+fn examples_in_markdown_keep_their_lines_and_their_section() {
+    let project = markdown(&examples(&[("# a→b\n```", "# A\tB\n```"), ("c", "c")]));
+    assert_eq!(outcomes(&project), ["1 pass spec.md:9", "2 fail spec.md:17"]);
+    assert_eq!(project.adapter(&CORPUS).case("2")["clauses"], json!(["the-rule"]));
+}
+
+#[test]
+fn a_corpus_that_is_not_whole_is_refused_with_the_cause() {
+    let refused = |project: Project, file: &str, text: Option<&str>, words: &[&str]| {
+        let file = format!("corpus/{file}");
+        text.map_or_else(|| std::fs::remove_file(project.path(&file)).unwrap(), |text| project.write(&file, text));
+        project.adapter(&CORPUS).refuses(words);
+    };
+    let of_records = || mapped(records(), &[("a.json", RECORDS)]);
+    refused(
+        of_records(),
+        "a.json",
+        Some(&RECORDS.replace("\"any\"", "\"anny\"")),
+        &["a.json:4", "unknown record", "anny"],
+    );
+    refused(of_records(), "a.json", Some(&RECORDS.replace("\"text\": \"d\",", "")), &["a.json:6", "needs `text`"]);
+    refused(of_records(), "a.json", Some(&RECORDS.replace("\"d\"}", "4}")), &["a.json:6", "no valid case"]);
+    refused(of_records(), "b.json", Some(RECORDS), &["b.json:2", "duplicate case `g/one`", "a.json:2"]);
+    refused(of_records(), "b.json", Some("[{}]"), &["b.json:1", "finds no `tests`"]);
+    refused(of_records(), "b.json", Some("[\n{,"), &["b.json:2", "correct the JSON"]);
+    refused(of_records(), "a.json", Some("[]"), &["a.json", "no record"]);
+    refused(of_records(), "a.json", None, &["matches `*.json`", "the folder is empty"]);
+    refused(paired(), "t/a.out", None, &["t/a.in", "paired file `t/a.out` is missing"]);
+    refused(paired(), "t/x/b.1.in", None, &["b.1.out", "paired with is missing"]);
+    let spec = examples(&[("a", "A")]);
+    refused(markdown(&spec), "spec.md", Some(&spec.replace(".\n", "")), &["spec.md:9", "has 1 of its parts"]);
+    refused(markdown(&spec), "spec.md", Some(spec.trim_end().trim_end_matches('`')), &["spec.md:9", "never closed"]);
+    paired().adapter(&["--corpus", "corpus/t"]).refuses(&["matches `t/**/*.in`", "holds a.in, a.out, x"]);
+    paired().adapter(&["--corpus", "nowhere"]).refuses(&["no folder"]);
+    paired().adapter(&[]).refuses(&["is not here", "--corpus DIR"]);
+}
+
+#[test]
+fn a_slip_in_a_mapping_is_found_with_no_corpus() {
+    for (changes, complaint) in [
+        (json!({ "case": { "id": "${@nam}" } }), "did you mean `@name`"),
+        (json!({ "case": { "id": "${a|hx}" } }), "did you mean `hex`"),
+        (json!({ "case": { "id": "${a" } }), "is not closed"),
+        (json!({ "files": "../*.json" }), "no plain path"),
+        (json!({ "read": "file" }), "`records` is a JSON Pointer into"),
+        (json!({ "beside": { "a": "${a}" } }), "uses a paired file"),
+    ] {
+        unlocked(json!({}), with(records(), changes), &[])
+            .plumbline(&["lock", "suite"])
+            .refuses(&[complaint, "suite.json:"]);
+    }
+}
+
+#[test]
+fn a_baseline_follows_cases_that_an_insertion_renumbers_and_the_digest_follows_the_corpus() {
+    let numbered: Vec<_> = (0..30).map(|at| at.to_string()).collect();
+    let mut texts: Vec<_> = numbered.iter().map(|text| (text.as_str(), text.as_str())).collect();
+    texts.insert(9, ("wrong", "wrong"));
+    let (project, judged) = (markdown(&examples(&texts)), ["--corpus", "corpus", "--baseline", "b.json"]);
+    let before = project.adapter(&[&judged[..], &["--bless", "--reason", "known"]].concat()).exits(0).report["runs"][0]
+        ["suite"]
+        .clone();
+    texts.insert(2, ("new", "NEW"));
+    project.write("corpus/spec.md", examples(&texts));
+    let ran = project
+        .adapter(&judged)
+        .exits(0)
+        .says("not the pinned one")
+        .says("new cases that need no action\n        - 3\n");
+    let after = &ran.report["runs"][0]["suite"];
+    assert_eq!((ran.others(), &ran.case("11")["baseline_reason"]), (vec!["11: mismatch".to_owned()], &json!("known")));
+    assert!(
+        before["digest"] != after["digest"] && before["corpus"]["pinned"] == true && after["corpus"]["pinned"] == false
+    );
+    texts[5].1 = "regressed";
+    project.write("corpus/spec.md", examples(&texts));
+    project.adapter(&judged).exits(1);
+}
+
+#[test]
+fn under_cargo_test_a_binding_names_its_corpus_and_is_told_of_it() {
+    let case = json!({ "id": "a", "seam": "call", "operation": "context", "expect": { "result": [null, true] } });
+    let mut project = mapped(json!({ "files": "a", "case": case }), &[("a", "")]);
+    project.harness(&[]).refuses(&["`corpus = \"DIR\"`"]);
+    let corpus = project.path("corpus").display().to_string();
+    project.set("UNRULY_CORPUS", &corpus).harness(&[]).exits(0).says("1 passed");
+}
+
+#[test]
+fn fetch_stores_the_pinned_revision_and_no_other_command_fetches() {
+    let mut project = unlocked(json!({}), records(), &[("a.json", &RECORDS.replace('\n', "\r\n"))]);
+    let commit = |project: &Project| {
+        let script = "cd corpus; git init -q; git add .; git -c user.name=t -c user.email=t@example.invalid commit -qm c; git rev-parse HEAD";
+        Ran::of(&mut project.command("sh", &["-c", script])).exits(0).stdout.trim().to_owned()
+    };
+    let pinned = json!({ "corpus": { "repository": "corpus", "revision": commit(&project) } });
+    project.write("suite/suite.json", with(project.json("suite/suite.json"), pinned).to_string());
+    project.plumbline(&["lock", "suite", "--corpus", "corpus"]).exits(0);
+    project.write("corpus/a.json", RECORDS.replace("bad", "later"));
+    commit(&project);
+    project.set("PLUMBLINE_CACHE", "cache").adapter(&[]).refuses(&["plumbline fetch suite"]);
+    project.plumbline(&["fetch", "suite", "--from", "nowhere"]).refuses(&["git fetch failed"]);
+    project.plumbline(&["fetch", "suite"]).exits(0).says("fetched 4 cases");
+    assert_eq!(project.adapter(&[]).never_says("not the pinned").others(), ["g/off: skip", "g/bad: mismatch"]);
+    project.plumbline(&["fetch", "suite", "--from", "nowhere"]).exits(0).says("already");
+
+    std::fs::remove_dir_all(project.path("corpus/.git")).unwrap();
+    commit(&project);
+    project.set("PLUMBLINE_CACHE", "other").plumbline(&["fetch", "suite"]).refuses(&["neither the revision"]);
+    assert_eq!(project.path("other/corpora").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_bundled_suite_with_no_corpus_at_hand_is_listed_and_says_how_to_get_one() {
+    let mut project = Project::empty();
+    project
+        .set("PLUMBLINE_CACHE", "cache")
+        .plumbline(&["list", "toml"])
+        .exits(0)
+        .says("its corpus is not here")
+        .says("encoder-1.1");
+    project.plumbline(&["run", "toml", "--command", "cat"]).refuses(&["plumbline fetch toml"]);
+}

@@ -1,0 +1,168 @@
+//! Cuts the files of an import into records.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::files::{Reader, folder_of, matches, resolve};
+use super::scope::{Scope, Source};
+use super::{examples, template};
+use crate::base::exact::Node;
+use crate::base::json::Document;
+use crate::base::{Error, Result, escape};
+use crate::model::import::{Import, Layout};
+
+type Take<'t> = &'t mut dyn FnMut(&Scope<'_>) -> Result<()>;
+
+pub(super) fn check(import: &Import) -> Result<()> {
+    let refuse = |message: &str, help: &str| Err(Error::new(message, help));
+    let has_nodes = matches!(import.read, Layout::Json | Layout::Jsonl | Layout::Yaml);
+    if import.files.is_empty() || !import.case.node().is_object() {
+        return refuse("an import has no `files`, or its `case` is no object", "give it both");
+    } else if import
+        .records
+        .as_ref()
+        .is_some_and(|pointer| !has_nodes || !pointer.is_empty() && !pointer.starts_with('/'))
+    {
+        return refuse(
+            "`records` is a JSON Pointer into JSON or YAML",
+            "begin it with `/`, and set `read` to json, jsonl or yaml",
+        );
+    } else if import.examples.is_some() != (import.read == Layout::Markdown) {
+        return refuse("`examples` and \"read\": \"markdown\" go together", "give both, or neither");
+    } else if import.beside.values().any(|path| import.beside.keys().any(|name| template::uses(path, name))) {
+        return refuse("the path of a paired file uses a paired file", "use the filter `file` for that");
+    }
+    let mut paths = import.files.iter().chain(&import.list).chain(import.tags_from.values());
+    if let Some(path) = paths.find(|path| resolve("", path).ok().as_ref() != Some(path)) {
+        return refuse(
+            &format!("`{path}` is no plain path from the corpus's root"),
+            "write it with `/`, and with no `.` or `..`",
+        );
+    }
+    import.beside.values().try_for_each(|path| template::check_text(path))
+}
+
+pub(super) fn each(import: &Import, reader: &Reader, take: Take<'_>) -> Result<()> {
+    let is_wanted = |path: &String| !import.except.iter().any(|glob| matches(glob, path));
+    // Each path, with the length of the folders that its glob spells out.
+    let mut paths = BTreeMap::new();
+    for glob in &import.files {
+        let fixed = folder_of(glob.trim_end_matches('/').split(['*', '?']).next().unwrap_or_default()).len();
+        paths.extend(reader.matching(glob)?.into_iter().filter(is_wanted).map(|path| (path, fixed)));
+    }
+    let listed = |list: &String| {
+        let listed = reader.listed(list)?;
+        let is_lost = |path: &&String| {
+            !paths.contains_key(*path) && is_wanted(path) && import.files.iter().any(|glob| matches(glob, path))
+        };
+        let lost = |path| {
+            Error::new(format!("it lists `{path}`, which is missing"), "restore the file, or fetch the corpus again")
+        };
+        listed.iter().find(is_lost).map(lost).map_or(Ok(listed), |fault| Err(fault.at(reader.place(list))))
+    };
+    let only = import.list.as_ref().map(listed).transpose()?;
+    let tagged = import.tags_from.iter().map(|(tag, list)| Ok((tag, listed(list)?))).collect::<Result<Vec<_>>>()?;
+
+    for (path, fixed) in paths.iter().filter(|(path, _)| only.as_ref().is_none_or(|only| only.contains(*path))) {
+        let content = if path.ends_with('/') { Vec::new() } else { reader.read(path)? };
+        let tags = tagged.iter().filter(|(_, listed)| listed.contains(path)).map(|(tag, _)| (*tag).clone()).collect();
+        let source = Source { import, reader, path, below: &path[*fixed..], content: &content, tags };
+        let mut count = 0;
+        of_file(&source, &mut |scope| {
+            count += 1;
+            take(&Scope { index: count - 1, ..scope.clone() }).map_err(|fault| fault.at(reader.place(&scope.origin())))
+        })?;
+        if count == 0 {
+            return Err(
+                Error::new("the file has no record", "restore it, or name it under `except`").at(reader.place(path))
+            );
+        }
+    }
+    // A list says for itself which files must be there.
+    if only.is_none() && tagged.is_empty() { check_widows(import, reader, paths.keys()) } else { Ok(()) }
+}
+
+/// A paired file that is left over shows that the case it went with is gone.
+fn check_widows<'p>(import: &Import, reader: &Reader, paths: impl Iterator<Item = &'p String>) -> Result<()> {
+    let folders: BTreeSet<_> = paths.map(|path| folder_of(path)).collect();
+    let patterns =
+        import.beside.values().filter_map(|path| path.strip_prefix("${@name}").filter(|ending| !ending.contains('$')));
+    for (folder, ending) in patterns.flat_map(|ending| folders.iter().map(move |folder| (folder, ending))) {
+        let has_partner = |path: &String| {
+            let glob = format!("{}.*", path.strip_suffix(ending).unwrap_or(path));
+            reader.was_read(path) || reader.find(&glob).is_ok_and(|found| found.iter().any(|other| other != path))
+        };
+        if let Some(widow) = reader
+            .find(&format!("{folder}*{ending}"))?
+            .iter()
+            .find(|path| !has_partner(path) && !import.except.iter().any(|glob| matches(glob, path)))
+        {
+            let help = "restore that file; or name this one under `except`";
+            return Err(Error::new("the file that this one is paired with is missing", help).at(reader.place(widow)));
+        }
+    }
+    Ok(())
+}
+
+fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
+    let (import, name) = (source.import, source.reader.place(source.path));
+    if import.read == Layout::File {
+        return take(&Scope::new(source));
+    }
+    let text = Document::new(&name, source.content)?.text();
+    if let Some(layout) = &import.examples {
+        return examples::read(&name, text, layout)?.into_iter().try_for_each(|example| {
+            let parts = layout.parts.iter().map(String::as_str).zip(example.parts).collect();
+            take(&Scope { parts, section: example.section, line: Some(example.line), ..Scope::new(source) })
+        });
+    }
+    let json = match import.read {
+        Layout::Jsonl => lines_as_array(text),
+        Layout::Yaml => from_yaml(&name, text)?,
+        _ => text.to_owned(),
+    };
+    let root = Node::parse(&json).map_err(|fault| {
+        Document::new(&name, json.as_bytes()).map_or_else(|error| error, |document| document.explain(0, &fault))
+    })?;
+    let pointer = import.records.as_deref().unwrap_or(if root.items().is_some() { "/*" } else { "" });
+    let newlines: Vec<_> = memchr::memchr_iter(b'\n', json.as_bytes()).collect();
+    let line_of = |node: &Node<'_>| 1 + newlines.partition_point(|newline| *newline < node.offset_in(&json));
+    let scope = Scope { nodes: vec![&root], line: Some(line_of(&root)), ..Scope::new(source) };
+    descend(&scope, &pointer.split('/').skip(1).collect::<Vec<_>>(), &line_of, take)
+}
+
+fn descend(scope: &Scope<'_>, segments: &[&str], line_of: &dyn Fn(&Node<'_>) -> usize, take: Take<'_>) -> Result<()> {
+    let (Some(node), [segment, rest @ ..]) = (scope.nodes.last(), segments) else { return take(scope) };
+    let children = match *segment {
+        "*" => (node.is_object() || node.items().is_some()).then(|| node.children()),
+        name => node.pointer(&format!("/{name}")).map(|child| vec![(scope.key.as_str().into(), child)]),
+    };
+    let Some(children) = children else {
+        let message =
+            format!("unknown record: `records` finds no `{segment}` in {}", escape::shorten(&scope.describe(), 120));
+        let help = "check that this is the right corpus, and the mapping's `records`";
+        return Err(Error::new(message, help).at(scope.source.reader.place(&scope.origin())));
+    };
+    children.into_iter().try_for_each(|(key, child)| {
+        let mut inner = Scope { key: key.into_owned(), line: Some(line_of(child)), ..scope.clone() };
+        inner.nodes.push(child);
+        descend(&inner, rest, line_of, take)
+    })
+}
+
+/// Every line keeps its number.
+fn lines_as_array(text: &str) -> String {
+    let mut separators = std::iter::once("").chain(std::iter::repeat(","));
+    let lines = text.lines().map(|line| match line.trim() {
+        "" => String::new(),
+        line => format!("{}{line}", separators.next().unwrap_or_default()),
+    });
+    format!("[{}]", lines.collect::<Vec<_>>().join("\n"))
+}
+
+#[cfg(feature = "yaml")]
+use crate::base::yaml::to_json as from_yaml;
+
+#[cfg(not(feature = "yaml"))]
+fn from_yaml(name: &str, _: &str) -> Result<String> {
+    Err(Error::new("the corpus is in YAML", "add features = [\"yaml\"] to the plumbline dependency").at(name))
+}

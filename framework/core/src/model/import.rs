@@ -1,0 +1,133 @@
+//! How another project's corpus is laid out, and how its records become cases.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::base::exact::Json;
+#[cfg(feature = "schema")]
+use crate::base::json::OneOrMore;
+use crate::base::json::{one_or_more, unique_map};
+
+/// Where a corpus comes from.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Corpus {
+    /// Its Git URL, for `fetch`.
+    pub repository: Option<String>,
+    /// The commit that `fetch` takes.
+    pub revision: Option<String>,
+    /// Where it lies when `--corpus` is not given, from the suite's folder.
+    pub folder: Option<String>,
+    /// Globs of files that are no cases, but that an implementation reads.
+    #[serde(default)]
+    pub support: Vec<String>,
+}
+
+/// Some files of a corpus, and the cases that they become. `${name}` stands for a value of the record.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Import {
+    /// Globs from the corpus's root. One that ends in `/` matches folders.
+    #[serde(deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "OneOrMore"))]
+    pub files: Vec<String>,
+    /// Globs of the files to leave out.
+    #[serde(default)]
+    pub except: Vec<String>,
+    /// A file that has a path on each line. Only those files are read.
+    pub list: Option<String>,
+    /// Tags, each with a file that lists the files whose cases get it.
+    #[serde(default, deserialize_with = "unique_map")]
+    pub tags_from: BTreeMap<String, String>,
+    /// How a file is cut into records.
+    #[serde(default)]
+    pub read: Layout,
+    /// A JSON Pointer to the records, in which `*` is each item or member.
+    pub records: Option<String>,
+    /// How examples stand in Markdown.
+    pub examples: Option<Examples>,
+    /// Names, each with the path of a file that goes with the record.
+    #[serde(default, deserialize_with = "unique_map")]
+    pub beside: BTreeMap<String, String>,
+    /// The clause that the cases cite: its id, or a whole clause. It is added if the suite lacks it.
+    pub clause: Option<Json>,
+    /// The case, or what all the rules' cases have in common.
+    pub case: Json,
+    /// The first that holds of a record decides it. A record of which none holds is an error.
+    #[serde(default)]
+    pub rules: Vec<Rule>,
+}
+
+/// How a file is cut into records.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) enum Layout {
+    /// It is one record, whose bytes are `@content`.
+    #[default]
+    File,
+    /// It is a JSON value.
+    Json,
+    /// It is an array, written an item a line.
+    Jsonl,
+    /// It is YAML 1.2. Several documents are an array.
+    Yaml,
+    /// Each fenced example is a record.
+    Markdown,
+}
+
+/// Fenced examples in Markdown.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Examples {
+    /// The first word after an example's opening fence.
+    pub fence: String,
+    /// The name of each of its parts.
+    pub parts: Vec<String>,
+    /// The line between two parts. By default, a full stop.
+    pub separator: Option<String>,
+    /// Text that stands for other text in every part.
+    #[serde(default, deserialize_with = "unique_map")]
+    pub replace: BTreeMap<String, String>,
+}
+
+/// Conditions on a record, all of which must hold, and what then becomes of it.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Rule {
+    /// Names that have a value.
+    #[serde(default)]
+    pub has: Vec<String>,
+    /// Names that have none.
+    #[serde(default)]
+    pub lacks: Vec<String>,
+    /// The record has no member but these.
+    pub only: Option<Vec<String>>,
+    /// Names, each with its value.
+    #[serde(default, deserialize_with = "unique_map")]
+    pub is: BTreeMap<String, Json>,
+    /// Names, each with a glob that its value matches.
+    #[serde(default, deserialize_with = "unique_map")]
+    pub like: BTreeMap<String, String>,
+    /// Keys to add to the import's case; or a list of such, for several cases.
+    pub case: Option<Json>,
+    /// Why the record is no case.
+    pub ignore: Option<String>,
+}
+
+/// A corpus that has been read.
+#[derive(Debug, Clone)]
+pub(crate) struct Imported {
+    /// Absolute.
+    pub root: PathBuf,
+    /// Of the names and bytes of all the files that were read.
+    pub digest: String,
+    pub is_pinned: bool,
+}
