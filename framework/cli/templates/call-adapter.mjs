@@ -18,7 +18,7 @@ async function answer({ operation, params }) {
   try {
     return { result: (await operations[operation](params)) ?? null };
   } catch (error) {
-    // Only what your library throws to refuse input is a rejection.
+    // Only what your library throws to refuse input is a rejection. Add `code` if the suite has error codes.
     return error instanceof SyntaxError ? { rejected: error.message } : { crashed: String(error) };
   }
 }

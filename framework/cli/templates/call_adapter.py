@@ -18,6 +18,7 @@ def answer(request: Any) -> dict[str, object]:
     try:
         return {"result": OPERATIONS[request["operation"]](request["params"])}
     except ValueError as refusal:  # Only what your library raises to refuse input.
+        # Add "code" if the suite has error codes.
         return {"rejected": str(refusal)}
     except Exception as crash:  # noqa: BLE001
         return {"crashed": repr(crash)}

@@ -7,7 +7,7 @@ use anyhow::Result;
 use plumbline::Error;
 use plumbline::suite::Options;
 use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, BAD, Finding, GOOD, Need, count, paint};
+use plumbline::tooling::{self, BAD, Finding, GOOD, Need, UNSURE, count, paint};
 use serde_json::json;
 
 use crate::bundle::Bundle;
@@ -36,6 +36,9 @@ pub fn check(catalog: &Catalog, name: Option<&str>, options: &Options, as_json: 
             if suite.cases().is_empty() { Vec::new() } else { tooling::self_check(&suite, of_spec.collect()) };
         for Finding { check, message } in &findings {
             say!("{} {}", paint(BAD, format!("{check}:")), line(message));
+        }
+        if suite.corpus().is_some() && !suite.has_pinned_corpus() {
+            say!("{} the corpus is not the pinned one; `lock` would pin it", paint(UNSURE, "warning:"));
         }
         let definition = suite.definition();
         let result = if findings.is_empty() { paint(GOOD, "ok") } else { paint(BAD, count(findings.len(), "finding")) };

@@ -38,6 +38,7 @@ pub fn list(catalog: &Catalog, name: Option<&str>, options: &Options, as_json: b
 
 pub fn size(suite: &LoadedSuite) -> String {
     match suite.cases().len() {
+        0 if suite.definition().corpus.repository.is_none() => "its corpus is not here (see --corpus)".to_owned(),
         0 => "its corpus is not here (see `fetch` and --corpus)".to_owned(),
         cases => count(cases, "case"),
     }
@@ -68,7 +69,8 @@ fn print_overview(catalog: &Catalog, suite: &LoadedSuite) {
     let definition = suite.definition();
     let title = definition.spec.title.as_deref().map(|title| format!(": {}", line(title))).unwrap_or_default();
     say!("{} {}{title}", paint(BOLD, &definition.name), line(&definition.version));
-    say!("  {}, {}", size(suite), count(definition.clauses.len(), "clause"));
+    let clauses = (!suite.cases().is_empty()).then(|| format!(", {}", count(definition.clauses.len(), "clause")));
+    say!("  {}{}", size(suite), clauses.unwrap_or_default());
     let entry = |what: &str, id: &str, note: Option<&str>| {
         say!("  {what:<11}{}{}", line(id), note.map(|note| format!(": {}", line(note))).unwrap_or_default())
     };

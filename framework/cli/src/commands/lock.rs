@@ -34,7 +34,7 @@ pub fn lock(catalog: &Catalog, dir: &Path, options: &Options) -> Result<()> {
             locked.name,
             line(&locked.version),
             if locked.cases == 0 { "its mapping".to_owned() } else { count(locked.cases, "case") },
-            locked.digest
+            locked.whole_digest
         );
         bundle.iter_mut().for_each(|bundle| bundle.pin(&locked));
     }

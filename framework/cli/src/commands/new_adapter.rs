@@ -41,9 +41,11 @@ pub fn adapter(catalog: &Catalog, file: Option<PathBuf>, language: Language, sui
     }
     let suite_name = shell_word(suite.unwrap_or("SUITE"));
     let suite = suite.map(|name| catalog.load_for(Need::Outline, name, &Options::new())).transpose()?;
+    let mapped: Vec<String> = suite.iter().flat_map(|suite| suite.definition().mapped("operation")).collect();
     let operations: BTreeSet<&String> = suite
         .iter()
         .flat_map(|suite| suite.cases().iter().flat_map(Case::operations).chain(&suite.definition().operations))
+        .chain(&mapped)
         .collect();
     let text =
         if operations.is_empty() { templates.codec.to_owned() } else { with_operations(templates.call, &operations) };

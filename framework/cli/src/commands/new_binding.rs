@@ -114,7 +114,7 @@ fn source(suite: &LoadedSuite, name: &str, corpus: Option<&str>) -> String {
         .cases()
         .iter()
         .map(|case| case.seam)
-        .chain(suite.definition().imported_seams())
+        .chain(suite.definition().mapped("seam"))
         .map(Seam::bound_as)
         .min()
         .unwrap_or(Seam::Codec);

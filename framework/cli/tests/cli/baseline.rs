@@ -158,11 +158,11 @@ fn after_an_upgrade_new_and_changed_cases_are_apart_from_regressions() {
 #[test]
 fn a_malformed_baseline_is_refused_and_left_alone() {
     for (from, to, words) in [
-        ("\"first reason\"", "\" \"", &["baseline.json:7", "has no reason"][..]),
-        ("\"observed\"", "\"observd\"", &["baseline.json:10", "did you mean `observed`"]),
+        ("\"first reason\"", "\" \"", &["baseline.json:6", "has no reason"][..]),
+        ("\"observed\"", "\"observd\"", &["baseline.json:6", "did you mean `observed`"]),
         ("baseline/1", "baseline/2", &["unknown format", "upgrade Plumbline"]),
         ("\"upper\"", "\"lower\"", &["for the suite `lower`"]),
-        ("\"id\": \"wide\"", "\"id\": \"a\"", &["listed twice"]),
+        ("\"id\":\"wide\"", "\"id\":\"a\"", &["listed twice"]),
         ("\"b\":", "\"c\":", &["duplicate key `c`"]),
         ("\"mismatch\"", "\"mismach\"", &["did you mean `mismatch`"]),
         ("{", "<<<<<<< HEAD\n{", &["baseline.json:1"]),

@@ -10,12 +10,13 @@ fn plumbline(args: &[&str]) -> Ran {
 
 #[test]
 fn every_suite_is_consistent_and_its_folder_is_what_the_binary_embeds_and_the_root_manifest_pins() {
-    let checked = plumbline(&["check", "--json"]).exits(0).json();
+    plumbline(&["check"]).exits(0);
+    let listed = plumbline(&["list", "--json"]).exits(0).json();
     let root: Value = serde_json::from_slice(&std::fs::read(repository().join("manifest.json")).unwrap()).unwrap();
     assert_eq!(root["suites"].as_array().unwrap().len(), repository().join("vectors").read_dir().unwrap().count());
-    for (embedded, pinned) in checked["suites"].as_array().unwrap().iter().zip(root["suites"].as_array().unwrap()) {
+    for (embedded, pinned) in listed["suites"].as_array().unwrap().iter().zip(root["suites"].as_array().unwrap()) {
         let folder = repository().join("vectors").join(pinned["name"].as_str().unwrap());
-        let on_disk = plumbline(&["check", folder.to_str().unwrap(), "--json"]).exits(0).json();
+        let on_disk = plumbline(&["list", folder.to_str().unwrap(), "--json"]).exits(0).json();
         assert_eq!((&embedded["digest"], &on_disk["suites"][0]["digest"]), (&pinned["digest"], &pinned["digest"]));
     }
 }

@@ -66,7 +66,7 @@ fn a_maintainer_fails_blesses_fixes_and_upgrades_with_cargo_test_alone() {
     test_with(&project, &[bless]).says("no reason is given");
     assert!(!project.path(baseline).exists());
     test_with(&project, &[bless, ("PLUMBLINE_REASON", "we drop the plus")]).exits(0);
-    test_with(&project, &[]).exits(0).says("we drop the plus").says("mine 0.3.0: pass");
+    test_with(&project, &[]).exits(0).says("we drop the plus").says("mine 0.3.0, profile default: pass");
 
     project.replace("src/lib.rs", "b\"[1e21]\"", "b\"[1e+21]\"");
     test_with(&project, &[]).exits(101).says("unexpected pass").says("stale entries, which now pass");

@@ -108,6 +108,17 @@ fn a_corpus_runs_one_case_for_each_bundle_and_negative_after_relinking() {
 }
 
 #[test]
+fn a_corpus_run_reports_the_digest_of_what_it_read() {
+    let digest = |change: Change| {
+        corpus(change).run_suite("hacp", &["--corpus", "corpus"]).exits(0).report["runs"][0]["suite"]["digest"].clone()
+    };
+    let (bundled, read) = (Project::empty().plumbline(&["list", "hacp", "--json"]).json(), digest(|_, _| {}));
+    assert!(read.is_string() && read != bundled["suites"][0]["digest"]);
+    assert_eq!(digest(|_, _| {}), read);
+    assert_ne!(digest(|_, m| set(m, "/expectedInvalid/0/caseId", "renamed")), read);
+}
+
+#[test]
 fn each_rule_of_the_canonical_manifest_fails_closed_with_its_code() {
     let rows: &[(&str, Change)] = &[
         ("SCHEMA_INVALID: at `/schema`", |_, m| set(m, "/schema", "v2")),

@@ -73,9 +73,9 @@ fn a_request_that_could_never_be_sent_or_judged_does_not_load() {
     for (schema, complaint) in
         [(json!({ "type": "thing" }), "invalid JSON Schema"), (json!("none.json"), "no file `none.json`")]
     {
-        Project::of(&[http(json!([get(json!({ "schema": schema }))]))])
-            .plumbline(&["check", "suite"])
-            .refuses(&[complaint]);
+        let project = Project::empty();
+        project.write_suite(json!({}), &[http(json!([get(json!({ "schema": schema }))]))]);
+        project.plumbline(&["lock", "suite"]).refuses(&[complaint]);
     }
     Project::of(&[http(json!([get(json!({ "status": 404 }))]))])
         .plumbline(&["check", "suite"])

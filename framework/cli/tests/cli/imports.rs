@@ -208,6 +208,40 @@ fn a_slip_in_a_mapping_is_found_with_no_corpus() {
 }
 
 #[test]
+fn an_authors_slips_are_told_from_the_corpuss_faults() {
+    let lock = |changes: Value, corpus: &[&str]| {
+        let import = json!({ "files": "t/*.json", "read": "json", "case": { "id": "a", "input": "${text}", "expect": { "accepted": true } } });
+        let project = unlocked(json!({}), with(import, changes), &[("t/a.json", r#"[{"text":"a","error":1}]"#)]);
+        project.plumbline(&[&["lock", "suite"], corpus].concat())
+    };
+    lock(json!({}), &CORPUS).exits(0);
+    lock(json!({ "case": { "id": "${txet}" } }), &CORPUS).refuses(&["did you mean `text`"]);
+    lock(json!({ "rules": [{ "has": ["eror"] }] }), &CORPUS).refuses(&["did you mean `error`"]);
+    lock(json!({}), &["--corpus", "corpus/t"]).refuses(&["is it corpus?"]);
+    lock(json!({}), &["--corpus", "."]).refuses(&["is it ./corpus?"]);
+    lock(json!({}), &[]).refuses(&["is not here"]);
+}
+
+#[test]
+fn check_gives_the_digest_that_lock_gave_and_tells_of_another_corpus() {
+    let project = paired();
+    let checked = || project.plumbline(&["check", "suite", "--corpus", "corpus", "--json"]);
+    let digest = checked().never_says("not the pinned").json()["suites"][0]["digest"].take();
+    project.plumbline(&["lock", "suite", "--corpus", "corpus"]).says(digest.as_str().unwrap());
+    project.write("corpus/t/a.in", "A");
+    checked().says("not the pinned");
+}
+
+#[test]
+fn a_new_adapter_has_the_operations_that_a_mapping_names() {
+    let case = json!({ "id": "${@name}", "seam": "call", "expect": { "accepted": true } });
+    let rules = json!([{ "case": [{ "operation": "search" }] }]);
+    let project = mapped(json!({ "files": "*", "case": case, "rules": rules }), &[("a", "")]);
+    project.plumbline(&["new", "adapter", "--lang", "python", "--suite", "suite"]).exits(0);
+    assert!(project.read("adapter.py").contains("def on_search("));
+}
+
+#[test]
 fn a_baseline_follows_cases_that_an_insertion_renumbers_and_the_digest_follows_the_corpus() {
     let numbered: Vec<_> = (0..30).map(|at| at.to_string()).collect();
     let mut texts: Vec<_> = numbered.iter().map(|text| (text.as_str(), text.as_str())).collect();

@@ -141,6 +141,7 @@ impl Project {
             .args(args)
             .current_dir(self.dir.path())
             .env("TMPDIR", self.path("tmp"))
+            .env("PLUMBLINE_CACHE", self.path("cache"))
             .envs(self.variables.clone())
             .stdin(Stdio::null());
         command

@@ -14,6 +14,18 @@ pub struct Error {
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
+/// The known name that this one is likely a slip for.
+pub(crate) fn nearest<'k>(name: &str, known: &[&'k str]) -> Option<&'k str> {
+    const MOST_EDITS: usize = 5;
+    // A name cut short is nearer than its many missing letters suggest.
+    let distance = |candidate: &str| {
+        let edits = strsim::damerau_levenshtein(&name.to_lowercase(), &candidate.to_lowercase());
+        if name.len() > 2 && candidate.starts_with(name) { (edits.min(1), edits) } else { (edits, edits) }
+    };
+    let ((edits, _), nearest) = known.iter().map(|candidate| (distance(candidate), *candidate)).min()?;
+    (edits <= name.chars().count().div_ceil(3).min(MOST_EDITS)).then_some(nearest)
+}
+
 impl Error {
     /// An error that says what is wrong and what to do about it.
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
@@ -30,27 +42,19 @@ impl Error {
     /// An error for a name outside a closed vocabulary, offering the nearest one inside it.
     pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
         const MOST_LISTED: usize = 24;
-        const MOST_EDITS: usize = 5;
         let known: Vec<S> = known.into_iter().collect();
         let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
         let name = escape::shorten(name, 200);
-        // A name cut short is nearer than its many missing letters suggest.
-        let distance = |candidate: &str| {
-            let edits = strsim::damerau_levenshtein(&name.to_lowercase(), &candidate.to_lowercase());
-            if name.len() > 2 && candidate.starts_with(&name) { (edits.min(1), edits) } else { (edits, edits) }
-        };
-        let nearest = known.iter().map(|candidate| (distance(candidate), candidate)).min();
-        let close = nearest.filter(|((edits, _), _)| *edits <= name.chars().count().div_ceil(3).min(MOST_EDITS));
         let choices = match known.len() {
             ..=MOST_LISTED => format!("The choices are: {}", known.join(", ")),
             all => format!("There are {all}, such as `{}`", known[0]),
         };
-        let help = match close {
+        let help = match nearest(&name, &known) {
             _ if known.is_empty() => format!("no {what} is defined; define it, or remove the name"),
-            Some((_, close)) if (2..=MOST_LISTED).contains(&known.len()) => {
+            Some(close) if (2..=MOST_LISTED).contains(&known.len()) => {
                 format!("did you mean `{close}`? {choices}")
             }
-            Some((_, close)) => format!("did you mean `{close}`?"),
+            Some(close) => format!("did you mean `{close}`?"),
             None => format!("no {what} is like it. {choices}"),
         };
         Self::new(format!("unknown {what} `{name}`"), help)

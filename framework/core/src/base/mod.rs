@@ -17,6 +17,7 @@ pub(crate) mod yaml;
 
 pub use error::Error;
 pub(crate) use error::Result;
+pub(crate) use error::nearest;
 pub use glob::Globs;
 pub(crate) use redact::Redactor;
 

@@ -44,20 +44,25 @@ pub(super) fn bless(
         }
         entries.insert(case.id.clone(), (result.status, entry));
     }
+    let needless = (!needless.is_empty())
+        .then(|| format!("these lines of the skip list name no case that fails: {}", needless.join(", ")));
     if let Some(first) = unexplained.first() {
         let message = format!(
             "nothing was written: no reason is given for {}, the first being `{first}`",
             count(unexplained.len(), "new failure")
         );
-        return Err(Error::new(message, format!("say why they are accepted: {}", settings.hints.bless)).at(shown(path)));
+        let help = match &needless {
+            _ if settings.excuses.is_empty() => format!("say why they are accepted: {}", settings.hints.bless),
+            Some(needless) => format!("add them to the skip list, or give a reason beside it; {needless}"),
+            None => "add them to the skip list, or give a reason beside it".to_owned(),
+        };
+        return Err(Error::new(message, help).at(shown(path)));
     }
     // What is left matches no case, but only a whole run may drop an entry.
     if !run.selection.is_empty() || run.shard.is_some() {
         entries.extend(earlier);
     }
-    if !needless.is_empty() {
-        run.warnings.push(format!("these lines of the skip list name no case that fails: {}", needless.join(", ")));
-    }
+    run.warnings.extend(needless);
     if unsteady > 0 {
         run.warnings.push(format!("{} cannot be blessed, being flaky or never attempted", count(unsteady, "case")));
     }

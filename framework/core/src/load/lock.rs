@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::manifest::{self, Manifest};
-use super::{Need, Scripts, folder, is_case_file, parse, prepared, with_corpus};
+use super::{Need, Scripts, folder, import, is_case_file, parse, prepared, with_corpus};
 use crate::base::{Result, disk, json, sha256_hex};
 use crate::model::{Contents, Options};
 
@@ -15,8 +15,10 @@ pub struct Locked {
     pub name: String,
     /// The suite's version.
     pub version: String,
-    /// The suite's new digest.
+    /// The digest of its manifest.
     pub digest: String,
+    /// The digest that a run reports, which covers the corpus too.
+    pub whole_digest: String,
     /// How many cases it has.
     pub cases: usize,
     /// Ids that the earlier manifest pinned and that are now gone.
@@ -39,6 +41,10 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
     manifest.corpus = contents.corpus.as_ref().map(|corpus| corpus.digest.clone());
     if contents.definition.imports_cases() && manifest.corpus.is_none() {
         manifest.corpus = earlier.as_ref().and_then(|earlier| earlier.corpus.clone());
+        // One that can be fetched must be locked first.
+        if manifest.corpus.is_none() && contents.definition.corpus.repository.is_none() {
+            import::locate(None, &contents.definition, Some(folder))?;
+        }
         warnings.push(
             "the corpus is not here, so the mapping was not tried and its pin is as it was; give --corpus DIR"
                 .to_owned(),
@@ -63,5 +69,7 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
     removed.retain(|id| !ids.contains(id));
     let text = json::pretty(&manifest);
     disk::write(&folder.join(manifest::FILE), text.as_bytes())?;
-    Ok(Locked { name, version, digest: sha256_hex(text), cases, removed, warnings })
+    let digest = sha256_hex(text);
+    let whole_digest = manifest.corpus.map_or_else(|| digest.clone(), |corpus| import::whole_digest(&digest, &corpus));
+    Ok(Locked { name, version, digest, whole_digest, cases, removed, warnings })
 }

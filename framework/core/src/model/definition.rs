@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::num::{NonZeroU32, NonZeroUsize};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::import::{Import, Layout};
 use super::{Corpus, Seam};
+use crate::base::exact::{Json, Node};
 use crate::base::json::{is_default, unique_map};
 use crate::base::{Error, Result};
 
@@ -353,10 +355,19 @@ impl Definition {
         self.imports.iter().any(|import| import.read == Layout::Yaml)
     }
 
-    /// Each seam that its mapping names, which is known with no corpus at hand.
+    /// What its mapping spells out for this key of a case, which is known with no corpus at hand.
     #[doc(hidden)]
-    pub fn imported_seams(&self) -> impl Iterator<Item = Seam> {
-        self.imports.iter().filter_map(|import| import.case.get("/seam")?.parse().ok())
+    pub fn mapped<T: DeserializeOwned>(&self, key: &str) -> Vec<T> {
+        let of_rules = self.imports.iter().flat_map(|import| &import.rules).flat_map(|rule| &rule.case);
+        let templates = self.imports.iter().map(|import| &import.case).chain(of_rules).map(Json::node);
+        let spelled = |case: &Node<'_>| {
+            serde_json::from_str(case.child(key).filter(|value| !value.text().contains("${"))?.text()).ok()
+        };
+        templates
+            .flat_map(|one| {
+                one.items().unwrap_or(std::slice::from_ref(&one)).iter().filter_map(spelled).collect::<Vec<_>>()
+            })
+            .collect()
     }
 
     /// The clause with this id.

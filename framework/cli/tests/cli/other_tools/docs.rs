@@ -127,6 +127,15 @@ fn the_suite_and_the_catalogue_in_the_docs_load() {
 }
 
 #[test]
+fn the_mapping_in_the_docs_gives_the_cases_that_they_name() {
+    let (project, snippets) = (Project::empty(), blocks("docs/corpora.md", "json"));
+    project.write("corpus/tests/add.json", &snippets[0]);
+    project.write("suite/suite.json", &snippets[1]);
+    project.plumbline(&["lock", "suite", "--corpus", "corpus"]).exits(0);
+    project.plumbline(&["list", "suite", "--corpus", "corpus"]).says("add/small/one and one").says("add/small/a word");
+}
+
+#[test]
 #[ignore = "builds a crate"]
 fn the_rust_in_the_docs_compiles() {
     let project = maintainers_package("snippets");

@@ -58,7 +58,7 @@ impl Reader {
     /// The paths that a list file gives, one a line, from its own folder.
     pub fn listed(&self, list: &str) -> Result<BTreeSet<String>> {
         if !self.has(list) {
-            return Err(self.wrong_folder(&format!("the corpus has no `{list}`")));
+            return Err(self.wrong_folder(&format!("the corpus has no `{list}`"), list));
         }
         let (name, bytes) = (self.place(list), self.read(list)?);
         let lines = Document::new(&name, &bytes)?.text().lines().map(str::trim);
@@ -71,7 +71,7 @@ impl Reader {
     pub fn matching(&self, glob: &str) -> Result<BTreeSet<String>> {
         let found = self.find(glob)?;
         if found.is_empty() {
-            Err(self.wrong_folder(&format!("no file of the corpus matches `{glob}`")))
+            Err(self.wrong_folder(&format!("no file of the corpus matches `{glob}`"), glob))
         } else {
             Ok(found)
         }
@@ -118,14 +118,23 @@ impl Reader {
         Ok(names.iter().map(|name| name.to_string_lossy().into_owned()).filter(|name| !name.starts_with('.')).collect())
     }
 
-    fn wrong_folder(&self, what: &str) -> Error {
+    fn wrong_folder(&self, what: &str, glob: &str) -> Error {
         let names = self.names_in("").unwrap_or_default();
         let holds = match names.len() {
             0 => "the folder is empty".to_owned(),
             ..=NAMES_SHOWN => format!("the folder holds {}", names.join(", ")),
             _ => format!("the folder holds {}, and more", names[..NAMES_SHOWN].join(", ")),
         };
-        Error::new(format!("{what}; {holds}"), "name the root of upstream's repository").at(self.root.display())
+        let above = self.root.ancestors().skip(1).take(glob.matches('/').count()).map(Path::to_owned);
+        let mut near = above.chain(names.iter().map(|name| self.root.join(name)));
+        // Only the folders that the glob spells out are tried, so that no great tree is walked.
+        let start = glob.split("**").next().unwrap_or_default();
+        let fits =
+            |root: &PathBuf| Self::open(root).and_then(|other| other.find(start)).is_ok_and(|found| !found.is_empty());
+        let guess =
+            near.find(|root| !start.is_empty() && fits(root)).map(|root| format!("; is it {}?", root.display()));
+        let help = format!("name the root of upstream's repository{}", guess.unwrap_or_default());
+        Error::new(format!("{what}; {holds}"), help).at(self.root.display())
     }
 }
 

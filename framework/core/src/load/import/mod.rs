@@ -39,10 +39,14 @@ pub(super) fn import(suite: &mut Contents, root: &Path, pinned: Option<&str>) ->
         );
     }
     let digest = reader.digest();
-    suite.digest = sha256_hex(format!("{}{digest}", suite.manifest_digest));
+    suite.digest = whole_digest(&suite.manifest_digest, &digest);
     let root = std::path::absolute(root).map_err(|cause| Error::io("find", root, &cause))?;
     suite.corpus = Some(Imported { root, is_pinned: pinned == Some(&digest), digest });
     Ok(())
+}
+
+pub(super) fn whole_digest(of_manifest: &str, of_corpus: &str) -> String {
+    sha256_hex(format!("{of_manifest}{of_corpus}"))
 }
 
 /// Finds what is wrong with a mapping that no corpus is needed to show.
@@ -153,9 +157,10 @@ fn first_that_holds<'r>(rules: &'r [Rule], scope: &Scope<'_>) -> Result<&'r Rule
             return Ok(rule);
         }
     }
+    let asked = rules.iter().flat_map(|rule| rule.has.iter().chain(rule.is.keys()).chain(rule.like.keys()));
     Err(Error::new(
         format!("unknown record: no rule of the mapping covers {}", scope.describe()),
-        "use the revision of the corpus that the suite pins, or add a rule for such records to suite.json",
+        scope.advice(asked.map(String::as_str)),
     ))
 }
 

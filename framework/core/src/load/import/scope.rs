@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::files::{Reader, folder_of, resolve};
 use super::template;
 use crate::base::exact::{Node, Spelling};
-use crate::base::{Error, Result, escape, json};
+use crate::base::{Error, Result, escape, json, nearest};
 use crate::model::import::Import;
 
 pub(super) const BUILT_IN: [&str; 11] =
@@ -128,9 +128,23 @@ impl<'a> Scope<'a> {
             Ok(Some(path)) => lacks_paired_file(&path),
             _ => Error::new(
                 format!("unknown record: the mapping needs `{name}`, which is not in {}", self.describe()),
-                "use the revision of the corpus that the suite pins, or add a rule for such records to suite.json",
+                self.advice([name]),
             ),
         }
+    }
+
+    /// What to do about a record that the mapping, which asks for these names, does not cover.
+    pub fn advice<'n>(&self, asked: impl IntoIterator<Item = &'n str>) -> String {
+        let members = self.nodes.iter().flat_map(|node| node.members()).map(|(name, _)| name.plain());
+        let members: Vec<_> = members.collect();
+        let others = self.parts.keys().copied().chain(self.source.import.beside.keys().map(String::as_str));
+        let known: Vec<&str> = members.iter().map(AsRef::as_ref).chain(others).collect();
+        let asked: Vec<_> = asked.into_iter().collect();
+        let slip = asked.iter().filter(|name| !known.contains(name)).find_map(|name| {
+            let meant = nearest(name, &known).filter(|meant| !asked.contains(meant))?;
+            Some(format!("by `{name}` in suite.json, did you mean `{meant}`? If not, "))
+        });
+        slip.unwrap_or_default() + "add a rule for such records to suite.json, or use the revision that the suite pins"
     }
 
     fn built_in(&self, name: &str) -> Result<Option<Value>> {
