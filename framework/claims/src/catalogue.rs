@@ -124,8 +124,11 @@ pub(crate) struct Lookup {
 impl Catalogue {
     pub(crate) fn read(file: File<'_>) -> Result<Self, Error> {
         // The format comes first, since a later one may have other keys.
-        let format = file.parse::<Value>()?.get("format").cloned().unwrap_or_default();
-        if format != FORMAT {
+        let value = file.parse::<Value>()?;
+        let format = &value["format"];
+        if let Some(slip) = file.slip().filter(|_| format.is_null()) {
+            return Err(slip);
+        } else if format != FORMAT {
             let help = format!("a catalogue has `format: {FORMAT}`; for a suite, name its folder");
             return Err(Error::new(
                 format!("this is not a catalogue that Plumbline can read: its format is {format}"),
@@ -133,6 +136,8 @@ impl Catalogue {
             )
             .at(file.place_of("format")));
         }
+        file.check_numbers(&value)?;
+        drop(value);
         let catalogue: Self = file.parse()?;
         let refuse = |word: &str, message: String, help: &str| Err(Error::new(message, help).at(file.place_of(word)));
         check_name("catalogue", &catalogue.name).map_err(|fault| fault.at(file.place_of(&catalogue.name)))?;

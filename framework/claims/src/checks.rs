@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use plumbline::Error;
 use plumbline::report::Kind;
 use plumbline::suite::Stop;
-use plumbline::tooling::{escape, reword};
+use plumbline::tooling::{Node, escape, first_difference, reword};
 use plumbline_http::Schema;
-use plumbline_http::tooling::is_same;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -25,7 +24,7 @@ const GENERAL: [(&str, ClaimCheck, Validate); 6] = [
     ("value", value, |claim, _| parameters::<Values>(claim)?.validate(claim)),
     ("schema", schema, |claim, _| Schema::written(&parameters::<Shape>(claim)?.schema).map(drop)),
     ("pagination", pagination, |claim, _| parameters::<Paging>(claim)?.validate()),
-    ("bad-input", bad_input, |claim, _| parameters::<Refusal>(claim).map(drop)),
+    ("bad-input", bad_input, |claim, _| parameters::<Refusal>(claim)?.validate(claim)),
     ("probe", probe, |claim, _| {
         parameters::<Nothing>(claim).and(
             claim.tool.as_ref().map(drop).ok_or_else(|| Error::new("`probe` calls a tool", "name it under `tool`")),
@@ -72,10 +71,14 @@ impl Reading {
         if places.is_empty() {
             return Err(Stop::unverifiable(format!("`{pointer}` leads through a list with nothing in it")));
         }
-        let found = |place: String| match select::literal(&self.text, &place) {
-            Some(literal) => Ok((place, literal)),
-            None => Err(Stop::unverifiable(format!("the reply has no `{place}`"))),
-        };
+        let node = Node::parse(&self.text).ok();
+        let whole = |place: &str| place.is_empty().then(|| self.text.trim());
+        let found =
+            |place: String| match node.as_ref().and_then(|node| node.pointer(&place)).map(Node::text).or(whole(&place))
+            {
+                Some(literal) => Ok((place, literal)),
+                None => Err(Stop::unverifiable(format!("the reply has no `{place}`"))),
+            };
         places.into_iter().map(found).collect()
     }
 }
@@ -116,18 +119,15 @@ fn value(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
             }
             response.demand_status(&[status])?;
             observed.push(format!("status {status}"));
-            Reading { value: serde_json::from_str(&response.text).unwrap_or_default(), text: response.text }
+            Reading::of(response.text)
         }
     };
     for (pointer, expected) in &json {
         let selected = reading.select(pointer)?;
         for (place, literal) in &selected {
-            let holds = match (expected, reading.value.pointer(place)) {
-                (Value::Number(number), Some(Value::Number(_))) => inquiry
-                    .units()
-                    .in_json(literal, "")
-                    .is_some_and(|found| Some(found) == inquiry.units().in_json(&number.to_string(), "")),
-                (_, found) => found.is_some_and(|found| is_same(found, expected)),
+            let holds = match Node::parse(literal) {
+                Ok(found) => first_difference(Node::parse(&expected.to_string()).ok().as_ref(), Some(&found)).is_none(),
+                Err(_) => reading.value == *expected,
             };
             if !holds {
                 return Err(fail(format!("`{place}` is {}, not {expected}", brief(literal))));
@@ -154,26 +154,15 @@ struct Shape {
 
 fn schema(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
     let claim = inquiry.claim();
-    let (shape, value): (Shape, _) = (parameters(claim)?, inquiry.read(claim.read())?.value);
-    Schema::written(&shape.schema)?
-        .check(&value)
-        .map_err(|fault| fail(format!("the reply breaks the schema: {fault}")))?;
-    match untried_list(&shape.schema, &value) {
+    let (Shape { schema }, Reading { text, value }) = (parameters(claim)?, inquiry.read(claim.read())?);
+    Schema::written(&schema)?.check(&value).map_err(|fault| fail(format!("the reply breaks the schema: {fault}")))?;
+    if Node::parse(&text).is_err() && schema.get("type").is_none() {
+        return Err(Stop::unverifiable("the reply is not JSON, and the schema does not ask for a string"));
+    }
+    Schema::check_applies(&schema, &value).map_err(Stop::unverifiable)?;
+    match Schema::untried_list(&schema, &value) {
         Some(place) => Err(Stop::unverifiable(format!("the list at `{place}` is empty, so its items were not seen"))),
         None => Ok("the reply fits the schema".to_owned()),
-    }
-}
-
-/// An empty list, outside any other, whose items the schema describes.
-fn untried_list(schema: &Value, value: &Value) -> Option<String> {
-    match value {
-        Value::Array(items) => (items.is_empty() && schema["maxItems"] != 0).then(String::new),
-        Value::Object(members) => members.iter().find_map(|(name, member)| {
-            let below =
-                schema["properties"].get(name).filter(|below| !member.is_array() || below.get("items").is_some())?;
-            Some(format!("/{name}{}", untried_list(below, member)?))
-        }),
-        _ => None,
     }
 }
 
@@ -279,6 +268,15 @@ fn pagination(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
 #[serde(deny_unknown_fields)]
 struct Refusal {
     status: Option<u16>,
+}
+
+impl Refusal {
+    fn validate(&self, claim: &Claim) -> Result<(), Error> {
+        match self.status.is_some() && claim.tool.is_some() {
+            true => Err(Error::new("`status` would check nothing, since a tool refuses with an error", "remove it")),
+            false => Ok(()),
+        }
+    }
 }
 
 fn bad_input(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {

@@ -5,7 +5,7 @@ mod reach;
 use plumbline::report::Status;
 use plumbline::suite::{Stop, Subject};
 use plumbline_http::Response;
-use plumbline_http::tooling::{encode, plain};
+use plumbline_http::tooling::{NOT_TEXT, encode, plain};
 use plumbline_mcp_protocol::{Reply, Tool};
 use serde_json::{Map, Value, json};
 
@@ -28,7 +28,7 @@ pub struct Inquiry<'s, 'a> {
 
 pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
     let plan = subject.suite().attachment::<Plan>().ok_or_else(|| Stop::unverifiable("the suite has no catalogue"))?;
-    let claim = plan.catalogue.claims.iter().find(|claim| claim.id == subject.case().id);
+    let claim = plan.places.get(&subject.case().id).map(|at| &plan.catalogue.claims[*at]);
     let claim = claim.ok_or_else(|| Stop::unverifiable("the catalogue has no such claim"))?;
     let common = subject.shared().get::<Common>();
     let state = &mut *common.lock();
@@ -66,6 +66,12 @@ pub(crate) struct Reading {
     pub text: String,
     /// That text as JSON, or else as a string.
     pub value: Value,
+}
+
+impl Reading {
+    pub fn of(text: String) -> Self {
+        Self { value: serde_json::from_str(&text).unwrap_or_else(|_| json!(text)), text }
+    }
 }
 
 impl<'a> Inquiry<'_, 'a> {
@@ -113,11 +119,14 @@ impl<'a> Inquiry<'_, 'a> {
                 reply.texts().next().ok_or_else(|| Stop::unverifiable(format!("`{tool}` gave no text")))?.to_owned()
             }
             None => match self.fetch(read)? {
+                Response { status: 200..300, text, .. } if text == NOT_TEXT => {
+                    return Err(Stop::unverifiable("the body is not the text that its headers declare"));
+                }
                 Response { status: 200..300, text, .. } => text,
                 Response { status, .. } => return Err(inconclusive(status)),
             },
         };
-        Ok(Reading { value: serde_json::from_str(&text).unwrap_or_else(|_| json!(text)), text })
+        Ok(Reading::of(text))
     }
 
     /// A GET, whatever its status.

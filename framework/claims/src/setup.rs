@@ -1,6 +1,6 @@
 //! Turns a catalogue and the user's options into a suite, and a plan for its checks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -47,6 +47,8 @@ pub struct Setup {
 /// What the checks of a run go by.
 pub(crate) struct Plan {
     pub(crate) catalogue: Catalogue,
+    /// Where each claim is in the catalogue.
+    pub(crate) places: HashMap<String, usize>,
     pub(crate) checks: &'static [(&'static str, ClaimCheck)],
     /// The endpoints that may be asked, and where they are.
     pub(crate) urls: BTreeMap<String, String>,
@@ -116,6 +118,7 @@ impl Setup {
                 .transpose()
         };
         let mut plan = Plan {
+            places: catalogue.claims.iter().enumerate().map(|(at, claim)| (claim.id.clone(), at)).collect(),
             checks: self.checks,
             urls: BTreeMap::new(),
             pace: number("pace")?.map(|pace| Duration::from_millis(pace.into())),
@@ -138,7 +141,7 @@ impl Setup {
             .values()
             .flat_map(|endpoint| endpoint.headers.values())
             .filter_map(|header| header.env.as_ref());
-        variables.filter_map(|name| std::env::var(name).ok()).for_each(|secret| suite.conceal(secret));
+        variables.filter_map(|name| std::env::var(name).ok()).for_each(|secret| tooling::secrets::conceal(&secret));
         suite.attach(plan);
         Ok(())
     }
@@ -155,6 +158,7 @@ impl Setup {
             let bytes = tooling::read(Path::new(name))?;
             let file = File::new(name, &bytes)?;
             let more: Vec<Claim> = file.parse()?;
+            file.check_numbers(&file.parse()?)?;
             self.check_claims(&more, &catalogue, file)?;
             catalogue.claims.retain(|claim| !more.iter().any(|other| other.id == claim.id));
             catalogue.claims.extend(more);

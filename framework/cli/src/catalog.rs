@@ -8,6 +8,7 @@ use plumbline::tooling::{self, CORPUS_OPTION, Need, Scripts};
 use plumbline::{Binding, Error, Suite};
 
 use crate::bundle::Bundle;
+use crate::output;
 
 /// The Rust behind a suite that has none of its own.
 pub static FOLDER: Suite = plumbline_claims::folder("", "");
@@ -65,6 +66,11 @@ impl Catalog {
     pub fn load_for(&self, need: Need, name: &str, options: &Options) -> Result<LoadedSuite, Error> {
         match self.bundled(name) {
             Ok(suite) => {
+                if Path::new(name).join("suite.json").is_file() {
+                    output::warn(&format!(
+                        "`{name}` is the bundled suite; for the folder of that name, write ./{name}"
+                    ));
+                }
                 let loaded = suite.load_for(need, options)?;
                 Bundle::embedded()?.verify(&loaded)?;
                 Ok(loaded)

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use plumbline::Error;
+use plumbline::tooling::split_words;
 
 /// `inputs` are files, or folders in which nothing may be written.
 pub fn check<'a>(
@@ -16,9 +17,22 @@ pub fn check<'a>(
             let message = format!("this is {}{what}", if place == *other { "" } else { "inside " });
             return Err(Error::new(message, "write it somewhere else").at(output.display()));
         }
+        if taken.iter().any(|(other, what)| other.starts_with(&place) && what.contains("output")) {
+            return Err(
+                Error::new("another output is to go inside this one", "write it somewhere else").at(output.display())
+            );
+        }
         taken.push((place, "already the place of another output"));
     }
     Ok(())
+}
+
+/// The files that a command line names, whole or after a `=`, in any command line inside it too.
+pub fn files_named_in(line: &str) -> Vec<PathBuf> {
+    let words = split_words(line).unwrap_or_default();
+    let inner = words.iter().filter(|word| *word != line).flat_map(|word| files_named_in(word));
+    let own = [Some(line), line.split_once('=').map(|(_, value)| value)].into_iter().flatten().map(PathBuf::from);
+    own.filter(|file| file.is_file()).chain(inner).collect()
 }
 
 /// `--json` may stand alone, so one who puts it before an input has named that input as its FILE.

@@ -1,7 +1,7 @@
 //! Runs over time: a folder of stored reports, or an index of them.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use plumbline::Error;
@@ -9,14 +9,13 @@ use plumbline::report::{CaseResult, Report, Run, Status};
 use plumbline::tooling::escape::shorten;
 use plumbline::tooling::{self, Document, check_base, sha256};
 use plumbline_http::Request;
-use plumbline_http::tooling::Limits;
+use plumbline_http::tooling::{Limits, text_in};
 use serde::{Deserialize, Serialize};
 
 const INDEX: &str = "index.json";
-const LIMITS: Limits = Limits { timeout: Duration::from_secs(8), bytes: 4_000_000 };
+const LIMITS: Limits = Limits { timeout: Duration::from_secs(60), bytes: 128 << 20 };
 const MOST_ENTRIES: usize = 366;
-const MOST_CLAIMS: usize = 1000;
-const LONGEST_ID: usize = 100;
+const LONGEST_ID: usize = 200;
 const LONGEST_SOURCE: usize = 2000;
 const LONGEST_REASON: usize = 4000;
 
@@ -79,6 +78,8 @@ pub enum Standing {
 /// In order of time, then of id.
 pub struct History {
     pub entries: Vec<Entry>,
+    /// Those that it was read from.
+    pub files: Vec<PathBuf>,
 }
 
 impl Entry {
@@ -113,6 +114,13 @@ impl Entry {
         chrono::DateTime::parse_from_rfc3339(&self.measured_at).ok()
     }
 
+    /// Whether it would pass for the other, though it found something else.
+    fn clashes_with(&self, other: &Self) -> bool {
+        let found =
+            |entry: &Self| entry.claims.iter().map(|claim| (claim.id.clone(), claim.status)).collect::<Vec<_>>();
+        self.id == other.id && !self.replayed && !other.replayed && found(self) != found(other)
+    }
+
     /// Why an index cannot hold it.
     fn misfit(&self) -> Option<&'static str> {
         let mut ids = HashSet::new();
@@ -127,11 +135,9 @@ impl Entry {
             || self.time().is_none()
         {
             Some("an entry's id is not 64 hex digits, or its time is not RFC 3339")
-        } else if self.claims.len() > MOST_CLAIMS
-            || !self.claims.iter().all(|claim| fits(claim) && ids.insert(&claim.id))
-        {
+        } else if !self.claims.iter().all(|claim| fits(claim) && ids.insert(&claim.id)) {
             Some(
-                "an entry repeats a case, or is past the limits of 1,000 cases, and of 100, 2,000 and 4,000 characters for an id, a source and a reason",
+                "an entry repeats a case, or is past the limits of 200, 2,000 and 4,000 characters for an id, a source and a reason",
             )
         } else {
             None
@@ -145,7 +151,7 @@ impl Index {
             Err(Error::new(message, "write it again with `plumbline history DIR --add REPORT`").at(name))
         };
         if bytes.len() > LIMITS.bytes {
-            return refuse("the index is past the limit of 4,000,000 bytes");
+            return refuse("the index is past the limit of 128 MiB");
         }
         let (Self { version, entries }, mut ids) = (Document::new(name, bytes)?.parse_bare()?, HashSet::new());
         if version != 1 || entries.len() > MOST_ENTRIES || !entries.iter().all(|entry| ids.insert(entry.id.clone())) {
@@ -160,7 +166,7 @@ impl History {
         let mut ids = HashSet::new();
         entries.retain(|entry| ids.insert(entry.id.clone()));
         entries.sort_by_cached_key(|entry| (entry.time(), entry.id.clone()));
-        Self { entries }
+        Self { entries, files: Vec::new() }
     }
 
     /// One GET, with no redirect. A 404 is an empty history.
@@ -168,9 +174,9 @@ impl History {
         check_base(url)?;
         let exchange = plumbline_http::tooling::send(&Request::new("GET", url), LIMITS, None);
         let unavailable = |why: String| Err(Error::new(why, "check the URL, and try again later").at(url));
-        match (exchange.error, exchange.status) {
+        match (exchange.error.clone(), exchange.status) {
             (Some(error), _) => unavailable(error),
-            (None, Some(200)) => Index::parse(url, exchange.response.as_bytes()).map(Self::new),
+            (None, Some(200)) => Index::parse(url, text_in(&exchange).as_bytes()).map(Self::new),
             (None, Some(404)) => Ok(Self::new(Vec::new())),
             (None, status) => unavailable(format!("the status is {}", status.unwrap_or_default())),
         }
@@ -179,7 +185,7 @@ impl History {
     /// Every report in the folder, and every entry of its index.
     pub fn from_folder(folder: &Path) -> Result<Self, Error> {
         let (stored, indexed) = read_folder(folder)?;
-        Ok(Self::new([stored, indexed].concat()))
+        Ok(Self { files: files_in(folder)?, ..Self::new([stored, indexed].concat()) })
     }
 
     /// Stores a report, and indexes the latest runs that an index can hold. Gives how many it could not.
@@ -188,9 +194,15 @@ impl History {
         let added = entries_of(&report, file)?;
         let first =
             added.first().ok_or_else(|| Error::new("the report has no run", "add one that has").at(file.display()))?;
-        let name =
-            format!("{}-{}.json", first.time().unwrap_or_default().to_utc().format("%Y%m%dT%H%M%SZ"), &first.id[..8]);
-        let (mut stored, indexed) = if folder.exists() { read_folder(folder)? } else { Default::default() };
+        let (text, time) = (tooling::pretty(&report), first.time().unwrap_or_default().to_utc());
+        let name = format!("{}-{}.json", time.format("%Y%m%dT%H%M%SZ"), &sha256(&text)[..16]);
+        let _lock = tooling::lock_folder(&folder.join(INDEX))?;
+        let (mut stored, indexed) = read_folder(folder)?;
+        if let Some(entry) = added.iter().find(|entry| stored.iter().any(|known| entry.clashes_with(known))) {
+            let message =
+                format!("the history has another run of this suite and implementation from {}", entry.measured_at);
+            return Err(Error::new(message, "tell the two apart with --name").at(file.display()));
+        }
         let is_new = added.iter().any(|entry| !stored.iter().any(|known| known.id == entry.id));
         stored.extend(added);
 
@@ -210,7 +222,7 @@ impl History {
         }
         entries.reverse();
         if is_new {
-            tooling::write(&folder.join(name), tooling::pretty(&report).as_bytes())?;
+            tooling::write(&folder.join(name), text.as_bytes())?;
         }
         let left_out = all.len() - entries.len();
         tooling::write(
@@ -232,8 +244,7 @@ fn entries_of(report: &Report, file: &Path) -> Result<Vec<Entry>, Error> {
     }
 }
 
-/// The entries of the stored reports, and those of the index.
-fn read_folder(folder: &Path) -> Result<(Vec<Entry>, Vec<Entry>), Error> {
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let unreadable = |cause| {
         Error::new(format!("cannot list: {cause}"), "name a folder of reports; --add REPORT makes one")
             .at(folder.display())
@@ -243,9 +254,15 @@ fn read_folder(folder: &Path) -> Result<(Vec<Entry>, Vec<Entry>), Error> {
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>())
         .map_err(unreadable)?;
     files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+    files.retain(|file| !tooling::is_litter(&file.file_name().unwrap_or_default().to_string_lossy()));
     files.sort();
+    Ok(files)
+}
+
+/// The entries of the stored reports, and those of the index.
+fn read_folder(folder: &Path) -> Result<(Vec<Entry>, Vec<Entry>), Error> {
     let (mut stored, mut indexed) = (Vec::new(), Vec::new());
-    for file in files {
+    for file in files_in(folder)? {
         match file.ends_with(INDEX) {
             true => indexed = Index::parse(&file.display().to_string(), &tooling::read(&file)?)?,
             false => stored.extend(entries_of(&Report::read(&file)?, &file)?),

@@ -89,14 +89,12 @@ impl<'a> Spec<'a> {
         if definition.spec.clause_pattern.is_some() && !ids.is_match(self.source) {
             return Ok(vec![format!("`clause_pattern` finds no id in {}: correct it", self.file)]);
         }
+        let cited: BTreeSet<_> = suite.cases().iter().flat_map(|case| case.clauses.iter()).collect();
         let faults = ids.find_iter(self.source).filter(|found| seen.insert(found.as_str())).filter_map(|found| {
             let id = found.as_str();
             let fault = match definition.clause(id) {
                 None => "is not in suite.json: add the clause, and a case",
-                Some(clause)
-                    if clause.excluded.is_some()
-                        || suite.cases().iter().any(|case| case.clauses.contains(&clause.id)) =>
-                {
+                Some(clause) if clause.excluded.is_some() || cited.contains(&clause.id) => {
                     return None;
                 }
                 Some(_) => "has no case: add one, or give it `excluded` with the reason",

@@ -17,6 +17,8 @@ mod targets;
 
 use std::process::ExitCode;
 
+use plumbline::tooling::{BAD, paint, secrets, tell};
+
 /// Invalid input. The other exit codes come from a verdict.
 const INVALID: u8 = 2;
 
@@ -24,8 +26,10 @@ fn main() -> ExitCode {
     if let Some(served) = plumbline::tooling::serve_if_worker() {
         return served;
     }
+    let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    secrets::conceal_among(&words);
     commands::dispatch().and_then(|code| Ok(output::finish().map(|()| code)?)).unwrap_or_else(|error| {
-        anstream::eprintln!("{} {error:#}", plumbline::tooling::paint(plumbline::tooling::BAD.bold(), "error:"));
+        tell(&format!("{} {error:#}", paint(BAD.bold(), "error:")));
         ExitCode::from(INVALID)
     })
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anstream::adapter::strip_str;
 use indicatif::{ProgressBar, ProgressStyle};
-use plumbline::tooling::{BOLD, paint};
+use plumbline::tooling::{BOLD, UNSURE, paint, secrets, tell};
 
 static STDOUT_IS_JSON: AtomicBool = AtomicBool::new(false);
 static LOST: OnceLock<std::io::Error> = OnceLock::new();
@@ -17,12 +17,18 @@ macro_rules! say {
 }
 
 pub fn say(line: &str) {
+    let line = secrets::redact(line);
     // A reader that has gone away changes no verdict.
     let _ = if STDOUT_IS_JSON.load(Relaxed) {
         writeln!(anstream::stderr(), "{line}")
     } else {
         writeln!(anstream::stdout(), "{line}")
     };
+}
+
+/// On stderr, since it may come before stdout is reserved.
+pub fn warn(line: &str) {
+    tell(&format!("{} {line}", paint(UNSURE, "warning:")));
 }
 
 /// Sends what is meant for people to stderr from now on.

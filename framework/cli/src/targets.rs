@@ -10,14 +10,14 @@ use crate::catalog::Catalog;
 impl WayIn {
     /// The implementations that the flags name; never none.
     pub fn targets(&self, catalog: &Catalog, suite: &LoadedSuite) -> Result<Vec<Target>, Error> {
-        let WayIn { binding, adapter, command, base, start, seam, capability, reject_exit } = self;
+        let WayIn { binding, adapter, command, base, start, ready, seam, capability, reject_exit } = self;
         if let Some(line) = command {
             return Ok(vec![Target::command(line.clone(), seam.map(Into::into), capability.clone(), *reject_exit)]);
         }
         match (base, start) {
             _ if seam.is_some() || reject_exit.is_some() => {}
             (Some(url), _) => return Ok(vec![Target::base(url, suite, capability)?]),
-            (_, Some(line)) => return Ok(vec![Target::start(line.clone(), capability.clone())]),
+            (_, Some(line)) => return Ok(vec![Target::start(line.clone(), capability.clone(), ready.clone())]),
             _ => {}
         }
         if seam.is_some() || !capability.is_empty() || reject_exit.is_some() {
@@ -34,10 +34,8 @@ impl WayIn {
                     suite.aim().filter(|aim| aim.chosen_by.is_some() == chosen).cloned().map(Target::Standing)
                 };
                 let own = aimed(true).or_else(|| Target::declared_reference(suite));
-                Ok(vec![own.map_or_else(
-                    || bundled(REFERENCE).or_else(|_| aimed(false).ok_or_else(|| none_named(catalog, suite))),
-                    Ok,
-                )?])
+                let reference = || bundled(REFERENCE).ok().filter(|target| target.is_for(suite));
+                Ok(vec![own.or_else(reference).or_else(|| aimed(false)).ok_or_else(|| none_named(catalog, suite))?])
             }
             None => binding.iter().map(|name| bundled(name)).collect(),
         }

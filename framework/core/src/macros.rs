@@ -61,6 +61,7 @@ macro_rules! bind_all {
                     ::std::iter::IntoIterator::into_iter(build()).collect()
                 },
                 package: ::std::env!("CARGO_MANIFEST_DIR"),
+                package_name: ::std::env!("CARGO_PKG_NAME"),
                 version: ::std::env!("CARGO_PKG_VERSION"),
                 place: ::std::concat!(::std::file!(), ":", ::std::line!()),
             }

@@ -3,12 +3,13 @@
 pub use {include_dir, inventory};
 
 pub use crate::audit::{Audit, Audited, Fate, Mutant, Variant, audit};
-pub use crate::base::disk::{check_writable, read, write};
+pub use crate::base::disk::{check_writable, is_stdout, lock_folder, read, write};
 pub use crate::base::exact::{Node, Spelling, first_difference};
 pub use crate::base::json::{Document, pretty, reword};
-pub use crate::base::names::check_name;
+pub use crate::base::names::{check_name, is_litter};
+pub use crate::base::platform::split_words;
 pub use crate::base::url::{Url, check_base};
-pub use crate::base::{Globs, count, escape, sha256_hex as sha256};
+pub use crate::base::{Globs, count, escape, secrets, sha256_hex as sha256, tell};
 pub use crate::engine::{Planned, describe_input};
 pub use crate::gate::run;
 pub use crate::harness::{harness_main, harness_of};
@@ -17,6 +18,7 @@ pub use crate::link::launch::GIT_LOCATIONS;
 pub use crate::link::target::Target;
 pub use crate::link::worker::{serve, serve_if_worker};
 pub use crate::load::baseline::read_skip_list;
+pub use crate::load::output::check_output;
 pub use crate::load::{Finding, Locked, Need, Scripts, assemble, cached_corpus, load_folder, lock, self_check};
 pub use crate::model::{Aim, BaselineSource, CORPUS_OPTION, Hints, Settings, parse_jobs, parse_timeout, placeholders};
 pub use crate::render::{

@@ -7,6 +7,7 @@ use plumbline::report::{Exchange, Kind};
 use plumbline::suite::{Stop, Subject};
 use serde_json::Value;
 
+use crate::body::text_in;
 use crate::transport::{self, Limits, Request, Until};
 
 const RESPONSE_BYTES: usize = 8 << 20;
@@ -30,14 +31,14 @@ pub struct Response {
     pub status: u16,
     /// Its headers, named in lower case.
     pub headers: BTreeMap<String, String>,
-    /// Its body.
+    /// Its body, decoded as its headers declare. One that cannot be is a note that says so.
     pub text: String,
 }
 
 impl Response {
     #[doc(hidden)]
     pub fn of(exchange: &Exchange) -> Self {
-        let (headers, text) = (exchange.response_headers.clone(), exchange.response.clone());
+        let (headers, text) = (exchange.response_headers.clone(), text_in(exchange).to_owned());
         Self { status: exchange.status.unwrap_or_default(), headers, text }
     }
 
@@ -167,8 +168,10 @@ impl<'s, 'a> Client<'s, 'a> {
 
     fn carrier(&self) -> impl Fn(Request, Until<'_>) -> Exchange + Sync + use<> {
         let (base, limits) = (self.base.clone(), Limits { timeout: self.subject.timeout(), bytes: RESPONSE_BYTES });
+        let own_path = if self.subject.base_ends_in_slash() { "/" } else { "" };
         move |request, until| {
-            transport::send(&Request { url: format!("{base}{}", request.url), ..request }, limits, until)
+            let path = if request.url.is_empty() { own_path } else { &request.url };
+            transport::send(&Request { url: format!("{base}{path}"), ..request }, limits, until)
         }
     }
 
@@ -185,9 +188,6 @@ impl<'s, 'a> Client<'s, 'a> {
     }
 
     fn record(&mut self, exchange: Exchange) -> Result<Response, Stop> {
-        if let Some(secret) = crate::transport::credential(&exchange.headers) {
-            self.subject.conceal(secret);
-        }
         // Sought in the text, so that a reply which is cut short or is not JSON gives up no secret either.
         for name in self.secret_members {
             let quoted = format!("\"{name}\"");

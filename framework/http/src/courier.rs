@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use plumbline::report::Exchange;
 use plumbline::tooling::Url;
@@ -61,12 +61,12 @@ impl Courier {
 pub fn wait_before_retry(exchange: &Exchange) -> Option<Duration> {
     let passing = matches!(exchange.status, Some(429 | 500..)) || exchange.error.is_some() && !is_oversized(exchange);
     let asked = exchange.response_headers.get("retry-after").and_then(|text| {
-        let until = |date: chrono::DateTime<_>| (date.to_utc() - chrono::Utc::now()).to_std().ok();
+        let until = |date: SystemTime| date.duration_since(SystemTime::now()).ok();
         text.trim()
             .parse()
             .ok()
             .map(Duration::from_secs)
-            .or_else(|| until(chrono::DateTime::parse_from_rfc2822(text).ok()?))
+            .or_else(|| until(httpdate::parse_http_date(text.trim()).ok()?))
     });
     passing.then(|| asked.unwrap_or_default().clamp(SHORTEST_WAIT, LONGEST_WAIT))
 }
@@ -87,6 +87,10 @@ mod tests {
         assert_eq!(
             [wait(429, "Wed, 21 Oct 2015 07:28:00 GMT"), wait(429, "Thu, 01 Jan 2099 00:00:00 GMT")],
             [Some(500), Some(30_000)]
+        );
+        assert_eq!(
+            [wait(429, "Tuesday, 01-Jan-69 00:00:00 GMT"), wait(429, "Thu Jan  1 00:00:00 2099")],
+            [Some(30_000); 2]
         );
         assert_eq!([wait(200, "2"), wait(302, "2"), wait(404, "2")], [None; 3]);
     }

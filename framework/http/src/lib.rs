@@ -1,7 +1,10 @@
 //! An HTTP client that keeps evidence, for a suite's checks, and the `http` cases of folder suites.
 
+mod body;
 mod client;
 mod courier;
+mod headers;
+mod route;
 mod schema;
 mod sse;
 mod steps;
@@ -16,9 +19,10 @@ pub use transport::Request;
 /// What the framework's other crates need. It is no part of the public API, and may change in any release.
 #[doc(hidden)]
 pub mod tooling {
+    pub use crate::body::{NOT_TEXT, text_in, text_of};
     pub use crate::courier::{Courier, wait_before_retry};
-    pub use crate::steps::{CHECK, is_same, prepare};
-    pub use crate::transport::{Limits, credential, encode, now, plain, send, text_of};
+    pub use crate::steps::{CHECK, prepare};
+    pub use crate::transport::{Limits, encode, now, plain, send};
 }
 
 /// A suite with no Rust in it, whose folder may hold `http` cases.

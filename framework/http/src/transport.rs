@@ -1,16 +1,18 @@
 //! One physical HTTP request, within limits of time and size, with no redirect and no retry.
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::net::IpAddr;
-use std::sync::{Arc, LazyLock};
+use std::io::{BufReader, Read};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use encoding_rs::mem::decode_latin1;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use plumbline::report::Exchange;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::tls::TlsConfig;
+
+use crate::{body, route};
 
 /// More of a request's body than this tells a reader nothing.
 const BODY_KEPT: usize = 64 * 1024;
@@ -65,17 +67,12 @@ impl Request {
 pub struct Limits {
     /// From connecting to the last byte.
     pub timeout: Duration,
-    /// Of the body.
+    /// Of the body, once it is inflated.
     pub bytes: usize,
 }
 
 /// Says when enough of a stream has come, which may never end by itself.
 pub(crate) type Until<'a> = Option<&'a crate::Heard<'a>>;
-
-/// The secret in an `Authorization` header.
-pub fn credential(headers: &BTreeMap<String, String>) -> Option<&str> {
-    headers.get("authorization")?.rsplit(' ').next()
-}
 
 /// The time, as evidence gives it.
 pub fn now() -> String {
@@ -89,7 +86,8 @@ pub fn send(request: &Request, limits: Limits, until: Until<'_>) -> Exchange {
     (exchange.headers, exchange.body) =
         (request.headers.clone(), plumbline::tooling::escape::shorten(&request.body, BODY_KEPT));
     exchange.error = transfer(request, limits, until, &mut exchange, &mut received).err();
-    (exchange.response, exchange.not_utf8) = (text_of(&received), std::str::from_utf8(&received).is_err());
+    let text = body::decode(&exchange.response_headers, &received);
+    (exchange.not_utf8, exchange.response) = (text.is_none(), text.unwrap_or_else(|| body::text_of(&received)));
     if exchange.error.is_some() && !received.is_empty() {
         exchange.response.push('…');
     }
@@ -104,76 +102,79 @@ fn transfer(
     exchange: &mut Exchange,
     received: &mut Vec<u8>,
 ) -> Result<(), String> {
-    // With no pool, each exchange is one connection, and none can fail for having gone stale.
-    static AGENT: LazyLock<Agent> = LazyLock::new(|| {
-        let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).max_idle_connections(0);
-        // It has no post-quantum key exchange, which a test client can do without.
-        #[allow(deprecated)]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        config
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
-            .allow_non_standard_methods(true)
-            .input_buffer_size(80 * 1024)
-            .output_buffer_size(32 * 1024)
-            .build()
-            .into()
-    });
     let describe = |fault: ureq::Error| match fault {
         ureq::Error::Timeout(_) => format!("no whole response within {:?}", limits.timeout),
+        unknown if unknown.to_string().contains("UnknownIssuer") => {
+            "the server's certificate is from an authority that is not trusted; name its certificate in SSL_CERT_FILE"
+                .to_owned()
+        }
         ureq::Error::Io(cause) => cause.to_string(),
         other => other.to_string(),
     };
     let head = ureq::http::Request::builder().method(request.method.as_str()).uri(&request.url);
     let head = request.headers.iter().fold(head, |head, (name, value)| head.header(name, value));
+    let (agent, invalid) = (agent(&request.url)?, |fault| format!("the request is not valid HTTP: {fault}"));
     let sent = match request.body.is_empty() && matches!(request.method.as_str(), "GET" | "HEAD" | "DELETE" | "OPTIONS")
     {
-        true => head.body(()).map(|built| AGENT.run(configured(&AGENT, built, limits))),
-        false => head.body(request.body.as_str()).map(|built| AGENT.run(configured(&AGENT, built, limits))),
+        true => agent.run(configured(agent, head.body(()).map_err(invalid)?, limits)?),
+        false => agent.run(configured(agent, head.body(request.body.as_str()).map_err(invalid)?, limits)?),
     };
-    let response = sent.map_err(|fault| format!("the request is not valid HTTP: {fault}"))?.map_err(describe)?;
+    let response = sent.map_err(describe)?;
     exchange.status = Some(response.status().as_u16());
     for (name, value) in response.headers() {
         let joined = exchange.response_headers.entry(name.to_string()).or_default();
-        joined.extend([if joined.is_empty() { "" } else { ", " }, &text_of(value.as_bytes())]);
+        // HTTP's own charset for a header is Latin-1, which loses no byte.
+        let text = std::str::from_utf8(value.as_bytes()).map_or_else(|_| decode_latin1(value.as_bytes()), Into::into);
+        joined.extend([if joined.is_empty() { "" } else { ", " }, &text]);
     }
-    let (mut body, mut chunk) = (response.into_body().into_reader(), [0; 16 * 1024]);
+    let body = body::inflated(&exchange.response_headers, BufReader::new(response.into_body().into_reader()));
+    let (mut body, mut chunk) = (body.map_err(|cause| describe(cause.into()))?, [0; 16 * 1024]);
     loop {
         let count = body.read(&mut chunk).map_err(|cause| describe(cause.into()))?;
         received.extend(&chunk[..count]);
+        let line_end = chunk[..count].iter().rposition(|byte| b"\r\n".contains(byte));
         if received.len() > limits.bytes {
             received.truncate(limits.bytes);
             return Err(format!("{OVERSIZED} {} bytes", limits.bytes));
-        } else if count == 0
-            || until.is_some_and(|enough| chunk[..count].contains(&b'\n') && enough(&String::from_utf8_lossy(received)))
-        {
+        } else if count == 0 {
             return Ok(());
+        } else if let Some((enough, at)) = until.zip(line_end) {
+            // What follows the line may stop inside a character.
+            let lines = received.len() - count + at + 1;
+            if enough(&String::from_utf8_lossy(&received[..lines])) {
+                received.truncate(lines);
+                return Ok(());
+            }
         }
     }
+}
+
+/// With no pool, each exchange is one connection, and none can fail for having gone stale.
+fn agent(url: &str) -> Result<&'static Agent, String> {
+    fn with(tls: TlsConfig) -> Agent {
+        let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).max_idle_connections(0);
+        let config = config.tls_config(tls).allow_non_standard_methods(true);
+        config.input_buffer_size(80 * 1024).output_buffer_size(32 * 1024).build().into()
+    }
+    static PLAIN: LazyLock<Agent> = LazyLock::new(|| with(route::tls().unwrap_or_else(|_| route::usual_tls())));
+    static SECURE: LazyLock<Result<Agent, String>> = LazyLock::new(|| route::tls().map(with));
+    if url.starts_with("https:") { SECURE.as_ref().map_err(String::clone) } else { Ok(&PLAIN) }
 }
 
 fn configured<B: ureq::AsSendBody>(
     agent: &Agent,
     request: ureq::http::Request<B>,
     limits: Limits,
-) -> ureq::http::Request<B> {
-    let host = request.uri().host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-    let config = agent.configure_request(request).timeout_global(Some(limits.timeout));
-    if is_local { config.proxy(None).build() } else { config.build() }
+) -> Result<ureq::http::Request<B>, String> {
+    let proxy = route::proxy(request.uri(), route::variable).map(|url| {
+        plumbline::tooling::secrets::conceal_among(std::slice::from_ref(&url));
+        ureq::Proxy::new(&url).map_err(|fault| format!("the proxy {url} cannot be used: {fault}"))
+    });
+    Ok(agent.configure_request(request).timeout_global(Some(limits.timeout)).proxy(proxy.transpose()?).build())
 }
 
 pub(crate) fn is_oversized(exchange: &Exchange) -> bool {
     exchange.error.as_ref().is_some_and(|error| error.starts_with(OVERSIZED))
-}
-
-/// UTF-8 as it is, and any other byte as in `<FF>`.
-pub fn text_of(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|byte| format!("<{byte:02X}>")));
-    }
-    text
 }
 
 /// Text as one segment of a path, or one value of a query.

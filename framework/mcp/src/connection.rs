@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use plumbline::report::Exchange;
 use plumbline::suite::{LoadedSuite, Stop, Subject};
 use plumbline::tooling::{Aim, Dialogue, Heard, Url};
-use plumbline_http::tooling::{now, text_of};
+use plumbline_http::tooling::{NOT_TEXT, now, text_of};
 use plumbline_http::{Client, Request, Response};
 use serde_json::{Value, json};
 
@@ -161,12 +161,12 @@ impl<'s, 'a> Connection<'s, 'a> {
         while listens && reply.is_none() && exchange.error.is_none() {
             match process.listen(deadline, LINE_BYTES) {
                 Heard::Line(line) if exchange.response.len() < TRANSCRIPT_BYTES => {
-                    let line = text_of(&line);
+                    exchange.response.extend([&text_of(&line), "\n"]);
+                    let line = String::from_utf8(line).unwrap_or_else(|_| NOT_TEXT.to_owned());
                     reply = serde_json::from_str(&line)
                         .ok()
                         .filter(|heard| message.is_some() && message::is_reply(heard))
                         .map(Reply);
-                    exchange.response.extend([&line, "\n"]);
                     self.heard.push(line);
                 }
                 Heard::Line(_) | Heard::Flood => exchange.error = Some("the server flooded its stdout".to_owned()),

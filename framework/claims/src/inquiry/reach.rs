@@ -7,7 +7,7 @@ use std::time::Instant;
 use plumbline::report::Exchange;
 use plumbline::suite::{Stop, Subject};
 use plumbline::tooling::Url;
-use plumbline_http::tooling::{Courier, Limits, credential, wait_before_retry};
+use plumbline_http::tooling::{Courier, Limits, text_in, wait_before_retry};
 use plumbline_http::{Request, Response};
 use plumbline_mcp_protocol::Reply;
 use plumbline_mcp_protocol::tooling::{self as mcp, Peer, Session};
@@ -115,7 +115,9 @@ impl Inquiry<'_, '_> {
             // The base may be written as the endpoint is, path and all.
             Way::Live(Some(base)) => {
                 let path = Url::split(url).path;
-                format!("{}{path}", base.strip_suffix(path.trim_end_matches('/')).unwrap_or(base))
+                let origin = base.strip_suffix(path.trim_end_matches('/')).unwrap_or(base);
+                let is_retyped = origin != base && self.subject.base_ends_in_slash();
+                if is_retyped { format!("{base}/") } else { format!("{origin}{path}") }
             }
             _ => url.clone(),
         })
@@ -151,9 +153,6 @@ impl Inquiry<'_, '_> {
             let secret = header.env.as_ref().map(|variable| self.subject.secret(variable)).transpose()?;
             request = request.header(name, header.text.clone() + &secret.unwrap_or_default());
         }
-        if let Some(secret) = credential(&request.headers) {
-            self.subject.conceal(secret);
-        }
         let (limits, by_mcp) =
             (Limits { timeout: self.subject.timeout(), bytes: RESPONSE_BYTES }, request.method == "POST");
         let courier = self.state.courier.as_mut().ok_or_else(|| Stop::unverifiable("the run has no budget"))?;
@@ -162,7 +161,7 @@ impl Inquiry<'_, '_> {
         let is_read = |last: &Arc<Exchange>| {
             !by_mcp
                 || request.body.contains("\"tools/")
-                    && Reply::in_body(&last.response).is_some_and(|reply| !reply.is_refusal())
+                    && Reply::in_body(text_in(last)).is_some_and(|reply| !reply.is_refusal())
         };
         if attempts
             .last()
@@ -231,6 +230,6 @@ fn reply_to(exchange: &Exchange) -> Result<Reply, Stop> {
         return Err(inconclusive(status));
     }
     let asked: Value = serde_json::from_str(&exchange.body).unwrap_or_default();
-    let reply = Reply::in_body(&exchange.response).filter(|reply| reply.0["id"] == asked["id"]);
+    let reply = Reply::in_body(text_in(exchange)).filter(|reply| reply.0["id"] == asked["id"]);
     reply.ok_or_else(|| Stop::unverifiable("the response holds no JSON-RPC reply to the request"))
 }

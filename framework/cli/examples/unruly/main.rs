@@ -65,7 +65,8 @@ impl Caller for Counter {
 }
 
 plumbline::bind_all!(|| {
-    let baseline = std::path::absolute("baseline.json").unwrap_or_default();
+    let baseline = std::env::var("UNRULY_BASELINE")
+        .map_or_else(|_| std::path::absolute("baseline.json").unwrap_or_default(), Into::into);
     let names = std::env::var("UNRULY_NAMES").unwrap_or_else(|_| "unruly".to_owned());
     names
         .split_whitespace()

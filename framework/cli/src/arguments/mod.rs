@@ -192,10 +192,10 @@ pub struct Run {
     #[command(flatten)]
     pub engine: Engine,
     /// Run only the cases whose id matches; `*` is any text (repeatable)
-    #[arg(long, value_name = "GLOB", help_heading = RUNNING)]
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true, help_heading = RUNNING)]
     pub only: Vec<String>,
     /// Leave out the cases whose id matches (repeatable)
-    #[arg(long, value_name = "GLOB", help_heading = RUNNING)]
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true, help_heading = RUNNING)]
     pub skip: Vec<String>,
     /// Run only the cases that have one of these tags (repeatable)
     #[arg(long, value_name = "TAG", help_heading = RUNNING)]
@@ -321,6 +321,9 @@ pub struct WayIn {
     /// A server to start for each case; it gets a free port as PORT, and for {port} in CMD
     #[arg(long, value_name = "CMD", group = "way", help_heading = WAY_IN)]
     pub start: Option<String>,
+    /// With --start: wait until a GET of this path succeeds [default: until the server listens, and gives no 503]
+    #[arg(long, value_name = "PATH", requires = "start", help_heading = WAY_IN)]
+    pub ready: Option<String>,
     /// The seam that the command serves [default: the first that the suite uses]
     #[arg(long, value_enum, help_heading = WAY_IN)]
     pub seam: Option<SeamName>,

@@ -86,7 +86,7 @@ fn fetch(courier: &mut Courier, page: &Url) -> Result<Exchange, String> {
     let exchange = attempts.pop().filter(|_| !ran_out).ok_or("the budget of requests is used up")?;
     match (&exchange.error, exchange.status.unwrap_or_default()) {
         (Some(error), _) => Err(error.clone()),
-        (None, 200) if exchange.not_utf8 => Err("the page is not UTF-8".to_owned()),
+        (None, 200) if exchange.not_utf8 => Err("the page is not UTF-8, nor in a charset that it declares".to_owned()),
         (None, 200) => Ok(exchange),
         (None, status @ 300..400) => Err(format!("the status is {status}, a redirect, which is never followed")),
         (None, status) => Err(format!("the status is {status}")),

@@ -1,5 +1,7 @@
 //! `plumbline coverage`.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use plumbline::suite::{Clause, Level};
 use plumbline::tooling::escape::line;
@@ -29,15 +31,15 @@ pub fn coverage(catalog: &Catalog, arguments: &arguments::Audit, with_audit: boo
     let with_audit = with_audit && !Mutant::all(&suite, &catalog.registered)?.is_empty();
     let audit = with_audit.then(|| super::audit::perform(catalog, &suite, arguments)).transpose()?;
     let audited = audit.as_ref().map(|audit| &audit.mutants).filter(|mutants| !mutants.is_empty());
+    let mut citing: HashMap<&str, Vec<&str>> = HashMap::new();
+    for case in suite.cases() {
+        case.clauses.iter().for_each(|clause| citing.entry(clause).or_default().push(&case.id));
+    }
+    citing.values_mut().for_each(Vec::dedup);
     let covered: Vec<_> = (suite.definition().clauses.iter())
         .map(|clause| Covered {
             clause,
-            cases: suite
-                .cases()
-                .iter()
-                .filter(|case| case.clauses.contains(&clause.id))
-                .map(|case| case.id.as_str())
-                .collect(),
+            cases: citing.remove(clause.id.as_str()).unwrap_or_default(),
             mutants: audited
                 .map(|mutants| mutants.iter().filter(|mutant| mutant.breaks.as_ref() == Some(&clause.id)).collect()),
         })

@@ -54,6 +54,13 @@ pub fn diff(old: &Path, new: &Path, as_json: bool) -> Result<ExitCode> {
     }
     pairs.extend(old.iter().filter(|run| !new.iter().any(|other| is_pair(run, other))).map(|run| (Some(run), None)));
 
+    if !pairs.iter().any(|(before, after)| before.zip(*after).is_some_and(|(before, after)| overlap(before, after))) {
+        let help = "name two runs of the same cases, with the same selection and shard";
+        return Err(
+            Error::new("the reports have no case in common that either ran, so nothing was compared", help).into()
+        );
+    }
+
     let (mut regressed, mut compared) = (false, Vec::new());
     for (before, after) in pairs {
         let [old_title, new_title] = [before, after].map(|run| run.map_or_else(|| "(no run)".to_owned(), Run::title));
@@ -67,6 +74,14 @@ pub fn diff(old: &Path, new: &Path, as_json: bool) -> Result<ExitCode> {
         output::json(&json!({ "runs": compared }));
     }
     Ok(super::exit_code(!regressed))
+}
+
+fn overlap(old: &Run, new: &Run) -> bool {
+    let before: HashMap<_, _> =
+        old.cases.iter().filter(|case| case.selected()).map(|case| (&case.id, case.status)).collect();
+    let mut common =
+        new.cases.iter().filter(|case| case.selected()).filter_map(|case| Some([*before.get(&case.id)?, case.status]));
+    common.any(|statuses| statuses != [Status::Skip; 2])
 }
 
 fn compare<'a>(old: &'a [CaseResult], new: &'a [CaseResult]) -> BTreeMap<Change, Vec<Difference<'a>>> {

@@ -19,7 +19,6 @@ mod run;
 mod schema;
 mod suite;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -34,7 +33,15 @@ use plumbline::report::Report;
 pub fn dispatch() -> Result<ExitCode> {
     let catalog = Catalog::new()?;
     let declared = || catalog.options().into_iter();
-    let matches = parser(&catalog).get_matches();
+    let matches = match parser(&catalog).try_get_matches() {
+        Ok(matches) => matches,
+        // Such an error repeats a word of the command line, which may be a secret.
+        Err(fault) if fault.use_stderr() => {
+            plumbline::tooling::tell(fault.render().ansi().to_string().trim_end());
+            return Ok(ExitCode::from(crate::INVALID));
+        }
+        Err(help) => help.exit(),
+    };
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match Cli::from_arg_matches(&matches)?.command {
         Command::Run(run) => {
@@ -58,7 +65,7 @@ pub fn dispatch() -> Result<ExitCode> {
                 later.any(|word| files.iter().any(|file| file.as_os_str() == word))
             };
             crate::destinations::check_json_took_no_input(outputs.json.as_deref(), comes_before_an_input)?;
-            let renderer = Renderer::new(outputs, &[], files.iter().map(PathBuf::as_path))?;
+            let renderer = Renderer::new(outputs, &[], files.clone())?;
             let report = Report::merge(files.iter().map(|file| Report::read(file)).collect::<Result<_, _>>()?)?;
             renderer.render(&report, &catalog, &[])
         }

@@ -1,6 +1,6 @@
 //! `plumbline run`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -8,7 +8,7 @@ use plumbline::Error;
 use plumbline::report::{Report, Unavailable};
 use plumbline::suite::{LoadedSuite, Options};
 use plumbline::tooling::escape::{line, shell_word};
-use plumbline::tooling::{BaselineSource, Hints, Planned, Settings, Target, read_skip_list};
+use plumbline::tooling::{BaselineSource, Hints, Planned, Settings, Target, read_skip_list, secrets};
 
 use crate::catalog::Catalog;
 use crate::render::Renderer;
@@ -30,10 +30,9 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
         .into());
     }
     let mut suites = names.iter().map(|name| catalog.load(name, options)).collect::<Result<Vec<_>, _>>()?;
-    let (baseline, blessed) =
-        if arguments.bless { (None, arguments.baseline.clone()) } else { (arguments.baseline.as_deref(), None) };
-    let named = arguments.suite.iter().filter(|name| catalog.bundled(name).is_err()).map(Path::new);
-    let renderer = Renderer::new(outputs(arguments, catalog, &suites[0])?, blessed.as_slice(), named.chain(baseline))?;
+    let blessed = arguments.baseline.clone().filter(|_| arguments.bless);
+    let renderer =
+        Renderer::new(outputs(arguments, catalog, &suites[0])?, blessed.as_slice(), inputs(arguments, &suites[0]))?;
     suites
         .iter_mut()
         .for_each(|suite| renderer.sources().iter().for_each(|sources| sources.withhold_lost_quotes(suite)));
@@ -43,7 +42,7 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
     // Everything is checked and planned before anything runs, so bad input wastes no time.
     let (mut planned, mut unavailable) = (Vec::new(), Vec::new());
     for (name, suite) in names.iter().zip(&suites) {
-        let bundled = || catalog.bindings(&suite.definition().name);
+        let bundled = || catalog.bindings(&suite.definition().name).filter(|binding| suite.is_bound_by(binding));
         let targets = if arguments.all_bindings && bundled().next().is_some() {
             unavailable.extend(bundled().filter_map(Unavailable::of));
             bundled().filter(|binding| binding.unavailable_because().is_none()).cloned().map(Target::Binding).collect()
@@ -77,6 +76,18 @@ pub fn run(catalog: &Catalog, arguments: &arguments::Run, options: &Options) -> 
     renderer.render(&report, catalog, &suites)
 }
 
+/// The files that a run reads, and the folders in which it must write nothing.
+fn inputs(arguments: &arguments::Run, suite: &LoadedSuite) -> Vec<PathBuf> {
+    let arguments::WayIn { adapter, command, start, .. } = &arguments.way_in;
+    let is_own = suite.folder().is_some() || arguments.suite.as_ref().is_some_and(|name| Path::new(name).is_file());
+    let options = suite.options().map(|(_, value)| value);
+    let lines = [adapter, command, start].into_iter().flatten().map(String::as_str).chain(options);
+    let replayed = suite.options().filter(|(option, _)| option.name == "replay").map(|(_, folder)| folder);
+    let named = arguments.suite.as_deref().filter(|_| is_own).into_iter().chain(replayed).map(PathBuf::from);
+    let lists = arguments.baseline.iter().filter(|_| !arguments.bless).chain(&arguments.skip_list).cloned();
+    named.chain(lists).chain(lines.flat_map(destinations::files_named_in)).chain(suite.corpus_files()).collect()
+}
+
 /// Requests to somebody's service are not to be wasted, so their report is kept unless the user says otherwise.
 fn outputs(arguments: &arguments::Run, catalog: &Catalog, suite: &LoadedSuite) -> Result<arguments::Outputs, Error> {
     let mut outputs = arguments.outputs.clone();
@@ -99,16 +110,14 @@ fn settings(arguments: &arguments::Run, name: &str, suite: &LoadedSuite, target:
     let baseline = match (&arguments.baseline, target) {
         (Some(path), _) => BaselineSource::Named(path.clone()),
         // A suite's options may give it other cases than the bundled baseline knows.
-        (None, Target::Binding(binding))
-            if suite.options().next().is_none() && binding.suite().name() == suite.definition().name =>
-        {
+        (None, Target::Binding(binding)) if suite.options().next().is_none() && suite.is_bound_by(binding) => {
             plumbline_bindings::baseline(binding)
         }
         (None, _) => BaselineSource::None,
     };
     let mut command = format!("plumbline run {}", shell_word(name));
     let mut flag = |flag: &str, value: Option<String>| {
-        command.extend(value.map(|value| format!(" --{flag} {}", shell_word(&value))))
+        command.extend(value.map(|value| format!(" --{flag} {}", shell_word(&secrets::redact(&value)))))
     };
     let way_in = &arguments.way_in;
     if let Target::Binding(binding) = target {
@@ -118,6 +127,7 @@ fn settings(arguments: &arguments::Run, name: &str, suite: &LoadedSuite, target:
     flag("command", way_in.command.clone());
     flag("base", way_in.base.clone());
     flag("start", way_in.start.clone());
+    flag("ready", way_in.ready.clone());
     flag("seam", way_in.seam.map(|seam| plumbline::suite::Seam::from(seam).to_string()));
     way_in.capability.iter().for_each(|capability| flag("capability", Some(capability.clone())));
     flag("reject-exit", way_in.reject_exit.map(|code| code.to_string()));
@@ -125,10 +135,12 @@ fn settings(arguments: &arguments::Run, name: &str, suite: &LoadedSuite, target:
     flag("profile", arguments.engine.profile.clone());
     flag("timeout", arguments.engine.timeout.map(|timeout| timeout.as_secs_f64().to_string()));
     flag("baseline", arguments.baseline.as_ref().map(|path| path.display().to_string()));
+    flag("sources", arguments.outputs.sources.as_ref().map(|path| path.display().to_string()));
+    flag("name", arguments.name.clone());
     // A secret stays out, to be given through its variable; a rerun must not replace a recording.
     for (option, value) in suite.options().filter(|(option, _)| !option.is_secret && option.name != "record") {
         command += &format!(" --{}", option.name);
-        command.extend((!option.value.is_empty()).then(|| format!(" {}", shell_word(value))));
+        command.extend((!option.value.is_empty()).then(|| format!(" {}", shell_word(&secrets::redact(value)))));
     }
     let file = if matches!(baseline, BaselineSource::None | BaselineSource::Embedded(..)) {
         // The suite's own folder may hold no file that its manifest does not pin.

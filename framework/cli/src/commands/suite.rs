@@ -66,7 +66,7 @@ impl Host for Lender<'_> {
     }
 
     fn check_destination(&self, file: &Path, inputs: &[&Path]) -> Result<(), Error> {
-        tooling::check_writable(file)?;
+        tooling::check_output(file, false)?;
         crate::destinations::check([&file.to_owned()], inputs.iter().copied())
     }
 

@@ -31,21 +31,26 @@ pub struct Renderer {
 
 impl Renderer {
     /// The command also writes `others`, and must not write over `inputs`.
-    pub fn new<'a>(outputs: Outputs, others: &[PathBuf], inputs: impl Iterator<Item = &'a Path>) -> Result<Self> {
+    pub fn new(outputs: Outputs, others: &[PathBuf], mut inputs: Vec<PathBuf>) -> Result<Self> {
         let files: Vec<_> = [&outputs.json, &outputs.junit, &outputs.markdown, &outputs.html, &outputs.badge]
             .into_iter()
             .flatten()
             .collect();
-        let inputs: Vec<_> = inputs.map(Path::to_owned).chain(outputs.audit.clone()).collect();
-        destinations::check(files.iter().copied().chain(others), inputs.iter().map(PathBuf::as_path))?;
-        for file in files {
-            if file == Path::new(STDOUT) { output::reserve_stdout() } else { tooling::check_writable(file)? }
-        }
         let extras = site::Extras {
             history: outputs.history.as_deref().map(History::from_folder).transpose()?,
             audits: outputs.audit.iter().map(|file| site::read_audit(file)).collect::<Result<_, _>>()?,
             sources: outputs.sources.as_deref().map(Sources::read).transpose()?,
         };
+        inputs.extend(outputs.audit.clone());
+        inputs.extend(extras.sources.iter().flat_map(|sources| sources.files.clone()));
+        inputs.extend(extras.history.iter().flat_map(|history| history.files.clone()));
+        destinations::check(files.iter().copied().chain(others), inputs.iter().map(PathBuf::as_path))?;
+        for file in files {
+            match file == Path::new(STDOUT) || tooling::is_stdout(file) {
+                true => output::reserve_stdout(),
+                false => tooling::check_output(file, outputs.json.as_ref() == Some(file))?,
+            }
+        }
         Ok(Self { summary: outputs.github.then(github::summary_file).transpose()?, outputs, extras })
     }
 
@@ -64,17 +69,23 @@ impl Renderer {
             (html, &|| site::render(report, &self.extras, catalog, suites)),
             (badge, &|| Ok(badge::render(report))),
         ];
-        for (file, render) in renderings {
-            match file {
-                Some(file) if file == Path::new(STDOUT) => output::data(render()?.as_bytes()),
-                Some(file) => tooling::write(file, render()?.as_bytes())?,
-                None => {}
+        let write = |file: &Path, text: String| {
+            if file != Path::new(STDOUT) {
+                return tooling::write(file, text.as_bytes());
             }
-        }
+            output::data(text.as_bytes());
+            Ok(())
+        };
+        // One output that cannot be written must not cost the run its others.
+        let mut written: Vec<Result<()>> = renderings
+            .iter()
+            .filter_map(|(file, render)| file.as_ref().map(|file| Ok(write(file, render()?)?)))
+            .collect();
         if let Some(summary) = &self.summary {
             github::annotations(report).iter().for_each(|annotation| output::say(annotation));
-            github::append_summary(summary, report)?;
+            written.push(github::append_summary(summary, report).map_err(Into::into));
         }
+        written.into_iter().collect::<Result<()>>()?;
         Ok(ExitCode::from(report.verdict.exit_code()))
     }
 }

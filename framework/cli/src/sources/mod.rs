@@ -5,13 +5,14 @@ mod boundary;
 mod html;
 mod markdown;
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use blocks::{Block, words};
 use plumbline::Error;
 use plumbline::report::Obstacle;
 use plumbline::suite::{Clause, LoadedSuite};
-use plumbline::tooling;
+use plumbline::tooling::{self, Url};
 use serde::{Deserialize, Serialize};
 
 pub const MANIFEST: &str = "sources.json";
@@ -78,6 +79,8 @@ impl Manifest {
 pub struct Sources {
     pub documents: Vec<Document>,
     missed: Vec<Missed>,
+    /// Those that were read.
+    pub files: Vec<PathBuf>,
 }
 
 pub struct Document {
@@ -109,11 +112,12 @@ pub struct Page<'a> {
 impl Sources {
     /// A capture, or else any folder of Markdown and HTML.
     pub fn read(folder: &Path) -> Result<Self, Error> {
-        let (mut sources, manifest) = (Self { documents: Vec::new(), missed: Vec::new() }, folder.join(MANIFEST));
+        let (mut sources, manifest) =
+            (Self { documents: Vec::new(), missed: Vec::new(), files: Vec::new() }, folder.join(MANIFEST));
         if manifest.exists() {
             let Manifest { documents, missed, .. } =
                 tooling::Document::new(&manifest.display().to_string(), &tooling::read(&manifest)?)?.parse(FORMAT)?;
-            sources.missed = missed;
+            (sources.missed, sources.files) = (missed, vec![manifest]);
             for Captured { id, url, format, file, sha256, .. } in documents {
                 let refuse = |message: &str| {
                     Error::new(message, "restore it, or capture again").at(folder.join(&file).display())
@@ -123,6 +127,7 @@ impl Sources {
                 let bytes = Some(tooling::read(&folder.join(&file))?).filter(|bytes| tooling::sha256(bytes) == sha256);
                 let bytes = bytes
                     .ok_or_else(|| refuse("the page has changed since it was captured, if only in its line endings"))?;
+                sources.files.push(folder.join(&file));
                 sources.documents.push(Document::new(id, url, format, tooling::Document::new(&file, &bytes)?.text()));
             }
         } else {
@@ -159,6 +164,7 @@ impl Sources {
             let (name, bytes) = (entry.path().display().to_string(), tooling::read(&entry.path())?);
             let id = Some(id_of(&path)).filter(|id| !self.documents.iter().any(|other| other.id == *id));
             let id = id.unwrap_or_else(|| format!("{}-{}", id_of(&path), self.documents.len()));
+            self.files.push(entry.path());
             self.documents.push(Document::new(id, path, format, tooling::Document::new(&name, &bytes)?.text()));
         }
         Ok(())
@@ -182,34 +188,39 @@ impl Sources {
     /// Each clause whose quote cannot be found in the source that it cites, and why.
     pub fn lost_quotes(&self, clauses: &[Clause]) -> Vec<(String, String)> {
         let lost = clauses.iter().filter_map(|clause| {
-            let quote = words(clause.quote.as_ref()?);
-            let cited: Vec<_> = self
-                .documents
-                .iter()
-                .filter(|document| clause.source.is_some() && is_cited(&document.place, clause))
-                .collect();
-            let why = match self.missed.iter().any(|missed| clause.source.is_some() && is_cited(&missed.url, clause)) {
+            let (source, quote) = (clause.source.as_ref()?, clause.quote.as_deref().map(words).unwrap_or_default());
+            let cited: Vec<_> = self.documents.iter().filter(|document| is_cited(&document.place, clause)).collect();
+            let why = match self.missed.iter().any(|missed| is_cited(&missed.url, clause)) {
                 _ if cited.iter().any(|document| document.whole.iter().any(|text| text.contains(&quote))) => {
                     return None;
                 }
                 true => "its source could not be captured".to_owned(),
-                false => format!("its quote is no longer in {}", cited.first()?.place),
+                false => match cited.first() {
+                    Some(document) => format!("its quote is no longer in {}", document.place),
+                    None => {
+                        self.would_have(source).then(|| format!("its source {source} is not among the documents"))?
+                    }
+                },
             };
             Some((clause.id.clone(), why))
         });
         lost.collect()
     }
 
-    /// A claim that its source no longer makes is not worth testing. One whose source is not among these is left alone.
+    /// A capture speaks for its own site, and a plain folder for every source.
+    fn would_have(&self, source: &str) -> bool {
+        let is_its_site = |place: &str| !place.contains("://") || Url::split(place).origin == Url::split(source).origin;
+        self.documents.iter().any(|document| is_its_site(&document.place))
+    }
+
+    /// A claim that its source no longer makes is not worth testing.
     pub fn withhold_lost_quotes(&self, suite: &mut LoadedSuite) {
-        for (clause, why) in self.lost_quotes(&suite.definition().clauses) {
-            let cases: Vec<_> = suite
-                .cases()
-                .iter()
-                .filter(|case| case.clauses.contains(&clause) && case.unavailable.is_none())
-                .map(|case| case.id.clone())
-                .collect();
-            cases.iter().for_each(|case| suite.withhold(case, Obstacle::Source, why.clone()));
+        let lost: HashMap<_, _> = self.lost_quotes(&suite.definition().clauses).into_iter().collect();
+        let testable = suite.cases().iter().filter(|case| case.unavailable.is_none());
+        let withheld =
+            testable.filter_map(|case| Some((case.id.clone(), case.clauses.iter().find_map(|id| lost.get(id))?)));
+        for (case, why) in withheld.collect::<Vec<_>>() {
+            suite.withhold(&case, Obstacle::Source, why.clone());
         }
     }
 }

@@ -62,7 +62,7 @@ fn an_empty_or_invalid_history_is_no_success() {
         (index((0..367).map(entry).collect()), "unavailable", 3),
         (index(vec![entry(1), entry(1)]), "unavailable", 3),
         (index(vec![with(entry(1), json!({ "measuredAt": "today" }))]), "unavailable", 3),
-        (reply(200, "", " ".repeat(4_000_001)), "unavailable", 3),
+        (reply(200, "", " ".repeat(100)), "unavailable", 3),
         (reply(302, "location: /x\r\n", ""), "unavailable", 3),
         (index(Vec::new()), "empty", 3),
         (reply(404, "", ""), "empty", 3),

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 use crate::servers::*;
 use crate::support::*;
 
-fn http(requests: Value) -> Value {
+pub fn http(requests: Value) -> Value {
     json!({ "id": "h", "clauses": ["U-1"], "seam": "http", "requests": requests })
 }
 
-fn get(expect: Value) -> Value {
+pub fn get(expect: Value) -> Value {
     json!({ "method": "GET", "path": "/", "expect": with(json!({ "status": 200 }), expect) })
 }
 

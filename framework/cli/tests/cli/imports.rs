@@ -223,6 +223,19 @@ fn an_authors_slips_are_told_from_the_corpuss_faults() {
 }
 
 #[test]
+fn neither_a_listed_file_nor_an_answer_under_another_name_is_dropped_in_silence() {
+    let case = json!({ "id": "${@name}", "input": "${@content}", "expect": { "output": "${out}" } });
+    let import = json!({ "files": "*_in.a", "beside": { "out": "${@name|before _in}_out.txt" }, "case": case });
+    let files = [("x_in.a", ""), ("x_out.txt", ""), ("y_in.b", ""), ("y_out.txt", ""), ("all", "x_in.a\ny_in.b\n")];
+    let lock = |changes| {
+        unlocked(json!({}), with(import.clone(), changes), &files).plumbline(&["lock", "suite", "--corpus", "corpus"])
+    };
+    lock(json!({})).refuses(&["y_out.txt", "paired with is missing"]);
+    lock(json!({ "list": "all" })).refuses(&["`y_in.b`, which `files` does not match"]);
+    lock(json!({ "list": "all", "files": "*_in.*" })).exits(0);
+}
+
+#[test]
 fn check_gives_the_digest_that_lock_gave_and_tells_of_another_corpus() {
     let project = paired();
     let checked = || project.plumbline(&["check", "suite", "--corpus", "corpus", "--json"]);

@@ -6,6 +6,7 @@ mod docs;
 mod examples;
 mod mcp_servers;
 mod python_runner;
+mod real_servers;
 mod site;
 
 use std::collections::BTreeSet;

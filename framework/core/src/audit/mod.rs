@@ -35,7 +35,7 @@ impl Mutant {
             let line = CommandLine::declared(&name, mutant, definition.reference.as_ref(), suite.folder());
             Some(Self { name, breaks: mutant.breaks.clone()?, target: Target::Program(line) })
         });
-        let bound = bindings.iter().filter(|binding| binding.suite.name() == definition.name).filter_map(|binding| {
+        let bound = bindings.iter().filter(|binding| suite.is_bound_by(binding)).filter_map(|binding| {
             Some(Self {
                 name: binding.name.clone(),
                 breaks: binding.breaks.clone()?,
@@ -46,7 +46,7 @@ impl Mutant {
         for mutant in &all {
             definition.known_clause(&mutant.breaks).map_err(|fault| fault.at(format!("mutant `{}`", mutant.name)))?;
         }
-        all.sort_by_key(|mutant| definition.clauses.iter().position(|clause| clause.id == mutant.breaks));
+        all.sort_by_key(|mutant| definition.index.position(&definition.clauses, &mutant.breaks));
         Ok(all)
     }
 }
@@ -82,7 +82,7 @@ impl Variant {
                 CommandLine::declared(variant.id.as_ref()?, variant, definition.reference.as_ref(), suite.folder());
             Some((variant.id.clone()?, Target::Program(line)))
         });
-        let bound = bindings.iter().filter(|binding| binding.is_variant && binding.suite.name() == definition.name);
+        let bound = bindings.iter().filter(|binding| binding.is_variant && suite.is_bound_by(binding));
         let bound = bound.map(|binding| (binding.name.clone(), Target::Binding(binding.clone())));
         let tried = declared.chain(bound).map(|(name, target)| {
             let run = Planned::new(suite, &target, settings.clone()).and_then(|planned| gate::run(planned, &|_| {}));

@@ -2,48 +2,96 @@
 
 use std::fs;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Error, Result, limits};
+use super::names::DRAFT;
+use super::{Error, Result, limits, platform};
 
 /// Reads a regular file, refusing one past the size limit before reading any of it.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
+    read_up_to(path, limits::FILE_BYTES as u64)
+}
+
+pub(crate) fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
     let unreadable = |cause| Error::io("read", path, &cause);
     let metadata = fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() {
         return Err(Error::new("not a regular file", "name a file").at(path.display()));
     }
-    if metadata.len() > limits::FILE_BYTES as u64 {
-        let message = format!("the file is past the limit of {}", limits::in_mib(limits::FILE_BYTES));
+    if metadata.len() > most {
+        let message = format!("the file is past the limit of {} MiB", most >> 20);
         return Err(Error::new(message, "split it into smaller files").at(path.display()));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     let file = fs::File::open(path).map_err(unreadable)?;
-    file.take(limits::FILE_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+    file.take(most).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
 }
 
 /// Refuses a path that [`write`] could never fill, so that no run is wasted on it.
 pub fn check_writable(path: &Path) -> Result<()> {
     let blocked = path.ancestors().skip(1).any(Path::is_file);
-    if path.is_dir() || blocked || path.file_name().is_none() {
+    let written = path.to_string_lossy();
+    let names_a_folder = matches!(written.rsplit(std::path::is_separator).next(), Some("" | "." | ".."));
+    if path.is_dir() || blocked || names_a_folder {
         return Err(Error::new("cannot write a file here", "name a file inside a folder").at(path.display()));
     }
-    Ok(())
+    let target = target_of(path);
+    let folder = target.ancestors().skip(1).find(|folder| folder.is_dir()).filter(|_| !is_stream(path));
+    folder
+        .into_iter()
+        .try_for_each(|folder| draft_in(folder).map(drop))
+        .map_err(|cause| Error::io("write", path, &cause))
+}
+
+/// Whether it is another name for where stdout goes.
+pub fn is_stdout(path: &Path) -> bool {
+    platform::is_same_file(path, Path::new("/dev/stdout")) && path != Path::new("/dev/null")
+}
+
+/// Renaming over a device, a pipe, or a file that a shell has opened for us would destroy it.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    let mut links = std::iter::successors(Some(path.to_owned()), |link| fs::read_link(link).ok()).take(8);
+    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+        || links.any(|link| link.starts_with("/dev/fd") || link.starts_with("/proc/self/fd"))
+}
+
+fn target_of(path: &Path) -> PathBuf {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+}
+
+fn draft_in(folder: &Path) -> std::io::Result<tempfile::NamedTempFile> {
+    tempfile::Builder::new().prefix(DRAFT).make_in(folder, |name| fs::File::create_new(name))
+}
+
+/// Keeps other writers of the folder that holds this file waiting, until the result is dropped.
+pub fn lock_folder(file: &Path) -> Result<fs::File> {
+    let target = target_of(file);
+    let folder = target.parent().unwrap_or(&target);
+    let opened = fs::create_dir_all(folder).and_then(|()| platform::lockable(folder));
+    let opened = opened.map_err(|cause| Error::io("write", file, &cause))?;
+    // Some network file systems have no locks, which is no reason to write nothing.
+    let _ = opened.lock();
+    Ok(opened)
 }
 
 /// Replaces a file in one step: a reader, or a crash, sees the old content or the new.
 pub fn write(path: &Path, content: &[u8]) -> Result<()> {
     let unwritable = |cause| Error::io("write", path, &cause);
     let existing = fs::metadata(path).ok();
-    // Renaming over a device or a pipe, such as /dev/stdout, would destroy it.
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, content).map_err(unwritable);
+    if is_stdout(path) {
+        return std::io::stdout().write_all(content).and_then(|()| std::io::stdout().flush()).map_err(unwritable);
+    } else if is_stream(path) {
+        return fs::File::options()
+            .append(true)
+            .open(path)
+            .and_then(|mut stream| stream.write_all(content))
+            .map_err(unwritable);
     }
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let target = target_of(path);
+    let folder = target.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder).map_err(unwritable)?;
-    let mut draft = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name)).map_err(unwritable)?;
+    let mut draft = draft_in(folder).map_err(unwritable)?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions()).map_err(unwritable)?;
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::escape;
+use super::{escape, secrets};
 
 /// Input that Plumbline cannot use. The command line exits with 2 on one of these.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -78,14 +78,15 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(place) = &self.place {
-            write!(out, "{}: ", escape::line(place))?;
+            write!(out, "{}: ", escape::line(&secrets::redact(place)))?;
         }
-        let mut lines = self.message.lines();
+        let message = secrets::redact(&self.message);
+        let mut lines = message.lines();
         write!(out, "{}", escape::line(lines.next().unwrap_or_default()))?;
         for line in lines {
             write!(out, "\n  | {}", escape::line(line))?;
         }
-        write!(out, "\n  help: {}", escape::line(&self.help))
+        write!(out, "\n  help: {}", escape::line(&secrets::redact(&self.help)))
     }
 }
 

@@ -61,8 +61,8 @@ impl<'a> Document<'a> {
     /// Parses a top-level array, handing on each item with its offset.
     pub(crate) fn array<T: DeserializeOwned>(self, mut take: impl FnMut(usize, T) -> Result<()>) -> Result<()> {
         let broken = |at, what: &str| {
-            Error::new(what, "the file must be one JSON array of cases; for a case a line, name it .jsonl")
-                .at(self.place(at))
+            let help = "the file must be one JSON array of cases; for a case a line, name it .jsonl";
+            self.slip(self.line(at)).unwrap_or_else(|| Error::new(what, help).at(self.place(at)))
         };
         let mut at = self.skip_blank(0);
         if !self.text[at..].starts_with('[') {
@@ -137,7 +137,13 @@ impl<'a> Document<'a> {
         let full = fault.to_string();
         let message = full.rsplit_once(" at line ").map_or(full.as_str(), |(message, _)| message);
         let line = self.line(start) + fault.line().saturating_sub(1);
-        reword(message, fault.is_data()).at(format!("{}:{line}", self.name))
+        let slip = if fault.is_data() { None } else { self.slip(line) };
+        slip.unwrap_or_else(|| reword(message, fault.is_data()).at(format!("{}:{line}", self.name)))
+    }
+
+    /// For a file that does not parse at this line: what saving or pasting it did, if that shows.
+    pub fn slip(self, line: usize) -> Option<Error> {
+        super::slips::find(self.text, line).map(|(line, error)| error.at(format!("{}:{line}", self.name)))
     }
 }
 

@@ -2,8 +2,10 @@
 
 const MIB: usize = 1 << 20;
 
-/// One file of a suite, a baseline or a report.
+/// One file of a suite, or a baseline.
 pub(crate) const FILE_BYTES: usize = 256 * MIB;
+/// A report, which grows with a run's failures: more than a run could hold in memory to write.
+pub(crate) const REPORT_BYTES: u64 = 64 << 30;
 /// All the files of a suite together.
 pub(crate) const SUITE_BYTES: usize = 1024 * MIB;
 /// How deep a suite's folders may nest.
@@ -12,6 +14,8 @@ pub(crate) const FOLDER_DEPTH: usize = 32;
 pub(crate) const JSON_DEPTH: usize = 256;
 /// One input, expected output or actual output.
 pub(crate) const VALUE_BYTES: usize = 32 * MIB;
+/// All that one case sends and expects.
+pub(crate) const CASE_BYTES: usize = 128 * MIB;
 /// One line of the adapter protocol: room for a value of the largest size in base64.
 pub(crate) const LINE_BYTES: usize = 64 * MIB;
 /// The id of a case, clause, capability or binding.

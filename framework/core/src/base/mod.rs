@@ -10,7 +10,9 @@ pub mod json;
 pub mod limits;
 pub mod names;
 pub mod platform;
-mod redact;
+pub mod secrets;
+mod slips;
+pub(crate) mod spelling;
 pub mod url;
 #[cfg(feature = "yaml")]
 pub(crate) mod yaml;
@@ -19,7 +21,7 @@ pub use error::Error;
 pub(crate) use error::Result;
 pub(crate) use error::nearest;
 pub use glob::Globs;
-pub(crate) use redact::Redactor;
+pub(crate) use secrets::Redactor;
 
 /// In lower-case hex.
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
@@ -30,6 +32,12 @@ pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
 /// `1 case`, `2 cases`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Prints a line on stderr, less any secret. A reader that has gone away changes no verdict.
+pub fn tell(line: &str) {
+    use std::io::Write;
+    let _ = writeln!(anstream::stderr(), "{}", secrets::redact(line));
 }
 
 #[cfg(test)]

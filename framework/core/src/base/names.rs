@@ -1,6 +1,30 @@
 //! Which names and relative paths are safe on every system.
 
-use super::{Error, Result, escape, limits};
+use std::sync::LazyLock;
+
+use super::{Error, Globs, Result, escape, limits};
+
+/// What begins the name of a file that is being written.
+pub(super) const DRAFT: &str = ".plumbline-draft-";
+
+/// Whether a file manager, an editor, Python or an interrupted write left a file of this name.
+pub fn is_litter(name: &str) -> bool {
+    static LITTER: LazyLock<Globs> = LazyLock::new(|| {
+        Globs::new([
+            ".DS_Store",
+            "._*",
+            "Thumbs.db",
+            "desktop.ini",
+            "*~",
+            ".*.sw?",
+            ".#*",
+            "#*#",
+            "__pycache__",
+            ".tmp??????",
+        ])
+    });
+    name.starts_with(DRAFT) || LITTER.matches(name)
+}
 
 /// Suite and binding names become parts of trial names and of paths.
 pub fn check_name(what: &str, name: &str) -> Result<()> {

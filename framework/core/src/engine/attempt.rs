@@ -75,7 +75,7 @@ impl Conduit for Attempt<'_, '_> {
             if matches!(reply, Reply::Refused(Refusal::Error(_) | Refusal::Crashed(_))) {
                 judge::answered(reply).inspect_err(|stop| self.crash = Some(stop.clone()).filter(Stop::is_failure))?;
             }
-            self.check_leaks(reply)?;
+            judge::no_leak(&self.case.expect.forbidden, reply)?;
         }
         Ok(replies)
     }
@@ -84,8 +84,8 @@ impl Conduit for Attempt<'_, '_> {
         judge::judge(expect, reply, &self.comparisons.standard(self.case, &self.stage.suite.contents, &Symbols::new()))
     }
 
-    fn check_leaks(&self, reply: &Reply) -> Tried {
-        judge::no_leak(&self.case.expect.forbidden, reply)
+    fn check_leaks(&self, forbidden: &[String], text: &str, may_be_json: bool) -> Tried {
+        judge::no_leak_in(forbidden, "the output", text.as_bytes(), may_be_json)
     }
 
     fn restart(&mut self) {

@@ -21,7 +21,7 @@ use comparisons::Comparisons;
 pub use describe::describe_input;
 use execute::Confirmed;
 
-use crate::base::{Error, Redactor, Result, escape, limits};
+use crate::base::{Error, Result, escape, limits};
 use crate::link::target::Target;
 use crate::link::{Connector, Link};
 use crate::load;
@@ -174,6 +174,7 @@ impl<'a> Planned<'a> {
                     .as_ref()
                     .map(|corpus| CorpusInfo { digest: corpus.digest.clone(), pinned: corpus.is_pinned }),
                 clauses: definition.clauses.clone(),
+                index: Default::default(),
             },
             binding: self.binding,
             verdict: Verdict::Incomplete,
@@ -193,9 +194,7 @@ impl<'a> Planned<'a> {
             cases: results,
         };
         bench.stage.ledger.settle(&mut run);
-        let secrets = Redactor::new(
-            self.suite.steering.secrets.iter().chain(&bench.stage.ledger.secrets()).chain(&self.target.secrets()),
-        );
+        let secrets = bench.stage.ledger.secrets();
         // Before, since finishing may store the evidence; after, since it may add to the run.
         run.redact(&secrets);
         if let Some(finish) = self.suite.script.finish {

@@ -23,8 +23,9 @@ fn has_one_of(case: &Case, tags: &[String]) -> bool {
     tags.is_empty() || case.tags.iter().any(|tag| tags.contains(tag))
 }
 
-fn asked_for(settings: &Settings) -> impl Fn(&Case) -> bool {
-    let (only, skip) = (Globs::new(&settings.only), Globs::new(&settings.skip));
+fn asked_for<'a>(suite: &LoadedSuite, settings: &'a Settings) -> impl Fn(&Case) -> bool + use<'a> {
+    let is_id = |pattern: &str| suite.cases().iter().any(|case| case.id == pattern);
+    let (only, skip) = (Globs::among(&settings.only, is_id), Globs::among(&settings.skip, is_id));
     move |case| only.selects(&case.id) && !skip.matches(&case.id) && has_one_of(case, &settings.tags)
 }
 
@@ -35,7 +36,7 @@ pub(crate) fn plan(
     profile: &Profile,
     settings: &Settings,
 ) -> Vec<Option<Skip>> {
-    let (is_asked_for, in_profile) = (asked_for(settings), selector(profile));
+    let (is_asked_for, in_profile) = (asked_for(suite, settings), selector(profile));
     let step = |case: &Case| {
         let (obstacle, reason) = if !is_asked_for(case) {
             (Obstacle::Selection, "not selected".to_owned())
@@ -91,7 +92,7 @@ pub(crate) fn check_selection(suite: &LoadedSuite, profile: &Profile, settings: 
             return Err(Error::new(message, "choose another with --profile").at(format!("--only {glob}")));
         }
     }
-    let is_asked_for = asked_for(settings);
+    let is_asked_for = asked_for(suite, settings);
     if !suite.cases().iter().any(|case| is_asked_for(case) && in_profile(case)) {
         return Err(Error::new(
             format!("--only, --skip and --tag leave no case of the profile `{}`", profile.id),

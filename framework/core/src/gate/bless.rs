@@ -3,19 +3,17 @@
 use std::collections::BTreeMap;
 
 use crate::base::{Error, Globs, Result, count, disk};
-use crate::load::baseline::{destination, shown};
-use crate::model::baseline::{Baseline, Entry};
+use crate::load::baseline::{destination, open, shown};
+use crate::model::baseline::{Baseline, Entry, cause_in};
 use crate::model::report::{CaseResult, Run, Status};
 use crate::model::{Contents, Excuse, Settings};
 
-/// Records a run over an earlier baseline, writes the file, and gives what the run is now judged against.
-pub(super) fn bless(
-    earlier: Option<Baseline>,
-    run: &mut Run,
-    suite: &Contents,
-    settings: &Settings,
-) -> Result<Option<Baseline>> {
+/// Records a run over any earlier baseline, writes the file, and gives what the run is now judged against.
+pub(super) fn bless(run: &mut Run, suite: &Contents, settings: &Settings) -> Result<Option<Baseline>> {
     let path = destination(settings)?;
+    // Another shard may have blessed since this run began.
+    let _lock = disk::lock_folder(path)?;
+    let earlier = open(settings, suite)?;
     if !run.cases.iter().any(|case| matches!(case.status, Status::Pass | Status::Fail)) {
         run.warnings.push("the baseline was not written, since no case passed or failed".to_owned());
         return Ok(earlier);
@@ -94,5 +92,6 @@ fn record(result: &CaseResult, before: Option<(Status, Entry)>, new_reason: Opti
         _ => None,
     };
     let reason = before.map_or_else(|| fresh_reason.cloned().unwrap_or_default(), |before| before.reason);
-    Entry { id: result.id.clone(), reason, kind: result.kind, observed, ..Entry::default() }
+    let cause = result.reason.as_deref().filter(|_| result.status == Status::Unverifiable).map(cause_in);
+    Entry { id: result.id.clone(), reason, kind: result.kind, observed, cause, ..Entry::default() }
 }

@@ -16,7 +16,7 @@ use crate::model::report::{Report, Run};
 pub fn run(planned: Planned<'_>, progress: &(dyn Fn(usize) + Sync)) -> Result<Run> {
     let Executed { mut run, suite, settings, mut baseline } = planned.execute(progress)?;
     if settings.bless {
-        baseline = bless::bless(baseline, &mut run, suite, &settings)?;
+        baseline = bless::bless(&mut run, suite, &settings)?;
     }
     verdict::gate(&mut run, baseline.as_ref());
     Ok(run)

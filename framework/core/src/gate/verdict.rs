@@ -1,7 +1,7 @@
 //! The verdict on a run, computed here and nowhere else.
 
 use crate::base::count;
-use crate::model::baseline::{Baseline, Entry, is_hashed};
+use crate::model::baseline::{Baseline, Entry, cause_in, is_hashed};
 use crate::model::report::{BaselineInfo, CaseResult, Change, Problem, ProblemKind, Run, Status, Verdict};
 
 const NONE_PASSED: &str = "no case passed: each one that ran is a known failure, or does not gate";
@@ -38,6 +38,12 @@ pub(super) fn conclude(run: &mut Run) {
 }
 
 fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
+    let is_other = |cause: &&String| result.reason.as_deref().is_none_or(|reason| cause_in(reason) != **cause);
+    if let Some(cause) = entry.cause.as_ref().filter(|_| result.status == Status::Unverifiable).filter(is_other) {
+        result.reason =
+            result.reason.take().map(|reason| format!("{reason}; the baseline lists another cause: {cause}"));
+        return;
+    }
     let holds = match result.status {
         Status::Fail if entry.observed.is_none() => entry.kind == result.kind,
         Status::Fail => {
@@ -76,7 +82,11 @@ fn orphans(run: &Run, baseline: &Baseline) -> Option<Problem> {
     let orphans: Vec<_> =
         baseline.entries.iter().filter(|(key, _)| is_hashed(key)).map(|(_, (_, entry))| &entry.id).collect();
     let named: Vec<_> = orphans.iter().filter(|id| !is_hashed(id)).take(ORPHANS_LISTED).map(|id| id.as_str()).collect();
-    let listed = if named.is_empty() { "each passed or skipped".to_owned() } else { named.join(", ") };
+    let listed = match orphans.len() - named.len() {
+        _ if named.is_empty() => "each passed or skipped".to_owned(),
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    };
     let message = format!(
         "the baseline lists {} that the suite does not have: {listed}; to update it, with no filter or shard: {}",
         count(orphans.len(), "case"),

@@ -6,6 +6,7 @@ use libtest_mimic::Arguments;
 
 use crate::base::{Error, Result};
 use crate::load::baseline::read_skip_list;
+use crate::load::output::check_output;
 use crate::model::{Settings, parse_jobs, parse_timeout};
 
 const FLAGS_WITH_VALUES: [&str; 6] = ["--test-threads", "--logfile", "--skip", "--color", "--format", "-Z"];
@@ -85,7 +86,8 @@ pub(super) fn read() -> Result<Invocation> {
     }
     let json = variable("PLUMBLINE_JSON", text)?.map(PathBuf::from);
     let markdown = variable("PLUMBLINE_MARKDOWN", text)?.map(PathBuf::from);
-    json.iter().chain(&markdown).try_for_each(|file| crate::base::disk::check_writable(file))?;
+    json.iter().try_for_each(|file| check_output(file, true))?;
+    markdown.iter().try_for_each(|file| check_output(file, false))?;
     if json.is_some() && json == markdown {
         return Err(Error::new("PLUMBLINE_JSON names the same file", "give each its own").at("PLUMBLINE_MARKDOWN"));
     }

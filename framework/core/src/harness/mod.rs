@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use libtest_mimic::{ColorSetting, FormatSetting, Trial};
 
-use crate::base::{Error, Result, disk, escape, json};
+use crate::base::{Error, Result, disk, escape, json, tell};
 use crate::engine::Planned;
 use crate::link::target::Target;
 use crate::model::report::{CaseResult, ProblemKind, Report, Run, Unavailable};
@@ -28,7 +28,7 @@ pub fn harness_main(package: &str) -> ExitCode {
 pub fn harness_of(package: &str, wanted: fn(&Binding) -> bool) -> ExitCode {
     crate::link::worker::serve_if_worker().unwrap_or_else(|| {
         run(package, wanted).unwrap_or_else(|error| {
-            eprintln!("error: {error}");
+            tell(&format!("error: {error}"));
             ExitCode::from(2)
         })
     })
@@ -60,6 +60,10 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
     let conclusion = libtest_mimic::run(&libtest, trials);
 
     print_summaries(&runs, &libtest);
+    let shows_nothing = |run: &Run| run.problems.iter().any(|problem| problem.kind == ProblemKind::NothingRan);
+    if !conclusion.has_failed() && !runs.is_empty() && runs.iter().all(shows_nothing) {
+        tell("warning: the filter selects only cases that skip, so nothing was tested");
+    }
     // Under nextest, only the gate's process sees a whole run.
     let partial = invocation.nextest && runs.iter().any(|run| !run.selection.is_empty());
     if !runs.is_empty() && !partial {
@@ -77,7 +81,7 @@ fn write_outputs(report: &Report, invocation: &Invocation) -> Result<()> {
     invocation.markdown.iter().try_for_each(|file| disk::write(&place(file, "md"), report.to_markdown().as_bytes()))?;
     invocation.github.iter().try_for_each(|file| {
         // On stderr, which GitHub reads too, so that libtest's JSON stays whole.
-        render::github::annotations(report).iter().for_each(|annotation| eprintln!("{annotation}"));
+        render::github::annotations(report).iter().for_each(|annotation| tell(annotation));
         render::github::append_summary(file, report)
     })
 }
@@ -131,7 +135,11 @@ impl Harness<'_> {
         if any_case && chosen.contains(&false) {
             planned.narrow(filter.words(), &chosen);
         }
-        let run = gate::run(planned, &|_| {})?;
+        let mut run = gate::run(planned, &|_| {})?;
+        if run.baseline.is_none() && !binding.package.is_dir() {
+            let folder = binding.package.display();
+            run.warnings.push(format!("{folder} is not here, so no baseline was read; run the test in its package"));
+        }
         let trial = |(case, chosen): (&CaseResult, bool)| match chosen {
             true => trials::case(name(&case.id), case, &run, *nextest),
             false => trials::filtered_out(),
@@ -149,8 +157,10 @@ impl Harness<'_> {
         let profile =
             asked.profile.as_ref().map(|profile| format!("PLUMBLINE_PROFILE={} ", escape::shell_word(profile)));
         let timeout = asked.timeout.map(|timeout| format!("PLUMBLINE_TIMEOUT={} ", timeout.as_secs_f64()));
-        let cargo =
-            format!("{}{}cargo test -p {}", profile.unwrap_or_default(), timeout.unwrap_or_default(), self.package);
+        let corpus = std::env::var("PLUMBLINE_CORPUS")
+            .map(|corpus| format!("PLUMBLINE_CORPUS={} ", escape::shell_word(&corpus)));
+        let variables: String = [profile, timeout, corpus.ok()].into_iter().flatten().collect();
+        let cargo = format!("{variables}cargo test -p {}", self.package);
         let hints = Hints {
             rerun: format!("{cargo} -- --exact "),
             case_prefix: prefix.to_owned(),

@@ -2,9 +2,11 @@
 
 mod compare;
 mod diagnostics;
+mod leaks;
 mod parts;
 
 pub(crate) use compare::{Comparer, Comparison};
+pub(crate) use leaks::{no_leak, no_leak_in};
 
 use crate::base::{escape, limits, sha256_hex};
 use crate::model::report::Kind;
@@ -58,28 +60,6 @@ pub(crate) fn answered(reply: &Reply) -> Tried {
         }
         _ => Ok(()),
     }
-}
-
-pub(crate) fn no_leak(forbidden: &[String], reply: &Reply) -> Tried {
-    if forbidden.is_empty() {
-        return Ok(());
-    }
-    let places: Vec<(&str, &[u8])> = match reply {
-        Reply::Output(output) => vec![("the output", output)],
-        Reply::Value(value) => vec![("the id", value.as_bytes())],
-        Reply::Result(result) => vec![("the result", result.as_str().as_bytes())],
-        Reply::Ran(outcome) => vec![("stdout", &outcome.stdout), ("stderr", &outcome.stderr)],
-        Reply::Refused(Refusal::Rejected { message, code }) => {
-            [message].into_iter().chain(code).map(|text| ("the rejection", text.as_bytes())).collect()
-        }
-        Reply::Refused(_) | Reply::Started(_) | Reply::Stopped => Vec::new(),
-    };
-    for (place, bytes) in places {
-        if let Some(found) = forbidden.iter().find(|text| memchr::memmem::find(bytes, text.as_bytes()).is_some()) {
-            return Err(Stop::fail(Kind::Leak, format!("{place} holds the forbidden string `{found}`")));
-        }
-    }
-    Ok(())
 }
 
 fn log_of(outcome: &Outcome) -> String {

@@ -6,7 +6,7 @@ use super::child::{self, Child, Output};
 use super::launch::Launch;
 use super::wire::{self, Hello, Lines, RequestFrame};
 use super::{Connector, Fault, Link, Remains};
-use crate::base::{Redactor, escape, limits};
+use crate::base::{escape, limits, tell};
 use crate::seams::{Context, Reply, Request};
 
 /// A short timeout for requests should not fail an interpreter that is slow to start.
@@ -21,21 +21,16 @@ pub(super) struct Adapter {
     pub context: Context,
     pub is_worker: bool,
     pub timeout: Duration,
-    /// Set to print each line, less the secrets that it knows.
-    pub trace: Option<Redactor>,
+    /// Set to print each line.
+    pub trace: bool,
 }
 
 impl Connector for Adapter {
     fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
         let child = Child::spawn(&mut self.launch.command(), limits::LOG_BYTES)
             .map_err(|cause| (self.launch.unstarted(&cause), Remains::default()))?;
-        let mut link = Box::new(Process {
-            child,
-            lines: Lines::default(),
-            next_id: 1,
-            timeout: self.timeout,
-            trace: self.trace.clone(),
-        });
+        let mut link =
+            Box::new(Process { child, lines: Lines::default(), next_id: 1, timeout: self.timeout, trace: self.trace });
         let mut line = Vec::new();
         wire::write_line(&RequestFrame::hello(&self.suite.0, &self.suite.1, &self.context), &mut line);
         link.send(line);
@@ -59,13 +54,13 @@ struct Process {
     lines: Lines,
     next_id: u64,
     timeout: Duration,
-    trace: Option<Redactor>,
+    trace: bool,
 }
 
 impl Process {
     fn send(&self, lines: Vec<u8>) {
-        if let Some(secrets) = &self.trace {
-            lines.trim_ascii_end().split(|byte| *byte == b'\n').for_each(|line| trace("->", line, secrets));
+        if self.trace {
+            lines.trim_ascii_end().split(|byte| *byte == b'\n').for_each(|line| trace("->", line));
         }
         self.child.write(lines);
     }
@@ -74,8 +69,8 @@ impl Process {
         let mut deadline = None;
         loop {
             if let Some(line) = self.lines.pop() {
-                if let Some(secrets) = &self.trace {
-                    trace("<-", line, secrets);
+                if self.trace {
+                    trace("<-", line);
                 }
                 return parse(line).map_err(Fault::Protocol);
             }
@@ -139,6 +134,6 @@ impl Link for Process {
     }
 }
 
-fn trace(direction: &str, line: &[u8], secrets: &Redactor) {
-    eprintln!("{direction} {}", secrets.redact(&escape::excerpt(line, 2000)));
+fn trace(direction: &str, line: &[u8]) {
+    tell(&format!("{direction} {}", escape::excerpt(line, 2000)));
 }

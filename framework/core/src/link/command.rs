@@ -51,9 +51,11 @@ impl OneShot {
                 result.map_err(|fault| Fault::Protocol(format!("its output is not JSON ({fault}): `{shown}`")))
             }
             (Some(0), Request::Identify { .. }) => {
-                let text = String::from_utf8_lossy(&output.stdout);
+                let garbled =
+                    |_| Fault::Protocol(format!("the id is not UTF-8: `{}`", escape::excerpt(&output.stdout, 120)));
+                let text = std::str::from_utf8(&output.stdout).map_err(garbled)?;
                 let line = text.strip_suffix('\n').map(|line| line.strip_suffix('\r').unwrap_or(line));
-                Ok(Reply::Value(line.unwrap_or(&text).to_owned()))
+                Ok(Reply::Value(line.unwrap_or(text).to_owned()))
             }
             (Some(0), _) => Ok(Reply::Output(output.stdout)),
             (Some(code), _) if code == i32::from(self.reject_exit) => {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::launch::Launch;
+use super::readiness::Readiness;
 use super::{Connector, Hello, command, server};
-use crate::base::{Error, Redactor, Result};
+use crate::base::{Error, Result, secrets};
 use crate::model::{Contents, Program, Seam};
 
 const DEFAULT_REJECT_EXIT: u8 = 1;
@@ -27,7 +28,7 @@ pub struct CommandLine {
 pub(super) enum Role {
     Adapter,
     Command { seam: Option<Seam>, capabilities: Option<Vec<String>>, reject_exit: Option<u8> },
-    Server { capabilities: Vec<String> },
+    Server { capabilities: Vec<String>, ready: Option<String> },
 }
 
 impl CommandLine {
@@ -40,9 +41,10 @@ impl CommandLine {
         let like = like.unwrap_or(program);
         let capabilities = program.capabilities.clone().or_else(|| like.capabilities.clone());
         let (seam, reject_exit) = (program.seam.or(like.seam), program.reject_exit.or(like.reject_exit));
+        let ready = program.ready.clone().or_else(|| like.ready.clone());
         let (line, role) = match (&program.adapter, &program.start) {
             (Some(line), _) => (line.clone(), Role::Adapter),
-            (_, Some(line)) => (line.clone(), Role::Server { capabilities: capabilities.unwrap_or_default() }),
+            (_, Some(line)) => (line.clone(), Role::Server { capabilities: capabilities.unwrap_or_default(), ready }),
             _ => (program.command.clone().unwrap_or_default(), Role::Command { seam, capabilities, reject_exit }),
         };
         Self { line, role, name: Some(name.to_owned()), dir: dir.map(Path::to_owned) }
@@ -57,9 +59,9 @@ impl CommandLine {
         &self,
         suite: &Contents,
         timeout: Duration,
-        secrets: &Redactor,
         adapter: impl FnOnce(Launch) -> Box<dyn Connector>,
     ) -> Result<Box<dyn Connector>> {
+        secrets::conceal_among(std::slice::from_ref(&self.line));
         let launch = Launch::parse(&self.line, self.dir.as_deref())?;
         let hello = |seam, capabilities| Hello {
             capabilities,
@@ -68,11 +70,12 @@ impl CommandLine {
         };
         Ok(match &self.role {
             Role::Adapter => adapter(launch),
-            Role::Server { capabilities } => {
+            Role::Server { capabilities, ready } => {
                 let capabilities = suite.definition.assumed_capabilities().chain(capabilities.iter().cloned());
                 let hello = hello(Seam::Service, Some(capabilities.collect()));
+                let readiness = Readiness::of(ready.as_deref())?;
                 let minimal_environment = suite.definition.minimal_environment;
-                Box::new(server::Starter { launch, hello, timeout, minimal_environment }.tried_once(secrets)?)
+                Box::new(server::Starter { launch, hello, timeout, minimal_environment, readiness }.tried_once()?)
             }
             Role::Command { reject_exit: Some(0), .. } => {
                 let message = "exit code 0 means success, so it cannot mean a rejection";

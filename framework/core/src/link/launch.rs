@@ -25,7 +25,8 @@ pub(super) struct Launch {
 impl Launch {
     /// Splits a command line as a shell splits words.
     pub fn parse(line: &str, dir: Option<&Path>) -> Result<Self> {
-        let unbalanced = || Error::new(format!("cannot split `{line}` into words"), "close its quotes");
+        // Where the words are not known, neither are the secrets among them.
+        let unbalanced = || Error::new("cannot split the command into words", "close its quotes");
         Self::new(&platform::split_words(line).ok_or_else(unbalanced)?, dir)
     }
 
@@ -38,6 +39,7 @@ impl Launch {
             .and_then(|dir| which::which_in(path, std::env::var_os("PATH"), dir).ok())
             .and_then(|found| std::path::absolute(found).ok());
         let help = "install it, or give its path; a script needs its interpreter first, and no shell reads the command";
+        let help = if program.contains('=') { "to set a variable, begin the command with `env`" } else { help };
         let program = found.ok_or_else(|| Error::new(format!("cannot start `{program}`: no such executable"), help))?;
         // A relative path would mean another file in another directory, to a program that looks itself up.
         let typed = if path.components().count() == 1 { path.into() } else { program.clone().into() };

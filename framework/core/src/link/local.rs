@@ -118,7 +118,7 @@ impl Connector for InProcess {
             }
         };
         let hello = platform::forbid_exit(|| {
-            let started = thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(serve);
+            let started = thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| platform::watch_exit(serve));
             started
                 .map_err(|cause| Fault::Unstarted(cause.to_string()))
                 .and_then(|_| greeted.recv().map_err(|_| panicked()))

@@ -7,6 +7,7 @@ pub(crate) mod command_line;
 pub(crate) mod dialogue;
 pub(crate) mod launch;
 mod local;
+mod readiness;
 mod server;
 pub(crate) mod target;
 pub(crate) mod wire;

@@ -1,7 +1,7 @@
 //! Servers with no binding: one that is already running, and one that a command starts for each attempt.
 
 use std::collections::VecDeque;
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -10,8 +10,9 @@ use serde_json::Value;
 use super::adapter::LEAST_STARTUP;
 use super::child::{self, Child};
 use super::launch::Launch;
+use super::readiness::{Progress, Readiness};
 use super::{Connector, Fault, Hello, Link, Remains};
-use crate::base::{Error, Redactor, Result, limits};
+use crate::base::{Error, Result, limits};
 use crate::seams::{Refusal, Reply, Request};
 
 const POLL: Duration = Duration::from_millis(10);
@@ -53,19 +54,22 @@ pub(super) struct Starter {
     pub hello: Hello,
     pub timeout: Duration,
     pub minimal_environment: bool,
+    pub readiness: Readiness,
 }
 
 impl Starter {
     /// A command that never listens is bad input, and not a reason for every case to be unverifiable.
-    pub fn tried_once(self, secrets: &Redactor) -> Result<Self> {
+    pub fn tried_once(mut self) -> Result<Self> {
         let help = "it must listen on 127.0.0.1, at the port given as PORT and for {port} in its arguments";
-        match self.start(&serde_json::json!({})) {
-            Ok(_) => Ok(self),
-            Err(fault) => Err(Error::new(secrets.redact(&fault), help)),
+        let (.., warmed_up) = self.start(&serde_json::json!({})).map_err(|fault| Error::new(fault, help))?;
+        if self.readiness == Readiness::Available && !warmed_up {
+            self.readiness = Readiness::Listening;
         }
+        Ok(self)
     }
 
-    fn start(&self, options: &Value) -> std::result::Result<(String, Child), String> {
+    /// Also says whether the server listened for a while before it was ready.
+    fn start(&self, options: &Value) -> std::result::Result<(String, Child, bool), String> {
         let mut fault = String::new();
         for _ in 0..STARTS_TRIED {
             let port = free_port().map_err(|cause| format!("no port is free: {cause}"))?;
@@ -74,17 +78,27 @@ impl Starter {
             let mut server = spawned.map_err(|cause| self.launch.unstarted(&cause).to_string())?;
             server.ignore_stdout().map_err(|cause| cause.to_string())?;
             let deadline = Instant::now() + self.timeout.max(LEAST_STARTUP);
+            let (base, mut was_warming) = (format!("http://127.0.0.1:{port}"), false);
             let ended = loop {
-                match server.wait(Instant::now() + POLL) {
-                    Some(status) => break status,
-                    None if TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_ok() => {
-                        return Ok((format!("http://127.0.0.1:{port}"), server));
-                    }
-                    None if Instant::now() > deadline => {
-                        return Err(format!("the server did not listen in time\n{}", server.finish().into_log()));
-                    }
-                    None => {}
+                if let Some(status) = server.wait(Instant::now() + POLL) {
+                    break status;
                 }
+                let progress = self.readiness.probe(port);
+                let late = match (progress, &self.readiness) {
+                    (Progress::Ready, _) => return Ok((base, server, was_warming)),
+                    _ if Instant::now() <= deadline => None,
+                    (Progress::Closed, _) => Some("listen in time".to_owned()),
+                    (Progress::Warming(status), Readiness::Healthy(path)) => {
+                        let status = status.map_or_else(|| "no status".to_owned(), |status| status.to_string());
+                        Some(format!("become ready in time: GET {path} got {status}"))
+                    }
+                    // That may be all that it ever says at its root.
+                    (Progress::Warming(_), _) => return Ok((base, server, false)),
+                };
+                if let Some(late) = late {
+                    return Err(format!("the server did not {late}\n{}", server.finish().into_log()));
+                }
+                was_warming |= progress != Progress::Closed;
             };
             fault = format!(
                 "the server ended before it listened ({})\n{}",
@@ -127,7 +141,7 @@ impl Started {
     fn answer(&mut self, request: &Request<'_>) -> std::result::Result<Reply, Fault> {
         match request {
             Request::Start(options) => {
-                let (base, server) = self.starter.start(options).map_err(Fault::Unstarted)?;
+                let (base, server, _) = self.starter.start(options).map_err(Fault::Unstarted)?;
                 self.running.push((base.clone(), server));
                 Ok(Reply::Started(base))
             }

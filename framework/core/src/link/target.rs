@@ -8,18 +8,16 @@ use super::launch::Launch;
 use super::local::InProcess;
 use super::{Connector, Hello, server};
 use crate::base::url::check_base;
-use crate::base::{Error, Redactor, Result, platform};
+use crate::base::{Error, Result};
 use crate::model::{Aim, Seam, Settings};
 use crate::seams::script::LoadedSuite;
 use crate::seams::{Binding, Context};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
-const SECRET_NAMES: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASS"];
-/// Anything shorter is a setting, and hiding it would garble other text.
-const SHORTEST_SECRET: usize = 6;
 
 /// An implementation under test.
 #[derive(Debug, Clone)]
+#[allow(clippy::large_enum_variant, reason = "a run has only a few")]
 pub enum Target {
     /// A registered binding.
     Binding(Binding),
@@ -41,21 +39,26 @@ impl Target {
     }
 
     /// `--start`.
-    pub fn start(line: String, capabilities: Vec<String>) -> Self {
-        Self::Program(CommandLine::new(line, Role::Server { capabilities }))
+    pub fn start(line: String, capabilities: Vec<String>, ready: Option<String>) -> Self {
+        Self::Program(CommandLine::new(line, Role::Server { capabilities, ready }))
     }
 
     /// `--base`.
     pub fn base(url: &str, suite: &LoadedSuite, capabilities: &[String]) -> Result<Self> {
         let name = check_base(url).map_err(|fault| fault.at("--base"))?.to_owned();
         let capabilities = suite.definition().assumed_capabilities().chain(capabilities.iter().cloned()).collect();
-        Ok(Self::Standing(Aim { name, base: url.trim_end_matches('/').to_owned(), capabilities, chosen_by: None }))
+        Ok(Self::Standing(Aim { name, base: url.to_owned(), capabilities, chosen_by: None }))
     }
 
     /// The reference that a folder suite declares.
     pub fn declared_reference(suite: &LoadedSuite) -> Option<Self> {
         let reference = suite.definition().reference.as_ref()?;
         Some(Self::Program(CommandLine::declared("reference", reference, None, suite.folder())))
+    }
+
+    /// False of a binding whose suite only shares this one's name.
+    pub fn is_for(&self, suite: &LoadedSuite) -> bool {
+        self.binding().is_none_or(|binding| suite.is_bound_by(binding))
     }
 
     pub(crate) fn binding(&self) -> Option<&Binding> {
@@ -78,7 +81,6 @@ impl Target {
     pub(crate) fn connector(&self, suite: &LoadedSuite, settings: &Settings) -> Result<Box<dyn Connector>> {
         let timeout = self.timeout(suite, settings);
         let names = (suite.definition().name.clone(), suite.definition().version.clone());
-        let redactor = || Redactor::new(suite.steering.secrets.iter().chain(&self.secrets()));
         let profile = suite.definition().profile(self.profile(settings))?;
         let context = Context {
             profile: Some(profile.id).filter(|_| !suite.definition().profiles.is_empty()),
@@ -93,7 +95,7 @@ impl Target {
                 context: context.clone(),
                 is_worker,
                 timeout,
-                trace: settings.trace.then(redactor),
+                trace: settings.trace,
             })
         };
         Ok(match self {
@@ -110,25 +112,10 @@ impl Target {
                     capabilities: Some(aim.capabilities.clone()),
                     ..Hello::plain(aim.name.clone(), Seam::Service)
                 };
-                Box::new(server::Standing { hello, base: aim.base.clone() })
+                Box::new(server::Standing { hello, base: aim.bare_base().to_owned() })
             }
-            Self::Program(line) => line.connector(&suite.contents, timeout, &redactor(), adapter)?,
+            Self::Program(line) => line.connector(&suite.contents, timeout, adapter)?,
         })
-    }
-
-    /// The values in its command line that are written `NAME=VALUE`, where the name says that they are secret.
-    pub(crate) fn secrets(&self) -> Vec<String> {
-        let line = match self {
-            Self::Program(program) => &program.line,
-            Self::Standing(aim) => &aim.base,
-            Self::Binding(_) => "",
-        };
-        let secret = |word: &String| {
-            let (name, value) = word.split_once('=')?;
-            let is_secret = SECRET_NAMES.iter().any(|part| name.to_ascii_uppercase().contains(part));
-            (is_secret && value.len() >= SHORTEST_SECRET).then(|| value.to_owned())
-        };
-        platform::split_words(line).unwrap_or_default().iter().filter_map(secret).collect()
     }
 
     /// What a reader of the report should know about this way in.

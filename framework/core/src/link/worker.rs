@@ -8,7 +8,7 @@ use super::child::CHUNK_BYTES;
 use super::launch::Launch;
 use super::local::Seams;
 use super::wire::{self, Lines, RequestFrame};
-use crate::base::{Error, limits, platform};
+use crate::base::{Error, limits, platform, tell};
 use crate::seams::{Binding, Context, Refusal, Reply, registered};
 
 /// The first argument with which a program starts itself as a worker. A suite and a binding follow.
@@ -32,7 +32,7 @@ pub fn serve_if_worker() -> Option<ExitCode> {
 /// Speaks the adapter protocol on stdin and stdout until the input ends.
 pub fn serve(binding: &Binding) -> ExitCode {
     let fail = |message: String| {
-        eprintln!("error: {}", Error::new(message, "send one JSON request a line, beginning with `hello`"));
+        tell(&format!("error: {}", Error::new(message, "send one JSON request a line, beginning with `hello`")));
         ExitCode::from(2)
     };
     if let Some(words) = &binding.adapter {

@@ -52,6 +52,8 @@ pub(super) fn parse(name: &str, bytes: &[u8], suite: &Contents) -> Result<Baseli
             return refuse("is listed twice", "keep one entry");
         } else if status != Status::Pass && entry.reason.trim().is_empty() {
             return refuse("has no reason", "say why it is accepted");
+        } else if status != Status::Unverifiable && entry.cause.is_some() {
+            return refuse("has a `cause`, which only an entry under `unverifiable` takes", "remove it");
         } else if (status == Status::Fail) != entry.kind.is_some() {
             return refuse("must have a `kind` if, and only if, it is under `failures`", "add or remove the key");
         }

@@ -23,8 +23,8 @@ pub(super) fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
     let definition: Definition = document.parse(SUITE_FORMAT)?;
     validate::definition(&definition).map_err(|fault| fault.error.at(document.place_of_last(&fault.token)))?;
 
-    if let Some((path, _)) = files.iter().find(|(path, _)| is_misnamed_case_file(path)) {
-        let help = "end its name with .json (an array) or .jsonl (a case a line), or move it out of cases/";
+    if let Some((path, _)) = files.iter().find(|(path, content)| is_misnamed_case_file(path, content)) {
+        let help = "end its name with .json (an array) or .jsonl (a case a line), and keep it under cases/; or move it elsewhere";
         return Err(Error::new("no case would be read from this file", help).at(files.display(path)));
     }
     let case_files: Vec<_> = files.iter().filter(|(path, _)| is_case_file(path)).collect();
@@ -75,11 +75,12 @@ fn parse_cases(path: &str, content: &[u8], definition: &Definition, files: &File
 /// Where a case holds JSON that must keep its digits and its order, from `root`.
 fn exact_places(root: &str) -> Vec<String> {
     let keys = ["params", "expect/result", "expect/json/*", "expect/one_of/*/result", "expect/one_of/*/json/*"];
-    keys.iter().flat_map(|key| [format!("{root}/{key}"), format!("{root}/steps/*/{key}")]).collect()
+    let of_requests = ["body", "expect/json/*"].map(|key| format!("{root}/requests/*/{key}"));
+    keys.iter().flat_map(|key| [format!("{root}/{key}"), format!("{root}/steps/*/{key}")]).chain(of_requests).collect()
 }
 
 fn exact_text(document: Document<'_>, as_lines: bool) -> Cow<'_, str> {
-    match ["\"call\"", "\"json\""]
+    match ["\"call\"", "\"json\"", "\"requests\""]
         .iter()
         .any(|word| memchr::memmem::find(document.text().as_bytes(), word.as_bytes()).is_some())
     {
@@ -93,10 +94,15 @@ pub(super) fn parse_one(text: &str) -> serde_json::Result<Case> {
     serde_json::from_str(&exact::protect(text, &PLACES))
 }
 
-fn is_misnamed_case_file(path: &str) -> bool {
+fn is_misnamed_case_file(path: &str, content: &[u8]) -> bool {
     const LIKE_JSON: [&str; 7] = [".json", ".jsonl", ".jsonc", ".json5", ".ndjson", ".yaml", ".yml"];
     let lower = path.to_ascii_lowercase();
-    lower.starts_with("cases/") && !is_case_file(path) && LIKE_JSON.iter().any(|ending| lower.ends_with(ending))
+    let has_cases = || {
+        ["\"id\"", "\"seam\"", "\"clauses\""].iter().all(|key| memchr::memmem::find(content, key.as_bytes()).is_some())
+    };
+    let is_named_alike = lower.starts_with("cases/") && LIKE_JSON.iter().any(|ending| lower.ends_with(ending));
+    let is_near = matches!(lower.split(['/', '.']).next(), Some("case" | "cases")) && !lower.ends_with(".md");
+    !is_case_file(path) && (is_named_alike || is_near && has_cases())
 }
 
 pub(super) fn duplicate(case: &Case) -> Error {

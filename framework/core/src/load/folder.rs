@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::base::names::check_path;
+use crate::base::names::{check_path, is_litter};
 use crate::base::{Error, Result, disk, limits};
 use crate::model::{DEFINITION, Files};
 
@@ -17,11 +17,12 @@ pub(super) fn read(root: &Path) -> Result<Files> {
         return Err(Error::new("no suite.json here", help).at(root.display()));
     }
     let mut files = Files::new(root);
-    walk(&mut files, "", &mut 0)?;
+    let manifest = disk::read(&root.join(super::manifest::FILE)).unwrap_or_default();
+    walk(&mut files, "", &manifest, &mut 0)?;
     Ok(files)
 }
 
-fn walk(files: &mut Files, prefix: &str, total: &mut usize) -> Result<()> {
+fn walk(files: &mut Files, prefix: &str, manifest: &[u8], total: &mut usize) -> Result<()> {
     let folder = files.root().join(prefix);
     let unreadable = |cause| Error::io("list", &folder, &cause);
     if prefix.matches('/').count() > limits::FOLDER_DEPTH {
@@ -34,8 +35,11 @@ fn walk(files: &mut Files, prefix: &str, total: &mut usize) -> Result<()> {
         let Some(path) = entry.file_name().to_str().map(|name| format!("{prefix}{name}")) else {
             return refuse("the name is not UTF-8", "rename it");
         };
+        let is_pinned = || {
+            ["\"", "/"].iter().any(|end| memchr::memmem::find(manifest, format!("\"{path}{end}").as_bytes()).is_some())
+        };
         // The suite may be the root of its own repository.
-        if path == ".git" {
+        if path == ".git" || is_litter(&path[prefix.len()..]) && !is_pinned() {
             continue;
         }
         check_path(&path).map_err(|fault| fault.at(entry.path().display()))?;
@@ -43,7 +47,7 @@ fn walk(files: &mut Files, prefix: &str, total: &mut usize) -> Result<()> {
         if kind.is_symlink() {
             return refuse("a suite may hold no symlink", "replace the link with a copy of what it points to");
         } else if kind.is_dir() {
-            walk(files, &format!("{path}/"), total)?;
+            walk(files, &format!("{path}/"), manifest, total)?;
         } else {
             let content = disk::read(&entry.path())?;
             *total += content.len();

@@ -33,7 +33,7 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
     let (definition, cases) = parse(&files)?;
     let (mut manifest, earlier) = (Manifest::describe(&files, &definition, &cases), Manifest::read(&files).ok());
     files.retain(|path| !is_case_file(path));
-    let (name, version, script) = (definition.name.clone(), definition.version.clone(), scripts.of(&definition.name));
+    let (name, version, script) = (definition.name.clone(), definition.version.clone(), scripts.of(&definition));
 
     let mut contents = Contents::new(definition, cases, files, String::new(), Some(folder.to_owned()));
     let options = with_corpus(&mut contents, Need::Outline, None, options)?;

@@ -6,6 +6,7 @@ mod folder;
 mod import;
 mod lock;
 pub(crate) mod manifest;
+pub(crate) mod output;
 pub(crate) mod report;
 mod self_check;
 #[cfg(test)]
@@ -22,7 +23,9 @@ use manifest::Manifest;
 pub use self_check::{Finding, self_check};
 
 use crate::base::{Error, Result, disk, sha256_hex};
-use crate::model::{CORPUS_OPTION, Case, Comparison, Contents, DEFINITION, Files, HTTP_CHECK, Options, SUITE_FORMAT};
+use crate::model::{
+    CORPUS_OPTION, Case, Comparison, Contents, DEFINITION, Definition, Files, HTTP_CHECK, Options, SUITE_FORMAT,
+};
 use crate::seams::script::{LoadedSuite, Origin, Script, Suite};
 
 /// What a command needs of a suite that imports its cases.
@@ -74,7 +77,7 @@ impl LoadedSuite {
     }
 }
 
-/// The Rust for folders: that of the suite which shares a folder's name, or else the fallback's.
+/// The Rust for folders: that of the suite whose name and spec a folder shares, or else the fallback's.
 #[derive(Debug, Clone, Copy)]
 pub struct Scripts<'a> {
     /// Suites with Rust of their own.
@@ -84,20 +87,31 @@ pub struct Scripts<'a> {
 }
 
 impl Scripts<'_> {
-    fn of(self, name: &str) -> Script {
-        self.named.iter().find(|suite| suite.name() == name).map_or(self.fallback.script, |suite| suite.script)
+    fn kin(self, definition: &Definition) -> Option<Script> {
+        let suite = self.named.iter().find(|suite| suite.name() == definition.name)?;
+        let Origin::Embedded(folder) = suite.origin else { return Some(suite.script) };
+        let theirs: serde_json::Value = serde_json::from_slice(folder.get_file(DEFINITION)?.contents()).ok()?;
+        let shares = |key: &str, ours: &Option<String>| ours.as_ref().is_some_and(|ours| theirs["spec"][key] == **ours);
+        (shares("title", &definition.spec.title) || shares("source", &definition.spec.source)).then_some(suite.script)
+    }
+
+    fn of(self, definition: &Definition) -> Script {
+        self.kin(definition).unwrap_or(self.fallback.script)
     }
 }
 
 /// Loads a folder.
 pub fn load_folder(folder: &Path, scripts: Scripts<'_>, need: Need, options: &Options) -> Result<LoadedSuite> {
-    load(folder::read(folder)?, Some(folder), &|name| scripts.of(name), need, options)
+    let mut suite = load(folder::read(folder)?, Some(folder), &|definition| scripts.of(definition), need, options)?;
+    let has_the_name = scripts.named.iter().any(|named| named.name() == suite.definition().name);
+    suite.steering.is_namesake = has_the_name && scripts.kin(suite.definition()).is_none();
+    Ok(suite)
 }
 
 fn load(
     mut files: Files,
     folder: Option<&Path>,
-    script: &dyn Fn(&str) -> Script,
+    script: &dyn Fn(&Definition) -> Script,
     need: Need,
     options: &Options,
 ) -> Result<LoadedSuite> {
@@ -118,7 +132,7 @@ fn load(
 
     let digest = sha256_hex(files.get(manifest::FILE).unwrap_or_default());
     files.retain(|path| !is_case_file(path));
-    let script = script(&definition.name);
+    let script = script(&definition);
     let mut contents = Contents::new(definition, cases, files, digest, folder.map(Path::to_owned));
     let options = with_corpus(&mut contents, need, manifest.corpus.as_deref(), options)?;
     prepared(contents, script, &options)

@@ -4,15 +4,16 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::base::json::Document;
-use crate::base::{Error, Result, disk};
+use crate::base::{Error, Result, disk, limits};
 use crate::model::report::{Attempt, FORMAT, Report, Run};
 
 /// Its verdicts are as the file has them.
 pub(crate) fn read(path: &Path) -> Result<Report> {
-    let (name, content) = (path.display().to_string(), disk::read(path)?);
+    let (name, content) = (path.display().to_string(), disk::read_up_to(path, limits::REPORT_BYTES)?);
     let document = Document::new(&name, &content)?;
     if !document.text().trim_start().starts_with('{') {
-        return Err(Error::new("this is not a report", "name a file that `run --json` wrote").at(name));
+        let stranger = || Error::new("this is not a report", "name a file that `run --json` wrote").at(&name);
+        return Err(document.slip(1).unwrap_or_else(stranger));
     }
     let report: Report = document.parse(FORMAT)?;
     report.runs.iter().try_for_each(check_whole).map_err(|fault| fault.at(&name))?;

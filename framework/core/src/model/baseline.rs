@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::report::{Attempt, Kind, Status};
 use crate::base::json::{is_default, unique_map};
-use crate::base::sha256_hex;
+use crate::base::{escape, sha256_hex};
 
 pub(crate) const FORMAT: &str = "plumbline-baseline/1";
 
@@ -58,6 +58,9 @@ pub(crate) struct Entry {
     /// The wrong answer. Without it, any failure of that kind is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed: Option<String>,
+    /// Why an unverifiable case reached no conclusion. Without it, any cause is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     /// A short hash of the case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<String>,
@@ -89,6 +92,21 @@ impl Entry {
     pub fn pins(&self, attempt: &Attempt) -> bool {
         self.kind == attempt.kind && self.observed.as_ref().is_none_or(|pinned| attempt.pin() == pinned)
     }
+}
+
+/// A reason, less the ports, times and ids that are new on each run.
+pub(crate) fn cause_in(reason: &str) -> String {
+    const LONGEST_STATUS: usize = 3;
+    let steady = |piece: &str| {
+        let word = piece.trim_end_matches(|mark: char| !mark.is_alphanumeric());
+        let is_fresh = word.len() > LONGEST_STATUS && word.contains(|mark: char| mark.is_ascii_digit());
+        format!("{}{}", if is_fresh { "#" } else { word }, &piece[word.len()..])
+    };
+    let first_line = reason.lines().next().unwrap_or_default();
+    escape::shorten(
+        &first_line.split_inclusive(|mark: char| !mark.is_alphanumeric()).map(steady).collect::<String>(),
+        200,
+    )
 }
 
 /// Many cases on one line, since a reviewer has no need to read them.

@@ -36,7 +36,9 @@ impl CallStep {
         let contained = self
             .expect
             .with_alternatives()
-            .flat_map(|expect| expect.contains.iter().chain(&expect.forbidden))
+            .flat_map(|expect| {
+                expect.contains.iter().chain(&expect.forbidden).chain(expect.json.keys()).chain(&expect.absent)
+            })
             .map(String::as_str);
         self.params.iter().chain(self.expect.exact_values()).map(Json::as_str).chain(contained)
     }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::import::{Import, Layout};
-use super::{Corpus, Seam};
+use super::{ClauseIndex, Corpus, Seam};
 use crate::base::exact::{Json, Node};
 use crate::base::json::{is_default, unique_map};
 use crate::base::{Error, Result};
@@ -37,6 +37,8 @@ pub struct Definition {
     /// The spec's rules.
     #[serde(default)]
     pub clauses: Vec<Clause>,
+    #[serde(skip)]
+    pub(crate) index: ClauseIndex,
     /// Optional abilities that cases may require.
     #[serde(default)]
     pub capabilities: Vec<Capability>,
@@ -336,6 +338,8 @@ pub struct Program {
     pub command: Option<String>,
     /// As `--start`.
     pub start: Option<String>,
+    /// As `--ready`. A mutant takes the reference's by default.
+    pub ready: Option<String>,
     /// As `--seam`. A mutant takes the reference's by default.
     pub seam: Option<Seam>,
     /// As `--capability`. A mutant takes the reference's by default.
@@ -372,7 +376,7 @@ impl Definition {
 
     /// The clause with this id.
     pub fn clause(&self, id: &str) -> Option<&Clause> {
-        self.clauses.iter().find(|clause| clause.id == id)
+        self.index.position(&self.clauses, id).map(|at| &self.clauses[at])
     }
 
     pub(crate) fn assumed_capabilities(&self) -> impl Iterator<Item = String> {

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::base::names::is_litter;
+
 /// Held in memory, so that the bytes which the manifest vouched for are the bytes that run.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Files {
@@ -22,6 +24,8 @@ impl Files {
                 files.contents.insert(file.path().to_string_lossy().replace('\\', "/"), file.contents().into());
             }
         }
+        let manifest = String::from_utf8_lossy(files.get("manifest.json").unwrap_or_default()).into_owned();
+        files.retain(|path| !path.split('/').any(is_litter) || manifest.contains(&format!("\"{path}\"")));
         files
     }
 

@@ -4,6 +4,7 @@ pub mod baseline;
 mod bytes;
 mod call;
 mod case;
+mod clause_index;
 mod contents;
 mod definition;
 mod expect;
@@ -20,6 +21,7 @@ pub(crate) use bytes::Hex;
 pub use bytes::{Bytes, Symbols};
 pub use call::CallStep;
 pub use case::{Case, Commit, History, LimitProbe, ObjectFormat, Seam};
+pub(crate) use clause_index::ClauseIndex;
 pub(crate) use contents::Contents;
 pub use definition::{
     Capability, Clause, Definition, Diagnostics, Level, Limit, Profile, Program, Spec, SpecTable, Stream,

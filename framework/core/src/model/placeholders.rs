@@ -59,6 +59,11 @@ impl Captured {
         })
     }
 
+    /// The same, in a JSON Pointer.
+    pub fn in_pointer(&self, pointer: &str) -> String {
+        self.in_text(pointer, |segment| segment.replace('~', "~0").replace('/', "~1"))
+    }
+
     /// A string that is just one name takes that value's type too.
     pub fn in_json(&self, json: &Json) -> Result<Json> {
         self.filled(&json.node()).parse()

@@ -9,7 +9,8 @@ pub(crate) struct Steering {
     pub aim: Option<Aim>,
     /// By case.
     pub withheld: BTreeMap<String, Skip>,
-    pub secrets: Vec<String>,
+    /// It shares only its name with a suite that has Rust, and so has none of that suite's bindings.
+    pub is_namesake: bool,
 }
 
 /// A server that is already running.
@@ -23,6 +24,13 @@ pub struct Aim {
     pub capabilities: Vec<String>,
     /// The suite's option that chose it, beside which no other implementation may be named.
     pub chosen_by: Option<&'static str>,
+}
+
+impl Aim {
+    /// What a path can be appended to.
+    pub(crate) fn bare_base(&self) -> &str {
+        if self.base.starts_with("http") { self.base.trim_end_matches('/') } else { &self.base }
+    }
 }
 
 /// Why a case is not attempted.

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::placeholders;
 use crate::base::Error;
+use crate::base::exact::Json;
 use crate::base::json::{self, is_default, unique_map};
 
 /// A request, what must come back, and what to keep of it. `{{name}}` stands for a captured value.
@@ -33,6 +34,9 @@ pub struct Step {
     /// Those captured names whose values are redacted from every output.
     #[serde(default, skip_serializing_if = "is_default")]
     pub secrets: Vec<String>,
+    /// The values under `body` and `expect.json` as they were written, by pointer; the body's is `None`.
+    #[serde(skip)]
+    written: BTreeMap<Option<String>, Json>,
 }
 
 /// What a response must be like. Every key that is present must hold.
@@ -79,6 +83,40 @@ impl Statuses {
 }
 
 impl Step {
+    /// The body, with each number as it was written.
+    #[doc(hidden)]
+    pub fn exact_body(&self) -> Option<Json> {
+        self.exact(None, self.body.as_ref()?)
+    }
+
+    /// The same for `expect.json`.
+    #[doc(hidden)]
+    pub fn exact_values(&self) -> impl Iterator<Item = (&String, Json)> {
+        self.expect
+            .json
+            .iter()
+            .filter_map(|(pointer, value)| Some((pointer, self.exact(Some(pointer.clone()), value)?)))
+    }
+
+    /// A suite's Rust may have changed the value since.
+    fn exact(&self, place: Option<String>, value: &Value) -> Option<Json> {
+        let written =
+            self.written.get(&place).filter(|written| written.parse::<Value>().is_ok_and(|read| read == *value));
+        written.cloned().or_else(|| Json::of(value).ok())
+    }
+
+    /// Sets aside what was written, and sorts keys, whose order would depend on a `serde_json` feature of whoever links us.
+    pub(crate) fn normalise(&mut self) -> serde_json::Result<()> {
+        let expected = self.expect.json.iter_mut().map(|(pointer, value)| (Some(pointer.clone()), value));
+        for (place, value) in self.body.iter_mut().map(|body| (None, body)).chain(expected) {
+            self.written.extend(Json::unprotect(value)?.map(|written| (place, written)));
+            value.sort_all_objects();
+        }
+        self.body.take_if(|body| body.is_null());
+        self.expect.schema.iter_mut().for_each(Value::sort_all_objects);
+        Ok(())
+    }
+
     pub(crate) fn may_be_refused(&self) -> bool {
         self.expect.status.allowed().iter().any(|status| *status >= 400)
     }
@@ -103,7 +141,7 @@ impl Step {
         if let Some(pointer) = pointers.find(|pointer| !pointer.is_empty() && !pointer.starts_with('/')) {
             return refuse(pointer, "is not a JSON Pointer", &format!("write `/{pointer}`"));
         }
-        let text = json::compact(&(&self.path, &self.headers, &self.body, &self.expect.headers, &self.expect.json));
+        let text = json::compact(&(&self.path, &self.headers, &self.body, &self.expect));
         placeholders::check_names(&text, known).map_err(|fault| (self.path.clone(), fault))?;
         if let Some(name) = self.secrets.iter().find(|name| !self.capture.contains_key(*name)) {
             return Err((name.clone(), Error::unknown("captured name", name, self.capture.keys())));

@@ -34,7 +34,7 @@ pub struct Binding {
     pub(crate) is_variant: bool,
     corpus: Option<PathBuf>,
     baseline: Option<PathBuf>,
-    pub(super) package: PathBuf,
+    pub(crate) package: PathBuf,
 }
 
 impl fmt::Debug for Binding {

@@ -10,7 +10,9 @@ pub struct Registration {
     pub bindings: fn() -> Vec<Binding>,
     /// The root of the package that registers them.
     pub package: &'static str,
-    /// That package's version.
+    /// That package's name.
+    pub package_name: &'static str,
+    /// Its version.
     pub version: &'static str,
     /// `file:line` of the macro call.
     pub place: &'static str,
@@ -41,7 +43,10 @@ pub fn registered() -> Result<Vec<Binding>> {
                 )
                 .at(registration.place));
             }
-            binding.package = registration.package.into();
+            // A test that was built elsewhere, as nextest's archives are, is told where its package lies now.
+            let is_running = std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == registration.package_name);
+            let moved = std::env::var_os("CARGO_MANIFEST_DIR").filter(|_| is_running);
+            binding.package = moved.unwrap_or_else(|| registration.package.into()).into();
             binding.version.get_or_insert_with(|| registration.version.to_owned());
             found.push((binding, registration.place));
         }

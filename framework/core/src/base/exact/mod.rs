@@ -52,6 +52,13 @@ impl Json {
         self.node().pointer(pointer).map(Self::from)
     }
 
+    /// For a field that is public as a [`Value`]: gives what the file had, and leaves the nearest value in its place.
+    pub(crate) fn unprotect(value: &mut Value) -> serde_json::Result<Option<Self>> {
+        let Some(exact) = value[protect::MARK].as_str().map(|text| Self(text.into())) else { return Ok(None) };
+        *value = exact.parse()?;
+        Ok(Some(exact))
+    }
+
     pub(crate) fn node(&self) -> Node<'_> {
         Node::of_valid(&self.0)
     }

@@ -11,6 +11,8 @@ use std::process::{Child, Command};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub(crate) use os::{is_same_file, lockable, watch_exit};
+
 /// What a signal would otherwise leave behind.
 struct Live {
     children: Vec<(u32, os::Tree)>,
@@ -82,9 +84,8 @@ pub(crate) fn take_stdio() -> io::Result<(File, File)> {
 
 static CALLS_IN_PROCESS: AtomicUsize = AtomicUsize::new(0);
 
-/// Runs `work`, turning any `exit` inside it into a failure.
+/// While `work` runs, an `exit` by a thread under [`watch_exit`] is a failure.
 pub(crate) fn forbid_exit<T>(work: impl FnOnce() -> T) -> T {
-    os::watch_exit();
     CALLS_IN_PROCESS.fetch_add(1, SeqCst);
     let result = work();
     CALLS_IN_PROCESS.fetch_sub(1, SeqCst);
@@ -101,7 +102,7 @@ fn exit_is_forbidden() -> bool {
 }
 
 /// Splits a command line as a POSIX shell splits words. `None` if a quote is not closed.
-pub(crate) fn split_words(line: &str) -> Option<Vec<String>> {
+pub fn split_words(line: &str) -> Option<Vec<String>> {
     if cfg!(windows) { split_keeping_backslashes(line) } else { shlex::split(line) }
 }
 

@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Once;
 
@@ -84,7 +86,7 @@ pub fn copy_stdio() -> io::Result<(File, File)> {
 
 pub const NOWHERE: &std::ffi::CStr = c"/dev/null";
 
-pub fn watch_exit() {
+pub fn watch_exit<T>(work: impl FnOnce() -> T) -> T {
     extern "C" fn on_exit() {
         if super::exit_is_forbidden() {
             signal_hook::low_level::exit(1);
@@ -93,4 +95,15 @@ pub fn watch_exit() {
     static ONCE: Once = Once::new();
     // SAFETY: `on_exit` is a plain function that lives as long as the process.
     ONCE.call_once(|| _ = unsafe { libc::atexit(on_exit) });
+    work()
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    identity(one).is_some_and(|one| Some(one) == identity(other))
+}
+
+/// What stands for a folder in a lock.
+pub fn lockable(folder: &Path) -> io::Result<File> {
+    File::open(folder)
 }

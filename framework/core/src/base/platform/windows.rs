@@ -4,7 +4,9 @@ use std::ffi::c_void;
 use std::fs::File;
 use std::io;
 use std::os::windows::io::{AsHandle, AsRawHandle};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
+use std::sync::LazyLock;
 
 use win32job::{ExtendedLimitInfo, Job};
 
@@ -39,23 +41,40 @@ pub fn copy_stdio() -> io::Result<(File, File)> {
 
 pub const NOWHERE: &std::ffi::CStr = c"NUL";
 
-/// `process::exit` passes `atexit` by, but the loader still calls each function in this section.
-pub fn watch_exit() {
-    const PROCESS_DETACH: u32 = 0;
-    #[link(name = "kernel32")]
-    unsafe extern "system" {
-        safe fn GetCurrentProcess() -> *mut c_void;
-        fn TerminateProcess(process: *mut c_void, code: u32) -> i32;
-    }
-    extern "system" fn on_event(_: *mut c_void, event: u32, _: *mut c_void) {
-        if event == PROCESS_DETACH && super::exit_is_forbidden() {
+#[link(name = "kernel32")]
+unsafe extern "system" {
+    safe fn GetCurrentProcess() -> *mut c_void;
+    safe fn FlsAlloc(on_end: extern "system" fn(*mut c_void)) -> u32;
+    safe fn FlsSetValue(slot: u32, value: usize) -> i32;
+    fn TerminateProcess(process: *mut c_void, code: u32) -> i32;
+}
+
+/// `process::exit` passes `atexit` by, but not the destructor of a fibre-local value that its thread has set.
+pub fn watch_exit<T>(work: impl FnOnce() -> T) -> T {
+    extern "system" fn on_end(_: *mut c_void) {
+        if super::exit_is_forbidden() {
             // SAFETY: the handle is this process's own.
             unsafe { TerminateProcess(GetCurrentProcess(), 1) };
         }
     }
-    #[used]
-    #[unsafe(link_section = ".CRT$XLD")]
-    static CALLBACK: extern "system" fn(*mut c_void, u32, *mut c_void) = on_event;
-    // The linker keeps only what is referred to.
-    std::hint::black_box(&CALLBACK);
+    static SLOT: LazyLock<u32> = LazyLock::new(|| FlsAlloc(on_end));
+    FlsSetValue(*SLOT, 1);
+    let result = work();
+    FlsSetValue(*SLOT, 0);
+    result
+}
+
+/// No name there leads to a redirected stream.
+pub fn is_same_file(_: &Path, _: &Path) -> bool {
+    false
+}
+
+/// A folder cannot be locked there, so a file stands for it.
+pub fn lockable(folder: &Path) -> io::Result<File> {
+    let name = crate::base::sha256_hex(folder.canonicalize()?.as_os_str().as_encoded_bytes());
+    File::options()
+        .append(true)
+        .read(true)
+        .create(true)
+        .open(std::env::temp_dir().join(format!("plumbline-{name}.lock")))
 }

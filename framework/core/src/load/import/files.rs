@@ -51,6 +51,10 @@ impl Reader {
         self.read.borrow().1.contains_key(path)
     }
 
+    pub fn into_paths(self) -> Vec<String> {
+        self.read.into_inner().1.into_keys().collect()
+    }
+
     pub fn digest(&self) -> String {
         sha256_hex(self.read.borrow().1.iter().flat_map(|(path, digest)| [digest, " ", path, "\n"]).collect::<String>())
     }
@@ -122,7 +126,7 @@ impl Reader {
         let names = self.names_in("").unwrap_or_default();
         let holds = match names.len() {
             0 => "the folder is empty".to_owned(),
-            ..=NAMES_SHOWN => format!("the folder holds {}", names.join(", ")),
+            1..=NAMES_SHOWN => format!("the folder holds {}", names.join(", ")),
             _ => format!("the folder holds {}, and more", names[..NAMES_SHOWN].join(", ")),
         };
         let above = self.root.ancestors().skip(1).take(glob.matches('/').count()).map(Path::to_owned);
@@ -133,7 +137,8 @@ impl Reader {
             |root: &PathBuf| Self::open(root).and_then(|other| other.find(start)).is_ok_and(|found| !found.is_empty());
         let guess =
             near.find(|root| !start.is_empty() && fits(root)).map(|root| format!("; is it {}?", root.display()));
-        let help = format!("name the root of upstream's repository{}", guess.unwrap_or_default());
+        let otherwise = || ", or correct the path in suite.json, which is from there and takes no braces".to_owned();
+        let help = format!("name the root of upstream's repository{}", guess.unwrap_or_else(otherwise));
         Error::new(format!("{what}; {holds}"), help).at(self.root.display())
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn import(suite: &mut Contents, root: &Path, pinned: Option<&str>) ->
     let digest = reader.digest();
     suite.digest = whole_digest(&suite.manifest_digest, &digest);
     let root = std::path::absolute(root).map_err(|cause| Error::io("find", root, &cause))?;
-    suite.corpus = Some(Imported { root, is_pinned: pinned == Some(&digest), digest });
+    suite.corpus = Some(Imported { root, is_pinned: pinned == Some(&digest), digest, files: reader.into_paths() });
     Ok(())
 }
 
@@ -99,7 +99,7 @@ impl Importer<'_> {
         let id = clause.id.clone();
         validate::check_id("clause", &id).map_err(|fault| fault.error)?;
         if self.suite.definition.clause(&id).is_none() {
-            self.suite.definition.clauses.push(clause);
+            self.suite.definition.index.push(&mut self.suite.definition.clauses, clause);
         }
         Ok(id)
     }

@@ -62,6 +62,7 @@ pub(super) fn each(import: &Import, reader: &Reader, take: Take<'_>) -> Result<(
     let only = import.list.as_ref().map(listed).transpose()?;
     let tagged = import.tags_from.iter().map(|(tag, list)| Ok((tag, listed(list)?))).collect::<Result<Vec<_>>>()?;
 
+    let mut paired = BTreeSet::new();
     for (path, fixed) in paths.iter().filter(|(path, _)| only.as_ref().is_none_or(|only| only.contains(*path))) {
         let content = if path.ends_with('/') { Vec::new() } else { reader.read(path)? };
         let tags = tagged.iter().filter(|(_, listed)| listed.contains(path)).map(|(tag, _)| (*tag).clone()).collect();
@@ -69,6 +70,7 @@ pub(super) fn each(import: &Import, reader: &Reader, take: Take<'_>) -> Result<(
         let mut count = 0;
         of_file(&source, &mut |scope| {
             count += 1;
+            paired.extend(import.beside.keys().filter_map(|name| scope.beside(name).ok().flatten()));
             take(&Scope { index: count - 1, ..scope.clone() }).map_err(|fault| fault.at(reader.place(&scope.origin())))
         })?;
         if count == 0 {
@@ -77,19 +79,33 @@ pub(super) fn each(import: &Import, reader: &Reader, take: Take<'_>) -> Result<(
             );
         }
     }
+    let is_dropped = |path: &&String| is_wanted(path) && !paths.contains_key(*path) && !paired.contains(*path);
+    if let Some((list, path)) = import.list.as_ref().zip(only.iter().flatten().find(is_dropped)) {
+        let message = format!("it lists `{path}`, which `files` does not match");
+        return Err(
+            Error::new(message, "widen `files` in suite.json, or name it under `except`").at(reader.place(list))
+        );
+    }
     // A list says for itself which files must be there.
-    if only.is_none() && tagged.is_empty() { check_widows(import, reader, paths.keys()) } else { Ok(()) }
+    if only.is_none() && tagged.is_empty() { check_widows(import, reader, paths.keys(), &paired) } else { Ok(()) }
 }
 
 /// A paired file that is left over shows that the case it went with is gone.
-fn check_widows<'p>(import: &Import, reader: &Reader, paths: impl Iterator<Item = &'p String>) -> Result<()> {
+fn check_widows<'p>(
+    import: &Import,
+    reader: &Reader,
+    paths: impl Iterator<Item = &'p String>,
+    paired: &BTreeSet<String>,
+) -> Result<()> {
     let folders: BTreeSet<_> = paths.map(|path| folder_of(path)).collect();
-    let patterns =
-        import.beside.values().filter_map(|path| path.strip_prefix("${@name}").filter(|ending| !ending.contains('$')));
+    let endings = import.beside.values().filter_map(|path| Some(path.strip_prefix("${@name")?.split_once('}')?.1));
+    let patterns = endings.filter(|ending| !ending.is_empty() && !ending.contains('$'));
     for (folder, ending) in patterns.flat_map(|ending| folders.iter().map(move |folder| (folder, ending))) {
         let has_partner = |path: &String| {
             let glob = format!("{}.*", path.strip_suffix(ending).unwrap_or(path));
-            reader.was_read(path) || reader.find(&glob).is_ok_and(|found| found.iter().any(|other| other != path))
+            paired.contains(path)
+                || reader.was_read(path)
+                || reader.find(&glob).is_ok_and(|found| found.iter().any(|other| other != path))
         };
         if let Some(widow) = reader
             .find(&format!("{folder}*{ending}"))?

@@ -114,7 +114,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The path of the paired file of this name, if the import has one.
-    fn beside(&self, name: &str) -> Result<Option<String>> {
+    pub fn beside(&self, name: &str) -> Result<Option<String>> {
         self.source.import.beside.get(name).map(|path| self.near(&template::fill_text(path, self)?)).transpose()
     }
 
@@ -173,5 +173,8 @@ impl<'a> Scope<'a> {
 }
 
 pub(super) fn lacks_paired_file(path: &str) -> Error {
-    Error::new(format!("its paired file `{path}` is missing"), "restore the file, or fetch the corpus again")
+    Error::new(
+        format!("its paired file `{path}` is missing"),
+        "restore the file; if it never had one, correct `beside` or the rules in suite.json",
+    )
 }

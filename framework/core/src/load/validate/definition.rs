@@ -78,6 +78,7 @@ fn program(program: &Program) -> Checked {
     let token = program.id.as_deref().unwrap_or("reference");
     let command_only = program.seam.is_some() || program.capabilities.is_some() || program.reject_exit.is_some();
     match (&program.adapter, &program.command, &program.start) {
+        (.., None) if program.ready.is_some() => refuse("ready", "`ready` is for a server to `start`", "remove it"),
         (None, Some(_), None) | (None, None, Some(_)) => Ok(()),
         (Some(_), None, None) if !command_only => Ok(()),
         (Some(_), None, None) => refuse(

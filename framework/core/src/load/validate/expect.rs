@@ -37,8 +37,12 @@ fn comparison(case: &Case, definition: &Definition, files: &Files) -> Checked {
     if matches!(case.compare.as_deref().or(definition.compare.as_deref()), Some("json" | "unordered")) {
         let symbols = Symbols::new();
         for bytes in all().flat_map(|expect| expect.output.iter().chain(&*expect.stdout)) {
-            if let Ok(Err(fault)) = bytes.resolve(files, &symbols).map(|bytes| Node::parse_bytes(&bytes).map(drop)) {
-                let message = format!("case `{}` is compared as JSON, but expects what is not: {fault}", case.id);
+            let Ok(bytes) = bytes.resolve(files, &symbols) else { continue };
+            if let Err(fault) = Node::parse_bytes(&bytes) {
+                let marked =
+                    bytes.starts_with("\u{FEFF}".as_bytes()).then(|| "it begins with a byte order mark".to_owned());
+                let why = marked.unwrap_or_else(|| format!("{fault} of the expected text"));
+                let message = format!("case `{}` is compared as JSON, but expects what is not: {why}", case.id);
                 return refuse(&case.id, message, "correct it, or give the case \"compare\": \"bytes\"");
             }
         }

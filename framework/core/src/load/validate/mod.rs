@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::cases::is_case_file;
 use crate::base::names::check_path;
-use crate::base::{Error, escape, limits};
+use crate::base::{Error, escape, json, limits};
 use crate::model::placeholders::{self, UNIQUE};
 use crate::model::{
     Bytes, COMPARISONS, Case, Commit, DIR_SYMBOL, Definition, Files, GATE, HTTP_CHECK, Hex, Rare, Seam, Symbols,
@@ -93,8 +93,8 @@ pub(super) fn case(case: &mut Case, definition: &Definition, files: &Files) -> C
     case.operations().try_for_each(|operation| check_member("operation", operation, &definition.operations))?;
     case.operations().try_for_each(|operation| check_id("operation", operation))?;
     case.tags.iter().try_for_each(|tag| check_id("tag", tag))?;
-    expect::of_case(case, definition, files)?;
-    spellings(case, files)
+    spellings(case, files)?;
+    expect::of_case(case, definition, files)
 }
 
 fn normalise(case: &mut Case) -> Checked {
@@ -111,11 +111,7 @@ fn normalise(case: &mut Case) -> Checked {
     // Key order would otherwise depend on a serde_json feature of whoever links us.
     case.declared.given().into_iter().chain(case.expect.custom.given()).for_each(|value| value.sort_all_objects());
     for step in case.requests.given().into_iter().flatten() {
-        step.body
-            .iter_mut()
-            .chain(step.expect.json.values_mut())
-            .chain(&mut step.expect.schema)
-            .for_each(|value| value.sort_all_objects());
+        step.normalise().map_err(|fault| at("requests")(json::reword(&fault.to_string(), true)))?;
     }
     if case.seam == Seam::Http {
         case.check.get_or_insert_with(|| HTTP_CHECK.to_owned());
@@ -247,6 +243,11 @@ fn spellings(case: &Case, files: &Files) -> Checked {
                 format!("case `{}` has a value past the limit of {}", case.id, limits::in_mib(limits::VALUE_BYTES));
             return refuse(&case.id, message, "make it smaller");
         }
+    }
+    if case.sent_bytes().chain(case.expected_bytes()).map(|bytes| bytes.size(files)).sum::<usize>() > limits::CASE_BYTES
+    {
+        let message = format!("case `{}` is in all past the limit of {}", case.id, limits::in_mib(limits::CASE_BYTES));
+        return refuse(&case.id, message, "make it smaller, or split it");
     }
     let symbols = Symbols::new();
     let mut arguments = case.args.iter().filter_map(|argument| argument.resolve(files, &symbols).ok());

@@ -32,10 +32,10 @@ pub struct Exchange {
     /// The response's headers, in lower case.
     #[serde(default, skip_serializing_if = "is_default")]
     pub response_headers: BTreeMap<String, String>,
-    /// The response's body. A byte that is not UTF-8 is written as in `<FF>`.
+    /// The response's body, decoded as its headers declare. Where that fails, a byte that is not UTF-8 is written as in `<FF>`.
     #[serde(default)]
     pub response: String,
-    /// The body had such a byte.
+    /// The body could not be decoded, so `response` is only for display.
     #[serde(default, skip_serializing_if = "is_default")]
     pub not_utf8: bool,
     /// Why no whole response came.

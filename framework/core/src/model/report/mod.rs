@@ -1,12 +1,12 @@
 //! The report: all that a run found, from which every rendering is made.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Clause, Profile, Seam};
+use super::{Clause, ClauseIndex, Profile, Seam};
 use crate::base::escape;
 use crate::base::json::{self, is_default};
 
@@ -147,7 +147,9 @@ impl Run {
 
     /// The clauses that a case cites.
     pub fn clauses_of<'a>(&'a self, case: &'a CaseResult) -> impl Iterator<Item = &'a Clause> {
-        self.suite.clauses.iter().filter(|clause| case.clauses.contains(&clause.id))
+        let SuiteInfo { clauses, index, .. } = &self.suite;
+        let places: BTreeSet<_> = case.clauses.iter().filter_map(|id| index.position(clauses, id)).collect();
+        places.into_iter().map(|at| &clauses[at])
     }
 
     /// The command that runs a case alone, if the run came from a command.
@@ -193,6 +195,8 @@ pub struct SuiteInfo {
     /// Its clauses.
     #[serde(default, deserialize_with = "later::each")]
     pub clauses: Vec<Clause>,
+    #[serde(skip)]
+    pub(crate) index: ClauseIndex,
 }
 
 /// Identifies the files that a suite imported.

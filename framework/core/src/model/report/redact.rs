@@ -1,6 +1,8 @@
 //! Takes secrets out of a run.
 
-use super::{Attempt, Exchange, Run};
+use std::borrow::Cow;
+
+use super::{Attempt, BindingInfo, Exchange, Run};
 use crate::base::Redactor;
 
 impl Run {
@@ -10,7 +12,9 @@ impl Run {
             return;
         }
         let mut texts: Vec<&mut String> = vec![&mut self.bless, &mut self.rerun];
-        texts.extend(self.binding.call.iter_mut().chain(self.problems.iter_mut().map(|problem| &mut problem.message)));
+        let BindingInfo { name, version, runtime, call, lacks, .. } = &mut self.binding;
+        texts.extend([name, version].into_iter().chain(runtime).chain(call).chain(lacks.values_mut()));
+        texts.extend(self.warnings.iter_mut().chain(self.problems.iter_mut().map(|problem| &mut problem.message)));
         for case in &mut self.cases {
             texts.extend([&mut case.reason, &mut case.input, &mut case.rerun].into_iter().flatten());
             for Attempt { reason, expected, observed, diff, log, .. } in &mut case.attempts {
@@ -35,6 +39,10 @@ impl Run {
                 _ => {}
             }
         }
-        texts.into_iter().for_each(|text| *text = secrets.redact(text));
+        for text in texts {
+            if let Cow::Owned(redacted) = secrets.redact(text) {
+                *text = redacted;
+            }
+        }
     }
 }

@@ -1,11 +1,13 @@
 //! What the attempts of one run leave behind for each other and for the report.
 
 use std::any::{Any, TypeId};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Stop;
+use crate::base::Redactor;
+use crate::base::secrets::{self, Secret};
 use crate::model::report::{Attempt, Exchange, Obstacle, Run, Status};
 
 /// Values that all the checks of a run share, one of each type.
@@ -27,11 +29,15 @@ pub(crate) struct Ledger {
     kept: Mutex<HashMap<u64, Arc<Exchange>>>,
     /// Passes that their checks asked to keep, by case.
     passes: Mutex<HashMap<String, Attempt>>,
-    secrets: Mutex<BTreeSet<String>>,
+    secrets: Mutex<Redactor>,
 }
 
 impl Ledger {
+    /// Notes its secrets too.
     pub fn number(&self, exchange: Exchange) -> Arc<Exchange> {
+        let headers = exchange.headers.iter().chain(&exchange.response_headers);
+        let in_headers = headers.flat_map(|(name, value)| secrets::in_header(name, value));
+        lock(&self.secrets).extend(in_headers.chain(secrets::in_word(&exchange.url)));
         Arc::new(Exchange { id: self.last_id.fetch_add(1, Relaxed) + 1, ..exchange })
     }
 
@@ -47,7 +53,7 @@ impl Ledger {
     }
 
     pub fn conceal(&self, secret: String) {
-        lock(&self.secrets).insert(secret);
+        lock(&self.secrets).extend([Secret::new("", &secret)]);
     }
 
     pub fn secret(&self, variable: &str) -> Result<String, Stop> {
@@ -56,12 +62,12 @@ impl Ledger {
             stop.0.obstacle = Some(Obstacle::Environment);
             stop
         })?;
-        self.conceal(secret.clone());
+        secrets::conceal(&secret);
         Ok(secret)
     }
 
-    pub fn secrets(&self) -> BTreeSet<String> {
-        lock(&self.secrets).clone()
+    pub fn secrets(&self) -> Redactor {
+        lock(&self.secrets).clone().and_given()
     }
 
     /// Gives the run its evidence, numbered in the order of the cases so that lanes leave no trace.

@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Script, SuiteOption};
-use crate::base::{Result, json, sha256_hex};
+use crate::base::{Result, json, secrets, sha256_hex};
 use crate::model::report::Obstacle;
 use crate::model::{Aim, Bytes, Case, Contents, Definition, Options, Skip, Steering};
+use crate::seams::Binding;
 
 /// A suite whose manifest has been verified and whose cases have been read.
 #[derive(Debug, Clone)]
@@ -27,8 +28,10 @@ impl LoadedSuite {
         let inherited = declared().filter_map(|option| Some((option.name.to_owned(), option.in_environment()?)));
         let options: Options = inherited.chain(options.clone()).collect();
         let secrets = declared().filter(|option| option.is_secret).filter_map(|option| options.get(option.name));
-        let steering = Steering { secrets: secrets.cloned().collect(), ..Steering::default() };
-        let mut suite = Self { contents, steering, script, options: options.clone(), attachment: None };
+        secrets.for_each(|secret| secrets::conceal(secret));
+        secrets::conceal_among(&options.values().cloned().collect::<Vec<_>>());
+        let mut suite =
+            Self { contents, steering: Steering::default(), script, options: options.clone(), attachment: None };
         script.prepare.map_or(Ok(()), |prepare| prepare(&mut suite, &options))?;
         Ok(suite)
     }
@@ -46,6 +49,11 @@ impl LoadedSuite {
         &self.contents.manifest_digest
     }
 
+    /// Each file that was read of its corpus.
+    pub fn corpus_files(&self) -> impl Iterator<Item = std::path::PathBuf> {
+        self.contents.corpus.iter().flat_map(|corpus| corpus.files.iter().map(|file| corpus.root.join(file)))
+    }
+
     pub fn has_pinned_corpus(&self) -> bool {
         self.contents.corpus.as_ref().is_some_and(|corpus| corpus.is_pinned)
     }
@@ -59,8 +67,8 @@ impl LoadedSuite {
         self.steering.withheld.insert(case.to_owned(), Skip { obstacle, reason });
     }
 
-    pub fn conceal(&mut self, secret: String) {
-        self.steering.secrets.push(secret);
+    pub fn is_bound_by(&self, binding: &Binding) -> bool {
+        binding.suite.name() == self.definition().name && !self.steering.is_namesake
     }
 
     /// Keeps what preparing worked out, for the checks to read.
@@ -86,6 +94,7 @@ impl LoadedSuite {
 
     /// For [`Suite::prepare`](super::Suite::prepare): the same, to add the clauses that its new cases cite.
     pub fn definition_mut(&mut self) -> &mut Definition {
+        self.contents.definition.index = Default::default();
         &mut self.contents.definition
     }
 

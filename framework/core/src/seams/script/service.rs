@@ -17,6 +17,7 @@ const TIME_TO_DIE: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub(crate) struct Served {
     running: Vec<String>,
+    forbidden: Option<Vec<String>>,
     evidence: Vec<Arc<Exchange>>,
     /// Set when the attempt is to be kept even if it passes.
     observed: Option<String>,
@@ -117,10 +118,27 @@ impl Subject<'_> {
 
     /// Fails if a response holds one of the case's forbidden strings.
     pub fn check_leaks(&self, exchange: &Exchange) -> Result<(), Stop> {
-        let forbidden = &self.case.expect.forbidden;
-        let mut texts =
-            exchange.response_headers.values().chain([&exchange.response]).filter(|_| !forbidden.is_empty());
-        texts.try_for_each(|text| self.conduit.check_leaks(&Reply::Output(text.clone().into())))
+        let forbidden = self.served.forbidden.as_ref().unwrap_or(&self.case.expect.forbidden);
+        // In a page, an escaped string is how a script is kept harmless.
+        let is_page = exchange.response_headers.get("content-type").is_some_and(|kind| kind.contains("html"));
+        let mut texts = exchange.response_headers.values().chain([&exchange.response]);
+        texts.try_for_each(|text| self.conduit.check_leaks(forbidden, text, !is_page))?;
+        match exchange.not_utf8 && !forbidden.is_empty() {
+            true => Err(Stop::unverifiable(
+                "the body is not the text that its headers declare, so it may hide a forbidden string",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// Replaces the case's forbidden strings, once the names in them have values.
+    pub fn forbid(&mut self, strings: Vec<String>) {
+        self.served.forbidden = Some(strings);
+    }
+
+    /// Whether the user wrote a `/` after the base that [`start`](Self::start) gives.
+    pub fn base_ends_in_slash(&self) -> bool {
+        self.stage.base_ends_in_slash
     }
 
     /// Keeps this attempt and its evidence even if it passes.

@@ -19,6 +19,7 @@ pub(crate) struct Stage<'a> {
     pub timeout: Duration,
     pub is_sharded: bool,
     pub shares_server: bool,
+    pub base_ends_in_slash: bool,
     pub ledger: Ledger,
     /// Set when the audit wants a server's answers made degenerate.
     pub bend: Option<Bend>,
@@ -31,7 +32,8 @@ pub(crate) trait Conduit {
 
     fn judge(&self, expect: &Expect, reply: &Reply) -> Tried;
 
-    fn check_leaks(&self, reply: &Reply) -> Tried;
+    /// `text` is a part of a server's response.
+    fn check_leaks(&self, forbidden: &[String], text: &str, may_be_json: bool) -> Tried;
 
     fn restart(&mut self);
 

@@ -1,0 +1,42 @@
+//! JSON Schemas, of whichever dialect each declares. No reference is ever fetched.
+
+mod keywords;
+mod unseen;
+
+use plumbline::Error;
+use serde_json::Value;
+
+/// A compiled JSON Schema.
+#[derive(Debug)]
+pub struct Schema(jsonschema::Validator);
+
+impl Schema {
+    /// Compiles a schema, in which `format` is only a note. The error says why it is not valid.
+    pub fn new(schema: &Value) -> Result<Self, String> {
+        let built = jsonschema::options().should_validate_formats(false).build(schema);
+        built.map(Self).map_err(|fault| fault.to_string())
+    }
+
+    /// For one that a user wrote, in which every keyword is either checked or refused.
+    #[doc(hidden)]
+    pub fn written(schema: &Value) -> Result<Self, Error> {
+        Self::check_keywords(schema)?;
+        let built =
+            jsonschema::options().should_validate_formats(true).should_ignore_unknown_formats(false).build(schema);
+        built.map(Self).map_err(|fault| match fault.to_string() {
+            fault if fault.contains("Unknown format") => {
+                let format = fault.split(['\'', '"']).nth(1).unwrap_or_default();
+                Error::new(
+                    format!("the format `{format}` cannot be checked"),
+                    "correct it; to keep it as a note, write `x-format`",
+                )
+            }
+            fault => Error::new(format!("invalid JSON Schema: {fault}"), "correct it; it may refer only to itself"),
+        })
+    }
+
+    /// Says where a value first breaks the schema, and how. The value itself is left out, so that a baseline can pin this.
+    pub fn check(&self, value: &Value) -> Result<(), String> {
+        self.0.validate(value).map_err(|fault| format!("at `{}`, {}", fault.instance_path(), fault.masked()))
+    }
+}
