@@ -58,7 +58,7 @@ fn in_a_command_line() {
                 &["--adapter", &echoing],
                 &["--start", &echoing],
                 &["--command", &format!("{given} 'unclosed")],
-                &["--command", "cat", "--shard", &given],
+                &["--command", "cat", &format!("--shard={given}")],
             ];
             for flags in ways {
                 let project = Project::of(&[case("a", "a")]);
