@@ -79,7 +79,9 @@ impl Host for Lender<'_> {
     }
 
     fn command_line(&self) -> String {
-        let words = std::env::args().skip(1).map(|word| tooling::escape::shell_word(&word).into_owned());
+        let words = std::env::args()
+            .skip(1)
+            .map(|word| tooling::escape::shell_word(&tooling::secrets::redact(&word)).into_owned());
         format!("plumbline {}", words.collect::<Vec<_>>().join(" "))
     }
 }

@@ -42,7 +42,13 @@ pub(super) fn in_words(words: &[String]) -> Vec<Secret> {
         for pair in words.windows(2) {
             let [flag, value] = [pair[0].as_str(), &pair[1]];
             if matches!(flag, "-u" | "--user") {
-                found.extend(value.split_once(':').map(|(user, password)| secret(&format!("{user}:"), password)));
+                // One letter is a drive, as in `python -u C:\a.py`.
+                found.extend(
+                    value
+                        .split_once(':')
+                        .filter(|(user, _)| user.len() != 1)
+                        .map(|(user, password)| secret(&format!("{user}:"), password)),
+                );
             } else if flag.starts_with('-')
                 && !flag.contains('=')
                 && is_secrets_name(flag)
