@@ -68,7 +68,7 @@ fn a_baseline_has_a_line_for_each_failure_and_still_guards_every_other_case() {
 fn a_skip_list_becomes_a_baseline_with_its_comments_as_reasons() {
     let project = Project::of(&cases(1, 4));
     let bless = ["--baseline", "b.json", "--bless", "--skip-list", "skips.txt"];
-    project.write("skips.txt", "\u{FEFF}# too new\r\nbad/0\r\ntests/bad/1.toml\r\n\r\n2  # its own\r\ngood/0\r\n");
+    project.write("skips.txt", "\u{FEFF}# too new\rbad/0\r\ntests/bad/1.toml\r\n\r\n2  # its own\r\ngood/0\r\n");
     project.adapter(&bless).refuses(&["no reason is given", "`bad/3`", "name no case that fails: good/0"]);
     project.write("skips.txt", project.read("skips.txt") + "*/3\n");
     project.adapter(&bless).exits(0).says("name no case that fails: good/0");

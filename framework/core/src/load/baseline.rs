@@ -113,7 +113,7 @@ fn bind(mut left: Vec<(Status, Entry)>, suite: &Contents) -> BTreeMap<String, (S
 pub fn read_skip_list(path: &Path) -> Result<Vec<Excuse>> {
     let (name, bytes) = (path.display().to_string(), disk::read(path)?);
     let (mut excuses, mut above) = (Vec::new(), "");
-    for line in Document::new(&name, &bytes)?.text().lines().map(str::trim) {
+    for line in Document::new(&name, &bytes)?.text().lines().flat_map(|line| line.split('\r')).map(str::trim) {
         if line.is_empty() || line.starts_with('#') {
             above = line.trim_start_matches('#').trim();
             continue;
