@@ -79,11 +79,14 @@ fn exact_places(root: &str) -> Vec<String> {
     keys.iter().flat_map(|key| [format!("{root}/{key}"), format!("{root}/steps/*/{key}")]).chain(of_requests).collect()
 }
 
-fn exact_text(document: Document<'_>, as_lines: bool) -> Cow<'_, str> {
-    match ["\"call\"", "\"json\"", "\"requests\""]
+fn may_have_exact_values(text: &str) -> bool {
+    ["\"call\"", "\"json\"", "\"requests\""]
         .iter()
-        .any(|word| memchr::memmem::find(document.text().as_bytes(), word.as_bytes()).is_some())
-    {
+        .any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
+}
+
+fn exact_text(document: Document<'_>, as_lines: bool) -> Cow<'_, str> {
+    match may_have_exact_values(document.text()) {
         true => document.protected(&exact_places(if as_lines { "" } else { "/*" }), as_lines).into(),
         false => document.text().into(),
     }
@@ -91,7 +94,11 @@ fn exact_text(document: Document<'_>, as_lines: bool) -> Cow<'_, str> {
 
 pub(super) fn parse_one(text: &str) -> serde_json::Result<Case> {
     static PLACES: LazyLock<Vec<String>> = LazyLock::new(|| exact_places(""));
-    serde_json::from_str(&exact::protect(text, &PLACES))
+    if may_have_exact_values(text) {
+        serde_json::from_str(&exact::protect(text, &PLACES))
+    } else {
+        serde_json::from_str(text)
+    }
 }
 
 fn is_misnamed_case_file(path: &str, content: &[u8]) -> bool {

@@ -103,12 +103,15 @@ impl Reader {
         };
         for path in names.into_iter().map(|name| format!("{folder}{name}")) {
             let entry = self.root.join(&path);
+            let Ok(found_as) = entry.symlink_metadata() else { continue };
             match *segment {
-                "**" if entry.is_symlink() => {}
-                "**" if entry.is_dir() => self.walk(format!("{path}/"), segments, found)?,
-                _ if entry.is_dir() => self.walk(format!("{path}/"), rest, found)?,
+                "**" if found_as.is_dir() => self.walk(format!("{path}/"), segments, found)?,
+                "**" if found_as.is_symlink() => {}
+                _ if found_as.is_dir() || found_as.is_symlink() && entry.is_dir() => {
+                    self.walk(format!("{path}/"), rest, found)?
+                }
                 // A link that leads nowhere is kept, so that reading it fails.
-                _ if rest.is_empty() && entry.symlink_metadata().is_ok() => _ = found.insert(path),
+                _ if rest.is_empty() => _ = found.insert(path),
                 _ => {}
             }
         }
@@ -145,15 +148,17 @@ impl Reader {
 
 /// Whether a glob would match a path, if it were there.
 pub(super) fn matches(glob: &str, path: &str) -> bool {
+    let fits = |segment: &str, name: &str| match segment.strip_prefix('*') {
+        Some(ending) if !ending.contains(['*', '?']) => name.ends_with(ending),
+        _ => segment == name || segment.contains(['*', '?']) && WildMatch::new(segment).matches(name),
+    };
     let (segment, more_glob) = glob.split_once('/').unzip();
     let (name, more_path) = path.split_once('/').unzip();
     match (segment.unwrap_or(glob), more_glob, more_path) {
         ("**", None, _) => true,
         ("**", Some(rest), _) => matches(rest, path) || more_path.is_some_and(|below| matches(glob, below)),
-        (segment, Some(rest), Some(below)) => {
-            WildMatch::new(segment).matches(name.unwrap_or(path)) && matches(rest, below)
-        }
-        (segment, None, None) => WildMatch::new(segment).matches(path),
+        (segment, Some(rest), Some(below)) => fits(segment, name.unwrap_or(path)) && matches(rest, below),
+        (segment, None, None) => fits(segment, path),
         _ => false,
     }
 }
