@@ -10,7 +10,7 @@ fn corpus(suite: &str) -> String {
 }
 
 #[test]
-#[ignore = "needs the corpora, bindings/install.sh and the feature corpus-libraries"]
+#[ignore = "needs the corpora and bindings/install.sh"]
 fn every_library_matches_its_baseline_and_the_table_on_its_suites_page() {
     for suite in ["commonmark", "json-patch", "json-schema", "jsonpath", "toml"] {
         let (project, corpus) = (Project::empty(), corpus(suite));
@@ -18,16 +18,9 @@ fn every_library_matches_its_baseline_and_the_table_on_its_suites_page() {
         let ran =
             project.run_suite(suite, &["--corpus", &corpus, "--all-bindings"]).exits(0).never_says("not the pinned");
         let runs = ran.report["runs"].as_array().unwrap();
-        assert_eq!(
-            runs.len(),
-            repository()
-                .join("bindings")
-                .join(suite)
-                .read_dir()
-                .unwrap()
-                .filter(|file| file.as_ref().unwrap().path().is_file())
-                .count()
-        );
+        let files = repository().join("bindings").join(suite).read_dir().unwrap().map(|file| file.unwrap().path());
+        let is_built = |ending: &std::ffi::OsStr| ending != "rs" || cfg!(feature = "corpus-libraries");
+        assert_eq!(runs.len(), files.filter(|file| file.extension().is_some_and(is_built)).count());
         let page = std::fs::read_to_string(repository().join(format!("docs/suites/{suite}.md"))).unwrap();
         for run in runs {
             let with =
