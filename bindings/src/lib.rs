@@ -26,6 +26,7 @@ pub static SUITES: &[&Suite] = &[
     &plumbline_json_schema::SUITE,
     &plumbline_jsonpath::SUITE,
     &plumbline_mcp::SUITE,
+    &plumbline_mcp_client::SUITE,
     &plumbline_monitor::SUITE,
     &plumbline_toml::SUITE,
 ];

@@ -11,5 +11,8 @@ fn main() -> ExitCode {
     {
         return ExitCode::from(program(args).unwrap_or(2));
     }
-    plumbline::tooling::harness_of(env!("CARGO_PKG_NAME"), |binding| plumbline_bindings::has_reference(binding.suite()))
+    plumbline::tooling::harness_of(env!("CARGO_PKG_NAME"), |binding| {
+        // The audits run the variants.
+        plumbline_bindings::has_reference(binding.suite()) && !binding.is_variant()
+    })
 }

@@ -215,7 +215,13 @@ impl Setup {
         let endpoints = &plan.catalogue.endpoints;
         let switched = self.live_switch.filter(|switch| options.contains_key(*switch));
         let chosen_by = switched.or(self.urls.values().next().map(|(option, _)| *option));
-        let aim = |name, chosen_by| Aim { name, base: AS_PLANNED.to_owned(), capabilities: Vec::new(), chosen_by };
+        let aim = |name, chosen_by| Aim {
+            name,
+            base: AS_PLANNED.to_owned(),
+            program: None,
+            capabilities: Vec::new(),
+            chosen_by,
+        };
         if let Some(recording) = &plan.replay {
             if let Some(other) = chosen_by.or(plan.record.as_ref().map(|_| "record")) {
                 return Err(Error::new(

@@ -20,10 +20,12 @@ pub use crate::link::worker::{serve, serve_if_worker};
 pub use crate::load::baseline::read_skip_list;
 pub use crate::load::output::check_output;
 pub use crate::load::{Finding, Locked, Need, Scripts, assemble, cached_corpus, load_folder, lock, self_check};
-pub use crate::model::{Aim, BaselineSource, CORPUS_OPTION, Hints, Settings, parse_jobs, parse_timeout, placeholders};
+pub use crate::model::{
+    Aim, BaselineSource, CORPUS_OPTION, Hints, Settings, StdioProgram, parse_jobs, parse_timeout, placeholders,
+};
 pub use crate::render::{
-    BAD, BOLD, GOOD, Tally, UNSURE, failure, field_lines, github, headline, label, markdown, paint, plain_failure,
-    summary, verdict,
+    BAD, BOLD, GOOD, Tally, UNSURE, by_cause, failure, field_lines, github, headline, label, markdown, paint,
+    plain_failure, summary, verdict,
 };
 #[cfg(feature = "schema")]
 pub use crate::schema::schemas;

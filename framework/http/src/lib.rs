@@ -21,8 +21,9 @@ pub use transport::Request;
 pub mod tooling {
     pub use crate::body::{NOT_TEXT, text_in, text_of};
     pub use crate::courier::{Courier, wait_before_retry};
+    pub use crate::sse::{EventReader, RawEvent};
     pub use crate::steps::{CHECK, prepare};
-    pub use crate::transport::{Limits, encode, now, plain, send};
+    pub use crate::transport::{Limits, Piece, begun, encode, now, plain, send, stream};
 }
 
 /// A suite with no Rust in it, whose folder may hold `http` cases.

@@ -14,23 +14,72 @@ pub struct Event {
 
 /// The events of a stream that are complete and have data.
 pub fn events(stream: &str) -> Vec<Event> {
-    let stream = stream.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
-    let (mut complete, mut event, mut data) = (Vec::new(), Event::default(), Vec::new());
-    for line in stream.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')) {
-        let (field, value) = line.split_once(':').unwrap_or((line, ""));
-        let value = value.strip_prefix(' ').unwrap_or(value);
+    let with_data = EventReader::default().push(stream.as_bytes()).into_iter().filter(|event| !event.data.is_empty());
+    with_data
+        .map(|RawEvent { name, id, data, .. }| Event { name, id, data: String::from_utf8_lossy(&data).into() })
+        .collect()
+}
+
+/// An event as it came, which need have no data.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct RawEvent {
+    /// Its `event` field; empty if it has none.
+    pub name: String,
+    /// Its `id` field.
+    pub id: Option<String>,
+    /// Its `retry` field, in milliseconds.
+    pub retry: Option<u64>,
+    /// Its `data` lines, joined by newlines.
+    pub data: Vec<u8>,
+}
+
+/// Finds the events of a stream that arrives in pieces.
+#[derive(Debug, Default)]
+pub struct EventReader {
+    line: Vec<u8>,
+    event: RawEvent,
+    follows_return: bool,
+    has_begun: bool,
+}
+
+impl EventReader {
+    /// Gives the events that these bytes complete.
+    pub fn push(&mut self, bytes: &[u8]) -> Vec<RawEvent> {
+        let mut complete = Vec::new();
+        for piece in bytes.split_inclusive(|byte| b"\r\n".contains(byte)) {
+            let follows_return = std::mem::replace(&mut self.follows_return, piece.ends_with(b"\r"));
+            match piece {
+                b"\n" if follows_return => {}
+                [text @ .., b'\r' | b'\n'] => {
+                    self.line.extend(text);
+                    complete.extend(self.end_line());
+                }
+                _ => self.line.extend(piece),
+            }
+        }
+        complete
+    }
+
+    fn end_line(&mut self) -> Option<RawEvent> {
+        let (line, has_begun) = (std::mem::take(&mut self.line), std::mem::replace(&mut self.has_begun, true));
+        let line = line.strip_prefix("\u{FEFF}".as_bytes()).filter(|_| !has_begun).unwrap_or(&line);
+        let mut parts = line.splitn(2, |byte| *byte == b':');
+        let (field, value) = (parts.next()?, parts.next().unwrap_or_default());
+        let value = value.strip_prefix(b" ").unwrap_or(value);
+        let text = || String::from_utf8_lossy(value).into_owned();
         match field {
-            "event" => event.name = value.to_owned(),
-            "id" => event.id = Some(value.to_owned()),
-            "data" => data.push(value),
-            _ if line.is_empty() => {
-                let ended = Event { data: std::mem::take(&mut data).join("\n"), ..std::mem::take(&mut event) };
-                complete.extend(Some(ended).filter(|event| !event.data.is_empty()));
+            b"event" => self.event.name = text(),
+            b"id" => self.event.id = Some(text()),
+            b"retry" => self.event.retry = text().parse().ok(),
+            b"data" => self.event.data.extend([value, b"\n"].concat()),
+            _ if line.is_empty() && self.event != RawEvent::default() => {
+                self.event.data.pop();
+                return Some(std::mem::take(&mut self.event));
             }
             _ => {}
         }
+        None
     }
-    complete
 }
 
 #[cfg(test)]
@@ -41,5 +90,16 @@ mod tests {
     fn only_complete_events_with_data_are_given() {
         let stream = "id: 0\ndata:\n\n: comment\r\nevent: x\r\nid:7\r\ndata: a\r\ndata:  b\r\n\r\ndata: cut\n";
         assert_eq!(events(stream), [Event { name: "x".into(), id: Some("7".into()), data: "a\n b".into() }]);
+    }
+
+    #[test]
+    fn a_stream_reads_the_same_however_it_is_cut() {
+        let stream = "\u{FEFF}id: 0\rretry: 20\r\rdata: é\r\ndata: b\r\n\r\n".as_bytes();
+        let primer = RawEvent { id: Some("0".into()), retry: Some(20), ..RawEvent::default() };
+        for size in 1..=stream.len() {
+            let mut reader = EventReader::default();
+            let read: Vec<_> = stream.chunks(size).flat_map(|chunk| reader.push(chunk)).collect();
+            assert_eq!(read, [primer.clone(), RawEvent { data: "é\nb".into(), ..RawEvent::default() }], "{size}");
+        }
     }
 }

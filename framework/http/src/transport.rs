@@ -79,13 +79,42 @@ pub fn now() -> String {
     chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Millis, true)
 }
 
-/// Trouble of any kind is the exchange's `error`.
-pub fn send(request: &Request, limits: Limits, until: Until<'_>) -> Exchange {
-    let (mut exchange, began, mut received) = (Exchange::default(), Instant::now(), Vec::new());
+/// An exchange of which only the request is known yet.
+pub fn begun(request: &Request) -> Exchange {
+    let mut exchange = Exchange::default();
     (exchange.time, exchange.method, exchange.url) = (now(), request.method.clone(), request.url.clone());
     (exchange.headers, exchange.body) =
         (request.headers.clone(), plumbline::tooling::escape::shorten(&request.body, BODY_KEPT));
-    exchange.error = transfer(request, limits, until, &mut exchange, &mut received).err();
+    exchange
+}
+
+/// A part of a response, as it arrives.
+#[derive(Debug)]
+pub enum Piece {
+    /// The status and the headers.
+    Head(u16, BTreeMap<String, String>),
+    /// More of the body.
+    Bytes(Vec<u8>),
+}
+
+/// Trouble of any kind is the exchange's `error`.
+pub fn send(request: &Request, limits: Limits, until: Until<'_>) -> Exchange {
+    let (mut exchange, began, mut received) = (begun(request), Instant::now(), Vec::new());
+    let ended = stream(request, limits, &mut |piece| match piece {
+        Piece::Head(status, headers) => {
+            (exchange.status, exchange.response_headers) = (Some(status), headers);
+            true
+        }
+        Piece::Bytes(chunk) => {
+            // What follows the last line may stop inside a character.
+            let lines = chunk.iter().rposition(|byte| b"\r\n".contains(byte)).map(|at| received.len() + at + 1);
+            received.extend(chunk);
+            let enough =
+                until.zip(lines).filter(|(enough, lines)| enough(&String::from_utf8_lossy(&received[..*lines])));
+            enough.map(|(_, lines)| received.truncate(lines)).is_none()
+        }
+    });
+    exchange.error = ended.err();
     let text = body::decode(&exchange.response_headers, &received);
     (exchange.not_utf8, exchange.response) = (text.is_none(), text.unwrap_or_else(|| body::text_of(&received)));
     if exchange.error.is_some() && !received.is_empty() {
@@ -95,13 +124,8 @@ pub fn send(request: &Request, limits: Limits, until: Until<'_>) -> Exchange {
     exchange
 }
 
-fn transfer(
-    request: &Request,
-    limits: Limits,
-    until: Until<'_>,
-    exchange: &mut Exchange,
-    received: &mut Vec<u8>,
-) -> Result<(), String> {
+/// Hands over a response piece by piece, for as long as `take` wants more.
+pub fn stream(request: &Request, limits: Limits, take: &mut dyn FnMut(Piece) -> bool) -> Result<(), String> {
     let describe = |fault: ureq::Error| match fault {
         ureq::Error::Timeout(_) => format!("no whole response within {:?}", limits.timeout),
         unknown if unknown.to_string().contains("UnknownIssuer") => {
@@ -120,32 +144,22 @@ fn transfer(
         false => agent.run(configured(agent, head.body(request.body.as_str()).map_err(invalid)?, limits)?),
     };
     let response = sent.map_err(describe)?;
-    exchange.status = Some(response.status().as_u16());
+    let mut headers = BTreeMap::<String, String>::new();
     for (name, value) in response.headers() {
-        let joined = exchange.response_headers.entry(name.to_string()).or_default();
+        let joined = headers.entry(name.to_string()).or_default();
         // HTTP's own charset for a header is Latin-1, which loses no byte.
         let text = std::str::from_utf8(value.as_bytes()).map_or_else(|_| decode_latin1(value.as_bytes()), Into::into);
         joined.extend([if joined.is_empty() { "" } else { ", " }, &text]);
     }
-    let body = body::inflated(&exchange.response_headers, BufReader::new(response.into_body().into_reader()));
-    let (mut body, mut chunk) = (body.map_err(|cause| describe(cause.into()))?, [0; 16 * 1024]);
+    take(Piece::Head(response.status().as_u16(), headers.clone()));
+    let body = body::inflated(&headers, BufReader::new(response.into_body().into_reader()));
+    let (mut body, mut chunk, mut room) = (body.map_err(|cause| describe(cause.into()))?, [0; 16 * 1024], limits.bytes);
     loop {
         let count = body.read(&mut chunk).map_err(|cause| describe(cause.into()))?;
-        received.extend(&chunk[..count]);
-        let line_end = chunk[..count].iter().rposition(|byte| b"\r\n".contains(byte));
-        if received.len() > limits.bytes {
-            received.truncate(limits.bytes);
-            return Err(format!("{OVERSIZED} {} bytes", limits.bytes));
-        } else if count == 0 {
+        if count == 0 || !take(Piece::Bytes(chunk[..count.min(room)].to_vec())) {
             return Ok(());
-        } else if let Some((enough, at)) = until.zip(line_end) {
-            // What follows the line may stop inside a character.
-            let lines = received.len() - count + at + 1;
-            if enough(&String::from_utf8_lossy(&received[..lines])) {
-                received.truncate(lines);
-                return Ok(());
-            }
         }
+        room = room.checked_sub(count).ok_or_else(|| format!("{OVERSIZED} {} bytes", limits.bytes))?;
     }
 }
 

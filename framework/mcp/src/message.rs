@@ -1,5 +1,7 @@
 //! MCP's messages, whatever carries them.
 
+use std::collections::HashSet;
+
 use plumbline::report::Kind;
 use plumbline::suite::{Stop, Subject};
 use serde_json::{Value, json};
@@ -8,6 +10,11 @@ use plumbline_http::{Schema, events};
 
 /// The revision that the client asks for.
 pub const REVISION: &str = "2025-11-25";
+
+/// How many pages of a list are read. A longer list leaves a case unverifiable.
+pub const MOST_PAGES: usize = 10_000;
+/// So many pages in a row with nothing on them show a list that has no end.
+const MOST_EMPTY_PAGES: usize = 200;
 
 /// A request.
 pub fn call(id: &Value, method: &str, params: Value) -> Value {
@@ -19,8 +26,51 @@ pub fn notification(method: &str) -> Value {
     json!({ "jsonrpc": "2.0", "method": method })
 }
 
-/// Notifications and the server's own requests may come first. With one request in flight, anything else is its reply.
-pub(super) fn is_reply(message: &Value) -> bool {
+/// The parameters of `initialize`.
+pub fn greeting(version: &str) -> Value {
+    let client = json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") });
+    json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": client })
+}
+
+/// What a client with no capabilities says to a server's request.
+pub(crate) fn answer_to(request: &Value) -> Value {
+    match request["method"] == "ping" {
+        true => json!({ "jsonrpc": "2.0", "id": request["id"], "result": {} }),
+        false => {
+            json!({ "jsonrpc": "2.0", "id": request["id"], "error": { "code": -32601, "message": "Method not found" } })
+        }
+    }
+}
+
+/// Follows `nextCursor`, given a way to ask for one page, and gives each page's result. A list with no end fails the case.
+pub fn pages(member: &str, mut page: impl FnMut(Value) -> Result<Reply, Stop>) -> Result<Vec<Value>, Stop> {
+    let (mut pages, mut cursors, mut params, mut empty) = (Vec::new(), HashSet::new(), json!({}), 0);
+    let fail = |what: String| Err(Stop::fail(Kind::Mismatch, what));
+    while pages.len() < MOST_PAGES {
+        let reply = page(params)?;
+        let Some(items) = reply.result()[member].as_array() else {
+            let which = if pages.is_empty() { "the first" } else { "a later" };
+            let got = reply.code().map_or_else(|| "no list".to_owned(), |code| format!("the error {code}"));
+            return fail(format!("{which} page of `{member}` gave {got}"));
+        };
+        empty = if items.is_empty() { empty + 1 } else { 0 };
+        pages.push(reply.result().clone());
+        params = match reply.result().get("nextCursor") {
+            None => return Ok(pages),
+            Some(Value::String(_)) if empty == MOST_EMPTY_PAGES => {
+                return fail(format!("`{member}` has not ended after {MOST_EMPTY_PAGES} empty pages"));
+            }
+            Some(Value::String(cursor)) if cursors.insert(cursor.clone()) => json!({ "cursor": cursor }),
+            Some(Value::String(_)) => return fail("`nextCursor` leads back to an earlier page".to_owned()),
+            // Whether that is allowed is for a rule of shapes to say.
+            Some(Value::Null) => return Ok(pages),
+            Some(_) => return fail("`nextCursor` is not a string".to_owned()),
+        };
+    }
+    Err(Stop::unverifiable(format!("`{member}` is past the limit of {MOST_PAGES} pages")))
+}
+
+fn is_reply(message: &Value) -> bool {
     message.get("method").is_none() && (message.get("result").is_some() || message.get("error").is_some())
 }
 
@@ -53,6 +103,18 @@ impl Reply {
     /// Its JSON-RPC `error`.
     pub fn error(&self) -> Option<&Value> {
         self.0.get("error").filter(|error| !error.is_null())
+    }
+
+    /// The code of its error.
+    #[doc(hidden)]
+    pub fn code(&self) -> Option<i64> {
+        self.error()?["code"].as_f64().map(|code| code as i64)
+    }
+
+    /// As the reply to `initialize`: its result. A refusal leaves the case unverifiable.
+    pub(crate) fn welcome(self) -> Result<Value, Stop> {
+        let refused = |error| Err(Stop::unverifiable(format!("the server refused `initialize`: {error}")));
+        self.error().map_or_else(|| Ok(self.result().clone()), refused)
     }
 
     /// Whether it is a JSON-RPC error, or a tool's `isError`.
@@ -88,28 +150,11 @@ impl Reply {
 pub struct Tool(pub Value);
 
 impl Tool {
-    /// How many pages of tools are read before the list is taken to have no end.
-    const MOST_PAGES: usize = 100;
-
-    /// Follows `nextCursor`, given a way to ask for one page. A list that never ends fails the case.
+    /// Every tool of every page, given a way to ask for one.
     #[doc(hidden)]
-    pub fn list(mut page: impl FnMut(Value) -> Result<Reply, Stop>) -> Result<Vec<Self>, Stop> {
-        let (mut tools, mut cursors) = (Vec::new(), Vec::new());
-        while cursors.len() < Self::MOST_PAGES {
-            let reply = page(cursors.last().map_or_else(|| json!({}), |cursor| json!({ "cursor": cursor })))?;
-            let listed = reply.result()["tools"]
-                .as_array()
-                .ok_or_else(|| Stop::fail(Kind::Mismatch, "`tools/list` gave no list of tools"))?;
-            tools.extend(listed.iter().cloned().map(Self));
-            match &reply.result()["nextCursor"] {
-                Value::Null => return Ok(tools),
-                cursor if cursors.contains(cursor) => {
-                    return Err(Stop::fail(Kind::Mismatch, "`nextCursor` leads back to an earlier page"));
-                }
-                cursor => cursors.push(cursor.clone()),
-            }
-        }
-        Err(Stop::fail(Kind::Mismatch, format!("the list of tools has not ended after {} pages", Self::MOST_PAGES)))
+    pub fn list(page: impl FnMut(Value) -> Result<Reply, Stop>) -> Result<Vec<Self>, Stop> {
+        let pages = pages("tools", page)?;
+        Ok(pages.iter().flat_map(|page| page["tools"].as_array().into_iter().flatten()).cloned().map(Self).collect())
     }
 
     /// Its name; empty if it has none.

@@ -1,9 +1,10 @@
-//! The handshake, and what it settles.
+//! The handshake, for a client that sends each request itself and may replay it from a recording.
 
 use plumbline::suite::Stop;
 use plumbline_http::Request;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::message::greeting;
 use crate::{REVISION, Reply};
 
 /// What a handshake settled, which later HTTP requests repeat.
@@ -40,20 +41,10 @@ pub trait Peer {
     fn tell(&mut self, method: &str) -> Result<(), Stop>;
 }
 
-pub(crate) fn initialize(peer: &mut impl Peer, revision: &str) -> Result<Reply, Stop> {
-    let client = json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") });
-    let (reply, id) =
-        peer.greet("initialize", json!({ "protocolVersion": revision, "capabilities": {}, "clientInfo": client }))?;
-    peer.settle(Session { id, revision: reply.result()["protocolVersion"].as_str().map(str::to_owned) });
-    Ok(reply)
-}
-
 /// Gives the result of `initialize`. A refusal leaves the case unverifiable.
 pub fn handshake(peer: &mut impl Peer) -> Result<Value, Stop> {
-    let reply = initialize(peer, REVISION)?;
-    if let Some(error) = reply.error() {
-        return Err(Stop::unverifiable(format!("the server refused `initialize`: {error}")));
-    }
-    peer.tell("notifications/initialized")?;
-    Ok(reply.result().clone())
+    let (reply, id) = peer.greet("initialize", greeting(REVISION))?;
+    peer.settle(Session { id, revision: reply.result()["protocolVersion"].as_str().map(str::to_owned) });
+    let result = reply.welcome()?;
+    peer.tell("notifications/initialized").map(|()| result)
 }

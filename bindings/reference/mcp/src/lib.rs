@@ -1,14 +1,22 @@
-//! A reference server for the Model Context Protocol, revision 2025-11-25, over Streamable HTTP and stdio.
+//! A reference server for the Model Context Protocol, over Streamable HTTP and stdio. It speaks the *legacy*
+//! revisions 2025-03-26, 2025-06-18 and 2025-11-25, and the *modern* 2026-07-28.
 //!
-//! A conformance suite should pass [`Server`] and fail each of the [`mutants`].
+//! A conformance suite should pass [`Server`] and each of the [`variants`], and fail each of the [`mutants`].
 //!
-//! | Page | Tool | Required arguments | Read-only | Of note |
-//! |---|---|---|---|---|
-//! | 1 | `add` | numbers `a` and `b` | yes | has an output schema |
-//! | 1 | `echo` | string `message` | yes | |
-//! | 2 | `append_note` | string `note` | no | `status` reports how many succeeded |
-//! | 2 | `status` | none | yes | has an output schema |
-//! | 3 | `format_point` | `point`, two numbers | yes | its schema is valid only as draft-07 |
+//! | Tool | Required arguments | Read-only | Of note |
+//! |---|---|---|---|
+//! | `add` | numbers `a` and `b` | yes | has an output schema |
+//! | `echo` | string `message` | yes | |
+//! | `append_note` | string `note` | no | updates the resource `reference://notes` |
+//! | `status` | none | yes | has an output schema |
+//! | `slow` | none | yes | takes 400 ms, reports progress, logs, and can be cancelled |
+//! | `fail` | none | yes | fails while running |
+//! | `toggle` | none | no | adds or removes the tool `extra`: for the session, or without one for the server |
+//! | `ask` | none | yes | pings the client, or answers `input_required`; asks for roots if they are declared |
+//! | `locate` | none | yes | modern clients repeat `region` as `Mcp-Param-Region` |
+//! | `format_point` | `point`, two numbers | yes | its schema is valid only as draft-07 |
+//!
+//! It also has resources, a resource template, prompts and completions. A page of a list holds three items.
 //!
 //! ```
 //! let server = plumbline_mcp_reference::Server::start(0)?;
@@ -18,16 +26,19 @@
 //! ```
 
 mod cli;
+mod features;
 mod http;
 pub mod mutants;
+mod options;
 mod protocol;
 mod rpc;
-mod schema;
 mod server;
 mod stdio;
-mod tools;
+pub mod variants;
+mod wrap;
 
 pub use cli::main;
+pub use http::guard::TOKEN;
 pub use server::Server;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -35,4 +46,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// No lock here guards a change of several steps, so a poisoned one still holds sound data.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn random() -> u64 {
+    getrandom::u64().expect("the system has a source of randomness")
 }

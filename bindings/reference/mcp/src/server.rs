@@ -1,10 +1,12 @@
 //! A running HTTP server, and its record of tool calls.
 
-use crate::http::{Endpoint, Listener, PATH, Request, Response};
-use crate::rpc::MAX_MESSAGE_BYTES;
-use crate::{lock, protocol};
+use crate::http::{Bridge, PATH, Request, Response};
+use crate::wrap::Build;
+use crate::{lock, rpc};
+use plumbline_loopback::Listener;
 use serde_json::Value;
 use std::io;
+use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
 /// An MCP server on loopback. Dropping it closes its connections.
@@ -18,8 +20,12 @@ pub struct Server {
 impl Server {
     /// Starts the conforming server on 127.0.0.1. Port 0 takes any free port.
     pub fn start(port: u16) -> io::Result<Server> {
-        let endpoint = Endpoint::new(protocol::responder());
-        Self::with_handler(port, move |request| endpoint.handle(request))
+        Build::REFERENCE.start(port, false)
+    }
+
+    /// As [`Server::start`], but it demands the bearer [`TOKEN`](crate::TOKEN) and serves RFC 9728 metadata.
+    pub fn start_guarded(port: u16) -> io::Result<Server> {
+        Build::REFERENCE.start(port, true)
     }
 
     /// The endpoint: `http://127.0.0.1:PORT/mcp`.
@@ -34,25 +40,24 @@ impl Server {
         lock(&self.calls).clone()
     }
 
-    pub(crate) fn with_handler(
-        port: u16,
-        handle: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    pub(crate) fn on(
+        socket: TcpListener,
+        handle: impl Fn(Request) -> Response + Send + Sync + 'static,
     ) -> io::Result<Server> {
         let calls = Arc::new(Mutex::new(Vec::new()));
         let record = Arc::clone(&calls);
         // Recorded ahead of the handler, so that calls it refuses count too.
-        let listener = Listener::start(port, MAX_MESSAGE_BYTES, move |request| {
-            if let Some(call) = tool_call(&request.body) {
-                lock(&record).push(call);
-            }
+        let recording = move |request: Request| {
+            lock(&record).extend(rpc::each(&request.message()).iter().filter_map(tool_call));
             handle(request)
-        })?;
-        Ok(Server { url: format!("http://{}{PATH}", listener.address()), calls, _listener: listener })
+        };
+        let listener = Listener::on(socket, Bridge(Arc::new(recording)))?;
+        Ok(Server { url: format!("http://127.0.0.1:{}{PATH}", listener.address().port()), calls, _listener: listener })
     }
 }
 
-fn tool_call(body: &[u8]) -> Option<(String, Value)> {
-    let message = serde_json::from_slice::<Value>(body).ok().filter(|message| message["method"] == "tools/call")?;
+fn tool_call(message: &Value) -> Option<(String, Value)> {
     let params = &message["params"];
-    Some((params["name"].as_str().unwrap_or_default().to_owned(), params["arguments"].clone()))
+    let name = params["name"].as_str().unwrap_or_default();
+    (message["method"] == "tools/call").then(|| (name.to_owned(), params["arguments"].clone()))
 }

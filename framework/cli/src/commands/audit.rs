@@ -22,7 +22,7 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
         output::table(["clause", "mutant", "result"], &audit.mutants.iter().map(row).collect::<Vec<_>>());
         say!("");
     }
-    for Variant { name, fault } in &audit.variants {
+    for Variant { name, fault, .. } in &audit.variants {
         match fault {
             None => say!("the variant `{}` {}", line(name), paint(GOOD, "passes")),
             Some(fault) => say!(

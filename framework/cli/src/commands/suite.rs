@@ -26,7 +26,7 @@ pub fn values<'a>(declared: impl Iterator<Item = &'a SuiteOption>, matches: &Arg
         .filter_map(|option| {
             Some((
                 option.name.to_owned(),
-                matches.get_many::<String>(option.name)?.cloned().collect::<Vec<_>>().join(","),
+                matches.get_many::<String>(option.name)?.cloned().collect::<Vec<_>>().join(option.separator),
             ))
         })
         .collect()

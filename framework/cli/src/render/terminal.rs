@@ -2,7 +2,7 @@
 
 use plumbline::report::{CaseResult, Report, Run, Status, Verdict};
 use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, BOLD, Tally, paint};
+use plumbline::tooling::{self, BOLD, Tally, count, paint};
 
 use crate::output;
 
@@ -36,12 +36,16 @@ pub fn print_cases(run: &Run, verbose: bool) {
     let mut cases: Vec<_> =
         selected().filter(of_note).filter(|case| !case.attempts.is_empty() || case.stale.is_some()).collect();
     cases.sort_by_key(|case| std::cmp::Reverse(case.verdict()));
-    let shown = if verbose { cases.len() } else { cases.len().min(FAILURES_SHOWN) };
-    for case in &cases[..shown] {
-        say!("{} {}\n{}\n", tooling::label(case), paint(BOLD, line(&case.id)), tooling::failure(case, run));
+    let groups = if verbose { cases.iter().map(|case| vec![*case]).collect() } else { tooling::by_cause(cases) };
+    let shown = if verbose { groups.len() } else { groups.len().min(FAILURES_SHOWN) };
+    for group in &groups[..shown] {
+        let others =
+            (group.len() > 1).then(|| format!(", and {} of the same cause", count(group.len() - 1, "other case")));
+        let (case, others) = (group[0], others.unwrap_or_default());
+        say!("{} {}{others}\n{}\n", tooling::label(case), paint(BOLD, line(&case.id)), tooling::failure(case, run));
     }
-    if shown < cases.len() {
-        say!("and {} more; --verbose shows them all\n", cases.len() - shown);
+    if shown < groups.len() {
+        say!("and {} more; --verbose shows them all\n", groups[shown..].iter().map(Vec::len).sum::<usize>());
     }
 }
 

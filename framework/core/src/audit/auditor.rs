@@ -17,11 +17,15 @@ use crate::model::report::{Kind, Run, Status};
 use crate::model::{Case, Expect, Settings};
 use crate::seams::script::{Bend, Habit, LoadedSuite, Tried};
 
+const SERVER_CASES_TRIED: usize = 8;
+
 pub(super) struct Auditor<'a> {
     pub suite: &'a LoadedSuite,
     pub settings: &'a Settings,
     pub comparisons: Comparisons,
     pub unbroken: &'a Run,
+    /// The cases that a variant passes, among them those that the unbroken implementation skips.
+    pub right_too: BTreeSet<usize>,
 }
 
 impl Auditor<'_> {
@@ -34,7 +38,8 @@ impl Auditor<'_> {
         let connector = mutant.target.connector(self.suite, self.settings)?;
         let greeted = handshake(&*connector, self.suite.definition())?;
         let plan = plan::plan(self.suite, &greeted, &self.unbroken.profile, self.settings);
-        let cases: Vec<usize> = self.passed().filter(|case| plan[*case].is_none()).collect();
+        let telling: BTreeSet<usize> = self.passed().chain(self.right_too.iter().copied()).collect();
+        let cases: Vec<usize> = telling.into_iter().filter(|case| plan[*case].is_none()).collect();
         let (citing, others): (Vec<usize>, _) =
             cases.iter().partition(|case| self.suite.cases()[**case].clauses.contains(&mutant.breaks));
         let bench = Bench::new(self.suite, &*connector, &self.comparisons, &mutant.target, self.settings, &cases);
@@ -117,15 +122,22 @@ fn first_failure(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize]) -> Opt
         lane.run(unit);
         let mut failed =
             lane.findings.tried.drain(..).filter(|(_, tried)| tried.as_ref().is_err_and(|stop| stop.is_failure()));
-        failed.find_map(|(case, _)| Some((case, bench.alone(case, false).0.err()?.0.kind?)))
+        failed.find_map(|(case, tried)| {
+            let witnessed = tried.err().filter(|stop| stop.0.is_witnessed);
+            Some((case, witnessed.or_else(|| bench.alone(case, false).0.err())?.0.kind?))
+        })
     })
 }
 
 /// Whether any case with a valid input ends in the wanted way.
 fn any_valid(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize], wanted: fn(&Tried) -> bool) -> bool {
     let suite = bench.suite;
-    let valid: Vec<usize> =
+    let mut valid: Vec<usize> =
         cases.iter().copied().filter(|case| suite.cases[*case].is_acceptance(&suite.definition)).collect();
+    if suite.definition.shares_server {
+        // A server with a fault in its opening would otherwise be taken through every case.
+        valid = valid.iter().copied().step_by(valid.len().div_ceil(SERVER_CASES_TRIED).max(1)).collect();
+    }
     bench.units(&valid, 1).into_iter().any(|unit| {
         lane.run(unit);
         lane.findings.tried.drain(..).any(|(_, tried)| wanted(&tried))

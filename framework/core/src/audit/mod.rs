@@ -3,6 +3,8 @@
 mod auditor;
 mod degenerate;
 
+use std::num::NonZeroUsize;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -12,11 +14,13 @@ use crate::engine::{Planned, thread_pool};
 use crate::gate;
 use crate::link::command_line::CommandLine;
 use crate::link::target::Target;
-use crate::model::report::{CaseResult, Kind, Run, Verdict};
+use crate::model::report::{CaseResult, Kind, Run, Status, Verdict};
 use crate::model::{Level, Settings};
 use crate::seams::Binding;
 use crate::seams::script::LoadedSuite;
 use auditor::Auditor;
+
+const SERVERS_AT_ONCE: usize = 6;
 
 /// An implementation that breaks one clause.
 #[derive(Debug, Clone)]
@@ -72,6 +76,9 @@ pub struct Variant {
     pub name: String,
     /// Why it did not pass, if it did not.
     pub fault: Option<String>,
+    /// The cases that it passed, by their place in the suite.
+    #[serde(skip)]
+    passed: Vec<usize>,
 }
 
 impl Variant {
@@ -84,9 +91,11 @@ impl Variant {
         });
         let bound = bindings.iter().filter(|binding| binding.is_variant && suite.is_bound_by(binding));
         let bound = bound.map(|binding| (binding.name.clone(), Target::Binding(binding.clone())));
-        let tried = declared.chain(bound).map(|(name, target)| {
+        let tried = Vec::from_iter(declared.chain(bound)).into_par_iter().with_max_len(1).map(|(name, target)| {
             let run = Planned::new(suite, &target, settings.clone()).and_then(|planned| gate::run(planned, &|_| {}));
-            Self { name, fault: run.map_or_else(|fault| Some(fault.to_string()), |run| Self::fault_in(&run)) }
+            let cases = run.iter().flat_map(|run| run.cases.iter().enumerate());
+            let passed = cases.filter(|(_, case)| case.status == Status::Pass).map(|(at, _)| at).collect();
+            Self { name, passed, fault: run.map_or_else(|fault| Some(fault.to_string()), |run| Self::fault_in(&run)) }
         });
         tried.collect()
     }
@@ -177,9 +186,17 @@ pub fn audit(
         return Ok(Audit { unbroken: run, mutants: Vec::new(), variants: Vec::new(), without_mutant });
     }
 
-    let auditor = Auditor { suite, settings, comparisons: Comparisons::of(suite, settings)?, unbroken: &run };
     let correct = unbroken.connector(suite, settings)?;
-    let (named, degenerate) = thread_pool(settings.jobs.or(suite.definition().jobs), usize::MAX)?.install(|| {
+    // Cases that share a server take turns, but each mutant is a server of its own.
+    let jobs =
+        if suite.definition().shares_server { NonZeroUsize::new(SERVERS_AT_ONCE) } else { suite.definition().jobs };
+    let pool = thread_pool(settings.jobs.or(jobs), usize::MAX)?;
+    let variants = pool.install(|| Variant::all(suite, bindings, settings));
+    let right_too =
+        variants.iter().filter(|variant| variant.fault.is_none()).flat_map(|variant| variant.passed.clone()).collect();
+    let auditor =
+        Auditor { suite, settings, comparisons: Comparisons::of(suite, settings)?, unbroken: &run, right_too };
+    let (named, degenerate) = pool.install(|| {
         let named = mutants.par_iter().with_max_len(1).map(|mutant| {
             let fate = auditor.try_mutant(mutant).unwrap_or_else(|fault| Fate::Broken { reason: fault.to_string() });
             progress();
@@ -188,6 +205,5 @@ pub fn audit(
         (named.collect::<Vec<_>>(), auditor.try_degenerates(&*correct, unbroken))
     });
     drop(auditor);
-    let variants = Variant::all(suite, bindings, settings);
     Ok(Audit { mutants: [named, degenerate].concat(), variants, unbroken: run, without_mutant })
 }

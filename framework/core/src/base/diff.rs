@@ -73,6 +73,25 @@ fn by_character(expected: &[u8], observed: &[u8], first: usize) -> String {
     format!("{old}\n{new}")
 }
 
+/// The part of a message around `place` on one line, and under it carets at that place.
+pub(crate) fn mark(message: &str, place: std::ops::Range<usize>) -> String {
+    const BEFORE: usize = 44;
+    const MARKED: usize = 36;
+    const AFTER: usize = 16;
+    // Hidden first, so that the carets stand under what is shown.
+    let shown = |text: &str| super::escape::line(&super::secrets::redact(text)).chars().collect::<Vec<_>>();
+    let part = |range| shown(message.get(range).unwrap_or_default());
+    let (before, marked, after) = (part(0..place.start), part(place.clone()), part(place.end..message.len()));
+    let cut = |is_cut: bool| if is_cut { "…" } else { "" };
+    let head =
+        |text: &[char], most: usize| format!("{}{}", String::from_iter(text.iter().take(most)), cut(text.len() > most));
+    let before =
+        format!("{}{}", cut(before.len() > BEFORE), String::from_iter(&before[before.len().saturating_sub(BEFORE)..]));
+    let after = if marked.len() > MARKED { String::new() } else { head(&after, AFTER) };
+    let (indent, carets) = (" ".repeat(before.chars().count()), "^".repeat(marked.len().clamp(1, MARKED)));
+    format!("{before}{}{after}\n{indent}{carets}", head(&marked, MARKED))
+}
+
 #[cfg(test)]
 mod tests {
     use super::diff;

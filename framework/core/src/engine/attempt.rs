@@ -8,6 +8,7 @@ use super::lane::Bench;
 use super::{materialize, steps};
 use crate::judge;
 use crate::link::Fault;
+use crate::model::report::Kind;
 use crate::model::{Case, Expect, Symbols};
 use crate::seams::script::{Check, Conduit, Stage, Stop, Subject, Tried};
 use crate::seams::{Refusal, Reply, Request};
@@ -94,5 +95,14 @@ impl Conduit for Attempt<'_, '_> {
 
     fn has_faulted(&self) -> bool {
         self.fault.is_some()
+    }
+
+    fn blame(&mut self, stop: &Stop) {
+        let fault = match stop.kind() {
+            Some(Kind::Crash) => Fault::Died(stop.0.pin().to_owned()),
+            Some(Kind::Timeout) => Fault::Timeout,
+            _ => return,
+        };
+        self.fault.get_or_insert((fault, stop.clone()));
     }
 }

@@ -45,7 +45,7 @@ pub(super) fn execute<'a>(
     let mut unreproduced = Vec::new();
     let (lone, cases): (Vec<usize>, Vec<usize>) = cases.iter().partition(|case| bench.suite.cases[**case].alone);
     let mut first = sweep(bench, &cases, (spare, head_start), progress, &mut unreproduced);
-    let is_new_failure = |case: usize, tried: &Option<Tried>| matches!(tried, Some(Err(stop)) if stop.is_failure() && !is_known(bench, baseline, case, stop));
+    let is_new_failure = |case: usize, tried: &Option<Tried>| matches!(tried, Some(Err(stop)) if stop.is_failure() && !is_settled(bench, baseline, case, stop));
     let mut alone: Vec<usize> = cases.iter().copied().filter(|case| is_new_failure(*case, &first[*case])).collect();
     let most = if bench.connector.starts_quickly() { REPEATED_ALONE } else { REPEATED_ALONE_IF_SLOW };
     let mut together = alone.split_off(alone.len().min(most));
@@ -69,9 +69,9 @@ pub(super) fn execute<'a>(
     Attempts { bench, baseline, first, repeat, given_up, unreproduced }
 }
 
-/// Such a failure was repeated when it was blessed.
-fn is_known(bench: &Bench<'_>, baseline: Option<&Baseline>, case: usize, stop: &Stop) -> bool {
-    baseline.is_some_and(|baseline| baseline.knows(&bench.suite.cases[case].id, &stop.0))
+/// Such a failure is proof in itself, or was repeated when it was blessed.
+fn is_settled(bench: &Bench<'_>, baseline: Option<&Baseline>, case: usize, stop: &Stop) -> bool {
+    stop.0.is_witnessed || baseline.is_some_and(|baseline| baseline.knows(&bench.suite.cases[case].id, &stop.0))
 }
 
 fn sweep(
@@ -113,7 +113,7 @@ impl Attempts<'_> {
         let (verdict, flaky, attempts) = match (self.first[case].take(), self.repeat[case].take()) {
             (None, _) => (inconclusive(&self.given_up), false, Vec::new()),
             (Some(Ok(())), _) => (Attempt::passed(), false, Vec::new()),
-            (Some(Err(first)), None) if first.is_failure() && !is_known(self.bench, self.baseline, case, &first) => {
+            (Some(Err(first)), None) if first.is_failure() && !is_settled(self.bench, self.baseline, case, &first) => {
                 (inconclusive(&self.given_up), false, Vec::new())
             }
             (Some(Err(first)), None) => ((*first.0).clone(), false, vec![*first.0]),

@@ -42,8 +42,9 @@ impl<'a> Bench<'a> {
             profile: target.profile(settings).map(str::to_owned),
             timeout: target.timeout(suite, settings),
             is_sharded: settings.shard.is_some_and(|shard| shard.count > 1),
-            base_ends_in_slash: matches!(target, Target::Standing(aim) if aim.base != aim.bare_base()),
-            shares_server: matches!(target, Target::Standing(_)),
+            shares_server: target.shares_server(suite),
+            aim: if let Target::Standing(aim) = target { Some(aim) } else { None },
+            trace: settings.trace,
             ledger: Ledger::default(),
             bend: None,
         };

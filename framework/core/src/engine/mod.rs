@@ -27,7 +27,7 @@ use crate::link::{Connector, Link};
 use crate::load;
 use crate::model::baseline::Baseline;
 use crate::model::report::{
-    BindingInfo, CaseResult, CorpusInfo, Obstacle, Problem, ProblemKind, Run, Status, SuiteInfo, Verdict,
+    BindingInfo, CaseResult, CorpusInfo, Kind, Obstacle, Problem, ProblemKind, Run, Status, SuiteInfo, Verdict,
 };
 use crate::model::{Case, Contents, Level, Profile, Settings, Skip};
 use crate::seams::script::LoadedSuite;
@@ -205,7 +205,10 @@ impl<'a> Planned<'a> {
     }
 
     fn result(&self, case: &Case, outcome: std::result::Result<Confirmed, Skip>) -> CaseResult {
-        let gating = |level: Level| level == Level::Must || self.profile.gates.contains(&level);
+        let gates = |clauses: &[String]| {
+            let mut clauses = clauses.iter().filter_map(|id| self.suite.definition().clause(id));
+            clauses.any(|clause| clause.level == Level::Must || self.profile.gates.contains(&clause.level))
+        };
         let mut result = CaseResult {
             id: case.id.clone(),
             clauses: case.clauses.clone(),
@@ -214,11 +217,8 @@ impl<'a> Planned<'a> {
             reason: None,
             obstacle: None,
             flaky: false,
-            gates: case
-                .clauses
-                .iter()
-                .filter_map(|id| self.suite.definition().clause(id))
-                .any(|clause| gating(clause.level)),
+            breaks: None,
+            gates: gates(&case.clauses),
             baselined: false,
             baseline_reason: None,
             stale: None,
@@ -243,7 +243,12 @@ impl<'a> Planned<'a> {
                 let name = format!("{}{}", hints.case_prefix, case.id);
                 let rerun = (!hints.rerun.is_empty()).then(|| format!("{}{}", hints.rerun, escape::shell_word(&name)));
                 let input = describe_input(case, self.suite, INPUT_SHOWN);
+                // No spec's mere advice covers that.
+                let downs_a_server = verdict.kind == Some(Kind::Crash) && case.seam.is_served();
+                let breaks = verdict.breaks.filter(|id| self.suite.definition().clause(id).is_some());
                 result = CaseResult {
+                    gates: breaks.as_ref().map_or(result.gates, |id| gates(std::slice::from_ref(id))) || downs_a_server,
+                    breaks,
                     status: verdict.status,
                     kind: verdict.kind,
                     reason: Some(verdict.reason),

@@ -134,6 +134,6 @@ impl Link for Process {
     }
 }
 
-fn trace(direction: &str, line: &[u8]) {
+pub(super) fn trace(direction: &str, line: &[u8]) {
     tell(&format!("{direction} {}", escape::excerpt(line, 2000)));
 }

@@ -30,6 +30,8 @@ pub(super) struct Child {
     /// Disconnects when stderr reaches its end.
     stderr_open: Receiver<()>,
     died: Option<Instant>,
+    /// Holds the thread that started it, if it has one of its own.
+    keeper: Option<Sender<()>>,
 }
 
 /// The last bytes of a stream.
@@ -70,7 +72,8 @@ impl Child {
         let gathers = Arc::new(AtomicBool::new(false));
         let much_is_due = Arc::clone(&gathers);
         // Built first, so that the process is killed should a thread fail to start.
-        let child = Self { process, stdin: Some(stdin), stdout, much_is_due, stderr, stderr_open, died: None };
+        let child =
+            Self { process, stdin: Some(stdin), stdout, much_is_due, stderr, stderr_open, died: None, keeper: None };
 
         thread::Builder::new().spawn(move || to_write.iter().try_for_each(|bytes| input.write_all(&bytes)))?;
         thread::Builder::new().spawn(move || {
@@ -94,6 +97,23 @@ impl Child {
             drop::<Sender<()>>(still_open);
         })?;
         Ok(child)
+    }
+
+    /// Starts one that may outlive the calling thread, with which it would otherwise die.
+    pub fn spawn_lasting(mut command: Command) -> io::Result<Self> {
+        let ((give, take), (keeper, kept)) = (mpsc::channel(), mpsc::channel());
+        thread::Builder::new().spawn(move || {
+            let _ = give.send(Self::spawn(&mut command, limits::LOG_BYTES));
+            kept.iter().for_each(drop);
+        })?;
+        let mut child = take.recv().map_err(io::Error::other)??;
+        child.keeper = Some(keeper);
+        Ok(child)
+    }
+
+    /// What it has written on stderr since this was last asked.
+    pub fn take_log(&self) -> String {
+        std::mem::take(&mut *self.stderr.lock().unwrap_or_else(PoisonError::into_inner)).into_log()
     }
 
     /// Throws its stdout away from now on, for a server that would otherwise block on a full pipe.
@@ -149,7 +169,7 @@ impl Child {
     }
 
     /// Kills what is left of the child, and gives the end of its stderr.
-    pub fn finish(mut self) -> Tail {
+    pub fn finish(&mut self) -> Tail {
         platform::kill(&mut self.process);
         let _ = self.stderr_open.recv_timeout(DRAIN);
         std::mem::take(&mut self.stderr.lock().unwrap_or_else(PoisonError::into_inner))

@@ -75,7 +75,10 @@ impl CommandLine {
                 let hello = hello(Seam::Service, Some(capabilities.collect()));
                 let readiness = Readiness::of(ready.as_deref())?;
                 let minimal_environment = suite.definition.minimal_environment;
-                Box::new(server::Starter { launch, hello, timeout, minimal_environment, readiness }.tried_once()?)
+                let shared = suite.definition.shares_server.then(Default::default);
+                Box::new(
+                    server::Starter { launch, hello, timeout, minimal_environment, readiness, shared }.tried_once()?,
+                )
             }
             Role::Command { reject_exit: Some(0), .. } => {
                 let message = "exit code 0 means success, so it cannot mean a rejection";

@@ -1,16 +1,23 @@
 //! A program that is spoken to a line at a time, for protocols that run over stdio.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use super::Fault;
+use super::adapter::trace;
 use super::child::{self, Child, Output};
 use super::launch::{Launch, strip_environment};
 use super::wire::Lines;
-use crate::base::{Error, Result, limits};
+use crate::base::{Error, Result};
+use crate::model::StdioProgram;
+use crate::seams::script::Stop;
+
+const TIME_TO_DIE: Duration = Duration::from_secs(1);
 
 /// A child with a minimal environment. It is killed when dropped.
 pub struct Dialogue {
     child: Child,
     lines: Lines,
+    trace: bool,
 }
 
 /// What came of listening.
@@ -27,22 +34,26 @@ pub enum Heard {
 }
 
 impl Dialogue {
-    /// Refuses a command line that cannot be started, without starting it. Gives the program's name.
-    pub fn check(line: &str) -> Result<String> {
-        Launch::parse(line, None).map(|launch| launch.name())
+    /// Refuses a program that cannot be started, without starting it. Gives its name.
+    pub fn check(program: &StdioProgram) -> Result<String> {
+        Launch::parse(&program.line, program.dir.as_deref()).map(|launch| launch.name())
     }
 
-    /// Starts a command line.
-    pub fn start(line: &str) -> Result<Self> {
-        let launch = Launch::parse(line, None)?;
+    /// Starts a program. With `trace`, each line is printed on stderr.
+    pub fn start(program: &StdioProgram, trace: bool) -> Result<Self> {
+        let launch = Launch::parse(&program.line, program.dir.as_deref())?;
         let mut command = launch.command();
         strip_environment(&mut command);
+        command.envs(&program.variables);
         let unstarted = |cause| Error::new(launch.unstarted(&cause).to_string(), "run it by hand to see why");
-        Ok(Self { child: Child::spawn(&mut command, limits::LOG_BYTES).map_err(unstarted)?, lines: Lines::default() })
+        Ok(Self { child: Child::spawn_lasting(command).map_err(unstarted)?, lines: Lines::default(), trace })
     }
 
     /// Sends a line.
     pub fn say(&self, line: &str) {
+        if self.trace {
+            trace("->", line.as_bytes());
+        }
         self.child.write(format!("{line}\n").into_bytes());
     }
 
@@ -50,6 +61,9 @@ impl Dialogue {
     pub fn listen(&mut self, deadline: Instant, most: usize) -> Heard {
         loop {
             if let Some(line) = self.lines.pop() {
+                if self.trace {
+                    trace("<-", line);
+                }
                 return if line.len() > most { Heard::Flood } else { Heard::Line(line.to_vec()) };
             } else if self.lines.rest().len() > most {
                 return Heard::Flood;
@@ -73,8 +87,14 @@ impl Dialogue {
         self.child.wait(deadline).map(child::describe)
     }
 
-    /// Kills it, and gives the end of its stderr.
-    pub fn into_log(self) -> String {
-        self.child.finish().into_log()
+    /// What it has written on stderr since this was last asked.
+    pub fn take_log(&self) -> String {
+        self.child.take_log()
+    }
+
+    /// Kills it once its output has ended too soon, and gives the crash with its stderr.
+    pub fn crash(&mut self) -> Stop {
+        let how = self.ending(Instant::now() + TIME_TO_DIE).unwrap_or_else(|| "it closed its stdout".to_owned());
+        Fault::Died(how).stop(Duration::ZERO).with_log(self.child.finish().into_log())
     }
 }

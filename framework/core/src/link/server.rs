@@ -1,8 +1,8 @@
-//! Servers with no binding: one that is already running, and one that a command starts for each attempt.
+//! Servers with no binding: one that is already running, and one that a command starts for each attempt or for the run.
 
 use std::collections::VecDeque;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -12,7 +12,7 @@ use super::child::{self, Child};
 use super::launch::Launch;
 use super::readiness::{Progress, Readiness};
 use super::{Connector, Fault, Hello, Link, Remains};
-use crate::base::{Error, Result, limits};
+use crate::base::{Error, Result};
 use crate::seams::{Refusal, Reply, Request};
 
 const POLL: Duration = Duration::from_millis(10);
@@ -55,15 +55,23 @@ pub(super) struct Starter {
     pub timeout: Duration,
     pub minimal_environment: bool,
     pub readiness: Readiness,
+    /// Set if one server serves every case.
+    pub shared: Option<Arc<Mutex<Option<Running>>>>,
 }
+
+/// A server's base, and its process.
+pub(super) type Running = (String, Child);
 
 impl Starter {
     /// A command that never listens is bad input, and not a reason for every case to be unverifiable.
     pub fn tried_once(mut self) -> Result<Self> {
         let help = "it must listen on 127.0.0.1, at the port given as PORT and for {port} in its arguments";
-        let (.., warmed_up) = self.start(&serde_json::json!({})).map_err(|fault| Error::new(fault, help))?;
+        let (base, server, warmed_up) = self.start(&serde_json::json!({})).map_err(|fault| Error::new(fault, help))?;
         if self.readiness == Readiness::Available && !warmed_up {
             self.readiness = Readiness::Listening;
+        }
+        if let Some(shared) = &mut self.shared {
+            *shared = Arc::new(Mutex::new(Some((base, server))));
         }
         Ok(self)
     }
@@ -74,8 +82,9 @@ impl Starter {
         for _ in 0..STARTS_TRIED {
             let port = free_port().map_err(|cause| format!("no port is free: {cause}"))?;
             let mut command = self.launch.command_on(port, self.minimal_environment);
-            let spawned = Child::spawn(command.env("PLUMBLINE_OPTIONS", options.to_string()), limits::LOG_BYTES);
-            let mut server = spawned.map_err(|cause| self.launch.unstarted(&cause).to_string())?;
+            command.env("PLUMBLINE_OPTIONS", options.to_string());
+            let mut server =
+                Child::spawn_lasting(command).map_err(|cause| self.launch.unstarted(&cause).to_string())?;
             server.ignore_stdout().map_err(|cause| cause.to_string())?;
             let deadline = Instant::now() + self.timeout.max(LEAST_STARTUP);
             let (base, mut was_warming) = (format!("http://127.0.0.1:{port}"), false);
@@ -118,7 +127,7 @@ impl Connector for Starter {
 
 struct Started {
     starter: Starter,
-    running: Vec<(String, Child)>,
+    running: Vec<Running>,
     /// The stderr of the server that was stopped last.
     log: String,
 }
@@ -139,6 +148,9 @@ impl Link for Started {
 
 impl Started {
     fn answer(&mut self, request: &Request<'_>) -> std::result::Result<Reply, Fault> {
+        if let Some(shared) = self.starter.shared.clone() {
+            return self.answer_with(&mut shared.lock().unwrap_or_else(PoisonError::into_inner), request);
+        }
         match request {
             Request::Start(options) => {
                 let (base, server, _) = self.starter.start(options).map_err(Fault::Unstarted)?;
@@ -155,6 +167,31 @@ impl Started {
                 self.log = server.finish().into_log();
                 ended.map_or(Ok(Reply::Stopped), |status| Err(Fault::Died(child::describe(status))))
             }
+            _ => Ok(other_seam()),
+        }
+    }
+
+    /// The shared server is never stopped. A case that ends after its death is blamed for it.
+    fn answer_with(
+        &mut self,
+        shared: &mut Option<Running>,
+        request: &Request<'_>,
+    ) -> std::result::Result<Reply, Fault> {
+        if let Some((_, server)) = shared {
+            if let Some(status) = server.wait(Instant::now()) {
+                self.log = server.finish().into_log();
+                *shared = None;
+                return Err(Fault::Died(child::describe(status)));
+            }
+            self.log = server.take_log();
+        }
+        match (request, &shared) {
+            (Request::Start(_), Some((base, _))) => Ok(Reply::Started(base.clone())),
+            (Request::Start(options), None) => {
+                let (base, server, _) = self.starter.start(options).map_err(Fault::Unstarted)?;
+                Ok(Reply::Started(shared.insert((base, server)).0.clone()))
+            }
+            (Request::Stop(_), _) => Ok(Reply::Stopped),
             _ => Ok(other_seam()),
         }
     }

@@ -47,13 +47,22 @@ impl Target {
     pub fn base(url: &str, suite: &LoadedSuite, capabilities: &[String]) -> Result<Self> {
         let name = check_base(url).map_err(|fault| fault.at("--base"))?.to_owned();
         let capabilities = suite.definition().assumed_capabilities().chain(capabilities.iter().cloned()).collect();
-        Ok(Self::Standing(Aim { name, base: url.to_owned(), capabilities, chosen_by: None }))
+        Ok(Self::Standing(Aim { name, base: url.to_owned(), program: None, capabilities, chosen_by: None }))
     }
 
     /// The reference that a folder suite declares.
     pub fn declared_reference(suite: &LoadedSuite) -> Option<Self> {
         let reference = suite.definition().reference.as_ref()?;
         Some(Self::Program(CommandLine::declared("reference", reference, None, suite.folder())))
+    }
+
+    /// Whether every case gets the same server.
+    pub(crate) fn shares_server(&self, suite: &LoadedSuite) -> bool {
+        match self {
+            Self::Binding(_) => false,
+            Self::Program(line) => matches!(line.role, Role::Server { .. }) && suite.definition().shares_server,
+            Self::Standing(_) => true,
+        }
     }
 
     /// False of a binding whose suite only shares this one's name.

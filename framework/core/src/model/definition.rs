@@ -67,6 +67,9 @@ pub struct Definition {
     /// A server that `--start` starts gets only `PATH`, `HOME`, `LANG`, `TMPDIR` and its port.
     #[serde(default)]
     pub minimal_environment: bool,
+    /// A server that `--start` starts serves every case, and is started again only if it dies.
+    #[serde(default)]
+    pub shares_server: bool,
     /// A file of the suite whose claims are its clauses and cases.
     pub catalogue: Option<String>,
     /// The profile that `audit` runs when none is asked for.
@@ -188,6 +191,9 @@ pub struct Clause {
     /// The spec's exact words, which `check` seeks in its live file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quote: Option<String>,
+    /// What goes wrong for users when it is broken. A failure shows this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<String>,
     /// Why the clause cannot be tested. It then needs no case and no mutant.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub excluded: Option<String>,
@@ -204,6 +210,7 @@ impl Clause {
             source: None,
             measured_at: None,
             quote: None,
+            effect: None,
             excluded: None,
         }
     }

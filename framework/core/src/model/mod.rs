@@ -32,7 +32,7 @@ pub(crate) use files::Files;
 pub use import::Corpus;
 pub use rare::Rare;
 pub use settings::{BaselineSource, Excuse, Hints, Options, Settings, parse_jobs, parse_timeout};
-pub use steering::Aim;
+pub use steering::{Aim, StdioProgram};
 pub(crate) use steering::{Skip, Steering};
 pub use step::{Response, Statuses, Step};
 

@@ -1,6 +1,7 @@
 //! What preparing a suite decided about its runs.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use super::report::Obstacle;
 
@@ -13,17 +14,30 @@ pub(crate) struct Steering {
     pub is_namesake: bool,
 }
 
-/// A server that is already running.
+/// A server that the user named by its URL, or by a program that speaks over stdio.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Aim {
     /// What the report calls it.
     pub name: String,
     /// What a check gets when it asks for a server.
     pub base: String,
+    /// What to start, if it speaks over stdio.
+    pub program: Option<StdioProgram>,
     /// What it can do.
     pub capabilities: Vec<String>,
     /// The suite's option that chose it, beside which no other implementation may be named.
     pub chosen_by: Option<&'static str>,
+}
+
+/// A program that a check speaks to over stdio.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct StdioProgram {
+    /// Its command line.
+    pub line: String,
+    /// What it gets besides a minimal environment.
+    pub variables: BTreeMap<String, String>,
+    /// Where it starts, if not in the current directory.
+    pub dir: Option<PathBuf>,
 }
 
 impl Aim {

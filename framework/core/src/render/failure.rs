@@ -1,5 +1,7 @@
 //! One case that did not pass, in full.
 
+use std::collections::HashMap;
+
 use super::{BAD, GOOD, UNSURE, paint};
 use crate::base::escape::{line, shorten};
 use crate::model::report::{CaseResult, Exchange, Run, Status};
@@ -32,6 +34,23 @@ pub fn headline(case: &CaseResult) -> String {
     }
 }
 
+/// Gathers the cases that did not pass for one and the same reason, in order of the first of each.
+/// A case that cites the broken clause leads its group.
+pub fn by_cause<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Vec<Vec<&'a CaseResult>> {
+    let (mut groups, mut places) = (Vec::<Vec<&CaseResult>>::new(), HashMap::new());
+    for case in cases {
+        let seen = case.attempts.last().filter(|_| case.breaks.is_none()).map(|last| (&last.observed, &last.diff));
+        let cause = (label(case), headline(case), &case.breaks, &case.stale, seen);
+        let at = *places.entry(cause).or_insert(groups.len());
+        groups.resize_with(groups.len().max(at + 1), Vec::new);
+        groups[at].push(case);
+    }
+    for group in &mut groups {
+        group.sort_by_key(|case| case.breaks.as_ref().is_some_and(|broken| !case.clauses.contains(broken)));
+    }
+    groups
+}
+
 /// The clause, the input, the diff, the log and the command that reruns the case.
 pub fn failure(case: &CaseResult, run: &Run) -> String {
     let mut lines = Vec::new();
@@ -43,22 +62,30 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
     case.baseline_reason.iter().for_each(|reason| field("known", reason));
     for clause in run.clauses_of(case) {
         field("clause", &format!("{} ({}) {}", clause.id, clause.level, clause.text));
+        let section = clause.section.as_ref().map(|section| format!(" ({section})")).unwrap_or_default();
+        clause.source.iter().for_each(|source| field("spec", &format!("{source}{section}")));
+        clause.effect.iter().for_each(|effect| field("effect", effect));
     }
     case.origin.iter().for_each(|origin| field("from", origin));
     lines.extend(case.input.iter().flat_map(|input| field_lines("input", input)));
     // The repeat ran alone, so its log belongs to this case.
     if let Some(attempt) = case.attempts.iter().rfind(|attempt| attempt.status != Status::Pass) {
-        if attempt.diff.is_none() {
+        lines.extend(attempt.under.iter().flat_map(|ways| field_lines("under", ways)));
+        if attempt.diff.is_none() && attempt.under.is_none() {
             let sides = [("expected", &attempt.expected), ("got", &attempt.observed)];
             lines.extend(
                 sides.into_iter().filter_map(|(name, side)| Some(format!("  {name:<9}{}", line(side.as_ref()?)))),
             );
         }
         lines.extend(block("diff", attempt.diff.iter().flat_map(|diff| diff.lines()).map(coloured)));
+        let marked = attempt.marked.iter().flat_map(|marked| marked.lines());
+        lines.extend(block("message", marked.map(|text| format!("| {}", line(text)))));
         let exchanges: Vec<_> = run.evidence_of(attempt).collect();
         lines.extend(block(
             "requests",
-            exchanges[exchanges.len().saturating_sub(EXCHANGES_SHOWN)..].iter().flat_map(|exchange| brief(exchange)),
+            exchanges[exchanges.len().saturating_sub(if attempt.marked.is_some() { 1 } else { EXCHANGES_SHOWN })..]
+                .iter()
+                .flat_map(|exchange| brief(exchange)),
         ));
         let log: Vec<_> = attempt.log.lines().collect();
         lines.extend(block(

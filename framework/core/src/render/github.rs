@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::{markdown, plain_failure};
+use super::{by_cause, markdown, plain_failure};
 use crate::base::escape::line;
 use crate::base::{Error, Result};
 use crate::model::report::{Report, Verdict};
@@ -46,7 +46,10 @@ pub fn annotations(report: &Report) -> Vec<String> {
         let problems = run.problems.iter().map(move |problem| annotation(run.title(), &line(&problem.message)));
         let stopping = run.cases.iter().filter(|case| case.verdict() != Verdict::Pass);
         problems.chain(
-            stopping.map(move |case| annotation(format!("{}: {}", run.title(), case.id), &plain_failure(case, run))),
+            by_cause(stopping)
+                .into_iter()
+                .map(|group| group[0])
+                .map(move |case| annotation(format!("{}: {}", run.title(), case.id), &plain_failure(case, run))),
         )
     });
     of_runs.take(MOST_ANNOTATIONS).collect()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Tally, headline, label};
+use super::{Tally, by_cause, headline, label};
 use crate::base::count;
 use crate::base::escape::{line, shorten};
 use crate::model::report::{Attempt, CaseResult, Exchange, Report, Run, Status, Verdict};
@@ -53,6 +53,7 @@ pub fn grounds(case: &CaseResult, run: &Run) -> String {
             [&clause.source, &clause.section, &clause.measured_at].into_iter().flatten().cloned().collect::<Vec<_>>();
         item("Source", Some(&source.join(", ")).filter(|source| !source.is_empty()));
         item("Quote", clause.quote.as_ref());
+        item("Effect", clause.effect.as_ref());
     }
     item("From", case.origin.as_ref());
     item("Input", case.input.as_ref().filter(|input| !input.contains('\n')));
@@ -68,11 +69,11 @@ pub fn grounds(case: &CaseResult, run: &Run) -> String {
 pub fn attempt(ordinal: usize, attempt: &Attempt, run: &Run, most_exchanges: usize, most: usize) -> String {
     let reason = if attempt.reason.is_empty() { String::new() } else { format!(": {}", text(&attempt.reason)) };
     let mut parts = vec![format!("Attempt {ordinal}, {}{reason}\n", attempt.status)];
-    let seen = [("Expected", &attempt.expected), ("Observed", &attempt.observed)];
+    let seen = [("Under", &attempt.under), ("Expected", &attempt.expected), ("Observed", &attempt.observed)];
     parts.push(
         seen.into_iter().filter_map(|(name, value)| Some(format!("- {name}: {}\n", text(value.as_ref()?)))).collect(),
     );
-    parts.extend(attempt.diff.as_deref().map(fenced));
+    parts.extend(attempt.diff.iter().chain(&attempt.marked).map(|shown| fenced(shown)));
     let exchanges: Vec<_> = run.evidence_of(attempt).filter(|_| attempt.status != Status::Pass).collect();
     parts.extend(exchanges[exchanges.len().saturating_sub(most_exchanges)..].iter().map(|shown| exchange(shown, most)));
     parts.extend((!attempt.log.is_empty()).then(|| fenced(&attempt.log)));
@@ -136,6 +137,7 @@ pub(super) fn details(run: &Run, most_cases: usize) -> String {
     }));
 
     listed.retain(|case| !case.attempts.is_empty() && !case.baselined);
+    let listed: Vec<_> = by_cause(listed).into_iter().flat_map(told_apart).collect();
     for case in listed.iter().take(most_cases) {
         parts.extend([format!("### {}\n", text(&case.id)), grounds(case, run)]);
         parts.extend(
@@ -145,6 +147,12 @@ pub(super) fn details(run: &Run, most_cases: usize) -> String {
     }
     parts.extend(more(listed.len(), most_cases));
     parts.join("\n")
+}
+
+/// A broken clause is shown once, however many cases saw it.
+fn told_apart(mut group: Vec<&CaseResult>) -> Vec<&CaseResult> {
+    group.truncate(if group[0].breaks.is_some() { 1 } else { usize::MAX });
+    group
 }
 
 fn about(run: &Run) -> String {

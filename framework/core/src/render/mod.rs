@@ -8,7 +8,7 @@ mod summary;
 use anstyle::{AnsiColor, Style};
 
 use crate::model::report::Verdict;
-pub use failure::{failure, field_lines, headline, label, plain_failure};
+pub use failure::{by_cause, failure, field_lines, headline, label, plain_failure};
 pub use summary::{Tally, summary};
 
 /// For headings.

@@ -50,7 +50,7 @@ pub fn summary(run: &Run) -> String {
     let with = |status| run.cases.iter().filter(move |case| case.status == status && case.selected());
     let failures = |gates| with(Status::Fail).filter(move |case| !case.baselined && case.gates == gates);
     let by_clause =
-        |gates| failures(gates).flat_map(|case| case.clauses.iter().map(move |clause| (clause.as_str(), case)));
+        |gates| failures(gates).flat_map(|case| case.blamed().iter().map(move |clause| (clause.as_str(), case)));
     let by_reason = |status| {
         with(status)
             .filter(|case| case.baseline_reason.is_none())

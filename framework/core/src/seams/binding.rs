@@ -222,6 +222,12 @@ impl Binding {
         self.breaks.as_deref()
     }
 
+    /// Whether it is right in another way, for the audit.
+    #[doc(hidden)]
+    pub fn is_variant(&self) -> bool {
+        self.is_variant
+    }
+
     /// Where its baseline is, or would be written.
     #[doc(hidden)]
     pub fn baseline_path(&self) -> PathBuf {

@@ -17,6 +17,26 @@ impl Schema {
         built.map(Self).map_err(|fault| fault.to_string())
     }
 
+    /// Where a schema first breaks its metaschema, and how. One that names no dialect may fit 2020-12 or, if `or_older`,
+    /// an older one. A dialect that is not known has no fault.
+    #[doc(hidden)]
+    pub fn fault_in(schema: &Value, or_older: bool) -> Option<(String, String)> {
+        use jsonschema::{Draft, draft4, draft7, meta};
+        let fits_older = || draft7::meta::is_valid(schema) || draft4::meta::is_valid(schema);
+        if Draft::Draft202012.detect(schema) == Draft::Unknown {
+            return None;
+        }
+        let fault =
+            meta::validate(schema).err().filter(|_| !(or_older && schema.get("$schema").is_none() && fits_older()))?;
+        Some((fault.instance_path().to_string(), fault.masked().to_string()))
+    }
+
+    /// Where a value first breaks the schema, as a pointer.
+    #[doc(hidden)]
+    pub fn place_of_fault(&self, value: &Value) -> Option<String> {
+        self.0.validate(value).err().map(|fault| fault.instance_path().to_string())
+    }
+
     /// For one that a user wrote, in which every keyword is either checked or refused.
     #[doc(hidden)]
     pub fn written(schema: &Value) -> Result<Self, Error> {

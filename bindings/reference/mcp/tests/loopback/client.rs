@@ -1,4 +1,4 @@
-//! A bare HTTP client that keeps one connection and one MCP session.
+//! A bare HTTP client. It opens a connection for each request, and keeps one MCP session.
 
 use plumbline_mcp_reference::Server;
 use serde_json::{Value, json};
@@ -6,70 +6,93 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
-#[derive(Debug, PartialEq)]
+pub const MODERN: &str = "2026-07-28";
+
 pub struct Reply {
     pub status: u16,
-    pub content_type: Option<String>,
-    pub body: String,
+    head: Vec<String>,
+    body: BufReader<TcpStream>,
+}
+
+impl Reply {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.head.iter().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+    }
+
+    /// The value of the next SSE field of this name that has one.
+    pub fn field(&mut self, name: &str) -> Option<String> {
+        let value = |line: String| Some(line.strip_prefix(name)?.strip_prefix(": ")?.to_owned());
+        (&mut self.body).lines().map(Result::unwrap).filter_map(value).find(|value| !value.is_empty())
+    }
+
+    pub fn next_message(&mut self) -> Option<Value> {
+        self.field("data").map(|data| serde_json::from_str(&data).unwrap())
+    }
+
+    /// The body, or the last message of a stream.
+    pub fn last(mut self) -> Value {
+        if self.header("Content-Type") == Some("text/event-stream") {
+            return std::iter::from_fn(|| self.next_message()).last().unwrap_or_default();
+        }
+        let mut body = Vec::new();
+        self.body.read_to_end(&mut body).unwrap();
+        serde_json::from_str(&String::from_utf8_lossy(&body)).unwrap_or_default()
+    }
 }
 
 pub struct Client {
-    pub stream: BufReader<TcpStream>,
-    session_header: String,
+    address: String,
+    revision: &'static str,
+    pub headers: String,
 }
 
 impl Client {
-    pub fn connect(server: &Server) -> Self {
-        let stream = TcpStream::connect(server.url().trim_start_matches("http://").trim_end_matches("/mcp")).unwrap();
-        stream.set_read_timeout(Some(Duration::from_secs(10))).unwrap();
-        Self { stream: BufReader::new(stream), session_header: String::new() }
+    pub fn new(server: &Server, revision: &'static str) -> Self {
+        let address = server.url().trim_start_matches("http://").trim_end_matches("/mcp").to_owned();
+        Self { address, revision, headers: format!("MCP-Protocol-Version: {revision}\r\n") }
     }
 
-    pub fn initialized(server: &Server) -> Self {
-        let mut client = Self::connect(server);
-        client.initialize("2025-11-25");
+    pub fn open(server: &Server, revision: &'static str) -> Self {
+        let mut client = Self::new(server, revision);
+        if revision != MODERN {
+            let info = json!({"name": "test", "version": "1"});
+            let params = json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": info});
+            let reply = client.request("initialize", params);
+            client.headers.extend(reply.header("Mcp-Session-Id").map(|id| format!("Mcp-Session-Id: {id}\r\n")));
+            client.post(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        }
         client
     }
 
-    pub fn initialize(&mut self, revision: &str) -> Value {
-        let info = json!({"name": "test", "version": "1"});
-        self.request("initialize", json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": info}))
-    }
-
-    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
+    pub fn call(&self, tool: &str, arguments: Value) -> Reply {
         self.request("tools/call", json!({"name": tool, "arguments": arguments}))
     }
 
-    pub fn request(&mut self, method: &str, params: Value) -> Value {
+    pub fn request(&self, method: &str, mut params: Value) -> Reply {
+        let mut headers = String::new();
+        if self.revision == MODERN {
+            params["_meta"]["io.modelcontextprotocol/protocolVersion"] = MODERN.into();
+            params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
+            headers = format!("Mcp-Method: {method}\r\n");
+            headers.extend(params["name"].as_str().map(|name| format!("Mcp-Name: {name}\r\n")));
+        }
         let message = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
-        let body = self.send("POST", "", &message.to_string()).body;
-        serde_json::from_str(body.rsplit("\ndata: ").next().unwrap()).unwrap()
+        self.send("POST /mcp", &headers, &message.to_string())
     }
 
-    pub fn send(&mut self, method: &str, extra_headers: &str, body: &str) -> Reply {
-        self.send_framed(method, &format!("{extra_headers}Content-Length: {}\r\n", body.len()), body)
+    pub fn post(&self, message: &Value) -> Reply {
+        self.send("POST /mcp", "", &message.to_string())
     }
 
-    pub fn send_framed(&mut self, method: &str, headers: &str, body: &str) -> Reply {
+    /// Speaks HTTP/1.0, so that a stream comes without chunks.
+    pub fn send(&self, target: &str, headers: &str, body: &str) -> Reply {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(10))).unwrap();
         let types = "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n";
-        let session = &self.session_header;
-        let request = format!("{method} /mcp HTTP/1.1\r\nHost: 127.0.0.1\r\n{types}{session}{headers}\r\n{body}");
-        self.stream.get_mut().write_all(request.as_bytes()).unwrap();
-
-        let head: Vec<_> = (&mut self.stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-        let header = |prefix| head.iter().find_map(|line| line.strip_prefix(prefix));
-        if let Some(id) = header("Mcp-Session-Id: ") {
-            self.session_header = format!("MCP-Session-Id: {id}\r\n");
-        }
-        let mut body = String::new();
-        (&mut self.stream)
-            .take(header("Content-Length: ").unwrap().parse().unwrap())
-            .read_to_string(&mut body)
-            .unwrap();
-        Reply {
-            status: head[0][9..12].parse().unwrap(),
-            content_type: header("Content-Type: ").map(String::from),
-            body,
-        }
+        let head = format!("{target} HTTP/1.0\r\n{types}{}{headers}Content-Length: {}\r\n", self.headers, body.len());
+        stream.write_all(format!("{head}\r\n{body}").as_bytes()).unwrap();
+        let mut body = BufReader::new(stream);
+        let head: Vec<_> = (&mut body).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        Reply { status: head[0][9..12].parse().unwrap(), head, body }
     }
 }

@@ -1,146 +1,112 @@
-//! The server and its mutants, as a client sees them over HTTP.
+//! The server, as a client sees it over HTTP.
 
 mod client;
 
-use client::{Client, Reply};
-use plumbline_mcp_reference::{Server, mutants::MUTANTS};
+use client::{Client, MODERN};
+use plumbline_mcp_reference::{Server, TOKEN, mutants::MUTANTS, variants::VARIANTS};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
-use std::io::Read;
-use std::time::{Duration, Instant};
 
+const LEGACY: &str = "2025-11-25";
 const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
 
-/// The replies to an exchange that touches every clause.
-fn transcript(server: &Server) -> Vec<Reply> {
-    let mut client = Client::connect(server);
-    let mut replies: Vec<_> = include_str!("script.jsonl").lines().map(|line| client.send("POST", "", line)).collect();
-    replies.push(client.send("POST", "MCP-Protocol-Version: 1999-01-01\r\n", PING));
-    replies.push(client.send("DELETE", "", ""));
-    replies.push(client.send("POST", "", PING));
-    replies
+fn variant(name: &str) -> Server {
+    VARIANTS.iter().find(|variant| variant.name == name).unwrap().start(0).unwrap()
+}
+
+fn pages(client: &Client) -> usize {
+    let list = |params| client.request("tools/list", params).last()["result"].take();
+    let next = |page: &Value| page.get("nextCursor").map(|cursor| list(json!({"cursor": cursor})));
+    std::iter::successors(Some(list(json!({}))), next).count()
 }
 
 #[test]
-fn over_http_exactly_the_mutants_it_concerns_change_a_reply() {
-    let expected = transcript(&Server::start(0).unwrap());
-    for mutant in MUTANTS {
-        let unchanged = transcript(&mutant.start(0).unwrap()) == expected;
-        assert_eq!(unchanged, mutant.breaks.starts_with("MCP-STDIO-"), "{}", mutant.name);
-    }
+fn every_mutant_has_its_own_name_and_can_be_talked_to() {
     assert_eq!(MUTANTS.iter().map(|mutant| mutant.name).collect::<BTreeSet<_>>().len(), MUTANTS.len());
-    assert_eq!(MUTANTS.iter().map(|mutant| mutant.breaks).collect::<BTreeSet<_>>().len(), 17);
-}
-
-#[test]
-fn statuses_and_media_types_follow_the_transport() {
-    let replies = transcript(&Server::start(0).unwrap());
-    let statuses: Vec<_> = replies.iter().map(|reply| reply.status).collect();
-    assert_eq!(statuses, [200, 202, 200, 200, 200, 200, 200, 200, 200, 200, 200, 200, 400, 200, 404]);
-    let (notified, pinged, called) = (&replies[1], &replies[2], &replies[7]);
-    assert_eq!(notified.body, "");
-    assert_eq!(pinged.content_type.as_deref(), Some("application/json"));
-    assert_eq!(called.content_type.as_deref(), Some("text/event-stream"));
-    let data: Vec<_> = called.body.lines().filter_map(|line| line.strip_prefix("data: ")).collect();
-    assert!(matches!(data[..], ["", notice, answer] if notice.contains("notifications/") && answer.contains("sum")));
-}
-
-#[test]
-fn an_unknown_revision_is_answered_with_the_newest() {
-    let server = Server::start(0).unwrap();
-    for (asked, offered) in [("2025-03-26", "2025-03-26"), ("2025-06-18", "2025-06-18"), ("2099-01-01", "2025-11-25")] {
-        assert_eq!(Client::connect(&server).initialize(asked)["result"]["protocolVersion"], offered);
+    for mutant in MUTANTS.iter().filter(|mutant| mutant.breaks != "MCP-HTTP-LOOPBACK") {
+        let server = mutant.start(0).unwrap();
+        let reply = Client::open(&server, MODERN).request("tools/list", json!({})).last();
+        assert_eq!(reply["result"]["tools"].as_array().map(Vec::is_empty), Some(false), "{}", mutant.name);
     }
 }
 
 #[test]
-fn three_pages_list_each_tool_once() {
+fn lists_are_paged() {
+    let (server, long) = (Server::start(0).unwrap(), variant("many-pages"));
+    let client = Client::open(&server, LEGACY);
+    assert_eq!((pages(&client), pages(&Client::open(&long, MODERN))), (4, 150));
+    assert_eq!(client.request("tools/list", json!({"cursor": "1"})).last()["error"]["code"], -32602);
+}
+
+#[test]
+fn each_revision_gets_its_own_forms() {
     let server = Server::start(0).unwrap();
-    let mut client = Client::initialized(&server);
-    let mut pages = vec![client.request("tools/list", json!({}))["result"].take()];
-    while let Some(cursor) = pages.last().unwrap().get("nextCursor") {
-        pages.push(client.request("tools/list", json!({"cursor": cursor}))["result"].take());
+    for revision in ["2025-03-26", "2025-06-18", LEGACY, MODERN] {
+        let client = Client::open(&server, revision);
+        let result = client.call("add", json!({"a": 2, "b": 3})).last()["result"].take();
+        assert_eq!(result["structuredContent"]["sum"] == 5, revision > "2025-03-26");
+        assert_eq!(result["resultType"] == "complete", revision == MODERN);
+        assert_eq!(client.call("add", json!({"a": 2})).last()["result"]["isError"] == true, revision >= LEGACY);
+        assert_eq!(client.send("POST /mcp", "", &format!("[{PING}]")).last().is_array(), revision == "2025-03-26");
     }
-    let tools = pages.iter().flat_map(|page| page["tools"].as_array().unwrap());
-    let names: Vec<_> = tools.map(|tool| tool["name"].clone()).collect();
-    assert_eq!(names, ["add", "echo", "append_note", "status", "format_point"]);
-    assert_eq!(pages.len(), 3);
-    assert_eq!(client.request("tools/list", json!({"cursor": "1"}))["error"]["code"], -32602);
+    assert_eq!(server.calls()[..2], [("add".into(), json!({"a": 2, "b": 3})), ("add".into(), json!({"a": 2}))]);
 }
 
 #[test]
-fn bad_calls_are_refused_and_still_recorded() {
+fn bad_requests_get_the_status_that_fits() {
     let server = Server::start(0).unwrap();
-    let mut client = Client::initialized(&server);
-    let bad = [
-        ("add", json!({"a": 1, "b": "2"})),
-        ("add", json!({"a": 1e308, "b": 1e308})),
-        ("append_note", json!({})),
-        ("format_point", json!({"point": [1]})),
-        ("format_point", json!({"point": [1, null]})),
-    ];
-    for (tool, arguments) in &bad {
-        assert_eq!(client.call(tool, arguments.clone())["result"]["isError"], true, "{tool} {arguments}");
+    let (client, modern) = (Client::open(&server, LEGACY), Client::open(&server, MODERN));
+    assert_eq!(client.send("POST /mcp", "", &" ".repeat(2 << 20)).status, 413);
+    assert_eq!(client.send("POST /mcp", "", "{").status, 400);
+    assert_eq!(client.send("POST /mcp", "Origin: http://localhost.test\r\n", PING).status, 403);
+    assert_eq!(client.send("POST /mcp", "Origin: http://localhost:3000\r\n", PING).status, 200);
+    assert_eq!(Client::new(&server, LEGACY).send("POST /mcp", "", PING).status, 400);
+    assert_eq!(client.send("DELETE /mcp", "", "").status, 200);
+    assert_eq!(client.send("POST /mcp", "", PING).status, 404);
+    assert_eq!(modern.request("ping", json!({})).status, 404);
+    assert_eq!(modern.send("POST /mcp", "", PING).status, 400);
+    assert_eq!(modern.call("locate", json!({"region": "north"})).last()["error"]["code"], -32020);
+}
+
+#[test]
+fn a_stream_that_was_hung_up_resumes_and_carries_a_ping() {
+    let server = variant("hangs-up");
+    let client = Client::open(&server, LEGACY);
+    let id = client.call("ask", json!({})).field("id").unwrap();
+    let mut resumed = client.send("GET /mcp", &format!("Last-Event-ID: {id}\r\n"), "");
+    let ping = std::iter::from_fn(|| resumed.next_message()).find(|message| message["method"] == "ping").unwrap();
+    assert_eq!(client.post(&json!({"jsonrpc": "2.0", "id": ping["id"], "result": {}})).status, 202);
+    assert_eq!(resumed.last()["result"]["content"][0]["text"], "the client named 0 roots");
+}
+
+#[test]
+fn changes_reach_those_who_listen() {
+    let server = Server::start(0).unwrap();
+    let (legacy, modern) = (Client::open(&server, LEGACY), Client::open(&server, MODERN));
+    let mut session = legacy.send("GET /mcp", "", "");
+    let mut subscription = modern.request("subscriptions/listen", json!({"notifications": {"toolsListChanged": true}}));
+    legacy.request("resources/subscribe", json!({"uri": "reference://notes"}));
+    modern.call("toggle", json!({})).last();
+    modern.call("append_note", json!({"note": "one"})).last();
+    legacy.call("toggle", json!({})).last();
+    for name in ["subscriptions/acknowledged", "tools/list_changed"] {
+        assert_eq!(subscription.next_message().unwrap()["method"], format!("notifications/{name}"));
     }
-    assert_eq!(server.calls(), bad.map(|(tool, arguments)| (tool.to_owned(), arguments)));
-    assert_eq!(client.call("no_such", json!({}))["error"]["code"], -32602);
-    assert_eq!(client.request("no/such", json!({}))["error"]["code"], -32601);
-}
-
-#[test]
-fn status_counts_notes_and_gives_a_text_copy() {
-    let server = Server::start(0).unwrap();
-    let mut client = Client::initialized(&server);
-    client.call("append_note", json!({"note": "one"}));
-    let result = client.call("status", json!({}))["result"].take();
-    assert_eq!(result["structuredContent"], json!({"state": "ready", "notes": 1}));
-    let copy: Value = serde_json::from_str(result["content"][0]["text"].as_str().unwrap()).unwrap();
-    assert_eq!(copy, result["structuredContent"]);
-}
-
-#[test]
-fn bodies_may_be_chunked_but_not_huge_or_foreign() {
-    let server = Server::start(0).unwrap();
-    let client = || Client::initialized(&server);
-    let chunks = format!("1\r\n{{\r\n{:x}\r\n{}\r\n0\r\n\r\n", PING.len() - 1, &PING[1..]);
-    assert_eq!(client().send_framed("POST", "Transfer-Encoding: chunked\r\n", &chunks).status, 200);
-    assert_eq!(client().send_framed("POST", "Content-Length: 900000000000000\r\n", "").status, 413);
-    assert_eq!(client().send("POST", "", &" ".repeat(2 << 20)).status, 413);
-    assert_eq!(client().send("POST", "", "{").status, 400);
-    assert_eq!(client().send("POST", "Origin: http://localhost.test\r\n", PING).status, 403);
-    assert_eq!(client().send("POST", "Origin: http://localhost:3000\r\n", PING).status, 200);
-    assert_eq!(Client::connect(&server).send("POST", "", PING).status, 400);
-}
-
-#[test]
-fn many_connections_keep_their_own_sessions_until_the_server_drops() {
-    let server = Server::start(0).unwrap();
-    let mut clients: Vec<_> = (0..32).map(|_| Client::connect(&server)).collect();
-    std::thread::scope(|scope| {
-        for (index, client) in clients.iter_mut().enumerate() {
-            scope.spawn(move || {
-                client.initialize("2025-11-25");
-                let ended = index % 2 == 0 && client.send("DELETE", "", "").status == 200;
-                assert_eq!(client.send("POST", "", PING).status, if ended { 404 } else { 200 });
-            });
-        }
-    });
+    for name in ["resources/updated", "tools/list_changed"] {
+        assert_eq!(session.next_message().unwrap()["method"], format!("notifications/{name}"));
+    }
     drop(server);
-    for client in &mut clients {
-        assert_eq!(client.stream.read(&mut [0]).unwrap(), 0);
-    }
+    assert_eq!(session.next_message(), None);
 }
 
 #[test]
-fn replies_on_a_kept_connection_do_not_stall() {
-    let server = Server::start(0).unwrap();
-    let mut client = Client::initialized(&server);
-    let mut times = [(); 51].map(|()| {
-        let started = Instant::now();
-        client.call("echo", json!({"message": "x".repeat(2000)}));
-        started.elapsed()
-    });
-    times.sort();
-    // The median, so that a busy machine does not fail it; a delayed ACK costs 40 ms each time.
-    assert!(times[25] < Duration::from_millis(30), "{times:?}");
+fn a_guarded_server_wants_its_token_and_says_where_to_look() {
+    let server = Server::start_guarded(0).unwrap();
+    let mut client = Client::new(&server, MODERN);
+    let refusal = client.request("server/discover", json!({}));
+    assert!(refusal.status == 401 && refusal.header("Www-Authenticate").unwrap().contains("resource_metadata="));
+    assert_eq!(client.send("POST /mcp", "Authorization: Bearer other\r\n", PING).status, 401);
+    assert_eq!(client.send("GET /.well-known/oauth-protected-resource/mcp", "", "").last()["resource"], server.url());
+    client.headers += &format!("Authorization: Bearer {TOKEN}\r\n");
+    assert_eq!(client.request("server/discover", json!({})).status, 200);
 }

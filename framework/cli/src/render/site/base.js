@@ -3,12 +3,12 @@
 
 /**
  * @typedef {{id: string, level: string, text: string, section?: string, source?: string, measured_at?: string,
- *   quote?: string, excluded?: string}} Clause
+ *   quote?: string, effect?: string, excluded?: string}} Clause
  * @typedef {{id: number, time: string, method: string, url: string, headers?: Record<string, string>, body?: string,
  *   status: number | null, response: string, error?: string}} Exchange
  * @typedef {{status: string, reason?: string, expected?: string, observed?: string, diff?: string, log?: string,
- *   evidence?: number[]}} Attempt
- * @typedef {{id: string, clauses: string[], status: string, kind?: string, reason?: string, obstacle?: string,
+ *   marked?: string, under?: string, evidence?: number[]}} Attempt
+ * @typedef {{id: string, clauses: string[], breaks?: string, status: string, kind?: string, reason?: string, obstacle?: string,
  *   flaky?: boolean, gates: boolean, baseline_reason?: string, stale?: string, input?: string, rerun?: string,
  *   attempts?: Attempt[]}} Case
  * @typedef {{suite: {name: string, version: string, clauses: Clause[]}, binding: {name: string, version: string},

@@ -24,7 +24,7 @@ function code(text, kind = "") {
 function clausePart(clause) {
   const source = [clause.source, clause.section, clause.measured_at].filter(Boolean).join(", ");
   const quote = clause.quote && element("blockquote", {}, clause.quote);
-  return element("div", {}, element("p", {}, element("b", {}, `${clause.id} (${clause.level}) `), clause.text), quote, element("small", {}, source));
+  return element("div", {}, element("p", {}, element("b", {}, `${clause.id} (${clause.level}) `), clause.text), quote, clause.effect && element("p", {}, clause.effect), element("small", {}, source));
 }
 
 /** @param {Exchange} exchange */
@@ -46,6 +46,8 @@ function attemptPart(attempt, at, run) {
     `Attempt ${at + 1}`,
     element("p", {}, chip(attempt.status), " ", attempt.reason),
     attempt.diff ? code(attempt.diff, "diff") : code(seen.filter(Boolean).join("\n")),
+    attempt.under && element("p", {}, `Under ${attempt.under}`),
+    code(attempt.marked, "diff"),
     ...exchanges.map(exchangePart),
     code(attempt.log),
   );
@@ -94,7 +96,7 @@ function updateDrawer() {
     element("p", {}, chip(row.status), " ", [result.kind, result.reason].filter(Boolean).join(": ")),
     element("small", {}, `${runName(run)}, ${run.replayed ? "last known, recorded" : "run"} at ${run.started}`),
     part("Baseline", ...[result.stale, result.baseline_reason].map((text) => text && element("p", {}, text))),
-    part("Clauses", ...run.suite.clauses.filter((clause) => result.clauses.includes(clause.id)).map(clausePart)),
+    part("Clauses", ...run.suite.clauses.filter((clause) => clause.id === result.breaks || result.clauses.includes(clause.id)).map(clausePart)),
     part("Input", code(result.input ?? input)),
     part("Expectation", code(expected)),
     ...(result.attempts ?? []).map((attempt, at) => attemptPart(attempt, at, run)),

@@ -16,6 +16,8 @@ const MASK: &str = "[redacted]";
 const CUT: char = '…';
 /// A shorter piece of a secret tells too little to hide, and would match ordinary text.
 const SHORTEST_PIECE: usize = 4;
+/// Hiding a shorter value, such as `true` or `debug`, wherever it stands would garble other text.
+const SHORTEST_UNNAMED: usize = 8;
 
 /// What the user gave this process. What a server hands out belongs to its run.
 static GIVEN: RwLock<Redactor> = RwLock::new(Redactor(BTreeSet::new()));
@@ -43,6 +45,13 @@ pub fn conceal(value: &str) {
 /// Hides whatever looks like a secret in these words of a command line, or in a command line among them.
 pub fn conceal_among(words: &[String]) {
     GIVEN.write().unwrap_or_else(PoisonError::into_inner).extend(spot::in_words(words));
+}
+
+/// Hides a header's value, or a variable's, whatever its name. One too short to be a secret is hidden only if its name says so.
+pub fn conceal_named(name: &str, value: &str) {
+    let by_name = in_header(name, value).into_iter().chain(in_word(&format!("{name}={value}")));
+    let whole = (value.len() >= SHORTEST_UNNAMED).then(|| Secret::new("", value));
+    GIVEN.write().unwrap_or_else(PoisonError::into_inner).extend(by_name.chain(whole));
 }
 
 /// The text, less every secret that the process was given.

@@ -24,6 +24,9 @@ pub struct CaseResult {
     /// Why it did not pass.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// The clause that was broken, where the suite names one. The case need not cite it, and its level decides `gates`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub breaks: Option<String>,
     /// The sort of obstacle that kept it from being attempted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<Obstacle>,
@@ -71,6 +74,11 @@ impl CaseResult {
         }
     }
 
+    /// The clauses that its result is about.
+    pub(crate) fn blamed(&self) -> &[String] {
+        self.breaks.as_ref().map_or(&self.clauses, std::slice::from_ref)
+    }
+
     /// Whether the suite knew beforehand that the case cannot be settled.
     pub fn is_unavailable(&self) -> bool {
         self.obstacle == Some(Obstacle::Unavailable)
@@ -99,7 +107,7 @@ impl CaseResult {
 pub enum Status {
     /// The expectation held.
     Pass,
-    /// It did not: twice, or once in the way that the baseline lists.
+    /// It did not: twice; or once, in the way that the baseline lists or by a message that is proof in itself.
     Fail,
     /// No conclusion could be drawn.
     Unverifiable,
@@ -194,6 +202,17 @@ pub struct Attempt {
     /// Where the two differ.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
+    /// The message at fault, on one line, and under it a line that marks the place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marked: Option<String>,
+    /// Where a case is tried in several ways, such as revisions: those in which this happened.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub under: Option<String>,
+    #[serde(skip)]
+    pub(crate) breaks: Option<String>,
+    /// The message that it saw is proof enough, and may never be sent again.
+    #[serde(skip)]
+    pub(crate) is_witnessed: bool,
     /// The end of the binding's stderr.
     #[serde(default, skip_serializing_if = "is_default")]
     pub log: String,
@@ -214,6 +233,10 @@ impl Attempt {
             expected: None,
             observed: None,
             diff: None,
+            marked: None,
+            under: None,
+            breaks: None,
+            is_witnessed: false,
             log: String::new(),
             evidence: Vec::new(),
             obstacle: None,

@@ -145,10 +145,10 @@ impl Run {
         format!("{} {}, {}", self.suite.name, self.suite.version, self.binding.title())
     }
 
-    /// The clauses that a case cites.
+    /// The clauses that a case cites, or the one that it found broken.
     pub fn clauses_of<'a>(&'a self, case: &'a CaseResult) -> impl Iterator<Item = &'a Clause> {
         let SuiteInfo { clauses, index, .. } = &self.suite;
-        let places: BTreeSet<_> = case.clauses.iter().filter_map(|id| index.position(clauses, id)).collect();
+        let places: BTreeSet<_> = case.blamed().iter().filter_map(|id| index.position(clauses, id)).collect();
         places.into_iter().map(|at| &clauses[at])
     }
 

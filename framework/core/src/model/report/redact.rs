@@ -17,8 +17,8 @@ impl Run {
         texts.extend(self.warnings.iter_mut().chain(self.problems.iter_mut().map(|problem| &mut problem.message)));
         for case in &mut self.cases {
             texts.extend([&mut case.reason, &mut case.input, &mut case.rerun].into_iter().flatten());
-            for Attempt { reason, expected, observed, diff, log, .. } in &mut case.attempts {
-                texts.extend([expected, observed, diff].into_iter().flatten().chain([reason, log]));
+            for Attempt { reason, expected, observed, diff, marked, log, .. } in &mut case.attempts {
+                texts.extend([expected, observed, diff, marked].into_iter().flatten().chain([reason, log]));
             }
         }
         for Exchange { url, headers, body, response_headers, response, error, .. } in &mut self.evidence {

@@ -14,12 +14,15 @@ pub struct SuiteOption {
     pub is_secret: bool,
     /// It may be given many times, and its values are joined by commas.
     pub is_list: bool,
+    /// What joins the values of a list.
+    #[doc(hidden)]
+    pub separator: &'static str,
 }
 
 impl SuiteOption {
     /// An option with its help.
     pub const fn new(name: &'static str, value: &'static str, help: &'static str) -> Self {
-        Self { name, value, help, is_secret: false, is_list: false }
+        Self { name, value, help, is_secret: false, is_list: false, separator: "," }
     }
 
     /// An option that takes no value.
@@ -37,6 +40,12 @@ impl SuiteOption {
     #[must_use]
     pub const fn list(self) -> Self {
         Self { is_list: true, ..self }
+    }
+
+    /// Lets it be given many times, with values that may hold commas. They are joined by newlines.
+    #[must_use]
+    pub const fn lines(self) -> Self {
+        Self { separator: "\n", ..self.list() }
     }
 
     pub(super) fn in_environment(&self) -> Option<String> {

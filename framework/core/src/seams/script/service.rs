@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::subject::refusal;
 use super::{Ledger, Shared, Stop, Subject, Tried};
-use crate::model::Case;
 use crate::model::report::{Attempt, Exchange};
+use crate::model::{Case, StdioProgram};
 use crate::seams::{Reply, Request};
 
 /// An interpreter drops its connections well before it exits, and its death is the better explanation.
@@ -41,8 +41,8 @@ impl Subject<'_> {
         self.ask(Request::Stop(base.to_owned())).map(drop)
     }
 
-    /// Whether the server was already running. It then ignores the options of [`start`](Self::start),
-    /// and other cases and other people use it too.
+    /// Whether every case gets the same server, as with one that was already running. It then ignores the options of [`start`](Self::start),
+    /// and other people may use it too.
     pub fn shares_server(&self) -> bool {
         self.stage.shares_server
     }
@@ -69,7 +69,7 @@ impl Subject<'_> {
 
     /// Ends the attempt, and gives what it gathered.
     pub(crate) fn stop_servers(mut self) -> Served {
-        if !self.shares_server() && self.served.evidence.last().is_some_and(|exchange| exchange.error.is_some()) {
+        if self.stage.aim.is_none() && self.served.evidence.last().is_some_and(|exchange| exchange.error.is_some()) {
             std::thread::sleep(TIME_TO_DIE);
         }
         while let Some(base) = self.served.running.pop().filter(|_| !self.conduit.has_faulted()) {
@@ -108,6 +108,11 @@ impl Subject<'_> {
         exchange
     }
 
+    /// Counts an answer of which no evidence is kept.
+    pub fn count_answer(&mut self) {
+        self.answers += 1;
+    }
+
     /// Adds one that an earlier attempt recorded.
     pub fn cite(&mut self, exchange: &Arc<Exchange>) {
         self.answers += usize::from(exchange.error.is_none());
@@ -138,7 +143,23 @@ impl Subject<'_> {
 
     /// Whether the user wrote a `/` after the base that [`start`](Self::start) gives.
     pub fn base_ends_in_slash(&self) -> bool {
-        self.stage.base_ends_in_slash
+        self.stage.aim.is_some_and(|aim| aim.base != aim.bare_base())
+    }
+
+    /// What to speak to over stdio, given what [`start`](Self::start) gave. A binding names it as `stdio:` and a command line.
+    pub fn stdio_program(&self, base: &str) -> Option<StdioProgram> {
+        let of_binding = || Some(StdioProgram { line: base.strip_prefix("stdio:")?.to_owned(), ..Default::default() });
+        self.stage.aim.and_then(|aim| aim.program.clone()).or_else(of_binding)
+    }
+
+    /// Whether the user asked to see each line that is exchanged.
+    pub fn traces(&self) -> bool {
+        self.stage.trace
+    }
+
+    /// Tells the engine of a child's crash or timeout, which the check then cannot swallow.
+    pub fn blame(&mut self, stop: &Stop) {
+        self.conduit.blame(stop);
     }
 
     /// Keeps this attempt and its evidence even if it passes.

@@ -1,8 +1,10 @@
 //! How an attempt at a case ends without passing.
 
 use std::fmt;
+use std::ops::Range;
 
-use crate::base::{diff::diff, escape};
+use crate::base::diff::{diff, mark};
+use crate::base::escape;
 use crate::model::report::{Attempt, Kind, Obstacle, Status};
 
 const LONGEST_REASON: usize = 1000;
@@ -75,6 +77,44 @@ impl Stop {
     #[must_use]
     pub fn showing(mut self, expected: impl Into<String>, observed: impl Into<String>) -> Self {
         (self.0.expected, self.0.observed) = (Some(expected.into()), Some(observed.into()));
+        self
+    }
+
+    /// Names the clause that was broken, which the case need not cite. Its level then decides whether the failure gates.
+    #[must_use]
+    pub fn breaking(mut self, clause: &str) -> Self {
+        self.0.breaks = Some(clause.to_owned()).filter(|_| self.is_failure());
+        self
+    }
+
+    /// Shows the message at fault, with these bytes of it marked.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn marking(mut self, message: &str, place: Range<usize>) -> Self {
+        self.0.marked = Some(mark(message, place));
+        self
+    }
+
+    /// Says that the message is proof in itself, so that the case is not repeated.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn witnessed(mut self) -> Self {
+        self.0.is_witnessed = true;
+        self
+    }
+
+    /// The clause that it names.
+    #[doc(hidden)]
+    pub fn broken_clause(&self) -> Option<&str> {
+        self.0.breaks.as_deref()
+    }
+
+    /// Says in which ways the case was tried when this happened, and what a baseline is to pin in place of the reason.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn under(mut self, ways: String, pinned: Option<String>) -> Self {
+        self.0.observed = pinned.map(|pinned| escape::shorten(&pinned, LONGEST_REASON)).or(self.0.observed.take());
+        self.0.under = Some(ways);
         self
     }
 

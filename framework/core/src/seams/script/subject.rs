@@ -7,7 +7,7 @@ use super::service::Served;
 use super::{Bend, Ledger, LoadedSuite, Stop, Tried};
 use crate::base::escape;
 use crate::base::exact::Json;
-use crate::model::{Case, Expect, Options};
+use crate::model::{Aim, Case, Expect, Options};
 use crate::seams::{Call, Job, Outcome, Refusal, Reply, Request};
 
 /// What all the attempts of a run share.
@@ -19,7 +19,9 @@ pub(crate) struct Stage<'a> {
     pub timeout: Duration,
     pub is_sharded: bool,
     pub shares_server: bool,
-    pub base_ends_in_slash: bool,
+    /// What the user named, if Plumbline does not start it through a link.
+    pub aim: Option<&'a Aim>,
+    pub trace: bool,
     pub ledger: Ledger,
     /// Set when the audit wants a server's answers made degenerate.
     pub bend: Option<Bend>,
@@ -38,6 +40,9 @@ pub(crate) trait Conduit {
     fn restart(&mut self);
 
     fn has_faulted(&self) -> bool;
+
+    /// Takes note of a crash or a timeout of a child that the check speaks to.
+    fn blame(&mut self, stop: &Stop);
 }
 
 /// What a scripted check is given: its case, and a way to call the binding.

@@ -1,0 +1,346 @@
+//! A watched conversation with a server, which may outlast the case that began it.
+
+mod flow;
+mod http;
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, Instant};
+
+use plumbline::report::{Exchange, Kind};
+use plumbline::suite::{Stop, Subject};
+use plumbline::tooling::{Dialogue, Heard, StdioProgram, Url};
+use plumbline_http::tooling::{NOT_TEXT, now, text_of};
+use serde_json::{Value, json};
+
+use crate::message::{self, Reply};
+use crate::revision::{Revision, meta};
+use crate::watch::{Breach, Carrier, Seen, Side, Watcher, key};
+pub use http::Answer;
+use http::Endpoint;
+
+/// Of one line, or of one response.
+const MESSAGE_BYTES: usize = 32 << 20;
+const EXCHANGES_KEPT: usize = 64;
+/// Of each response, as evidence; and of all that a server volunteers in one case.
+const BYTES_KEPT: usize = 1 << 20;
+/// How long a reply may still take once something has come that was perhaps meant as it.
+const AFTER_GARBLE: Duration = Duration::from_secs(1);
+
+/// How many times the timeout a program gets to start.
+const STARTING: u32 = 4;
+
+/// Where a server is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Place {
+    /// A program to start, and whether to print each line.
+    Stdio(StdioProgram, bool),
+    /// The endpoint's URL, and the user's headers.
+    Http(String, BTreeMap<String, String>),
+}
+
+impl Place {
+    /// Asks for a server with these options. A URL with no path gets `/mcp`.
+    pub fn of(subject: &mut Subject<'_>, options: Value) -> Result<Self, Stop> {
+        let base = subject.start(options)?;
+        let path = match Url::split(&base).path {
+            _ if subject.base_ends_in_slash() => "/",
+            "" => "/mcp",
+            _ => "",
+        };
+        let program = subject.stdio_program(&base);
+        Ok(program.map_or_else(
+            || Self::Http(format!("{base}{path}"), BTreeMap::new()),
+            |program| Self::Stdio(program, subject.traces()),
+        ))
+    }
+}
+
+enum Wire {
+    Stdio(Dialogue),
+    Http(Endpoint),
+}
+
+/// A message on its way.
+#[derive(Debug, Clone)]
+pub struct Sent {
+    id: Option<Value>,
+    method: String,
+    /// Its place among the exchanges of the line.
+    number: usize,
+}
+
+/// A conversation in one revision. It answers the server's requests while it waits.
+pub struct Line {
+    /// It has seen every message.
+    pub watcher: Watcher,
+    /// The server's notifications since the last [`rest`](Self::rest), each with the number of the stream that it came on.
+    pub notices: Vec<(usize, Value)>,
+    /// The text of the last reply that was taken.
+    pub last_reply: String,
+    /// Over stdio: the lines of stdout since the last [`rest`](Self::rest).
+    pub(crate) heard: Vec<String>,
+    wire: Wire,
+    timeout: Duration,
+    last_id: u64,
+    replies: HashMap<String, (Value, String)>,
+    /// By number.
+    transcript: BTreeMap<usize, Exchange>,
+    exchanges: usize,
+    bytes_kept: usize,
+}
+
+impl Line {
+    /// Sends nothing yet.
+    pub fn open(place: &Place, revision: Revision, timeout: Duration) -> Result<Self, Stop> {
+        let wire = match place {
+            Place::Stdio(program, trace) => Wire::Stdio(Dialogue::start(program, *trace)?),
+            Place::Http(url, headers) => Wire::Http(Endpoint::new(url, headers)),
+        };
+        let (notices, last_reply, heard, replies, transcript) = Default::default();
+        let watcher = Watcher::new(Side::Server, revision);
+        Ok(Self {
+            watcher,
+            notices,
+            last_reply,
+            heard,
+            wire,
+            timeout,
+            last_id: 0,
+            replies,
+            transcript,
+            exchanges: 0,
+            bytes_kept: 0,
+        })
+    }
+
+    /// A request under a new id, with what the revision adds to each.
+    pub fn request(&mut self, method: &str, mut params: Value) -> Value {
+        let (revision, client) =
+            (self.watcher.revision, json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") }));
+        if revision.is_stateless() {
+            for (name, value) in
+                [(meta::VERSION, revision.name().into()), (meta::CAPABILITIES, json!({})), (meta::CLIENT, client)]
+            {
+                params["_meta"][name] = value;
+            }
+        }
+        self.last_id += 1;
+        message::call(&self.last_id.into(), method, params)
+    }
+
+    /// Sends a message, or a batch.
+    pub fn say(&mut self, message: &Value) -> Sent {
+        let Wire::Stdio(dialogue) = &self.wire else { return self.dispatch(self.post(message)) };
+        let mut exchange = Exchange::default();
+        (exchange.time, exchange.method, exchange.url) = (now(), "STDIO".to_owned(), "stdin".to_owned());
+        exchange.body = message.to_string();
+        dialogue.say(&exchange.body);
+        self.begin(exchange, message)
+    }
+
+    fn begin(&mut self, exchange: Exchange, message: &Value) -> Sent {
+        if message.is_object() || message.is_array() {
+            self.watcher.observe(Side::Client, message.to_string().as_bytes(), Carrier::Http);
+        }
+        self.exchanges += 1;
+        self.transcript.insert(self.exchanges, exchange);
+        if self.transcript.len() > EXCHANGES_KEPT {
+            self.transcript.pop_first();
+        }
+        let first = message.get(0).unwrap_or(message);
+        let id = first.get("id").filter(|_| first.get("method").is_some()).cloned();
+        Sent { id, method: first["method"].as_str().unwrap_or_default().to_owned(), number: self.exchanges }
+    }
+
+    /// Sends a request, and waits for its reply.
+    pub fn ask(&mut self, method: &str, params: Value) -> Result<Reply, Stop> {
+        let request = self.request(method, params);
+        let sent = self.say(&request);
+        self.reply_to(&sent)
+    }
+
+    /// Sends a notification. Over HTTP, it gives the response.
+    pub fn notify(&mut self, message: &Value) -> Result<Option<Answer>, Stop> {
+        let sent = self.say(message);
+        if self.is_http() { self.answer_to(&sent).map(Some) } else { Ok(None) }
+    }
+
+    /// Waits for a reply, and fails if none comes.
+    pub fn reply_to(&mut self, sent: &Sent) -> Result<Reply, Stop> {
+        if self.is_http() {
+            let answer = self.answer_to(sent)?;
+            return self.reply_in(answer, sent);
+        }
+        let (garbled, id) = (self.watcher.garbled, sent.id.as_ref().unwrap_or(&Value::Null));
+        self.listen(self.patience(), |line| line.has_reply(id) || line.watcher.garbled > garbled)?;
+        let is_garbled = self.watcher.garbled > garbled;
+        if is_garbled {
+            self.listen(AFTER_GARBLE, |line| line.has_reply(id))?;
+        }
+        self.take_reply(id)
+            .ok_or_else(|| self.garble(sent).filter(|_| is_garbled).unwrap_or_else(|| self.silence(sent)))
+    }
+
+    /// How long the next reply may take. The first over stdio waits for the program to start, too.
+    pub fn patience(&self) -> Duration {
+        self.timeout * if self.last_reply.is_empty() && !self.is_http() { STARTING } else { 1 }
+    }
+
+    /// The reply in a response, and a failure if it has none.
+    pub fn reply_in(&mut self, answer: Answer, sent: &Sent) -> Result<Reply, Stop> {
+        let is_garbled = answer.response.status < 300;
+        answer.reply.clone().ok_or_else(|| {
+            is_garbled.then(|| self.garble(sent)).flatten().unwrap_or_else(|| answer.without_reply(&sent.method))
+        })
+    }
+
+    /// Whether a request's reply has come, and has not been taken.
+    pub fn has_reply_to(&self, sent: &Sent) -> bool {
+        sent.id.as_ref().is_some_and(|id| self.has_reply(id))
+    }
+
+    /// Whether the reply with this id has.
+    pub fn has_reply(&self, id: &Value) -> bool {
+        self.replies.contains_key(&key(id))
+    }
+
+    /// Takes a reply that has come.
+    pub fn take_reply(&mut self, id: &Value) -> Option<Reply> {
+        let reply;
+        (reply, self.last_reply) = self.replies.remove(&key(id))?;
+        Some(Reply(reply))
+    }
+
+    /// What came in place of a reply.
+    fn garble(&mut self, sent: &Sent) -> Option<Stop> {
+        let rules = [
+            "MCP-STDIO-CLEAN",
+            "MCP-ENVELOPE",
+            "MCP-REPLY-ID",
+            "MCP-NOTIFICATION",
+            "MCP-HTTP-CONTENT-TYPE",
+            "MCP-HTTP-GET",
+        ];
+        let breach = self.watcher.breaches.iter_mut().rfind(|breach| rules.contains(&breach.rule))?;
+        if breach.rule == "MCP-NOTIFICATION" {
+            (breach.rule, breach.what) = ("MCP-REPLY-ID", format!("`{}` got no reply with its id", sent.method));
+        }
+        Some(breach.stop().witnessed())
+    }
+
+    fn silence(&self, sent: &Sent) -> Stop {
+        Stop::fail(Kind::Timeout, format!("`{}` got no reply in time", sent.method))
+    }
+
+    /// Takes in messages until `enough` holds, and says whether it did in time.
+    pub fn listen(&mut self, patience: Duration, enough: impl Fn(&Self) -> bool) -> Result<bool, Stop> {
+        let deadline = Instant::now() + patience;
+        while !enough(self) {
+            let has_more = match &mut self.wire {
+                Wire::Http(_) => self.take_piece(deadline),
+                Wire::Stdio(dialogue) => match dialogue.listen(deadline, MESSAGE_BYTES) {
+                    Heard::Line(line) => self.take_line(&line),
+                    Heard::End => return Err(dialogue.crash()),
+                    Heard::Flood => return Err(Stop::unverifiable("a line of stdout is past the limit of 32 MiB")),
+                    Heard::Silence => false,
+                },
+            };
+            if !has_more || Instant::now() > deadline {
+                return Ok(enough(self));
+            }
+        }
+        Ok(true)
+    }
+
+    fn take_line(&mut self, line: &[u8]) -> bool {
+        self.record(self.exchanges, &[line, b"\n"].concat());
+        if self.bytes_kept < BYTES_KEPT {
+            self.heard.push(std::str::from_utf8(line).unwrap_or(NOT_TEXT).to_owned());
+        }
+        self.take_in(line, Carrier::Stdio, self.exchanges);
+        true
+    }
+
+    fn record(&mut self, number: usize, bytes: &[u8]) {
+        if let Some(exchange) = self.transcript.get_mut(&number).filter(|exchange| exchange.response.len() < BYTES_KEPT)
+        {
+            exchange.response += &text_of(&bytes[..bytes.len().min(BYTES_KEPT)]);
+        }
+    }
+
+    /// Judges what came in the exchange of this number, and acts on it.
+    fn take_in(&mut self, bytes: &[u8], carrier: Carrier<'_>, number: usize) {
+        let seen = self.watcher.observe(Side::Server, bytes, carrier);
+        self.attach_evidence(number);
+        for message in seen {
+            match message {
+                Seen::Reply(id, reply, text) => drop(self.replies.insert(key(&id), (reply, text))),
+                Seen::Notice(notice) if self.bytes_kept < BYTES_KEPT => {
+                    self.bytes_kept += bytes.len();
+                    self.notices.push((number, notice));
+                }
+                Seen::Notice(_) => {}
+                Seen::Request(request) => drop(self.say(&message::answer_to(&request))),
+            }
+        }
+    }
+
+    fn breach(&mut self, number: usize, rule: &'static str, what: impl Into<String>, shown: &str) {
+        self.watcher.note(Breach::new(rule, what, shown, ""));
+        self.attach_evidence(number);
+    }
+
+    fn attach_evidence(&mut self, number: usize) {
+        for breach in self.watcher.breaches.iter_mut().filter(|breach| breach.exchange.is_none()) {
+            breach.exchange = self.transcript.get(&number).cloned();
+        }
+    }
+
+    /// Whether it goes over HTTP.
+    pub fn is_http(&self) -> bool {
+        matches!(self.wire, Wire::Http(_))
+    }
+
+    /// Takes the latest exchanges, oldest first.
+    pub fn take_transcript(&mut self) -> Vec<Exchange> {
+        std::mem::take(&mut self.transcript).into_values().collect()
+    }
+
+    /// Takes over the latest exchanges of another line.
+    pub fn adopt_transcript(&mut self, other: &mut Self) {
+        for exchange in other.take_transcript() {
+            self.begin(exchange, &Value::Null);
+        }
+    }
+
+    /// Forgets all that one case left behind, and gives what the server wrote on stderr meanwhile.
+    pub fn rest(&mut self) -> String {
+        (self.notices, self.heard, self.replies, self.transcript, self.bytes_kept) = Default::default();
+        self.watcher.breaches.clear();
+        match &mut self.wire {
+            Wire::Stdio(dialogue) => dialogue.take_log(),
+            Wire::Http(endpoint) => {
+                endpoint.forget_flows();
+                String::new()
+            }
+        }
+    }
+
+    /// Over stdio: closes stdin.
+    pub fn hang_up(&mut self) {
+        if let Wire::Stdio(dialogue) = &mut self.wire {
+            dialogue.hang_up();
+        }
+    }
+
+    /// Over stdio: reads what is left, and says whether the server had ended by the deadline.
+    pub fn has_ended(&mut self, deadline: Instant) -> bool {
+        while let Wire::Stdio(dialogue) = &mut self.wire {
+            match dialogue.listen(deadline, MESSAGE_BYTES) {
+                Heard::Line(line) if Instant::now() < deadline => _ = self.take_line(&line),
+                _ => return dialogue.ending(deadline).is_some(),
+            }
+        }
+        false
+    }
+}

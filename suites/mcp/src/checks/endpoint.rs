@@ -1,0 +1,120 @@
+//! Who may reach the HTTP endpoint, and under which version.
+
+use std::net::{Ipv4Addr, SocketAddr, TcpStream};
+
+use plumbline::tooling::Url;
+use plumbline_http::Request;
+use plumbline_mcp_protocol::tooling::{Place, Revision, greeting};
+use serde_json::json;
+
+use super::lifecycle::afresh;
+use super::messages::NO_SUCH_METHOD;
+use crate::probe::{PATIENCE, Probe, Verdict, demand, demand_status, skip_unless};
+use crate::survey::PAST;
+
+pub(crate) const VERSION: &str = "mcp-protocol-version";
+/// The last two fool a check that looks only at how the name begins.
+const FOREIGN: [&str; 3] =
+    ["https://plumbline.invalid", "http://localhost.plumbline.invalid", "http://127.0.0.1.plumbline.invalid"];
+/// Linux answers here too, but only for a server that listens on every address.
+const OTHER_LOOPBACK: Ipv4Addr = Ipv4Addr::new(127, 0, 0, 2);
+
+pub(crate) fn without(mut request: Request, header: &str) -> Request {
+    request.headers.remove(header);
+    request
+}
+
+pub(crate) fn is_loopback(url: Url<'_>) -> bool {
+    ["127.0.0.1", "localhost", "[::1]"].contains(&url.host())
+}
+
+fn local<'p>(probe: &Probe<'p, '_>) -> Option<Url<'p>> {
+    let Place::Http(url, _) = probe.place else { return None };
+    Some(Url::split(url)).filter(|url| is_loopback(*url))
+}
+
+pub(crate) fn origin(probe: &mut Probe<'_, '_>) -> Verdict {
+    skip_unless(local(probe).is_some(), "only on loopback is it plain which origins are foreign")?;
+    let (revision, asked) = (probe.revision(), probe.spoken.asked);
+    for origin in FOREIGN {
+        let mut answers = vec![probe.post_plain(|request| request.header("origin", origin))?];
+        if !revision.is_stateless() && answers[0].response.status >= 400 {
+            answers.push(afresh(probe, |line| {
+                let request = line.request("initialize", greeting(asked.name()));
+                line.send(line.post(&request).header("origin", origin))
+            })?);
+            let listening = probe.line.send(probe.line.http("GET").header("origin", origin))?;
+            answers.extend(Some(listening).filter(|answer| answer.response.status != 405));
+        }
+        for answer in answers {
+            demand(
+                answer.response.status >= 400,
+                "MCP-HTTP-ORIGIN",
+                format!("a request with `Origin: {origin}` was served"),
+            )?;
+            if revision >= Revision::November25 {
+                demand_status(&answer, &[403], "MCP-HTTP-ORIGIN", "a foreign `Origin`")?;
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn loopback(probe: &mut Probe<'_, '_>) -> Verdict {
+    let port = local(probe).and_then(|url| url.authority.rsplit_once(':')?.1.parse().ok());
+    skip_unless(port.is_some(), "the server is not at a port of loopback")?;
+    skip_unless(cfg!(target_os = "linux"), "only Linux shows this without leaving loopback")?;
+    let is_wide = port
+        .is_some_and(|port| TcpStream::connect_timeout(&SocketAddr::from((OTHER_LOOPBACK, port)), PATIENCE).is_ok());
+    demand(!is_wide, "MCP-HTTP-LOOPBACK", "the server listens on every address, and not on loopback alone")
+}
+
+pub(crate) fn version(probe: &mut Probe<'_, '_>) -> Verdict {
+    demand_status(&probe.post_plain(|request| request)?, &[200], "MCP-HTTP-VERSION", "under the agreed version")?;
+    [PAST, "not-a-version"].into_iter().try_for_each(|version| {
+        let answer = probe.post_plain(|request| request.header(VERSION, version))?;
+        demand_status(&answer, &[400], "MCP-HTTP-VERSION", "under an unsupported version")
+    })
+}
+
+pub(crate) fn version_default(probe: &mut Probe<'_, '_>) -> Verdict {
+    skip_unless(
+        probe.speaks(Revision::March25),
+        "with no header a request is of 2025-03-26, which is not among the revisions tested",
+    )?;
+    demand_status(
+        &probe.post_plain(|request| without(request, VERSION))?,
+        &[200],
+        "MCP-HTTP-VERSION-DEFAULT",
+        "with no version header",
+    )
+}
+
+pub(crate) fn unknown_method(probe: &mut Probe<'_, '_>) -> Verdict {
+    let request = probe.line.request(NO_SUCH_METHOD, json!({}));
+    let answer = probe.line.send(probe.line.post(&request))?;
+    demand_status(&answer, &[404], "MCP-HTTP-UNKNOWN-METHOD", "an unknown method")?;
+    demand(
+        answer.code() == Some(-32601),
+        "MCP-HTTP-UNKNOWN-METHOD",
+        "an unknown method got 404 without the error -32601",
+    )
+}
+
+pub(crate) fn stateless_only(probe: &mut Probe<'_, '_>) -> Verdict {
+    const RULE: &str = "MCP-HTTP-MODERN-ONLY";
+    skip_unless(probe.survey.is_whole && probe.survey.spoken.len() == 1, "the server may speak an older revision too")?;
+    for verb in ["GET", "DELETE"] {
+        demand_status(&probe.line.send(probe.line.http(verb))?, &[405], RULE, verb)?;
+    }
+    let plain = probe.post_plain(|request| request)?;
+    let stale = probe.post_plain(|request| {
+        request.header("mcp-session-id", "plumbline-no-such-session").header("last-event-id", "1")
+    })?;
+    demand_status(&stale, &[200], RULE, "with the id of a session and of an event")?;
+    demand(
+        [plain, stale].iter().all(|answer| answer.response.header("mcp-session-id").is_empty()),
+        RULE,
+        "the server named a session",
+    )
+}

@@ -1,0 +1,137 @@
+//! What the user tells the suite.
+
+use std::collections::BTreeMap;
+
+use plumbline::Error;
+use plumbline::suite::{LoadedSuite, Options, Stop, Subject, SuiteOption};
+use plumbline::tooling::secrets;
+use plumbline_mcp_protocol::aim_at_stdio;
+use plumbline_mcp_protocol::tooling::{Place, Revision};
+use serde_json::Value;
+
+pub(crate) const OPTIONS: [SuiteOption; 7] = [
+    SuiteOption::new("stdio", "CMD", "A server to start, with a minimal environment, and speak to over stdio"),
+    SuiteOption::new("config", "FILE", "Take the server from this file of `mcpServers`"),
+    SuiteOption::new("server", "NAME", "Which of that file's servers, if it has several"),
+    SuiteOption::new("revision", "REV", "Test only this revision [default: each that the server speaks]"),
+    SuiteOption::new("header", "'NAME: VALUE'", "Send this header with each request; it is redacted (repeatable)")
+        .lines()
+        .secret(),
+    SuiteOption::new(
+        "allow-tool",
+        "NAME[=JSON]",
+        "Let this tool be called, several times, with these arguments (repeatable)",
+    )
+    .list(),
+    SuiteOption::switch("oauth", "Hold the server to the spec's authorization, even if it shows no sign of it"),
+];
+
+pub(crate) type Headers = BTreeMap<String, String>;
+
+/// A tool that may be called, and any arguments that the user gave for it.
+pub(crate) type Allowed = (String, Option<Value>);
+
+pub(crate) fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
+    let given = |name: &str| options.get(name).map(String::as_str);
+    let headers = given("header").map(headers_in).transpose()?;
+    given("revision").map(revision_named).transpose()?;
+    given("allow-tool").map(allowed_in).transpose()?;
+    match (given("stdio"), given("config"), given("server")) {
+        (Some(_), Some(_), _) => Err(Error::new("--stdio and --config each name a server", "keep one of the two")),
+        (_, None, Some(_)) => Err(Error::new("--server names an entry of a file", "name the file with --config")),
+        (Some(_), ..) if headers.is_some() => Err(Error::new(
+            "stdio has no headers",
+            "leave out --header; to set a variable, begin the command with `env`",
+        )),
+        (Some(line), ..) => aim_at_stdio(suite, "stdio", line),
+        (_, Some(file), name) => crate::config::aim(suite, file, name),
+        _ => Ok(()),
+    }
+}
+
+fn revision_named(name: &str) -> Result<Revision, Error> {
+    Revision::named(name)
+        .ok_or_else(|| Error::unknown("revision", name, Revision::ALL.map(Revision::name)).at("--revision"))
+}
+
+/// Conceals a header, and refuses one that HTTP cannot carry.
+pub(crate) fn header(name: &str, value: &str) -> Result<(String, String), Error> {
+    let (name, value) = (name.trim().to_ascii_lowercase(), value.trim());
+    secrets::conceal_named(&name, value);
+    match is_token(&name) && !value.contains(|character: char| character.is_control()) {
+        true => Ok((name, value.to_owned())),
+        false => Err(Error::new(
+            "a header has a name or a value that HTTP cannot carry",
+            "write it as 'Name: value', on one line",
+        )),
+    }
+}
+
+pub(crate) fn is_token(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+}
+
+fn headers_in(lines: &str) -> Result<Headers, Error> {
+    let lines = lines.lines().filter(|line| !line.trim().is_empty());
+    let pairs = lines.map(|line| line.split_once(':').unwrap_or(("", line)));
+    pairs.map(|(name, value)| header(name, value).map_err(|fault| fault.at("--header"))).collect()
+}
+
+/// Commas part the tools, but not those inside their JSON.
+fn allowed_in(mut rest: &str) -> Result<Vec<Allowed>, Error> {
+    let mut allowed = Vec::new();
+    while !rest.is_empty() {
+        let (name, after) = rest.split_at(rest.find([',', '=']).unwrap_or(rest.len()));
+        let (mut arguments, name) = (None, name.trim());
+        rest = after;
+        if let Some(json) = after.strip_prefix('=') {
+            let mut values = serde_json::Deserializer::from_str(json).into_iter::<Value>();
+            arguments = values.next().and_then(Result::ok).filter(Value::is_object);
+            rest = json[values.byte_offset()..].trim_start();
+            if arguments.is_none() || !(rest.is_empty() || rest.starts_with(',')) {
+                let help = format!("quote them, as in --allow-tool '{name}={{\"a\":1}}'");
+                return Err(
+                    Error::new(format!("the arguments of `{name}` are not one JSON object"), help).at("--allow-tool")
+                );
+            }
+        }
+        rest = rest.strip_prefix(',').unwrap_or(rest);
+        allowed.extend((!name.is_empty()).then(|| (name.to_owned(), arguments)));
+    }
+    Ok(allowed)
+}
+
+pub(crate) fn pinned(subject: &Subject<'_>) -> Result<Option<Revision>, Stop> {
+    Ok(subject.option("revision").map(revision_named).transpose()?)
+}
+
+pub(crate) fn allowed(subject: &Subject<'_>) -> Result<Vec<Allowed>, Stop> {
+    Ok(allowed_in(subject.option("allow-tool").unwrap_or_default())?)
+}
+
+/// The server for this case, with the user's headers.
+pub(crate) fn place(subject: &mut Subject<'_>) -> Result<Place, Stop> {
+    let mut place = Place::of(subject, (*subject.case().declared).clone())?;
+    if let Place::Http(_, headers) = &mut place {
+        headers.extend(subject.suite().attachment::<Headers>().cloned().unwrap_or_default());
+        headers.extend(headers_in(subject.option("header").unwrap_or_default())?);
+    }
+    Ok(place)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn a_comma_inside_arguments_parts_no_tools() {
+        let allowed = super::allowed_in(r#"a, b={"x":"1,c=","y":[1,2]} ,d,"#).unwrap();
+        assert_eq!(
+            allowed,
+            [("a".into(), None), ("b".into(), Some(json!({"x": "1,c=", "y": [1, 2]}))), ("d".into(), None)]
+        );
+        for text in ["a=", "a=[]", "a={x:1}", "a={}b"] {
+            assert!(super::allowed_in(text).is_err(), "{text}");
+        }
+    }
+}
