@@ -53,7 +53,7 @@ fn as_script(line: &str) -> Option<String> {
             format!("{command} --only 'numbers/print/1e2*'")
         }
         // Another test pays for that audit.
-        None if command.contains("audit jcs") => command.replace("audit jcs", "audit mcp"),
+        None if command.contains("audit jcs") => command.replace("audit jcs", "audit mcp-client"),
         None if command.starts_with("plumbline ") || command.starts_with("export ") => command.to_owned(),
         None => return None,
     };
