@@ -36,6 +36,8 @@ mod judge;
 
 mod engine;
 
+#[cfg(feature = "explore")]
+mod explore;
 mod gate;
 
 mod audit;

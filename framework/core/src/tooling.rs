@@ -11,6 +11,8 @@ pub use crate::base::platform::split_words;
 pub use crate::base::url::{Url, check_base};
 pub use crate::base::{Globs, count, escape, secrets, sha256_hex as sha256, tell};
 pub use crate::engine::{Planned, describe_input};
+#[cfg(feature = "explore")]
+pub use crate::explore::{Budget, Exploration, Findings, Found, Said, explore};
 pub use crate::gate::run;
 pub use crate::harness::{harness_main, harness_of};
 pub use crate::link::dialogue::{Dialogue, Heard};

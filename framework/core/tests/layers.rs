@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 11] =
-    ["base", "model", "seams", "load", "link", "judge", "engine", "gate", "audit", "render", "harness"];
+const LAYERS: [&str; 12] =
+    ["base", "model", "seams", "load", "link", "judge", "engine", "gate", "audit", "explore", "render", "harness"];
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

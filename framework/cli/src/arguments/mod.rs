@@ -1,5 +1,6 @@
 //! The command line.
 
+mod explore;
 mod new;
 
 use std::num::NonZeroUsize;
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+pub use explore::Explore;
 pub use new::{Language, New, NewBinding, SuiteKind};
 use plumbline::report::Shard;
 use plumbline::suite::{Options, Seam};
@@ -98,6 +100,8 @@ pub enum Command {
     },
     /// Run a suite's mutants; exit with 1 if one survives
     Audit(Audit),
+    /// Compare implementations on inputs that grow from a suite's cases; exit with 1 if they disagree
+    Explore(Box<Explore>),
     /// Merge shards and runs, render them, and exit with their verdict
     Report {
         /// Reports in JSON
@@ -261,6 +265,9 @@ pub struct Outputs {
     /// Show this output of `audit --json` on the site (repeatable)
     #[arg(long, value_name = "FILE", requires = "html", help_heading = OUTPUT)]
     pub audit: Vec<PathBuf>,
+    /// Show this output of `explore --json` on the site (repeatable)
+    #[arg(long, value_name = "FILE", requires = "html", help_heading = OUTPUT)]
+    pub findings: Vec<PathBuf>,
     /// The documents that claims cite. In a run, a claim whose quote has left them is unverifiable; the site counts their blocks
     #[arg(long, value_name = "DIR", help_heading = OUTPUT)]
     pub sources: Option<PathBuf>,

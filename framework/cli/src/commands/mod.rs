@@ -7,6 +7,7 @@ mod coverage;
 mod diff;
 mod draft;
 mod explain;
+mod explore;
 mod fetch;
 mod history;
 mod inventory;
@@ -83,6 +84,7 @@ pub fn dispatch() -> Result<ExitCode> {
             done(coverage::coverage(&catalog, &audit, !no_audit, verbose))
         }
         Command::Audit(arguments) => audit::audit(&catalog, &arguments),
+        Command::Explore(arguments) => explore::explore(&catalog, &arguments),
         Command::New(New::Binding(binding)) => done(new_binding::binding(&catalog, &binding)),
         Command::New(New::Adapter { file, lang, suite }) => {
             done(new_adapter::adapter(&catalog, file, lang, suite.as_deref()))

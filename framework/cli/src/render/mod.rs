@@ -38,10 +38,11 @@ impl Renderer {
             .collect();
         let extras = site::Extras {
             history: outputs.history.as_deref().map(History::from_folder).transpose()?,
+            findings: outputs.findings.iter().map(|file| tooling::Findings::read(file)).collect::<Result<_, _>>()?,
             audits: outputs.audit.iter().map(|file| site::read_audit(file)).collect::<Result<_, _>>()?,
             sources: outputs.sources.as_deref().map(Sources::read).transpose()?,
         };
-        inputs.extend(outputs.audit.clone());
+        inputs.extend(outputs.audit.iter().chain(&outputs.findings).cloned());
         inputs.extend(extras.sources.iter().flat_map(|sources| sources.files.clone()));
         inputs.extend(extras.history.iter().flat_map(|history| history.files.clone()));
         destinations::check(files.iter().copied().chain(others), inputs.iter().map(PathBuf::as_path))?;

@@ -1,7 +1,7 @@
 //! The one engine behind every way in: handshake, plan, execute, blame, confirm.
 
 mod attempt;
-mod channel;
+pub(crate) mod channel;
 pub(crate) mod comparisons;
 mod describe;
 mod execute;
@@ -10,7 +10,7 @@ pub(crate) mod git;
 pub(crate) mod handshake;
 mod health;
 pub(crate) mod lane;
-mod materialize;
+pub(crate) mod materialize;
 pub(crate) mod plan;
 mod steps;
 

@@ -19,7 +19,7 @@ pub(crate) enum Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    pub(super) fn holds(self, what: &str, expected: &[u8], observed: &[u8]) -> Tried {
+    pub(crate) fn holds(self, what: &str, expected: &[u8], observed: &[u8]) -> Tried {
         match self {
             Self::Bytes => Stop::unless_equal(what, expected, observed),
             Self::Own(comparer) => comparer.compare(expected, observed).map_err(|stop| match stop.is_failure() {

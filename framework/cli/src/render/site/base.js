@@ -14,6 +14,8 @@
  * @typedef {{suite: {name: string, version: string, clauses: Clause[]}, binding: {name: string, version: string},
  *   verdict: string, started: string, replayed?: boolean, rerun?: string, facts?: Record<string, unknown>,
  *   problems?: {message: string}[], warnings?: string[], cases: Case[], evidence?: Exchange[]}} Run
+ * @typedef {{input: string, answers: [string, string, string][], alone: string | null, alike: number, known: boolean,
+ *   capability: string | null}} Finding
  * @typedef {{measuredAt: string, suite?: string, binding?: string, replayed?: boolean,
  *   claims: {id: string, status: string, source: string, reason: string}[]}} Entry
  * @typedef {{suite: string, verdict: string, without_mutant: string[],
@@ -30,6 +32,7 @@ function byId(id) {
 /**
  * @type {{report: {runs: Run[], unavailable?: {suite: string, binding: string, reason: string}[]}, tallies: string[],
  *   expectations: Record<string, Record<string, [string, string]>>, history: Entry[] | null, audits: Audit[],
+ *   explored: {suite: string, seed: number, tried: number, findings: Finding[]}[],
  *   pages: Record<string, Page[]>}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");

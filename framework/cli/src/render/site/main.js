@@ -1,10 +1,11 @@
 // Shows the view that the URL names.
 /* global data, byId, element, link, state, go, runName, updateDrawer */
-/* global matrixView, casesView, coverageView, auditView, historyView */
+/* global matrixView, casesView, coverageView, auditView, findingsView, historyView */
 
 /** @type {Map<string, () => HTMLElement>} */
 const views = new Map([["matrix", matrixView], ["cases", casesView], ["coverage", coverageView]]);
 if (data.audits.length > 0) views.set("audit", auditView);
+if (data.explored.length > 0) views.set("findings", findingsView);
 if (data.history) views.set("history", historyView);
 
 const tabs = new Map([...views.keys()].map((name) => [name, link({ view: name }, name[0].toUpperCase() + name.slice(1))]));

@@ -8,7 +8,7 @@ use base64::Engine;
 use plumbline::Error;
 use plumbline::report::{Report, Run};
 use plumbline::suite::{Case, LoadedSuite, Options};
-use plumbline::tooling::{self, Document, Tally, describe_input};
+use plumbline::tooling::{self, Document, Findings, Found, Said, Tally, describe_input};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -23,6 +23,7 @@ const SCRIPT: &str = concat!(
     include_str!("cases.js"),
     include_str!("drawer.js"),
     include_str!("views.js"),
+    include_str!("findings.js"),
     include_str!("main.js"),
 );
 const BYTES_SHOWN: usize = 240;
@@ -32,6 +33,7 @@ const EXCERPT_CHARACTERS: usize = 2000;
 pub struct Extras {
     pub history: Option<History>,
     pub audits: Vec<Audit>,
+    pub findings: Vec<Findings>,
     pub sources: Option<Sources>,
 }
 
@@ -65,6 +67,7 @@ struct Data<'a> {
     expectations: BTreeMap<&'a str, BTreeMap<String, [String; 2]>>,
     history: Value,
     audits: &'a [Audit],
+    explored: Vec<Value>,
     /// By suite.
     pages: BTreeMap<&'a str, Value>,
 }
@@ -76,6 +79,7 @@ pub fn render(report: &Report, extras: &Extras, catalog: &Catalog, suites: &[Loa
         expectations: BTreeMap::new(),
         history: json!(extras.history.as_ref().map(|history| &history.entries)),
         audits: &extras.audits,
+        explored: extras.findings.iter().map(explored).collect(),
         pages: BTreeMap::new(),
     };
     for exchange in data.report.runs.iter_mut().flat_map(|run| &mut run.evidence) {
@@ -100,6 +104,23 @@ pub fn render(report: &Report, extras: &Extras, catalog: &Catalog, suites: &[Loa
         data = data,
         script = SCRIPT
     ))
+}
+
+/// With bytes as escaped text.
+fn explored(findings: &Findings) -> Value {
+    let shown = |bytes: &[u8]| tooling::escape::excerpt(bytes, EXCERPT_CHARACTERS);
+    let one = |found: &Found| {
+        let answers = found.answers.iter().map(|answer| match &answer.said {
+            Said::Output(output) => json!([answer.binding, "output", shown(output)]),
+            Said::Rejected(why) => json!([answer.binding, "rejected", why]),
+            Said::Crashed(how) => json!([answer.binding, "crashed", how]),
+            Said::Broke(why) => json!([answer.binding, "not asked", why]),
+        });
+        let Found { input, alone, alike, known, capability, .. } = found;
+        json!({ "input": shown(input), "answers": answers.collect::<Value>(), "alone": alone, "alike": alike, "known": known, "capability": capability })
+    };
+    let all: Value = findings.findings.iter().chain(&findings.set_aside).map(one).collect();
+    json!({ "suite": findings.suite, "seed": findings.seed, "tried": findings.tried, "findings": all })
 }
 
 /// A report holds no expectation of a case that passed, so these come from the very suite that ran, if it is at hand.
