@@ -11,7 +11,7 @@ const BAD_USAGE: u8 = 2;
 const USAGE: &str = "\
 usage: [serve] [--port N] [--host NAME] [--state FILE] [--allow-admin[=TOKEN]]
        [--registration-token TOKEN] [--retire-after-mute SECONDS] [--allow-origin A,B]
-       [--allow-host A,B] [--max-body BYTES] [--strict]";
+       [--allow-host A,B] [--max-body BYTES] [--release 0.1.3|0.2.0] [--strict]";
 
 /// Serves until the process is killed. `args` excludes the program's name.
 ///

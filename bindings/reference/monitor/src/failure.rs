@@ -29,6 +29,7 @@ impl Code {
     pub const ORIGIN_REFUSED: Code = Code::new("ORIGIN_REFUSED", 403, -32015);
     pub const TOO_LARGE: Code = Code::new("TOO_LARGE", 413, -32016);
     pub const UNAVAILABLE: Code = Code::new("UNAVAILABLE", 409, -32017);
+    pub const DEAD_LETTERED: Code = Code::new("DEAD_LETTERED", 409, -32018);
 
     const fn new(name: &'static str, status: u16, rpc: i32) -> Code {
         Code { name, status, rpc }
@@ -54,9 +55,10 @@ impl Failure {
         self
     }
 
-    /// The flat error body.
+    /// The flat error body. That of a 500 has no `done`.
     pub fn into_json(self) -> Value {
-        let fixed = [("code", self.code.name.into()), ("error", self.message.into()), ("done", Value::Array(vec![]))];
-        fixed.into_iter().chain(self.extras).map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>().into()
+        let done = (self.code != Code::INTERNAL).then(|| ("done", Value::Array(vec![])));
+        let fixed = [("code", self.code.name.into()), ("error", self.message.into())].into_iter().chain(done);
+        fixed.chain(self.extras).map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>().into()
     }
 }

@@ -1,7 +1,5 @@
 //! From one request to one reply.
 
-use serde_json::Value;
-
 use crate::failure::{Code, Outcome};
 use crate::guards;
 use crate::hub::Hub;
@@ -56,7 +54,7 @@ fn dispatch(hub: &mut Hub, request: &Request) -> Outcome<Reply> {
         Action::Release | Action::Reject => leases::give_back(hub.caller(request)?, request),
         Action::Compact => admin::compact(hub, request),
         Action::Snapshot => admin::snapshot(hub, request),
-        Action::Rpc => Ok(Reply { sequel: Sequel::Calls, ..Reply::ok(Value::Null) }),
+        Action::Rpc => Ok(Reply { sequel: Sequel::Calls, ..Reply::ok(request.body.clone()) }),
         Action::Preflight if request.origin.is_some() => Ok(guards::preflight()),
         Action::Preflight | Action::Unknown => Err(Code::NOT_FOUND.because("no such route; see GET /mp/v0/discover")),
     }

@@ -69,7 +69,7 @@ impl Journal<'_> {
     /// Logs a refused input, and tells its sender where.
     pub fn record_refusal(&mut self, failure: Failure, actor: &str, raw: &Value) -> Failure {
         let payload = json!({ "code": failure.code.name, "reason": failure.message, "raw": raw, "actor": actor });
-        failure.with("rejected_seq", self.record(kind::REJECTED, SERVER, None, payload))
+        failure.with("rejected_seq", self.record(kind::REJECTED, SERVER, raw["subject"].as_str(), payload))
     }
 
     /// Release 0.1.3 logs only the refusals of a publish.

@@ -1,7 +1,8 @@
 //! A reference server for the Monitor Protocol 0.1 over HTTP.
 //!
-//! By default it behaves like release 0.1.3 of [the protocol's own server][upstream]. With [`Options::strict`] it
-//! follows the specification where that release plainly does not. [`mutants`] holds servers that are wrong on purpose.
+//! By default it behaves like release 0.1.3 of [the protocol's own server][upstream]; [`Options::release`] selects
+//! 0.2.0. With [`Options::strict`] it follows the specification where the release plainly does not.
+//! [`mutants`] holds servers that are wrong on purpose.
 //!
 //! ```
 //! use plumbline_monitor_reference::{Options, Server};
@@ -26,6 +27,7 @@ mod methods;
 mod model;
 pub mod mutants;
 mod options;
+mod release;
 mod routes;
 mod server;
 mod state_file;
@@ -33,4 +35,5 @@ mod transport;
 
 pub use cli::main;
 pub use options::Options;
+pub use release::Release;
 pub use server::Server;

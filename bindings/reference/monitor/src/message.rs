@@ -13,6 +13,8 @@ pub(crate) struct Request {
     pub action: Action,
     /// The id of the monitor or subscription addressed.
     pub target: String,
+    /// Whether this is one call out of a JSON-RPC request.
+    pub is_rpc_call: bool,
     pub query: Vec<(String, String)>,
     pub body: Value,
     /// Why the body could not be read. The handler reports it, since the guards come first.
@@ -22,7 +24,7 @@ pub(crate) struct Request {
     pub host: Option<String>,
     pub on_loopback: bool,
     pub last_event_id: Option<String>,
-    /// Where an open stream goes on; absent for its first batch.
+    /// Where an open stream goes on; absent while it is being opened.
     pub resume_at: Option<u64>,
     pub received: Instant,
 }
@@ -55,7 +57,7 @@ pub(crate) enum Sequel {
     AskAgain { within: Duration },
     /// Send the page in the body as events. Ask for more when the log grows or after `within`.
     Events { resume_at: u64, within: Duration },
-    /// Run the JSON-RPC calls in the request.
+    /// Run the JSON-RPC calls in the body.
     Calls,
 }
 

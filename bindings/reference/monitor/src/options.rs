@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use crate::Release;
+
 /// A server's settings, one for each command-line flag.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -27,7 +29,9 @@ pub struct Options {
     pub allow_host: Vec<String>,
     /// `--max-body`: the largest request body in bytes, 1 MiB by default.
     pub max_body: usize,
-    /// `--strict`: follow the specification where release 0.1.3 plainly departs from it.
+    /// `--release`: the upstream release to behave like, 0.1.3 by default.
+    pub release: Release,
+    /// `--strict`: follow the specification where the release plainly departs from it.
     ///
     /// | Statement | Effect |
     /// |---|---|
@@ -35,12 +39,14 @@ pub struct Options {
     /// | MP-023 | Refused subscribes and acks are logged too |
     /// | MP-027 | An update's source kind and types are validated |
     /// | MP-032 | A subscription's filter may be an array, which is a union; a stored `limit` caps a page |
-    /// | MP-040 | The observation at `from` is not flagged on its first delivery |
+    /// | MP-040 | Neither the observation at `from` nor a stream's first is flagged on its first delivery |
     /// | MP-044 | `from: "earliest"` starts at the retention floor |
     /// | MP-048 | A committed cursor that compaction has overtaken gets 410 |
     /// | MP-062 | A repeated complete returns the earlier result |
     /// | MP-064 | Claiming a dead letter gets 409 |
     /// | MP-072 | Reading a monitor's state logs it as an observation |
+    /// | MP-078 | A stream expires only if compaction has overtaken it, or if it names a start under the floor |
+    /// | MP-081 | Under 0.2.0, a holder can subscribe again to a monitor that is not public |
     pub strict: bool,
 }
 
@@ -57,6 +63,7 @@ impl Default for Options {
             allow_origin: Vec::new(),
             allow_host: Vec::new(),
             max_body: 1 << 20,
+            release: Release::default(),
             strict: false,
         }
     }
@@ -97,6 +104,7 @@ impl Options {
             "--allow-origin" => self.allow_origin.extend(list(required()?)),
             "--allow-host" => self.allow_host.extend(list(required()?)),
             "--max-body" => self.max_body = number(flag, required()?)?,
+            "--release" => self.release = required()?.parse().map_err(|error| format!("{flag}: {error}"))?,
             "--strict" if value.is_none() => self.strict = true,
             "--strict" => return Err("--strict takes no value".into()),
             _ => return Err(format!("unknown argument `{flag}`")),

@@ -21,6 +21,7 @@ impl StateFile {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
                 _ => (Vec::new(), Store::default()),
             };
+            store.log.recover_subjects();
             let mut file = StateFile { path: path.into(), saved };
             file.commit(&mut store)?;
             Ok((file, store))

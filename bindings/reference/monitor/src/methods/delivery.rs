@@ -21,8 +21,11 @@ const MAX_LAG: usize = 1000;
 pub(crate) fn pull(mut caller: Caller, request: &Request) -> Outcome<Reply> {
     let replay_from = request.parameter("cursor").map(|text| parse_cursor("cursor", text)).transpose()?;
     let limit = number(request, "limit").map_or(DEFAULT_LIMIT, |limit| (limit as usize).clamp(1, MAX_LIMIT));
-    let selection = begin_reading(&mut caller, request)?;
-    let page = selection.page(&caller, start(&caller, replay_from)?, limit);
+    note_reading(&mut caller);
+    let selection = Selection::narrowed(caller.subscription, inline_filter(&caller.journal, request)?)?;
+    let start = replay_from.unwrap_or(caller.subscription.cursor);
+    check_retained(&caller, start, replay_from.is_some())?;
+    let page = selection.page(&caller, start, limit);
     if let (None, Some(last)) = (replay_from, page.last) {
         caller.subscription.delivered_through = caller.subscription.delivered_through.max(last);
     }
@@ -37,22 +40,34 @@ pub(crate) fn pull(mut caller: Caller, request: &Request) -> Outcome<Reply> {
     Ok(reply)
 }
 
-/// One batch of a stream. Like a replay, it leaves no mark on what has been delivered.
+/// Opens a stream, or reads its next batch. Like a replay, a batch leaves no mark on what has been delivered.
 pub(crate) fn stream(mut caller: Caller, request: &Request) -> Outcome<Reply> {
-    let replay_from = match &request.last_event_id {
+    let named_start = match &request.last_event_id {
         Some(id) => Some(parse_cursor("Last-Event-ID", id)? + 1),
         None => request.parameter("cursor").map(|text| parse_cursor("cursor", text)).transpose()?,
     };
-    let selection = begin_reading(&mut caller, request)?;
-    let start = request.resume_at.map_or_else(|| start(&caller, replay_from), Ok)?;
-    let page = selection.page(&caller, start, MAX_LIMIT);
-    let sequel = Sequel::Events { resume_at: page.next.max(start), within: keep_alive_interval(&caller) };
-    Ok(Reply { sequel, ..Reply::ok(page.body) })
+    note_reading(&mut caller);
+    let (selection, strict) = (Selection::stored(caller.subscription), caller.journal.options.strict);
+    let within = keep_alive_interval(&caller);
+    let Some(position) = request.resume_at else {
+        let Caller { subscription, journal, .. } = caller;
+        if !strict && let Some(first) = selection.since(&journal, subscription.cursor).next() {
+            // Upstream counts the first waiting observation as handed out, wherever the stream starts.
+            subscription.delivered_through = subscription.delivered_through.max(first.seq);
+        }
+        // The floor is left to the first batch, so that an expired start is told as an event.
+        let sequel = Sequel::Events { resume_at: named_start.unwrap_or(subscription.cursor), within };
+        return Ok(Reply { sequel, ..Reply::ok(json!({})) });
+    };
+    // Upstream reads every batch as a replay, so even a new subscription's cursor 0 is under the floor.
+    check_retained(&caller, position, !strict || named_start == Some(position))?;
+    let page = selection.page(&caller, position, MAX_LIMIT);
+    Ok(Reply { sequel: Sequel::Events { resume_at: page.next.max(position), within }, ..Reply::ok(page.body) })
 }
 
 /// How much the stored filters would deliver from the committed cursor on.
 pub(crate) fn lag(journal: &Journal, subscription: &Subscription) -> usize {
-    Selection { stored: subscription.terms.filters.clone(), inline: Filter::default() }.lag(journal, subscription)
+    Selection::stored(subscription).lag(journal, subscription)
 }
 
 fn number(request: &Request, name: &str) -> Option<f64> {
@@ -65,32 +80,30 @@ fn keep_alive_interval(caller: &Caller) -> Duration {
     Duration::from_secs(seconds.max(1).into()) / 4
 }
 
-fn begin_reading(caller: &mut Caller, request: &Request) -> Outcome<Selection> {
-    let Caller { subscription, journal, .. } = caller;
-    subscription.last_heard = journal.now;
-    subscription.last_pull = Some(journal.now);
-    let inline = Filter::inline(&request.query, || journal.known_types())?;
-    let narrowed: Vec<_> = subscription.terms.filters.iter().map(|stored| stored.narrowed_by(&inline)).collect();
-    // Of a union, it is enough that one alternative is left.
-    match narrowed.first() {
-        Some(Err(clash)) if narrowed.iter().all(Result::is_err) => Err(clash.clone()),
-        _ => Ok(Selection { stored: narrowed.into_iter().flatten().collect(), inline }),
+fn note_reading(caller: &mut Caller) {
+    caller.subscription.last_heard = caller.journal.now;
+    caller.subscription.last_pull = Some(caller.journal.now);
+}
+
+fn inline_filter(journal: &Journal, request: &Request) -> Outcome<Filter> {
+    match request.fields().get("filter").filter(|_| request.is_rpc_call) {
+        Some(filter) => Filter::parse(filter, &journal.known_types()),
+        None => Filter::inline(&request.query, || journal.known_types()),
     }
 }
 
-fn start(caller: &Caller, replay_from: Option<u64>) -> Outcome<u64> {
+fn check_retained(caller: &Caller, start: u64, is_replay: bool) -> Outcome<()> {
     let Caller { subscription, journal, .. } = caller;
-    let start = replay_from.unwrap_or(subscription.cursor);
-    let is_expired = match replay_from {
-        Some(cursor) => cursor < journal.log.floor(),
+    let is_expired = match is_replay {
+        true => start < journal.log.floor(),
         // Release 0.1.3 lets a committed cursor skip ahead without a word.
-        None => journal.options.strict && journal.log.has_overtaken(&subscription.monitor, start),
+        false => journal.options.strict && journal.log.has_overtaken(&subscription.monitor, start),
     };
     if is_expired {
         let relist = format!("monitors/state?id={}", subscription.monitor);
         return Err(cursor_expired(journal).with("requested", start).with("relist", relist));
     }
-    Ok(start)
+    Ok(())
 }
 
 pub(crate) fn cursor_expired(journal: &Journal) -> Failure {
@@ -113,6 +126,19 @@ struct Page {
 }
 
 impl Selection {
+    fn stored(subscription: &Subscription) -> Selection {
+        Selection { stored: subscription.terms.filters.clone(), inline: Filter::default() }
+    }
+
+    fn narrowed(subscription: &Subscription, inline: Filter) -> Outcome<Selection> {
+        let narrowed: Vec<_> = subscription.terms.filters.iter().map(|stored| stored.narrowed_by(&inline)).collect();
+        // Of a union, it is enough that one alternative is left.
+        match narrowed.first() {
+            Some(Err(clash)) if narrowed.iter().all(Result::is_err) => Err(clash.clone()),
+            _ => Ok(Selection { stored: narrowed.into_iter().flatten().collect(), inline }),
+        }
+    }
+
     fn since<'a>(&'a self, journal: &'a Journal, start: u64) -> impl Iterator<Item = &'a Observation> {
         journal.log.since(&journal.monitor.id, start).filter(|observation| {
             journal.monitor.settings.filter.matches(observation)
@@ -128,7 +154,7 @@ impl Selection {
     fn page(&self, caller: &Caller, start: u64, mut limit: usize) -> Page {
         let Caller { subscription, journal, .. } = caller;
         if journal.options.strict {
-            let filters = self.stored.iter().chain([&journal.monitor.settings.filter]);
+            let filters = self.stored.iter().chain([&journal.monitor.settings.filter, &self.inline]);
             limit = filters.filter_map(Filter::limit).fold(limit, usize::min);
         }
         let found: Vec<_> = self.since(journal, start).take(limit).collect();

@@ -3,13 +3,14 @@
 use serde_json::{Value, json};
 
 use crate::failure::{Code, Outcome};
-use crate::fields::Fields;
+use crate::fields::{Fields, malformed};
 use crate::hub::Caller;
 use crate::message::{Reply, Request};
 use crate::model::lease::{DELIVERY_COUNT_LIMIT, Lease};
 use crate::model::provenance;
 use crate::model::vocabulary::kind;
 use crate::routes::Action;
+use crate::{Options, Release};
 
 const DEFAULT_DURATION_SECONDS: u32 = 900;
 
@@ -17,11 +18,13 @@ pub(crate) fn claim(mut caller: Caller, request: &Request) -> Outcome<Reply> {
     let body = request.fields();
     let subject = subject(&caller, body)?;
     let duration_seconds = duration(body)?.unwrap_or(DEFAULT_DURATION_SECONDS);
-    let holder = Some(caller.subscription.holder());
+    // First, so that an outsider does not learn whether the subject is held or dead.
+    check_published(&caller, subject)?;
+    let (holder, options) = (Some(caller.subscription.holder()), caller.journal.options);
     let earlier_attempts = match caller.leases.get(subject) {
         None => 0,
-        Some(lease) if lease.holder == holder => return Ok(Reply::ok(granted(lease, subject, true))),
-        Some(lease) => check_claimable(lease, caller.journal.options.strict).map(|()| lease.attempts)?,
+        Some(lease) if lease.holder == holder => return Ok(Reply::ok(granted(lease, subject, options.release, true))),
+        Some(lease) => check_claimable(lease, subject, options).map(|()| lease.attempts)?,
     };
     let lease = Lease {
         holder,
@@ -32,7 +35,7 @@ pub(crate) fn claim(mut caller: Caller, request: &Request) -> Outcome<Reply> {
         attempts: earlier_attempts + 1,
         dead_letter: false,
     };
-    let reply = Reply::created(granted(&lease, subject, false));
+    let reply = Reply::created(granted(&lease, subject, options.release, false));
     let details =
         json!({ "lease_duration_seconds": duration_seconds, "attempts": lease.attempts, "note": body.get("note") });
     caller.leases.insert(subject.into(), lease);
@@ -41,7 +44,23 @@ pub(crate) fn claim(mut caller: Caller, request: &Request) -> Outcome<Reply> {
     Ok(reply)
 }
 
-fn check_claimable(lease: &Lease, strict: bool) -> Outcome<()> {
+fn check_published(caller: &Caller, subject: &str) -> Outcome<()> {
+    let monitor = caller.subscription.monitor.as_str();
+    if caller.journal.options.release >= Release::V0_2_0 && !caller.journal.log.has_published(monitor, subject) {
+        let failure = Code::NOT_FOUND.because("this monitor has not published the subject; claim one that it has");
+        return Err(failure.with("subject", subject).with("monitor", monitor));
+    }
+    Ok(())
+}
+
+fn check_claimable(lease: &Lease, subject: &str, options: &Options) -> Outcome<()> {
+    if lease.dead_letter && options.release >= Release::V0_2_0 {
+        return Err(Code::DEAD_LETTERED
+            .because("this subject is a dead letter; to try the work again, publish it under a new subject")
+            .with("subject", subject)
+            .with("attempts", lease.attempts)
+            .with("delivery_count_limit", DELIVERY_COUNT_LIMIT));
+    }
     if let Some(holder) = &lease.holder {
         return Err(Code::LEASE_HELD
             .because("another subscription holds this subject; try again when its lease expires")
@@ -49,25 +68,26 @@ fn check_claimable(lease: &Lease, strict: bool) -> Outcome<()> {
             .with("renew_time", lease.renewed.to_string())
             .with("expires", lease.expires().to_string()));
     }
-    if lease.dead_letter && strict {
-        // Version 0.1 has no code for this, and its list of codes is closed.
+    if lease.dead_letter && options.strict {
+        // Release 0.1.3 has no code for this, and its list of codes is closed.
         let failure = Code::LEASE_LOST.because("this subject is a dead letter, which nobody can claim");
         return Err(failure.with("holder", Value::Null).with("dead_letter", true));
     }
     Ok(())
 }
 
-fn granted(lease: &Lease, subject: &str, idempotent: bool) -> Value {
-    json!({ "lease": lease.to_json(subject), "expires": lease.expires().to_string(), "idempotent": idempotent })
+fn granted(lease: &Lease, subject: &str, release: Release, idempotent: bool) -> Value {
+    let served = lease.to_json(subject, release);
+    json!({ "lease": served, "expires": lease.expires().to_string(), "idempotent": idempotent })
 }
 
 pub(crate) fn renew(mut caller: Caller, request: &Request) -> Outcome<Reply> {
-    let (body, now) = (request.fields(), caller.journal.now);
+    let (body, now, release) = (request.fields(), caller.journal.now, caller.journal.options.release);
     let subject = subject(&caller, body)?;
     let lease = held(&mut caller, subject)?;
     lease.duration_seconds = duration(body)?.unwrap_or(lease.duration_seconds);
     lease.renewed = now;
-    let reply = Reply::ok(json!({ "lease": lease.to_json(subject), "expires": lease.expires().to_string() }));
+    let reply = Reply::ok(json!({ "lease": lease.to_json(subject, release), "expires": lease.expires().to_string() }));
     let details = json!({ "lease_duration_seconds": lease.duration_seconds, "note": body.get("note") });
     record(&mut caller, "renew", subject, details);
     Ok(reply)
@@ -122,7 +142,9 @@ fn subject<'a>(caller: &Caller, body: Fields<'a>) -> Outcome<&'a str> {
         let failure = Code::CAPABILITY_MISSING.because("leases need a subscription with the capability `act`");
         return Err(failure.with("capabilities", capabilities));
     }
-    body.nonblank("subject")
+    body.text("subject")?
+        .filter(|subject| !subject.is_empty())
+        .ok_or_else(|| malformed("subject", "a non-empty string"))
 }
 
 fn duration(body: Fields) -> Outcome<Option<u32>> {

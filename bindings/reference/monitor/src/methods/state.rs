@@ -1,6 +1,6 @@
 //! A monitor's state, computed from its retained log on every read.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
@@ -25,41 +25,47 @@ pub(crate) fn read(hub: &mut Hub, request: &Request) -> Outcome<Reply> {
 /// What a state follows from.
 struct Evidence<'a> {
     monitor: &'a Monitor,
+    /// The retained rows that match the monitor's filter, protocol records included.
+    rows: Vec<&'a Observation>,
+    /// Those of the rows that came from the source.
     published: Vec<&'a Observation>,
-    /// The server's own records.
-    records: Vec<&'a Observation>,
+    previous_state: Option<&'a Observation>,
     subscriptions: Vec<&'a Subscription>,
 }
 
 impl<'a> Evidence<'a> {
     fn gather(hub: &'a Hub, monitor: &'a Monitor) -> Evidence<'a> {
-        let (published, records) = hub.store.log.since(&monitor.id, 0).partition(|observation| observation.published);
+        // A logged state is no evidence, or each reading would move the next one's coverage and counters.
+        let (states, mut rows): (Vec<_>, Vec<_>) =
+            hub.store.log.since(&monitor.id, 0).partition(|row| row.kind == kind::STATE && !row.published);
+        rows.retain(|row| monitor.settings.filter.matches(row));
+        let published = rows.iter().copied().filter(|row| row.published).collect();
         let subscriptions = hub.store.subscriptions.values().filter(|other| other.monitor == monitor.id).collect();
-        Evidence { monitor, published, records, subscriptions }
+        Evidence { monitor, rows, published, previous_state: states.last().copied(), subscriptions }
     }
 
     fn to_json(&self, hub: &Hub) -> Value {
         let log = &hub.store.log;
         let head = log.head(&self.monitor.id);
-        let first_seq = log.since(&self.monitor.id, 0).next().map_or(head, |observation| observation.seq);
-        let last = self.published.last();
-        let since_last_observation = last.map(|last| hub.now.seconds_since(last.logged));
+        let first_seq = self.rows.first().map_or(head, |observation| observation.seq);
+        let (last, last_published) = (self.rows.last(), self.published.last());
+        let age = |row: &&Observation| hub.now.seconds_since(row.logged);
         let last_pull = self.subscriptions.iter().filter_map(|subscription| subscription.last_pull).max();
         json!({
             "monitor": self.monitor.id,
             "as_of": hub.now.to_string(),
             "as_of_seq": head,
-            "covers_until": last.map(|last| &last.time),
+            "covers_until": last_published.or(last).map(|last| &last.time),
             "head": head,
             "retention_floor": log.floor(),
             "live": self.monitor.phase.to_json(),
             "counters": self.counters(),
             "last": last.map(|last| json!({ "seq": last.seq, "time": last.time, "type": last.kind })),
             "ages": {
-                "since_last_observation_s": since_last_observation,
+                "since_last_observation_s": last.map(age),
                 "since_last_pull_s": last_pull.map(|time| hub.now.seconds_since(time)),
                 // A publish is the only contact that this server has with a source.
-                "since_last_source_contact_s": since_last_observation,
+                "since_last_source_contact_s": last_published.map(age),
             },
             "contradictions_open": self.open_contradictions(),
             // Three of its inputs are unknown here, and a confidence must not be invented (P3).
@@ -67,19 +73,19 @@ impl<'a> Evidence<'a> {
                 "value": null,
                 "computed_by": env!("CARGO_PKG_NAME"),
                 "inputs": {
-                    "present": if last.is_some() { vec!["provenance", "recency"] } else { vec![] },
+                    "present": if last_published.is_some() { vec!["provenance", "recency"] } else { vec![] },
                     "missing": ["independence", "corroboration", "track_record"],
                 },
                 "gaps": self.gaps(hub.now),
             },
             "computed_from": { "seq_from": first_seq, "seq_to": head },
-            "supersedes": self.records_of(kind::STATE).last().map(Observation::reference),
+            "supersedes": self.previous_state.map(Observation::reference),
             "ttl_ms": 60_000,
         })
     }
 
     fn records_of(&self, kind: &str) -> impl Iterator<Item = &Observation> {
-        self.records.iter().copied().filter(move |record| record.kind == kind)
+        self.rows.iter().copied().filter(move |row| row.kind == kind && !row.published)
     }
 
     fn active_subscriptions(&self) -> usize {
@@ -92,26 +98,18 @@ impl<'a> Evidence<'a> {
         let is_completion =
             |record: &&Observation| record.fields.get("payload").is_some_and(|payload| payload["action"] == "complete");
         json!({
-            "observations": self.published.len(),
-            "delivered": self.published.partition_point(|observation| observation.seq <= delivered_through),
+            "observations": self.rows.len(),
+            "delivered": self.rows.partition_point(|observation| observation.seq <= delivered_through),
             "acted": self.records_of(kind::LEASE).filter(is_completion).count(),
             "subscriptions_active": self.active_subscriptions(),
             "rejected": self.records_of(kind::REJECTED).count(),
         })
     }
 
-    /// A resolution closes one earlier contradiction about the same subject, in any namespace of types.
+    /// As upstream, this only counts: a resolution is not paired with a contradiction about its subject.
     fn open_contradictions(&self) -> usize {
-        let mut open = BTreeMap::<_, usize>::new();
-        for observation in &self.published {
-            let count = open.entry(&observation.subject).or_default();
-            match observation.kind.rsplit('.').next() {
-                Some("contradiction") => *count += 1,
-                Some("contradiction_resolved") => *count = count.saturating_sub(1),
-                _ => {}
-            }
-        }
-        open.values().sum()
+        let count = |suffix| self.rows.iter().filter(|row| row.kind.ends_with(suffix)).count();
+        count(".contradiction").saturating_sub(count(".contradiction_resolved"))
     }
 
     fn gaps(&self, now: Time) -> Vec<&'static str> {

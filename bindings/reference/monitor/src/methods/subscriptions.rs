@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{delivery, leases};
+use crate::Release;
 use crate::failure::{Code, Outcome};
 use crate::fields::{Fields, cursor_of, malformed};
 use crate::hub::{Caller, Hub};
 use crate::journal::Journal;
 use crate::message::{Reply, Request};
 use crate::model::filter::Filter;
-use crate::model::monitor::Monitor;
 use crate::model::subscription::{Subscription, Terms};
 use crate::model::time::Time;
 use crate::model::token::{self, Digest};
@@ -19,24 +19,37 @@ use crate::model::vocabulary::{CAPABILITY, PROTOCOL, RESET_POLICY, kind};
 
 pub(crate) fn subscribe(hub: &mut Hub, request: &Request) -> Outcome<Reply> {
     let monitor = request.body["monitor"].as_str().unwrap_or_default();
-    hub.visible_monitor(monitor, request)?;
+    let is_holder = namesake(hub, request).is_some_and(|previous| is_held(previous, hub.options.release, request));
+    // Upstream hides a monitor even from a holder, who then cannot do what MP-081 promises.
+    if !(is_holder && hub.options.strict) {
+        hub.visible_monitor(monitor, request)?;
+    }
     enrol(hub, monitor, request).or_else(|failure| {
         let actor = request.body["subscriber"].as_str().unwrap_or_default();
         Err(hub.journal(monitor)?.record_refusal_if_strict(failure, actor, &request.body))
     })
 }
 
+/// The subscription, active or retired, that already has the name which a subscribe asks for.
+pub(crate) fn namesake<'a>(hub: &'a Hub, request: &Request) -> Option<&'a Subscription> {
+    let (monitor, name) = (request.body["monitor"].as_str()?, request.body["subscriber"].as_str()?.trim());
+    hub.store.subscriptions.values().find(|other| other.monitor == monitor && other.subscriber == name)
+}
+
+/// Before release 0.2.0, a subscription's own token counts as a stranger's.
+fn is_held(previous: &Subscription, release: Release, request: &Request) -> bool {
+    release >= Release::V0_2_0 && previous.token.admits(request.token.as_deref())
+}
+
 fn enrol(hub: &mut Hub, monitor: &str, request: &Request) -> Outcome<Reply> {
-    let subscriber = request.fields().nonblank("subscriber")?;
-    // As in release 0.1.3, the name alone resumes a subscription.
-    let mut existing = hub.store.subscriptions.values();
-    let previous = existing.find(|other| other.monitor == monitor && other.subscriber == subscriber).cloned();
+    let subscriber = request.fields().nonblank("subscriber")?.trim();
+    let previous = namesake(hub, request).cloned();
     let renewed = previous.is_some();
     let unused_id = token::fresh_id("sub-", &hub.store.subscriptions)?;
     let token = token::secret()?;
 
     let mut journal = hub.journal(monitor)?;
-    let terms = read_terms(&journal, request)?;
+    let terms = read_terms(&journal, request, previous.as_ref())?;
     let from = read_from(&journal, request.fields())?;
     let mut subscription = match previous {
         Some(previous) => Subscription { terms, token: Digest::of(&token), active: true, last_ack: None, ..previous },
@@ -79,10 +92,14 @@ fn enrol(hub: &mut Hub, monitor: &str, request: &Request) -> Outcome<Reply> {
     Ok(Reply::created(json!({ "subscription": served, "token": token, "notice": notice })))
 }
 
-fn read_terms(journal: &Journal, request: &Request) -> Outcome<Terms> {
+fn read_terms(journal: &Journal, request: &Request, previous: Option<&Subscription>) -> Outcome<Terms> {
     let body = request.fields();
     let capabilities = body.words("capabilities", CAPABILITY)?.unwrap_or_else(|| vec!["observe".into()]);
-    check_grant(journal.monitor, &capabilities, request.token.as_deref())?;
+    let held = previous.filter(|previous| is_held(previous, journal.options.release, request));
+    if let (Some(previous), None) = (previous, held) {
+        check_takeover(journal, previous, request)?;
+    }
+    check_grant(journal, &capabilities, request, held)?;
     Ok(Terms {
         capabilities,
         filters: read_filters(journal, body)?,
@@ -93,16 +110,32 @@ fn read_terms(journal: &Journal, request: &Request) -> Outcome<Terms> {
     })
 }
 
-fn check_grant(monitor: &Monitor, wanted: &[String], token: Option<&str>) -> Outcome<()> {
-    let trusted = monitor.trusts(token);
-    let granted = if trusted { &monitor.capabilities } else { &monitor.default_grant };
+/// In release 0.1.3, the name alone resumes a subscription.
+fn check_takeover(journal: &Journal, previous: &Subscription, request: &Request) -> Outcome<()> {
+    if journal.options.release >= Release::V0_2_0 && !journal.monitor.owner_token.admits(request.token.as_deref()) {
+        let failure = Code::UNAUTHORIZED.because("this name is in use; show its subscription's token or the owner's");
+        return Err(failure.with("subscription", previous.id.as_str()).with("existing", true));
+    }
+    Ok(())
+}
+
+/// `held` is the subscription being renewed, if the caller has shown its token.
+fn check_grant(journal: &Journal, wanted: &[String], request: &Request, held: Option<&Subscription>) -> Outcome<()> {
+    let monitor = journal.monitor;
+    let trusted = monitor.trusts(request.token.as_deref());
+    let mut granted = if trusted { &monitor.capabilities } else { &monitor.default_grant }.clone();
+    for capability in held.iter().flat_map(|held| &held.terms.capabilities) {
+        if !granted.contains(capability) {
+            granted.push(capability.clone());
+        }
+    }
     if !wanted.iter().all(|capability| granted.contains(capability)) {
         return Err(Code::CAPABILITY_MISSING
             .because("this asks for more than is granted; the owner or subscribe token grants all that the monitor has")
-            .with("granted", granted.as_slice())
+            .with("granted", granted)
             .with("monitor_capabilities", monitor.capabilities.as_slice()));
     }
-    if monitor.subscribe_token.is_some() && !trusted {
+    if monitor.subscribe_token.is_some() && !trusted && held.is_none() {
         return Err(Code::UNAUTHORIZED.because("this needs the monitor's subscribe token or owner token"));
     }
     Ok(())

@@ -57,6 +57,7 @@ impl Filter {
     }
 
     /// This filter with each list cut down to what `inline` names too. Entries are compared as literal strings.
+    /// Two texts become one phrase.
     pub fn narrowed_by(&self, inline: &Filter) -> Outcome<Filter> {
         let mut narrowed = self.clone();
         for key in inline.0.keys() {
@@ -71,6 +72,11 @@ impl Filter {
                 return Err(Code::INVALID_FILTER.because(message).with("key", key.as_str()).with("stored", stored));
             }
             narrowed.0.insert(key.clone(), common.into());
+        }
+        if let (Some(Value::String(stored)), Some(Value::String(asked))) =
+            (narrowed.0.get_mut("text"), inline.0.get("text"))
+        {
+            *stored = format!("{stored} {asked}");
         }
         Ok(narrowed)
     }

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::time::Time;
+use crate::Release;
 
 pub(crate) const DELIVERY_COUNT_LIMIT: u64 = 5;
 
-/// By subject alone: as in release 0.1.3, all monitors share one namespace.
+/// By subject alone: as upstream, all monitors share one namespace.
 pub(crate) type Leases = BTreeMap<String, Lease>;
 
 /// A freed lease stays on record, with no holder, to carry the count of attempts.
@@ -30,8 +31,8 @@ impl Lease {
         self.renewed.plus_seconds(self.duration_seconds)
     }
 
-    pub fn to_json(&self, subject: &str) -> Value {
-        json!({
+    pub fn to_json(&self, subject: &str, release: Release) -> Value {
+        let mut json = json!({
             "subject": subject,
             "holder": self.holder,
             "lease_duration_seconds": self.duration_seconds,
@@ -40,6 +41,10 @@ impl Lease {
             "attempts": self.attempts,
             "lease_transitions": self.attempts.saturating_sub(1),
             "delivery_count_limit": DELIVERY_COUNT_LIMIT,
-        })
+        });
+        if release >= Release::V0_2_0 {
+            json["dead_letter"] = self.dead_letter.into();
+        }
+        json
     }
 }

@@ -1,10 +1,13 @@
 //! The one log that all monitors share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::observation::Observation;
+use super::vocabulary::kind;
+
+type Subjects = BTreeMap<String, BTreeSet<String>>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Log {
@@ -14,13 +17,27 @@ pub(crate) struct Log {
     pub compacted_through: u64,
     /// For each monitor, the highest of its seqs that compaction has dropped.
     pub dropped_through: BTreeMap<String, u64>,
+    /// For each monitor, the subjects that it has published. Compaction leaves them (MP-084). They are kept under
+    /// either release, so that a state file can pass from one to the other.
+    #[serde(default)]
+    pub subjects: Subjects,
 }
 
 impl Log {
     pub fn append(&mut self, observation: Observation) -> u64 {
         self.last_seq = observation.seq;
+        note_subject(&mut self.subjects, &observation);
         self.records.push(observation);
         self.last_seq
+    }
+
+    pub fn has_published(&self, monitor: &str, subject: &str) -> bool {
+        self.subjects.get(monitor).is_some_and(|subjects| subjects.contains(subject))
+    }
+
+    /// Adds the subjects of the retained records, for a state file that is older than their list.
+    pub fn recover_subjects(&mut self) {
+        self.records.iter().for_each(|record| note_subject(&mut self.subjects, record));
     }
 
     /// A monitor's observations from `start` on, inclusive.
@@ -50,5 +67,12 @@ impl Log {
         let count = self.records.partition_point(|observation| observation.seq <= upto_seq);
         self.dropped_through.extend(self.records.drain(..count).map(|dropped| (dropped.monitor, dropped.seq)));
         count
+    }
+}
+
+/// A protocol type makes no subject claimable, even if the owner published it.
+fn note_subject(subjects: &mut Subjects, record: &Observation) {
+    if let Some(subject) = record.subject.as_ref().filter(|_| !kind::ALL.contains(&record.kind.as_str())) {
+        subjects.entry(record.monitor.clone()).or_default().insert(subject.clone());
     }
 }

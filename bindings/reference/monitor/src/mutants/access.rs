@@ -1,9 +1,13 @@
 //! Mistakes about who may do what.
 
+use serde_json::json;
+
 use super::tamper::{after, monitor_id, set_field, subscription, with_monitor, with_subscription};
+use crate::fields::plain;
 use crate::handler::handle;
 use crate::hub::Hub;
 use crate::message::{Reply, Request};
+use crate::model::monitor::Monitor;
 use crate::model::token::Digest;
 use crate::routes::Action::{self, *};
 
@@ -45,6 +49,16 @@ pub(super) fn open_ack(hub: &mut Hub, request: Request) -> Reply {
     unlocked(hub, request, &[Ack])
 }
 
+pub(super) fn open_stream(hub: &mut Hub, request: Request) -> Reply {
+    unlocked(hub, request, &[Stream])
+}
+
+/// Checks the token only while the stream is being opened.
+pub(super) fn stream_outlives_its_token(hub: &mut Hub, request: Request) -> Reply {
+    let is_open = request.resume_at.is_some();
+    unlocked(hub, request, if is_open { &[Stream] } else { &[] })
+}
+
 pub(super) fn open_publish(hub: &mut Hub, request: Request) -> Reply {
     unlocked(hub, request, &[Publish])
 }
@@ -59,6 +73,22 @@ pub(super) fn open_snapshot(hub: &mut Hub, request: Request) -> Reply {
 
 pub(super) fn lists_private_monitors(hub: &mut Hub, request: Request) -> Reply {
     unlocked(hub, request, &[List])
+}
+
+/// The server keeps only digests, so this issues owner tokens that it can work out again.
+pub(super) fn listing_shows_owner_tokens(hub: &mut Hub, request: Request) -> Reply {
+    let token_of = |monitor: &Monitor| plain(&json!(Digest::of(&format!("{} {}", monitor.id, monitor.created))));
+    after(hub, request, &[Create, List], |hub, request, body| {
+        if request.action == List {
+            for listed in body["monitors"].as_array_mut().into_iter().flatten() {
+                listed["owner_token"] = hub.store.monitors.get(&plain(&listed["id"])).map(token_of).into();
+            }
+        } else if let Some(monitor) = hub.store.monitors.get_mut(&plain(&body["monitor"]["id"])) {
+            let token = token_of(monitor);
+            monitor.owner_token = Digest::of(&token);
+            body["owner_token"] = token.into();
+        }
+    })
 }
 
 pub(super) fn private_state_is_readable(hub: &mut Hub, request: Request) -> Reply {

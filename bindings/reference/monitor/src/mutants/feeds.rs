@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::tamper::{after, set_parameter, subscription};
-use crate::failure::Code;
+use super::tamper::{after, pull_cursor, set_parameter, subscription};
 use crate::fields::cursor_of;
 use crate::handler::handle;
 use crate::hub::Hub;
@@ -13,6 +12,10 @@ use crate::routes::Action::*;
 pub(super) fn ignores_limit(hub: &mut Hub, mut request: Request) -> Reply {
     set_parameter(&mut request, "limit", Some(u64::MAX));
     handle(hub, request)
+}
+
+pub(super) fn replay_ignores_limit(hub: &mut Hub, request: Request) -> Reply {
+    if pull_cursor(&request).is_some() { ignores_limit(hub, request) } else { handle(hub, request) }
 }
 
 pub(super) fn ignores_wait(hub: &mut Hub, mut request: Request) -> Reply {
@@ -55,7 +58,7 @@ pub(super) fn stream_stops_after_one_batch(hub: &mut Hub, request: Request) -> R
     // A layer has no memory, so it leaves itself this note in the position of the stream.
     const FINISHED: u64 = u64::MAX;
     if request.resume_at == Some(FINISHED) {
-        return Code::UNAVAILABLE.because("the stream is over").into();
+        return Reply::ok(Value::Null);
     }
     let mut reply = handle(hub, request);
     if let Sequel::Events { resume_at, .. } = &mut reply.sequel

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::tamper::{with_monitor, with_subscription};
+use super::tamper::{subscription, with_changed, with_monitor, with_subscription};
 use crate::fields::plain;
 use crate::handler::handle;
 use crate::hub::Hub;
@@ -64,4 +64,21 @@ pub(super) fn inline_filter_widens(hub: &mut Hub, request: Request) -> Reply {
     let inline = request.query.iter().map(|(key, _)| key.clone());
     let replaced: Vec<_> = inline.filter(|key| !PULL_PARAMETERS.contains(&key.as_str())).collect();
     read_with(hub, request, |filter| filter.0.retain(|key, _| !replaced.contains(key)))
+}
+
+/// Stores and serves a monitor's filter, but delivers as if it had none.
+pub(super) fn ignores_the_monitors_filter(hub: &mut Hub, request: Request) -> Reply {
+    let id = subscription(hub, &request).map(|subscription| subscription.monitor.clone()).unwrap_or_default();
+    let clear = |filter: &mut Filter| filter.0.clear();
+    with_changed(
+        hub,
+        request,
+        &[Pull, Stream, Ack],
+        |hub| Some(&mut hub.store.monitors.get_mut(&id)?.settings.filter),
+        clear,
+    )
+}
+
+pub(super) fn stream_ignores_the_filter(hub: &mut Hub, request: Request) -> Reply {
+    with_subscription(hub, request, &[Stream], |it| &mut it.terms.filters, |all| *all = vec![Filter::default()])
 }

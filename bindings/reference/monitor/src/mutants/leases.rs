@@ -1,6 +1,6 @@
 //! Mistakes about who holds a lease, and until when.
 
-use super::tamper::{after, rehearse, unlogged, with_changed};
+use super::tamper::{after, edit_logged, rehearse, unlogged, with_changed};
 use crate::failure::Code;
 use crate::handler::handle;
 use crate::hub::Hub;
@@ -98,11 +98,11 @@ pub(super) fn lease_never_completes(hub: &mut Hub, request: Request) -> Reply {
 }
 
 pub(super) fn renew_does_not_extend(hub: &mut Hub, request: Request) -> Reply {
-    let before = lease(hub, &request).cloned();
+    let (before, release) = (lease(hub, &request).cloned(), hub.options.release);
     after(hub, request, &[RenewLease], |hub, request, body| {
         if let (Some(lease), Some(before)) = (lease(hub, request), before) {
             *lease = before;
-            body["lease"] = lease.to_json(request.body["subject"].as_str().unwrap_or_default());
+            body["lease"] = lease.to_json(request.body["subject"].as_str().unwrap_or_default(), release);
             body["expires"] = lease.expires().to_string().into();
         }
     })
@@ -110,4 +110,35 @@ pub(super) fn renew_does_not_extend(hub: &mut Hub, request: Request) -> Reply {
 
 pub(super) fn lease_actions_are_unlogged(hub: &mut Hub, request: Request) -> Reply {
     unlogged(hub, request, &[Claim, RenewLease, Complete, Release, Reject], kind::LEASE)
+}
+
+/// Renewing checks that the subject is held, but not by whom. The holder stays the same.
+pub(super) fn rival_renews_the_lease(hub: &mut Hub, request: Request) -> Reply {
+    if request.action != RenewLease {
+        return handle(hub, request);
+    }
+    // A refusal names the holder only while the lease runs.
+    let holder = rehearse(hub, &request).body["holder"].take();
+    let (subject, caller) =
+        (request.body["subject"].as_str().unwrap_or_default().to_owned(), format!("sub:{}", request.target));
+    if holder.is_null() {
+        return handle(hub, request);
+    }
+    let mut reply = with_changed(
+        hub,
+        request,
+        &[RenewLease],
+        |hub| hub.store.leases.get_mut(&subject)?.holder.as_mut(),
+        |it| *it = caller,
+    );
+    if let Some(lease) = reply.body.get_mut("lease") {
+        lease["holder"] = holder;
+    }
+    reply
+}
+
+pub(super) fn lease_expiry_is_unlogged(hub: &mut Hub, request: Request) -> Reply {
+    edit_logged(hub, request, |logged| {
+        logged.retain(|record| record.published || record.data()["payload"]["action"] != "expired");
+    })
 }

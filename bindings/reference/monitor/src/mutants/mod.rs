@@ -11,6 +11,8 @@ mod filters;
 mod leases;
 mod monitors;
 mod provenance;
+mod release;
+mod rpc;
 mod shapes;
 mod subscriptions;
 mod table;

@@ -2,7 +2,9 @@
 
 use super::Flaw::{AtStart, Departure, Layer};
 use super::{Flaw, Mutant};
-use super::{access, cursors, departures, feeds, filters, leases, monitors, provenance, shapes, subscriptions};
+use super::{
+    access, cursors, departures, feeds, filters, leases, monitors, provenance, release, rpc, shapes, subscriptions,
+};
 
 const fn row(breaks: &'static str, name: &'static str, flaw: Flaw) -> Mutant {
     Mutant { name, breaks, flaw }
@@ -10,8 +12,8 @@ const fn row(breaks: &'static str, name: &'static str, flaw: Flaw) -> Mutant {
 
 /// Every mutant, in order of the statement that it breaks.
 ///
-/// Some show only with a flag: `--allow-admin` for MP-006 and for a compaction under MP-048, `--allow-origin` for
-/// MP-008, and `--state` with a restart for MP-050.
+/// Some show only with a flag: `--allow-admin` for MP-006 and for a compaction under MP-048 or MP-084,
+/// `--allow-origin` for MP-008, `--state` with a restart for MP-050, and `--release 0.2.0` for MP-081 to MP-085.
 pub const MUTANTS: &[Mutant] = &[
     row("MP-001", "discovery-lacks-ttl", Layer(shapes::discovery_lacks_ttl)),
     row("MP-002", "monitor-version-is-a-string", Layer(shapes::monitor_version_is_a_string)),
@@ -20,8 +22,10 @@ pub const MUTANTS: &[Mutant] = &[
     row("MP-003", "error-text-under-message", Layer(shapes::error_text_under_message)),
     row("MP-004", "no-authentication", Layer(access::no_authentication)),
     row("MP-004", "open-ack", Layer(access::open_ack)),
+    row("MP-004", "open-stream", Layer(access::open_stream)),
     row("MP-005", "open-publish", Layer(access::open_publish)),
     row("MP-005", "open-pause", Layer(access::open_pause)),
+    row("MP-005", "listing-shows-owner-tokens", Layer(access::listing_shows_owner_tokens)),
     row("MP-006", "open-snapshot", Layer(access::open_snapshot)),
     row("MP-007", "any-origin", Layer(access::any_origin)),
     row("MP-008", "no-cors-header", Layer(access::no_cors_header)),
@@ -57,6 +61,7 @@ pub const MUTANTS: &[Mutant] = &[
     row("MP-030", "type-prefix-never-matches", Layer(filters::type_prefix_never_matches)),
     row("MP-031", "ignores-subjects", Layer(filters::ignores_subjects)),
     row("MP-031", "ignores-tags", Layer(filters::ignores_tags)),
+    row("MP-031", "ignores-the-monitors-filter", Layer(filters::ignores_the_monitors_filter)),
     row("MP-032", "lax-no-unions-or-stored-limits", Departure(departures::no_unions_or_stored_limits)),
     row("MP-033", "inline-filter-widens", Layer(filters::inline_filter_widens)),
     row("MP-034", "pull-commits", Layer(cursors::pull_commits)),
@@ -71,6 +76,7 @@ pub const MUTANTS: &[Mutant] = &[
     row("MP-042", "ignores-replay-cursor", Layer(cursors::ignores_replay_cursor)),
     row("MP-042", "replay-commits", Layer(cursors::replay_commits)),
     row("MP-043", "ignores-limit", Layer(feeds::ignores_limit)),
+    row("MP-043", "replay-ignores-limit", Layer(feeds::replay_ignores_limit)),
     row("MP-043", "ignores-wait", Layer(feeds::ignores_wait)),
     row("MP-044", "lax-no-from-earliest", Departure(departures::no_from_earliest)),
     row("MP-045", "server-wide-head", Layer(feeds::server_wide_head)),
@@ -98,7 +104,9 @@ pub const MUTANTS: &[Mutant] = &[
     row("MP-062", "lax-second-complete-is-lost", Departure(departures::second_complete_is_lost)),
     row("MP-063", "renew-does-not-extend", Layer(leases::renew_does_not_extend)),
     row("MP-063", "release-keeps-the-lease", Layer(leases::release_keeps_the_lease)),
+    row("MP-063", "rival-renews-the-lease", Layer(leases::rival_renews_the_lease)),
     row("MP-063", "lease-actions-are-unlogged", Layer(leases::lease_actions_are_unlogged)),
+    row("MP-063", "lease-expiry-is-unlogged", Layer(leases::lease_expiry_is_unlogged)),
     row("MP-064", "lax-dead-letter-is-claimable", Departure(departures::dead_letter_is_claimable)),
     row("MP-065", "pause-is-unlogged", Layer(monitors::pause_is_unlogged)),
     row("MP-065", "subscription-retirement-is-unlogged", Layer(subscriptions::subscription_retirement_is_unlogged)),
@@ -119,4 +127,14 @@ pub const MUTANTS: &[Mutant] = &[
     row("MP-078", "stream-stops-after-one-batch", Layer(feeds::stream_stops_after_one_batch)),
     row("MP-078", "stream-ignores-last-event-id", Layer(feeds::stream_ignores_last_event_id)),
     row("MP-078", "stream-commits", Layer(feeds::stream_commits)),
+    row("MP-078", "stream-ignores-the-filter", Layer(filters::stream_ignores_the_filter)),
+    row("MP-078", "stream-outlives-its-token", Layer(access::stream_outlives_its_token)),
+    row("MP-081", "name-alone-takes-over", Layer(release::name_alone_takes_over)),
+    row("MP-082", "dead-letter-is-not-final", Layer(release::dead_letter_is_not_final)),
+    row("MP-083", "claims-unpublished-subjects", Layer(release::claims_unpublished_subjects)),
+    row("MP-084", "compaction-forgets-subjects", Layer(release::compaction_forgets_subjects)),
+    row("MP-085", "holder-gets-a-strangers-grant", Layer(release::holder_gets_a_strangers_grant)),
+    row("MP-JSON-RPC", "rpc-needs-no-token", Layer(rpc::needs_no_token)),
+    row("MP-JSON-RPC", "rpc-ignores-bearer", Layer(rpc::ignores_bearer)),
+    row("MP-JSON-RPC", "rpc-errors-share-one-number", Layer(rpc::errors_share_one_number)),
 ];

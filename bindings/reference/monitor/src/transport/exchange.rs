@@ -25,11 +25,14 @@ impl Responder for Service {
         let reply = self.answer(&request).await;
         Ok(match reply.sequel {
             Sequel::Done | Sequel::AskAgain { .. } => wire::json_response(reply),
-            Sequel::Calls => wire::json_response(Reply { body: rpc::answer(&self, request).await, ..reply }),
-            Sequel::Events { .. } => {
-                let mut headers = reply.headers.clone();
+            Sequel::Calls => {
+                let body = rpc::answer(&self, request, &reply.body).await;
+                wire::json_response(Reply { body, ..reply })
+            }
+            Sequel::Events { resume_at, .. } => {
+                let mut headers = reply.headers;
                 headers.push(("content-type", "text/event-stream; charset=utf-8".into()));
-                wire::response(200, &headers, Either::Right(sse::open(self, request, reply)))
+                wire::response(200, &headers, Either::Right(sse::open(self, request, resume_at)))
             }
         })
     }

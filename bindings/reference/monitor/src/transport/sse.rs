@@ -12,7 +12,7 @@ use tokio::sync::mpsc::{self, error::SendError};
 
 use super::Service;
 use crate::fields::plain;
-use crate::message::{Reply, Request, Sequel};
+use crate::message::{Request, Sequel};
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
@@ -28,10 +28,10 @@ impl Body for Events {
     }
 }
 
-pub(super) fn open(service: Rc<Service>, request: Request, first_batch: Reply) -> Events {
+pub(super) fn open(service: Rc<Service>, request: Request, start: u64) -> Events {
     // With room for one batch, a slow client slows only its own stream.
     let (client, events) = mpsc::channel(1);
-    tokio::task::spawn_local(feed(service, request, first_batch, client));
+    tokio::task::spawn_local(feed(service, Request { resume_at: Some(start), ..request }, client));
     Events(events)
 }
 
@@ -39,23 +39,21 @@ pub(super) fn open(service: Rc<Service>, request: Request, first_batch: Reply) -
 async fn feed(
     service: Rc<Service>,
     mut request: Request,
-    mut batch: Reply,
     client: mpsc::Sender<String>,
 ) -> Result<(), SendError<String>> {
-    client.send(format!("retry: 3000\n\n{}", observation_events(&batch.body))).await?;
+    client.send("retry: 3000\n\n".into()).await?;
     let mut last_sent = Instant::now();
-    while let Sequel::Events { resume_at, within } = batch.sequel
-        && !client.is_closed()
-    {
-        request.resume_at = Some(resume_at);
-        batch = service.step(&request);
+    while !client.is_closed() {
+        let batch = service.step(&request);
         if batch.refusal.is_some() {
-            break;
+            return client.send(format!("event: error\ndata: {}\n\n", batch.body)).await;
         }
+        let Sequel::Events { resume_at, within } = batch.sequel else { break };
+        request.resume_at = Some(resume_at);
         let mut events = observation_events(&batch.body);
         let until_heartbeat = HEARTBEAT.saturating_sub(last_sent.elapsed());
         if events.is_empty() && until_heartbeat.is_zero() {
-            let position = json!({ "head": batch.body["head"], "cursor": batch.body["cursor"] });
+            let position = json!({ "head": batch.body["head"], "cursor": resume_at });
             events = format!("event: heartbeat\ndata: {position}\n\n");
         }
         if events.is_empty() {

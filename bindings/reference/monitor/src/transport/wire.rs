@@ -31,6 +31,7 @@ pub(super) async fn read(request: hyper::Request<Incoming>, on_loopback: bool, m
     Request {
         action,
         target,
+        is_rpc_call: false,
         query: form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
         body,
         unreadable,

@@ -16,7 +16,7 @@ behaviours! {
     a_cursor_is_a_whole_number: ["accepts-any-cursor"],
     a_replay_changes_nothing: ["ignores-replay-cursor", "replay-commits"],
     seek_goes_back_with_a_reason: ["seek-needs-no-reason", "seek-is-unlogged"],
-    limit_caps_a_page: ["ignores-limit"],
+    limit_caps_a_page: ["ignores-limit", "replay-ignores-limit"],
     a_long_poll_waits_for_a_match: ["ignores-wait"],
     head_is_the_monitors_own: ["server-wide-head", "head-follows-the-filter"],
     lag_counts_what_would_be_delivered: ["constant-lag", "lag-by-subtraction"],
@@ -102,6 +102,7 @@ fn limit_caps_a_page(target: Target) {
     }
     let reader = monitor.reader();
     assert_eq!(["", "limit=2", "limit=0", "limit=999"].map(|query| reader.seqs(query).len()), [50, 2, 1, 200]);
+    assert_eq!(reader.seqs("cursor=1&limit=2").len(), 2);
 }
 
 fn a_long_poll_waits_for_a_match(target: Target) {

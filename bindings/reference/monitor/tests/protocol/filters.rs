@@ -11,7 +11,9 @@ behaviours! {
     types_select_by_name_or_prefix: ["ignores-stored-types", "type-prefix-never-matches"],
     each_key_selects: ["ignores-subjects", "ignores-tags"],
     an_inline_filter_only_narrows: ["inline-filter-widens"],
-    the_monitors_filter_applies_too: [],
+    the_monitors_filter_applies_too: ["ignores-the-monitors-filter"],
+    a_stored_and_an_inline_text_make_one_phrase: [],
+    a_refused_publish_is_found_by_its_subject: [],
 }
 
 fn a_bad_filter_is_refused(target: Target) {
@@ -88,4 +90,18 @@ fn the_monitors_filter_applies_too(target: Target) {
     let monitor = site.monitor_with(json!({ "filter": { "subjects": ["a"] } }));
     let [a, _] = ["a", "b"].map(|subject| monitor.publish(json!({ "subject": subject })));
     assert_eq!(monitor.subscribe(json!({})).seqs(""), [a]);
+}
+
+fn a_stored_and_an_inline_text_make_one_phrase(target: Target) {
+    let site = target.start();
+    let monitor = site.monitor();
+    let [phrase, _] = ["disk full", "full disk"].map(|subject| monitor.publish(json!({ "subject": subject })));
+    assert_eq!(monitor.subscribe(json!({ "filter": { "text": "disk" } })).seqs("text=full"), [phrase]);
+}
+
+fn a_refused_publish_is_found_by_its_subject(target: Target) {
+    let site = target.start();
+    let monitor = site.monitor();
+    let refusal = monitor.try_publish(json!({ "subject": "a", "tier": "nonsense" })).is(400);
+    assert_eq!(monitor.subscribe(json!({})).seqs("subjects=a"), [refusal["rejected_seq"].as_u64().unwrap()]);
 }

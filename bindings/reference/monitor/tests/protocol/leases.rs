@@ -13,11 +13,13 @@ behaviours! {
     leases_need_act: ["leases-without-act"],
     one_of_many_claims_wins: ["both-claimants-win"],
     a_repeated_claim_returns_the_lease: ["repeated-claim-is-refused", "lease-lacks-acquire-time"],
-    an_overdue_lease_is_lost: ["leases-never-expire", "former-holder-completes"],
+    an_overdue_lease_is_lost: ["leases-never-expire", "former-holder-completes", "lease-expiry-is-unlogged"],
     completing_erases_the_lease: ["lease-never-completes"],
     renew_extends_and_release_frees: ["renew-does-not-extend", "release-keeps-the-lease", "lease-actions-are-unlogged"],
     retiring_frees_but_pausing_does_not: ["retiring-keeps-leases", "pausing-frees-leases"],
     the_fifth_reject_makes_a_dead_letter: [],
+    only_the_holder_renews: ["rival-renews-the-lease"],
+    any_non_empty_subject_is_claimable: [],
 }
 
 fn leases_need_act(target: Target) {
@@ -117,4 +119,17 @@ fn the_fifth_reject_makes_a_dead_letter(target: Target) {
         assert_eq!(worker.lease("claim").is(201)["lease"]["attempts"], attempt);
         assert_eq!(worker.lease("reject").is(200)["dead_letter"], attempt == 5);
     }
+}
+
+fn only_the_holder_renews(target: Target) {
+    let site = target.start();
+    let monitor = site.monitor();
+    let holder = monitor.worker("a").lease("claim").is(201)["lease"]["holder"].take();
+    assert_eq!(monitor.worker("b").lease("renew").refuses(409, "LEASE_LOST")["holder"], holder);
+}
+
+fn any_non_empty_subject_is_claimable(target: Target) {
+    let site = target.start();
+    let worker = site.monitor().worker("a");
+    assert_eq!(["", " "].map(|subject| worker.post("leases/claim", json!({ "subject": subject })).status), [400, 201]);
 }

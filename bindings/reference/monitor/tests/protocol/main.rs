@@ -14,6 +14,7 @@ mod monitors;
 mod mutants;
 mod process;
 mod publishing;
+mod release;
 mod retention;
 mod rpc;
 mod streams;

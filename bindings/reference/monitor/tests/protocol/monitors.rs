@@ -21,6 +21,9 @@ behaviours! {
     an_inactive_monitor_takes_no_publish: ["pause-is-only-a-label", "retired-monitor-takes-writes"],
     confidence_is_never_invented: ["invented-confidence"],
     state_follows_from_the_log: ["counters-stay-at-zero", "contradictions-never-close"],
+    coverage_ends_where_the_source_was_last_seen: [],
+    state_counts_what_the_filter_matches_and_pairs_nothing: [],
+    a_listing_shows_no_token: ["listing-shows-owner-tokens"],
 }
 
 fn create_fills_in_defaults(target: Target) {
@@ -158,7 +161,6 @@ fn an_inactive_monitor_takes_no_publish(target: Target) {
 fn confidence_is_never_invented(target: Target) {
     let state = target.start().monitor().state();
     assert_eq!(state["live"], json!({ "value": true, "reason": null }));
-    assert_eq!(state.get("covers_until"), Some(&Value::Null));
     assert_eq!(state["confidence"].get("value"), Some(&Value::Null));
     assert_eq!(state["confidence"]["inputs"]["missing"], json!(["independence", "corroboration", "track_record"]));
     assert_eq!(state["confidence"]["gaps"][0], "independence_unknown");
@@ -177,9 +179,38 @@ fn state_follows_from_the_log(target: Target) {
     monitor.try_publish(json!({ "tier": "nonsense" })).is(400);
     let last = monitor.publish(json!({ "type": "test.contradiction_resolved", "subject": "a" }));
     let state = monitor.state();
-    let counters = json!({ "observations": 3, "delivered": 2, "acted": 1, "subscriptions_active": 1, "rejected": 1 });
+    let counters = json!({ "observations": 8, "delivered": 4, "acted": 1, "subscriptions_active": 1, "rejected": 1 });
     assert_eq!(state["counters"], counters);
     assert_eq!(state["contradictions_open"], 1);
     assert_eq!((&state["head"], &state["last"]["seq"]), (&json!(last), &json!(last)));
     assert!(state["ages"]["since_last_pull_s"].is_u64());
+}
+
+fn coverage_ends_where_the_source_was_last_seen(target: Target) {
+    let site = target.start();
+    let monitor = site.monitor();
+    for _ in 0..2 {
+        assert_eq!(monitor.state()["covers_until"], monitor.created["monitor"]["created"]);
+    }
+    monitor.publish(json!({ "time": "2026-01-01T00:00:00.000Z" }));
+    monitor.reader();
+    assert_eq!(monitor.state()["covers_until"], "2026-01-01T00:00:00.000Z");
+}
+
+fn state_counts_what_the_filter_matches_and_pairs_nothing(target: Target) {
+    let site = target.start();
+    let monitor = site.monitor_with(json!({ "filter": { "subjects": ["a", "b"] } }));
+    for subject in ["a", "a", "c"] {
+        monitor.publish(json!({ "type": "test.contradiction", "subject": subject }));
+    }
+    monitor.publish(json!({ "type": "test.contradiction_resolved", "subject": "b" }));
+    let state = monitor.state();
+    assert_eq!((&state["counters"]["observations"], &state["contradictions_open"]), (&json!(3), &json!(1)));
+}
+
+fn a_listing_shows_no_token(target: Target) {
+    let site = target.start();
+    let monitor = site.monitor();
+    monitor.publish(json!({}));
+    assert!(!site.get("/monitors", "").is(200).to_string().contains(&monitor.token));
 }

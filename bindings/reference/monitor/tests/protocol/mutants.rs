@@ -6,7 +6,9 @@ use plumbline_monitor_reference::mutants::MUTANTS;
 use serde_json::json;
 
 use crate::harness::Target;
-use crate::{delivery, filters, leases, monitors, publishing, retention, streams, strict, subscriptions, transport};
+use crate::{
+    delivery, filters, leases, monitors, publishing, release, retention, rpc, streams, strict, subscriptions, transport,
+};
 
 #[test]
 fn every_mutant_has_a_witness() {
@@ -16,7 +18,9 @@ fn every_mutant_has_a_witness() {
         leases::BEHAVIOURS,
         monitors::BEHAVIOURS,
         publishing::BEHAVIOURS,
+        release::BEHAVIOURS,
         retention::BEHAVIOURS,
+        rpc::BEHAVIOURS,
         streams::BEHAVIOURS,
         strict::BEHAVIOURS,
         subscriptions::BEHAVIOURS,
@@ -30,8 +34,9 @@ fn every_mutant_has_a_witness() {
 #[test]
 fn every_statement_that_the_reference_can_meet_has_a_mutant() {
     let unmet_or_untestable = [25, 49, 76, 77, 79, 80];
-    let statements = (1..=80).filter(|number| !unmet_or_untestable.contains(number));
-    let expected: BTreeSet<_> = statements.map(|number| format!("MP-{number:03}")).collect();
+    let statements = (1..=85).filter(|number| !unmet_or_untestable.contains(number));
+    let expected: BTreeSet<_> =
+        statements.map(|number| format!("MP-{number:03}")).chain(["MP-JSON-RPC".into()]).collect();
     assert_eq!(MUTANTS.iter().map(|mutant| mutant.breaks.to_owned()).collect::<BTreeSet<_>>(), expected);
 }
 

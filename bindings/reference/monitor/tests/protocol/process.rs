@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::thread;
 
-use plumbline_monitor_reference::{Options, Server};
+use plumbline_monitor_reference::{Options, Release, Server};
 use serde_json::json;
 
 use crate::client::{bearer, send};
@@ -29,10 +29,11 @@ fn flags_take_either_form() {
         allow_origin: vec!["o".into(), "p".into()],
         allow_host: vec!["h".into()],
         max_body: 5,
+        release: Release::V0_2_0,
         strict: true,
     };
     let line = "--port=0 --host=::1 --state=s.json --allow-admin=a --registration-token=r --retire-after-mute=9 \
-                --allow-origin=o,p --allow-host=h --max-body=5 --strict";
+                --allow-origin=o,p --allow-host=h --max-body=5 --release=0.2.0 --strict";
     assert_eq!(parse(line).unwrap(), expected);
     assert_eq!(parse(&format!("serve {}", line.replace('=', " "))).unwrap(), expected);
 }
@@ -46,7 +47,16 @@ fn defaults_are_those_of_upstream() {
 
 #[test]
 fn bad_usage_names_the_flag() {
-    for line in ["--typo", "stray", "--port", "--port 70000", "--state --strict", "--strict=1", "--allow-admin="] {
+    for line in [
+        "--typo",
+        "stray",
+        "--port",
+        "--port 70000",
+        "--state --strict",
+        "--strict=1",
+        "--allow-admin=",
+        "--release 0.3",
+    ] {
         let flag = line.split([' ', '=']).next().unwrap();
         assert!(parse(line).unwrap_err().contains(flag), "{line}");
     }

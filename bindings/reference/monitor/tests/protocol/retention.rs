@@ -68,7 +68,7 @@ fn a_change_that_cannot_be_saved_is_refused_and_undone() {
     let folder = tempfile::tempdir().unwrap();
     let site = DEFAULT.start_with(Options { state: Some(folder.path().join("state.json")), ..Options::default() });
     fs::remove_dir_all(folder.path()).unwrap();
-    site.post("/monitors", "", json!({ "id": "m1" })).refuses(500, "INVALID");
+    assert_eq!(site.post("/monitors", "", json!({ "id": "m1" })).refuses(500, "INVALID").get("done"), None);
     fs::create_dir(folder.path()).unwrap();
     site.post("/monitors", "", json!({ "id": "m1" })).is(201);
 }

@@ -15,6 +15,7 @@ behaviours! {
     subscribe_refuses_bad_input: ["grants-act-on-request"],
     every_call_needs_the_token: ["no-authentication", "open-ack"],
     from_sets_the_start: [],
+    a_name_is_trimmed: [],
     renewing_replaces_the_token: ["renew-keeps-the-token"],
     retiring_keeps_the_cursor: ["subscription-retirement-is-unlogged", "resubscribing-forgets-the-cursor"],
     silence_retires: ["silence-never-retires", "whole-second-clock"],
@@ -119,4 +120,11 @@ fn pulling_or_waiting_is_not_silence(target: Target) {
     let reader = site.monitor().subscribe(json!({ "retire_after_mute_seconds": 2, "filter": { "types": [READING] } }));
     reader.pull("wait=2.1").is(200);
     reader.pull("").is(200);
+}
+
+fn a_name_is_trimmed(target: Target) {
+    let site = target.start();
+    let monitor = site.monitor();
+    let padded = monitor.subscribe(json!({ "subscriber": " reader\t" }));
+    assert_eq!((&padded.object["subscriber"], padded.id), (&json!("reader"), monitor.reader().id));
 }
