@@ -14,8 +14,8 @@
 //! ```
 //!
 //! A computation needs the `git` program, 2.39 or later, and reads only committed objects.
-//! Test claims may be in Go or Python; one in JavaScript or TypeScript fails as
-//! `claim-not-reextractable`.
+//! Test claims may be in Go or Python; one in JavaScript or TypeScript is valid too, but
+//! gives `TEST_CLAIM_UNSUPPORTED`.
 
 mod analysis;
 mod cem;

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::call::{Call, set_reasons};
 use crate::document::Item;
+use crate::ocm::anchors::AnchorKind;
 use crate::output::{Output, wire_name};
+use crate::tcq::Diagnostic;
 use crate::vocabulary::{Action, Authority, Kind, Reason, Resolution};
 
 fn closing(call: Call, reason: Reason) -> Output {
@@ -166,6 +168,18 @@ pub(super) fn last_reason_decides_action(call: Call) -> Output {
 
 pub(super) fn unsupported_claim_called_unassociated(call: Call) -> Output {
     call.confusing(&[Reason::TestClaimUnsupported], Reason::TestClaimUnassociated)
+}
+
+/// Treats a JavaScript claim like any other that no report has matched.
+pub(super) fn javascript_claim_called_unmatched(call: Call) -> Output {
+    call.with_analysis(|analysis| {
+        let claim_ids = analysis.intent.obligations.iter().flat_map(|obligation| &obligation.claim_ids);
+        for (id, verdict) in claim_ids.zip(analysis.qualification.verdicts.iter_mut().flatten()) {
+            if analysis.intent.claims[id].kind == AnchorKind::JavaScriptTitle {
+                *verdict = vec![Diagnostic::TestNotMatched];
+            }
+        }
+    })
 }
 
 pub(super) fn items_sorted_by_subject(call: Call) -> Output {

@@ -8,6 +8,7 @@ mod call;
 mod derivation;
 mod encoding;
 mod fields;
+mod rules;
 mod traces;
 mod verifier;
 
@@ -106,12 +107,23 @@ pub static MUTANTS: &[Mutant] = &[
     row("CF-V0-016", "reasons-in-alphabetical-order", run!(derivation::reasons_in_alphabetical_order)),
     row("CF-V0-016", "last-reason-decides-action", run!(derivation::last_reason_decides_action)),
     row("CF-V0-016", "unsupported-claim-called-unassociated", run!(derivation::unsupported_claim_called_unassociated)),
+    row("CF-V0-016", "javascript-claim-called-unmatched", run!(derivation::javascript_claim_called_unmatched)),
+    row("CF-V0-016", "repeated-reason-accepted", run!(rules::repeated_reason_accepted)),
+    row("CF-V0-016", "reason-order-unchecked", run!(rules::reason_order_unchecked)),
     row("CF-V0-017", "map-digests-swapped", run!(fields::map_digests_swapped)),
     row("CF-V0-017", "ocm-digest-omits-lf", run!(fields::ocm_digest_omits_lf)),
     row("CF-V0-017", "lrf-digest-omits-lf", run!(fields::lrf_digest_omits_lf)),
     row("CF-V0-017", "unknown-keys-accepted", run!(verifier::unknown_keys_accepted)),
+    row("CF-V0-017", "nested-unknown-keys-accepted", run!(rules::nested_unknown_keys_accepted)),
+    row("CF-V0-017", "tcq-id-unchecked", run!(rules::tcq_id_unchecked)),
+    row("CF-V0-017", "unknown-object-format-accepted", run!(rules::unknown_object_format_accepted)),
+    row("CF-V0-017", "oid-width-unchecked", run!(rules::oid_width_unchecked)),
+    row("CF-V0-017", "intent-path-unchecked", run!(rules::intent_path_unchecked)),
     row("CF-V0-018", "empty-related-ids-omitted", run!(fields::empty_related_ids_omitted)),
     row("CF-V0-018", "next-action-unchecked", run!(verifier::next_action_unchecked)),
+    row("CF-V0-018", "missing-related-ids-accepted", run!(rules::missing_related_ids_accepted)),
+    row("CF-V0-018", "later-unknown-reason-accepted", run!(rules::later_unknown_reason_accepted)),
+    row("CF-V0-018", "later-foreign-reason-accepted", run!(rules::later_foreign_reason_accepted)),
     row("CF-V0-019", "utf16-key-order", Canonicalize(encoding::utf16_key_order)),
     row("CF-V0-019", "last-duplicate-wins", Canonicalize(encoding::last_duplicate_wins)),
     row("CF-V0-019", "short-escapes", Canonicalize(encoding::short_escapes)),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use memchr::memmem;
 
+use super::javascript;
 use super::wording::{is_informative, slug};
 use crate::grammar::{Span, is_word};
 use crate::json::Dialect;
@@ -15,11 +16,13 @@ pub(crate) enum AnchorKind {
     GoCase,
     PythonName,
     PythonDocstring,
+    JavaScriptTitle,
 }
 
 struct Anchor {
     kind: AnchorKind,
-    span: Span,
+    /// `None` if it only takes up its selector.
+    span: Option<Span>,
     claim_text: String,
 }
 
@@ -30,9 +33,11 @@ pub(super) struct Anchors(HashMap<String, Vec<Anchor>>);
 impl Anchors {
     pub(super) fn extract(path: &str, blob: &[u8]) -> Self {
         let mut anchors = Self::default();
-        match Language::of(&path.to_ascii_lowercase()) {
+        let path = path.to_ascii_lowercase();
+        match Language::of(&path) {
             Some(Language::Go) => anchors.add_go(&Source::scan(Language::Go, blob)),
             Some(Language::Python) => anchors.add_python(&Source::scan(Language::Python, blob)),
+            None if javascript::is_source(&path) => anchors.add_javascript(blob),
             None => {}
         }
         anchors
@@ -46,12 +51,12 @@ impl Anchors {
         };
         // A docstring's function must be unique as well.
         only(selector.strip_suffix("#doc").unwrap_or(selector))?;
-        let anchor = only(selector).filter(|anchor| anchor.span == *span)?;
+        let anchor = only(selector).filter(|anchor| anchor.span.as_ref() == Some(span))?;
         is_informative(&anchor.claim_text, blob.get(span.clone())?, blob).then_some(anchor.kind)
     }
 
-    fn add(&mut self, selector: String, kind: AnchorKind, span: Span, claim_text: &str) {
-        let anchor = Anchor { kind, span, claim_text: claim_text.to_owned() };
+    fn add(&mut self, selector: String, kind: AnchorKind, span: impl Into<Option<Span>>, claim_text: &str) {
+        let anchor = Anchor { kind, span: span.into(), claim_text: claim_text.to_owned() };
         self.0.entry(selector).or_default().push(anchor);
     }
 
@@ -75,6 +80,12 @@ impl Anchors {
             if let Some(((_, parent), text)) = parent.zip(decoded.as_str()) {
                 self.add(format!("test:{parent}/case:{}", slug(text)), AnchorKind::GoCase, span, text);
             }
+        }
+    }
+
+    fn add_javascript(&mut self, blob: &[u8]) {
+        for title in javascript::titles(blob) {
+            self.add(format!("test:{}", slug(&title.text)), AnchorKind::JavaScriptTitle, title.span, &title.text);
         }
     }
 
@@ -179,6 +190,39 @@ mod tests {
             let source = format!("func TestGearBox(t *testing.T) {{{body}\n}}\n");
             assert_eq!(accepts("a.GO", &source, "test:TestGearBox/case:cf-v0", "CF-V0-001"), accepted, "{body}");
             assert!(accepts("a.go", &source, "test:TestGearBox", "TestGearBox"));
+        }
+    }
+
+    #[test]
+    fn a_javascript_title_is_the_plain_first_argument_of_a_unique_call() {
+        let far = format!("it({}'CF-V0-001')", " ".repeat(125));
+        for (source, accepted) in [
+            ("test(\"CF-V0-001\", f)", true),
+            ("it.only /* why */ (\n`CF-V0-001`)", true),
+            ("// it('CF-V0-002')\nit('CF-V0-001')", true),
+            ("// it('CF-V0-001')", false),
+            ("submit('CF-V0-001')", false),
+            ("it.only.skip('CF-V0-001')", false),
+            ("it(name, 'CF-V0-001')", false),
+            ("it('CF-V0-001", false),
+            ("it('CF-V0-001'); test.skip('CF-V0-002')", false),
+            (&far, false),
+        ] {
+            assert_eq!(accepts("a.test.TSX", source, "test:cf-v0", "CF-V0-001"), accepted, "{source}");
+            assert!(!accepts("a.rb", source, "test:cf-v0", "CF-V0-001"));
+        }
+    }
+
+    #[test]
+    fn a_javascript_title_is_decoded_by_its_quotes() {
+        for (quote, title, slug, accepted) in [
+            ('"', r"big gear\nbox", "big-gear-box", true),
+            ('\'', r"gear\nbox\'s", "gear-nbox-s", true),
+            ('"', r"gear\'box", "gear-box", false),
+            ('`', "gear ${box}", "gear-box", false),
+        ] {
+            let source = format!("it({quote}{title}{quote})");
+            assert_eq!(accepts("a.js", &source, &format!("test:{slug}"), title), accepted, "{source}");
         }
     }
 

@@ -1,6 +1,7 @@
 //! Verifies an Obligation Closure Map against a verified change and the repository.
 
 pub(crate) mod anchors;
+mod javascript;
 mod map;
 mod requirements;
 mod wording;

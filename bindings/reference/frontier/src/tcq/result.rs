@@ -45,13 +45,14 @@ pub(super) fn identify(change: &Change, intent: &Intent, run: Option<&Run>, edge
 }
 
 fn claim(edge: &Edge) -> Value {
-    let (profile, kind) = match edge.kind {
-        AnchorKind::GoName => ("go-test-name/1", "GO_TEST_FUNCTION"),
-        AnchorKind::GoCase => ("go-table-case/1", "GO_TABLE_CASE"),
-        AnchorKind::PythonName => ("python-test-name/1", "PYTHON_TEST_FUNCTION"),
-        AnchorKind::PythonDocstring => ("python-docstring/1", "PYTHON_DOCSTRING_FUNCTION"),
+    let names = match edge.kind {
+        AnchorKind::GoName => Some(("go-test-name/1", "GO_TEST_FUNCTION")),
+        AnchorKind::GoCase => Some(("go-table-case/1", "GO_TABLE_CASE")),
+        AnchorKind::PythonName => Some(("python-test-name/1", "PYTHON_TEST_FUNCTION")),
+        AnchorKind::PythonDocstring => Some(("python-docstring/1", "PYTHON_DOCSTRING_FUNCTION")),
+        AnchorKind::JavaScriptTitle => None,
     };
-    let has_profile = edge.reasons != [Diagnostic::UnsupportedAnchorProfile];
+    let (profile, kind) = names.filter(|_| edge.reasons != [Diagnostic::UnsupportedAnchorProfile]).unzip();
     let association = edge.association.as_ref();
     let (association_state, hygiene_state) = match association {
         None => ("ABSTAINED", "ABSTAINED"),
@@ -59,8 +60,8 @@ fn claim(edge: &Edge) -> Value {
         Some(_) => ("ASSOCIATED", "INELIGIBLE"),
     };
     json!({
-        "anchorProfile": has_profile.then_some(profile),
-        "associationKind": association.map(|_| kind),
+        "anchorProfile": profile,
+        "associationKind": association.and(kind),
         "associationState": association_state,
         "authorityClass": "CALLER_REPORTED",
         "claimId": edge.claim_id,

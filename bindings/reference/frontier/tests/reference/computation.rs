@@ -4,7 +4,7 @@ use plumbline_frontier_reference::run;
 use serde_json::Value;
 
 use crate::fixture::{Fixture, SIDECAR, document, linked, support, words};
-use crate::scenarios::{CLEAN, TUPLE, assorted, gear_box};
+use crate::scenarios::{CLEAN, TUPLE, assorted, gear_box, scripted};
 
 fn reasons(item: &Value) -> String {
     let reasons = item["reasons"].as_array().unwrap().iter();
@@ -56,6 +56,19 @@ fn the_matching_rows_of_a_report_decide_the_test_reason() {
     ] {
         fixture.write_tuple(&testcases, clean_target, exit_code);
         assert_eq!(reasons(&fixture.result(TUPLE)["items"][1]), expected);
+    }
+}
+
+#[test]
+fn a_javascript_claim_is_unsupported_in_both_test_modes() {
+    let fixture = scripted();
+    for flags in ["", TUPLE] {
+        let result = fixture.result(flags);
+        let (alone, beside_go) = (&result["items"][2], &result["items"][3]);
+        assert_eq!(reasons(alone), "TEST_CLAIM_UNSUPPORTED");
+        assert_eq!([&alone["authorityClass"], &alone["resolutionClass"]], ["CALLER_REPORTED", "PROFILE_REQUIRED"]);
+        assert_eq!(reasons(beside_go), "TEST_NOT_MATCHED TEST_CLAIM_UNSUPPORTED");
+        assert_eq!(beside_go["nextAction"], "SUPPLY_TEST_OBSERVATION");
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::codec::{REFUSED, RESPELLED};
 use crate::fixture::words;
-use crate::scenarios::{TUPLE, assorted};
+use crate::scenarios::{TUPLE, assorted, scripted};
 use crate::verifier::{faulty, with_items, with_related_ids};
 
 struct Probe {
@@ -52,6 +52,11 @@ fn every_mutant_differs_from_the_reference() {
     ];
     let mut probes: Vec<_> = faulty().into_iter().map(verifying).collect();
     probes.extend(calls.map(|flags| probe(fixture.args(flags), String::new())));
+    let scripts = scripted();
+    probes.push(probe(
+        [scripts.args("--json --root"), vec![scripts.root().display().to_string()]].concat(),
+        String::new(),
+    ));
     let counts = [(0, 256, 256), (0, 257, 0), (0, 0, 257), (2_048, 256, 256), (2_049, 0, 0)];
     let at_limits = [64, 65]
         .map(with_related_ids)

@@ -82,3 +82,27 @@ pub fn assorted(format: &str) -> Fixture {
     fixture.write_tuple(&passed, CLEAN, 0);
     fixture
 }
+
+/// An obligation whose only claim is in JavaScript, then one with a TypeScript claim beside a Go one.
+pub fn scripted() -> Fixture {
+    let files = [
+        ("gear.txt", "idle\n"),
+        ("note.txt", "torque limit\n"),
+        ("spec.md", "## Requirements\n- `CF-V0-001`: Cap torque.\n- `CF-V0-002`: Stay quiet.\n"),
+        ("a.test.js", "test(\"CF-V0-001 rejects stale tokens\", () => {});\n"),
+        ("b.TS", "it('CF-V0-002', () => {});\n"),
+        ("a_test.go", "func TestQuiet(t *testing.T) {\n\tt.Run(\"CF-V0-002\", check)\n}\n"),
+    ];
+    let fixture = Fixture::new("sha1", &files, &[("gear.txt", "idle\ntorque\n")]);
+    let evidence = fixture.evidence("note.txt");
+    let mut hunks = fixture.hunks();
+    support(&mut hunks[0], &[&evidence]);
+    let claim = |path, selector, anchor| fixture.file(&fixture.target, path).claim(selector, anchor);
+    let js = claim("a.test.js", "test:cf-v0-reject-stale-token", "CF-V0-001 rejects stale tokens");
+    let (ts, go) =
+        (claim("b.TS", "test:cf-v0", "CF-V0-002"), claim("a_test.go", "test:TestQuiet/case:cf-v0", "CF-V0-002"));
+    let rows = [linked("CF-V0-001", &[&hunks[0]], &[&js]), linked("CF-V0-002", &[&hunks[0]], &[&ts, &go])];
+    fixture.write_maps(&[&evidence], &hunks, &[&js, &ts, &go], &rows);
+    fixture.write_tuple(&[("a.test.js", "CF-V0-001 rejects stale tokens", "PASSED")], CLEAN, 0);
+    fixture
+}

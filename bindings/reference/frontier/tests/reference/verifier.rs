@@ -112,6 +112,35 @@ pub fn with_related_ids(count: usize) -> String {
     seal(edited("/items/0/relatedIds", (0..count).map(|id| format!("{id:02}")).collect()))
 }
 
+/// One document for each way to break a rule about keys, reasons, `tcqId`, `objectFormat` or `intentPath`.
+fn against_the_rules() -> Vec<Value> {
+    let mut documents = Vec::new();
+    for (object, key) in [
+        ("", "profile"),
+        ("/inputs", "policy"),
+        ("/scope", "excludedPath"),
+        ("/scope/intentSpan", "start"),
+        ("/items/0", "relatedIds"),
+    ] {
+        let mut lacking = example();
+        lacking.pointer_mut(object).unwrap().as_object_mut().unwrap().remove(key).unwrap();
+        documents.extend([lacking, edited(&format!("{object}/extra"), json!("x"))]);
+    }
+    let mut each = |pointer, values: &[&str]| documents.extend(values.iter().map(|text| edited(pointer, json!(text))));
+    let (digest, long_path) = ("a".repeat(64), "a".repeat(513));
+    let capitals = format!("tcq:sha256:{}", digest.to_uppercase());
+    each("/inputs/tcqId", &[&digest, &format!("lrf:sha256:{digest}"), &capitals, &format!("tcq:sha256:{digest}a")]);
+    each("/scope/objectFormat", &["md5", "SHA1"]);
+    for oid in ["/scope/baseRevision", "/scope/targetRevision", "/scope/intentBlobOid"] {
+        each(oid, &[&digest]);
+    }
+    each("/scope/intentPath", &["", &long_path, "/a", "a\\b", "a\u{7f}", "a\u{1f}", "a//b", "./a", "a/..", "a/"]);
+    for later in ["TEST_NOT_MATCHED", "TEST_FAILED", "TEST_UNHEARD_OF", "SUBJECT_TERM_BOUND_EXCEEDED"] {
+        documents.push(edited("/items/0/reasons", json!(["TEST_NOT_MATCHED", later])));
+    }
+    documents
+}
+
 /// Documents with one fault each, and right ids unless an id is the fault.
 pub fn faulty() -> Vec<String> {
     let edits = [
@@ -136,6 +165,7 @@ pub fn faulty() -> Vec<String> {
         ("/items/0/relatedIds", json!(["b", "a"])),
     ];
     let mut documents: Vec<_> = edits.into_iter().map(|(pointer, value)| seal(edited(pointer, value))).collect();
+    documents.extend(against_the_rules().into_iter().map(seal));
     let valid = seal(example());
     let with_zeros_at = |pointer| {
         let mut value: Value = serde_json::from_str(&valid).unwrap();
@@ -173,7 +203,8 @@ fn a_valid_document_is_echoed_with_the_exit_code_of_its_state() {
     let mut empty = edited("/items", json!([]));
     empty["frontierState"] = json!("EMPTY");
     let widest = edited("/scope/intentSpan/end", json!("9223372036854775807"));
-    for (candidate, exit) in [(seal(empty), 0), (seal(widest), 1)] {
+    let longest = edited("/scope/intentPath", json!("é".repeat(256)));
+    for (candidate, exit) in [(seal(empty), 0), (seal(widest), 1), (seal(longest), 1)] {
         assert_eq!(verify(&candidate), Output { stdout: candidate.into_bytes(), stderr: Vec::new(), exit });
     }
 }
