@@ -18,9 +18,9 @@ words! {
 }
 
 impl Diagnostic {
-    /// The other three need JavaScript, or source that OCM's uniqueness rules refuse.
+    /// The other two need source that OCM's uniqueness rules refuse.
     pub fn is_buildable(self) -> bool {
-        !matches!(self, Self::UnsupportedAnchor | Self::AssociationAmbiguous | Self::IdentityAmbiguous)
+        !matches!(self, Self::AssociationAmbiguous | Self::IdentityAmbiguous)
     }
 
     pub fn abstains(self) -> bool {
@@ -45,18 +45,20 @@ pub(crate) struct Claim {
 /// TCQ's labels for the one sort of anchor that we write in a language.
 #[derive(Debug)]
 pub(crate) struct Language {
-    pub anchor_profile: &'static str,
+    pub anchor_profile: Option<&'static str>,
     pub association: &'static str,
     pub extractor: &'static str,
 }
 
 const GO: Language =
-    Language { anchor_profile: "go-table-case/1", association: "GO_TABLE_CASE", extractor: "go-lexical/1" };
+    Language { anchor_profile: Some("go-table-case/1"), association: "GO_TABLE_CASE", extractor: "go-lexical/1" };
 pub(crate) const PYTHON: Language = Language {
-    anchor_profile: "python-docstring/1",
+    anchor_profile: Some("python-docstring/1"),
     association: "PYTHON_DOCSTRING_FUNCTION",
     extractor: "python-ast/1",
 };
+/// An OCM may cite it, but TCQ has no profile for it.
+const JAVASCRIPT: Language = Language { anchor_profile: None, association: "", extractor: "" };
 
 impl Claim {
     /// An obligation's claim, and the source of its file. One file each keeps their faults apart.
@@ -73,6 +75,7 @@ impl Claim {
             Some(Diagnostic::UnsupportedGrammar | Diagnostic::OffsetMismatch | Diagnostic::EmptyBody)
         );
         match obligation.claim_source {
+            _ if diagnostic == Some(Diagnostic::UnsupportedAnchor) => script(symbol, &obligation.id, ordinal),
             ClaimSource::PythonCrlf => python(symbol, &obligation.id, diagnostic, "\r\n"),
             _ if only_python => python(symbol, &obligation.id, diagnostic, "\n"),
             _ => go(symbol, &obligation.id, diagnostic, canary),
@@ -111,6 +114,21 @@ fn go(symbol: &str, obligation: &str, diagnostic: Option<Diagnostic>, canary: &s
         diagnostic,
     };
     (claim, format!("{head}{body}}}\n{}", when(Diagnostic::Unparseable, "\nvar broken = [}\n")))
+}
+
+fn script(symbol: &str, obligation: &str, ordinal: usize) -> (Claim, String) {
+    let (head, ending) = [("test(\"", "js"), ("it(\"", "TSX")][ordinal % 2];
+    let claim = Claim {
+        symbol: symbol.to_owned(),
+        path: format!("tests/{symbol}/gear.test.{ending}"),
+        selector: "test:gear-box".to_owned(),
+        anchor: head.len()..head.len() + obligation.len(),
+        language: &JAVASCRIPT,
+        runtime_name: obligation.to_owned(),
+        body: 0..0,
+        diagnostic: Some(Diagnostic::UnsupportedAnchor),
+    };
+    (claim, format!("{head}{obligation}\", () => {{}});\n"))
 }
 
 fn python(symbol: &str, obligation: &str, diagnostic: Option<Diagnostic>, newline: &str) -> (Claim, String) {
