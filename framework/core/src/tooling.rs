@@ -2,7 +2,7 @@
 
 pub use {include_dir, inventory};
 
-pub use crate::audit::{Audit, Audited, Fate, Mutant, Variant, audit};
+pub use crate::audit::{Audit, Audited, Fate, Mutant, Variant, WireAudit, audit, audit_wire};
 pub use crate::base::disk::{check_writable, is_stdout, lock_folder, read, write};
 pub use crate::base::exact::{Node, Spelling, first_difference};
 pub use crate::base::json::{Document, pretty, reword};
@@ -31,5 +31,5 @@ pub use crate::render::{
 };
 #[cfg(feature = "schema")]
 pub use crate::schema::schemas;
-pub use crate::seams::script::Shared;
+pub use crate::seams::script::{How, Shared, Tap};
 pub use crate::seams::{Registration, registered};

@@ -3,7 +3,9 @@
 mod body;
 mod client;
 mod courier;
+mod early_reply;
 mod headers;
+mod proxy;
 mod route;
 mod schema;
 mod sse;

@@ -8,11 +8,15 @@ use std::time::{Duration, Instant};
 use encoding_rs::mem::decode_latin1;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use plumbline::report::Exchange;
+use plumbline::tooling::Tap;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::tls::TlsConfig;
+use ureq::unversioned::resolver::DefaultResolver;
+use ureq::unversioned::transport::{Connector, DefaultConnector};
 
-use crate::{body, route};
+use crate::early_reply::ReadAfterFailedWrite;
+use crate::{body, proxy, route};
 
 /// More of a request's body than this tells a reader nothing.
 const BODY_KEPT: usize = 64 * 1024;
@@ -126,6 +130,13 @@ pub fn send(request: &Request, limits: Limits, until: Until<'_>) -> Exchange {
 
 /// Hands over a response piece by piece, for as long as `take` wants more.
 pub fn stream(request: &Request, limits: Limits, take: &mut dyn FnMut(Piece) -> bool) -> Result<(), String> {
+    match Tap::before(&request.url) {
+        Some((tap, target)) => proxy::relay(&tap, request, target, limits, take),
+        None => direct(request, limits, take),
+    }
+}
+
+pub(crate) fn direct(request: &Request, limits: Limits, take: &mut dyn FnMut(Piece) -> bool) -> Result<(), String> {
     let describe = |fault: ureq::Error| match fault {
         ureq::Error::Timeout(_) => format!("no whole response within {:?}", limits.timeout),
         unknown if unknown.to_string().contains("UnknownIssuer") => {
@@ -168,7 +179,8 @@ fn agent(url: &str) -> Result<&'static Agent, String> {
     fn with(tls: TlsConfig) -> Agent {
         let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).max_idle_connections(0);
         let config = config.tls_config(tls).allow_non_standard_methods(true);
-        config.input_buffer_size(80 * 1024).output_buffer_size(32 * 1024).build().into()
+        let config = config.input_buffer_size(80 * 1024).output_buffer_size(32 * 1024).build();
+        Agent::with_parts(config, DefaultConnector::new().chain(ReadAfterFailedWrite), DefaultResolver::default())
     }
     static PLAIN: LazyLock<Agent> = LazyLock::new(|| with(route::tls().unwrap_or_else(|_| route::usual_tls())));
     static SECURE: LazyLock<Result<Agent, String>> = LazyLock::new(|| route::tls().map(with));

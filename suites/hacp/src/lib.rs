@@ -8,6 +8,7 @@ mod corpus;
 mod digest;
 mod exchange;
 mod external;
+mod near_miss;
 mod receipt;
 mod relink;
 mod role;
@@ -39,6 +40,7 @@ pub static SUITE: Suite = Suite::embedded("hacp", plumbline::embed!("$CARGO_MANI
         ("given-chain", exchange::check_given),
         ("valid-bundle", external::check_bundle),
     ])
+    .seals(&[("chain", near_miss::seal)])
     .prepare(corpus::prepare, &[CORPUS])
     .self_check(self_check::check)
     .commands(&[EXTERNAL]);

@@ -407,6 +407,9 @@ pub struct Audit {
     pub suite: String,
     #[command(flatten)]
     pub corpus: Corpus,
+    /// In place of the suite's mutants, make each change to what the reference is asked and answers, or those that match
+    #[arg(long, value_name = "GLOB", num_args = 0.., require_equals = true)]
+    pub wire: Option<Vec<String>>,
     /// Print JSON
     #[arg(long)]
     pub json: bool,

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use plumbline::report::Verdict;
+use plumbline::report::{Run, Verdict};
 use plumbline::suite::LoadedSuite;
 use plumbline::tooling::escape::line;
 use plumbline::tooling::{self, Audit, Audited, BAD, Fate, GOOD, Mutant, Tally, Variant, count, paint};
@@ -16,6 +16,9 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
     let suite = catalog.load(&arguments.suite, &arguments.corpus.options())?;
     if arguments.json {
         output::reserve_stdout();
+    }
+    if let Some(only) = &arguments.wire {
+        return wire(catalog, &suite, arguments, only);
     }
     let audit = perform(catalog, &suite, arguments)?;
     if audit.unbroken.verdict == Verdict::Pass {
@@ -50,8 +53,10 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
         0 => String::new(),
         gaps => format!("; {} with no mutant", count(gaps, "clause")),
     };
+    let written = audit.mutants.iter().filter(|mutant| mutant.breaks.is_some()).count();
+    let automatic = audit.mutants.len() - written;
     say!(
-        "audit of {}: {}. {caught} of {} caught{gaps}",
+        "audit of {}: {}. {caught} of {} caught ({written} written, {automatic} automatic){gaps}",
         suite.definition().name,
         tooling::verdict(verdict),
         count(audit.mutants.len(), "mutant")
@@ -73,15 +78,52 @@ pub fn perform(catalog: &Catalog, suite: &LoadedSuite, arguments: &arguments::Au
     let audit =
         tooling::audit(suite, &unbroken, &mutants, &catalog.registered, &arguments.engine.settings(), &|| bar.inc(1))?;
     drop(bar);
-    if audit.unbroken.verdict != Verdict::Pass {
-        crate::render::print_cases(&audit.unbroken, false);
-        say!("{}", tooling::summary(&audit.unbroken));
+    tell_if_stopped(&audit.unbroken);
+    Ok(audit)
+}
+
+fn tell_if_stopped(unbroken: &Run) {
+    if unbroken.verdict != Verdict::Pass {
+        crate::render::print_cases(unbroken, false);
+        say!("{}", tooling::summary(unbroken));
         say!(
             "{} the unbroken implementation does not pass, so no mutant was tried; mend it or the cases first",
             paint(BAD, "stopped:")
         );
     }
-    Ok(audit)
+}
+
+fn wire(catalog: &Catalog, suite: &LoadedSuite, arguments: &arguments::Audit, only: &[String]) -> Result<ExitCode> {
+    let (unbroken, bar) = (arguments.way_in.target(catalog, suite)?, output::progress("changes".to_owned(), 0));
+    let audit = tooling::audit_wire(suite, &unbroken, only, &arguments.engine.settings(), &|all| {
+        bar.set_length(all as u64);
+        bar.inc(1);
+    })?;
+    drop(bar);
+    tell_if_stopped(&audit.unbroken);
+    for (route, changes) in &audit.survivors {
+        say!("{} {}", paint(BAD, "SURVIVED"), line(route));
+        changes.iter().for_each(|change| say!("  {}", line(change)));
+    }
+    if let Some((route, changes)) = audit.survivors.first_key_value() {
+        let waiver = json!({ "check": "wire", "only": format!("{route} {}", changes[0]), "reason": "why" });
+        say!("add a case that fails each, or a waiver in suite.json such as {}", line(&waiver.to_string()));
+    }
+    for glob in &audit.idle_waivers {
+        say!("{} the waiver `{}` matches no change; correct or remove it", paint(BAD, "idle:"), line(glob));
+    }
+    let (name, verdict) = (&suite.definition().name, if audit.passed() { Verdict::Pass } else { Verdict::Fail });
+    let (waived, survived): (usize, usize) =
+        (audit.waived.values().sum(), audit.survivors.values().map(Vec::len).sum());
+    let (all, caught) = (count(audit.caught + waived + survived, "change"), audit.caught);
+    say!(
+        "wire audit of {name}: {}. {all}: {caught} caught, {waived} waived, {survived} survived",
+        tooling::verdict(verdict)
+    );
+    if arguments.json {
+        output::json(&json!({ "suite": name, "verdict": verdict, "unbroken": audit.unbroken.verdict, "wire": audit }));
+    }
+    Ok(super::exit_code(audit.passed()))
 }
 
 fn row(mutant: &Audited) -> [String; 3] {

@@ -117,7 +117,7 @@ impl Auditor<'_> {
 }
 
 /// The first case that fails, and fails again in a fresh worker.
-fn first_failure(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize]) -> Option<(usize, Kind)> {
+pub(super) fn first_failure(bench: &Bench<'_>, lane: &mut Lane<'_>, cases: &[usize]) -> Option<(usize, Kind)> {
     bench.units(cases, 1).into_iter().find_map(|unit| {
         lane.run(unit);
         let mut failed =

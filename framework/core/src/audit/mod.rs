@@ -2,6 +2,8 @@
 
 mod auditor;
 mod degenerate;
+mod tapped;
+mod wire;
 
 use std::num::NonZeroUsize;
 
@@ -19,6 +21,7 @@ use crate::model::{Level, Settings};
 use crate::seams::Binding;
 use crate::seams::script::LoadedSuite;
 use auditor::Auditor;
+pub use wire::{WireAudit, audit_wire};
 
 const SERVERS_AT_ONCE: usize = 6;
 

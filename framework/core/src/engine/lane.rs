@@ -47,6 +47,7 @@ impl<'a> Bench<'a> {
             trace: settings.trace,
             ledger: Ledger::default(),
             bend: None,
+            tap: None,
         };
         Self { suite: &suite.contents, stage, connector, comparisons, plan, health: Health::default() }
     }

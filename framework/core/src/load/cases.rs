@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 
-use super::validate;
+use super::{near_misses, validate};
 use crate::base::json::Document;
 use crate::base::{Error, Result, exact};
 use crate::model::{Case, DEFINITION, Definition, Files, SUITE_FORMAT};
@@ -64,8 +64,11 @@ fn parse_cases(path: &str, content: &[u8], definition: &Definition, files: &File
         if let Some(previous) = cases.last().filter(|previous| previous.clauses == case.clauses) {
             case.clauses = Arc::clone(&previous.clauses);
         }
+        let derived = near_misses::derive(&mut case, definition, files)
+            .map_err(|fault| fault.at(document.place_of(offset, "near_misses")))?;
         cases.push(case);
-        offsets.push(offset);
+        cases.extend(derived);
+        offsets.resize(cases.len(), offset);
         Ok(())
     };
     if path.ends_with(".jsonl") { document.lines(take) } else { document.array(take) }?;

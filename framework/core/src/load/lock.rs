@@ -54,7 +54,7 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
     let cases = match prepared(contents, script, &options) {
         Ok(suite) => suite.cases().len(),
         // The suite's own crate may have what this program lacks.
-        Err(fault) if fault.is_unknown("check") || fault.is_unknown("comparison in Rust") => {
+        Err(fault) if ["check", "comparison in Rust", "seal"].iter().any(|what| fault.is_unknown(what)) => {
             warnings.push(format!(
                 "it loads only where a crate gives it its Rust: {}",
                 fault.to_string().lines().next().unwrap_or_default()

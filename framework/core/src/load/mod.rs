@@ -6,6 +6,7 @@ mod folder;
 mod import;
 mod lock;
 pub(crate) mod manifest;
+mod near_misses;
 pub(crate) mod output;
 pub(crate) mod report;
 mod self_check;
@@ -163,7 +164,8 @@ pub fn assemble(file: &Path, script: &Suite, options: &Options) -> Result<Loaded
     prepared(Contents::new(definition, Vec::new(), files, digest, None), script.script, options)
 }
 
-fn prepared(contents: Contents, script: Script, options: &Options) -> Result<LoadedSuite> {
+fn prepared(mut contents: Contents, script: Script, options: &Options) -> Result<LoadedSuite> {
+    near_misses::seal(&mut contents, script.seals)?;
     let suite = LoadedSuite::prepared(contents, script, options)?;
     let needs_live = || {
         let help = "declare the suite with `plumbline_http::folder(NAME, PATH)`, or for a catalogue `plumbline_claims::folder`";

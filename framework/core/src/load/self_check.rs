@@ -38,7 +38,7 @@ pub fn self_check(suite: &LoadedSuite, more: Vec<Finding>) -> Vec<Finding> {
 /// A waiver that covers nothing is a finding itself, so that none outlives its cause.
 fn waive(mut findings: Vec<Finding>, suite: &Contents) -> Vec<Finding> {
     let mut idle = Vec::new();
-    for waiver in &suite.definition.waivers {
+    for waiver in suite.definition.waivers.iter().filter(|waiver| !waiver.is_of_wire()) {
         let (only, before) = (Globs::new(&waiver.only), findings.len());
         // A message names first what it is about.
         let is_about = |finding: &Finding| only.selects(finding.message.split('`').nth(1).unwrap_or_default());

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Bytes, CallStep, Definition, Expect, Hex, Rare, Step};
+use super::{Bytes, CallStep, Definition, Expect, Hex, NearMisses, Rare, Step};
 use crate::base::exact::Json;
 use crate::base::json::{is_default, unique_map};
 
@@ -142,6 +142,10 @@ pub struct Case {
     /// How `output`, `stdout` or `result` is compared: `bytes`, `json`, `unordered`, or as the suite defines.
     #[serde(default, skip_serializing_if = "is_default")]
     pub compare: Rare<Option<String>>,
+    /// Derives a case for each rule of a JSON Schema, in which this one's input breaks that rule.
+    #[serde(default, skip_serializing)]
+    #[cfg_attr(feature = "schema", schemars(!skip_serializing))]
+    pub(crate) near_misses: Rare<Option<NearMisses>>,
     /// For an imported case: its file in the corpus, and its line.
     #[serde(skip)]
     pub origin: Rare<Option<String>>,

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::import::{Import, Layout};
 use super::{ClauseIndex, Corpus, Seam};
 use crate::base::exact::{Json, Node};
-use crate::base::json::{is_default, unique_map};
+#[cfg(feature = "schema")]
+use crate::base::json::OneOrMore;
+use crate::base::json::{is_default, one_or_more, unique_map};
 use crate::base::{Error, Result};
 
 pub(crate) const FORMAT: &str = "plumbline-suite/1";
@@ -119,17 +121,30 @@ pub(crate) enum Comparison {
     Rust(bool),
 }
 
-/// Accepts findings of `check`.
+/// Accepts findings of `check`, or of `audit --wire`.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Waiver {
-    /// The check's name.
+    /// The check's name, or `wire` for changes that `audit --wire` is not to make.
     pub check: String,
-    /// A glob of the cases or clauses that the findings are about. By default, all.
-    pub only: Option<String>,
+    /// Globs of the cases, clauses or changes that it is about. By default, all.
+    #[serde(default, deserialize_with = "globs")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<OneOrMore>"))]
+    pub only: Vec<String>,
     /// Why they are accepted.
     pub reason: String,
+}
+
+impl Waiver {
+    pub(crate) fn is_of_wire(&self) -> bool {
+        self.check == "wire"
+    }
+}
+
+fn globs<'de, D: serde::Deserializer<'de>>(from: D) -> std::result::Result<Vec<String>, D::Error> {
+    let given = Option::<serde_json::Value>::deserialize(from)?;
+    given.map_or(Ok(Vec::new()), one_or_more).map_err(serde::de::Error::custom)
 }
 
 /// The document that a suite tests against.

@@ -10,6 +10,7 @@ mod definition;
 mod expect;
 mod files;
 pub(crate) mod import;
+mod near_misses;
 pub mod placeholders;
 mod rare;
 pub mod report;
@@ -30,6 +31,8 @@ pub(crate) use definition::{Comparison, DEFAULT_PROFILE, FORMAT as SUITE_FORMAT}
 pub use expect::Expect;
 pub(crate) use files::Files;
 pub use import::Corpus;
+pub use near_misses::NearMiss;
+pub(crate) use near_misses::NearMisses;
 pub use rare::Rare;
 pub use settings::{BaselineSource, Excuse, Hints, Options, Settings, parse_jobs, parse_timeout};
 pub use steering::{Aim, StdioProgram};

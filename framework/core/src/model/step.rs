@@ -89,6 +89,12 @@ impl Step {
         self.exact(None, self.body.as_ref()?)
     }
 
+    pub(crate) fn set_body(&mut self, body: Json) -> serde_json::Result<()> {
+        self.body = Some(body.parse()?);
+        self.written = [(None, body)].into();
+        Ok(())
+    }
+
     /// The same for `expect.json`.
     #[doc(hidden)]
     pub fn exact_values(&self) -> impl Iterator<Item = (&String, Json)> {

@@ -2,6 +2,7 @@
 //! the implementation under test too, so it checks the syntax here and no more.
 
 mod compare;
+mod edit;
 mod node;
 mod protect;
 #[cfg(test)]
@@ -11,6 +12,7 @@ use std::fmt;
 use std::str::FromStr;
 
 pub use compare::{first_difference, first_stranger};
+pub(crate) use edit::{EVERY_ITEM, pointer_of};
 pub use node::{Node, Spelling};
 pub(crate) use protect::protect;
 use serde::de::DeserializeOwned;

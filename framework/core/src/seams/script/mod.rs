@@ -9,6 +9,7 @@ mod service;
 mod stop;
 mod subject;
 mod suite;
+mod tap;
 
 pub(crate) use bend::{Bend, Habit};
 pub use command::{CommandFn, Host, SuiteCommand};
@@ -20,5 +21,7 @@ pub use stop::Stop;
 pub(crate) use stop::Tried;
 pub(crate) use subject::{Conduit, Stage};
 pub use subject::{Invocation, Subject};
-pub use suite::{Check, Compare, Embedded, Finish, Prepare, SelfCheck, Suite};
+pub use suite::{Check, Compare, Embedded, Finish, Prepare, Seal, SelfCheck, Suite};
 pub(crate) use suite::{Origin, Script};
+pub(crate) use tap::Change;
+pub use tap::{How, Tap};

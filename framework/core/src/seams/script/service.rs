@@ -29,6 +29,7 @@ impl Subject<'_> {
         match self.ask(Request::Start(Box::new(options)))? {
             Reply::Started(base) => {
                 self.served.running.push(base.clone());
+                self.stage.tap.iter().for_each(|tap| tap.stand_before(&base));
                 Ok(base)
             }
             other => Err(Stop::unverifiable(format!("the server did not start: {}", refusal(&other).reason()))),
@@ -69,6 +70,7 @@ impl Subject<'_> {
 
     /// Ends the attempt, and gives what it gathered.
     pub(crate) fn stop_servers(mut self) -> Served {
+        self.stage.tap.iter().for_each(|tap| tap.withdraw());
         if self.stage.aim.is_none() && self.served.evidence.last().is_some_and(|exchange| exchange.error.is_some()) {
             std::thread::sleep(TIME_TO_DIE);
         }

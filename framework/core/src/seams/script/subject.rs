@@ -1,10 +1,11 @@
 //! The implementation under test, as one attempt at one case sees it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::service::Served;
-use super::{Bend, Ledger, LoadedSuite, Stop, Tried};
+use super::{Bend, Ledger, LoadedSuite, Stop, Tap, Tried};
 use crate::base::escape;
 use crate::base::exact::Json;
 use crate::model::{Aim, Case, Expect, Options};
@@ -25,6 +26,8 @@ pub(crate) struct Stage<'a> {
     pub ledger: Ledger,
     /// Set when the audit wants a server's answers made degenerate.
     pub bend: Option<Bend>,
+    /// Set when it wants them changed on the wire.
+    pub tap: Option<Arc<Tap>>,
 }
 
 /// What the engine does for one attempt. It is not `Send`, since a worker dies with the thread that started it.

@@ -2,8 +2,8 @@
 
 use super::{LoadedSuite, Shared, Stop, Subject, SuiteCommand, SuiteOption};
 use crate::base::{Error, Result};
-use crate::model::Options;
 use crate::model::report::Run;
+use crate::model::{Case, NearMiss, Options};
 
 /// A scripted case. It passes by returning `Ok` after at least one answer from the binding.
 pub type Check = fn(&mut Subject<'_>) -> std::result::Result<(), Stop>;
@@ -13,6 +13,9 @@ pub type Compare = fn(&[u8], &[u8]) -> std::result::Result<(), Stop>;
 
 /// Adjusts a suite once it is loaded: derives what its cases need, or replaces them.
 pub type Prepare = fn(&mut LoadedSuite, &Options) -> Result<()>;
+
+/// Finishes a near miss, as by computing its checksum again, so that only one thing is wrong with it.
+pub type Seal = fn(&mut Case, &NearMiss) -> Result<()>;
 
 /// Completes a run with what its checks shared.
 #[doc(hidden)]
@@ -49,6 +52,7 @@ pub struct Embedded(#[doc(hidden)] pub &'static include_dir::Dir<'static>);
 pub(crate) struct Script {
     pub checks: &'static [(&'static str, Check)],
     pub comparisons: &'static [(&'static str, Compare)],
+    pub seals: &'static [(&'static str, Seal)],
     pub prepare: Option<Prepare>,
     pub self_check: Option<SelfCheck>,
     pub finish: Option<Finish>,
@@ -60,6 +64,7 @@ impl Script {
     const NONE: Self = Self {
         checks: &[],
         comparisons: &[],
+        seals: &[],
         prepare: None,
         self_check: None,
         finish: None,
@@ -105,6 +110,13 @@ impl Suite {
     #[must_use]
     pub const fn comparisons(mut self, comparisons: &'static [(&'static str, Compare)]) -> Self {
         self.script.comparisons = comparisons;
+        self
+    }
+
+    /// Adds the functions that cases name under `near_misses.seal`.
+    #[must_use]
+    pub const fn seals(mut self, seals: &'static [(&'static str, Seal)]) -> Self {
+        self.script.seals = seals;
         self
     }
 

@@ -1,0 +1,135 @@
+//! What `audit --wire` does to an exchange on its way to the server and back.
+
+use std::collections::BTreeMap;
+
+use plumbline::tooling::{How, Tap};
+use serde_json::Value;
+
+use crate::transport::{Limits, Piece, Request, direct};
+
+/// Headers without which a request is hardly the same one.
+const PLUMBING: [&str; 4] = ["accept", "authorization", "content-type", "user-agent"];
+const DENIED: [u16; 3] = [401, 403, 404];
+
+/// A JSON-RPC message's method; or the verb and the path, with `{}` for each segment that looks like an id.
+fn route(request: &Request, path: &str) -> String {
+    let is_version = |segment: &str| segment.strip_prefix('v').is_some_and(|number| number.parse::<f32>().is_ok());
+    let general = |segment| {
+        if str::contains(segment, |letter: char| letter.is_ascii_digit()) && !is_version(segment) {
+            "{}"
+        } else {
+            segment
+        }
+    };
+    rpc_method(&request.body)
+        .unwrap_or_else(|| format!("{} {}", request.method, path.split('/').map(general).collect::<Vec<_>>().join("/")))
+}
+
+fn rpc_method(json: &str) -> Option<String> {
+    let message: Value = serde_json::from_str(Some(json).filter(|json| json.contains("jsonrpc"))?).ok()?;
+    message.get("jsonrpc").and(message["method"].as_str()).map(str::to_owned)
+}
+
+/// `target` is the URL less the server's base.
+pub(crate) fn relay(
+    tap: &Tap,
+    request: &Request,
+    target: &str,
+    limits: Limits,
+    take: &mut dyn FnMut(Piece) -> bool,
+) -> Result<(), String> {
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    let (route, mut sent) = (route(request, path), request.clone());
+    let is_ignored = |part: String| tap.wants(&route, How::Ignored, Some(&part));
+    let pairs = query.split('&').filter(|pair| !pair.is_empty());
+    let kept: Vec<_> =
+        pairs.filter(|pair| !is_ignored(format!("?{}", pair.split('=').next().unwrap_or_default()))).collect();
+    sent.url.replace_range(sent.url.len() - query.len().., &kept.join("&"));
+    sent.headers.retain(|name, _| PLUMBING.contains(&name.as_str()) || !is_ignored(format!("@{name}")));
+    sent.body = tap.request(&route, &sent.body).unwrap_or(sent.body);
+
+    let shown = request.headers.get("authorization").and_then(|value| value.split_once(' ')).map(|(_, token)| token);
+    // Asking is what notes that the route has a token at all.
+    let is_open = (shown.is_some() || !tap.is_surveying()) && tap.wants(&route, How::Token, None);
+    shown.into_iter().for_each(|token| tap.learn_token(token));
+    let with_token = |token: String| sent.clone().header("authorization", format!("Bearer {token}"));
+    for try_first in is_open
+        .then(|| [sent.clone()].into_iter().chain(tap.tokens().into_iter().map(with_token)))
+        .into_iter()
+        .flatten()
+    {
+        let (mut way_back, mut is_denied) = (WayBack::new(tap, &route, take), false);
+        let ended = direct(&try_first, limits, &mut |piece| {
+            is_denied |= matches!(&piece, Piece::Head(status, _) if DENIED.contains(status));
+            !is_denied && way_back.pass(piece)
+        });
+        if !is_denied {
+            return way_back.finish(ended);
+        }
+    }
+    let mut way_back = WayBack::new(tap, &route, take);
+    let ended = direct(&sent, limits, &mut |piece| way_back.pass(piece));
+    way_back.finish(ended)
+}
+
+/// Holds back a body until it is whole, and a stream until a line of it is.
+struct WayBack<'a, 't> {
+    tap: &'a Tap,
+    route: String,
+    take: &'a mut (dyn FnMut(Piece) -> bool + 't),
+    status: u16,
+    is_stream: bool,
+    held: Vec<u8>,
+}
+
+impl<'a, 't> WayBack<'a, 't> {
+    fn new(tap: &'a Tap, route: &str, take: &'a mut (dyn FnMut(Piece) -> bool + 't)) -> Self {
+        Self { tap, route: route.to_owned(), take, status: 0, is_stream: false, held: Vec::new() }
+    }
+
+    fn pass(&mut self, piece: Piece) -> bool {
+        match piece {
+            Piece::Head(status, headers) => self.head(status, headers),
+            Piece::Bytes(bytes) => {
+                self.held.extend(bytes);
+                let whole = self.held.iter().rposition(|byte| self.is_stream && *byte == b'\n').map_or(0, |at| at + 1);
+                let lines: Vec<_> = self.held.drain(..whole).collect();
+                let event = |line: &[u8]| {
+                    line.strip_prefix(b"data:")
+                        .and_then(|data| self.changed(data))
+                        .map_or_else(|| line.to_vec(), |data| format!("data: {data}\n").into())
+                };
+                let lines: Vec<_> = lines.split_inclusive(|byte| *byte == b'\n').flat_map(event).collect();
+                lines.is_empty() || (self.take)(Piece::Bytes(lines))
+            }
+        }
+    }
+
+    fn head(&mut self, status: u16, headers: BTreeMap<String, String>) -> bool {
+        self.status = status;
+        self.is_stream = headers.get("content-type").is_some_and(|kind| kind.starts_with("text/event-stream"));
+        let status = match status {
+            _ if !self.tap.wants(&format!("{} {status}", self.route), How::Status, None) => status,
+            200 => 201,
+            ..400 => 200,
+            400 => 404,
+            _ => 400,
+        };
+        (self.take)(Piece::Head(status, headers))
+    }
+
+    /// A server's own JSON-RPC message has its own route.
+    fn changed(&self, json: &[u8]) -> Option<String> {
+        let json = std::str::from_utf8(json).ok()?;
+        self.tap.learn_tokens(json);
+        self.tap.reply(&rpc_method(json).unwrap_or_else(|| format!("{} {}", self.route, self.status)), json)
+    }
+
+    fn finish(mut self, ended: Result<(), String>) -> Result<(), String> {
+        let body = self.changed(&self.held).map_or_else(|| std::mem::take(&mut self.held), String::into_bytes);
+        if !body.is_empty() {
+            (self.take)(Piece::Bytes(body));
+        }
+        ended
+    }
+}
