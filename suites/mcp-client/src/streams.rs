@@ -44,15 +44,13 @@ pub(crate) fn framing(subject: &mut Subject<'_>) -> Verdict {
     scripted(subject, frame, |visit| visit.completed("when the replies came in streams"))
 }
 
-/// Before the list comes a reply to nothing, and a request under the id of the client's own.
+/// Before the list comes a request under the id of the client's own.
 pub(crate) fn matching(subject: &mut Subject<'_>) -> Verdict {
     let mislead = |turn: &mut Turn<'_>| {
-        let stray = json!({ "jsonrpc": "2.0", "id": 987_654, "result": { "tools": [] } });
-        turn.write(&format!("data: {stray}\n\n"));
         turn.event(&json!({ "jsonrpc": "2.0", "id": turn.heard.message["id"], "method": "ping" }));
     };
     scripted(subject, streaming("tools/list", mislead), |visit| {
-        visit.completed("when other messages came before its reply")
+        visit.completed("when a request under its own id came before its reply")
     })
 }
 

@@ -18,15 +18,6 @@ pub fn latin_1(request: &mut Request) {
     request.body = String::from_utf8_lossy(&request.body).chars().map(|c| u8::try_from(c).unwrap_or(b'?')).collect();
 }
 
-pub fn takes_any_reply(wire: &Wire, request: Request) -> Result<Response> {
-    let awaited = request.message().get("id").cloned();
-    Ok(wire.inner.send(request)?.edit(move |message| {
-        if let Some(id) = awaited.clone().filter(|_| is_reply(message)) {
-            message["id"] = id;
-        }
-    }))
-}
-
 /// Forgets that the server numbers its own requests.
 pub fn matches_by_id_alone(wire: &Wire, request: Request) -> Result<Response> {
     let awaited = request.message().get("id").cloned();

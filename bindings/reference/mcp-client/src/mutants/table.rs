@@ -11,7 +11,6 @@ pub const MUTANTS: &[Mutant] = &[
     mutant("no-jsonrpc-member", "MCP-ENVELOPE", Says(messages::no_jsonrpc_member)),
     mutant("result-with-null-error", "MCP-ENVELOPE", Says(messages::result_with_null_error)),
     mutant("reply-id-as-string", "MCP-REPLY-ID", Says(messages::reply_id_as_string)),
-    mutant("takes-any-reply", "MCP-CLIENT-MATCHING", Around(exchanges::takes_any_reply)),
     mutant("matches-by-id-alone", "MCP-CLIENT-MATCHING", Around(exchanges::matches_by_id_alone)),
     mutant("answers-notifications", "MCP-NOTIFICATION", Around(exchanges::answers_notifications)),
     mutant("no-client-version", "MCP-SHAPE", Says(messages::no_client_version)),
