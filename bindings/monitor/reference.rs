@@ -18,6 +18,7 @@ impl Service for Monitor {
             admin_token: text(&asked["admin_token"]),
             registration_token: text(&asked["registration_token"]),
             allow_origin: asked["allow_origin"].as_array().into_iter().flatten().filter_map(text).collect(),
+            release: asked["release"].as_str().map(str::parse).transpose().map_err(std::io::Error::other)?.unwrap_or_default(),
             strict: asked["strict"] == true,
             ..Options::default()
         };

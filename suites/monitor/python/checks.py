@@ -345,6 +345,33 @@ def c30(api: Api) -> None:
     api.discover()
 
 
+def c32(api: Api) -> None:
+    monitor = api.monitor()
+    victim = api.reader(monitor)
+    name = victim.made["subscription"]["subscriber"]
+    api.try_subscribe(monitor.showing(None), subscriber=name).refuses("UNAUTHORIZED")
+    api.pull(victim)
+
+
+def c33(api: Api) -> None:
+    if api.settings.subjects:
+        raise Skipped("it would make a dead letter of a subject given with --subjects")
+    _, first, second, subject = rivals(api)
+
+    def dies() -> bool:
+        api.claim(first, subject).has(201)
+        return api.lease(first, "reject", subject).has(200)["dead_letter"] is True
+
+    demand(any(dies() for _ in range(50)), "fifty rejects made no dead letter")
+    api.claim(second, subject).refuses("DEAD_LETTERED")
+
+
+def c34(api: Api) -> None:
+    _, worker, _, subject = rivals(api)
+    api.claim(api.worker(api.monitor()), subject).refuses("NOT_FOUND")
+    api.claim(worker, subject).has(201)
+
+
 def c17(api: Api) -> None:
     """Last, since compacting deletes the older data of every monitor."""
     (monitor, reader, numbers), token = feed(api), api.settings.admin_token
@@ -361,4 +388,5 @@ def c17(api: Api) -> None:
     api.pull(reader, f"cursor={floor}")
 
 
+OF_0_2_0 = ("C32", "C33", "C34")
 CHECKS = {"C" + name[1:]: check for name, check in list(globals().items()) if name[0] == "c" and name[1:3].isdecimal()}

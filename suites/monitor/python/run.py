@@ -1,4 +1,4 @@
-"""Runs the Monitor Protocol's 31 checks against a server, with the standard library only."""
+"""Runs the Monitor Protocol's 31 checks, or the 34 of release 0.2.0, with the standard library only."""
 
 import argparse
 import json
@@ -9,16 +9,17 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from api import NO_REPLY, Api, Failed, Settings, Skipped
-from checks import CHECKS
+from checks import CHECKS, OF_0_2_0
 
 
-def read_arguments() -> tuple[Settings, bool]:
+def read_arguments() -> tuple[Settings, argparse.Namespace]:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--base", required=True, help="the server's URL, without /mp/v0")
     parser.add_argument("--subjects", default="", help="subjects that may be claimed, as a,b,c")
     parser.add_argument("--admin-token", default=os.environ.get("PLUMBLINE_ADMIN_TOKEN"), help="lets C17 delete data")
     parser.add_argument("--registration-token", default=os.environ.get("PLUMBLINE_REGISTRATION_TOKEN"))
     parser.add_argument("--schemas", type=Path, default=Path(__file__).parent.parent / "vectors", help="a folder")
+    parser.add_argument("--release", choices=["0.1.3", "0.2.0"], default="0.1.3", help="the one that the server follows")
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()
     try:
@@ -35,7 +36,7 @@ def read_arguments() -> tuple[Settings, bool]:
         parser.error(f"--schemas must be a folder with the suite's schemas.json and codes.json: {trouble}")
     subjects = [subject.strip() for subject in given.subjects.split(",") if subject.strip()]
     tokens = (given.admin_token, given.registration_token)
-    return Settings(given.base.rstrip("/"), subjects, *tokens, definitions, statuses), given.json
+    return Settings(given.base.rstrip("/"), subjects, *tokens, definitions, statuses), given
 
 
 def attempt(check: Callable[[Api], None], settings: Settings) -> tuple[str, str]:
@@ -54,7 +55,8 @@ def attempt(check: Callable[[Api], None], settings: Settings) -> tuple[str, str]
 
 
 def main() -> int:
-    settings, as_json = read_arguments()
+    settings, given = read_arguments()
+    as_json = given.json
     # A server that never answers would otherwise cost a timeout for each check.
     _, note = attempt(CHECKS["C01"], settings)
     if NO_REPLY in note:
@@ -62,6 +64,8 @@ def main() -> int:
         return 1
     results = []
     for name, check in CHECKS.items():
+        if name in OF_0_2_0 and given.release != "0.2.0":
+            continue
         status, note = attempt(check, settings)
         results.append({"id": name, "status": status, "note": note})
         if not as_json:

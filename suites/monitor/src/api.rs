@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use plumbline::report::Kind;
 use plumbline::suite::{Stop, Subject};
-use plumbline_http::{Client, Request, Response, unique};
+use plumbline_http::{Client, Request, Response, tooling, unique};
 use serde_json::{Value, json};
 
-use crate::objects;
+use crate::{objects, rpc};
 
 /// Fails the case unless the condition holds. A baseline pins the sentence, so it names no id or time.
 macro_rules! demand {
@@ -29,6 +29,9 @@ pub(crate) const PERSON: &str = "human:conformance";
 pub(crate) const RECORD: &str = "ai.mentu.monitor.";
 /// Long enough for a deadline of one second to pass on a server whose clock counts whole seconds.
 const PATIENCE: Duration = Duration::from_millis(2500);
+const RELEASE: &str = "0.2.0";
+/// A shorter one could be in a reply by chance.
+const SHORTEST_TOKEN: usize = 12;
 const POLL: Duration = Duration::from_millis(100);
 
 pub(crate) fn fail(sentence: String) -> Stop {
@@ -68,10 +71,24 @@ pub(crate) struct Answer {
     what: String,
     pub response: Response,
     pub body: Value,
+    /// JSON-RPC has one status for every success.
+    is_rpc: bool,
 }
 
 impl Answer {
+    /// A reply of this status that has what is wanted.
+    pub fn shows(self, status: u16, wanted: &Value) -> Result<Value, Stop> {
+        let (what, body) = (self.what.clone(), self.is(status)?);
+        crate::fit::fit(&what, &body, wanted).map(|()| body)
+    }
+
+    /// A refusal with this code and these extras.
+    pub fn refuses_with(self, code: &str, extras: &Value) -> Checked {
+        crate::fit::fit(&format!("{code} for {}", self.what), &self.refuses(code)?, extras)
+    }
+
     pub fn is(self, status: u16) -> Result<Value, Stop> {
+        let status = if self.is_rpc { 200 } else { status };
         self.response.demand_status(&[status]).map_err(|stop| stop.during(&self.what))?;
         Ok(self.body)
     }
@@ -93,6 +110,10 @@ pub(crate) struct Api<'s, 'a> {
     /// Requests that undo what the check did, last first.
     undo: Vec<Request>,
     subjects_taken: usize,
+    /// Whether each request that has a JSON-RPC method goes as that.
+    pub is_rpc: bool,
+    /// The tokens that the server has given out, which no later reply may hold.
+    issued: Vec<String>,
 }
 
 impl<'s, 'a> Api<'s, 'a> {
@@ -105,18 +126,38 @@ impl<'s, 'a> Api<'s, 'a> {
             subject.option(option).into_iter().for_each(|token| options[member] = json!(token));
             options[member.to_owned()].as_str().into_iter().for_each(|token| subject.conceal(token));
         }
+        if subject.profile().is_some_and(|profile| profile.ends_with(RELEASE))
+            || subject.case().tags.iter().any(|tag| tag == RELEASE)
+        {
+            options["release"] = json!(RELEASE);
+        }
+        let is_rpc = subject.case().declared["via"] == "rpc";
         options.as_object_mut().into_iter().for_each(|options| options.retain(|_, value| !value.is_null()));
         let registration_token = options["registration_token"].as_str().map(str::to_owned);
         let client = Client::start(subject, options)?.concealing(&["token", "owner_token", "subscribe_token"]);
         if client.base().ends_with("/mp/v0") {
             return Err(Stop::unverifiable("the server's URL ends with /mp/v0; leave that out"));
         }
-        Ok(Self { client, registration_token, undo: Vec::new(), subjects_taken: 0 })
+        let mut api =
+            Self { client, registration_token, undo: Vec::new(), subjects_taken: 0, is_rpc, issued: Vec::new() };
+        if is_rpc && api.client.send(rpc::post(&rpc::call("monitors/discover", json!({})), None))?.status == 404 {
+            return Err(Stop::skip("the server does not offer the optional JSON-RPC"));
+        }
+        Ok(api)
     }
 
     pub fn send(&mut self, what: &str, request: Request) -> Result<Answer, Stop> {
-        let response = self.client.send(request)?;
-        self.read(what, response, None)
+        self.send_for(what, request, None)
+    }
+
+    fn send_for(&mut self, what: &str, request: Request, bare: Option<&str>) -> Result<Answer, Stop> {
+        let Some(call) = self.is_rpc.then(|| rpc::call_for(&request)).flatten() else {
+            let response = self.client.send(request)?;
+            return self.read(what, response, bare);
+        };
+        let response = self.client.send(call)?;
+        let response = rpc::as_rest(self.client.subject().suite(), response).map_err(|stop| stop.during(what))?;
+        Ok(Answer { is_rpc: true, ..self.read(what, response, bare)? })
     }
 
     pub fn read(&mut self, what: &str, response: Response, bare: Option<&str>) -> Result<Answer, Stop> {
@@ -124,7 +165,16 @@ impl<'s, 'a> Api<'s, 'a> {
         let suite = self.client.subject().suite();
         let body =
             response.json().and_then(|body| objects::check_reply(suite, response.status, &body, bare).map(|()| body));
-        Ok(Answer { what: what.to_owned(), body: body.map_err(|stop| stop.during(what))?, response })
+        let body = body.map_err(|stop| stop.during(what))?;
+        let made = ["token", "owner_token", "subscribe_token"].into_iter().filter_map(|name| body[name].as_str());
+        let (earlier, made) = (self.issued.len(), made.filter(|token| token.len() >= SHORTEST_TOKEN));
+        self.issued.extend(made.map(str::to_owned));
+        let is_shown_again =
+            |(at, token): (usize, &String)| response.text.matches(token.as_str()).count() > usize::from(at >= earlier);
+        if self.issued.iter().enumerate().any(is_shown_again) {
+            return Err(Stop::fail(Kind::Leak, format!("{what}: the reply holds a token that was shown before")));
+        }
+        Ok(Answer { what: what.to_owned(), body, response, is_rpc: false })
     }
 
     pub fn post(&mut self, to: &Handle, action: &str, body: Value) -> Result<Answer, Stop> {
@@ -162,9 +212,8 @@ impl<'s, 'a> Api<'s, 'a> {
 
     /// A monitor, or with the action `state` its state.
     pub fn get(&mut self, monitor: &Handle, action: &str) -> Result<Answer, Stop> {
-        let (response, kind) =
-            (self.client.send(monitor.request("GET", action))?, if action.is_empty() { "monitor" } else { action });
-        self.read(&format!("get the {kind}"), response, Some(kind))
+        let kind = if action.is_empty() { "monitor" } else { action };
+        self.send_for(&format!("get the {kind}"), monitor.request("GET", action), Some(kind))
     }
 
     /// Shows the monitor's token, if the handle has one.
@@ -246,6 +295,13 @@ impl<'s, 'a> Api<'s, 'a> {
         Ok(of_type.map(|record| record["data"]["payload"].clone()).collect())
     }
 
+    /// The server's own record with this number.
+    pub fn record(&mut self, witness: &Handle, number: &Value) -> Result<Value, Stop> {
+        let found =
+            self.pull(witness, "limit=200")?.observations.into_iter().find(|record| *number == self::number(record));
+        found.ok_or_else(|| fail("no record has the number that a reply gave as its own".into()))
+    }
+
     /// A subject to claim: the user's next, or else a new one. Release 0.2.0 demands that it be published first.
     pub fn lease_subject(&mut self, monitor: &Handle) -> Result<String, Stop> {
         let given =
@@ -274,6 +330,15 @@ impl<'s, 'a> Api<'s, 'a> {
             &format!("leases/{action}"),
             json!({ "subject": subject, "outcome": "done", "reason": "conformance" }),
         )
+    }
+
+    /// Sends a request in a moment, while the check waits on another. It is no evidence.
+    pub fn soon(&self, mut request: Request) -> std::thread::JoinHandle<()> {
+        request.url.insert_str(0, self.client.base());
+        std::thread::spawn(move || {
+            std::thread::sleep(2 * POLL);
+            tooling::send(&request, tooling::Limits { timeout: PATIENCE, bytes: 1 << 20 }, None);
+        })
     }
 
     /// Waits out a deadline of one second that has just been set, and says whether `happened` came to hold.
@@ -337,7 +402,7 @@ pub(crate) fn handle(answer: Answer, collection: &'static str, object: &str, tok
     Ok(Handle { id: id.to_owned(), token: Some(token.to_owned()), collection, made })
 }
 
-fn changed(mut usual: Value, changes: Value) -> Value {
+pub(crate) fn changed(mut usual: Value, changes: Value) -> Value {
     if let (Some(members), Value::Object(changes)) = (usual.as_object_mut(), changes) {
         members.extend(changes);
         members.retain(|_, value| !value.is_null());

@@ -2,12 +2,15 @@
 //!
 //! A [`Service`](plumbline::Service) starts a server for each case. With the matching capability it
 //! is asked for the options `admin_token`, `registration_token`, `allow_origin` and `state`; the
-//! profile `strict` adds `strict`.
+//! strict checks add `strict`, and those of release 0.2.0 `release`.
 
 #[macro_use]
 mod api;
 mod checks;
+mod fit;
 mod objects;
+mod rpc;
+mod stream;
 
 use plumbline::suite::{LoadedSuite, Options, SuiteOption};
 use plumbline::{Error, Suite};

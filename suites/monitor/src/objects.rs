@@ -34,13 +34,20 @@ pub(crate) fn check(suite: &LoadedSuite, kind: &str, object: &Value) -> Result<(
         .map_err(|fault| crate::api::fail(format!("the {kind} breaks its schema: {fault}")))
 }
 
+pub(crate) fn status_of(suite: &LoadedSuite, code: &Value) -> Result<Option<u16>, Stop> {
+    let statuses: BTreeMap<String, u16> = serde_json::from_slice(suite.file("codes.json").unwrap_or_default())?;
+    Ok(code.as_str().and_then(|code| statuses.get(code)).copied())
+}
+
 /// `bare` is the kind of a reply that is itself one object.
 pub(crate) fn check_reply(suite: &LoadedSuite, status: u16, body: &Value, bare: Option<&str>) -> Result<(), Stop> {
     if status >= 400 {
         check(suite, "error", body)?;
-        let statuses: BTreeMap<String, u16> = serde_json::from_slice(suite.file("codes.json").unwrap_or_default())?;
-        let due = body["code"].as_str().and_then(|code| statuses.get(code));
-        demand!(due == Some(&status), "the code {} came with the status {status}", body["code"]);
+        demand!(
+            status_of(suite, &body["code"])? == Some(status),
+            "the code {} came with the status {status}",
+            body["code"]
+        );
         return Ok(());
     }
     bare.iter().try_for_each(|kind| check(suite, kind, body))?;

@@ -66,20 +66,22 @@ pub(super) fn default_grant(subject: &mut Subject<'_>) -> Checked {
 }
 
 /// Compacting up to 0 deletes nothing, should the route be open after all.
+pub(super) fn admin_refuses(api: &mut Api<'_, '_>, token: Option<&str>, allowed: &[u16]) -> Checked {
+    let compact = request("POST", "/admin/compact", token).json(&json!({ "upto_seq": 0 }));
+    api.send("compact", compact)?
+        .response
+        .demand_status(allowed)
+        .map_err(|stop| stop.during("compact, as a stranger"))?;
+    let snapshot = api.client.send(request("GET", "/admin/snapshot", token))?;
+    snapshot.demand_status(allowed).map_err(|stop| stop.during("snapshot, as a stranger"))?;
+    api.read("snapshot", snapshot, None).map(drop)
+}
+
 fn refuses_strangers(api: &mut Api<'_, '_>, allowed: &[u16]) -> Checked {
     let monitor = api.monitor(json!({}))?;
-    for token in [None, Some("not-the-token"), monitor.token.as_deref()] {
-        let compact = request("POST", "/admin/compact", token).json(&json!({ "upto_seq": 0 }));
-        api.send("compact", compact)?
-            .response
-            .demand_status(allowed)
-            .map_err(|stop| stop.during("compact, as a stranger"))?;
-        api.client
-            .send(request("GET", "/admin/snapshot", token))?
-            .demand_status(allowed)
-            .map_err(|stop| stop.during("snapshot, as a stranger"))?;
-    }
-    Ok(())
+    [None, Some("not-the-token"), monitor.token.as_deref()]
+        .into_iter()
+        .try_for_each(|token| admin_refuses(api, token, allowed))
 }
 
 pub(super) fn admin_is_closed(subject: &mut Subject<'_>) -> Checked {
@@ -98,14 +100,14 @@ fn is_listed(api: &mut Api<'_, '_>, monitor: &Handle) -> Result<bool, Stop> {
     Ok(listed["monitors"].as_array().is_some_and(|monitors| monitors.iter().any(|found| found["id"] == monitor.id)))
 }
 
-fn is_hidden(api: &mut Api<'_, '_>, monitor: &Handle) -> Checked {
+pub(super) fn is_hidden(api: &mut Api<'_, '_>, monitor: &Handle) -> Checked {
     demand!(!is_listed(api, monitor)?, "the monitor is listed for one who may not see it");
     api.get(monitor, "")?.refuses("NOT_FOUND")?;
     api.get(monitor, "state")?.refuses("NOT_FOUND")?;
     api.try_subscribe(monitor, json!({}))?.refuses("NOT_FOUND").map(drop)
 }
 
-fn is_open(api: &mut Api<'_, '_>, monitor: &Handle) -> Checked {
+pub(super) fn is_open(api: &mut Api<'_, '_>, monitor: &Handle) -> Checked {
     demand!(is_listed(api, monitor)?, "the monitor is not listed for one who may see it");
     api.get(monitor, "")?.is(200)?;
     api.get(monitor, "state")?.is(200)?;

@@ -192,3 +192,106 @@ pub(super) fn lag(subject: &mut Subject<'_>) -> Checked {
     demand!(api.pull(&reader, "")?.lag == 2, "`lag` does not count from the committed cursor");
     Ok(())
 }
+
+pub(super) fn woken(subject: &mut Subject<'_>) -> Checked {
+    const PROMPT: Duration = Duration::from_secs(4);
+    let api = &mut Api::new(subject)?;
+    let (monitor, reader, numbers) = feed(api)?;
+    let began = Instant::now();
+    demand!(
+        api.pull(&reader, "wait=5")?.numbers() == numbers && began.elapsed() < PROMPT,
+        "a pull waited, though it had something to give"
+    );
+    api.ack(&reader, numbers[2] + 1)?.is(200)?;
+    let (began, _other) = (Instant::now(), api.soon(publication(&monitor, json!({ "type": CONTRADICTION }))));
+    demand!(
+        api.pull(&reader, "wait=1")?.observations.is_empty() && began.elapsed() > Duration::from_millis(800),
+        "what the filter leaves out ended a wait"
+    );
+    let (began, _wanted) = (Instant::now(), api.soon(publication(&monitor, json!({}))));
+    let page = api.pull(&reader, "wait=5")?;
+    demand!(
+        page.numbers() == [page.head] && began.elapsed() < PROMPT,
+        "a waiting pull did not leave as soon as something matched"
+    );
+    Ok(())
+}
+
+pub(super) fn page_sizes(subject: &mut Subject<'_>) -> Checked {
+    const MOST_PUBLISHED: u64 = 500;
+    let api = &mut Api::new(subject)?;
+    let limits = api.discover()?["limits"].take();
+    let Some((usual, most)) = limits["default_limit"]
+        .as_u64()
+        .zip(limits["max_limit"].as_u64())
+        .filter(|(usual, most)| usual <= most && *most < MOST_PUBLISHED)
+    else {
+        return Err(Stop::skip(format!("discovery gives no limits of a page under {MOST_PUBLISHED}")));
+    };
+    let monitor = api.monitor(json!({}))?;
+    let (reader, numbers) = (api.reader(&monitor, &[READING])?, api.readings(&monitor, most + 1)?);
+    for (what, query, size) in
+        [("no limit", String::new(), usual), ("too high a limit", format!("limit={}", most + 1), most)]
+    {
+        let page = api.pull(&reader, &query)?;
+        demand!(
+            page.numbers() == numbers[..size as usize] && page.lag == most + 1,
+            "a pull with {what} did not give the page that discovery promises, and the whole lag"
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn cursor_table(subject: &mut Subject<'_>) -> Checked {
+    let api = &mut Api::new(subject)?;
+    let (monitor, reader, numbers) = feed(api)?;
+    let flags =
+        |page: crate::api::Page| page.observations.iter().map(|event| event["redelivered"] == true).collect::<Vec<_>>();
+    let replayed = api.pull(&reader, &format!("cursor={}&limit=2", numbers[0]))?;
+    demand!(
+        replayed.numbers() == numbers[..2] && replayed.next == numbers[1] + 1,
+        "a replay did not honour its `limit`, or has the wrong `next`"
+    );
+    demand!(flags(api.pull(&reader, "limit=1")?) == [false], "a replay counted as a delivery");
+    demand!(
+        flags(api.pull(&reader, "")?) == [true, false, false],
+        "`redelivered` does not mark just what a short pull gave"
+    );
+    let sibling = api.reader(&monitor, &[READING])?;
+    demand!(flags(api.pull(&sibling, "")?) == [false; 3], "a delivery to one subscription is flagged for another");
+    for action in ["ack", "seek"] {
+        for cursor in
+            [json!("abc"), json!("1e3"), json!(""), json!(1.5), json!(-1), json!(true), json!([1]), json!(null)]
+        {
+            api.post(&reader, action, json!({ "cursor": cursor, "reason": "conformance" }))?.refuses("INVALID")?;
+        }
+    }
+    for cursor in ["1.5", "-1", "1x"] {
+        api.try_pull(&reader, &format!("cursor={cursor}"))?.refuses("INVALID")?;
+    }
+    api.post(&reader, "ack", json!({ "cursor": numbers[1].to_string() }))?
+        .shows(200, &json!({ "cursor": numbers[1] }))?;
+    api.ack(&reader, 0)?.refuses("CURSOR_BACKWARDS")?;
+    api.post(&reader, "seek", json!({ "cursor": numbers[0], "reason": "" }))?.refuses("INVALID")?;
+    api.post(&reader, "seek", json!({ "cursor": numbers[2] }))?.refuses("INVALID")?;
+    demand!(api.pull(&sibling, "")?.cursor == 0, "one subscription's ack moved another's cursor");
+    let other = api.monitor(json!({}))?;
+    for action in ["ack", "seek"] {
+        let (head, _) = (api.pull(&reader, "")?.head, api.readings(&other, 2)?);
+        api.post(&reader, action, json!({ "cursor": head + 1000, "reason": "conformance" }))?
+            .shows(200, &json!({ "cursor": head + 1 }))?;
+        let next = api.readings(&monitor, 1)?;
+        demand!(
+            api.pull(&reader, "")?.numbers() == next,
+            "after too high a cursor in a {action}, an observation was lost"
+        );
+    }
+    api.post(&reader, "seek", json!({ "cursor": numbers[2], "reason": "conformance" }))?.is(200)?;
+    demand!(flags(api.pull(&reader, "")?) == [true; 3], "what comes again after a seek is not flagged");
+    let (head, _) = (api.pull(&reader, "")?.head, api.readings(&other, 2)?);
+    api.try_subscribe(&monitor, json!({ "from": "head" }))?
+        .shows(201, &json!({ "subscription": { "cursor": head + 1 } }))?;
+    api.post(&monitor, "pause", json!({}))?.is(200)?;
+    demand!(api.pull(&reader, "")?.observations.len() == 3, "a paused monitor's log cannot be read");
+    Ok(())
+}

@@ -110,7 +110,7 @@ fn is_at_the_top(event: &Value) -> bool {
 }
 
 /// A server may refuse the claim, or store the observation without it.
-fn does_not_climb(api: &mut Api<'_, '_>, monitor: &Handle, what: &str, claim: Value) -> Checked {
+pub(super) fn does_not_climb(api: &mut Api<'_, '_>, monitor: &Handle, what: &str, claim: Value) -> Checked {
     let answer = api.try_publish(monitor, claim)?;
     if answer.response.status < 400 {
         let event = &answer.is(201)?["observation"];

@@ -4,7 +4,7 @@ use plumbline::suite::{Stop, Subject};
 use serde_json::json;
 
 use super::cursors::feed;
-use crate::api::{Api, Checked, request};
+use crate::api::{Api, Checked, changed, request};
 
 pub(super) fn compact(api: &mut Api<'_, '_>, token: &str, up_to: u64) -> Checked {
     let answer =
@@ -17,7 +17,7 @@ pub(super) fn compact(api: &mut Api<'_, '_>, token: &str, up_to: u64) -> Checked
 }
 
 /// The admin token, if compacting can harm no other check.
-fn leave_to_compact<'a>(subject: &Subject<'a>) -> Result<&'a str, &'static str> {
+pub(super) fn leave_to_compact<'a>(subject: &Subject<'a>) -> Result<&'a str, &'static str> {
     match subject.option("admin-token") {
         None => Err("no --admin-token was given"),
         Some(_) if subject.shares_server() && subject.is_sharded() => Err("other shards may be using it"),
@@ -53,4 +53,33 @@ pub(super) fn committed_cursor_expires(subject: &mut Subject<'_>) -> Checked {
     api.ack(&reader, numbers[0])?.is(200)?;
     compact(api, token, numbers[1])?;
     api.try_pull(&reader, "")?.refuses("CURSOR_EXPIRED").map(drop)
+}
+
+pub(super) fn floor_everywhere(subject: &mut Subject<'_>) -> Checked {
+    let token =
+        leave_to_compact(subject).map_err(|why| Stop::skip(format!("the server was not compacted, since {why}")))?;
+    let api = &mut Api::new(subject)?;
+    let ((_, earlier, gone), (monitor, reader, numbers)) = (feed(api)?, feed(api)?);
+    api.ack(&reader, numbers[2])?.is(200)?;
+    compact(api, token, numbers[0])?;
+    let floor = json!({ "retention_floor": numbers[0] + 1 });
+    let lower = request("POST", "/admin/compact", Some(token)).json(&json!({ "upto_seq": gone[0] }));
+    api.send("compacting less far", lower)?.shows(200, &changed(floor.clone(), json!({ "compacted": 0 })))?;
+    api.try_pull(&reader, "")?.shows(200, &floor)?;
+    api.get(&monitor, "state")?.shows(200, &floor)?;
+    api.send("discover", request("GET", "/discover", None))?.shows(200, &json!({ "limits": floor }))?;
+    let extras = changed(
+        floor.clone(),
+        json!({ "requested": numbers[0], "relist": format!("monitors/state?id={}", monitor.id) }),
+    );
+    api.try_pull(&reader, &format!("cursor={}", numbers[0]))?.refuses_with("CURSOR_EXPIRED", &extras)?;
+    api.try_pull(&earlier, &format!("cursor={}", gone[2]))?.refuses("CURSOR_EXPIRED")?;
+    let seek = |cursor: u64| json!({ "cursor": cursor, "reason": "conformance" });
+    api.post(&reader, "seek", seek(numbers[0]))?.refuses_with("CURSOR_EXPIRED", &floor)?;
+    api.post(&reader, "seek", seek(numbers[0] + 1))?.is(200)?;
+    demand!(api.pull(&reader, "")?.numbers() == numbers[1..], "compacting took more than it was asked to");
+    let head = api.pull(&reader, "")?.head;
+    compact(api, token, head)?;
+    demand!(api.readings(&monitor, 1)?[0] > head, "numbers were used again after compacting");
+    Ok(())
 }

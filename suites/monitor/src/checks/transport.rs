@@ -1,11 +1,9 @@
-//! Discovery, errors, origins, limits and the event stream.
+//! Discovery, errors, origins and limits.
 
 use plumbline::suite::{Stop, Subject};
-use plumbline_http::events;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::api::{Api, Checked, READING, publication, request};
-use crate::objects;
+use crate::api::{Api, Checked, request};
 
 const ALLOWED_ORIGIN: &str = "https://allowed.invalid";
 const BODY_CAP: usize = 1 << 20;
@@ -78,8 +76,14 @@ pub(super) fn foreign_host(subject: &mut Subject<'_>) -> Checked {
     if !["localhost", "127.0.0.1", "[::1]"].iter().any(|name| host == *name || host.starts_with(&format!("{name}:"))) {
         return Err(Stop::skip("the rule is for a server on loopback"));
     }
-    api.send("a foreign Host", request("GET", "/discover", None).header("host", "conformance.invalid"))?
-        .refuses("ORIGIN_REFUSED")?;
+    for name in
+        ["conformance.invalid", "localhost.conformance.invalid", "127.0.0.1.conformance.invalid:80", "notlocalhost"]
+    {
+        for (method, path) in [("GET", "/discover"), ("POST", "/subscriptions")] {
+            api.send("a foreign Host", request(method, path, None).header("host", name))?.refuses("ORIGIN_REFUSED")?;
+        }
+    }
+    api.send("the Host localhost", request("GET", "/discover", None).header("host", "localhost:8130"))?.is(200)?;
     api.discover().map(drop)
 }
 
@@ -90,36 +94,8 @@ pub(super) fn oversized_body(subject: &mut Subject<'_>) -> Checked {
     api.publish(&monitor, of_size(4096))?;
     let refusal = api.try_publish(&monitor, of_size(BODY_CAP))?.refuses("TOO_LARGE")?;
     demand!(refusal["limit_bytes"].is_u64(), "the refusal has no `limit_bytes`");
-    Ok(())
-}
-
-pub(super) fn stream(subject: &mut Subject<'_>) -> Checked {
-    let api = &mut Api::new(subject)?;
-    if api.discover()?["capabilities"]["feeds"]["sse"] != true {
-        return Err(Stop::skip("the server does not offer the optional event stream"));
-    }
-    let monitor = api.monitor(json!({}))?;
-    let (reader, published) = (api.reader(&monitor, &[READING])?, api.readings(&monitor, 3)?);
-    let observations =
-        |heard: &str| events(heard).into_iter().filter(|event| event.name == "observation").collect::<Vec<_>>();
-    let resume = reader
-        .request("GET", "stream")
-        .header("accept", "text/event-stream")
-        .header("last-event-id", published[0].to_string());
-    let (has_begun, has_all) =
-        (|heard: &str| !observations(heard).is_empty(), |heard: &str| observations(heard).len() >= 3);
-    let response = api.client.listen(resume, (&has_begun, publication(&monitor, json!({}))), &has_all)?;
-    response.demand_status(&[200]).map_err(|stop| stop.during("stream"))?;
-
-    let mut numbers = Vec::new();
-    for event in observations(&response.text) {
-        let observation: Value = serde_json::from_str(&event.data).unwrap_or_default();
-        objects::check(api.client.subject().suite(), "observation", &observation)?;
-        demand!(event.id.as_deref() == observation["id"].as_str(), "an event's id is not its observation's");
-        numbers.push(crate::api::number(&observation));
-    }
-    demand!(numbers.starts_with(&published[1..]), "the stream does not resume just after Last-Event-ID");
-    demand!(numbers.len() > 2, "the stream did not carry what was published while it was open");
-    demand!(api.pull(&reader, "")?.numbers().starts_with(&published), "the stream moved the committed cursor");
-    Ok(())
+    let large = |path| request("POST", path, None).json(&of_size(BODY_CAP));
+    ["/monitors", "/subscriptions", "/rpc"]
+        .into_iter()
+        .try_for_each(|path| api.send(path, large(path))?.refuses("TOO_LARGE").map(drop))
 }

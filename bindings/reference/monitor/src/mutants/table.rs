@@ -13,7 +13,7 @@ const fn row(breaks: &'static str, name: &'static str, flaw: Flaw) -> Mutant {
 /// Every mutant, in order of the statement that it breaks.
 ///
 /// Some show only with a flag: `--allow-admin` for MP-006 and for a compaction under MP-048 or MP-084,
-/// `--allow-origin` for MP-008, `--state` with a restart for MP-050, and `--release 0.2.0` for MP-081 to MP-085.
+/// `--allow-origin` for MP-008, `--state` with a restart for MP-050, and `--release 0.2.0` for MP-081 to MP-084.
 pub const MUTANTS: &[Mutant] = &[
     row("MP-001", "discovery-lacks-ttl", Layer(shapes::discovery_lacks_ttl)),
     row("MP-002", "monitor-version-is-a-string", Layer(shapes::monitor_version_is_a_string)),
@@ -133,8 +133,8 @@ pub const MUTANTS: &[Mutant] = &[
     row("MP-082", "dead-letter-is-not-final", Layer(release::dead_letter_is_not_final)),
     row("MP-083", "claims-unpublished-subjects", Layer(release::claims_unpublished_subjects)),
     row("MP-084", "compaction-forgets-subjects", Layer(release::compaction_forgets_subjects)),
-    row("MP-085", "holder-gets-a-strangers-grant", Layer(release::holder_gets_a_strangers_grant)),
-    row("MP-JSON-RPC", "rpc-needs-no-token", Layer(rpc::needs_no_token)),
-    row("MP-JSON-RPC", "rpc-ignores-bearer", Layer(rpc::ignores_bearer)),
-    row("MP-JSON-RPC", "rpc-errors-share-one-number", Layer(rpc::errors_share_one_number)),
+    row("MP-081", "holder-gets-a-strangers-grant", Layer(release::holder_gets_a_strangers_grant)),
+    row("MP-079", "rpc-needs-no-token", Layer(rpc::needs_no_token)),
+    row("MP-079", "rpc-ignores-bearer", Layer(rpc::ignores_bearer)),
+    row("MP-079", "rpc-errors-share-one-number", Layer(rpc::errors_share_one_number)),
 ];

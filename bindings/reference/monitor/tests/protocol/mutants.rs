@@ -33,10 +33,9 @@ fn every_mutant_has_a_witness() {
 
 #[test]
 fn every_statement_that_the_reference_can_meet_has_a_mutant() {
-    let unmet_or_untestable = [25, 49, 76, 77, 79, 80];
-    let statements = (1..=85).filter(|number| !unmet_or_untestable.contains(number));
-    let expected: BTreeSet<_> =
-        statements.map(|number| format!("MP-{number:03}")).chain(["MP-JSON-RPC".into()]).collect();
+    let unmet_or_untestable = [25, 49, 76, 77, 80];
+    let statements = (1..=84).filter(|number| !unmet_or_untestable.contains(number));
+    let expected: BTreeSet<_> = statements.map(|number| format!("MP-{number:03}")).collect();
     assert_eq!(MUTANTS.iter().map(|mutant| mutant.breaks.to_owned()).collect::<BTreeSet<_>>(), expected);
 }
 
