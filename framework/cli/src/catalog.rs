@@ -41,6 +41,13 @@ impl Catalog {
             .collect()
     }
 
+    /// Whether a word of the command line names a suite that has this option.
+    pub fn declares(&self, word: &str, option: &str) -> bool {
+        let folder = Path::new(word).file_name().and_then(|name| self.bundled(name.to_str()?).ok());
+        let suite = folder.or_else(|| Path::new(word).exists().then_some(&FOLDER));
+        suite.is_some_and(|suite| suite.declared_options().iter().any(|declared| declared.name == option))
+    }
+
     pub fn bundled(&self, name: &str) -> Result<&'static Suite, Error> {
         self.suites
             .iter()

@@ -169,6 +169,18 @@ impl History {
         Self { entries, files: Vec::new() }
     }
 
+    /// Its entries, with those of a report that it may not hold yet.
+    pub fn entries_with(&self, report: &Report) -> Vec<Entry> {
+        Self::new(self.entries.iter().cloned().chain(report.runs.iter().map(Entry::of)).collect()).entries
+    }
+
+    /// The runs of its latest stored reports, each with the id of its entry.
+    pub fn stored_runs(&self, most: usize) -> Result<Vec<(String, Run)>, Error> {
+        let files = self.files.iter().rev().filter(|file| !file.ends_with(INDEX)).take(most);
+        let reports = files.map(|file| Report::read(file)).collect::<Result<Vec<_>, _>>()?;
+        Ok(reports.into_iter().flat_map(|report| report.runs).map(|run| (Entry::of(&run).id, run)).collect())
+    }
+
     /// One GET, with no redirect. A 404 is an empty history.
     pub fn fetch(url: &str) -> Result<Self, Error> {
         check_base(url)?;

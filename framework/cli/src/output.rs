@@ -56,14 +56,15 @@ pub fn finish() -> Result<(), plumbline::Error> {
     LOST.get().map(lost).map_or(Ok(()), Err)
 }
 
-/// Prints aligned columns under a heading row. A column of numbers is set to the right.
+/// Prints aligned columns under a heading row. A column of numbers is set to the right, and an empty one is left out.
 pub fn table<const N: usize>(heading: [&str; N], rows: &[[String; N]]) {
     let width = |cell: &str| strip_str(cell).to_string().chars().count();
     let widths: [usize; N] =
         std::array::from_fn(|at| rows.iter().map(|row| width(&row[at])).fold(width(heading[at]), usize::max));
     let numeric = |at: usize| rows.iter().all(|row| row[at].bytes().all(|byte| byte.is_ascii_digit()));
     for row in [heading.map(|title| paint(BOLD, title))].iter().chain(rows) {
-        let cells = row.iter().enumerate().map(|(at, cell)| {
+        let is_used = |at: usize| rows.is_empty() || rows.iter().any(|row| !row[at].is_empty());
+        let cells = row.iter().enumerate().filter(|(at, _)| is_used(*at)).map(|(at, cell)| {
             let padding = " ".repeat(widths[at] - width(cell));
             if numeric(at) { format!("{padding}{cell}") } else { format!("{cell}{padding}") }
         });

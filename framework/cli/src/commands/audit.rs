@@ -13,12 +13,9 @@ use crate::catalog::Catalog;
 use crate::{arguments, output};
 
 pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode> {
-    let suite = catalog.load(&arguments.suite, &arguments.corpus.options())?;
+    let suite = catalog.load(&arguments.suite, &arguments.loading.options())?;
     if arguments.json {
         output::reserve_stdout();
-    }
-    if let Some(only) = &arguments.wire {
-        return wire(catalog, &suite, arguments, only);
     }
     let audit = perform(catalog, &suite, arguments)?;
     if audit.unbroken.verdict == Verdict::Pass {
@@ -64,7 +61,7 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
     if arguments.json {
         let (name, unbroken) = (&suite.definition().name, audit.unbroken.verdict);
         output::json(
-            &json!({ "suite": name, "verdict": verdict, "unbroken": unbroken, "mutants": audit.mutants, "variants": audit.variants, "without_mutant": audit.without_mutant }),
+            &json!({ "suite": name, "version": suite.definition().version, "digest": suite.digest(), "verdict": verdict, "unbroken": unbroken, "mutants": audit.mutants, "variants": audit.variants, "without_mutant": audit.without_mutant }),
         );
     }
     Ok(super::exit_code(audit.passed()))
@@ -82,7 +79,7 @@ pub fn perform(catalog: &Catalog, suite: &LoadedSuite, arguments: &arguments::Au
     Ok(audit)
 }
 
-fn tell_if_stopped(unbroken: &Run) {
+pub fn tell_if_stopped(unbroken: &Run) {
     if unbroken.verdict != Verdict::Pass {
         crate::render::print_cases(unbroken, false);
         say!("{}", tooling::summary(unbroken));
@@ -91,39 +88,6 @@ fn tell_if_stopped(unbroken: &Run) {
             paint(BAD, "stopped:")
         );
     }
-}
-
-fn wire(catalog: &Catalog, suite: &LoadedSuite, arguments: &arguments::Audit, only: &[String]) -> Result<ExitCode> {
-    let (unbroken, bar) = (arguments.way_in.target(catalog, suite)?, output::progress("changes".to_owned(), 0));
-    let audit = tooling::audit_wire(suite, &unbroken, only, &arguments.engine.settings(), &|all| {
-        bar.set_length(all as u64);
-        bar.inc(1);
-    })?;
-    drop(bar);
-    tell_if_stopped(&audit.unbroken);
-    for (route, changes) in &audit.survivors {
-        say!("{} {}", paint(BAD, "SURVIVED"), line(route));
-        changes.iter().for_each(|change| say!("  {}", line(change)));
-    }
-    if let Some((route, changes)) = audit.survivors.first_key_value() {
-        let waiver = json!({ "check": "wire", "only": format!("{route} {}", changes[0]), "reason": "why" });
-        say!("add a case that fails each, or a waiver in suite.json such as {}", line(&waiver.to_string()));
-    }
-    for glob in &audit.idle_waivers {
-        say!("{} the waiver `{}` matches no change; correct or remove it", paint(BAD, "idle:"), line(glob));
-    }
-    let (name, verdict) = (&suite.definition().name, if audit.passed() { Verdict::Pass } else { Verdict::Fail });
-    let (waived, survived): (usize, usize) =
-        (audit.waived.values().sum(), audit.survivors.values().map(Vec::len).sum());
-    let (all, caught) = (count(audit.caught + waived + survived, "change"), audit.caught);
-    say!(
-        "wire audit of {name}: {}. {all}: {caught} caught, {waived} waived, {survived} survived",
-        tooling::verdict(verdict)
-    );
-    if arguments.json {
-        output::json(&json!({ "suite": name, "verdict": verdict, "unbroken": audit.unbroken.verdict, "wire": audit }));
-    }
-    Ok(super::exit_code(audit.passed()))
 }
 
 fn row(mutant: &Audited) -> [String; 3] {

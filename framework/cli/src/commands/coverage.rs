@@ -24,7 +24,7 @@ struct Covered<'a> {
 }
 
 pub fn coverage(catalog: &Catalog, arguments: &arguments::Audit, with_audit: bool, verbose: bool) -> Result<()> {
-    let suite = catalog.load(&arguments.suite, &arguments.corpus.options())?;
+    let suite = catalog.load(&arguments.suite, &arguments.loading.options())?;
     if arguments.json {
         output::reserve_stdout();
     }

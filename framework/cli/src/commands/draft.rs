@@ -11,6 +11,7 @@ use plumbline::tooling::markdown::{self, fenced, text};
 use crate::{arguments, output};
 
 const EXCERPT_CHARACTERS: usize = 6000;
+const NOT_LOOKED_UP: &str = "not looked up; --checkout DIR gives that of a Git checkout";
 
 pub fn draft(arguments: &arguments::Draft) -> Result<()> {
     let report = Report::read(&arguments.input)?;
@@ -30,11 +31,16 @@ pub fn draft(arguments: &arguments::Draft) -> Result<()> {
         .join(", ");
     let when = if run.replayed { "Recorded (this is a replay)" } else { "Observed" };
     let about = [
+        ("Title", run.clauses_of(case).next().map(|clause| clause.text.clone()).unwrap_or_default()),
         ("Implementation", run.binding.title()),
         (when, run.started.clone()),
         ("Suite", format!("{} {}, digest {}", run.suite.name, run.suite.version, run.suite.digest)),
         ("Spec", spec),
-        ("Source revision", revision(arguments.checkout.as_deref())),
+        ("Source revision", arguments.checkout.as_deref().map_or_else(|| NOT_LOOKED_UP.to_owned(), revision)),
+        (
+            "Head of the tracker, which is not the source",
+            arguments.tracker.as_deref().map(revision).unwrap_or_default(),
+        ),
     ];
     let about: String = about
         .iter()
@@ -58,7 +64,12 @@ pub fn draft(arguments: &arguments::Draft) -> Result<()> {
     let unidentified = reasons
         .map(|(name, why)| format!("- The service's {}: {}.\n", text(name), text(why.as_str().unwrap_or_default())));
     let always = "- The cause.\n- Which revision was running. A checkout's revision does not identify a deployment.\n";
-    parts.push(format!("## Unknown\n\n{always}{}", unidentified.collect::<String>()));
+    let network = if run.evidence.is_empty() {
+        ""
+    } else {
+        "- Which network or deployment answered, beyond what its replies above say.\n"
+    };
+    parts.push(format!("## Unknown\n\n{always}{network}{}", unidentified.collect::<String>()));
     output::data(parts.join("\n").as_bytes());
     Ok(())
 }
@@ -108,10 +119,7 @@ fn confirm(run: &Run, case: &CaseResult) -> Result<(), String> {
     }
 }
 
-fn revision(checkout: Option<&Path>) -> String {
-    let Some(checkout) = checkout else {
-        return "not looked up; --checkout DIR gives that of a Git checkout".to_owned();
-    };
+fn revision(checkout: &Path) -> String {
     match Command::new("git")
         .arg("-C")
         .arg(checkout)

@@ -23,7 +23,7 @@ const BYTES_SHOWN: usize = 200;
 pub fn explore(catalog: &Catalog, arguments: &Explore) -> Result<ExitCode> {
     let suite = catalog.load(&arguments.suite, &arguments.corpus.options())?;
     let targets = targets(catalog, &suite, arguments)?;
-    let file = arguments.json.as_deref().filter(|file| !tooling::is_stdout(file));
+    let file = arguments.json.as_deref().filter(|file| *file != Path::new("-") && !tooling::is_stdout(file));
     file.map(tooling::check_writable).transpose()?;
     let drafts = arguments.drafts.as_deref();
     drafts.map(|folder| tooling::check_writable(&folder.join("draft.json"))).transpose()?;

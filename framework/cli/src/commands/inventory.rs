@@ -1,6 +1,6 @@
 //! `plumbline coverage --sources`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,21 +10,20 @@ use plumbline::tooling::{GOOD, count, paint};
 use serde_json::json;
 
 use crate::catalog::Catalog;
-use crate::sources::Sources;
+use crate::sources::{Mapped, Sources};
 use crate::{arguments, output};
 
 const TEXT_SHOWN: usize = 100;
 
 pub fn inventory(catalog: &Catalog, arguments: &arguments::Audit, folder: &Path, page: Option<&str>) -> Result<()> {
-    let (suite, mut sources) = (catalog.load(&arguments.suite, &arguments.corpus.options())?, Sources::read(folder)?);
+    let (suite, mut sources) = (catalog.load(&arguments.suite, &arguments.loading.options())?, Sources::read(folder)?);
     if let Some(id) = page {
         let ids: Vec<_> = sources.documents.iter().map(|document| document.id.clone()).collect();
         sources.documents.retain(|document| document.id == id);
         sources.documents.first().ok_or_else(|| Error::unknown("page", id, ids))?;
     }
     let clauses = &suite.definition().clauses;
-    let (pages, blocks): (_, Vec<_>) =
-        (sources.pages(clauses), sources.documents.iter().flat_map(|document| document.mapped(clauses)).collect());
+    let (pages, blocks) = sources.inventory(clauses);
     let lost: BTreeMap<_, _> = sources.lost_quotes(clauses).into_iter().collect();
     if arguments.json {
         output::json(&json!({ "suite": suite.definition().name, "pages": pages, "blocks": blocks, "lost": lost }));
@@ -32,7 +31,7 @@ pub fn inventory(catalog: &Catalog, arguments: &arguments::Audit, folder: &Path,
     }
     if page.is_some() {
         let rows = blocks.iter().map(|mapped| {
-            let standing = mapped.boundary.map_or_else(|| paint(GOOD, line(&mapped.checks.join(", "))), str::to_owned);
+            let standing = reason(mapped).unwrap_or_else(|| paint(GOOD, line(&mapped.checks.join(", "))));
             [
                 line(&mapped.block.id).into_owned(),
                 standing,
@@ -44,25 +43,35 @@ pub fn inventory(catalog: &Catalog, arguments: &arguments::Audit, folder: &Path,
         let rows = pages.iter().map(|page| {
             [
                 line(page.id).into_owned(),
+                page.claims.len().to_string(),
                 page.mapped.to_string(),
                 page.blocks.to_string(),
                 line(page.title).into_owned(),
             ]
         });
-        output::table(["page", "mapped", "blocks", "title"], &rows.collect::<Vec<_>>());
+        output::table(["page", "claims", "mapped", "blocks", "title"], &rows.collect::<Vec<_>>());
     }
     let mut boundaries: BTreeMap<_, usize> = BTreeMap::new();
-    blocks
-        .iter()
-        .filter_map(|mapped| mapped.boundary)
-        .for_each(|boundary| *boundaries.entry(boundary).or_default() += 1);
+    blocks.iter().filter_map(reason).for_each(|boundary| *boundaries.entry(boundary).or_default() += 1);
     say!("");
     boundaries.iter().for_each(|(boundary, blocks)| say!("{blocks:>6}  {boundary}"));
     lost.iter().for_each(|(claim, why)| say!("{}: {}", line(claim), line(why)));
     let mapped: usize = pages.iter().map(|page| page.mapped).sum();
+    let citing: BTreeSet<_> = pages.iter().flat_map(|page| &page.claims).collect();
+    let placed: BTreeSet<_> = blocks.iter().flat_map(|block| &block.checks).collect();
+    say!(
+        "{} of {} cite these pages, and {} of them name a block by its quote or its id",
+        citing.len(),
+        count(clauses.len(), "claim"),
+        placed.len()
+    );
     say!(
         "a claim cites {mapped} of {}. This counts blocks, and says nothing of what passes",
         count(blocks.len(), "block")
     );
     Ok(())
+}
+
+fn reason(mapped: &Mapped<'_>) -> Option<String> {
+    Some(format!("{}{}", line(mapped.boundary.reason?), if mapped.boundary.is_guess { " (a guess)" } else { "" }))
 }

@@ -19,6 +19,7 @@ mod new_binding;
 mod run;
 mod schema;
 mod suite;
+mod wire;
 
 use std::process::ExitCode;
 
@@ -34,7 +35,8 @@ use plumbline::report::Report;
 pub fn dispatch() -> Result<ExitCode> {
     let catalog = Catalog::new()?;
     let declared = || catalog.options().into_iter();
-    let matches = match parser(&catalog).try_get_matches() {
+    let words: Vec<_> = std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect();
+    let matches = match parser(&catalog, Some(&words)).try_get_matches() {
         Ok(matches) => matches,
         // Such an error repeats a word of the command line, which may be a secret.
         Err(fault) if fault.use_stderr() => {
@@ -50,9 +52,11 @@ pub fn dispatch() -> Result<ExitCode> {
                 matches.subcommand_matches("run").map(|run| suite::values(declared().map(|(_, option)| option), run));
             run::run(&catalog, &run, &options.unwrap_or_default().into_iter().chain(run.corpus.options()).collect())
         }
-        Command::List { suite, corpus, json } => done(list::list(&catalog, suite.as_deref(), &corpus.options(), json)),
-        Command::Explain { suite, case, corpus, json } => {
-            done(explain::explain(&catalog.load(&suite, &corpus.options())?, &case, json))
+        Command::List { suite, loading, json } => {
+            done(list::list(&catalog, suite.as_deref(), &loading.options(), json))
+        }
+        Command::Explain { suite, case, loading, json } => {
+            done(explain::explain(&catalog.load(&suite, &loading.options())?, &case, json))
         }
         Command::Check { suite, corpus, json } => check::check(&catalog, suite.as_deref(), &corpus.options(), json),
         Command::Lock { dir, corpus } => done(lock::lock(&catalog, &dir, &corpus.options())),
@@ -76,14 +80,15 @@ pub fn dispatch() -> Result<ExitCode> {
         Command::Capture(arguments) => capture::capture(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut parser(&catalog), "plumbline", &mut script);
+            clap_complete::generate(shell, &mut parser(&catalog, None), "plumbline", &mut script);
             crate::output::data(&script);
             Ok(ExitCode::SUCCESS)
         }
         Command::Coverage { audit, no_audit, verbose, .. } => {
             done(coverage::coverage(&catalog, &audit, !no_audit, verbose))
         }
-        Command::Audit(arguments) => audit::audit(&catalog, &arguments),
+        Command::Audit { audit, wire: Some(only) } => wire::wire(&catalog, &audit, &only),
+        Command::Audit { audit, .. } => audit::audit(&catalog, &audit),
         Command::Explore(arguments) => explore::explore(&catalog, &arguments),
         Command::New(New::Binding(binding)) => done(new_binding::binding(&catalog, &binding)),
         Command::New(New::Adapter { file, lang, suite }) => {
@@ -109,10 +114,24 @@ pub fn dispatch() -> Result<ExitCode> {
     }
 }
 
-/// The command line, with the options that the suites declare.
-fn parser(catalog: &Catalog) -> clap::Command {
-    let flags = catalog.options().into_iter().map(|(heading, option)| suite::flag(option).help_heading(heading));
-    Cli::command().mut_subcommand("run", |run| run.args(flags))
+/// The command line, with the options that the suites declare. Its help shows those of the suites that `words` name, or with none all.
+fn parser(catalog: &Catalog, words: Option<&[String]>) -> clap::Command {
+    const COMMON: [&str; 12] = [
+        "adapter", "command", "base", "start", "corpus", "profile", "only", "baseline", "bless", "reason", "html",
+        "verbose",
+    ];
+    let is_shown = |name: &str| words.is_none_or(|words| words.iter().any(|word| catalog.declares(word, name)));
+    let flags = catalog
+        .options()
+        .into_iter()
+        .map(|(heading, option)| suite::flag(option).help_heading(heading).hide(!is_shown(option.name)));
+    Cli::command().mut_subcommand("run", |run| {
+        let first = |flag: clap::Arg| match COMMON.iter().position(|id| flag.get_id() == id) {
+            Some(place) => flag.help_heading(None).display_order(place),
+            None => flag,
+        };
+        run.mut_args(first).args(flags).after_help("A suite may have options of its own: `plumbline run SUITE --help`.")
+    })
 }
 
 /// 0 or 1, for a command that judges a suite.

@@ -11,6 +11,7 @@ pub fn schema(name: Option<&str>) -> Result<()> {
     schemas.push(("bundle", schemars::schema_for!(Bundle)));
     schemas.extend(plumbline_claims::schemas());
     schemas.push(("sources", schemars::schema_for!(crate::sources::Manifest)));
+    schemas.push(("reasons", schemars::schema_for!(crate::sources::Reasons)));
     schemas.push(("history", schemars::schema_for!(crate::history::Index)));
     let names = || schemas.iter().map(|(name, _)| name);
     match name {

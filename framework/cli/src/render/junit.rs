@@ -41,10 +41,14 @@ fn suite(run: &Run) -> TestSuite {
         .map(|problem| problem.kind.verdict())
         .max()
         .map_or_else(TestCaseStatus::success, |verdict| stopped(verdict, &problems));
-    let cases = run.cases.iter().filter(|case| case.selected()).map(|case| (case.id.as_str(), status(case, run)));
-    for (id, status) in cases.chain([("gate", gate)]) {
+    let cases = run
+        .cases
+        .iter()
+        .filter(|case| case.selected())
+        .map(|case| (case.id.as_str(), status(case, run), case.duration_us));
+    for (id, status, took) in cases.chain([("gate", gate, 0)]) {
         let mut case = TestCase::new(line(id).as_ref(), status);
-        case.set_classname(name.as_str());
+        case.set_classname(name.as_str()).set_time(Duration::from_micros(took.into()));
         suite.add_test_case(case);
     }
     suite

@@ -9,12 +9,18 @@ use crate::output;
 const FAILURES_SHOWN: usize = 20;
 
 pub fn print(report: &Report, verbose: bool) {
+    // Of several suites, one that passes has only its row.
+    let is_overview = !verbose && report.runs.iter().any(|run| run.suite.name != report.runs[0].suite.name);
     for run in &report.runs {
-        print_cases(run, verbose);
-        say!("{}\n", tooling::summary(run));
+        if is_overview && run.verdict == Verdict::Pass {
+            run.warnings.iter().for_each(|warning| output::warn(&line(&format!("{}: {warning}", run.suite.name))));
+        } else {
+            print_cases(run, verbose);
+            say!("{}\n", tooling::summary(run));
+        }
     }
     if report.runs.len() + report.unavailable.len() > 1 {
-        print_table(report);
+        print_table(report, is_overview);
     }
 }
 
@@ -49,7 +55,7 @@ pub fn print_cases(run: &Run, verbose: bool) {
     }
 }
 
-fn print_table(report: &Report) {
+fn print_table(report: &Report, is_overview: bool) {
     let ran = report.runs.iter().map(|run| {
         let Tally { passed, failed, known, unverifiable, skipped, .. } = Tally::of(run);
         let text = |text: &str| line(text).into_owned();
@@ -77,5 +83,15 @@ fn print_table(report: &Report) {
     });
     let heading = ["suite", "binding", "version", "runtime", "pass", "fail", "known", "unverifiable", "skip", "gate"];
     output::table(heading, &ran.chain(absent).collect::<Vec<_>>());
-    say!("\nverdict: {} (a known failure is one that the binding's baseline lists)", tooling::verdict(report.verdict));
+    let known = report
+        .runs
+        .iter()
+        .any(|run| Tally::of(run).known > 0)
+        .then_some("a known failure is one that the binding's baseline lists");
+    let notes: Vec<_> = known
+        .into_iter()
+        .chain(is_overview.then_some("`plumbline run SUITE` or --verbose gives the reason for each skip"))
+        .collect();
+    let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) };
+    say!("\nverdict: {}{notes}", tooling::verdict(report.verdict));
 }

@@ -33,6 +33,13 @@ pub struct Block {
     pub written: String,
 }
 
+impl Block {
+    /// `quote` has its spaces collapsed.
+    pub fn is_quoted_by(&self, quote: &str) -> bool {
+        self.quote.contains(quote) || self.written.contains(quote)
+    }
+}
+
 pub fn words(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -1,24 +1,113 @@
-//! Why no claim covers a block. Past its kind and its heading, this is a guess from its words.
+//! Why no claim covers a block: as its author states, or from its kind, or else as a guess from its words.
 
-use super::blocks::{Block, Kind, mentions};
+use std::path::Path;
 
-const BY_WORDS: [(&str, &[&str]); 6] = [
-    ("organisational", &["contact us", "our team", "careers", "copyright", "privacy policy", "terms of service"]),
-    ("needs an SDK or an operator", &["sdk", "install", "operator", "command line"]),
-    ("planned", &["planned", "coming soon", "roadmap", "not yet"]),
-    ("needs cryptographic evidence", &["signature", "signatures", "attestation", "proof", "proofs"]),
-    ("needs economic state", &["stake", "reward", "rewards", "escrow", "slashing", "balance"]),
-    ("needs consensus data", &["consensus", "finality", "finalized", "validator", "validators"]),
+use plumbline::Error;
+use plumbline::tooling;
+use serde::{Deserialize, Serialize};
+
+use super::blocks::{Block, Kind, mentions, words};
+
+pub const FILE: &str = "reasons.json";
+const FORMAT: &str = "plumbline-reasons/1";
+
+/// A reason, the evidence that a check would need, and the words that suggest it.
+const BY_WORDS: [(&str, &str, &[&str]); 6] = [
+    ("organisational", "", &["contact us", "our team", "careers", "copyright", "privacy policy", "terms of service"]),
+    (
+        "needs an SDK or an operator",
+        "a run of the SDK, or a node of one's own",
+        &["sdk", "install", "operator", "command line"],
+    ),
+    ("planned", "a deployment that has it", &["planned", "coming soon", "roadmap", "not yet"]),
+    (
+        "needs cryptographic evidence",
+        "the signed or attested bytes, and the key",
+        &["signature", "signatures", "attestation", "proof", "proofs"],
+    ),
+    (
+        "needs economic state",
+        "balances from before and after",
+        &["stake", "reward", "rewards", "escrow", "slashing", "balance"],
+    ),
+    (
+        "needs consensus data",
+        "blocks and votes from several nodes",
+        &["consensus", "finality", "finalized", "validator", "validators"],
+    ),
 ];
 
-pub fn of(block: &Block) -> &'static str {
-    match block.kind {
-        Kind::Heading => "heading",
-        _ if !block.normative => "informative",
-        Kind::Code => "code sample",
-        _ => BY_WORDS
-            .iter()
-            .find(|(_, words)| mentions(&block.quote, words))
-            .map_or("no check yet", |(boundary, _)| boundary),
+/// What the author of a catalogue says of blocks that no claim covers.
+#[derive(Default, Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reasons {
+    /// `plumbline-reasons/1`.
+    #[serde(rename = "format")]
+    _format: String,
+    /// The first that fits a block applies.
+    reasons: Vec<Stated>,
+}
+
+/// It is about the blocks that fit each of `page`, `block` and `quote` that it has.
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Stated {
+    /// A document's id.
+    page: Option<String>,
+    /// A block's id.
+    block: Option<String>,
+    /// Words of the block, which outlast a new capture.
+    quote: Option<String>,
+    /// Why it has no check.
+    reason: String,
+    /// The evidence that a check would need.
+    #[serde(default)]
+    needs: String,
+}
+
+/// Why a block has no claim.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Boundary<'a> {
+    #[serde(rename = "boundary")]
+    pub reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub needs: &'a str,
+    #[serde(rename = "guessed", skip_serializing_if = "std::ops::Not::not")]
+    pub is_guess: bool,
+}
+
+impl Stated {
+    fn fits(&self, block: &Block) -> bool {
+        self.page.as_ref().is_none_or(|page| *page == block.document)
+            && self.block.as_ref().is_none_or(|id| *id == block.id)
+            && self.quote.as_deref().is_none_or(|quote| block.is_quoted_by(&words(quote)))
+    }
+}
+
+impl Reasons {
+    /// Refuses one that fits no block, so that none outlives its text.
+    pub fn read<'b>(file: &Path, blocks: impl Iterator<Item = &'b Block> + Clone) -> Result<Self, Error> {
+        let read: Self = tooling::Document::new(&file.display().to_string(), &tooling::read(file)?)?.parse(FORMAT)?;
+        match read.reasons.iter().position(|stated| !blocks.clone().any(|block| stated.fits(block))) {
+            Some(at) => {
+                let message = format!("reason {}, `{}`, fits no block", at + 1, read.reasons[at].reason);
+                Err(Error::new(message, "correct its `page`, `block` or `quote`, or remove it").at(file.display()))
+            }
+            None => Ok(read),
+        }
+    }
+
+    pub fn of(&self, block: &Block) -> Boundary<'_> {
+        let (reason, needs, is_guess) = match (self.reasons.iter().find(|stated| stated.fits(block)), block.kind) {
+            (_, Kind::Heading) => ("heading", "", false),
+            (Some(stated), _) => (stated.reason.as_str(), stated.needs.as_str(), false),
+            _ if !block.normative => ("informative", "", true),
+            (_, Kind::Code) => ("code sample", "a run of the sample", false),
+            _ => match BY_WORDS.iter().find(|(.., words)| mentions(&block.quote, words)) {
+                Some((reason, needs, _)) => (*reason, *needs, true),
+                None => ("no check yet", "a claim that quotes it", false),
+            },
+        };
+        Boundary { reason: Some(reason), needs, is_guess }
     }
 }

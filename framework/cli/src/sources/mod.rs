@@ -3,82 +3,28 @@
 mod blocks;
 mod boundary;
 mod html;
+mod manifest;
 mod markdown;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use blocks::{Block, words};
+pub use boundary::Reasons;
+use manifest::FORMAT;
+pub use manifest::{Captured, Format, MANIFEST, Manifest, Missed};
 use plumbline::Error;
 use plumbline::report::Obstacle;
 use plumbline::suite::{Clause, LoadedSuite};
 use plumbline::tooling::{self, Url};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-pub const MANIFEST: &str = "sources.json";
-const FORMAT: &str = "plumbline-sources/1";
 const DEEPEST: usize = 32;
-
-/// What `plumbline capture` saved.
-#[derive(Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Manifest {
-    /// `plumbline-sources/1`.
-    format: String,
-    /// The pages that were saved.
-    pub documents: Vec<Captured>,
-    /// Those that were not.
-    #[serde(default)]
-    pub missed: Vec<Missed>,
-}
-
-/// One saved page.
-#[derive(Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct Captured {
-    /// What its blocks' ids begin with.
-    pub id: String,
-    /// Where it came from.
-    pub url: String,
-    /// When.
-    pub measured_at: String,
-    /// What it is written in.
-    pub format: Format,
-    /// Its name in the folder.
-    pub file: String,
-    /// Its size.
-    pub bytes: usize,
-    /// The digest of its bytes.
-    pub sha256: String,
-}
-
-/// A page that could not be saved.
-#[derive(Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Missed {
-    /// Where it is.
-    pub url: String,
-    /// Why.
-    pub reason: String,
-}
-
-/// What a document is written in.
-#[derive(Clone, Copy, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    Markdown,
-    Html,
-}
-
-impl Manifest {
-    pub fn new() -> Self {
-        Self { format: FORMAT.to_owned(), documents: Vec::new(), missed: Vec::new() }
-    }
-}
 
 pub struct Sources {
     pub documents: Vec<Document>,
     missed: Vec<Missed>,
+    reasons: Reasons,
     /// Those that were read.
     pub files: Vec<PathBuf>,
 }
@@ -98,7 +44,8 @@ pub struct Mapped<'a> {
     #[serde(flatten)]
     pub block: &'a Block,
     pub checks: Vec<&'a str>,
-    pub boundary: Option<&'static str>,
+    #[serde(flatten)]
+    pub boundary: boundary::Boundary<'a>,
 }
 
 #[derive(Serialize)]
@@ -107,13 +54,17 @@ pub struct Page<'a> {
     pub title: &'a str,
     pub blocks: usize,
     pub mapped: usize,
+    /// Those that cite it, whether or not they name a block.
+    pub claims: Vec<&'a str>,
 }
 
 impl Sources {
     /// A capture, or else any folder of Markdown and HTML.
     pub fn read(folder: &Path) -> Result<Self, Error> {
-        let (mut sources, manifest) =
-            (Self { documents: Vec::new(), missed: Vec::new(), files: Vec::new() }, folder.join(MANIFEST));
+        let (mut sources, manifest) = (
+            Self { documents: Vec::new(), missed: Vec::new(), reasons: Reasons::default(), files: Vec::new() },
+            folder.join(MANIFEST),
+        );
         if manifest.exists() {
             let Manifest { documents, missed, .. } =
                 tooling::Document::new(&manifest.display().to_string(), &tooling::read(&manifest)?)?.parse(FORMAT)?;
@@ -132,6 +83,10 @@ impl Sources {
             }
         } else {
             sources.walk(folder, "")?;
+        }
+        if let Some(file) = Some(folder.join(boundary::FILE)).filter(|file| file.exists()) {
+            sources.reasons = Reasons::read(&file, sources.documents.iter().flat_map(|document| &document.blocks))?;
+            sources.files.push(file);
         }
         match sources.documents.is_empty() {
             true => Err(Error::new(
@@ -170,19 +125,30 @@ impl Sources {
         Ok(())
     }
 
-    pub fn pages(&self, clauses: &[Clause]) -> Vec<Page<'_>> {
-        let pages = self.documents.iter().map(|document| Page {
-            id: &document.id,
-            title: document
-                .blocks
-                .iter()
-                .map(|block| &block.section)
-                .find(|section| !section.is_empty())
-                .unwrap_or(&document.id),
-            blocks: document.blocks.len(),
-            mapped: document.mapped(clauses).iter().filter(|mapped| mapped.boundary.is_none()).count(),
-        });
-        pages.collect()
+    /// Each page, and all their blocks.
+    pub fn inventory<'a>(&'a self, clauses: &'a [Clause]) -> (Vec<Page<'a>>, Vec<Mapped<'a>>) {
+        let (mut pages, mut blocks) = (Vec::new(), Vec::new());
+        for document in &self.documents {
+            let mapped = document.mapped(clauses, &self.reasons);
+            let cites = |clause: &&Clause| {
+                clause.source.is_some() && is_cited(&document.place, clause)
+                    || mapped.iter().any(|block| block.checks.contains(&clause.id.as_str()))
+            };
+            pages.push(Page {
+                id: &document.id,
+                title: document
+                    .blocks
+                    .iter()
+                    .map(|block| &block.section)
+                    .find(|section| !section.is_empty())
+                    .unwrap_or(&document.id),
+                blocks: mapped.len(),
+                mapped: mapped.iter().filter(|block| !block.checks.is_empty()).count(),
+                claims: clauses.iter().filter(cites).map(|clause| clause.id.as_str()).collect(),
+            });
+            blocks.extend(mapped);
+        }
+        (pages, blocks)
     }
 
     /// Each clause whose quote cannot be found in the source that it cites, and why.
@@ -237,7 +203,7 @@ impl Document {
         Self { whole: [words(text), words(&seen)], id, place, blocks }
     }
 
-    pub fn mapped<'a>(&'a self, clauses: &'a [Clause]) -> Vec<Mapped<'a>> {
+    fn mapped<'a>(&'a self, clauses: &'a [Clause], reasons: &'a Reasons) -> Vec<Mapped<'a>> {
         let quote = |clause: &Clause| {
             clause.quote.as_deref().map(words).filter(|quote| !quote.is_empty() && is_cited(&self.place, clause))
         };
@@ -245,10 +211,10 @@ impl Document {
         let mapped = self.blocks.iter().map(|block| {
             let is_on = |(clause, quote): &&(&Clause, Option<String>)| {
                 clause.section.as_ref() == Some(&block.id)
-                    || quote.as_ref().is_some_and(|quote| block.quote.contains(quote) || block.written.contains(quote))
+                    || quote.as_ref().is_some_and(|quote| block.is_quoted_by(quote))
             };
             let checks: Vec<_> = quoted.iter().filter(is_on).map(|(clause, _)| clause.id.as_str()).collect();
-            Mapped { block, boundary: checks.is_empty().then(|| boundary::of(block)), checks }
+            Mapped { block, boundary: if checks.is_empty() { reasons.of(block) } else { Default::default() }, checks }
         });
         mapped.collect()
     }

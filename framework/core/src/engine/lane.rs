@@ -1,5 +1,6 @@
 //! One worker's share of a run: pipelines requests, and finds whom to blame when the worker fails.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::attempt::attempt;
@@ -25,6 +26,8 @@ pub(crate) struct Bench<'a> {
     pub(super) comparisons: &'a Comparisons,
     plan: &'a [usize],
     pub(super) health: Health,
+    /// In microseconds; 0 for a case that has not been attempted.
+    took: Vec<AtomicU32>,
 }
 
 impl<'a> Bench<'a> {
@@ -49,7 +52,21 @@ impl<'a> Bench<'a> {
             bend: None,
             tap: None,
         };
-        Self { suite: &suite.contents, stage, connector, comparisons, plan, health: Health::default() }
+        let took = suite.cases().iter().map(|_| AtomicU32::new(0)).collect();
+        Self { suite: &suite.contents, stage, connector, comparisons, plan, health: Health::default(), took }
+    }
+
+    pub(super) fn took(&self, case: usize) -> u32 {
+        self.took[case].load(Relaxed)
+    }
+
+    fn time(&self, case: usize, took: Duration) {
+        let _ = self.took[case].compare_exchange(
+            0,
+            u32::try_from(took.as_micros()).unwrap_or(u32::MAX).max(1),
+            Relaxed,
+            Relaxed,
+        );
     }
 
     /// Cuts cases into units of work: batches that can be pipelined, and single cases.
@@ -144,8 +161,11 @@ impl<'a> Lane<'a> {
     /// Sends a batch, and takes each answered case off the front of `rest`.
     fn pipeline(&mut self, rest: &mut &[usize], requests: &[Request<'_>]) -> Result<(), Fault> {
         let (suite, before, symbols) = (self.bench.suite, rest.len(), Symbols::new());
+        let mut last = Instant::now();
         let exchanged = self.channel.exchange(requests, &mut |reply| {
             let Some(&case) = rest.split_off_first() else { return };
+            let now = Instant::now();
+            self.bench.time(case, now - std::mem::replace(&mut last, now));
             let standard = self.bench.comparisons.standard(&suite.cases[case], suite, &symbols);
             self.findings.tried.push((case, judge(&suite.cases[case].expect, &reply, &standard)));
             self.previous = Some(case);
@@ -175,6 +195,7 @@ impl<'a> Lane<'a> {
         let (bench, began) = (self.bench, Instant::now());
         let (tried, fault) = attempt(bench, case, &mut self.channel);
         let took = began.elapsed();
+        bench.time(case, took);
         match &fault {
             Some(fault) if self.blame_previous(fault) => _ = self.step(case),
             Some(fault) => {

@@ -151,7 +151,10 @@ impl<'a> Planned<'a> {
 
         let steps = self.suite.cases().iter().zip(std::mem::take(&mut self.plan)).enumerate();
         let results = steps
-            .map(|(index, (case, skip))| self.result(case, skip.map_or_else(|| Ok(executed.confirmed(index)), Err)))
+            .map(|(index, (case, skip))| CaseResult {
+                duration_us: bench.took(index),
+                ..self.result(case, skip.map_or_else(|| Ok(executed.confirmed(index)), Err))
+            })
             .collect();
         let unreproduced = executed.unreproduced.into_iter().map(|fault| Problem {
             kind: ProblemKind::Unreproduced,
@@ -216,6 +219,7 @@ impl<'a> Planned<'a> {
             kind: None,
             reason: None,
             obstacle: None,
+            duration_us: 0,
             flaky: false,
             breaks: None,
             gates: gates(&case.clauses),

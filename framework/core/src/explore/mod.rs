@@ -151,6 +151,7 @@ fn run(
     progress: &mut dyn FnMut(&Findings, bool) -> Result<()>,
 ) -> Result<Findings> {
     let began = Instant::now();
+    search.deadline = if let Budget::Time(most) = asked.budget { began.checked_add(most) } else { None };
     let mut report = |search: &mut Search<'_>| progress(&search.findings, std::mem::take(&mut search.has_news));
     let room = |search: &Search<'_>| match asked.budget {
         Budget::Inputs(most) => (most - search.findings.tried).min(BATCH as u64) as usize,

@@ -1,6 +1,7 @@
 //! The search itself: tries inputs, and looks into each new way in which their answers differ.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use super::Input;
 use super::aside::Aside;
@@ -30,6 +31,8 @@ pub(super) struct Search<'a> {
     shapes: Vec<u64>,
     spent_shrinking: u64,
     pub has_news: bool,
+    /// Past it, nothing more is looked into.
+    pub deadline: Option<Instant>,
 }
 
 /// What became of an input.
@@ -44,7 +47,18 @@ pub(super) enum Fate {
 impl<'a> Search<'a> {
     pub fn new(panel: Panel<'a>, findings: Findings, bindings: &'a [BindingInfo], aside: Aside) -> Self {
         let (met, found, shapes) = (BTreeMap::new(), Vec::new(), vec![0; SHAPE_BITS / 64]);
-        Self { panel, findings, bindings, aside, met, found, shapes, spent_shrinking: 0, has_news: false }
+        Self {
+            panel,
+            findings,
+            bindings,
+            aside,
+            met,
+            found,
+            shapes,
+            spent_shrinking: 0,
+            has_news: false,
+            deadline: None,
+        }
     }
 
     /// `are_cases` says that they are the suite's own, unchanged.
@@ -69,7 +83,8 @@ impl<'a> Search<'a> {
         let (times, last) = self.met.get(&rough).copied().unwrap_or_default();
         let has_hung = answers.contains(&Said::Crashed(TIMED_OUT.to_owned()));
         let has_room = self.found.len() < MOST_FINDINGS && self.met.len() < MOST_PATTERNS;
-        let is_affordable = self.spent_shrinking < FIRST_ALLOWANCE + self.findings.tried;
+        let is_affordable = self.spent_shrinking < FIRST_ALLOWANCE + self.findings.tried
+            && self.deadline.is_none_or(|end| Instant::now() < end);
         let is_worth_it = last.is_none() || times < SHRUNK_OF_A_PATTERN && !has_hung && !is_case;
         let mut found = last;
         if has_room && is_affordable && is_worth_it && times < u8::MAX {

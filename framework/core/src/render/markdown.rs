@@ -38,7 +38,10 @@ pub fn exchange(exchange: &Exchange, most: usize) -> String {
     let headers: String = exchange.headers.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
     let status = exchange.status.map(|status| format!("status {status}")).into_iter().chain(exchange.error.clone());
     let request = format!("{} {}\n{headers}\n{}", exchange.method, exchange.url, shorten(&exchange.body, most));
-    let outcome = status.chain([format!("sent at {}", exchange.time)]).collect::<Vec<_>>().join("; ");
+    let outcome = status
+        .chain([format!("sent at {}, took {} ms", exchange.time, exchange.duration_ms)])
+        .collect::<Vec<_>>()
+        .join("; ");
     fenced(&format!("{}\n\n<- {outcome}\n{}", request.trim_end(), shorten(&exchange.response, most)))
 }
 

@@ -82,7 +82,7 @@ pub fn summary(run: &Run) -> String {
     }));
     lines.extend(run.problems.iter().map(|problem| format!("{} {}", paint(BAD, "problem:"), line(&problem.message))));
     lines.extend(run.warnings.iter().map(|warning| format!("{} {}", paint(UNSURE, "warning:"), line(warning))));
-    if run.cases.iter().any(|case| case.verdict() == Verdict::Fail || case.change.is_some()) {
+    if !run.bless.is_empty() && run.cases.iter().any(|case| case.verdict() == Verdict::Fail || case.change.is_some()) {
         lines.push(format!("to record this run as the baseline: {}", line(&run.bless)));
     }
     lines.push(closing_line(run));

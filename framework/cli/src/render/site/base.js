@@ -1,26 +1,28 @@
 // The page's data, its state in the URL, and ways to build it. Text only ever enters the page as a text node.
-/* exported data, byId, element, chip, link, table, paged, state, go, groupBy, runName, shownStatus, entryName */
+/* exported data, byId, element, chip, link, table, paged, state, go, groupBy, runName, shownStatus, entryName, searchWords, menu, searchBox, own */
 
 /**
  * @typedef {{id: string, level: string, text: string, section?: string, source?: string, measured_at?: string,
  *   quote?: string, effect?: string, excluded?: string}} Clause
  * @typedef {{id: number, time: string, method: string, url: string, headers?: Record<string, string>, body?: string,
- *   status: number | null, response: string, error?: string}} Exchange
+ *   duration_ms: number, status: number | null, response: string, error?: string}} Exchange
  * @typedef {{status: string, reason?: string, expected?: string, observed?: string, diff?: string, log?: string,
  *   marked?: string, under?: string, evidence?: number[]}} Attempt
  * @typedef {{id: string, clauses: string[], breaks?: string, status: string, kind?: string, reason?: string, obstacle?: string,
  *   flaky?: boolean, gates: boolean, baseline_reason?: string, stale?: string, input?: string, rerun?: string,
  *   attempts?: Attempt[]}} Case
- * @typedef {{suite: {name: string, version: string, clauses: Clause[]}, binding: {name: string, version: string},
+ * @typedef {{suite: {name: string, version: string, digest: string, clauses: Clause[]}, binding: {name: string, version: string},
  *   verdict: string, started: string, replayed?: boolean, rerun?: string, facts?: Record<string, unknown>,
  *   problems?: {message: string}[], warnings?: string[], cases: Case[], evidence?: Exchange[]}} Run
  * @typedef {{input: string, answers: [string, string, string][], alone: string | null, alike: number, known: boolean,
  *   capability: string | null}} Finding
- * @typedef {{measuredAt: string, suite?: string, binding?: string, replayed?: boolean,
+ * @typedef {{id: string, measuredAt: string, suite?: string, binding?: string, replayed?: boolean,
  *   claims: {id: string, status: string, source: string, reason: string}[]}} Entry
- * @typedef {{suite: string, verdict: string, without_mutant: string[],
- *   mutants: {name: string, breaks: string | null, result: string, case: string | null}[]}} Audit
- * @typedef {{id: string, title: string, blocks: number, mapped: number}} Page
+ * @typedef {{suite: string, version: string | null, digest: string | null, verdict: string, without_mutant: string[],
+ *   mutants: {name: string, breaks: string | null, result: string, case: string | null, noticed_by: string | null}[]}} Audit
+ * @typedef {{id: string, title: string, blocks: number, mapped: number, claims: string[]}} Page
+ * @typedef {{id: string, document: string, section: string, line: number, quote: string, checks: string[],
+ *   boundary: string | null, needs?: string, guessed?: boolean}} Block
  * @typedef {Node | string | false | null | undefined} Child
  */
 
@@ -33,7 +35,8 @@ function byId(id) {
  * @type {{report: {runs: Run[], unavailable?: {suite: string, binding: string, reason: string}[]}, tallies: string[],
  *   expectations: Record<string, Record<string, [string, string]>>, history: Entry[] | null, audits: Audit[],
  *   explored: {suite: string, seed: number, tried: number, findings: Finding[]}[],
- *   pages: Record<string, Page[]>}}
+ *   earlier: Record<string, Record<string, {attempt: Attempt, exchanges: Exchange[]}>>,
+ *   sources: Record<string, {pages: Page[], blocks: Block[]}>}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");
 
@@ -156,4 +159,49 @@ function shownStatus(result) {
   if (result.stale) return "stale";
   if (result.flaky) return "flaky";
   return ["selection", "profile", "shard"].includes(result.obstacle ?? "") ? "not selected" : result.status;
+}
+
+/**
+ * A member whose name came from a user, and so may be `constructor`.
+ * @template Value
+ * @param {Record<string, Value> | undefined} record
+ * @param {string} name
+ */
+function own(record, name) {
+  return record && Object.hasOwn(record, name) ? record[name] : undefined;
+}
+
+/** What must all be found, in any order: each word of the search, and each phrase in quotes. */
+function searchWords() {
+  const found = (state().get("q") ?? "").toLowerCase().matchAll(/"([^"]+)"|\S+/g);
+  return [...found].map(([word, phrase]) => phrase ?? word);
+}
+
+/** @param {string} placeholder It is built once for a view, so that typing keeps its focus. */
+function searchBox(placeholder) {
+  const search = element("input", { type: "search", id: "search", name: "q", placeholder });
+  search.oninput = () => go({ q: search.value, page: "" }, true);
+  const label = element("label", {}, "Search", search);
+  const refresh = () => {
+    const asked = state().get("q") ?? "";
+    if (search.value !== asked) search.value = asked;
+  };
+  return { label, refresh };
+}
+
+/**
+ * @param {string} label
+ * @param {string} key
+ * @param {Map<string, unknown[]>} groups What each choice would leave, given the other filters.
+ */
+function menu(label, key, groups) {
+  const MOST_OFFERED = 200;
+  const chosen = state().get(key) ?? "";
+  const offered = [...groups].filter(([value]) => value).sort(([, a], [, b]) => b.length - a.length).slice(0, MOST_OFFERED);
+  if (chosen && !offered.some(([value]) => value === chosen)) offered.push([chosen, groups.get(chosen) ?? []]);
+  const options = offered.map(([value, group]) => element("option", { value }, `${value.slice(0, 90)} (${group.length})`));
+  const select = element("select", { id: `filter-${key}`, name: key }, element("option", { value: "" }, "All"), ...options);
+  select.value = chosen;
+  select.onchange = () => go({ [key]: select.value, page: "" });
+  return element("label", {}, label, select);
 }

@@ -1,10 +1,8 @@
 // The list of cases, with its filters and its search.
-/* global data, element, chip, link, table, paged, state, go, groupBy, runName, shownStatus */
-/* exported rows, casesView */
+/* global data, element, chip, link, table, paged, state, groupBy, runName, shownStatus, searchWords, searchBox, menu */
+/* exported rows, suites, chosenSuite, casesView */
 
 /** @typedef {{run: Run, name: string, result: Case, status: string, text: string}} Row */
-
-const REASONS_OFFERED = 200;
 
 /** @type {Row[]} Each with all its own text in lower case, so that a search only scans. */
 const rows = data.report.runs.flatMap((run) => {
@@ -31,76 +29,71 @@ function reasonOf(row) {
   return row.result.baseline_reason ?? row.result.reason ?? "";
 }
 
-function matchingRows() {
-  const [query, status, suite, run, reason, clause] = ["q", "status", "suite", "run", "reason", "clause"].map(
-    (name) => state().get(name) ?? "",
-  );
-  const words = query.toLowerCase().trim();
-  const mentions = (/** @type {Clause} */ cited) => Object.values(cited).join("\n").toLowerCase().includes(words);
-  const found = new Map(data.report.runs.map((of) => [of, new Set(of.suite.clauses.filter(mentions).map(({ id }) => id))]));
-  return rows.filter(
-    (row) =>
-      (!status || row.status === status) &&
-      (!suite || row.run.suite.name === suite) &&
-      (!run || row.name === run) &&
-      (!reason || reasonOf(row) === reason) &&
-      (!clause || row.result.clauses.includes(clause)) &&
-      (row.text.includes(words) || row.result.clauses.some((id) => found.get(row.run)?.has(id))),
-  );
+/** Each suite, with its runs and the rows that cite each of its clauses. */
+const suites = [...groupBy(rows, (row) => [row.run.suite.name])].map(([name, ofSuite]) => {
+  const runs = data.report.runs.filter((run) => run.suite.name === name);
+  return { name, runs, clauses: runs[0].suite.clauses, citing: groupBy(ofSuite, clausesOf) };
+});
+
+/** @param {Row} row */
+function clausesOf({ result }) {
+  return result.breaks && !result.clauses.includes(result.breaks) ? [...result.clauses, result.breaks] : result.clauses;
 }
 
-/**
- * @param {string} label
- * @param {string} key
- * @param {(row: Row) => string[]} valuesOf
- */
-function menu(label, key, valuesOf) {
-  const groups = [...groupBy(rows, valuesOf)].filter(([value]) => value).sort(([, a], [, b]) => b.length - a.length);
-  const option = (/** @type {[string, Row[]]} */ [value, group]) =>
-    element("option", { value }, `${value.slice(0, 90)} (${group.length})`);
-  const options = groups.slice(0, key === "reason" ? REASONS_OFFERED : undefined).map(option);
-  const select = element("select", { id: `filter-${key}`, name: key }, element("option", { value: "" }, "All"), ...options);
-  select.onchange = () => go({ [key]: select.value, page: "" });
-  return element("label", {}, label, select);
+/** @param {string} view The suite that the URL names, or else the first that fails; and links to the others. */
+function chosenSuite(view) {
+  const fails = (/** @type {(typeof suites)[number]} */ { runs }) => runs.some((run) => run.verdict !== "pass");
+  const suite = suites.find(({ name }) => name === state().get("suite")) ?? suites.find(fails) ?? suites.at(0);
+  const tab = (/** @type {(typeof suites)[number]} */ other) => {
+    const made = link({ view, suite: other.name }, other.name);
+    if (other === suite) made.setAttribute("aria-current", "page");
+    return made;
+  };
+  return { suite, tabs: suites.length > 1 && element("nav", { "aria-label": "Suites", class: "bar" }, ...suites.map(tab)) };
 }
 
-/** @type {{whole: HTMLElement, bar: HTMLElement, list: HTMLElement} | undefined} Built once, so that typing keeps its focus. */
-let casesParts;
+/** @type {[string, string, (row: Row) => string[]][]} */
+const FILTERS = [
+  ["Status", "status", (row) => [row.status]],
+  ["Suite", "suite", (row) => [row.run.suite.name]],
+  ["Implementation", "run", (row) => [row.name]],
+  ["Clause", "clause", clausesOf],
+  ["Reason", "reason", (row) => [reasonOf(row)]],
+];
 
-function buildCasesParts() {
-  const search = element("input", { type: "search", id: "search", name: "q", placeholder: "Press / to search everything" });
-  search.oninput = () => go({ q: search.value, page: "" }, true);
-  const bar = element(
-    "div",
-    { class: "bar", role: "search" },
-    element("label", {}, "Search", search),
-    menu("Status", "status", (row) => [row.status]),
-    menu("Suite", "suite", (row) => [row.run.suite.name]),
-    menu("Implementation", "run", (row) => [row.name]),
-    menu("Clause", "clause", (row) => row.result.clauses),
-    menu("Reason", "reason", (row) => [reasonOf(row)]),
-  );
-  const list = element("div", {});
-  return { whole: element("div", {}, bar, list), bar, list };
+function searchedRows() {
+  let found = rows;
+  for (const word of searchWords()) {
+    const mentions = (/** @type {Clause} */ cited) => Object.values(cited).join("\n").toLowerCase().includes(word);
+    const citing = new Map(data.report.runs.map((of) => [of, new Set(of.suite.clauses.filter(mentions).map(({ id }) => id))]));
+    found = found.filter((row) => row.text.includes(word) || row.result.clauses.some((id) => citing.get(row.run)?.has(id)));
+  }
+  return found;
 }
+
+const caseSearch = searchBox("Press / to search everything");
+const [caseMenus, caseList] = [element("div", { class: "contents" }), element("div", {})];
+const casesWhole = element("div", {}, element("div", { class: "bar", role: "search" }, caseSearch.label, caseMenus), caseList);
 
 function casesView() {
-  const { whole, bar, list } = (casesParts ??= buildCasesParts());
-  for (const control of bar.querySelectorAll("input, select")) {
-    const field = /** @type {HTMLInputElement} */ (control);
-    const value = state().get(field.name) ?? "";
-    if (field.value !== value) field.value = value;
-  }
-  const matching = matchingRows();
+  caseSearch.refresh();
+  const [searched, asked] = [searchedRows(), state()];
+  const active = FILTERS.flatMap(([, key, valuesOf]) => (asked.get(key) ? [{ key, valuesOf, value: asked.get(key) ?? "" }] : []));
+  const without = (/** @type {string} */ left) => {
+    const others = active.filter(({ key }) => key !== left);
+    return searched.filter((row) => others.every(({ valuesOf, value }) => valuesOf(row).includes(value)));
+  };
+  caseMenus.replaceChildren(...FILTERS.map(([label, key, valuesOf]) => menu(label, key, groupBy(without(key), valuesOf))));
+  const matching = without("");
   const cells = (/** @type {Row} */ { name, result, status }) => [
     element("span", {}, chip(status), result.baseline_reason && element("small", {}, "known")),
     link({ case: result.id, of: name }, element("span", { class: "id" }, result.id)),
     element("span", { class: "faint" }, name),
     (result.stale ?? result.reason)?.slice(0, 240),
   ];
-  list.replaceChildren(
+  caseList.replaceChildren(
     element("p", { role: "status", id: "count", class: "faint" }, `${matching.length} of ${rows.length} cases`),
     paged("page", matching, (shown) => table("cases", ["Status", "Case", "Implementation", "Reason"], shown.map(cells))),
   );
-  return whole;
+  return casesWhole;
 }

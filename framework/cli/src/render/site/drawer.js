@@ -1,9 +1,9 @@
-// The drawer: all that is known of one case.
-/* global data, rows, byId, element, chip, link, table, state, go, runName, entryName */
-/* exported updateDrawer */
+// The drawer: all that is known of one case, or of one clause.
+/* global data, rows, suites, own, auditedRun, byId, element, chip, link, table, state, go, runName, entryName */
+/* exported code, updateDrawer */
 
 const drawer = /** @type {HTMLDialogElement} */ (byId("drawer"));
-drawer.addEventListener("close", () => state().has("case") && go({ case: "", of: "" }));
+drawer.addEventListener("close", () => (state().has("case") || state().has("about")) && go({ case: "", of: "", about: "", in: "" }));
 // Not `onclick`, whose false would cancel every click in the drawer.
 drawer.addEventListener("click", (/** @type {MouseEvent} */ event) => event.target === drawer && event.offsetX < 0 && drawer.close());
 
@@ -28,22 +28,22 @@ function clausePart(clause) {
 }
 
 /** @param {Exchange} exchange */
-function exchangePart({ method, url, headers, body, status, response, error, time }) {
+function exchangePart({ method, url, headers, body, status, response, error, time, duration_ms }) {
   const sent = Object.entries(headers ?? {}).map(([name, value]) => `${name}: ${value}\n`);
-  const summary = element("summary", { class: "id" }, `${method} ${url} → ${error ?? status ?? ""}`);
+  const summary = element("summary", { class: "id" }, `${method} ${url} → ${error ?? status ?? ""} (${duration_ms} ms)`);
   return element("details", {}, summary, element("small", {}, time), code(`${sent.join("")}\n${body ?? ""}`.trim()), code(response));
 }
 
 /**
  * @param {Attempt} attempt
- * @param {number} at
- * @param {Run} run
+ * @param {string} title
+ * @param {Exchange[]} evidence
  */
-function attemptPart(attempt, at, run) {
+function attemptPart(attempt, title, evidence) {
   const seen = [attempt.expected && `expected ${attempt.expected}`, attempt.observed && `observed ${attempt.observed}`];
-  const exchanges = (attempt.evidence ?? []).flatMap((id) => run.evidence?.find((exchange) => exchange.id === id) ?? []);
+  const exchanges = (attempt.evidence ?? []).flatMap((id) => evidence.find((exchange) => exchange.id === id) ?? []);
   return part(
-    `Attempt ${at + 1}`,
+    title,
     element("p", {}, chip(attempt.status), " ", attempt.reason),
     attempt.diff ? code(attempt.diff, "diff") : code(seen.filter(Boolean).join("\n")),
     attempt.under && element("p", {}, `Under ${attempt.under}`),
@@ -53,14 +53,20 @@ function attemptPart(attempt, at, run) {
   );
 }
 
-/** @param {Row} row A run that lacks the case is a gap. */
-function historyPart({ name, result }) {
-  const entries = (data.history ?? []).filter((entry) => !entry.suite || entryName(entry) === name);
+/**
+ * A run that lacks the case is a gap.
+ * @param {string} name
+ * @param {string} id
+ */
+function historyPart(name, id) {
+  const entries = (data.history ?? []).filter((entry) => !entry.suite || entryName(entry) === name).reverse();
   const cells = entries.map((entry) => {
-    const then = entry.claims.find(({ id }) => id === result.id);
-    return [entry.measuredAt, chip(then?.status.toLowerCase() ?? "gap"), then?.source, then?.reason];
+    const [then, failure] = [entry.claims.find((claim) => claim.id === id), own(data.earlier[entry.id], id)];
+    const seen = failure && element("details", { class: "earlier" }, element("summary", {}, "What it saw"), attemptPart(failure.attempt, "Last attempt", failure.exchanges));
+    const what = element("div", {}, then?.reason, element("small", {}, then?.source), seen);
+    return [entry.measuredAt.slice(0, 19).replace("T", " "), chip(then?.status.toLowerCase() ?? "gap"), what];
   });
-  return part("History", cells.length > 0 && table("timeline", ["Time", "Status", "Source", "Reason"], cells));
+  return part("History", cells.length > 0 && table("timeline stacked", ["Time", "Status", "Reason"], cells));
 }
 
 /** @param {Row} row */
@@ -78,32 +84,68 @@ function commandPart({ run, result }) {
   return part("Run it again", shown, copy);
 }
 
-function updateDrawer() {
-  const [id, name] = [state().get("case"), state().get("of")];
-  const everywhere = id ? rows.filter(({ result }) => result.id === id) : [];
+/** @param {string} id */
+function titlePart(id) {
+  return element("h2", { id: "drawer-title", class: "id" }, id);
+}
+
+/**
+ * @param {string} id
+ * @param {string | null} name
+ */
+function aboutClause(id, name) {
+  const suite = suites.find((found) => found.name === name);
+  const clause = suite?.clauses.find((found) => found.id === id);
+  if (!suite || !clause) return [];
+  const cases = new Set(suite.citing.get(id)?.map(({ result }) => result.id)).size;
+  const audits = data.audits.filter((audit) => auditedRun(audit)?.suite.name === name);
+  const mutants = audits.flatMap((audit) => audit.mutants).filter((mutant) => mutant.breaks === id);
+  const none = clause.excluded ?? "No case cites it. Add one that names it under `clauses`, or give it `excluded` with the reason.";
+  return [
+    titlePart(id),
+    clausePart(clause),
+    part("Cases", cases ? link({ view: "cases", suite: suite.name, clause: id }, `Those that cite it: ${cases}`) : element("p", {}, none)),
+    part("Mutants", ...mutants.map((mutant) => element("p", {}, chip(mutant.result), " ", mutant.name)), audits.length > 0 && mutants.length === 0 && element("p", {}, "None breaks it.")),
+  ];
+}
+
+/**
+ * @param {string} id
+ * @param {string | null} name
+ */
+function aboutCase(id, name) {
+  const everywhere = rows.filter(({ result }) => result.id === id);
   const row = everywhere.find((found) => !name || found.name === name);
-  if (!row) return drawer.close();
+  if (!row) {
+    const isRemembered = data.history?.some((entry) => entryName(entry) === name && entry.claims.some((claim) => claim.id === id));
+    return isRemembered ? [titlePart(id), element("p", {}, "This report lacks the case."), historyPart(name ?? "", id)] : [];
+  }
   const { run, result } = row;
-  const described = data.expectations[run.suite.name];
-  const [input, expected] = described && Object.hasOwn(described, result.id) ? described[result.id] : [];
+  const [input, expected] = own(data.expectations[run.suite.name], result.id) ?? [];
   const others = everywhere.filter((other) => other !== row && other.run.suite.name === run.suite.name);
   const elsewhere = (/** @type {Row} */ other) =>
     element("p", {}, chip(other.status), " ", link({ of: other.name }, other.run.binding.name));
-  const close = element("button", { type: "button" }, "Close");
-  close.onclick = () => drawer.close();
-  const content = [
-    element("h2", { id: "drawer-title", class: "id" }, result.id),
+  return [
+    titlePart(result.id),
     element("p", {}, chip(row.status), " ", [result.kind, result.reason].filter(Boolean).join(": ")),
     element("small", {}, `${runName(run)}, ${run.replayed ? "last known, recorded" : "run"} at ${run.started}`),
     part("Baseline", ...[result.stale, result.baseline_reason].map((text) => text && element("p", {}, text))),
     part("Clauses", ...run.suite.clauses.filter((clause) => clause.id === result.breaks || result.clauses.includes(clause.id)).map(clausePart)),
     part("Input", code(result.input ?? input)),
     part("Expectation", code(expected)),
-    ...(result.attempts ?? []).map((attempt, at) => attemptPart(attempt, at, run)),
+    ...(result.attempts ?? []).map((attempt, at) => attemptPart(attempt, `Attempt ${at + 1}`, run.evidence ?? [])),
     part("Other implementations", ...others.map(elsewhere)),
-    historyPart(row),
+    historyPart(row.name, result.id),
     commandPart(row),
   ];
+}
+
+function updateDrawer() {
+  const [id, clause] = [state().get("case"), state().get("about")];
+  const content = id ? aboutCase(id, state().get("of")) : aboutClause(clause ?? "", state().get("in"));
+  if (content.length === 0) return drawer.close();
+  const close = element("button", { type: "button" }, "Close");
+  close.onclick = () => drawer.close();
   drawer.replaceChildren(close, element("div", {}, ...content));
   if (drawer.open) close.focus();
   else drawer.showModal();

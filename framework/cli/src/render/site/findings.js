@@ -17,7 +17,7 @@ function findingPart(found) {
 
 function findingsView() {
   const parts = data.explored.flatMap(({ suite, seed, tried, findings }, at) => {
-    const loners = [...groupBy(findings, (found) => (found.alone ? [found.alone] : []))].map(([name, own]) => [name, String(own.length)]);
+    const loners = [...groupBy(findings, (found) => (found.alone ? [found.alone] : []))].map(([name, its]) => [name, String(its.length)]);
     return [
       element("h2", {}, `${suite}: ${findings.length} found in ${tried} inputs, seed ${seed}`),
       element("p", {}, "Only the spec can say who is right: a majority can be wrong."),

@@ -1,9 +1,10 @@
 // Shows the view that the URL names.
-/* global data, byId, element, link, state, go, runName, updateDrawer */
-/* global matrixView, casesView, coverageView, auditView, findingsView, historyView */
+/* global data, rows, byId, element, link, state, go, runName, updateDrawer */
+/* global matrixView, casesView, coverageView, sourcesView, auditView, findingsView, historyView */
 
 /** @type {Map<string, () => HTMLElement>} */
 const views = new Map([["matrix", matrixView], ["cases", casesView], ["coverage", coverageView]]);
+if (Object.keys(data.sources).length > 0) views.set("sources", sourcesView);
 if (data.audits.length > 0) views.set("audit", auditView);
 if (data.explored.length > 0) views.set("findings", findingsView);
 if (data.history) views.set("history", historyView);
@@ -19,20 +20,31 @@ const notices = data.report.runs.flatMap((run) => {
 notices.push(...(data.report.unavailable ?? []).map(({ suite, binding, reason }) => `${suite}::${binding}: ${reason}`));
 byId("notices").append(...notices.map((text) => element("p", { class: "notice" }, text)));
 
+const excused = rows.filter(({ run, result }) => run.verdict === "pass" && result.status === "fail");
+if (excused.length > 0) {
+  const known = excused.filter(({ result }) => result.baseline_reason).length;
+  const reasons = [known && `a baseline lists ${known}`, excused.length > known && `${excused.length - known} break only advice that the profile does not gate on`];
+  const failures = link({ view: "cases", status: "fail" }, excused.length === 1 ? "1 failure" : `${excused.length} failures`);
+  byId("notices").append(element("p", { class: "notice", id: "excused" }, "The gate passes over ", failures, `: ${reasons.filter(Boolean).join(", and ")}.`));
+}
+
 /** @type {string | undefined} The URL that the view was drawn for. Opening a drawer leaves the view, and its focus, alone. */
 let drawn;
 
 function show() {
   const asked = state();
-  ["case", "of"].forEach((key) => asked.delete(key));
+  ["case", "of", "about", "in"].forEach((key) => asked.delete(key));
   if (drawn !== asked.toString()) {
+    const before = new URLSearchParams(drawn);
+    const isElsewhere = [...new Set([...before.keys(), ...asked.keys()])].some((key) => key !== "q" && before.get(key) !== asked.get(key));
     drawn = asked.toString();
     const focused = document.activeElement?.id;
     const name = views.has(asked.get("view") ?? "") ? (asked.get("view") ?? "") : "matrix";
-    tabs.forEach((tab, own) => (own === name ? tab.setAttribute("aria-current", "page") : tab.removeAttribute("aria-current")));
+    tabs.forEach((tab, its) => (its === name ? tab.setAttribute("aria-current", "page") : tab.removeAttribute("aria-current")));
     const view = (views.get(name) ?? matrixView)();
     if (!view.isConnected) byId("view").replaceChildren(view);
-    if (focused) document.getElementById(focused)?.focus();
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    if (isElsewhere) scrollTo(0, 0);
   }
   updateDrawer();
 }
@@ -44,9 +56,9 @@ byId("theme").onclick = () => {
 };
 
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target instanceof HTMLInputElement || state().has("case")) return;
+  if (event.key !== "/" || event.target instanceof HTMLInputElement || state().has("case") || state().has("about")) return;
   event.preventDefault();
-  go({ view: "cases" });
+  if (state().get("view") !== "sources") go({ view: "cases" });
   byId("search").focus();
 });
 addEventListener("hashchange", show);

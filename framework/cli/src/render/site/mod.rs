@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use base64::Engine;
 use plumbline::Error;
-use plumbline::report::{Report, Run};
+use plumbline::report::{CaseResult, Exchange, Report, Run, Status};
 use plumbline::suite::{Case, LoadedSuite, Options};
 use plumbline::tooling::{self, Document, Findings, Found, Said, Tally, describe_input};
 use serde::{Deserialize, Serialize};
@@ -22,12 +22,20 @@ const SCRIPT: &str = concat!(
     include_str!("base.js"),
     include_str!("cases.js"),
     include_str!("drawer.js"),
-    include_str!("views.js"),
+    include_str!("matrix.js"),
+    include_str!("coverage.js"),
+    include_str!("sources.js"),
+    include_str!("audit.js"),
+    include_str!("history.js"),
     include_str!("findings.js"),
     include_str!("main.js"),
 );
 const BYTES_SHOWN: usize = 240;
 const EXCERPT_CHARACTERS: usize = 2000;
+/// Of one request or response. The page says when it has cut one.
+const EXCHANGE_CHARACTERS: usize = 1 << 20;
+/// Of the history: how many stored reports, how many failures of each run, and how many requests of each.
+const EARLIER: (usize, usize, usize) = (30, 100, 3);
 
 /// What the site shows beside the report.
 pub struct Extras {
@@ -41,6 +49,8 @@ pub struct Extras {
 #[derive(Serialize, Deserialize)]
 pub struct Audit {
     suite: String,
+    version: Option<String>,
+    digest: Option<String>,
     verdict: String,
     mutants: Vec<AuditRow>,
     without_mutant: Vec<String>,
@@ -52,6 +62,7 @@ struct AuditRow {
     breaks: Option<String>,
     result: String,
     case: Option<String>,
+    noticed_by: Option<String>,
 }
 
 pub fn read_audit(file: &Path) -> Result<Audit, Error> {
@@ -66,10 +77,12 @@ struct Data<'a> {
     /// By suite and case: what it sends, and what it expects.
     expectations: BTreeMap<&'a str, BTreeMap<String, [String; 2]>>,
     history: Value,
+    /// By the id of a history's entry, and by case: the last attempt at a failure, and its last requests.
+    earlier: BTreeMap<String, BTreeMap<String, Value>>,
     audits: &'a [Audit],
     explored: Vec<Value>,
     /// By suite.
-    pages: BTreeMap<&'a str, Value>,
+    sources: BTreeMap<&'a str, Value>,
 }
 
 pub fn render(report: &Report, extras: &Extras, catalog: &Catalog, suites: &[LoadedSuite]) -> Result<String> {
@@ -77,21 +90,21 @@ pub fn render(report: &Report, extras: &Extras, catalog: &Catalog, suites: &[Loa
         report: report.clone(),
         tallies: report.runs.iter().map(|run| Tally::of(run).to_string()).collect(),
         expectations: BTreeMap::new(),
-        history: json!(extras.history.as_ref().map(|history| &history.entries)),
+        history: json!(extras.history.as_ref().map(|history| history.entries_with(report))),
+        earlier: extras.history.as_ref().map(earlier_failures).transpose()?.unwrap_or_default(),
         audits: &extras.audits,
         explored: extras.findings.iter().map(explored).collect(),
-        pages: BTreeMap::new(),
+        sources: BTreeMap::new(),
     };
-    for exchange in data.report.runs.iter_mut().flat_map(|run| &mut run.evidence) {
-        [&mut exchange.body, &mut exchange.response]
-            .into_iter()
-            .for_each(|text| *text = tooling::escape::shorten(text, EXCERPT_CHARACTERS));
-    }
+    data.report.runs.iter_mut().flat_map(|run| &mut run.evidence).for_each(bound);
     for run in &report.runs {
         data.expectations.entry(&run.suite.name).or_insert_with(|| expectations(run, catalog, suites));
-        data.pages.extend(
-            extras.sources.as_ref().map(|sources| (run.suite.name.as_str(), json!(sources.pages(&run.suite.clauses)))),
-        );
+        let inventory = extras.sources.as_ref().map(|sources| sources.inventory(&run.suite.clauses));
+        // Documents that no clause of a suite cites are another suite's.
+        let own =
+            inventory.filter(|(pages, _)| report.runs.len() == 1 || pages.iter().any(|page| !page.claims.is_empty()));
+        data.sources
+            .extend(own.map(|(pages, blocks)| (run.suite.name.as_str(), json!({ "pages": pages, "blocks": blocks }))));
     }
     // With no `<` in it, the data can neither end its element nor open a comment.
     let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
@@ -104,6 +117,33 @@ pub fn render(report: &Report, extras: &Extras, catalog: &Catalog, suites: &[Loa
         data = data,
         script = SCRIPT
     ))
+}
+
+fn bound(exchange: &mut Exchange) {
+    for text in [&mut exchange.body, &mut exchange.response]
+        .into_iter()
+        .filter(|text| text.chars().count() > EXCHANGE_CHARACTERS)
+    {
+        *text = format!(
+            "{}\n[cut here; the JSON report has all of it]",
+            tooling::escape::shorten(text, EXCHANGE_CHARACTERS)
+        );
+    }
+}
+
+fn earlier_failures(history: &History) -> Result<BTreeMap<String, BTreeMap<String, Value>>, Error> {
+    let (reports, failures, requests) = EARLIER;
+    let of_run = |(id, run): (String, Run)| {
+        let failure = |case: &CaseResult| {
+            let attempt = case.attempts.last().filter(|_| case.status != Status::Pass)?;
+            let mut exchanges: Vec<_> = run.evidence_of(attempt).cloned().collect();
+            exchanges.drain(..exchanges.len().saturating_sub(requests));
+            exchanges.iter_mut().for_each(bound);
+            Some((case.id.clone(), json!({ "attempt": attempt, "exchanges": exchanges })))
+        };
+        (id, run.cases.iter().filter_map(failure).take(failures).collect())
+    };
+    Ok(history.stored_runs(reports)?.into_iter().map(of_run).collect())
 }
 
 /// With bytes as escaped text.

@@ -30,6 +30,9 @@ pub struct CaseResult {
     /// The sort of obstacle that kept it from being attempted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<Obstacle>,
+    /// How long its first attempt took, in microseconds. In a batch, that is the time since the reply before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub duration_us: u32,
     /// It failed once, and not when repeated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub flaky: bool,

@@ -1,0 +1,81 @@
+// The documents that claims cite: each page, and each block with its results or the reason why it has none.
+/* global data, rows, element, chip, link, table, paged, state, groupBy, searchWords, searchBox, menu */
+/* exported sourcesView */
+
+const CHECKED = "has a claim";
+
+/** Pages that claims cite come first. */
+const documents = Object.entries(data.sources).flatMap(([suite, { pages, blocks }]) => {
+  const byPage = groupBy(blocks, (block) => [block.document]);
+  const sorted = [...pages].sort((a, b) => b.mapped - a.mapped || b.claims.length - a.claims.length);
+  return sorted.map((page) => ({ suite, page, blocks: byPage.get(page.id) ?? [] }));
+});
+const resultsOf = groupBy(documents.length > 0 ? rows : [], (row) => row.result.clauses.map((id) => `${row.run.suite.name} ${id}`));
+const allBlocks = documents.flatMap(({ suite, page, blocks }) =>
+  blocks.map((block) => {
+    const text = [page.title, block.id, block.section, block.quote, block.boundary, block.needs, ...block.checks].join("\n").toLowerCase();
+    return { suite, page, block, text, reason: block.boundary ?? CHECKED };
+  }),
+);
+
+/**
+ * @param {string} suite
+ * @param {string[]} claims
+ */
+function resultLinks(suite, claims) {
+  return claims.flatMap((claim) => {
+    const one = (/** @type {Row} */ { name, result, status }) =>
+      element("p", {}, chip(status), " ", link({ case: result.id, of: name }, element("span", { class: "id" }, result.id)));
+    return resultsOf.get(`${suite} ${claim}`)?.map(one) ?? [element("p", {}, chip("gap", "no case"), " ", link({ about: claim, in: suite }, claim))];
+  });
+}
+
+/** @param {(typeof allBlocks)[number]} found */
+function blockCells({ suite, page, block }) {
+  const place = link({ view: "sources", document: page.id }, page.title);
+  const why = [block.boundary, block.guessed && element("small", {}, "a guess from its words"), block.needs && element("small", {}, `Needs ${block.needs}`)];
+  return [
+    element("span", {}, place, element("small", {}, `line ${block.line}, ${block.section}`)),
+    element("blockquote", {}, block.quote),
+    element("div", {}, ...(block.boundary ? why : resultLinks(suite, block.checks))),
+  ];
+}
+
+const blockSearch = searchBox("Search every page");
+const [blockMenu, blockList] = [element("div", { class: "contents" }), element("div", {})];
+const sourcesWhole = element("div", {}, element("div", { class: "bar", role: "search" }, blockSearch.label, blockMenu), blockList);
+
+function pagesPart() {
+  const mapped = allBlocks.filter(({ reason }) => reason === CHECKED).length;
+  const cells = (/** @type {(typeof documents)[number]} */ { page }) => [
+    link({ view: "sources", document: page.id }, page.title),
+    `${page.claims.length}`,
+    `${page.mapped} of ${page.blocks}`,
+  ];
+  return [
+    element("h2", {}, `${documents.length} pages: a claim cites ${mapped} of ${allBlocks.length} blocks`),
+    element("p", { class: "faint" }, "This counts blocks, and says nothing of what passes."),
+    paged("page", documents, (shown) => table("pages", ["Page", "Claims", "Blocks that they cite"], shown.map(cells))),
+  ];
+}
+
+function sourcesView() {
+  blockSearch.refresh();
+  const [words, reason] = [searchWords(), state().get("reason")];
+  const opened = documents.find(({ page }) => page.id === state().get("document"));
+  // A search is of all the pages, wherever it begins.
+  const searched = allBlocks.filter(({ page, text }) => (words.length > 0 ? words.every((word) => text.includes(word)) : !opened || page === opened.page));
+  blockMenu.replaceChildren(menu("Why it has no claim", "reason", groupBy(searched, (found) => [found.reason])));
+  const matching = searched.filter((found) => !reason || found.reason === reason);
+  const within = words.length === 0 && opened;
+  const unplaced = within ? within.page.claims.filter((claim) => !within.blocks.some(({ checks }) => checks.includes(claim))) : [];
+  const blocksPart = () => [
+    element("p", {}, link({ view: "sources" }, "All pages")),
+    within && element("h2", {}, within.page.title),
+    within && unplaced.length > 0 && element("details", { id: "unplaced" }, element("summary", {}, `${unplaced.length} claims cite this page, and name no block`), ...resultLinks(within.suite, unplaced)),
+    element("p", { role: "status", id: "count", class: "faint" }, `${matching.length} of ${allBlocks.length} blocks`),
+    paged("page", matching, (shown) => table("blocks stacked", ["Place", "Text", "Results, or why there are none"], shown.map(blockCells))),
+  ];
+  blockList.replaceChildren(element("div", {}, ...(opened || reason || words.length > 0 ? blocksPart() : pagesPart())));
+  return sourcesWhole;
+}
