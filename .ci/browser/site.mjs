@@ -39,12 +39,12 @@ async function history(page, url) {
   await page.goto(`${url}#view=history`);
   await shows(page, "#notices", "last known state");
   const timeline = (id) => page.locator("#view .timeline tr").filter({ hasText: id }).locator(".chip").allTextContents();
-  assert.deepEqual(await timeline("bb"), ["pass", "pass", "fail"]);
+  assert.deepEqual(await timeline("bb"), ["fail", "pass", "pass"]);
   assert.deepEqual(await timeline("cc"), ["pass", "gap", "pass"]);
   await picture(page, "history");
   await page.getByRole("link", { name: "bb" }).click();
   for (const text of ["bb is one", "last known, recorded", "Attempt 2", "GET http://127.0.0.1"]) await shows(page, "#drawer", text);
-  assert.deepEqual(await page.locator("#drawer .timeline .chip").allTextContents(), ["pass", "pass", "fail"]);
+  assert.deepEqual(await page.locator("#drawer .timeline .chip").allTextContents(), ["fail", "pass", "pass"]);
   await picture(page, "claim");
 }
 
@@ -53,12 +53,16 @@ async function matrix(page, url) {
   await shows(page, ".matrix .chip.disagree", "they disagree");
   await shows(page, ".matrix small", "10 skipped");
   await picture(page, "matrix");
-  await page.locator(".matrix .chip.fail").first().click();
-  await page.locator("#filter-status").selectOption("fail");
+  await shows(page, "#excused", "a baseline lists 6");
+  await page.locator(".matrix .chip.fail").last().click();
+  await shows(page, "#count", /^[1-6] of/);
+  assert.equal(await page.locator("#filter-status").inputValue(), "fail");
+  assert.equal(await page.evaluate(() => scrollY), 0);
   await page.locator("#filter-clause").selectOption("");
   await shows(page, "#count", /^6 of/);
-  await page.locator("#filter-reason").selectOption({ index: 1 });
-  await shows(page, "#count", /^0 of/);
+  assert.deepEqual(await page.locator("#filter-run option").allTextContents(), ["All", "jcs::json-canon (6)"]);
+  await page.locator("#search").fill("printed 4340000000000000");
+  await shows(page, "#count", /^1 of/);
 
   await page.goto(url);
   await page.keyboard.press("/");
@@ -76,7 +80,7 @@ async function matrix(page, url) {
 
   await visit(page, "Audit");
   await shows(page, "#view h2", /(\d+) of \1 mutants caught/);
-  await picture(page, "audit");
+  await shows(page, "#view .notice", "which is not in this report");
   await page.goto(`${url}#view=cases&status=fail`);
   await page.locator(".cases a").last().click();
   await shows(page, "#drawer", "Other implementations");
@@ -99,6 +103,9 @@ async function matrix(page, url) {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, view);
     await picture(page, `phone-${view}`);
   }
+  await visit(page, "Matrix");
+  const label = page.locator(".matrix td").last();
+  assert.match(await label.evaluate((node) => getComputedStyle(node, "::before").content), /json-canon/);
 }
 
 async function paging(page, url) {
@@ -110,5 +117,71 @@ async function paging(page, url) {
   assert.equal(await page.locator(".cases a").count(), 50);
 }
 
-await withSite(file, { hostile, history, matrix, paging }[scenario]);
+async function timeline(page, url) {
+  await page.goto(`${url}#view=history`);
+  await shows(page, "#view p", "last 21 runs, 1 of 2 cases changed, and 1 always failed");
+  const newest = await page.locator(".timeline thead th", { hasText: "This run" }).boundingBox();
+  assert.ok(newest && newest.x + newest.width < page.viewportSize().width);
+  await shows(page, ".timeline th", "broken");
+  await picture(page, "timeline");
+  await page.getByRole("link", { name: "mended" }).click();
+  await page.locator("#drawer .earlier > summary").click();
+  await page.locator("#drawer .earlier details summary").click();
+  await shows(page, "#drawer .earlier details pre", '{"n":"as it was"}');
+}
+
+async function sources(page, url) {
+  await page.goto(`${url}#view=sources`);
+  await shows(page, "#view h2", "38 pages: a claim cites 239 of 2600 blocks");
+  assert.match(await page.locator(".pages tbody tr").first().innerText(), /12 of 66/);
+  await picture(page, "pages");
+  await page.getByRole("link", { name: "Topic 37" }).click();
+  for (const text of [/line 3.*c0 is one.*pass/, /changes dailyNeeds a fixed list/, /needs consensus dataa guess/]) await shows(page, ".blocks tr", text);
+  await page.emulateMedia({ colorScheme: "dark" });
+  await picture(page, "blocks-dark");
+  await page.locator("#filter-reason").selectOption("changes daily");
+  await shows(page, "#count", /^17 of/);
+  await page.goto(`${url}#view=sources&document=p0`);
+  await shows(page, ".pager", "Page 1 of 2");
+  await page.locator("#search").fill("one c7 value");
+  await shows(page, "#count", /^11 of/);
+  await page.setViewportSize({ width: 360, height: 740 });
+  await picture(page, "phone-blocks-dark");
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  await page.getByRole("link", { name: "c7", exact: true }).click();
+  await page.locator("#drawer summary", { hasText: /\(\d+ ms\)/ }).first().click();
+  await shows(page, "#drawer details pre", /x{5000}.*the end/);
+}
+
+async function gaps(page, url) {
+  await page.goto(`${url}#view=coverage`);
+  await shows(page, "#view h2", "1 of 3 clauses were tested");
+  await picture(page, "coverage");
+  await page.getByRole("link", { name: "none of 1 ran" }).click();
+  await shows(page, ".cases tr", "for now");
+  await visit(page, "Coverage");
+  await page.getByRole("link", { name: "no case" }).click();
+  await shows(page, "#drawer", "No case cites it");
+  await page.keyboard.press("Escape");
+  await visit(page, "Audit");
+  await shows(page, "#view .notice", "an audit of other cases");
+  assert.equal(await page.locator("#view h2", { hasText: "not current" }).count(), 1);
+  await picture(page, "audit");
+  await page.locator("#view tr", { hasText: "lazy" }).getByRole("link", { name: "on", exact: true }).click();
+  await shows(page, "#drawer-title", "on");
+}
+
+async function suites(page, url) {
+  await page.goto(url);
+  assert.equal(await page.locator(".matrix").count(), 1);
+  await page.getByRole("navigation", { name: "Suites" }).getByRole("link", { name: "mcp" }).click();
+  await shows(page, ".matrix th", "MCP-");
+  assert.ok((await page.evaluate(() => document.documentElement.scrollHeight)) < 8000);
+  await picture(page, "suites");
+  await visit(page, "Findings");
+  await shows(page, ".finding h3", "json-canon stands alone");
+  await picture(page, "findings");
+}
+
+await withSite(file, { hostile, history, timeline, sources, gaps, suites, matrix, paging }[scenario]);
 console.log(`${scenario}: ok`);

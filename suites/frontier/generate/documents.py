@@ -38,11 +38,27 @@ OIDS = {"baseRevision": "base", "targetRevision": "target", "intentBlobOid": "in
 VALID: Json = {
     "profile": "frontier/0",
     "frontierState": "OPEN",
-    "inputs": {f"{name}Sha256": digest(name) for name in ("cem", "lrf", "ocm")} | {"policy": "strict-v0", "tcqId": f"tcq:sha256:{digest('tcq')}", "testMode": "STATIC"},
-    "scope": {key: digest(word)[:40] for key, word in OIDS.items()} | {"objectFormat": "sha1", "excludedPath": ".corvint/change.cem.json", "intentPath": "docs/intent.md", "intentSpan": {"start": "9", "end": "120"}, "intentSpanSha256": digest("span"), "patchSha256": digest("patch")},
+    "inputs": {f"{name}Sha256": digest(name) for name in ("cem", "lrf", "ocm")}
+    | {"policy": "strict-v0", "tcqId": f"tcq:sha256:{digest('tcq')}", "testMode": "STATIC"},
+    "scope": {key: digest(word)[:40] for key, word in OIDS.items()}
+    | {
+        "objectFormat": "sha1",
+        "excludedPath": ".corvint/change.cem.json",
+        "intentPath": "docs/intent.md",
+        "intentSpan": {"start": "9", "end": "120"},
+        "intentSpanSha256": digest("span"),
+        "patchSha256": digest("patch"),
+    },
     "items": [
         item("HUNK_BASIS", HUNKS[0], "HUNK_NO_EVIDENCE", [], "NONE", "SUPPLY_HUNK_BASIS"),
-        item("INTENT_CHANGE", "GEAR-BOX-001", "NO_MATERIAL_CHANGE_WITNESS", HUNKS[1:], "PRODUCER_DECLARED", "LINK_MATERIAL_HUNK"),
+        item(
+            "INTENT_CHANGE",
+            "GEAR-BOX-001",
+            "NO_MATERIAL_CHANGE_WITNESS",
+            HUNKS[1:],
+            "PRODUCER_DECLARED",
+            "LINK_MATERIAL_HUNK",
+        ),
         test_item("GEAR-BOX-001", CLAIMS),
     ],
 }
@@ -95,11 +111,16 @@ def case(name: str, clauses: list[int], edits: dict[str, Json], frame: str = "{}
 
 def spec_example() -> Json:
     edits: dict[str, Json] = {f"inputs/{name}Sha256": ZEROS for name in ("cem", "lrf", "ocm")}
-    edits |= {f"scope/{key}": ZEROS[:40] for key in OIDS} | {"scope/intentSpanSha256": ZEROS, "scope/patchSha256": ZEROS}
+    edits |= {f"scope/{key}": ZEROS[:40] for key in OIDS} | {
+        "scope/intentSpanSha256": ZEROS,
+        "scope/patchSha256": ZEROS,
+    }
     edits |= {"scope/intentPath": "docs/specs/change-frontier-v0.md", "scope/intentSpan": {"start": "0", "end": "1"}}
     edits |= {"inputs/tcqId": f"tcq:sha256:{ZEROS}", "items": [test_item("CF-V0-001", [f"claim:sha256:{ZEROS}"])]}
     edits |= {"items/0/id": f"frontier-item:sha256:{ZEROS}", "universeId": f"frontier-universe:sha256:{ZEROS}"}
-    return case("ids/spec-example", [6, 7], edits) | {"title": "The spec's example is canonical, but its inner ids are zeros"}
+    return case("ids/spec-example", [6, 7], edits) | {
+        "title": "The spec's example is canonical, but its inner ids are zeros"
+    }
 
 
 WIDE = {f"scope/{key}": digest(word) for key, word in OIDS.items()} | {"scope/objectFormat": "sha256"}
@@ -128,7 +149,12 @@ SHAPES: list[tuple[str, int, str, Json]] = [
     ("unknown-key-in-span", 17, "scope/intentSpan/note", ""),
     ("reason-repeated", 16, "items/2/reasons", ["TEST_NOT_MATCHED"] * 2),
     ("reasons-out-of-order", 16, "items/2/reasons", ["TEST_NOT_MATCHED", "TEST_FAILED"]),
-    ("later-reasons-out-of-order", 16, "items/2/reasons", ["TEST_NOT_MATCHED", "TEST_CLAIM_UNSUPPORTED", "TEST_CLAIM_EMPTY"]),
+    (
+        "later-reasons-out-of-order",
+        16,
+        "items/2/reasons",
+        ["TEST_NOT_MATCHED", "TEST_CLAIM_UNSUPPORTED", "TEST_CLAIM_EMPTY"],
+    ),
     ("unknown-reason", 18, "items/2/reasons", ["TEST_MISLAID"]),
     ("later-unknown-reason", 18, "items/2/reasons", ["TEST_NOT_MATCHED", "TEST_MISLAID"]),
     ("foreign-reason", 18, "items/2/reasons", ["HUNK_NO_EVIDENCE"]),
@@ -142,8 +168,27 @@ SHAPES: list[tuple[str, int, str, Json]] = [
     ("target-too-wide", 17, "scope/targetRevision", digest("target")),
     ("blob-too-wide", 17, "scope/intentBlobOid", digest("intent")),
 ]
-BAD_PATHS = {"empty": "", "too-long": "a" * 513, "too-many-bytes": "é" * 257, "absolute": "/intent.md", "backslash": "docs\\intent.md", "control": "a\x1f.md", "delete": "a\x7f.md", "empty-segment": "docs//intent.md", "dot": "./intent.md", "dot-dot": "docs/../intent.md", "trailing-slash": "docs/"}
-KEYS = [*VALID, "universeId", *(f"{part}/{key}" for part in ("inputs", "scope") for key in VALID[part]), "scope/intentSpan/start", "scope/intentSpan/end", *(f"items/0/{key}" for key in [*VALID["items"][0], "id"])]
+BAD_PATHS = {
+    "empty": "",
+    "too-long": "a" * 513,
+    "too-many-bytes": "é" * 257,
+    "absolute": "/intent.md",
+    "backslash": "docs\\intent.md",
+    "control": "a\x1f.md",
+    "delete": "a\x7f.md",
+    "empty-segment": "docs//intent.md",
+    "dot": "./intent.md",
+    "dot-dot": "docs/../intent.md",
+    "trailing-slash": "docs/",
+}
+KEYS = [
+    *VALID,
+    "universeId",
+    *(f"{part}/{key}" for part in ("inputs", "scope") for key in VALID[part]),
+    "scope/intentSpan/start",
+    "scope/intentSpan/end",
+    *(f"items/0/{key}" for key in [*VALID["items"][0], "id"]),
+]
 
 CASES = [
     case("valid/open", [4, 17, 18], {}),
@@ -151,20 +196,32 @@ CASES = [
     case("valid/sha256", [17], WIDE),
     case("valid/largest-span", [19], {"scope/intentSpan": {"start": "0", "end": str(2**63 - 1)}}),
     case("valid/longest-path", [17], {"scope/intentPath": ".a/..é/" + "a" * 504}),
-    case("valid/three-reasons", [16, 18], {"items/2/reasons": ["TEST_NOT_MATCHED", "TEST_CLAIM_EMPTY", "TEST_CLAIM_UNSUPPORTED"]}),
+    case(
+        "valid/three-reasons",
+        [16, 18],
+        {"items/2/reasons": ["TEST_NOT_MATCHED", "TEST_CLAIM_EMPTY", "TEST_CLAIM_UNSUPPORTED"]},
+    ),
     case("framing/no-newline", [19], {}, "{}"),
     case("framing/two-newlines", [19], {}, "{}\n\n"),
     case("framing/crlf", [19], {}, "{}\r\n"),
     case("framing/leading-newline", [19], {}, "\n{}\n"),
     case("framing/inner-space", [19], {}) | {"input": encode(sealed({})).replace(":", ": ", 1) + "\n"},
     case("ids/placeholder", [19], {"id": f"frontier:sha256:{ZEROS}"}),
-    case("ids/universe", [6], {"universeId": "frontier-universe:sha256:0d251d02a91bfbb4c5435a19f4b9974bcd17281901eb68e0acf3df12a687a624"}),
+    case(
+        "ids/universe",
+        [6],
+        {"universeId": "frontier-universe:sha256:0d251d02a91bfbb4c5435a19f4b9974bcd17281901eb68e0acf3df12a687a624"},
+    ),
     case("ids/item", [7], {"items/1/id": f"frontier-item:sha256:{ZEROS}"}),
     spec_example(),
     *(case(f"shape/{name}", [clause], {place: value}) for name, clause, place, value in SHAPES),
     *(case(f"shape/too-narrow/{key}", [17], WIDE | {f"scope/{key}": digest(word)[:40]}) for key, word in OIDS.items()),
     *(case(f"shape/intent-path/{name}", [17], {"scope/intentPath": path}) for name, path in BAD_PATHS.items()),
-    *(case(f"shape/absent/{key}", [18 if key.startswith("items/") else 17], {key: ABSENT}) for key in KEYS if key != "inputs/tcqId"),
+    *(
+        case(f"shape/absent/{key}", [18 if key.startswith("items/") else 17], {key: ABSENT})
+        for key in KEYS
+        if key != "inputs/tcqId"
+    ),
 ]
 
 if __name__ == "__main__":

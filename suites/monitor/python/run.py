@@ -19,7 +19,9 @@ def read_arguments() -> tuple[Settings, argparse.Namespace]:
     parser.add_argument("--admin-token", default=os.environ.get("PLUMBLINE_ADMIN_TOKEN"), help="lets C17 delete data")
     parser.add_argument("--registration-token", default=os.environ.get("PLUMBLINE_REGISTRATION_TOKEN"))
     parser.add_argument("--schemas", type=Path, default=Path(__file__).parent.parent / "vectors", help="a folder")
-    parser.add_argument("--release", choices=["0.1.3", "0.2.0"], default="0.1.3", help="the one that the server follows")
+    parser.add_argument(
+        "--release", choices=["0.1.3", "0.2.0"], default="0.1.3", help="the one that the server follows"
+    )
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()
     try:

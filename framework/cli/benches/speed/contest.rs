@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use crate::cost::Cost;
 use crate::{ROLE, workload};
 
-const PLUMBLINE: &str = env!("CARGO_BIN_EXE_plumbline");
+pub const PLUMBLINE: &str = env!("CARGO_BIN_EXE_plumbline");
 const SIZES: [usize; 3] = [1_000, 100_000, 1_000_000];
 /// How often each size is run. A longer run is steadier.
 const ROUNDS: [usize; 3] = [9, 3, 1];
@@ -47,17 +47,17 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn prepare(folder: &Path, size: usize) -> Result<()> {
+pub fn prepare(folder: &Path, size: usize) -> Result<()> {
     workload::write(folder, size)?;
     let scaffold = ADAPTERS.map(|(language, ..)| vec!["new", "adapter", "--lang", language]);
-    for arguments in scaffold.into_iter().chain([vec!["lock", workload::SUITE]]) {
+    for arguments in scaffold.into_iter().chain([workload::SUITE, workload::CALLS].map(|suite| vec!["lock", suite])) {
         let output = Command::new(PLUMBLINE).args(arguments).current_dir(folder).output()?;
         ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
     Ok(())
 }
 
-fn myself(role: &str, arguments: &[&str]) -> Result<Command> {
+pub fn myself(role: &str, arguments: &[&str]) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.env(ROLE, role).args(arguments);
     Ok(command)
@@ -69,8 +69,11 @@ fn contestants() -> Result<Vec<(String, Command)>> {
         command.args(["run", workload::SUITE]).args(arguments);
         command
     };
-    let mut all =
-        vec![("bare libtest-mimic".to_owned(), myself("libtest", &[])?), ("workers".to_owned(), myself("upper", &[])?)];
+    let mut all = vec![
+        ("bare libtest-mimic".to_owned(), myself("libtest", &[])?),
+        ("workers".to_owned(), myself("upper", &[])?),
+        ("workers, calls".to_owned(), myself("calls", &[])?),
+    ];
     for (language, interpreter, file) in ADAPTERS {
         all.push((format!("bare {language}"), myself("driver", &[interpreter, file])?));
         // One adapter process on each side.
@@ -87,15 +90,17 @@ fn print_targets(costs: &Costs) -> Result<()> {
     };
     println!("\n{:<50}{:>9}{:>9}", "target", "measured", "at most");
     let [_, large, largest] = SIZES;
-    for (ours, bare, most) in [("workers", "libtest-mimic", 2.5), ("python", "python", 1.5), ("node", "node", 1.5)] {
+    for (ours, bare, most_when_small, most_megabytes) in
+        [("workers", "libtest-mimic", 2.0, 450.0), ("python", "python", 1.5, 1000.0), ("node", "node", 1.5, 1000.0)]
+    {
         let bare = format!("bare {bare}");
-        for size in SIZES {
+        for (size, most) in SIZES.into_iter().zip([most_when_small, 1.5, 1.5]) {
             target(format!("{ours}: CPU over {bare}, {size}"), cost(ours, size).cpu / cost(&bare, size).cpu, most);
         }
         let (before, after) = (cost(ours, large), cost(ours, largest));
         target(format!("{ours}: growth of CPU, 100k to 1M"), after.cpu / before.cpu, 12.0);
         target(format!("{ours}: growth of memory, 100k to 1M"), after.megabytes / before.megabytes, 12.0);
-        target(format!("{ours}: MB at 1M"), after.megabytes, 1000.0);
+        target(format!("{ours}: MB at 1M"), after.megabytes, most_megabytes);
     }
     let mut exact = myself("jcs", &["--exact", "jcs::mine::numbers/print/1e21"])?;
     let rounds = (0..EXACT_ROUNDS).map(|_| Cost::of(&mut exact, 1)).collect::<Result<_>>()?;

@@ -4,22 +4,30 @@ mod bare;
 mod contest;
 mod corpora;
 mod cost;
+mod peers;
 mod workload;
 
 use std::process::ExitCode;
 
-use plumbline::{Answer, Binding, Codecer, Suite};
+use plumbline::{Answer, Binding, Call, Caller, Codecer, Json, Suite};
 
 /// The variable that says which contestant this process is.
 const ROLE: &str = "SPEED_ROLE";
 
 static UPPER: Suite = Suite::folder("upper", workload::SUITE);
+static CALLS: Suite = Suite::folder("upper", workload::CALLS);
 
 struct Upper;
 
 impl Codecer for Upper {
     fn canonicalize(&self, input: &[u8]) -> Answer<Vec<u8>> {
         Ok(input.to_ascii_uppercase())
+    }
+}
+
+impl Caller for Upper {
+    fn call(&mut self, call: &Call) -> Answer<Json> {
+        Ok(Json::of(&serde_json::from_str::<&str>(call.params.as_str())?.to_ascii_uppercase())?)
     }
 }
 
@@ -33,6 +41,7 @@ impl Codecer for Jcs {
 
 plumbline::bind_all!(|| match std::env::var(ROLE).as_deref() {
     Ok("jcs") => [Binding::new(&plumbline_jcs::SUITE, "mine").codec(|| Jcs)],
+    Ok("calls") => [Binding::new(&CALLS, "mine").caller(|| Upper)],
     _ => [Binding::new(&UPPER, "mine").codec(|| Upper)],
 });
 
@@ -42,8 +51,9 @@ fn main() -> anyhow::Result<ExitCode> {
         Ok("libtest") => bare::libtest(),
         Ok("driver") => bare::driver(&arguments),
         Ok(_) => Ok(plumbline::tooling::harness_main("speed")),
-        // `cargo test --all-targets` starts benchmarks too, without this flag.
         Err(_) if arguments.iter().any(|argument| argument == "--corpora") => corpora::run(),
+        Err(_) if arguments.iter().any(|argument| argument == "--peers") => peers::run(),
+        // `cargo test --all-targets` starts benchmarks too, without this flag.
         Err(_) if arguments.iter().any(|argument| argument == "--bench") => contest::run(&arguments),
         Err(_) => Ok(ExitCode::SUCCESS),
     }

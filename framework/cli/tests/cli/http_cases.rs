@@ -114,3 +114,17 @@ fn a_case_that_runs_alone_comes_after_all_the_others() {
     Project::of(&["a", "b", "c", "d"].map(at)).run(&["--base", &server.base]).exits(0);
     assert_eq!(server.targets()[3], "/a");
 }
+
+#[test]
+fn a_refusal_that_comes_before_the_body_is_read_still_counts() {
+    use std::io::{Read, Write};
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let base = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            stream.read_exact(&mut [0; 16]).and_then(|()| stream.write_all(&reply(413, "", ""))).unwrap();
+        }
+    });
+    let post = json!({ "method": "POST", "path": "/", "body": "x".repeat(16 << 20), "expect": { "status": 413 } });
+    Project::of(&[http(json!([post]))]).run(&["--base", &base]).exits(0);
+}

@@ -8,6 +8,7 @@ mod mcp_servers;
 mod python_runner;
 mod real_servers;
 mod site;
+mod tutorial;
 
 use std::collections::BTreeSet;
 
@@ -52,6 +53,14 @@ fn a_new_adapter_has_one_function_for_each_operation() {
         project.replace(file, stub, "return {\"key\": 0}");
         assert_eq!(project.run(&["--adapter", command]).others(), ["unknown-key: accepted-invalid"]);
     }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn frontiers_documents_are_what_their_generator_prints() {
+    let generator = repository().join("suites/frontier/generate/documents.py");
+    let printed = Ran::of(&mut Project::empty().command("python3", &[generator.to_str().unwrap()])).exits(0).stdout;
+    assert!(printed == std::fs::read_to_string(repository().join("vectors/frontier/cases/document.json")).unwrap());
 }
 
 #[test]

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::claims::{catalogue, claim, run};
 use crate::servers::*;
+use crate::support::{Project, with};
 
 const MARKDOWN: &str = "# w1\n\nw2 *w3* [w4](x)\nw5\n\n- w6\n  - w7 `w8`\n\n  w9\n\n> w10\n\n| w11 | w12 |\n|-|-|\n| w13 | aa is one |\n\n\
                         <div>w14 <b>w15</b></div>\n\n## Sources (informative)\n\n```\nw16\n```\n\n    w17\n\nw18<br>w19\n";
@@ -98,4 +99,62 @@ fn capture_stays_on_the_host_and_in_the_budget_and_a_quote_that_left_its_page_is
         .says("in 2 requests");
     project.replace("saved/docs-api.html", "two", "one");
     run(&project, &["--sources", "saved"]).refuses(&["has changed since it was captured"]);
+}
+
+/// As large as FLOP's documentation: 38 pages and 2,600 blocks, of which 239 have a claim. `c7` fails.
+pub fn large() -> (Project, Mock) {
+    let server = Mock::new(|asked| {
+        reply(
+            200,
+            "",
+            json!({ "n": 1 + u8::from(asked.target == "/c7"), "long": "x".repeat(5000), "z": "the end" }).to_string(),
+        )
+    });
+    let page_of = |claim: usize| 37 - claim % 20;
+    let cite = |at: usize| {
+        let mut claim = claim(&format!("c{at}"));
+        claim["source"]["url"] = json!(format!("https://docs.example/p{}", page_of(at)));
+        claim["source"]["quote"] = json!(format!("The value c{at} is one."));
+        claim
+    };
+    let project = catalogue(&server, json!({ "budget": 300 }), &(0..239).map(cite).collect::<Vec<_>>());
+    let topics = ["Validators reach finality in round", "Install the SDK for step", "The gateway lists model"];
+    for page in 0..38 {
+        let claimed = (0..239).filter(|at| page_of(*at) == page).map(|at| format!("The value c{at} is one."));
+        let others = (0..).map(|at| format!("{} {page}.{at}.", topics[at % 3]));
+        let blocks = [format!("# Topic {page}")].into_iter().chain(claimed).chain(others);
+        project.write(
+            &format!("docs/p{page}.md"),
+            blocks.take(if page == 0 { 158 } else { 66 }).collect::<Vec<_>>().join("\n\n"),
+        );
+    }
+    let stated =
+        json!({ "page": "p37", "quote": "The gateway lists", "reason": "changes daily", "needs": "a fixed list" });
+    project.write("docs/reasons.json", json!({ "format": "plumbline-reasons/1", "reasons": [stated] }).to_string());
+    (project, server)
+}
+
+#[test]
+fn a_stated_reason_wins_a_guess_says_so_and_a_reason_that_fits_nothing_is_refused() {
+    let (project, _server) = large();
+    let coverage = || project.plumbline(&["coverage", "catalogue.json", "--sources", "docs"]);
+    coverage().exits(0).says("239 of 2600 blocks").says("17  changes daily\n").says("needs consensus data (a guess)");
+    project.replace("docs/reasons.json", "gateway", "gate");
+    coverage().refuses(&["reasons.json", "fits no block"]);
+}
+
+#[test]
+fn added_claims_reach_every_command_and_a_claim_with_no_quote_counts_for_its_page() {
+    let project = catalogue(&Mock::always(200, ""), json!({}), &[claim("aa")]);
+    let mut added = claim("added");
+    added["source"] = with(added["source"].clone(), json!({ "quote": null, "path": "Limits" }));
+    project.write("more.json", json!([added]).to_string());
+    project.write("docs/api.md", "aa is one");
+    let with_more = |words: &[&str]| project.plumbline(&[words, &["catalogue.json", "--claims", "more.json"]].concat());
+    with_more(&["list"]).exits(0).says("added");
+    with_more(&["audit"]).never_says("unexpected argument");
+    assert_eq!(
+        with_more(&["coverage", "--sources", "docs", "--json"]).json()["pages"][0]["claims"],
+        json!(["aa", "added"])
+    );
 }

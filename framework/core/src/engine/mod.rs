@@ -23,7 +23,7 @@ use execute::Confirmed;
 
 use crate::base::{Error, Result, escape, limits};
 use crate::link::target::Target;
-use crate::link::{Connector, Link};
+use crate::link::{Connector, Early, Link};
 use crate::load;
 use crate::model::baseline::Baseline;
 use crate::model::report::{
@@ -35,6 +35,8 @@ use crate::seams::script::LoadedSuite;
 const INPUT_SHOWN: usize = 240;
 /// A further worker is worth its start once the run has lasted this many starts.
 const STARTS_WAITED: u32 = 4;
+/// A worker that started early answers at once, which says nothing of what the next will cost.
+const QUICKEST_START: Duration = Duration::from_millis(5);
 
 /// A run that has been checked and planned, and has executed nothing yet.
 pub struct Planned<'a> {
@@ -64,6 +66,15 @@ pub(crate) struct Executed<'a> {
 impl<'a> Planned<'a> {
     /// Refuses invalid input, greets the binding and plans. Execute on the same thread.
     pub fn new(suite: &'a LoadedSuite, target: &Target, settings: Settings) -> Result<Self> {
+        Self::starting_with(None, suite, target, settings)
+    }
+
+    pub(crate) fn starting_with(
+        early: Option<Early>,
+        suite: &'a LoadedSuite,
+        target: &Target,
+        settings: Settings,
+    ) -> Result<Self> {
         let profile = suite.definition().profile(target.profile(&settings))?;
         plan::check_selection(suite, &profile, &settings)?;
         if let Some(option) =
@@ -76,7 +87,8 @@ impl<'a> Planned<'a> {
         }
         target.binding().map_or(Ok(()), |binding| suite.script.check_options(&binding.options))?;
         let baseline = load::baseline::open(&settings, &suite.contents)?;
-        let connector = target.connector(suite, &settings)?;
+        let mut connector = target.connector(suite, &settings)?;
+        early.into_iter().for_each(|early| connector.adopt(early));
         let comparisons = Comparisons::of(suite, &settings)?;
         let greeted = handshake::handshake(&*connector, suite.definition())?;
         let plan = plan::plan(suite, &greeted, &profile, &settings);
@@ -95,7 +107,7 @@ impl<'a> Planned<'a> {
             suite,
             connector,
             spare: Some(greeted.link),
-            head_start: if is_sparing { greeted.took * STARTS_WAITED } else { Duration::ZERO },
+            head_start: if is_sparing { greeted.took.max(QUICKEST_START) * STARTS_WAITED } else { Duration::ZERO },
             comparisons,
             target: target.clone(),
             warnings,

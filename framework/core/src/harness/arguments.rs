@@ -33,6 +33,10 @@ pub(super) struct Filter {
 }
 
 impl Filter {
+    pub fn keeps_all(&self) -> bool {
+        self.wanted.is_empty() && self.unwanted.is_empty()
+    }
+
     pub fn keeps(&self, name: &str) -> bool {
         let matches = |filter: &String| if self.exact { name == filter } else { name.contains(filter) };
         (self.wanted.is_empty() || self.wanted.iter().any(matches)) && !self.unwanted.iter().any(matches)

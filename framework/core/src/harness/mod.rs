@@ -11,6 +11,7 @@ use libtest_mimic::{ColorSetting, FormatSetting, Trial};
 
 use crate::base::{Error, Result, disk, escape, json, tell};
 use crate::engine::Planned;
+use crate::link::Early;
 use crate::link::target::Target;
 use crate::model::report::{CaseResult, ProblemKind, Report, Run, Unavailable};
 use crate::model::{BaselineSource, GATE, Hints, Settings};
@@ -47,8 +48,13 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
     let mut harness = Harness { package, invocation: &invocation, trials: Vec::new(), runs: Vec::new() };
     bindings.retain(|binding| invocation.filter.may_keep(&prefix(binding)));
     for of_suite in bindings.chunk_by(|a, b| std::ptr::eq(a.suite, b.suite) && a.load_options() == b.load_options()) {
+        let mut early = (!invocation.settings.in_process).then(|| Early::start(&of_suite[0])).flatten();
         let suite = of_suite[0].suite.load(&of_suite[0].load_options())?;
-        of_suite.iter().try_for_each(|binding| harness.add(binding, &suite))?;
+        let outcomes = of_suite.iter().map(|binding| harness.run(binding, early.take(), &suite));
+        let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
+        // A large suite takes more memory than its trials will.
+        drop(suite);
+        outcomes.into_iter().for_each(|outcome| harness.add(outcome));
     }
     let Harness { trials, runs, .. } = harness;
 
@@ -90,6 +96,18 @@ fn prefix(binding: &Binding) -> String {
     format!("{}::{}::", binding.suite.name(), binding.name)
 }
 
+/// What a binding came to.
+enum Outcome {
+    Unrun(Vec<Trial>),
+    /// With whether the filter keeps each case, and the gate.
+    Ran {
+        run: Box<Run>,
+        prefix: String,
+        chosen: Vec<bool>,
+        gate: bool,
+    },
+}
+
 struct Harness<'a> {
     package: &'a str,
     invocation: &'a Invocation,
@@ -98,23 +116,24 @@ struct Harness<'a> {
 }
 
 impl Harness<'_> {
-    fn add(&mut self, binding: &Binding, suite: &LoadedSuite) -> Result<()> {
+    fn run(&self, binding: &Binding, early: Option<Early>, suite: &LoadedSuite) -> Result<Outcome> {
         let Invocation { libtest, filter, nextest, .. } = self.invocation;
         let prefix = prefix(binding);
-        let name = |id: &str| format!("{prefix}{id}");
+        let name = |id: &str| [&prefix, id].concat();
         if let Some(reason) = &binding.unavailable {
             let name = name("unavailable");
-            self.trials.push(match filter.keeps(&name) {
+            return Ok(Outcome::Unrun(vec![match filter.keeps(&name) {
                 false => trials::filtered_out(),
                 true if libtest.list => trials::listed(name, true),
                 true => trials::skipped(name, reason, *nextest),
-            });
-            return Ok(());
+            }]));
         }
 
-        let mut planned = Planned::new(suite, &Target::Binding(binding.clone()), self.settings(binding, &prefix))?;
+        let mut planned =
+            Planned::starting_with(early, suite, &Target::Binding(binding.clone()), self.settings(binding, &prefix))?;
         let ignored = planned.harmless_skips();
-        let wanted = |id: &str, ignored: bool| filter.keeps(&name(id)) && (ignored || !libtest.ignored);
+        let wanted =
+            |id: &str, ignored: bool| (filter.keeps_all() || filter.keeps(&name(id))) && (ignored || !libtest.ignored);
         let chosen: Vec<bool> =
             suite.cases().iter().zip(&ignored).map(|(case, ignored)| wanted(&case.id, *ignored)).collect();
         let (any_case, gate) = (chosen.contains(&true), wanted(GATE, false));
@@ -128,8 +147,7 @@ impl Harness<'_> {
                 .map(|((case, ignored), chosen)| (case.id.as_str(), ignored, chosen));
             let trial =
                 |(id, ignored, chosen)| if chosen { trials::listed(name(id), ignored) } else { trials::filtered_out() };
-            self.trials.extend(cases.chain([(GATE, false, gate)]).map(trial));
-            return Ok(());
+            return Ok(Outcome::Unrun(cases.chain([(GATE, false, gate)]).map(trial).collect()));
         }
         // The gate alone, as nextest starts it, runs every case in order to see what no single one shows.
         if any_case && chosen.contains(&false) {
@@ -140,8 +158,18 @@ impl Harness<'_> {
             let folder = binding.package.display();
             run.warnings.push(format!("{folder} is not here, so no baseline was read; run the test in its package"));
         }
+        Ok(Outcome::Ran { run: Box::new(run), prefix, chosen, gate })
+    }
+
+    fn add(&mut self, outcome: Outcome) {
+        let (run, prefix, chosen, gate) = match outcome {
+            Outcome::Unrun(trials) => return self.trials.extend(trials),
+            Outcome::Ran { run, prefix, chosen, gate } => (*run, prefix, chosen, gate),
+        };
+        let (name, any_case) = (|id: &str| [&prefix, id].concat(), chosen.contains(&true));
+        self.trials.reserve(run.cases.len() + 1);
         let trial = |(case, chosen): (&CaseResult, bool)| match chosen {
-            true => trials::case(name(&case.id), case, &run, *nextest),
+            true => trials::case(name(&case.id), case, &run, self.invocation.nextest),
             false => trials::filtered_out(),
         };
         self.trials.extend(run.cases.iter().zip(chosen).map(trial));
@@ -149,7 +177,6 @@ impl Harness<'_> {
         let gate = gate || run.problems.iter().any(|problem| problem.kind == ProblemKind::Unreproduced);
         self.trials.push(if gate { trials::gate(name(GATE), &run, !any_case) } else { trials::filtered_out() });
         self.runs.push(run);
-        Ok(())
     }
 
     fn settings(&self, binding: &Binding, prefix: &str) -> Settings {

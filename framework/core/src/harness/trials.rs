@@ -32,7 +32,7 @@ pub(super) fn case(name: String, case: &CaseResult, run: &Run, nextest: bool) ->
         (Verdict::Pass, Status::Skip | Status::Unverifiable) if case.obstacle.is_some() => {
             skipped(name, case.reason.as_deref().unwrap_or_default(), nextest)
         }
-        (Verdict::Pass, _) => concluded(name, Vec::new()),
+        (Verdict::Pass, _) => Trial::test(name, || Ok(())),
         _ => concluded(name, vec![render::failure(case, run)]),
     }
 }

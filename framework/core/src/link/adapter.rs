@@ -1,5 +1,6 @@
 //! A long-lived process that speaks the adapter protocol. A Rust worker is one too.
 
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::child::{self, Child, Output};
@@ -7,7 +8,7 @@ use super::launch::Launch;
 use super::wire::{self, Hello, Lines, RequestFrame};
 use super::{Connector, Fault, Link, Remains};
 use crate::base::{escape, limits, tell};
-use crate::seams::{Context, Reply, Request};
+use crate::seams::{Binding, Context, Reply, Request};
 
 /// A short timeout for requests should not fail an interpreter that is slow to start.
 pub(super) const LEAST_STARTUP: Duration = Duration::from_secs(5);
@@ -15,7 +16,20 @@ pub(super) const LEAST_STARTUP: Duration = Duration::from_secs(5);
 const FAREWELL: Duration = Duration::from_secs(1);
 const MANY_REPLIES: u64 = 32;
 
+/// A Rust worker that starts while its suite loads. It builds nothing until it is greeted.
+pub(crate) struct Early(Child);
+
+impl Early {
+    /// If it cannot be started, the handshake says why.
+    pub fn start(binding: &Binding) -> Option<Self> {
+        let is_worker = binding.adapter.is_none() && binding.unavailable.is_none();
+        let launch = Launch::worker(binding).ok().filter(|_| is_worker)?;
+        Child::spawn(&mut launch.command(), limits::LOG_BYTES).ok().map(Self)
+    }
+}
+
 pub(super) struct Adapter {
+    pub early: Mutex<Option<Early>>,
     pub launch: Launch,
     pub suite: (String, String),
     pub context: Context,
@@ -27,7 +41,9 @@ pub(super) struct Adapter {
 
 impl Connector for Adapter {
     fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
-        let child = Child::spawn(&mut self.launch.command(), limits::LOG_BYTES)
+        let early = self.early.lock().ok().and_then(|mut early| early.take());
+        let child = early
+            .map_or_else(|| Child::spawn(&mut self.launch.command(), limits::LOG_BYTES), |early| Ok(early.0))
             .map_err(|cause| (self.launch.unstarted(&cause), Remains::default()))?;
         let mut link =
             Box::new(Process { child, lines: Lines::default(), next_id: 1, timeout: self.timeout, trace: self.trace });
@@ -38,6 +54,10 @@ impl Connector for Adapter {
             Ok(hello) => Ok((link, hello)),
             Err(fault) => Err((fault, link.close(false))),
         }
+    }
+
+    fn adopt(&mut self, early: Early) {
+        self.early = Some(early).into();
     }
 
     fn pipelines(&self) -> bool {

@@ -18,6 +18,7 @@ use std::time::Duration;
 use crate::model::report::Kind;
 use crate::seams::script::Stop;
 use crate::seams::{Reply, Request};
+pub(crate) use adapter::Early;
 pub(crate) use wire::Hello;
 
 /// Why a link gave no reply. It is of no more use afterwards.
@@ -54,6 +55,9 @@ pub(crate) trait Link: Send {
 /// Opens fresh links to one implementation.
 pub(crate) trait Connector: Sync {
     fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)>;
+
+    /// Takes a worker that is already starting, for its first link.
+    fn adopt(&mut self, _: Early) {}
 
     /// Whether requests may be sent ahead of their replies, which hides who is to blame for a fault.
     fn pipelines(&self) -> bool {

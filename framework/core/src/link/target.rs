@@ -99,6 +99,7 @@ impl Target {
         let is_worker = self.binding().is_some_and(|binding| binding.adapter.is_none());
         let adapter = |launch| -> Box<dyn Connector> {
             Box::new(Adapter {
+                early: None.into(),
                 launch,
                 suite: names,
                 context: context.clone(),
