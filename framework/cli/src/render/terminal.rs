@@ -62,11 +62,14 @@ fn print_table(report: &Report, is_overview: bool) {
         let [passed, failed, known, unverifiable, skipped] =
             [passed, failed, known, unverifiable, skipped].map(|number| number.to_string());
         let (binding, runtime) = (&run.binding, run.binding.runtime.as_deref().unwrap_or_default());
+        // Versions tell implementations of one suite apart.
+        let has_rival = report.runs.iter().filter(|other| other.suite.name == run.suite.name).count() > 1;
+        let detail = |detail: &str| if has_rival || !is_overview { text(detail) } else { String::new() };
         [
             text(&run.suite.name),
             text(&binding.name),
-            text(&binding.version),
-            text(runtime),
+            detail(&binding.version),
+            detail(runtime),
             passed,
             failed,
             known,

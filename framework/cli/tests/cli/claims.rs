@@ -232,8 +232,8 @@ fn a_replay_equals_its_recording_and_asks_nothing() {
     let recorded = run(&project, &["--record", "tape"]).exits(1).says("3 passed, 1 failed, 1 skipped").report;
     let replayed = run(&project, &["--replay", "tape"]).exits(1).says("only the last known state").report;
     assert_eq!(server.asked().len(), 5);
-    let marked = with(recorded["runs"][0].clone(), json!({ "replayed": true }));
-    assert_eq!(replayed["runs"][0].to_string().replace(" --replay tape", ""), marked.to_string());
+    let marked = with(untimed(&recorded), json!({ "replayed": true }));
+    assert_eq!(untimed(&replayed).to_string().replace(" --replay tape", ""), marked.to_string());
     assert!(project.path("tape").read_dir().unwrap().all(|file| file.unwrap().metadata().unwrap().len() < 200_000));
 
     run(&project, &["--record", "tape"]).refuses(&["a folder of its own"]);

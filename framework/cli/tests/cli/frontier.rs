@@ -20,7 +20,7 @@ fn run(flags: &[&str]) -> Ran {
 fn the_reference_passes_64_fixtures_as_an_adapter_and_each_other_names_its_obstacle() {
     let ran = run(&["--adapter", &format!("'{PLUMBLINE}' serve frontier")]).exits(0);
     assert_eq!((fixtures(&ran, "pass"), fixtures(&ran, "skip")), (64, 20));
-    ran.says("a CEM stops at 2,048 hunks").says("211 passed, 0 failed, 20 skipped");
+    ran.says("a CEM stops at 2,048 hunks").says("277 passed, 0 failed, 20 skipped");
 }
 
 #[test]

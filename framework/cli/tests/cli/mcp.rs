@@ -137,7 +137,9 @@ fn a_header_reaches_a_guarded_server_and_no_output() {
         "--header",
         "Authorization: Bearer expired-token",
     ];
-    run(&flags).exits(3).says("[redacted]").never_says("green-and-blue").never_says("expired-token");
+    let ran = run(&flags).exits(3);
+    let all = format!("{}{}", ran.text, ran.report);
+    assert!(all.contains("[redacted]") && !all.contains("green-and-blue") && !all.contains("expired-token"));
     run(&["--base", server.url(), "--header", "no-colon-secret"])
         .refuses(&["--header", "Name: value"])
         .never_says("no-colon-secret");

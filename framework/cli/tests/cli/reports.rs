@@ -102,7 +102,7 @@ fn cargo_test_writes_the_markdown_and_the_step_summary_too() {
 }
 
 fn timeless(report: &Value) -> Value {
-    with(report["runs"][0].clone(), json!({ "started": null, "duration_ms": null }))
+    with(untimed(report), json!({ "started": null, "duration_ms": null }))
 }
 
 #[test]

@@ -8,8 +8,7 @@ use crate::support::*;
 
 /// Less what differs between machines.
 fn steady(ran: Ran) -> String {
-    let text = ran.text.replace(&unruly().display().to_string(), "unruly");
-    Regex::new(r"rustc \S+").unwrap().replace_all(&text, "rustc 1.NN.N").into_owned()
+    ran.text.replace(&unruly().display().to_string(), "unruly")
 }
 
 fn mixed() -> Project {

@@ -43,6 +43,13 @@ pub fn with(mut base: Value, changes: Value) -> Value {
     base
 }
 
+/// The first run of a report, less how long each case took.
+pub fn untimed(report: &Value) -> Value {
+    let mut run = report["runs"][0].clone();
+    run["cases"].as_array_mut().unwrap().iter_mut().for_each(|case| case["duration_us"] = Value::Null);
+    run
+}
+
 pub fn definition(changes: Value) -> Value {
     let clauses = json!([{ "id": "U-1", "level": "must", "text": "Letters become capitals." }]);
     with(json!({ "format": "plumbline-suite/1", "name": "upper", "version": "1.0.0", "clauses": clauses }), changes)

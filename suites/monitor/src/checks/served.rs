@@ -183,7 +183,8 @@ pub(super) fn subscription_as_given(subject: &mut Subject<'_>) -> Checked {
             .as_str(),
     );
 
-    let (head, floor) = (api.pull(&witness, "")?.head, api.get(&monitor, "state")?.is(200)?["retention_floor"].take());
+    // The state comes first, since a server may log it.
+    let (floor, head) = (api.get(&monitor, "state")?.is(200)?["retention_floor"].take(), api.pull(&witness, "")?.head);
     let page = json!({ "subscription": reader.id, "monitor": monitor.id, "cursor": numbers[1], "next": numbers[2] + 1, "head": head, "lag": 2, "retention_floor": floor });
     api.try_pull(&reader, "")?.shows(200, &page)?;
     api.try_pull(&reader, "")?.shows(200, &changed(page, json!({ "redelivered": 2 })))?;

@@ -20,7 +20,8 @@ fn each_step_of_the_tutorial_prints_what_the_page_shows() {
                 for step in format!("\n{code}").split("\n$ ").skip(1) {
                     let (command, shown) = step.split_once('\n').unwrap();
                     let exit = command.split_once("# exits with ").map_or(0, |(_, code)| code.parse().unwrap());
-                    let ran = Ran::of(&mut project.command("sh", &["-c", &format!("exec 2>&1; {command}")])).exits(exit);
+                    let ran =
+                        Ran::of(&mut project.command("sh", &["-c", &format!("exec 2>&1; {command}")])).exits(exit);
                     assert_eq!(ran.stdout.trim_end(), shown.trim_end(), "{command}");
                     commands += 1;
                 }

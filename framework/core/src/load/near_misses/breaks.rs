@@ -30,7 +30,9 @@ fn at<'s>(rules: &Rules<'s>, given: &[&'s Value], valid: Option<&Value>) -> Vec<
         schemas.extend(taken.into_iter().flat_map(|branch| rules.conjuncts(branch)));
     }
     let mut breaks: Vec<Break> = Vec::new();
-    for (rule, tries) in schemas.iter().flat_map(|schema| tries(schema, valid.unwrap_or(&Value::Null))) {
+    let of_items = schemas.iter().filter_map(|schema| schema.get("items")).flat_map(|items| rules.conjuncts(items));
+    let listed: Vec<_> = of_items.flat_map(|items| list(items, "enum")).collect();
+    for (rule, tries) in schemas.iter().flat_map(|schema| tries(schema, valid.unwrap_or(&Value::Null), &listed)) {
         let fewest = tries
             .into_iter()
             .map(|value| (faults(&value), value))
@@ -93,8 +95,8 @@ fn applied(valid: &Value, change: &Break) -> Value {
     edited.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_else(|| valid.clone())
 }
 
-/// For each rule of a schema, values that may break it, the nearest to `valid` first.
-fn tries(schema: &Value, valid: &Value) -> Vec<(&'static str, Vec<Value>)> {
+/// For each rule of a schema, values that may break it, the nearest to `valid` first. `listed` may be its items.
+fn tries(schema: &Value, valid: &Value, listed: &[&Value]) -> Vec<(&'static str, Vec<Value>)> {
     let allowed = schema.get("const").or(list(schema, "enum").first());
     let valid = allowed.filter(|_| valid.is_null()).unwrap_or(valid);
     let lookalikes = [Value::from(valid.to_string()), json!(0), json!([valid]), json!({}), json!("x")];
@@ -118,8 +120,15 @@ fn tries(schema: &Value, valid: &Value) -> Vec<(&'static str, Vec<Value>)> {
         )
     };
     let of_count = |count: usize| {
-        let nth = |at: usize| items.get(at).cloned().or_else(|| Some(unlike(items.last()?, at)));
-        (0..count).map(nth).collect::<Option<Vec<_>>>().map(Value::from)
+        let unused: Vec<_> = listed.iter().filter(|item| !items.contains(item)).collect();
+        let fillers: [&dyn Fn(usize) -> Option<Value>; 3] =
+            [&|at| Some(unlike(items.last()?, at)), &|at| Some((**unused.get(at - items.len())?).clone()), &|_| {
+                items.last().cloned()
+            }];
+        let filled = |filler: &dyn Fn(usize) -> Option<Value>| {
+            (0..count).map(|at| items.get(at).cloned().or_else(|| filler(at))).collect::<Option<Vec<_>>>()
+        };
+        fillers.into_iter().filter_map(filled).map(Value::from).collect::<Vec<_>>()
     };
     let swapped = |with: char| text.chars().skip(1).chain([with]).collect::<String>();
     let misspelt = [
@@ -155,8 +164,8 @@ fn tries(schema: &Value, valid: &Value) -> Vec<(&'static str, Vec<Value>)> {
                 .filter_map(|step| Some(json!(valid.as_i64()?.checked_add(step)?)))
                 .collect(),
         ),
-        ("minItems", Vec::from_iter(size("minItems", -1).and_then(of_count))),
-        ("maxItems", Vec::from_iter(size("maxItems", 1).and_then(of_count))),
+        ("minItems", size("minItems", -1).map(of_count).unwrap_or_default()),
+        ("maxItems", size("maxItems", 1).map(of_count).unwrap_or_default()),
         (
             "uniqueItems",
             items

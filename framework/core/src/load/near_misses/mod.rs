@@ -49,7 +49,11 @@ pub(super) fn derive(case: &mut Case, definition: &Definition, files: &Files) ->
     for Break { path, rule, value } in breaks::all(&rules, schema, &valid) {
         // A member too many is named after the object that is closed.
         let id = format!("{}{}/{rule}", case.id, pointer_of(&path[..path.len() - usize::from(rule == "extra")]));
-        if except.matches(&id) {
+        // Such a body would be sent as none, or as plain text.
+        let is_no_json_body = last_body(case).is_some()
+            && (prefix.is_empty() && path.is_empty())
+            && matches!(value, Some(Value::Null | Value::String(_)));
+        if is_no_json_body || except.matches(&id) {
             continue;
         } else if derived.len() == MOST_DERIVED {
             return Err(Error::new(
