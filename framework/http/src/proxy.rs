@@ -21,8 +21,8 @@ fn route(request: &Request, path: &str) -> String {
             segment
         }
     };
-    rpc_method(&request.body)
-        .unwrap_or_else(|| format!("{} {}", request.method, path.split('/').map(general).collect::<Vec<_>>().join("/")))
+    let path = path.split('/').map(general).collect::<Vec<_>>().join("/");
+    rpc_method(&request.body).unwrap_or_else(|| format!("{} {path}", request.method).trim_end().to_owned())
 }
 
 fn rpc_method(json: &str) -> Option<String> {

@@ -41,6 +41,7 @@ pub(crate) fn status_of(suite: &LoadedSuite, code: &Value) -> Result<Option<u16>
 
 /// `bare` is the kind of a reply that is itself one object.
 pub(crate) fn check_reply(suite: &LoadedSuite, status: u16, body: &Value, bare: Option<&str>) -> Result<(), Stop> {
+    demand!(body.is_object(), "the reply is not an object");
     if status >= 400 {
         check(suite, "error", body)?;
         demand!(

@@ -110,12 +110,20 @@ impl Line {
     fn take_event(&mut self, flow: &mut Flow, event: RawEvent) {
         let (number, is_resumed) = (flow.sent.number, flow.origin != flow.sent.number);
         flow.retry = event.retry.map(Duration::from_millis).or(flow.retry);
+        let message: Value = serde_json::from_slice(&event.data).unwrap_or_default();
         if let Some(id) = event.id.filter(|id| !id.is_empty()) {
             flow.event_ids.push(id.clone());
             let endpoint = self.endpoint();
             let has_session = endpoint.session.is_some();
-            match endpoint.event_streams.insert(id, flow.origin) {
-                Some(first) if is_resumed && first == flow.origin => return,
+            let digest = plumbline::tooling::sha256(message.to_string());
+            match endpoint.event_streams.insert(id, (flow.origin, digest.clone())) {
+                Some((first, sent)) if is_resumed && first == flow.origin => {
+                    if sent != digest {
+                        let what = "a replayed event is not the message that first had its id";
+                        self.breach(number, "MCP-HTTP-REPLAY", what, &text_of(&event.data));
+                    }
+                    return;
+                }
                 Some(_) if is_resumed && has_session => {
                     return self.breach(
                         number,
@@ -124,7 +132,7 @@ impl Line {
                         &text_of(&event.data),
                     );
                 }
-                Some(first) if (has_session || first == flow.origin) && !self.watcher.revision.is_stateless() => {
+                Some((first, _)) if (has_session || first == flow.origin) && !self.watcher.revision.is_stateless() => {
                     self.breach(number, "MCP-HTTP-EVENT-IDS", "two events of one session have the same id", "");
                 }
                 _ => {}
@@ -133,7 +141,6 @@ impl Line {
         if event.data.trim_ascii().is_empty() || !["", "message"].contains(&event.name.as_str()) {
             return;
         }
-        let message: Value = serde_json::from_slice(&event.data).unwrap_or_default();
         let is_reply = message.get("method").is_none() && message.get("id").is_some();
         match &flow.sent.id {
             _ if flow.verb == "POST" || !is_reply => {}

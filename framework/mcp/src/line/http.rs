@@ -29,8 +29,8 @@ pub(super) struct Endpoint {
     url: String,
     headers: BTreeMap<String, String>,
     pub session: Option<String>,
-    /// The stream of each event id.
-    pub event_streams: HashMap<String, usize>,
+    /// The stream of each event id, and a digest of its message.
+    pub event_streams: HashMap<String, (usize, String)>,
     flows: BTreeMap<usize, Flow>,
     inbox: (SyncSender<Report>, Receiver<Report>),
     /// It has left a stream open after its reply, so nobody waits for another to end.

@@ -15,6 +15,10 @@ use crate::survey::Fault;
 
 const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 const AUTHORIZATION: &str = "authorization";
+/// Each is sent with no parameters, so a server that lets it in has nothing to act on.
+const METHODS: &str = "ping initialize server/discover tools/list tools/call resources/list resources/templates/list \
+    resources/read prompts/list prompts/get completion/complete logging/setLevel subscriptions/listen \
+    notifications/initialized notifications/cancelled";
 
 /// A server that refuses strangers, and what it tells them.
 struct Guard<'g> {
@@ -118,12 +122,21 @@ impl<'g> Guard<'g> {
         )?;
         // A session that a token opened is no token itself.
         let opening = self.line.request("initialize", greeting(Revision::November25.name()));
-        if self.line.send(self.line.post(&opening))?.response.status == 200 {
-            let ping = self.line.request("ping", json!({}));
-            let answer = self.line.send(without(self.line.post(&ping), AUTHORIZATION))?;
-            demand_status(&answer, &[401], "MCP-AUTH-TOKEN", "with no token, after `initialize`")?;
+        if self.line.send(self.line.post(&opening))?.response.status != 200 {
+            return Ok(());
         }
-        Ok(())
+        for method in METHODS.split_whitespace() {
+            let message = match method.starts_with("notifications/") {
+                true => json!({ "jsonrpc": "2.0", "method": method }),
+                false => self.line.request(method, json!({})),
+            };
+            let answer = self.line.send(without(self.line.post(&message), AUTHORIZATION))?;
+            demand_status(&answer, &[401], "MCP-AUTH-TOKEN", &format!("`{method}` with no token, in a session"))?;
+        }
+        ["GET", "DELETE"].into_iter().try_for_each(|verb| {
+            let answer = self.line.send(without(self.line.http(verb), AUTHORIZATION))?;
+            demand_status(&answer, &[401, 405], "MCP-AUTH-TOKEN", &format!("{verb} with no token, in a session"))
+        })
     }
 
     fn metadata(&self) -> Verdict {

@@ -8,7 +8,7 @@ use plumbline_mcp_protocol::tooling::{Place, Revision, greeting};
 use serde_json::json;
 
 use super::lifecycle::afresh;
-use super::messages::NO_SUCH_METHOD;
+use super::messages::NO_SUCH_METHODS;
 use crate::probe::{PATIENCE, Probe, Verdict, demand, demand_status, skip_unless};
 use crate::survey::PAST;
 
@@ -91,14 +91,16 @@ pub(crate) fn version_default(probe: &mut Probe<'_, '_>) -> Verdict {
 }
 
 pub(crate) fn unknown_method(probe: &mut Probe<'_, '_>) -> Verdict {
-    let request = probe.line.request(NO_SUCH_METHOD, json!({}));
-    let answer = probe.line.send(probe.line.post(&request))?;
-    demand_status(&answer, &[404], "MCP-HTTP-UNKNOWN-METHOD", "an unknown method")?;
-    demand(
-        answer.code() == Some(-32601),
-        "MCP-HTTP-UNKNOWN-METHOD",
-        "an unknown method got 404 without the error -32601",
-    )
+    NO_SUCH_METHODS.into_iter().try_for_each(|method| {
+        let request = probe.line.request(method, json!({}));
+        let answer = probe.line.send(probe.line.post(&request))?;
+        demand_status(&answer, &[404], "MCP-HTTP-UNKNOWN-METHOD", "an unknown method")?;
+        demand(
+            answer.code() == Some(-32601),
+            "MCP-HTTP-UNKNOWN-METHOD",
+            "an unknown method got 404 without the error -32601",
+        )
+    })
 }
 
 pub(crate) fn stateless_only(probe: &mut Probe<'_, '_>) -> Verdict {

@@ -9,7 +9,7 @@ use super::{calls, features, tools};
 use crate::options;
 use crate::probe::{LISTS, PATIENCE, Probe, Verdict, demand, skip_unless};
 
-pub(crate) const NO_SUCH_METHOD: &str = "plumbline/no-such-method";
+pub(crate) const NO_SUCH_METHODS: [&str; 2] = ["plumbline/no-such-method", "tools/no-such-method"];
 
 /// The requests go out together, so that each reply must be told from the others by its id.
 pub(crate) fn envelope(probe: &mut Probe<'_, '_>) -> Verdict {
@@ -17,7 +17,7 @@ pub(crate) fn envelope(probe: &mut Probe<'_, '_>) -> Verdict {
     let mut sent = Vec::new();
     for id in ids {
         let mut request =
-            if id == "a-name" { probe.line.request(NO_SUCH_METHOD, json!({})) } else { probe.plain_request() };
+            if id == "a-name" { probe.line.request(NO_SUCH_METHODS[0], json!({})) } else { probe.plain_request() };
         if !probe.line.watcher.has_used(&id) {
             request["id"] = id;
         }
@@ -27,7 +27,7 @@ pub(crate) fn envelope(probe: &mut Probe<'_, '_>) -> Verdict {
 }
 
 pub(crate) fn unknown_method(probe: &mut Probe<'_, '_>) -> Verdict {
-    [NO_SUCH_METHOD, "tools/no-such-method"].into_iter().try_for_each(|method| {
+    NO_SUCH_METHODS.into_iter().try_for_each(|method| {
         let reply = probe.ask(method, json!({}))?;
         probe.demand_code(&reply, -32601, "MCP-UNKNOWN-METHOD", "an unknown method")
     })

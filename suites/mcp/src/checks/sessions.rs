@@ -50,5 +50,6 @@ pub(crate) fn ending(probe: &mut Probe<'_, '_>) -> Verdict {
     let deleted = probe.line.send(probe.line.http("DELETE"))?;
     demand_status(&deleted, &[200, 202, 204, 405], "MCP-HTTP-SESSION", "DELETE")?;
     let due = if deleted.response.status == 405 { 200 } else { 404 };
-    demand_status(&probe.post_plain(|request| request)?, &[due], "MCP-HTTP-SESSION", "after DELETE")
+    demand_status(&probe.post_plain(|request| request)?, &[due], "MCP-HTTP-SESSION", "after DELETE")?;
+    demand_status(&probe.line.send(probe.line.http("DELETE"))?, &[404, 405], "MCP-HTTP-SESSION", "a second DELETE")
 }
