@@ -16,7 +16,8 @@ pub fn wire(catalog: &Catalog, arguments: &arguments::Audit, only: &[String]) ->
     if arguments.json {
         output::reserve_stdout();
     }
-    let (unbroken, bar) = (arguments.way_in.target(catalog, suite)?, output::progress("changes".to_owned(), 0));
+    let (unbroken, bar) =
+        (arguments.way_in.target(catalog, suite)?, output::progress("rounds of changes".to_owned(), 0));
     let audit = tooling::audit_wire(suite, &unbroken, only, &arguments.engine.settings(), &|all| {
         bar.set_length(all as u64);
         bar.inc(1);

@@ -2,6 +2,7 @@
 
 mod auditor;
 mod degenerate;
+mod rig;
 mod tapped;
 mod wire;
 

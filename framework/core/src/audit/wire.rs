@@ -1,24 +1,21 @@
 //! Mutants without an author: each change that can be made to what a correct implementation is asked and answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::auditor::first_failure;
-use super::tapped::Tapped;
+use super::rig::{Rig, grouped};
 use crate::base::{Error, Globs, Result};
 use crate::engine::comparisons::Comparisons;
-use crate::engine::lane::{Bench, Lane};
 use crate::engine::{Planned, thread_pool};
 use crate::gate;
 use crate::link::target::Target;
 use crate::model::report::{Run, Status, Verdict};
 use crate::model::{Seam, Settings};
-use crate::seams::script::{Change, LoadedSuite, Tap};
+use crate::seams::script::{Change, LoadedSuite};
 
 const SERVERS_AT_ONCE: usize = 8;
 
@@ -45,61 +42,7 @@ impl WireAudit {
     }
 }
 
-struct Rig<'a> {
-    suite: &'a LoadedSuite,
-    target: &'a Target,
-    settings: &'a Settings,
-    comparisons: Comparisons,
-    /// The cases that have caught a change on each route, the latest last. They are tried first.
-    catchers: Mutex<Vec<(String, usize)>>,
-}
-
-impl Rig<'_> {
-    fn with_tap<T>(
-        &self,
-        tap: &Arc<Tap>,
-        cases: &[usize],
-        work: impl FnOnce(&Bench<'_>, &mut Lane<'_>) -> T,
-    ) -> Result<T> {
-        let correct = self.target.connector(self.suite, self.settings)?;
-        let connector = Tapped { correct: &*correct, tap: Arc::clone(tap) };
-        let mut bench = Bench::new(self.suite, &connector, &self.comparisons, self.target, self.settings, cases);
-        bench.stage.tap = Some(Arc::clone(tap));
-        Ok(work(&bench, &mut Lane::new(&bench, None)))
-    }
-
-    /// Each change that could be made in these cases, with the case and how long that takes.
-    fn survey(&self, cases: &[usize]) -> Result<Vec<(Change, Duration, usize)>> {
-        let tap = Arc::default();
-        self.with_tap(&tap, cases, |_, lane| {
-            let one = |case: &usize| {
-                let began = Instant::now();
-                lane.run(&[*case]);
-                let (took, case) = (began.elapsed(), *case);
-                tap.take_possible().into_iter().map(move |change| (change, took, case))
-            };
-            cases.iter().flat_map(one).collect()
-        })
-    }
-
-    /// Whether it is caught; `None` if what it changes did not come again, as a heartbeat need not.
-    fn catches(&self, change: &Change, mut cases: Vec<usize>) -> Result<Option<bool>> {
-        let catchers = || self.catchers.lock().unwrap_or_else(PoisonError::into_inner);
-        let recent: Vec<_> =
-            catchers().iter().filter(|(route, _)| *route == change.route).map(|(_, case)| *case).collect();
-        cases.sort_by_key(|case| std::cmp::Reverse(recent.iter().position(|recent| recent == case)));
-        let tap = Arc::new(Tap::making(change.clone()));
-        let caught = self.with_tap(&tap, &cases, |bench, lane| first_failure(bench, lane, &cases))?;
-        if let Some(catcher) = caught.map(|(case, _)| (change.route.clone(), case)) {
-            let mut catchers = catchers();
-            catchers.retain(|known| *known != catcher);
-            catchers.push(catcher);
-        }
-        Ok(tap.was_made().then_some(caught.is_some()))
-    }
-}
-
-/// Tries each change that one of `only` matches, or with none, all. `progress` is given their number after each.
+/// Tries each change that one of `only` matches, or with none, all. `progress` is given the number of rounds after each.
 pub fn audit_wire(
     suite: &LoadedSuite,
     target: &Target,
@@ -132,9 +75,10 @@ pub fn audit_wire(
     let groups: Vec<_> = served.chunks(1).chain([&others[..]]).collect();
     let seen =
         pool.install(|| groups.par_iter().with_max_len(1).map(|cases| rig.survey(cases)).collect::<Result<Vec<_>>>())?;
-    let (mut seen, mut changes) = (seen.concat(), BTreeMap::<Change, Vec<usize>>::new());
-    seen.sort_by_key(|(_, took, _)| *took);
-    seen.into_iter().for_each(|(change, _, case)| changes.entry(change).or_default().push(case));
+    let mut changes = BTreeMap::<Change, BTreeSet<_>>::new();
+    seen.into_iter()
+        .flatten()
+        .for_each(|(change, took, case)| _ = changes.entry(change).or_default().insert((took, case)));
     let only = Globs::new(only);
     let mut changes: Vec<_> = changes.into_iter().map(|(change, cases)| (change.to_string(), change, cases)).collect();
     let waivers = || suite.definition().waivers.iter().filter(|waiver| waiver.is_of_wire());
@@ -153,16 +97,12 @@ pub fn audit_wire(
         changes.retain(|(name, ..)| !globs.selects(name));
         *audit.waived.entry(waiver.reason.clone()).or_default() += before - changes.len();
     }
-    let try_one = |(_, change, cases): &(String, Change, Vec<usize>)| {
-        rig.catches(change, cases.clone()).inspect(|_| progress(changes.len()))
-    };
-    let fates = pool.install(|| changes.par_iter().with_max_len(1).map(try_one).collect::<Result<Vec<_>>>())?;
-    for ((_, change, _), fate) in changes.iter().zip(fates) {
-        match fate {
-            Some(true) => audit.caught += 1,
-            Some(false) => audit.survivors.entry(change.route.clone()).or_default().push(change.what()),
-            None => {}
-        }
+    let groups = grouped(changes.into_iter().map(|(_, change, cases)| (change, cases)).collect());
+    let sift = |group: &Vec<_>| rig.sift(group.clone()).inspect(|_| progress(groups.len()));
+    let fates = pool.install(|| groups.par_iter().with_max_len(1).map(sift).collect::<Result<Vec<_>>>())?;
+    audit.caught = fates.iter().map(|(caught, _)| caught).sum();
+    for change in fates.into_iter().flat_map(|(_, survivors)| survivors).collect::<BTreeSet<_>>() {
+        audit.survivors.entry(change.route.clone()).or_default().push(change.what());
     }
     Ok(audit)
 }

@@ -1,4 +1,4 @@
-//! Stands between a suite and a correct implementation, to note what could be changed, or to make one change.
+//! Stands between a suite and a correct implementation, to note what could be changed, or to make changes.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -40,6 +40,32 @@ pub(crate) struct Change {
 }
 
 impl Change {
+    /// Whether both can be made in one reply, with neither undoing the other.
+    pub fn goes_with(&self, other: &Self) -> bool {
+        let is_of_member = |change: &Self| [How::Dropped, How::Altered, How::Retyped].contains(&change.how);
+        let overlaps = self.path.starts_with(&other.path) || other.path.starts_with(&self.path);
+        self.route == other.route && self.how == other.how && is_of_member(self) && !overlaps
+    }
+
+    fn made_in(&self, json: &str) -> Option<String> {
+        // Parsing is what an audit spends most on.
+        let is_plain = |key: &&String| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if self.path.iter().filter(is_plain).any(|key| !json.contains(key.as_str())) {
+            return None;
+        }
+        let mut is_made = false;
+        let edited = Node::parse(json).ok()?.edited(&self.path, &mut |node| {
+            let new = match self.how {
+                How::Altered => altered(node?).or_else(|| Some(node?.text().to_owned())),
+                How::Retyped => Some(retyped(node?)),
+                _ => None,
+            };
+            is_made |= new.as_deref() != node.map(Node::text);
+            new
+        });
+        edited.filter(|_| is_made)
+    }
+
     /// What is changed on its route.
     pub fn what(&self) -> String {
         let how = match self.how {
@@ -67,9 +93,9 @@ impl fmt::Display for Change {
 /// With no change to make, it notes each one that it could.
 #[derive(Debug, Default)]
 pub struct Tap {
-    change: Option<Change>,
+    /// Each with whether it has been made.
+    changes: Vec<(Change, AtomicBool)>,
     possible: Mutex<BTreeSet<Change>>,
-    was_made: AtomicBool,
     tokens: Mutex<Vec<String>>,
 }
 
@@ -78,8 +104,11 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Tap {
-    pub(crate) fn making(change: Change) -> Self {
-        Self { change: Some(change), ..Self::default() }
+    pub(crate) fn making(changes: impl IntoIterator<Item = Change>) -> Self {
+        Self {
+            changes: changes.into_iter().map(|change| (change, AtomicBool::new(false))).collect(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn take_possible(&self) -> BTreeSet<Change> {
@@ -88,11 +117,11 @@ impl Tap {
 
     /// Whether it only notes what could be changed.
     pub fn is_surveying(&self) -> bool {
-        self.change.is_none()
+        self.changes.is_empty()
     }
 
-    pub(crate) fn was_made(&self) -> bool {
-        self.was_made.load(Relaxed)
+    pub(crate) fn made(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|(_, is_made)| is_made.load(Relaxed)).map(|(change, _)| change)
     }
 
     pub(crate) fn stand_before(self: &Arc<Self>, base: &str) {
@@ -113,12 +142,12 @@ impl Tap {
     /// Whether this is the change to make. `part` is `?name` for a query's parameter, and `@name` for a header.
     pub fn wants(&self, route: &str, how: How, part: Option<&str>) -> bool {
         let change = Change { route: route.to_owned(), path: part.into_iter().map(str::to_owned).collect(), how };
-        let Some(wanted) = &self.change else {
+        if self.is_surveying() {
             lock(&self.possible).insert(change);
             return false;
-        };
-        self.was_made.fetch_or(*wanted == change, Relaxed);
-        *wanted == change
+        }
+        let wanted = self.changes.iter().find(|(wanted, _)| *wanted == change);
+        wanted.inspect(|(_, is_made)| is_made.store(true, Relaxed)).is_some()
     }
 
     /// A reply's JSON as it is to arrive, if that is otherwise.
@@ -132,7 +161,7 @@ impl Tap {
     }
 
     fn pass(&self, route: &str, json: &str, is_request: bool) -> Option<String> {
-        let Some(change) = &self.change else {
+        if self.is_surveying() {
             let mut possible = lock(&self.possible);
             each_place(&Node::parse(json).ok()?, &mut Vec::new(), &mut |path, node| {
                 let is_member = path.last().is_some_and(|last| last != EVERY_ITEM);
@@ -146,22 +175,18 @@ impl Tap {
                 possible.extend(hows.map(|(how, _)| Change { route: route.to_owned(), path: path.to_vec(), how }));
             });
             return None;
-        };
-        let applies = change.route == route
-            && is_request == (change.how == How::Ignored)
-            && ![How::Status, How::Token].contains(&change.how);
-        let mut is_made = false;
-        let edited = Node::parse(Some(json).filter(|_| applies)?).ok()?.edited(&change.path, &mut |node| {
-            let new = match change.how {
-                How::Altered => altered(node?).or_else(|| Some(node?.text().to_owned())),
-                How::Retyped => Some(retyped(node?)),
-                _ => None,
-            };
-            is_made |= new.as_deref() != node.map(Node::text);
-            new
-        });
-        self.was_made.fetch_or(is_made, Relaxed);
-        edited.filter(|_| is_made)
+        }
+        let mut edited: Option<String> = None;
+        for (change, is_made) in &self.changes {
+            let applies = change.route == route
+                && is_request == (change.how == How::Ignored)
+                && ![How::Status, How::Token].contains(&change.how);
+            if let Some(text) = applies.then(|| change.made_in(edited.as_deref().unwrap_or(json))).flatten() {
+                is_made.store(true, Relaxed);
+                edited = Some(text);
+            }
+        }
+        edited
     }
 
     /// Keeps a token, which may be valid where another is not.
@@ -174,7 +199,7 @@ impl Tap {
 
     /// Keeps each string of a reply whose name says that it is a token.
     pub fn learn_tokens(&self, json: &str) {
-        let is_needed = self.change.as_ref().is_some_and(|change| change.how == How::Token);
+        let is_needed = self.changes.iter().any(|(change, _)| change.how == How::Token);
         let Some(node) = is_needed.then(|| Node::parse(json).ok()).flatten() else { return };
         each_place(&node, &mut Vec::new(), &mut |path, node| {
             if node.string().is_some() && path.last().is_some_and(|name| name.to_ascii_lowercase().contains("token")) {
