@@ -1,6 +1,7 @@
 //! What `audit --wire` does to an exchange on its way to the server and back.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 
 use plumbline::tooling::{How, Tap};
 use serde_json::Value;
@@ -28,6 +29,10 @@ fn route(request: &Request, path: &str) -> String {
 fn rpc_method(json: &str) -> Option<String> {
     let message: Value = serde_json::from_str(Some(json).filter(|json| json.contains("jsonrpc"))?).ok()?;
     message.get("jsonrpc").and(message["method"].as_str()).map(str::to_owned)
+}
+
+fn is_stream(headers: &BTreeMap<String, String>) -> bool {
+    headers.get("content-type").is_some_and(|kind| kind.starts_with("text/event-stream"))
 }
 
 /// `target` is the URL less the server's base.
@@ -59,11 +64,20 @@ pub(crate) fn relay(
         .flatten()
     {
         let (mut way_back, mut is_denied) = (WayBack::new(tap, &route, take), false);
-        let ended = direct(&try_first, limits, &mut |piece| {
-            is_denied |= matches!(&piece, Piece::Head(status, _) if DENIED.contains(status));
-            !is_denied && way_back.pass(piece)
+        // JSON-RPC denies in the body, so the head waits for that.
+        let (mut head, mut body) = (None, Vec::new());
+        let ended = direct(&try_first, limits, &mut |piece| match piece {
+            Piece::Head(status, _) if DENIED.contains(&status) => {
+                is_denied = true;
+                false
+            }
+            Piece::Head(_, ref headers) if !is_stream(headers) => head.replace(piece).is_none(),
+            Piece::Bytes(bytes) if head.is_some() => body.write_all(&bytes).is_ok(),
+            piece => way_back.pass(piece),
         });
-        if !is_denied {
+        let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
+        if !is_denied && reply.get("jsonrpc").and(reply.get("error")).is_none() {
+            head.into_iter().chain([Piece::Bytes(body)]).for_each(|piece| _ = way_back.pass(piece));
             return way_back.finish(ended);
         }
     }
@@ -107,7 +121,7 @@ impl<'a, 't> WayBack<'a, 't> {
 
     fn head(&mut self, status: u16, headers: BTreeMap<String, String>) -> bool {
         self.status = status;
-        self.is_stream = headers.get("content-type").is_some_and(|kind| kind.starts_with("text/event-stream"));
+        self.is_stream = is_stream(&headers);
         let status = match status {
             _ if !self.tap.wants(&format!("{} {status}", self.route), How::Status, None) => status,
             200 => 201,

@@ -7,6 +7,8 @@ use plumbline::suite::{Stop, Subject};
 use plumbline_http::{Client, Request, Response, tooling, unique};
 use serde_json::{Value, json};
 
+pub(crate) use crate::answer::{Answer, Page};
+use crate::echo::Echoes;
 use crate::{objects, rpc};
 
 /// Fails the case unless the condition holds. A baseline pins the sentence, so it names no id or time.
@@ -65,45 +67,6 @@ pub(crate) fn request(method: &str, path: &str, token: Option<&str>) -> Request 
     token.into_iter().fold(request, |request, token| request.header("authorization", format!("Bearer {token}")))
 }
 
-/// A reply whose objects fit their schemas.
-pub(crate) struct Answer {
-    /// What was asked, for a failure to name.
-    what: String,
-    pub response: Response,
-    pub body: Value,
-    /// JSON-RPC has one status for every success.
-    is_rpc: bool,
-}
-
-impl Answer {
-    /// A reply of this status that has what is wanted.
-    pub fn shows(self, status: u16, wanted: &Value) -> Result<Value, Stop> {
-        let (what, body) = (self.what.clone(), self.is(status)?);
-        crate::fit::fit(&what, &body, wanted).map(|()| body)
-    }
-
-    /// A refusal with this code and these extras.
-    pub fn refuses_with(self, code: &str, extras: &Value) -> Checked {
-        crate::fit::fit(&format!("{code} for {}", self.what), &self.refuses(code)?, extras)
-    }
-
-    pub fn is(self, status: u16) -> Result<Value, Stop> {
-        let status = if self.is_rpc { 200 } else { status };
-        self.response.demand_status(&[status]).map_err(|stop| stop.during(&self.what))?;
-        Ok(self.body)
-    }
-
-    /// Its status has already been held to its code.
-    pub fn refuses(self, code: &str) -> Result<Value, Stop> {
-        let (kind, found) = match self.response.status {
-            400.. if self.body["code"] == code => return Ok(self.body),
-            400.. => (Kind::WrongDiagnostic, self.body["code"].to_string()),
-            status => (Kind::AcceptedInvalid, format!("the status {status}")),
-        };
-        Err(Stop::fail(kind, format!("{}: {found} came, not {code}", self.what)))
-    }
-}
-
 pub(crate) struct Api<'s, 'a> {
     pub client: Client<'s, 'a>,
     pub registration_token: Option<String>,
@@ -114,6 +77,7 @@ pub(crate) struct Api<'s, 'a> {
     pub is_rpc: bool,
     /// The tokens that the server has given out, which no later reply may hold.
     issued: Vec<String>,
+    pub echoes: Echoes,
 }
 
 impl<'s, 'a> Api<'s, 'a> {
@@ -138,8 +102,15 @@ impl<'s, 'a> Api<'s, 'a> {
         if client.base().ends_with("/mp/v0") {
             return Err(Stop::unverifiable("the server's URL ends with /mp/v0; leave that out"));
         }
-        let mut api =
-            Self { client, registration_token, undo: Vec::new(), subjects_taken: 0, is_rpc, issued: Vec::new() };
+        let mut api = Self {
+            client,
+            registration_token,
+            undo: Vec::new(),
+            subjects_taken: 0,
+            is_rpc,
+            issued: Vec::new(),
+            echoes: Echoes::default(),
+        };
         if is_rpc && api.client.send(rpc::post(&rpc::call("monitors/discover", json!({})), None))?.status == 404 {
             return Err(Stop::skip("the server does not offer the optional JSON-RPC"));
         }
@@ -151,13 +122,20 @@ impl<'s, 'a> Api<'s, 'a> {
     }
 
     fn send_for(&mut self, what: &str, request: Request, bare: Option<&str>) -> Result<Answer, Stop> {
-        let Some(call) = self.is_rpc.then(|| rpc::call_for(&request)).flatten() else {
-            let response = self.client.send(request)?;
-            return self.read(what, response, bare);
+        let asked = request.body.clone();
+        let answer = match self.is_rpc.then(|| rpc::call_for(&request)).flatten() {
+            None => self.client.send(request).and_then(|response| self.read(what, response, bare))?,
+            Some(call) => {
+                let response = self.client.send(call)?;
+                let response =
+                    rpc::as_rest(self.client.subject().suite(), response).map_err(|stop| stop.during(what))?;
+                Answer { is_rpc: true, ..self.read(what, response, bare)? }
+            }
         };
-        let response = self.client.send(call)?;
-        let response = rpc::as_rest(self.client.subject().suite(), response).map_err(|stop| stop.during(what))?;
-        Ok(Answer { is_rpc: true, ..self.read(what, response, bare)? })
+        if answer.response.status < 400 {
+            self.echoes.check(what, &asked, &answer.body)?;
+        }
+        Ok(answer)
     }
 
     pub fn read(&mut self, what: &str, response: Response, bare: Option<&str>) -> Result<Answer, Stop> {
@@ -362,20 +340,6 @@ impl Drop for Api<'_, '_> {
             self.undo.dedup();
             self.undo.drain(..).rev().for_each(|request| self.client.tidy(request));
         }
-    }
-}
-
-pub(crate) struct Page {
-    pub cursor: u64,
-    pub next: u64,
-    pub head: u64,
-    pub lag: u64,
-    pub observations: Vec<Value>,
-}
-
-impl Page {
-    pub fn numbers(&self) -> Vec<u64> {
-        self.observations.iter().map(number).collect()
     }
 }
 

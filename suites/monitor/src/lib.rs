@@ -6,7 +6,9 @@
 
 #[macro_use]
 mod api;
+mod answer;
 mod checks;
+mod echo;
 mod fit;
 mod objects;
 mod rpc;

@@ -49,6 +49,7 @@ pub(crate) fn check_reply(suite: &LoadedSuite, status: u16, body: &Value, bare: 
             "the code {} came with the status {status}",
             body["code"]
         );
+        demand!(status != 413 || body["limit_bytes"].is_u64(), "TOO_LARGE came with no `limit_bytes`");
         return Ok(());
     }
     bare.iter().try_for_each(|kind| check(suite, kind, body))?;

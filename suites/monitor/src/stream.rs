@@ -51,7 +51,7 @@ impl Api<'_, '_> {
             let observation: Value = serde_json::from_str(&event.data).unwrap_or_default();
             objects::check(self.client.subject().suite(), "observation", &observation)?;
             demand!(event.id.as_deref() == observation["id"].as_str(), "an event's id is not its observation's");
-            Ok(observation)
+            self.echoes.served("stream", &observation).map(|()| observation)
         };
         events.map(read).collect()
     }

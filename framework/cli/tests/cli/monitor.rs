@@ -15,7 +15,7 @@ fn upstream(base: &str, flags: &[&str]) -> Ran {
 
 #[test]
 fn the_reference_passes_every_default_check_and_they_cover_71_statements() {
-    let ran = Project::empty().run_suite("monitor", &["--self"]).exits(0).says("119 passed, 0 failed, 0 skipped");
+    let ran = Project::empty().run_suite("monitor", &["--self"]).exits(0).says("120 passed, 0 failed, 0 skipped");
     let passed = ran.cases().iter().filter(|case| case["status"] == "pass");
     let covered: std::collections::BTreeSet<_> =
         passed.flat_map(|case| case["clauses"].as_array().unwrap()).map(Value::to_string).collect();
@@ -39,8 +39,8 @@ fn every_check_passes_twice_on_one_server_and_c17_needs_no_token_once_the_floor_
     let registered = ["--registration-token", "welcome"];
     run(&server.base, &[&registered[..], &["--admin-token", "sesame"]].concat())
         .exits(0)
-        .says("115 passed, 0 failed, 4 skipped");
-    run(&server.base, &registered).exits(0).says("115 passed, 0 failed, 4 skipped");
+        .says("116 passed, 0 failed, 4 skipped");
+    run(&server.base, &registered).exits(0).says("116 passed, 0 failed, 4 skipped");
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn checks_on_given_subjects_take_turns_and_release_what_they_claim() {
 #[test]
 fn the_default_checks_demand_none_of_upstreams_departures_and_the_strict_ones_find_them() {
     let strict = format!("'{PLUMBLINE}' reference monitor --strict --port {{port}}");
-    Project::empty().run_suite("monitor", &["--start", &strict]).exits(0).says("113 passed, 0 failed");
+    Project::empty().run_suite("monitor", &["--start", &strict]).exits(0).says("114 passed, 0 failed");
     let lax = Reference::start("monitor", &["--allow-admin=sesame"]);
     run(&lax.base, &["--profile", "strict", "--only", "strict/*", "--admin-token", "sesame"])
         .exits(1)

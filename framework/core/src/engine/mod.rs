@@ -12,6 +12,7 @@ mod health;
 pub(crate) mod lane;
 pub(crate) mod materialize;
 pub(crate) mod plan;
+mod result;
 mod steps;
 
 use std::num::NonZeroUsize;
@@ -19,20 +20,18 @@ use std::time::{Duration, Instant, SystemTime};
 
 use comparisons::Comparisons;
 pub use describe::describe_input;
-use execute::Confirmed;
 
-use crate::base::{Error, Result, escape, limits};
+use crate::base::{Error, Result, limits};
 use crate::link::target::Target;
 use crate::link::{Connector, Early, Link};
 use crate::load;
 use crate::model::baseline::Baseline;
 use crate::model::report::{
-    BindingInfo, CaseResult, CorpusInfo, Kind, Obstacle, Problem, ProblemKind, Run, Status, SuiteInfo, Verdict,
+    BindingInfo, CaseResult, CorpusInfo, Obstacle, Problem, ProblemKind, Run, SuiteInfo, Verdict,
 };
-use crate::model::{Case, Contents, Level, Profile, Settings, Skip};
+use crate::model::{Case, Contents, Profile, Settings, Skip};
 use crate::seams::script::LoadedSuite;
 
-const INPUT_SHOWN: usize = 240;
 /// A further worker is worth its start once the run has lasted this many starts.
 const STARTS_WAITED: u32 = 4;
 /// A worker that started early answers at once, which says nothing of what the next will cost.
@@ -217,68 +216,6 @@ impl<'a> Planned<'a> {
             run.redact(&secrets);
         }
         Ok(Executed { run, suite: &self.suite.contents, settings: self.settings, baseline: self.baseline })
-    }
-
-    fn result(&self, case: &Case, outcome: std::result::Result<Confirmed, Skip>) -> CaseResult {
-        let gates = |clauses: &[String]| {
-            let mut clauses = clauses.iter().filter_map(|id| self.suite.definition().clause(id));
-            clauses.any(|clause| clause.level == Level::Must || self.profile.gates.contains(&clause.level))
-        };
-        let mut result = CaseResult {
-            id: case.id.clone(),
-            clauses: case.clauses.clone(),
-            status: Status::Skip,
-            kind: None,
-            reason: None,
-            obstacle: None,
-            duration_us: 0,
-            flaky: false,
-            breaks: None,
-            gates: gates(&case.clauses),
-            baselined: false,
-            baseline_reason: None,
-            stale: None,
-            change: None,
-            input: None,
-            origin: None,
-            rerun: None,
-            attempts: Vec::new(),
-        };
-        match outcome {
-            Err(Skip { obstacle, reason }) => {
-                result.status = if matches!(obstacle, Obstacle::Unavailable | Obstacle::Source) {
-                    Status::Unverifiable
-                } else {
-                    Status::Skip
-                };
-                (result.obstacle, result.reason) = (Some(obstacle), Some(reason));
-            }
-            Ok(Confirmed { verdict, .. }) if verdict.status == Status::Pass => result.status = Status::Pass,
-            Ok(Confirmed { verdict, flaky, attempts }) => {
-                let hints = &self.settings.hints;
-                let name = format!("{}{}", hints.case_prefix, case.id);
-                let rerun = (!hints.rerun.is_empty()).then(|| format!("{}{}", hints.rerun, escape::shell_word(&name)));
-                let input = describe_input(case, self.suite, INPUT_SHOWN);
-                // No spec's mere advice covers that.
-                let downs_a_server = verdict.kind == Some(Kind::Crash) && case.seam.is_served();
-                let breaks = verdict.breaks.filter(|id| self.suite.definition().clause(id).is_some());
-                result = CaseResult {
-                    gates: breaks.as_ref().map_or(result.gates, |id| gates(std::slice::from_ref(id))) || downs_a_server,
-                    breaks,
-                    status: verdict.status,
-                    kind: verdict.kind,
-                    reason: Some(verdict.reason),
-                    obstacle: verdict.obstacle,
-                    flaky,
-                    attempts,
-                    input,
-                    origin: (*case.origin).clone(),
-                    rerun,
-                    ..result
-                };
-            }
-        }
-        result
     }
 }
 

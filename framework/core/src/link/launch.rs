@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Fault, worker};
+use super::Fault;
 use crate::base::{Error, Result, platform};
 use crate::seams::Binding;
 
@@ -50,7 +50,7 @@ impl Launch {
         let lost = |cause| {
             Error::new(format!("cannot find this program to start a worker: {cause}"), "run the binding in-process")
         };
-        let args = [worker::FLAG, binding.suite.name(), &binding.name].map(Into::into).into();
+        let args = [platform::WORKER_FLAG, binding.suite.name(), &binding.name].map(Into::into).into();
         let program = std::env::current_exe().map_err(lost)?;
         Ok(Self { typed: program.clone().into(), program, args, dir: None })
     }

@@ -11,8 +11,6 @@ use super::wire::{self, Lines, RequestFrame};
 use crate::base::{Error, limits, platform, tell};
 use crate::seams::{Binding, Context, Refusal, Reply, registered};
 
-/// The first argument with which a program starts itself as a worker. A suite and a binding follow.
-pub(super) const FLAG: &str = "--plumbline-worker";
 pub(super) const PANIC_EXIT: u8 = 101;
 /// Replies are batched, but never for long: the next request's timeout runs from the last one seen.
 const LONGEST_HOLD: Duration = Duration::from_millis(1);
@@ -21,9 +19,10 @@ const LONGEST_HOLD: Duration = Duration::from_millis(1);
 pub fn serve_if_worker() -> Option<ExitCode> {
     let words: Vec<_> = std::env::args_os().skip(1).take(3).collect();
     let [flag, suite, name] = words.as_slice() else { return None };
-    if flag != FLAG {
+    if flag != platform::WORKER_FLAG {
         return None;
     }
+    platform::die_with_parent();
     let registered = registered().unwrap_or_default();
     let binding = registered.into_iter().find(|binding| suite == binding.suite.name() && name == binding.name.as_str());
     Some(binding.map_or(ExitCode::from(2), |binding| serve(&binding)))

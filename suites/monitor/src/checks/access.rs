@@ -91,8 +91,8 @@ pub(super) fn admin_is_closed(subject: &mut Subject<'_>) -> Checked {
 pub(super) fn admin_needs_its_token(subject: &mut Subject<'_>) -> Checked {
     let token = subject.option("admin-token").map_or_else(unique, |token| Ok(token.to_owned()))?;
     let api = &mut Api::with_options(subject, json!({ "admin_token": token }))?;
-    refuses_strangers(api, &[401])?;
-    super::retention::compact(api, &token, 0)
+    super::retention::compact(api, &token, 0)?;
+    refuses_strangers(api, &[401])
 }
 
 fn is_listed(api: &mut Api<'_, '_>, monitor: &Handle) -> Result<bool, Stop> {

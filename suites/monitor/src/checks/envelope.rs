@@ -4,7 +4,7 @@ use plumbline::suite::Subject;
 use serde_json::{Value, json};
 
 use crate::api::{Api, Checked, changed};
-use crate::fit::fit;
+use crate::fit::{TEXT, fit};
 use crate::rpc::{as_rest, call, post};
 
 pub(super) fn rpc_envelope(subject: &mut Subject<'_>) -> Checked {
@@ -53,6 +53,10 @@ pub(super) fn rpc_envelope(subject: &mut Subject<'_>) -> Checked {
     response.demand_status(&[200])?;
     let mut replies = response.json()?;
     replies.as_array_mut().into_iter().for_each(|replies| replies.sort_by_key(|reply| reply["id"].as_u64()));
-    let found = |id: u8| json!({ "jsonrpc": "2.0", "id": id, "result": { "id": monitor.id } });
-    fit("a batch", &replies, &json!([found(0), { "id": 1, "error": { "code": -32006 } }, found(2)]))
+    let (alone, error) = (
+        api.get(&monitor, "")?.is(200)?,
+        json!({ "code": -32006, "message": TEXT, "data": { "code": "NOT_FOUND", "error": TEXT } }),
+    );
+    let found = |id: u8| json!({ "jsonrpc": "2.0", "id": id, "result": alone });
+    fit("a batch", &replies, &json!([found(0), { "id": 1, "error": error }, found(2)]))
 }

@@ -11,7 +11,10 @@ use std::process::{Child, Command};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub(crate) use os::{is_same_file, lockable, watch_exit};
+pub(crate) use os::{die_with_parent, is_same_file, lockable, watch_exit};
+
+/// The first argument with which a program starts itself as a worker. A suite and a binding follow.
+pub(crate) const WORKER_FLAG: &str = "--plumbline-worker";
 
 /// What a signal would otherwise leave behind.
 struct Live {

@@ -23,18 +23,28 @@ impl Drop for Tree {
 
 pub fn spawn(command: &mut Command) -> io::Result<(Child, Tree)> {
     command.process_group(0);
-    // This covers SIGKILL, which no handler sees.
-    #[cfg(target_os = "linux")]
-    // SAFETY: the closure makes one async-signal-safe system call and touches no memory.
-    unsafe {
-        command.pre_exec(|| {
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-            Ok(())
-        });
+    // A worker sees to this itself, which spares a fork: that copies the page tables of a whole suite.
+    if cfg!(target_os = "linux") && command.get_args().next().is_none_or(|first| first != super::WORKER_FLAG) {
+        // SAFETY: the closure makes one async-signal-safe system call and touches no memory.
+        unsafe {
+            command.pre_exec(|| {
+                die_with_parent();
+                Ok(())
+            });
+        }
     }
     let child = command.spawn()?;
     let tree = Tree(child.id());
     Ok((child, tree))
+}
+
+/// This covers SIGKILL, which no handler sees.
+pub fn die_with_parent() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: takes no pointers.
+    unsafe {
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+    }
 }
 
 pub fn call_it(command: &mut Command, name: &std::ffi::OsStr) {

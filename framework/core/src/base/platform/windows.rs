@@ -26,6 +26,9 @@ pub fn spawn(command: &mut Command) -> io::Result<(Child, Tree)> {
     Ok((child, job))
 }
 
+/// The job object sees to it.
+pub fn die_with_parent() {}
+
 pub fn call_it(_: &mut Command, _: &std::ffi::OsStr) {}
 
 pub fn watch_signals() {}
