@@ -121,6 +121,9 @@ impl<'a, 't> WayBack<'a, 't> {
 
     fn head(&mut self, status: u16, headers: BTreeMap<String, String>) -> bool {
         self.status = status;
+        if status == 401 && self.tap.is_surveying() {
+            self.tap.wants(&self.route, How::Token, None);
+        }
         self.is_stream = is_stream(&headers);
         let status = match status {
             _ if !self.tap.wants(&format!("{} {status}", self.route), How::Status, None) => status,
