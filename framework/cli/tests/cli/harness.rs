@@ -135,3 +135,16 @@ fn bad_options_are_refused() {
         project().set(name, value).harness(&[]).refuses(&[name, value]);
     }
 }
+
+#[test]
+fn a_green_run_prints_just_what_libtest_mimic_does() {
+    let off = with(case("é/off", "b"), json!({ "disabled": "for\tnow" }));
+    let project = Project::of(&[case("a-longer-name", "a"), off]);
+    project.harness(&["--logfile", "log"]).exits(0);
+    let log = project.read("log");
+    let (before_time, _) = log.split_once("finished in").unwrap();
+    assert!(
+        before_time.contains("ignored (for") && project.harness(&[]).exits(0).stdout.starts_with(before_time),
+        "{log}"
+    );
+}

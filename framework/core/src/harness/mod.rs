@@ -1,6 +1,7 @@
 //! `main` for a test target: runs every registered binding, then speaks libtest's dialect.
 
 mod arguments;
+mod green;
 mod trials;
 
 use std::io::Write;
@@ -13,12 +14,15 @@ use crate::base::{Error, Result, disk, escape, json, tell};
 use crate::engine::Planned;
 use crate::link::Early;
 use crate::link::target::Target;
-use crate::model::report::{CaseResult, ProblemKind, Report, Run, Unavailable};
+use crate::model::report::{ProblemKind, Report, Run, Unavailable, Verdict};
 use crate::model::{BaselineSource, GATE, Hints, Settings};
 use crate::seams::script::LoadedSuite;
 use crate::seams::{Binding, registered};
 use crate::{gate, render};
 use arguments::Invocation;
+
+/// As libtest exits.
+const TESTS_FAILED: u8 = 101;
 
 /// What `plumbline::main!` calls.
 pub fn harness_main(package: &str) -> ExitCode {
@@ -45,29 +49,20 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
         return Err(Error::new("no binding is registered, so no case would run", help));
     }
 
-    let mut harness = Harness { package, invocation: &invocation, trials: Vec::new(), runs: Vec::new() };
+    let (harness, mut outcomes) = (Harness { package, invocation: &invocation }, Vec::new());
     bindings.retain(|binding| invocation.filter.may_keep(&prefix(binding)));
     for of_suite in bindings.chunk_by(|a, b| std::ptr::eq(a.suite, b.suite) && a.load_options() == b.load_options()) {
         let mut early = (!invocation.settings.in_process).then(|| Early::start(&of_suite[0])).flatten();
         let suite = of_suite[0].suite.load(&of_suite[0].load_options())?;
-        let outcomes = of_suite.iter().map(|binding| harness.run(binding, early.take(), &suite));
-        let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
-        // A large suite takes more memory than its trials will.
-        drop(suite);
-        outcomes.into_iter().for_each(|outcome| harness.add(outcome));
+        for binding in of_suite {
+            outcomes.push(harness.run(binding, early.take(), &suite)?);
+        }
     }
-    let Harness { trials, runs, .. } = harness;
+    let (runs, has_failed) = harness.replay(outcomes);
 
-    let mut libtest = invocation.libtest.clone();
-    // One thread keeps the order stable; the work is already done.
-    libtest.test_threads = Some(1);
-    libtest.skip = vec![trials::FILTERED.to_owned()];
-    libtest.ignored &= libtest.list;
-    let conclusion = libtest_mimic::run(&libtest, trials);
-
-    print_summaries(&runs, &libtest);
+    print_summaries(&runs, &invocation.libtest);
     let shows_nothing = |run: &Run| run.problems.iter().any(|problem| problem.kind == ProblemKind::NothingRan);
-    if !conclusion.has_failed() && !runs.is_empty() && runs.iter().all(shows_nothing) {
+    if !has_failed && !runs.is_empty() && runs.iter().all(shows_nothing) {
         tell("warning: the filter selects only cases that skip, so nothing was tested");
     }
     // Under nextest, only the gate's process sees a whole run.
@@ -75,7 +70,7 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
     if !runs.is_empty() && !partial {
         write_outputs(&Report::new(runs, bindings.iter().filter_map(Unavailable::of).collect()), &invocation)?;
     }
-    Ok(conclusion.exit_code())
+    Ok(ExitCode::from(if has_failed { TESTS_FAILED } else { 0 }))
 }
 
 fn write_outputs(report: &Report, invocation: &Invocation) -> Result<()> {
@@ -108,11 +103,18 @@ enum Outcome {
     },
 }
 
+impl Outcome {
+    /// Its prefix and its run, if no trial is filtered out or fails.
+    fn green(&self) -> Option<(&str, &Run)> {
+        let Self::Ran { run, prefix, chosen, gate } = self else { return None };
+        let is_whole = *gate && !chosen.is_empty() && !chosen.contains(&false);
+        (is_whole && run.verdict == Verdict::Pass && run.problems.is_empty()).then_some((prefix, run))
+    }
+}
+
 struct Harness<'a> {
     package: &'a str,
     invocation: &'a Invocation,
-    trials: Vec<Trial>,
-    runs: Vec<Run>,
 }
 
 impl Harness<'_> {
@@ -161,22 +163,31 @@ impl Harness<'_> {
         Ok(Outcome::Ran { run: Box::new(run), prefix, chosen, gate })
     }
 
-    fn add(&mut self, outcome: Outcome) {
-        let (run, prefix, chosen, gate) = match outcome {
-            Outcome::Unrun(trials) => return self.trials.extend(trials),
-            Outcome::Ran { run, prefix, chosen, gate } => (*run, prefix, chosen, gate),
-        };
-        let (name, any_case) = (|id: &str| [&prefix, id].concat(), chosen.contains(&true));
-        self.trials.reserve(run.cases.len() + 1);
-        let trial = |(case, chosen): (&CaseResult, bool)| match chosen {
-            true => trials::case(name(&case.id), case, &run, self.invocation.nextest),
-            false => trials::filtered_out(),
-        };
-        self.trials.extend(run.cases.iter().zip(chosen).map(trial));
-        // No filter may hide a death.
-        let gate = gate || run.problems.iter().any(|problem| problem.kind == ProblemKind::Unreproduced);
-        self.trials.push(if gate { trials::gate(name(GATE), &run, !any_case) } else { trials::filtered_out() });
-        self.runs.push(run);
+    /// Shows each outcome as libtest's trials. It gives the runs, and whether a trial failed.
+    fn replay(&self, outcomes: Vec<Outcome>) -> (Vec<Run>, bool) {
+        let Invocation { libtest, nextest, .. } = self.invocation;
+        let green: Option<Vec<_>> = outcomes.iter().map(Outcome::green).collect();
+        let green = green.filter(|runs| !runs.is_empty() && !nextest && green::is_plain(libtest));
+        // A closed pipe changes no verdict.
+        let is_shown = green.map(|runs| green::print(&runs)).is_some();
+        let (mut all, mut runs) = (Vec::new(), Vec::new());
+        for outcome in outcomes {
+            match outcome {
+                Outcome::Unrun(trials) => all.extend(trials),
+                Outcome::Ran { run, prefix, chosen, gate } => {
+                    all.extend(
+                        (!is_shown).then(|| trials::of(&run, &prefix, &chosen, gate, *nextest)).into_iter().flatten(),
+                    );
+                    runs.push(*run);
+                }
+            }
+        }
+        let mut libtest = libtest.clone();
+        // One thread keeps the order stable; the work is already done.
+        libtest.test_threads = Some(1);
+        libtest.skip = vec![trials::FILTERED.to_owned()];
+        libtest.ignored &= libtest.list;
+        (runs, !is_shown && libtest_mimic::run(&libtest, all).has_failed())
     }
 
     fn settings(&self, binding: &Binding, prefix: &str) -> Settings {

@@ -3,7 +3,8 @@
 use libtest_mimic::{Completion, Trial};
 
 use crate::base::escape;
-use crate::model::report::{CaseResult, Run, Status, Verdict};
+use crate::model::GATE;
+use crate::model::report::{CaseResult, ProblemKind, Run, Status, Verdict};
 use crate::render;
 
 /// In the name of a stand-in for a trial that was filtered out, so that libtest-mimic still counts it.
@@ -27,18 +28,35 @@ pub(super) fn skipped(name: String, reason: &str, nextest: bool) -> Trial {
     })
 }
 
-pub(super) fn case(name: String, case: &CaseResult, run: &Run, nextest: bool) -> Trial {
-    match (case.verdict(), case.status) {
-        (Verdict::Pass, Status::Skip | Status::Unverifiable) if case.obstacle.is_some() => {
-            skipped(name, case.reason.as_deref().unwrap_or_default(), nextest)
-        }
-        (Verdict::Pass, _) => Trial::test(name, || Ok(())),
+/// Why a case that stops no gate was not run, if it was not.
+pub(super) fn skip_reason(case: &CaseResult) -> Option<&str> {
+    let was_not_run = matches!(case.status, Status::Skip | Status::Unverifiable) && case.obstacle.is_some();
+    was_not_run.then(|| case.reason.as_deref().unwrap_or_default())
+}
+
+/// One for each case, and the gate, of which the filter keeps those that are `chosen`.
+pub(super) fn of(run: &Run, prefix: &str, chosen: &[bool], keeps_gate: bool, nextest: bool) -> Vec<Trial> {
+    let name = |id: &str| [prefix, id].concat();
+    let trial = |(result, chosen): (&CaseResult, &bool)| match chosen {
+        true => case(name(&result.id), result, run, nextest),
+        false => filtered_out(),
+    };
+    // No filter may hide a death.
+    let keeps_gate = keeps_gate || run.problems.iter().any(|problem| problem.kind == ProblemKind::Unreproduced);
+    let gate = if keeps_gate { gate(name(GATE), run, !chosen.contains(&true)) } else { filtered_out() };
+    run.cases.iter().zip(chosen).map(trial).chain([gate]).collect()
+}
+
+fn case(name: String, case: &CaseResult, run: &Run, nextest: bool) -> Trial {
+    match (case.verdict(), skip_reason(case)) {
+        (Verdict::Pass, Some(reason)) => skipped(name, reason, nextest),
+        (Verdict::Pass, None) => Trial::test(name, || Ok(())),
         _ => concluded(name, vec![render::failure(case, run)]),
     }
 }
 
 /// What no single case shows. When it runs `alone`, that includes cases which fail only after others.
-pub(super) fn gate(name: String, run: &Run, alone: bool) -> Trial {
+fn gate(name: String, run: &Run, alone: bool) -> Trial {
     let problems = run.problems.iter().map(|problem| escape::line(&problem.message).into_owned());
     let unsteady = run
         .cases
