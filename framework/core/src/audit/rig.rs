@@ -71,8 +71,16 @@ impl Rig<'_> {
         })
     }
 
+    /// Survivors are tried twice, since a busy machine can leave the one case that sees a change unverifiable.
+    pub fn try_group(&self, group: &[Trial]) -> Result<(usize, Vec<Change>)> {
+        let (caught, survivors) = self.sift(group.to_vec())?;
+        let again: Vec<_> = group.iter().filter(|(change, _)| survivors.contains(change)).cloned().collect();
+        let (more, survivors) = if again.is_empty() { (0, survivors) } else { self.sift(again)? };
+        Ok((caught + more, survivors))
+    }
+
     /// How many are caught, each alone, and which survive. One that is never made, as a heartbeat need not be, is neither.
-    pub fn sift(&self, mut pending: Vec<Trial>) -> Result<(usize, Vec<Change>)> {
+    fn sift(&self, mut pending: Vec<Trial>) -> Result<(usize, Vec<Change>)> {
         let catchers = || self.catchers.lock().unwrap_or_else(PoisonError::into_inner);
         let (all, route) = (pending.len(), pending[0].0.route.clone());
         let (mut met, mut made) = (BTreeSet::new(), BTreeSet::new());

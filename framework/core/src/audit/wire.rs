@@ -98,7 +98,7 @@ pub fn audit_wire(
         *audit.waived.entry(waiver.reason.clone()).or_default() += before - changes.len();
     }
     let groups = grouped(changes.into_iter().map(|(_, change, cases)| (change, cases)).collect());
-    let sift = |group: &Vec<_>| rig.sift(group.clone()).inspect(|_| progress(groups.len()));
+    let sift = |group: &Vec<_>| rig.try_group(group).inspect(|_| progress(groups.len()));
     let fates = pool.install(|| groups.par_iter().with_max_len(1).map(sift).collect::<Result<Vec<_>>>())?;
     audit.caught = fates.iter().map(|(caught, _)| caught).sum();
     for change in fates.into_iter().flat_map(|(_, survivors)| survivors).collect::<BTreeSet<_>>() {

@@ -145,7 +145,7 @@ pub(super) fn shared(subject: &mut Subject<'_>) -> Checked {
 fn is_attested_just_if_registered(api: &mut Api<'_, '_>) -> Checked {
     let (monitor, registered) = (api.monitor(json!({}))?, api.registration_token.is_some());
     demand!(monitor.made["monitor"]["attested"] == registered, "`attested` is not {registered}");
-    let gaps = api.get(&monitor, "state")?.is(200)?["confidence"]["gaps"].take();
+    let gaps = api.get(&monitor, "state")?.is(200)?["confidence"]["gaps"].clone();
     demand!(has(&gaps, "unattested_origin") != registered, "the gap `unattested_origin` does not go with `attested`");
     Ok(())
 }

@@ -65,7 +65,7 @@ pub(super) fn actions(subject: &mut Subject<'_>) -> Checked {
             "it counts attempts, and a subject given with --subjects may have had some",
         ));
     }
-    let limit = api.discover()?["capabilities"]["leases"]["delivery_count_limit"].take();
+    let limit = api.discover()?["capabilities"]["leases"]["delivery_count_limit"].clone();
     let (monitor, worker, rival, topic) = rivals(api)?;
     let witness = api.reader(&monitor, &[])?;
     let evidence = json!([{ "source": "monitor:elsewhere", "id": "7" }]);

@@ -61,7 +61,7 @@ pub(super) fn dead_letter_is_final(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (worker, topic) = exhaust(api)?;
     let (limit, other) =
-        (api.discover()?["capabilities"]["leases"]["delivery_count_limit"].take(), api.monitor(json!({}))?);
+        (api.discover()?["capabilities"]["leases"]["delivery_count_limit"].clone(), api.monitor(json!({}))?);
     let heir = api.worker(&other)?;
     api.claim(&heir, &topic, 60)?.refuses("NOT_FOUND").map_err(|stop| stop.during("as an outsider"))?;
     api.publish(&other, json!({ "subject": topic }))?;

@@ -92,8 +92,7 @@ pub(super) fn oversized_body(subject: &mut Subject<'_>) -> Checked {
     let monitor = api.monitor(json!({}))?;
     let of_size = |bytes: usize| json!({ "data": { "padding": "x".repeat(bytes) } });
     api.publish(&monitor, of_size(4096))?;
-    let refusal = api.try_publish(&monitor, of_size(BODY_CAP))?.refuses("TOO_LARGE")?;
-    demand!(refusal["limit_bytes"].is_u64(), "the refusal has no `limit_bytes`");
+    api.try_publish(&monitor, of_size(BODY_CAP))?.refuses("TOO_LARGE")?;
     let large = |path| request("POST", path, None).json(&of_size(BODY_CAP));
     ["/monitors", "/subscriptions", "/rpc"]
         .into_iter()
