@@ -58,6 +58,7 @@ pub(crate) fn relay(
     let is_open = (shown.is_some() || !tap.is_surveying()) && tap.wants(&route, How::Token, None);
     shown.into_iter().for_each(|token| tap.learn_token(token));
     let with_token = |token: String| sent.clone().header("authorization", format!("Bearer {token}"));
+    let mut denies_by_status = false;
     for try_first in is_open
         .then(|| [sent.clone()].into_iter().chain(tap.tokens().into_iter().map(with_token)))
         .into_iter()
@@ -76,7 +77,8 @@ pub(crate) fn relay(
             piece => way_back.pass(piece),
         });
         let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
-        if !is_denied && reply.get("jsonrpc").and(reply.get("error")).is_none() {
+        denies_by_status |= is_denied;
+        if !is_denied && (denies_by_status || reply.get("jsonrpc").and(reply.get("error")).is_none()) {
             head.into_iter().chain([Piece::Bytes(body)]).for_each(|piece| _ = way_back.pass(piece));
             return way_back.finish(ended);
         }

@@ -76,7 +76,7 @@ fn the_page_of_all_suites_is_short_and_shows_findings() {
     let project = crate::explore::trivial();
     let flags = ["--binding", "reference", "json-canon", "serde_jcs", "--cases", "1000", "--json", "found.json"];
     crate::explore::explore(&project, &flags).exits(1);
-    project.plumbline(&["run", "jcs", "flop", "mcp", "--findings", "found.json", "--html", "r.html"]).exits(0);
+    project.plumbline(&["run", "--findings", "found.json", "--html", "r.html"]).exits(0);
     browse(&project, "suites");
 }
 
