@@ -94,3 +94,12 @@ fn an_interrupted_search_keeps_its_findings() {
     assert_eq!(inputs(&project.json("found.json"))[0], b"a");
     project.assert_nothing_is_left();
 }
+
+#[test]
+#[cfg(unix)]
+fn what_grows_from_a_refusal_is_compared_as_the_accepted_cases_are() {
+    let valid = json!({ "expect": { "output": "[1]" }, "compare": "json" });
+    let project = Project::of(&[refusal("bad", "[1]"), with(case("good", "[1]"), valid)]);
+    project.write("echo.sh", r#"read -r text; case $text in '[1]'*) echo "[1]$1" ;; *) exit 1 ;; esac"#);
+    explore(&project, &["--command", "sh echo.sh", "--command", "sh echo.sh ' '", "--cases", "2"]).exits(0);
+}

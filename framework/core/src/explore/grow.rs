@@ -15,12 +15,29 @@ const MOST_KEPT: usize = 4096;
 const LONGEST_WORD: usize = 24;
 const SPACES: [&str; 6] = [" ", "\t", "\n", "\r\n", "\r", "    "];
 
+const FEW_SEEDS: usize = 20;
+
 pub(super) struct Grower {
     rng: Rng,
     seeds: Vec<Input>,
     /// Inputs whose answers were of a new shape.
     kept: Vec<Input>,
     words: Vec<Vec<u8>>,
+    /// A binding need not expect a parameter of a type that no case gives it.
+    parameters: BTreeSet<(String, u8)>,
+}
+
+/// The name of each parameter, and a byte that stands for its type.
+fn parameters_of(input: &Input) -> Vec<(String, u8)> {
+    let Some(params) = input.params() else { return Vec::new() };
+    let sort = |text: &str| match text.as_bytes()[0] {
+        b'-' | b'0'..=b'9' => b'0',
+        b'f' => b't',
+        other => other,
+    };
+    let node = params.node();
+    let members = node.children().into_iter().filter(|_| node.is_object());
+    members.map(|(name, value)| (name.into_owned(), sort(value.text()))).collect()
 }
 
 /// Runs of letters and digits, and runs of one other byte.
@@ -49,7 +66,8 @@ impl Grower {
         let marks = words.iter().filter(|word| word.len() <= 3 && word[0].is_ascii_punctuation());
         let marks: Vec<_> = marks.cycle().take(words.len()).collect();
         let words = words.iter().chain(marks).map(|word| word.to_vec()).chain([b"0".to_vec()]).collect();
-        Self { rng: Rng::with_seed(seed), seeds, kept: Vec::new(), words }
+        let parameters = seeds.iter().flat_map(parameters_of).collect();
+        Self { rng: Rng::with_seed(seed), seeds, kept: Vec::new(), words, parameters }
     }
 
     /// Makes an input a parent of later ones.
@@ -82,7 +100,12 @@ impl Grower {
                     self.edit(&mut input.bytes, &donor);
                 }),
             }
-            if input.bytes.len() <= LONGEST_INPUT && input.is_sendable() {
+            // A few cases say little of which types are expected.
+            let is_expected = || parameters_of(&input).iter().all(|given| self.parameters.contains(given));
+            if input.bytes.len() <= LONGEST_INPUT
+                && input.is_sendable()
+                && (self.seeds.len() < FEW_SEEDS || is_expected())
+            {
                 return input;
             }
         }

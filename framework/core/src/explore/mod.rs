@@ -10,6 +10,7 @@ mod shrink;
 mod tree;
 mod values;
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
@@ -123,6 +124,7 @@ pub fn explore(
             _ => {}
         }
     }
+    lend_comparisons(&suite.contents, &mut seeds);
     if seeds.is_empty() {
         let help = "inputs grow from cases of the seams codec, identifier and call that have no steps, and that each implementation can run";
         return Err(Error::new("the suite has no case to grow inputs from", help));
@@ -142,6 +144,19 @@ pub fn explore(
         let aside = Aside::learn(&mut panel, &optional);
         run(Search::new(panel, findings, &bindings, aside), seeds, asked, progress)
     })
+}
+
+/// A refusal needs no comparison, but what grows from it may be accepted.
+fn lend_comparisons(suite: &Contents, seeds: &mut [Input]) {
+    let sort = |seed: &Input| {
+        let case = &suite.cases[seed.case];
+        (case.seam, &*case.kind, &*case.operation, case.params.as_ref().filter(|_| !seed.is_params).map(Json::as_str))
+    };
+    let comparing = seeds.iter().rev().filter(|seed| suite.cases[seed.case].compare.is_some());
+    let lenders: BTreeMap<_, _> = comparing.map(|seed| (sort(seed), seed.case)).collect();
+    for seed in seeds.iter_mut().filter(|seed| suite.cases[seed.case].is_refusal(&suite.definition)) {
+        seed.case = lenders.get(&sort(seed)).copied().unwrap_or(seed.case);
+    }
 }
 
 fn run(

@@ -1,9 +1,14 @@
 //! What makes two answers, or two disagreements, alike.
 
+use std::collections::BTreeSet;
+
+use super::Input;
 use super::findings::Said;
 use super::panel::Camps;
+use crate::base::exact::Node;
 
 const WORDS_OF_A_MESSAGE: usize = 4;
+const SHORTEST_NAME: usize = 4;
 const CLASSES_OF_AN_ANSWER: usize = 24;
 
 /// The sort of a byte. Each mark is a sort of its own.
@@ -46,7 +51,10 @@ impl Division {
     /// `None` where all agree, and none has crashed.
     pub fn of(camps: Camps, answers: &[Said]) -> Option<Self> {
         let leaders: Vec<_> = (0..camps.len()).filter(|at| camps[*at] == Some(*at)).map(|at| &answers[at]).collect();
+        // What crashes several is mostly outside their contract, and their words for it are endless.
+        let crashes_many = answers.iter().filter(|answer| matches!(answer, Said::Crashed(_))).count() > 1;
         let excuse = |answer: &&Said| match answer {
+            Said::Crashed(_) if crashes_many => Some("crashed".to_owned()),
             Said::Rejected(message) => Some(gist(message)),
             Said::Crashed(message) => Some(format!("crashed {}", gist(message))),
             _ => None,
@@ -64,17 +72,30 @@ impl Division {
 }
 
 /// A division, and the sorts of bytes at which its first two outputs part.
+/// A yes or a no says little, so the names in the parameters then tell faults apart.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Pattern(pub Division, Vec<Option<u8>>);
+pub(super) struct Pattern(pub Division, Vec<Option<u8>>, BTreeSet<String>);
 
 impl Pattern {
-    pub fn of(division: Division, answers: &[Said]) -> Self {
+    pub fn of(division: Division, input: &Input, answers: &[Said]) -> Self {
         let leaders = answers.iter().enumerate().filter(|(at, _)| division.0[*at] == Some(*at));
         let outputs: Vec<_> = leaders
             .filter_map(|(_, answer)| if let Said::Output(output) = answer { Some(output) } else { None })
             .collect();
-        let [one, other, ..] = outputs[..] else { return Self(division, Vec::new()) };
+        let [one, other, ..] = outputs[..] else { return Self(division, Vec::new(), BTreeSet::new()) };
         let at = one.iter().zip(other).take_while(|(one, other)| one == other).count();
-        Self(division, [one, other].map(|output| output.get(at).copied().map(class)).into())
+        let mut names = BTreeSet::new();
+        if division.1.iter().all(Option::is_none) && [&b"true"[..], b"false"].contains(&one.as_slice()) {
+            input.params().iter().for_each(|params| gather_names(&params.node(), &mut names));
+        }
+        Self(division, [one, other].map(|output| output.get(at).copied().map(class)).into(), names)
+    }
+}
+
+/// Short ones are mostly data.
+fn gather_names(node: &Node<'_>, names: &mut BTreeSet<String>) {
+    for (name, child) in node.children() {
+        names.extend((node.is_object() && name.len() >= SHORTEST_NAME && name.is_ascii()).then(|| name.into_owned()));
+        gather_names(child, names);
     }
 }

@@ -69,7 +69,7 @@ impl<'a> Search<'a> {
             let accepted = answers.iter().filter(|answer| matches!(answer, Said::Output(_))).count();
             self.findings.accepted += u64::from(accepted >= 2);
             if let Some(division) = Division::of(self.panel.camps(input, &answers), &answers) {
-                self.look_into(input, Pattern::of(division, &answers), &answers, are_cases);
+                self.look_into(input, Pattern::of(division, input, &answers), &answers, are_cases);
                 return Fate::Divisive;
             }
             let bit = (shape(&answers[0]) >> 20) as usize % SHAPE_BITS;
@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
     }
 
     fn pattern(&self, input: &Input, answers: &[Said]) -> Option<Pattern> {
-        Division::of(self.panel.camps(input, answers), answers).map(|division| Pattern::of(division, answers))
+        Division::of(self.panel.camps(input, answers), answers).map(|division| Pattern::of(division, input, answers))
     }
 
     fn finding(&mut self, at: usize) -> &mut Found {
