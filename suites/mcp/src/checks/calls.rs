@@ -57,7 +57,7 @@ pub(crate) fn request(probe: &mut Probe<'_, '_>, params: &Value) -> Value {
     let number = request["id"].as_u64().unwrap_or_default();
     // Both kinds of token, and neither like the id.
     request["params"]["_meta"]["progressToken"] =
-        if number % 2 == 0 { json!(number + 70_000) } else { json!(format!("token-{number}")) };
+        if number.is_multiple_of(2) { json!(number + 70_000) } else { json!(format!("token-{number}")) };
     request
 }
 
@@ -214,7 +214,7 @@ pub(crate) fn cancel(probe: &mut Probe<'_, '_>) -> Verdict {
     // A POST whose request is cancelled may end in any way.
     probe.line.watcher.breaches.retain(|breach| breach.rule != "MCP-HTTP-CONTENT-TYPE");
     let Some(reply) = probe.line.take_reply(&request["id"]) else { return Ok(()) };
-    skip_unless(was_in_time && !(is_quick_now && !reply.is_refusal()), "the call ended before it could be cancelled")?;
+    skip_unless(was_in_time && (!is_quick_now || reply.is_refusal()), "the call ended before it could be cancelled")?;
     let rule = if probe.revision().is_stateless() { "MCP-CANCEL-SILENCE" } else { "MCP-CANCEL" };
     Err(broken(rule, "a call that was cancelled still got a reply", &reply.0, "/id"))
 }
