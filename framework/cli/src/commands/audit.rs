@@ -93,7 +93,11 @@ pub fn tell_if_stopped(unbroken: &Run) {
 fn row(mutant: &Audited) -> [String; 3] {
     let result = match &mutant.fate {
         Fate::Caught { case, kind, blunt } => {
-            let caveat = if *blunt { "; it passes no valid input, so this shows little" } else { "" };
+            let caveat = if *blunt {
+                "; the mutant passes no valid input, so this shows little: make its fault narrower"
+            } else {
+                ""
+            };
             format!("{} by {} ({kind}){caveat}", paint(GOOD, "caught"), line(case))
         }
         Fate::Survived { noticed_by: None } => format!("{}: add a case that it fails", paint(BAD, "SURVIVED")),

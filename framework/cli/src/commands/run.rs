@@ -148,10 +148,14 @@ fn settings(arguments: &arguments::Run, name: &str, suite: &LoadedSuite, target:
     } else {
         ""
     };
+    let selection: String = [("only", &arguments.only), ("skip", &arguments.skip), ("tag", &arguments.tag)]
+        .iter()
+        .flat_map(|(flag, values)| values.iter().map(move |value| format!(" --{flag} {}", shell_word(value))))
+        .collect();
     let hints = Hints {
         rerun: format!("{command} --only "),
         case_prefix: String::new(),
-        bless: format!("{command}{file} --bless --reason 'why'"),
+        bless: format!("{command}{selection}{file} --bless --reason 'why'"),
     };
     Settings {
         only: arguments.only.clone(),

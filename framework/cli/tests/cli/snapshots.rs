@@ -64,3 +64,11 @@ fn junit_gives_each_case_that_ran_its_time() {
     let (xml, time) = (project.read("r.xml"), Regex::new(r#"<testcase name="slow"[^>]* time="([0-9.]+)""#).unwrap());
     assert!(time.captures(&xml).unwrap()[1].parse::<f64>().unwrap() >= 0.3, "{xml}");
 }
+
+#[test]
+fn a_refusal_by_another_exit_code_names_the_flag_and_a_bless_command_keeps_the_selection() {
+    let project = Project::of(&[case("a", "a"), refusal("no", "b")]);
+    let run = |flags: &[&str]| project.run(&[&["--command", &unruly_as("command")], flags].concat()).exits(1);
+    run(&["--only", "n*"]).says("add --reject-exit 3").says("--only 'n*' --baseline baseline.json --bless");
+    run(&["--reject-exit", "4"]).never_says("add --reject-exit");
+}

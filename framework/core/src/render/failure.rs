@@ -93,6 +93,10 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
             log[log.len().saturating_sub(LOG_LINES)..].iter().map(|text| format!("| {}", line(text))),
         ));
     }
+    lines.extend(
+        refusal_code(case)
+            .map(|code| format!("  {:<9}if that is how it refuses an input, add --reject-exit {code}", "help")),
+    );
     lines.extend(case.rerun.iter().map(|rerun| format!("  {:<9}{}", "rerun", line(rerun))));
     let headline = Some(headline(case)).filter(|headline| !headline.is_empty());
     headline
@@ -101,6 +105,13 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
         .chain(lines)
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// The exit code of a command that crashed, if nobody has said with which code it refuses.
+fn refusal_code(case: &CaseResult) -> Option<u8> {
+    case.rerun.as_ref().filter(|rerun| rerun.contains(" --command ") && !rerun.contains(" --reject-exit "))?;
+    let attempt = case.attempts.last().filter(|attempt| attempt.kind == Some(crate::model::report::Kind::Crash))?;
+    attempt.observed.as_ref()?.strip_prefix("exit code ")?.parse().ok()
 }
 
 /// A named value. One of several lines is set behind a bar, so that no line of it passes for ours.

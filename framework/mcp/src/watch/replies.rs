@@ -57,7 +57,9 @@ impl Watcher {
                 ("MCP-REPLY-ID", "a reply's id is of another type than the request's")
             }
             Some(_) => ("MCP-REPLY-ID", "a reply's id is not the request's"),
-            None if may_answer_notice => ("MCP-NOTIFICATION", "a notification got a reply"),
+            None if may_answer_notice => {
+                ("MCP-NOTIFICATION", "a notification got a reply; any request shown was sent after it")
+            }
             None if is_repeat => ("MCP-REPLY-ID", "a request got a second reply"),
             None => ("MCP-REPLY-ID", "a reply came to no request"),
         };

@@ -150,7 +150,9 @@ impl Stop {
             || "a rejection".to_owned(),
             |code| format!("a rejection with the code {}", escape::shorten(code, 80)),
         );
-        Self::fail(Kind::RejectedValid, format!("a valid input was rejected: {message}")).showing(expected, observed)
+        let colon = if message.is_empty() { "" } else { ": " };
+        Self::fail(Kind::RejectedValid, format!("a valid input was rejected{colon}{message}"))
+            .showing(expected, observed)
     }
 
     /// Adds what the implementation wrote on stderr.
