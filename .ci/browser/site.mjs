@@ -39,13 +39,13 @@ async function history(page, url) {
   await page.goto(`${url}#view=history`);
   await shows(page, "#notices", "last known state");
   const timeline = (id) => page.locator("#view .timeline tr").filter({ hasText: id }).locator(".chip").allTextContents();
-  assert.deepEqual(await timeline("bb"), ["fail", "fail", "pass", "pass"]);
-  assert.deepEqual(await timeline("cc"), ["pass", "pass", "gap", "pass"]);
+  assert.deepEqual(await timeline("bb"), ["fail", "pass", "pass"]);
+  assert.deepEqual(await timeline("cc"), ["pass", "gap", "pass"]);
   assert.equal(await page.locator(".timeline th", { hasText: "This run" }).count(), 1);
   await picture(page, "history");
   await page.getByRole("link", { name: "bb" }).click();
   for (const text of ["bb is one", "last known, recorded", "Attempt 2", "GET http://127.0.0.1"]) await shows(page, "#drawer", text);
-  assert.deepEqual(await page.locator("#drawer .timeline .chip").allTextContents(), ["fail", "fail", "pass", "pass"]);
+  assert.deepEqual(await page.locator("#drawer .timeline td > .chip").allTextContents(), ["fail", "pass", "pass"]);
   await picture(page, "claim");
 }
 

@@ -94,6 +94,7 @@ class Answer:
 class Api:
     settings: Settings
     undo: list[tuple[Handle, str, Json]] = field(default_factory=list)
+    issued: list[str] = field(default_factory=list)
 
     def send(self, what: str, method: str, path: str, token: str | None, body: Json = None, **headers: str) -> Answer:
         url = urlsplit(self.settings.base)
@@ -112,7 +113,16 @@ class Api:
         finally:
             connection.close()
         self.check_objects(answer)
+        self.check_tokens(answer)
         return answer
+
+    def check_tokens(self, answer: Answer) -> None:
+        """A token is shown once, in the reply that makes it."""
+        text = json.dumps(answer.body)
+        demand(all(token not in text for token in self.issued), f"{answer.what}: the reply holds an earlier token")
+        made = (answer.body.get(name) for name in ("token", "owner_token", "subscribe_token"))
+        # A shorter one could be in a reply by chance.
+        self.issued += [token for token in made if isinstance(token, str) and len(token) >= 12]
 
     def check(self, kind: str, value: Json) -> None:
         fault = misfit(self.settings.definitions[kind], value, self.settings.definitions)

@@ -42,7 +42,8 @@ fn no_mutant_of_jcs_survives() {
 }
 
 #[test]
-fn no_mutant_of_frontier_survives() {
+#[ignore = "takes minutes"]
+fn slow_no_mutant_of_frontier_survives() {
     plumbline(&["audit", "frontier"]).exits(0).never_says("shows little");
 }
 

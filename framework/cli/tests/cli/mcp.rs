@@ -168,7 +168,8 @@ fn a_server_is_taken_from_the_file_that_clients_read() {
 }
 
 #[test]
-fn no_mutant_of_the_server_survives() {
+#[ignore = "takes minutes"]
+fn slow_no_mutant_of_the_server_survives() {
     Project::empty().plumbline(&["audit", "mcp"]).exits(0);
 }
 

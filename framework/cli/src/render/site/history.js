@@ -17,7 +17,7 @@ function historyView() {
       ...timeline(id).map((status) => link({ case: id, of: name }, chip(status))),
     ];
     const heading = (/** @type {Entry} */ { measuredAt, replayed }) => {
-      const isPresent = data.report.runs.some((run) => run.started === measuredAt && Boolean(run.replayed) === Boolean(replayed));
+      const isPresent = data.report.runs.some((run) => run.started === measuredAt);
       return element("span", {}, isPresent ? "This run" : measuredAt.slice(0, 10), element("small", {}, measuredAt.slice(11, 19), replayed && " (replayed)"));
     };
     const counts = `${changed.length} of ${ids.length} cases changed, and ${failing.length} always failed`;

@@ -51,7 +51,7 @@ fn both_runners_pass_the_reference() {
 
 #[test]
 #[ignore = "needs Python"]
-fn both_runners_give_each_check_the_same_verdict_on_every_mutant_that_ours_catch() {
+fn slow_both_runners_give_each_check_the_same_verdict_on_every_mutant_that_ours_catch() {
     let compare = |name: &String| {
         let ours = against(name, ours);
         ours.values().any(|status| status == "fail").then(|| {

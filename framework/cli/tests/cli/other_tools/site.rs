@@ -76,7 +76,22 @@ fn the_page_of_all_suites_is_short_and_shows_findings() {
     let project = crate::explore::trivial();
     let flags = ["--binding", "reference", "json-canon", "serde_jcs", "--cases", "1000", "--json", "found.json"];
     crate::explore::explore(&project, &flags).exits(1);
-    project.plumbline(&["run", "--findings", "found.json", "--html", "r.html"]).exits(0);
+    for (suite, only) in [("jcs", "literals/*"), ("flop", "*"), ("hacp", "canonical/*"), ("mcp", "*/ping")] {
+        project.plumbline(&["run", suite, "--only", only, "--json", &format!("{suite}.json")]).exits(0);
+    }
+    project
+        .plumbline(&[
+            "report",
+            "jcs.json",
+            "flop.json",
+            "hacp.json",
+            "mcp.json",
+            "--findings",
+            "found.json",
+            "--html",
+            "r.html",
+        ])
+        .exits(0);
     browse(&project, "suites");
 }
 
