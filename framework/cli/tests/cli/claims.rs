@@ -189,6 +189,8 @@ fn a_run_keeps_its_report_and_a_confirmed_failure_becomes_a_draft() {
         .says(&format!("GET {}/aa", server.base));
     draft.says("plumbline run catalogue.json --only aa").says("Source revision: not looked up").says("## Unknown");
     project.plumbline(&["draft", "aa", "--checkout", "tmp"]).exits(0).says("Source revision: not found");
+    let draft = project.plumbline(&["draft", "aa", "--tracker", "tmp"]).exits(0).says("- Title: A claim");
+    draft.says("Head of the tracker").says("Which network or deployment");
     project.plumbline(&["draft", "bb"]).refuses(&["its status is pass"]);
 }
 
