@@ -135,12 +135,15 @@ fn closing_line(run: &Run) -> String {
     // `default` is worth naming only where it leaves something out.
     let leaves_out = run.cases.iter().any(|case| case.obstacle == Some(Obstacle::Profile));
     let profile = Some(run.profile.id.as_str()).filter(|id| leaves_out || !["", DEFAULT_PROFILE].contains(id));
+    // A stale entry fails the gate without being a failure, so the tally alone would not explain the verdict.
+    let stale = Some(run.cases.iter().filter(|case| case.stale.is_some()).count()).filter(|stale| *stale > 0);
     format!(
-        "{}{}: {}. {}: {}",
+        "{}{}: {}. {}: {}{}",
         line(&run.title()),
         profile.map(|profile| format!(", profile {}", line(profile))).unwrap_or_default(),
         super::verdict(run.verdict),
         count(run.cases.len(), "case"),
-        Tally::of(run)
+        Tally::of(run),
+        stale.map(|stale| format!("; the baseline is stale for {}", count(stale, "case"))).unwrap_or_default()
     )
 }
