@@ -21,6 +21,9 @@
 //! The items at the root are for implementers. [`suite`] is for authors of suites with Rust in
 //! them, and [`report`] for programs that read results.
 
+// The lower layers hold some parts that only the command's own layers use.
+#![cfg_attr(not(feature = "command"), allow(dead_code, unused_imports))]
+
 // The layers, each of which uses only those before it. `tests/layers.rs` holds them to that.
 mod base;
 
@@ -36,11 +39,13 @@ mod judge;
 
 mod engine;
 
-#[cfg(feature = "explore")]
-mod explore;
 mod gate;
 
+#[cfg(feature = "command")]
 mod audit;
+
+#[cfg(feature = "command")]
+mod explore;
 
 mod render;
 

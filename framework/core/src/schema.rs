@@ -23,7 +23,7 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         titled::<crate::load::manifest::Manifest>("manifest", "A Plumbline suite's manifest.json"),
         titled::<crate::model::baseline::BaselineFile>("baseline", "Plumbline baseline"),
         report,
-        #[cfg(feature = "explore")]
+        #[cfg(feature = "command")]
         titled::<crate::explore::Findings>("findings", "What Plumbline's explore found"),
         titled::<RequestFrame<'_>>("adapter-request", "Plumbline adapter protocol 1: a request"),
         titled::<Hello>("adapter-hello", "Plumbline adapter protocol 1: the reply to hello"),

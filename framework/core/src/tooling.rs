@@ -2,6 +2,7 @@
 
 pub use {include_dir, inventory};
 
+#[cfg(feature = "command")]
 pub use crate::audit::{Audit, Audited, Fate, Mutant, Variant, WireAudit, audit, audit_wire};
 pub use crate::base::disk::{check_writable, is_stdout, lock_folder, read, write};
 pub use crate::base::exact::{Node, Spelling, first_difference};
@@ -11,7 +12,7 @@ pub use crate::base::platform::split_words;
 pub use crate::base::url::{Url, check_base};
 pub use crate::base::{Globs, count, escape, secrets, sha256_hex as sha256, tell};
 pub use crate::engine::{Planned, describe_input};
-#[cfg(feature = "explore")]
+#[cfg(feature = "command")]
 pub use crate::explore::{Budget, Exploration, Findings, Found, Said, explore};
 pub use crate::gate::run;
 pub use crate::harness::{harness_main, harness_of};
@@ -21,7 +22,9 @@ pub use crate::link::target::Target;
 pub use crate::link::worker::{serve, serve_if_worker};
 pub use crate::load::baseline::read_skip_list;
 pub use crate::load::output::check_output;
-pub use crate::load::{Finding, Locked, Need, Scripts, assemble, cached_corpus, load_folder, lock, self_check};
+#[cfg(feature = "command")]
+pub use crate::load::{Finding, Locked, lock, self_check};
+pub use crate::load::{Need, Scripts, assemble, cached_corpus, load_folder};
 pub use crate::model::{
     Aim, BaselineSource, CORPUS_OPTION, Hints, Settings, StdioProgram, parse_jobs, parse_timeout, placeholders,
 };

@@ -1,6 +1,7 @@
 //! Shows where two byte strings differ, however long or invisible they are.
 
-use similar::{Algorithm, ChangeTag, DiffTag, capture_diff_slices};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{ChangeTag, DiffOp, DiffTag};
 
 use super::escape;
 
@@ -21,6 +22,13 @@ pub(crate) fn diff(expected: &[u8], observed: &[u8]) -> String {
     )
 }
 
+/// Myers's alone: `similar::capture_diff_slices` would compile three algorithms.
+fn edits(old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffOp> {
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
+    hook.into_inner().into_inner().into_ops()
+}
+
 /// For text of several short lines.
 fn by_line(expected: &[u8], observed: &[u8], first: usize) -> Option<String> {
     let skipped = memchr::memchr_iter(b'\n', &expected[..first]).count().saturating_sub(LINES_BEFORE);
@@ -29,7 +37,7 @@ fn by_line(expected: &[u8], observed: &[u8], first: usize) -> Option<String> {
     if old.len().max(new.len()) < 3 || old.iter().chain(&new).any(|line| line.len() > LONGEST_LINE) {
         return None;
     }
-    let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
+    let operations = edits(&old, &new);
     let lines = operations.iter().flat_map(|operation| operation.iter_changes(&old, &new)).map(|change| {
         let line: &[u8] = change.value();
         let body = line.strip_suffix(b"\n");
@@ -55,7 +63,8 @@ fn by_character(expected: &[u8], observed: &[u8], first: usize) -> String {
         let end = escape::boundary(bytes, start + BYTES_SHOWN);
         (escape::units(&bytes[start..end]).collect::<Vec<_>>(), end < bytes.len())
     });
-    let mut operations = capture_diff_slices(Algorithm::Myers, &old, &new);
+    let [old_bytes, new_bytes] = [&old, &new].map(|units| units.iter().map(String::as_bytes).collect::<Vec<_>>());
+    let mut operations = edits(&old_bytes, &new_bytes);
     // Windows that end at different places differ there for no reason of their own.
     if old_cut && new_cut && operations.iter().filter(|operation| operation.tag() != DiffTag::Equal).count() > 1 {
         operations.pop();

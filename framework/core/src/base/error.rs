@@ -41,9 +41,13 @@ impl Error {
 
     /// An error for a name outside a closed vocabulary, offering the nearest one inside it.
     pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
+        Self::not_among(what, name, &mut known.into_iter().map(|name| name.as_ref().to_owned()))
+    }
+
+    fn not_among(what: &str, name: &str, known: &mut dyn Iterator<Item = String>) -> Self {
         const MOST_LISTED: usize = 24;
-        let known: Vec<S> = known.into_iter().collect();
-        let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+        let known: Vec<String> = known.collect();
+        let known: Vec<&str> = known.iter().map(String::as_str).collect();
         let name = escape::shorten(name, 200);
         let choices = match known.len() {
             ..=MOST_LISTED => format!("The choices are: {}", known.join(", ")),

@@ -34,6 +34,13 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// `collect` for a B-tree, whose own compiles a whole sort for each type of iterator.
+pub(crate) fn gathered<Item, Tree: Default + Extend<Item>>(items: impl IntoIterator<Item = Item>) -> Tree {
+    let mut tree = Tree::default();
+    tree.extend(items);
+    tree
+}
+
 /// Prints a line on stderr, less any secret. A reader that has gone away changes no verdict.
 pub fn tell(line: &str) {
     use std::io::Write;

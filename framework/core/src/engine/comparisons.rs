@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::channel::Channel;
 use super::handshake::greet;
-use crate::base::Result;
+use crate::base::{Result, gathered};
 use crate::judge::{Comparer, Comparison, Standard};
 use crate::link::command_line::CommandLine;
 use crate::link::target::Target;
@@ -23,7 +23,7 @@ impl Comparisons {
     pub fn of(suite: &LoadedSuite, settings: &Settings) -> Result<Self> {
         let in_rust =
             suite.script.comparisons.iter().map(|(name, compare)| ((*name).to_owned(), Box::new(*compare) as _));
-        let mut all: BTreeMap<_, Box<dyn Comparer>> = in_rust.collect();
+        let mut all: BTreeMap<_, Box<dyn Comparer>> = gathered(in_rust);
         for (name, declared) in &suite.definition().comparisons {
             let program = match declared.clone() {
                 model::Comparison::Adapter(line) => Program { adapter: Some(line), ..Program::default() },

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::base::escape::shorten;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, gathered};
 use crate::link::{Connector, Fault, Hello, Link, wire};
 use crate::model::report::BindingInfo;
 use crate::model::{Definition, Seam};
@@ -82,6 +82,6 @@ fn understand(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
         kinds: hello.kinds,
         operations: hello.operations,
         capabilities,
-        lacks: lacks.into_iter().map(|(id, reason)| (id, short(reason))).collect(),
+        lacks: gathered(lacks.into_iter().map(|(id, reason)| (id, short(reason)))),
     })
 }

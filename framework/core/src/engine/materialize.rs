@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow};
 
+use crate::base::gathered;
 use crate::base::platform::Scratch;
 use crate::model::{Bytes, Case, Contents, DIR_SYMBOL, History, Seam, Symbols};
 use crate::seams::{Call, Job, Request};
@@ -24,7 +25,7 @@ pub(crate) fn build<'a>(case: &'a Case, suite: &'a Contents) -> anyhow::Result<B
         return Ok(Built { request: plain_request(case, suite), symbols: Symbols::new(), _dir: None });
     }
     let dir = Scratch::new().context("cannot create a temporary directory")?;
-    let mut symbols = Symbols::from([(DIR_SYMBOL.to_owned(), dir.path().to_string_lossy().into_owned())]);
+    let mut symbols: Symbols = gathered([(DIR_SYMBOL.to_owned(), dir.path().to_string_lossy().into_owned())]);
     if let Some(history) = &case.git {
         commit_all(history, dir.path(), suite, &mut symbols)?;
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use sha2::{Digest, Sha256};
 
 use super::handshake::Greeted;
-use crate::base::{Error, Globs, Result};
+use crate::base::{Error, Globs, Result, gathered};
 use crate::model::report::{Obstacle, Shard};
 use crate::model::{Case, Profile, Seam, Settings, Skip};
 use crate::seams::script::LoadedSuite;
@@ -69,7 +69,8 @@ pub(crate) fn check_selection(suite: &LoadedSuite, profile: &Profile, settings: 
     }
     let tags = || suite.cases().iter().flat_map(|case| &case.tags);
     if let Some(tag) = settings.tags.iter().find(|tag| !tags().any(|known| known == *tag)) {
-        return Err(Error::unknown("tag", tag, tags().collect::<BTreeSet<_>>()).at("--tag"));
+        let known: BTreeSet<&str> = gathered(tags().map(String::as_str));
+        return Err(Error::unknown("tag", tag, known).at("--tag"));
     }
     let flagged = |flag, globs: &[String]| globs.iter().map(|glob| (flag, glob.clone())).collect::<Vec<_>>();
     for (flag, glob) in &[flagged("--only", &settings.only), flagged("--skip", &settings.skip)].concat() {

@@ -2,8 +2,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use crate::base::Error;
 use crate::base::exact::Json;
+use crate::base::{Error, gathered};
 use crate::model::placeholders::{Captured, UNIQUE, VARIABLE, names_in};
 use crate::model::report::Kind;
 use crate::model::{CallStep, Case, Expect};
@@ -57,7 +57,7 @@ fn filled(written: &Expect, values: &Captured) -> Result<Expect, Error> {
     for text in expect.contains.iter_mut().chain(expect.forbidden.iter_mut()) {
         *text = values.in_text(text, str::to_owned);
     }
-    *expect.json = expect.json.iter().map(|(pointer, value)| (values.in_pointer(pointer), value.clone())).collect();
+    *expect.json = gathered(expect.json.iter().map(|(pointer, value)| (values.in_pointer(pointer), value.clone())));
     expect.absent.iter_mut().for_each(|pointer| *pointer = values.in_pointer(pointer));
     *expect.one_of = written.one_of.iter().map(|allowed| filled(allowed, values)).collect::<Result<_, _>>()?;
     Ok(expect)

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::gathered;
 use crate::base::json::compact;
 use crate::model::baseline::{Baseline, Entry, FORMAT, Packed, is_hashed};
 use crate::model::report::Status;
@@ -38,7 +39,8 @@ pub(super) fn text(baseline: &Baseline, suite: &str) -> String {
     members.push(match is_long(&passes) {
         true => ("passed", compact(&Packed::of("", &passes))),
         false => {
-            ("passes", compact(&passes.iter().map(|entry| (&entry.id, &entry.fingerprint)).collect::<BTreeMap<_, _>>()))
+            let pins: BTreeMap<_, _> = gathered(passes.iter().map(|entry| (&entry.id, &entry.fingerprint)));
+            ("passes", compact(&pins))
         }
     });
     let members: Vec<_> = members.iter().map(|(key, value)| format!("  \"{key}\": {value}")).collect();

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::base::{Error, Result};
 use crate::model::report::{Exchange, Obstacle, Report, Run};
 
+#[inline]
 pub(super) fn merge(reports: Vec<Report>) -> Result<Report> {
     let (mut groups, mut unavailable): (Vec<Vec<Run>>, Vec<_>) = Default::default();
     for report in reports {
@@ -30,6 +31,7 @@ pub(super) fn merge(reports: Vec<Report>) -> Result<Report> {
     Ok(Report::new(runs, unavailable))
 }
 
+#[inline]
 fn join(mut shards: Vec<Run>) -> Result<Run> {
     shards.sort_by_key(|run| run.shard.map(|shard| shard.index));
     check_shards(&shards)

@@ -22,8 +22,10 @@ pub fn run(planned: Planned<'_>, progress: &(dyn Fn(usize) + Sync)) -> Result<Ru
     Ok(run)
 }
 
+// These are inline, as are the functions behind them, so that only a program which calls them compiles them.
 impl Report {
     /// Reads a report that any release wrote.
+    #[inline]
     pub fn read(path: &Path) -> std::result::Result<Self, Error> {
         let mut report = load::report::read(path)?;
         // The verdict is the gate's, whatever a hand may have written in the file.
@@ -32,6 +34,7 @@ impl Report {
     }
 
     /// Joins shards into whole runs. It refuses missing or overlapping shards, and two digests of one suite.
+    #[inline]
     pub fn merge(reports: Vec<Self>) -> std::result::Result<Self, Error> {
         merge::merge(reports)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::escape;
+use crate::base::{escape, gathered};
 use crate::model::report::Kind;
 use crate::model::{Diagnostics, Stream};
 use crate::seams::Outcome;
@@ -11,14 +11,14 @@ use crate::seams::script::{Stop, Tried};
 pub(super) fn diagnostics(expected: &[String], outcome: &Outcome, source: &Diagnostics) -> Tried {
     let list = |codes: &mut dyn Iterator<Item = &String>| codes.map(String::as_str).collect::<Vec<_>>().join(", ");
     let set = |codes: &BTreeSet<String>| escape::pin(format!("[{}]", list(&mut codes.iter())).as_bytes());
-    let expected: BTreeSet<String> = expected.iter().cloned().collect();
+    let expected: BTreeSet<String> = gathered(expected.iter().cloned());
     let stream = match source.stream {
         Stream::Stdout => &outcome.stdout,
         Stream::Stderr => &outcome.stderr,
     };
     let observed: BTreeSet<String> = match &source.pointer {
         None => {
-            String::from_utf8_lossy(stream).lines().filter_map(Diagnostics::leading_code).map(str::to_owned).collect()
+            gathered(String::from_utf8_lossy(stream).lines().filter_map(Diagnostics::leading_code).map(str::to_owned))
         }
         Some(pointer) => {
             let document = serde_json::from_slice::<serde_json::Value>(stream).ok();

@@ -1,6 +1,5 @@
 //! An implementation that is named by a command line, on the user's or in `suite.json`.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -85,9 +84,8 @@ impl CommandLine {
                 return Err(Error::new(message, "choose one from 1 to 255"));
             }
             Role::Command { seam, capabilities, reject_exit } => {
-                let used: BTreeSet<_> =
-                    suite.cases.iter().map(|case| case.seam).filter(|seam| !seam.is_served()).collect();
-                let hello = hello(seam.or(used.first().copied()).unwrap_or(Seam::Codec), capabilities.clone());
+                let used = suite.cases.iter().map(|case| case.seam).filter(|seam| !seam.is_served()).min();
+                let hello = hello(seam.or(used).unwrap_or(Seam::Codec), capabilities.clone());
                 let (hello, stderr_rejects) = (Hello { is_one_shot: true, ..hello }, suite.definition.stderr_rejects);
                 let reject_exit = reject_exit.unwrap_or(DEFAULT_REJECT_EXIT);
                 Box::new(command::OneShot { launch, hello, reject_exit, stderr_rejects, timeout, log: String::new() })

@@ -6,7 +6,7 @@ use std::thread;
 
 use super::wire::{Hello, PROTOCOL, RequestFrame, read_line, write_request};
 use super::{Connector, Fault, Link, Remains};
-use crate::base::{limits, platform};
+use crate::base::{gathered, limits, platform};
 use crate::model::Seam;
 use crate::seams::{Binding, Caller, Codecer, Context, Endpoint, Identifier, Refusal, Reply, Request, Runner, Service};
 
@@ -52,7 +52,7 @@ impl<'a> Seams<'a> {
             seams: served().map(|(seam, _)| seam.to_string()).collect(),
             kinds: self.identifier.as_ref().and_then(|identifier| identifier.kinds()),
             capabilities: Some(served().flat_map(|(_, supports)| supports.has.clone()).collect()),
-            lacks: Some(served().flat_map(|(_, supports)| supports.lacks.clone()).collect()),
+            lacks: Some(gathered(served().flat_map(|(_, supports)| supports.lacks.clone()))),
             runtime: Some(binding.runtime.clone().unwrap_or_else(|| env!("PLUMBLINE_RUNTIME").to_owned())),
             call: binding.call.clone(),
             operations: caller.as_ref().and_then(|(caller, _)| caller.operations()),

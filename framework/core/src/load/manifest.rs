@@ -1,6 +1,6 @@
 //! `manifest.json`: pins a suite's files and case ids, and fails closed on any difference.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -68,7 +68,7 @@ impl Manifest {
         let missing = || Error::new("the suite has no manifest", format!("run `{}`", lock_command(files))).at(&name);
         let document = Document::new(&name, files.get(FILE).ok_or_else(missing)?)?;
         let manifest: Self = document.parse(FORMAT)?;
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         for PinnedFile { path, .. } in &manifest.files {
             check_path(path).map_err(|fault| fault.at(document.place_of(0, path)))?;
             if !seen.insert(path) {
@@ -82,7 +82,7 @@ impl Manifest {
         if let Some(fault) = self.files.par_iter().find_map_first(|pinned| pinned.verify(files).err()) {
             return Err(fault);
         }
-        let declared: BTreeSet<&str> = self.files.iter().map(|pinned| pinned.path.as_str()).chain([FILE]).collect();
+        let declared: HashSet<&str> = self.files.iter().map(|pinned| pinned.path.as_str()).chain([FILE]).collect();
         match files.iter().find(|(path, _)| !declared.contains(path)) {
             Some((path, _)) => {
                 let help =
@@ -100,7 +100,7 @@ impl Manifest {
 
     /// Names a pinned case that an edit removed, which matters more than the edit itself.
     pub fn vanished_case(&self, files: &Files, cases: &[Case]) -> Option<Error> {
-        let present: BTreeSet<&String> = cases.iter().map(|case| &case.id).collect();
+        let present: HashSet<&String> = cases.iter().map(|case| &case.id).collect();
         let id = self.cases.iter().find(|id| !present.contains(id)).filter(|_| !self.lacks_a_file(files))?;
         Some(relock(files, format!("case `{id}` is pinned but has disappeared")).at(files.display(FILE)))
     }
@@ -119,7 +119,7 @@ impl Manifest {
         if self.cases.iter().eq(cases.iter().map(|case| &case.id)) {
             return Ok(());
         }
-        let mut pinned = BTreeSet::new();
+        let mut pinned = HashSet::new();
         if let Some(id) = self.cases.iter().find(|id| !pinned.insert(*id)) {
             return fault(format!("duplicate case `{id}`"));
         }

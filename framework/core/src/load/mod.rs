@@ -4,11 +4,13 @@ pub(crate) mod baseline;
 mod cases;
 mod folder;
 mod import;
+#[cfg(feature = "command")]
 mod lock;
 pub(crate) mod manifest;
 mod near_misses;
 pub(crate) mod output;
 pub(crate) mod report;
+#[cfg(feature = "command")]
 mod self_check;
 #[cfg(test)]
 mod tests;
@@ -19,8 +21,10 @@ use std::path::Path;
 
 use cases::{duplicate, is_case_file, parse};
 pub use import::cached_corpus;
+#[cfg(feature = "command")]
 pub use lock::{Locked, lock};
 use manifest::Manifest;
+#[cfg(feature = "command")]
 pub use self_check::{Finding, self_check};
 
 use crate::base::{Error, Result, disk, sha256_hex};
@@ -157,7 +161,7 @@ fn with_corpus(suite: &mut Contents, need: Need, pinned: Option<&str>, options: 
 pub fn assemble(file: &Path, script: &Suite, options: &Options) -> Result<LoadedSuite> {
     let (name, content) = (file.file_name().unwrap_or_default().to_string_lossy(), disk::read(file)?);
     let definition = serde_json::json!({ "format": SUITE_FORMAT, "name": "", "version": "", "catalogue": name });
-    let definition = serde_json::from_value(definition).expect("these are the keys of a definition");
+    let definition = serde_json::from_str(&definition.to_string()).expect("these are the keys of a definition");
     let digest = sha256_hex(&content);
     let mut files = Files::new(file.parent().unwrap_or(Path::new("")));
     files.insert(name.into_owned(), content);

@@ -8,6 +8,7 @@ use crate::base::{Error, Result, disk, limits};
 use crate::model::report::{Attempt, FORMAT, Report, Run};
 
 /// Its verdicts are as the file has them.
+#[inline]
 pub(crate) fn read(path: &Path) -> Result<Report> {
     let (name, content) = (path.display().to_string(), disk::read_up_to(path, limits::REPORT_BYTES)?);
     let document = Document::new(&name, &content)?;

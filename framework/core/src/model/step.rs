@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::placeholders;
-use crate::base::Error;
 use crate::base::exact::Json;
 use crate::base::json::{self, is_default, unique_map};
+use crate::base::{Error, gathered};
 
 /// A request, what must come back, and what to keep of it. `{{name}}` stands for a captured value.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -91,7 +91,7 @@ impl Step {
 
     pub(crate) fn set_body(&mut self, body: Json) -> serde_json::Result<()> {
         self.body = Some(body.parse()?);
-        self.written = [(None, body)].into();
+        self.written = gathered([(None, body)]);
         Ok(())
     }
 

@@ -36,7 +36,7 @@ pub fn headline(case: &CaseResult) -> String {
 
 /// Gathers the cases that did not pass for one and the same reason, in order of the first of each.
 /// A case that cites the broken clause leads its group.
-pub fn by_cause<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Vec<Vec<&'a CaseResult>> {
+pub fn by_cause(cases: Vec<&CaseResult>) -> Vec<Vec<&CaseResult>> {
     let (mut groups, mut places) = (Vec::<Vec<&CaseResult>>::new(), HashMap::new());
     for case in cases {
         let seen = case.attempts.last().filter(|_| case.breaks.is_none()).map(|last| (&last.observed, &last.diff));

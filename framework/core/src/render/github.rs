@@ -46,7 +46,7 @@ pub fn annotations(report: &Report) -> Vec<String> {
         let problems = run.problems.iter().map(move |problem| annotation(run.title(), &line(&problem.message)));
         let stopping = run.cases.iter().filter(|case| case.verdict() != Verdict::Pass);
         problems.chain(
-            by_cause(stopping)
+            by_cause(stopping.collect())
                 .into_iter()
                 .map(|group| group[0])
                 .map(move |case| annotation(format!("{}: {}", run.title(), case.id), &plain_failure(case, run))),

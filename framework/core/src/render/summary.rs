@@ -56,17 +56,17 @@ pub fn summary(run: &Run) -> String {
             .filter(|case| case.baseline_reason.is_none())
             .map(|case| (case.reason.as_deref().unwrap_or_default(), case))
     };
-    let known = run.cases.iter().filter_map(|case| Some((case.baseline_reason.as_deref()?, case)));
+    let mut known = run.cases.iter().filter_map(|case| Some((case.baseline_reason.as_deref()?, case)));
 
     let mut lines = Vec::new();
-    lines.extend(section("failures by clause", by_clause(true)));
-    lines.extend(section("failures that this profile does not gate on", by_clause(false)));
-    lines.extend(section("known failures, by the baseline's reason", known));
-    lines.extend(section("unverifiable, by reason", by_reason(Status::Unverifiable)));
-    lines.extend(section("skips by reason", by_reason(Status::Skip)));
+    lines.extend(section("failures by clause", &mut by_clause(true)));
+    lines.extend(section("failures that this profile does not gate on", &mut by_clause(false)));
+    lines.extend(section("known failures, by the baseline's reason", &mut known));
+    lines.extend(section("unverifiable, by reason", &mut by_reason(Status::Unverifiable)));
+    lines.extend(section("skips by reason", &mut by_reason(Status::Skip)));
     if let Some(baseline) = &run.baseline {
         let title = format!("against the baseline {} (suite {})", line(&baseline.path), line(&baseline.suite_version));
-        lines.extend(section(&title, run.cases.iter().filter_map(|case| Some((standing(case)?, case)))));
+        lines.extend(section(&title, &mut run.cases.iter().filter_map(|case| Some((standing(case)?, case)))));
     }
     lines.extend(
         run.facts
@@ -102,7 +102,7 @@ fn standing(case: &CaseResult) -> Option<&'static str> {
     })
 }
 
-fn section<'a>(title: &str, entries: impl Iterator<Item = (&'a str, &'a CaseResult)>) -> Vec<String> {
+fn section<'a>(title: &str, entries: &mut dyn Iterator<Item = (&'a str, &'a CaseResult)>) -> Vec<String> {
     let mut groups: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for (key, case) in entries {
         groups.entry(key).or_default().push(&case.id);

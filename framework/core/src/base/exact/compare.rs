@@ -1,6 +1,6 @@
 //! Whether two JSON values are the same, and where they first are not.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 
 use super::{Node, Spelling};
@@ -62,7 +62,7 @@ pub fn first_difference(expected: Option<&Node<'_>>, observed: Option<&Node<'_>>
 
 /// A name that is repeated must be repeated on both sides, since no reading of it is the right one.
 fn in_members(due: &Node<'_>, found: &Node<'_>) -> Option<Difference> {
-    let mut by_name: BTreeMap<_, [Vec<&Node<'_>>; 2]> = BTreeMap::new();
+    let mut by_name: HashMap<_, [Vec<&Node<'_>>; 2]> = HashMap::new();
     for (side, object) in [due, found].into_iter().enumerate() {
         object.members().for_each(|(name, value)| by_name.entry(name.string()).or_default()[side].push(value));
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use wildmatch::WildMatch;
 
 use crate::base::json::Document;
-use crate::base::{Error, Result, disk, limits, sha256_hex};
+use crate::base::{Error, Result, disk, gathered, limits, sha256_hex};
 
 const NAMES_SHOWN: usize = 6;
 
@@ -68,7 +68,7 @@ impl Reader {
         let lines = Document::new(&name, &bytes)?.text().lines().map(str::trim);
         let paths =
             lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| resolve(folder_of(list), line));
-        paths.collect::<Result<_>>().map_err(|fault| fault.at(&name))
+        paths.collect::<Result<Vec<_>>>().map(gathered).map_err(|fault| fault.at(&name))
     }
 
     /// What a glob matches, in order. It is an error if that is nothing.
@@ -120,9 +120,12 @@ impl Reader {
 
     fn names_in(&self, folder: &str) -> Result<Vec<String>> {
         let folder = self.root.join(folder);
-        let names = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-        let names: BTreeSet<_> = names.map_err(|cause| Error::io("list", &folder, &cause))?;
-        Ok(names.iter().map(|name| name.to_string_lossy().into_owned()).filter(|name| !name.starts_with('.')).collect())
+        let name = |entry: std::fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
+        let names = folder.read_dir().and_then(|entries| entries.map(|entry| entry.map(name)).collect());
+        let mut names: Vec<String> = names.map_err(|cause| Error::io("list", &folder, &cause))?;
+        names.retain(|name| !name.starts_with('.'));
+        names.sort();
+        Ok(names)
     }
 
     fn wrong_folder(&self, what: &str, glob: &str) -> Error {

@@ -7,7 +7,7 @@ use super::scope::{Scope, Source};
 use super::{examples, template};
 use crate::base::exact::Node;
 use crate::base::json::Document;
-use crate::base::{Error, Result, escape};
+use crate::base::{Error, Result, escape, gathered};
 use crate::model::import::{Import, Layout};
 
 type Take<'t> = &'t mut dyn FnMut(&Scope<'_>) -> Result<()>;
@@ -97,7 +97,7 @@ fn check_widows<'p>(
     paths: impl Iterator<Item = &'p String>,
     paired: &BTreeSet<String>,
 ) -> Result<()> {
-    let folders: BTreeSet<_> = paths.map(|path| folder_of(path)).collect();
+    let folders: BTreeSet<_> = gathered(paths.map(|path| folder_of(path)));
     let endings = import.beside.values().filter_map(|path| Some(path.strip_prefix("${@name")?.split_once('}')?.1));
     let patterns = endings.filter(|ending| !ending.is_empty() && !ending.contains('$'));
     for (folder, ending) in patterns.flat_map(|ending| folders.iter().map(move |folder| (folder, ending))) {
@@ -127,7 +127,7 @@ fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
     let text = Document::new(&name, source.content)?.text();
     if let Some(layout) = &import.examples {
         return examples::read(&name, text, layout)?.into_iter().try_for_each(|example| {
-            let parts = layout.parts.iter().map(String::as_str).zip(example.parts).collect();
+            let parts = gathered(layout.parts.iter().map(String::as_str).zip(example.parts));
             take(&Scope { parts, section: example.section, line: Some(example.line), ..Scope::new(source) })
         });
     }

@@ -102,7 +102,8 @@ pub(super) fn seal(suite: &mut Contents, seals: &[(&str, Seal)]) -> Result<()> {
 }
 
 fn unreadable(fault: serde_json::Error) -> Error {
-    reword(&fault.to_string(), true)
+    // The line and column are of no text that the author has seen.
+    reword(fault.to_string().trim_end_matches(&format!(" at line {} column {}", fault.line(), fault.column())), true)
 }
 
 /// The place of the last request that has a body.
@@ -143,7 +144,7 @@ fn schema_of(written: &Value, files: &Files) -> Result<(Value, String)> {
 /// What all the near misses of a case share.
 fn model(case: &Case, asked: &NearMisses) -> Result<Case> {
     fn expect<T: DeserializeOwned>(asked: &NearMisses, usual: Value) -> Result<T> {
-        serde_json::from_value(asked.expect.clone().unwrap_or(usual)).map_err(unreadable)
+        serde_json::from_str(&asked.expect.as_ref().unwrap_or(&usual).to_string()).map_err(unreadable)
     }
     let mut model = case.clone();
     (model.title, model.input_sha256, model.limit, model.canaries, model.compare, model.expect) = Default::default();

@@ -3,11 +3,11 @@
 mod definition;
 mod expect;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::cases::is_case_file;
 use crate::base::names::check_path;
-use crate::base::{Error, escape, json, limits};
+use crate::base::{Error, escape, gathered, json, limits};
 use crate::model::placeholders::{self, UNIQUE};
 use crate::model::{
     Bytes, COMPARISONS, Case, Commit, DIR_SYMBOL, Definition, Files, GATE, HTTP_CHECK, Hex, Rare, Seam, Symbols,
@@ -39,7 +39,7 @@ pub(super) fn check_id(what: &str, id: &str) -> Checked {
 }
 
 fn check_ids<'a>(what: &str, ids: impl IntoIterator<Item = &'a String>) -> Checked {
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     for id in ids {
         check_id(what, id)?;
         if !seen.insert(id) {
@@ -174,7 +174,7 @@ fn request(case: &Case) -> Checked {
     {
         return refuse("steps", "`steps` has an operation or a check beside it", "make that one a step too");
     }
-    let mut captured = BTreeSet::from([UNIQUE]);
+    let mut captured: BTreeSet<_> = gathered([UNIQUE]);
     for step in &*case.steps {
         step.templates()
             .try_for_each(|text| placeholders::check_names(text, &captured))

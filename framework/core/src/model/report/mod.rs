@@ -1,6 +1,6 @@
 //! The report: all that a run found, from which every rendering is made.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -148,7 +148,9 @@ impl Run {
     /// The clauses that a case cites, or the one that it found broken.
     pub fn clauses_of<'a>(&'a self, case: &'a CaseResult) -> impl Iterator<Item = &'a Clause> {
         let SuiteInfo { clauses, index, .. } = &self.suite;
-        let places: BTreeSet<_> = case.blamed().iter().filter_map(|id| index.position(clauses, id)).collect();
+        let mut places: Vec<_> = case.blamed().iter().filter_map(|id| index.position(clauses, id)).collect();
+        places.sort_unstable();
+        places.dedup();
         places.into_iter().map(|at| &clauses[at])
     }
 

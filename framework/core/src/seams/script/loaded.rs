@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Script, SuiteOption};
-use crate::base::{Result, json, secrets, sha256_hex};
+use crate::base::{Result, gathered, json, secrets, sha256_hex};
 use crate::model::report::Obstacle;
 use crate::model::{Aim, Bytes, Case, Contents, Definition, Options, Skip, Steering};
 use crate::seams::Binding;
@@ -26,7 +26,7 @@ impl LoadedSuite {
         script.check_options(options)?;
         let declared = || script.options.iter();
         let inherited = declared().filter_map(|option| Some((option.name.to_owned(), option.in_environment()?)));
-        let options: Options = inherited.chain(options.clone()).collect();
+        let options: Options = gathered(inherited.chain(options.clone()));
         let secrets = declared().filter(|option| option.is_secret).filter_map(|option| options.get(option.name));
         secrets.for_each(|secret| secrets::conceal(secret));
         secrets::conceal_among(&options.values().cloned().collect::<Vec<_>>());
