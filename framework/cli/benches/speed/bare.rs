@@ -19,7 +19,7 @@ pub fn libtest() -> Result<ExitCode> {
         })
     };
     let trials = workload::read()?.into_iter().map(trial).collect();
-    Ok(libtest_mimic::run(&Arguments::default(), trials).exit_code())
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
 
 /// Streams every request to one adapter, and compares each reply.
