@@ -11,19 +11,20 @@ use crate::transport::{Limits, Piece, Request, direct};
 /// Headers without which a request is hardly the same one.
 const PLUMBING: [&str; 4] = ["accept", "authorization", "content-type", "user-agent"];
 const DENIED: [u16; 3] = [401, 403, 404];
+const SHORTEST_HEX_ID: usize = 6;
 
 /// A JSON-RPC message's method; or the verb and the path, with `{}` for each segment that looks like an id.
 fn route(request: &Request, path: &str) -> String {
-    let is_version = |segment: &str| segment.strip_prefix('v').is_some_and(|number| number.parse::<f32>().is_ok());
-    let general = |segment| {
-        if str::contains(segment, |letter: char| letter.is_ascii_digit()) && !is_version(segment) {
-            "{}"
-        } else {
-            segment
-        }
-    };
-    let path = path.split('/').map(general).collect::<Vec<_>>().join("/");
-    rpc_method(&request.body).unwrap_or_else(|| format!("{} {path}", request.method).trim_end().to_owned())
+    let path: Vec<_> = path.split('/').map(|segment| if looks_like_id(segment) { "{}" } else { segment }).collect();
+    rpc_method(&request.body).unwrap_or_else(|| format!("{} {}", request.method, path.join("/")).trim_end().to_owned())
+}
+
+fn looks_like_id(segment: &str) -> bool {
+    let is_version = segment.strip_prefix('v').is_some_and(|number| number.parse::<f32>().is_ok());
+    // Now and then, random hex has no digit.
+    let is_hex = |word: &str| word.len() >= SHORTEST_HEX_ID && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let has_digit = segment.contains(|letter: char| letter.is_ascii_digit());
+    has_digit && !is_version || segment.split(['-', '_']).any(is_hex)
 }
 
 fn rpc_method(json: &str) -> Option<String> {
@@ -150,5 +151,18 @@ impl<'a, 't> WayBack<'a, 't> {
             (self.take)(Piece::Bytes(body));
         }
         ended
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_id_is_known_even_when_chance_gave_it_no_digit() {
+        for id in ["42", "sub-fd4bcf", "sub-fdabcf", "note_ABCDEF", "deadbeef"] {
+            assert!(super::looks_like_id(id), "{id}");
+        }
+        for word in ["", "v0", "v1.2", "feed", "added", "dead-letters", "subscriptions"] {
+            assert!(!super::looks_like_id(word), "{word}");
+        }
     }
 }
