@@ -41,8 +41,9 @@ pub fn baseline(binding: &Binding) -> BaselineSource {
     if Path::new(env!("CARGO_MANIFEST_DIR")).is_dir() {
         return BaselineSource::Default(binding.baseline_path());
     }
-    let embedded =
-        BASELINES.iter().find(|(suite, name, _)| (*suite, *name) == (binding.suite().name(), binding.name()));
+    let embedded = BASELINES
+        .iter()
+        .find(|(suite, name, _)| (*suite, *name) == (binding.suite().name(), binding.name()));
     embedded.map_or(BaselineSource::None, |(suite, name, text)| {
         BaselineSource::Embedded(format!("<baselines/{suite}/{name}.json>"), text)
     })

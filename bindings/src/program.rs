@@ -15,13 +15,19 @@ inventory::collect!(Program);
 
 /// The reference implementation of a suite, as a program.
 pub fn reference_program(suite: &str) -> Option<Main> {
-    inventory::iter::<Program>.into_iter().find(|program| program.suite == suite).map(|program| program.main)
+    inventory::iter::<Program>
+        .into_iter()
+        .find(|program| program.suite == suite)
+        .map(|program| program.main)
 }
 
 /// The command line with which this very program becomes a suite's reference.
 pub(crate) fn command_line(suite: &str) -> io::Result<String> {
     let program = std::env::current_exe()?;
-    Ok(format!("{} reference {suite}", plumbline::tooling::escape::shell_word(&program.to_string_lossy())))
+    Ok(format!(
+        "{} reference {suite}",
+        plumbline::tooling::escape::shell_word(&program.to_string_lossy())
+    ))
 }
 
 pub(crate) fn read_stdin() -> io::Result<Vec<u8>> {
@@ -32,7 +38,9 @@ pub(crate) fn read_stdin() -> io::Result<Vec<u8>> {
 
 /// Prints both streams, and passes on the exit code.
 pub(crate) fn finish(exit: i32, stdout: &[u8], stderr: &[u8]) -> io::Result<u8> {
-    io::stdout().write_all(stdout).and_then(|()| io::stdout().flush())?;
+    io::stdout()
+        .write_all(stdout)
+        .and_then(|()| io::stdout().flush())?;
     io::stderr().write_all(stderr)?;
     u8::try_from(exit).map_err(io::Error::other)
 }

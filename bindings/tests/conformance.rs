@@ -6,8 +6,8 @@ fn main() -> ExitCode {
     // A reference that speaks over stdio is started from this program, as from `plumbline reference`.
     let words: Vec<_> = std::env::args().skip(1).collect();
     if let [command, suite, args @ ..] = words.as_slice()
-        && let Some(program) =
-            plumbline_bindings::reference_program(suite).filter(|_| command == "reference" && !args.is_empty())
+        && let Some(program) = plumbline_bindings::reference_program(suite)
+            .filter(|_| command == "reference" && !args.is_empty())
     {
         return ExitCode::from(program(args).unwrap_or(2));
     }

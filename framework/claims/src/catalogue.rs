@@ -45,7 +45,10 @@ pub(crate) struct Catalogue {
     pub unknown_identity: BTreeMap<String, String>,
     /// The service's own units, each as a whole number of another, such as `coin: 100 cents`.
     #[serde(default = "crate::released::units")]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<BTreeMap<String, String>>"))]
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "Option<BTreeMap<String, String>>")
+    )]
     pub units: Units,
     /// In run order.
     pub claims: Vec<Claim>,
@@ -82,7 +85,10 @@ pub(crate) enum Protocol {
 
 /// A header's value: text, then a secret from the environment.
 #[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with `text`, `env` or both")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an object with `text`, `env` or both"
+)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Header {
     /// Such as `Bearer `.
@@ -139,10 +145,17 @@ impl Catalogue {
         file.check_numbers(&value)?;
         drop(value);
         let catalogue: Self = file.parse()?;
-        let refuse = |word: &str, message: String, help: &str| Err(Error::new(message, help).at(file.place_of(word)));
-        check_name("catalogue", &catalogue.name).map_err(|fault| fault.at(file.place_of(&catalogue.name)))?;
+        let refuse = |word: &str, message: String, help: &str| {
+            Err(Error::new(message, help).at(file.place_of(word)))
+        };
+        check_name("catalogue", &catalogue.name)
+            .map_err(|fault| fault.at(file.place_of(&catalogue.name)))?;
         if catalogue.endpoints.is_empty() || catalogue.claims.is_empty() {
-            return refuse(&catalogue.format, "the catalogue has no endpoint, or no claim".into(), "add one");
+            return refuse(
+                &catalogue.format,
+                "the catalogue has no endpoint, or no claim".into(),
+                "add one",
+            );
         }
         for Endpoint { url, .. } in catalogue.endpoints.values() {
             check_base(url).map_err(|fault| fault.at(file.place_of(url)))?;
@@ -152,14 +165,20 @@ impl Catalogue {
                 || profile.budget > catalogue.budget
                 || profile.claims.is_empty()
             {
-                let help =
-                    "give it a name other than `full` and `default`, some claims, and at most the catalogue's budget";
+                let help = "give it a name other than `full` and `default`, some claims, and at most the catalogue's budget";
                 return refuse(name, format!("invalid profile `{name}`"), help);
             }
-            if let Some(id) = profile.claims.iter().find(|id| !catalogue.claims.iter().any(|claim| claim.id == **id)) {
-                return Err(
-                    Error::unknown("claim", id, catalogue.claims.iter().map(|claim| &claim.id)).at(file.place_of(id))
-                );
+            if let Some(id) = profile
+                .claims
+                .iter()
+                .find(|id| !catalogue.claims.iter().any(|claim| claim.id == **id))
+            {
+                return Err(Error::unknown(
+                    "claim",
+                    id,
+                    catalogue.claims.iter().map(|claim| &claim.id),
+                )
+                .at(file.place_of(id)));
             }
         }
         for (name, lookup) in catalogue

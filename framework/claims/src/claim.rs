@@ -100,28 +100,59 @@ impl Claim {
     /// The rules that hold whatever its check.
     pub(crate) fn check_fields(&self) -> Result<(), Error> {
         let blank = |text: Option<&String>| text.is_none_or(|text| text.trim().is_empty());
-        let plain = self.id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-        let (message, help) =
-            if !plain || self.id.len() < 2 || !self.id.starts_with(|first: char| first.is_ascii_lowercase()) {
-                ("has an invalid id", "use a lower-case letter, then more of them, digits and hyphens")
-            } else if [&self.title, &self.expected, &self.source.url].into_iter().any(|text| blank(Some(text))) {
-                ("has an empty `title`, `expected` or source `url`", "fill it in")
-            } else if blank(self.source.quote.as_ref()) && blank(self.source.path.as_ref()) {
-                ("cites nothing", "give its source a `quote`, or a `path` where there are no words to quote")
-            } else if chrono::DateTime::parse_from_rfc3339(&self.source.measured_at).is_err() {
-                ("has a `measuredAt` that is not a time", "write it as in 2026-01-31T12:00:00Z")
-            } else if self.check == crate::checks::UNAVAILABLE && blank(self.reason.as_ref()) {
-                ("is unavailable for no reason", "say what it lacks under `reason`")
-            } else if self.check != crate::checks::UNAVAILABLE && self.risk.spends() {
-                ("would spend funds, and Plumbline has no write path", "give it the check `unavailable`")
-            } else {
-                return Ok(());
-            };
+        let plain = self
+            .id
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        let (message, help) = if !plain
+            || self.id.len() < 2
+            || !self
+                .id
+                .starts_with(|first: char| first.is_ascii_lowercase())
+        {
+            (
+                "has an invalid id",
+                "use a lower-case letter, then more of them, digits and hyphens",
+            )
+        } else if [&self.title, &self.expected, &self.source.url]
+            .into_iter()
+            .any(|text| blank(Some(text)))
+        {
+            (
+                "has an empty `title`, `expected` or source `url`",
+                "fill it in",
+            )
+        } else if blank(self.source.quote.as_ref()) && blank(self.source.path.as_ref()) {
+            (
+                "cites nothing",
+                "give its source a `quote`, or a `path` where there are no words to quote",
+            )
+        } else if chrono::DateTime::parse_from_rfc3339(&self.source.measured_at).is_err() {
+            (
+                "has a `measuredAt` that is not a time",
+                "write it as in 2026-01-31T12:00:00Z",
+            )
+        } else if self.check == crate::checks::UNAVAILABLE && blank(self.reason.as_ref()) {
+            (
+                "is unavailable for no reason",
+                "say what it lacks under `reason`",
+            )
+        } else if self.check != crate::checks::UNAVAILABLE && self.risk.spends() {
+            (
+                "would spend funds, and Plumbline has no write path",
+                "give it the check `unavailable`",
+            )
+        } else {
+            return Ok(());
+        };
         Err(Error::new(format!("claim `{}` {message}", self.id), help))
     }
 
     /// A reason, with what would settle the claim.
     pub(crate) fn with_need(&self, reason: &str) -> String {
-        self.evidence_needed.as_ref().map_or_else(|| reason.to_owned(), |need| format!("{reason}; it needs {need}"))
+        self.evidence_needed.as_ref().map_or_else(
+            || reason.to_owned(),
+            |need| format!("{reason}; it needs {need}"),
+        )
     }
 }

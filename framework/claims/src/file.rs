@@ -17,7 +17,10 @@ pub(crate) struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn new(name: &'a str, bytes: &'a [u8]) -> Result<Self, Error> {
-        Ok(Self { name, document: Document::new(name, bytes)? })
+        Ok(Self {
+            name,
+            document: Document::new(name, bytes)?,
+        })
     }
 
     pub fn parse<T: DeserializeOwned>(self) -> Result<T, Error> {
@@ -53,11 +56,12 @@ impl<'a> File<'a> {
         while let Some(value) = left.pop() {
             floats.extend(value.as_f64().filter(|_| value.is_f64()).map(f64::to_bits));
             left.extend(
-                value
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .chain(value.as_object().into_iter().flat_map(|members| members.values())),
+                value.as_array().into_iter().flatten().chain(
+                    value
+                        .as_object()
+                        .into_iter()
+                        .flat_map(|members| members.values()),
+                ),
             );
         }
         let is_rounded = |word: &&str| {
@@ -66,15 +70,23 @@ impl<'a> File<'a> {
                 .ok()
                 .filter(|number| floats.contains(&number.to_bits()))
                 .map(|number| format!("{number:e}"));
-            kept.zip(Node::parse(word).ok()).is_some_and(|(kept, written)| {
-                first_difference(Node::parse(&kept).ok().as_ref(), Some(&written)).is_some()
-            })
+            kept.zip(Node::parse(word).ok())
+                .is_some_and(|(kept, written)| {
+                    first_difference(Node::parse(&kept).ok().as_ref(), Some(&written)).is_some()
+                })
         };
-        let mut words = self.document.text().split(|mark: char| mark.is_whitespace() || ",:[]{}".contains(mark));
-        let help = "to compare an amount exactly, use the check `quantity`; to send it, put it in quotes";
+        let mut words = self
+            .document
+            .text()
+            .split(|mark: char| mark.is_whitespace() || ",:[]{}".contains(mark));
+        let help =
+            "to compare an amount exactly, use the check `quantity`; to send it, put it in quotes";
         let rounded = |word| {
-            Error::new(format!("the number `{word}` has more digits than a catalogue keeps"), help)
-                .at(self.place_of(word))
+            Error::new(
+                format!("the number `{word}` has more digits than a catalogue keeps"),
+                help,
+            )
+            .at(self.place_of(word))
         };
         words.find(is_rounded).map(rounded).map_or(Ok(()), Err)
     }
@@ -99,15 +111,30 @@ impl<'a> File<'a> {
     /// The last line on which the word stands whole, which is where a duplicate is.
     pub fn place_of(self, word: &str) -> String {
         let lines: Vec<_> = self.document.text().lines().collect();
-        format!("{}:{}", self.name, lines.iter().rposition(|line| has_word(line, word)).unwrap_or(0) + 1)
+        format!(
+            "{}:{}",
+            self.name,
+            lines
+                .iter()
+                .rposition(|line| has_word(line, word))
+                .unwrap_or(0)
+                + 1
+        )
     }
 
     /// Puts an error on the line of a claim that has the name which it is about, or else on the claim's id.
     pub fn blame_claim(self, id: &str, error: Error) -> Error {
-        let (lines, message): (Vec<_>, _) = (self.document.text().lines().collect(), error.to_string());
-        let first = lines.iter().rposition(|line| has_word(line, "id") && has_word(line, id)).unwrap_or(0);
+        let (lines, message): (Vec<_>, _) =
+            (self.document.text().lines().collect(), error.to_string());
+        let first = lines
+            .iter()
+            .rposition(|line| has_word(line, "id") && has_word(line, id))
+            .unwrap_or(0);
         let name = message.split('`').nth(1).unwrap_or(id);
-        let within = lines[first..].iter().position(|line| has_word(line, name)).unwrap_or(0);
+        let within = lines[first..]
+            .iter()
+            .position(|line| has_word(line, name))
+            .unwrap_or(0);
         error.at(format!("{}:{}", self.name, first + within + 1))
     }
 }

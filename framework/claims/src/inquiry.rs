@@ -27,8 +27,14 @@ pub struct Inquiry<'s, 'a> {
 }
 
 pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
-    let plan = subject.suite().attachment::<Plan>().ok_or_else(|| Stop::unverifiable("the suite has no catalogue"))?;
-    let claim = plan.places.get(&subject.case().id).map(|at| &plan.catalogue.claims[*at]);
+    let plan = subject
+        .suite()
+        .attachment::<Plan>()
+        .ok_or_else(|| Stop::unverifiable("the suite has no catalogue"))?;
+    let claim = plan
+        .places
+        .get(&subject.case().id)
+        .map(|at| &plan.catalogue.claims[*at]);
     let claim = claim.ok_or_else(|| Stop::unverifiable("the catalogue has no such claim"))?;
     let common = subject.shared().get::<Common>();
     let state = &mut *common.lock();
@@ -38,20 +44,31 @@ pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
     }
 
     let way = reach::Way::open(subject, plan, state, first_failure.is_some())?;
-    let mut inquiry = Inquiry { subject, plan, claim, state, way };
+    let mut inquiry = Inquiry {
+        subject,
+        plan,
+        claim,
+        state,
+        way,
+    };
     inquiry.identify();
-    match (checks::find(&claim.check, plan.checks)(&mut inquiry), first_failure) {
+    match (
+        checks::find(&claim.check, plan.checks)(&mut inquiry),
+        first_failure,
+    ) {
         (Ok(observed), _) => {
             subject.keep(observed);
             Ok(())
         }
         (Err(stop), None) if stop.status() == Status::Fail => {
-            state.first_failures.insert(claim.id.clone(), stop.reason().to_owned());
+            state
+                .first_failures
+                .insert(claim.id.clone(), stop.reason().to_owned());
             Err(stop)
         }
-        (Err(stop), Some(first)) if stop.status() == Status::Fail && stop.reason() != first => {
-            Err(Stop::unverifiable(format!("it failed for another reason: {}", stop.reason())))
-        }
+        (Err(stop), Some(first)) if stop.status() == Status::Fail && stop.reason() != first => Err(
+            Stop::unverifiable(format!("it failed for another reason: {}", stop.reason())),
+        ),
         (Err(stop), _) if stop.status() == Status::Unverifiable => {
             let reason = claim.with_need(stop.reason());
             Err(stop.because(reason))
@@ -70,7 +87,10 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub fn of(text: String) -> Self {
-        Self { value: serde_json::from_str(&text).unwrap_or_else(|_| json!(text)), text }
+        Self {
+            value: serde_json::from_str(&text).unwrap_or_else(|_| json!(text)),
+            text,
+        }
     }
 }
 
@@ -86,13 +106,27 @@ impl<'a> Inquiry<'_, 'a> {
 
     /// The JSON that the HTTP endpoint gives for a GET of `path`, which may be empty.
     pub fn get(&mut self, path: &str) -> Result<Value, Stop> {
-        Ok(self.read(Read { endpoint: None, path: Some(path), tool: None, args: &Map::new() })?.value)
+        Ok(self
+            .read(Read {
+                endpoint: None,
+                path: Some(path),
+                tool: None,
+                args: &Map::new(),
+            })?
+            .value)
     }
 
     /// The value that a tool gives: its first text block, as JSON if it is that. `$name` arguments are filled in.
     pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value, Stop> {
         let args = arguments.as_object().cloned().unwrap_or_default();
-        Ok(self.read(Read { endpoint: None, path: None, tool: Some(tool), args: &args })?.value)
+        Ok(self
+            .read(Read {
+                endpoint: None,
+                path: None,
+                tool: Some(tool),
+                args: &args,
+            })?
+            .value)
     }
 
     /// Every tool of the MCP endpoint.
@@ -102,10 +136,21 @@ impl<'a> Inquiry<'_, 'a> {
 
     /// What a placeholder of the catalogue stands for now.
     pub fn placeholder(&mut self, name: &str) -> Result<Value, Stop> {
-        let lookups = self.plan.catalogue.placeholders.get(name).map_or(&[][..], Vec::as_slice);
-        let found = lookups.iter().find_map(|lookup| self.look_up(lookup).transpose());
+        let lookups = self
+            .plan
+            .catalogue
+            .placeholders
+            .get(name)
+            .map_or(&[][..], Vec::as_slice);
+        let found = lookups
+            .iter()
+            .find_map(|lookup| self.look_up(lookup).transpose());
         found
-            .unwrap_or_else(|| Err(Stop::unverifiable("the service has nothing to fill it with")))
+            .unwrap_or_else(|| {
+                Err(Stop::unverifiable(
+                    "the service has nothing to fill it with",
+                ))
+            })
             .map_err(|stop| stop.during(format!("`${name}`")))
     }
 
@@ -114,15 +159,32 @@ impl<'a> Inquiry<'_, 'a> {
             Some(tool) => {
                 let (_, reply) = self.call_tool(read, true)?;
                 if reply.is_refusal() {
-                    return Err(Stop::unverifiable(format!("`{tool}` gave an error: {}", complaint(&reply))));
+                    return Err(Stop::unverifiable(format!(
+                        "`{tool}` gave an error: {}",
+                        complaint(&reply)
+                    )));
                 }
-                reply.texts().next().ok_or_else(|| Stop::unverifiable(format!("`{tool}` gave no text")))?.to_owned()
+                reply
+                    .texts()
+                    .next()
+                    .ok_or_else(|| Stop::unverifiable(format!("`{tool}` gave no text")))?
+                    .to_owned()
             }
             None => match self.fetch(read)? {
-                Response { status: 200..300, text, .. } if text == NOT_TEXT => {
-                    return Err(Stop::unverifiable("the body is not the text that its headers declare"));
+                Response {
+                    status: 200..300,
+                    text,
+                    ..
+                } if text == NOT_TEXT => {
+                    return Err(Stop::unverifiable(
+                        "the body is not the text that its headers declare",
+                    ));
                 }
-                Response { status: 200..300, text, .. } => text,
+                Response {
+                    status: 200..300,
+                    text,
+                    ..
+                } => text,
                 Response { status, .. } => return Err(inconclusive(status)),
             },
         };
@@ -135,51 +197,95 @@ impl<'a> Inquiry<'_, 'a> {
             Some(name) => Ok(encode(&plain(&self.placeholder(name)?))),
             None => Ok(segment.strip_prefix('$').unwrap_or(segment).to_owned()),
         };
-        let path = read.path.unwrap_or_default().split('/').map(segment).collect::<Result<Vec<_>, Stop>>()?.join("/");
+        let path = read
+            .path
+            .unwrap_or_default()
+            .split('/')
+            .map(segment)
+            .collect::<Result<Vec<_>, Stop>>()?
+            .join("/");
         if leaves_endpoint(&path) || !path.is_empty() && !path.starts_with('/') {
-            return Err(Stop::unverifiable(format!("`{path}` is not inside the endpoint")));
+            return Err(Stop::unverifiable(format!(
+                "`{path}` is not inside the endpoint"
+            )));
         }
         let query: Vec<_> = self
             .fill(read.args)?
             .iter()
             .map(|(name, value)| format!("{}={}", encode(name), encode(&plain(value))))
             .collect();
-        let target = format!("{path}{}{}", if query.is_empty() { "" } else { "?" }, query.join("&"));
-        self.http(self.plan.catalogue.endpoint_for(read.endpoint, false)?, &target)
+        let target = format!(
+            "{path}{}{}",
+            if query.is_empty() { "" } else { "?" },
+            query.join("&")
+        );
+        self.http(
+            self.plan.catalogue.endpoint_for(read.endpoint, false)?,
+            &target,
+        )
     }
 
     /// Calls a tool only if it is listed, is read-only and, unless the check is of bad input, is given what it takes.
-    pub(crate) fn call_tool(&mut self, read: Read<'_>, must_fit: bool) -> Result<(Tool, Reply), Stop> {
-        let (endpoint, name) = (self.plan.catalogue.endpoint_for(read.endpoint, true)?, read.tool.unwrap_or_default());
+    pub(crate) fn call_tool(
+        &mut self,
+        read: Read<'_>,
+        must_fit: bool,
+    ) -> Result<(Tool, Reply), Stop> {
+        let (endpoint, name) = (
+            self.plan.catalogue.endpoint_for(read.endpoint, true)?,
+            read.tool.unwrap_or_default(),
+        );
         let not_called = |why: &str| Stop::unverifiable(format!("`{name}` was not called: {why}"));
-        let mut listed: Vec<_> = self.tools_at(endpoint)?.into_iter().filter(|tool| tool.name() == name).collect();
+        let mut listed: Vec<_> = self
+            .tools_at(endpoint)?
+            .into_iter()
+            .filter(|tool| tool.name() == name)
+            .collect();
         if !listed.iter().all(Tool::is_callable) {
-            return Err(not_called("it is not marked read-only, or its name speaks of secrets"));
+            return Err(not_called(
+                "it is not marked read-only, or its name speaks of secrets",
+            ));
         }
-        let tool = listed.pop().ok_or_else(|| not_called("the server does not list it"))?;
+        let tool = listed
+            .pop()
+            .ok_or_else(|| not_called("the server does not list it"))?;
         let arguments = Value::Object(self.fill(read.args)?);
         if must_fit {
             tool.check_arguments(&arguments)
                 .map_err(|fault| not_called(&format!("the arguments do not fit: {fault}")))?;
         }
-        Ok((tool, self.rpc(endpoint, "tools/call", json!({ "name": name, "arguments": arguments }))?))
+        Ok((
+            tool,
+            self.rpc(
+                endpoint,
+                "tools/call",
+                json!({ "name": name, "arguments": arguments }),
+            )?,
+        ))
     }
 
     fn tools_at(&mut self, endpoint: &str) -> Result<Vec<Tool>, Stop> {
         // A list that cannot be read breaks no claim about a tool.
-        let inconclusive =
-            |stop: Stop| if stop.status() == Status::Fail { Stop::unverifiable(stop.reason()) } else { stop };
+        let inconclusive = |stop: Stop| {
+            if stop.status() == Status::Fail {
+                Stop::unverifiable(stop.reason())
+            } else {
+                stop
+            }
+        };
         Tool::list(|params| self.rpc(endpoint, "tools/list", params)).map_err(inconclusive)
     }
 
     fn fill(&mut self, args: &Map<String, Value>) -> Result<Map<String, Value>, Stop> {
         let filled = |(name, value): (&String, &Value)| {
-            let value =
-                match (value.as_str().and_then(placeholder), value.as_str().and_then(|text| text.strip_prefix('$'))) {
-                    (Some(name), _) => self.placeholder(name)?,
-                    (None, Some(escaped)) => json!(escaped),
-                    (None, None) => value.clone(),
-                };
+            let value = match (
+                value.as_str().and_then(placeholder),
+                value.as_str().and_then(|text| text.strip_prefix('$')),
+            ) {
+                (Some(name), _) => self.placeholder(name)?,
+                (None, Some(escaped)) => json!(escaped),
+                (None, None) => value.clone(),
+            };
             Ok((name.clone(), value))
         };
         args.iter().map(filled).collect()
@@ -188,7 +294,11 @@ impl<'a> Inquiry<'_, 'a> {
     fn look_up(&mut self, lookup: &Lookup) -> Result<Option<Value>, Stop> {
         let value = self.read(lookup.read())?.value;
         let places = select::places(&value, &lookup.pointer);
-        Ok(places.iter().filter_map(|place| value.pointer(place)).find(|found| !found.is_null()).cloned())
+        Ok(places
+            .iter()
+            .filter_map(|place| value.pointer(place))
+            .find(|found| !found.is_null())
+            .cloned())
     }
 
     /// The run's opening read. Its failure is only noted.
@@ -200,20 +310,30 @@ impl<'a> Inquiry<'_, 'a> {
             .as_ref()
             .filter(|_| self.state.identity.is_none() && self.plan.replay.is_none())
         {
-            let name = self.look_up(lookup).map_err(|stop| stop.reason().to_owned());
-            self.state.identity =
-                Some(name.and_then(|name| name.ok_or_else(|| format!("the reply has no `{}`", lookup.pointer))));
+            let name = self
+                .look_up(lookup)
+                .map_err(|stop| stop.reason().to_owned());
+            self.state.identity = Some(name.and_then(|name| {
+                name.ok_or_else(|| format!("the reply has no `{}`", lookup.pointer))
+            }));
         }
     }
 }
 
 pub(crate) fn inconclusive(status: u16) -> Stop {
-    let note = if (300..400).contains(&status) { ", a redirect, which is never followed" } else { "" };
+    let note = if (300..400).contains(&status) {
+        ", a redirect, which is never followed"
+    } else {
+        ""
+    };
     Stop::unverifiable(format!("the status is {status}{note}"))
 }
 
 /// What a refusal says of itself.
 pub(crate) fn complaint(reply: &Reply) -> String {
-    let text = reply.error().map(Value::to_string).or_else(|| reply.texts().next().map(str::to_owned));
+    let text = reply
+        .error()
+        .map(Value::to_string)
+        .or_else(|| reply.texts().next().map(str::to_owned));
     plumbline::tooling::escape::shorten(&text.unwrap_or_default(), 300)
 }

@@ -52,14 +52,20 @@ pub const fn suite(suite: Suite) -> Suite {
 /// static NOTES: plumbline::Suite = plumbline_claims::folder("notes", "../notes-suite");
 /// ```
 pub const fn folder(name: &'static str, path: &'static str) -> Suite {
-    Suite::folder(name, path).checks(&[plumbline_http::tooling::CHECK, CHECK]).prepare(prepare, &OPTIONS).finish(finish)
+    Suite::folder(name, path)
+        .checks(&[plumbline_http::tooling::CHECK, CHECK])
+        .prepare(prepare, &OPTIONS)
+        .finish(finish)
 }
 
 fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
     plumbline_http::tooling::prepare(suite)?;
     match options.keys().next() {
         _ if suite.definition().catalogue.is_some() => Setup::new(&[]).apply(suite, options),
-        Some(name) => Err(Error::new(format!("--{name} is for a catalogue, and this suite has none"), "leave it out")),
+        Some(name) => Err(Error::new(
+            format!("--{name} is for a catalogue, and this suite has none"),
+            "leave it out",
+        )),
         None => Ok(()),
     }
 }
@@ -71,34 +77,54 @@ pub fn load(file: &Path, options: &Options) -> Result<LoadedSuite, Error> {
 
 /// Runs a loaded catalogue against its endpoints, as `plumbline run` does.
 pub fn run(catalogue: &LoadedSuite, profile: Option<&str>) -> Result<Report, Error> {
-    let aim = catalogue
-        .aim()
-        .ok_or_else(|| Error::new("the suite names no endpoint to run against", "give it one as an option"))?;
-    let settings = Settings { profile: profile.map(str::to_owned), ..Settings::default() };
-    let run = plumbline::tooling::run(Planned::new(catalogue, &Target::Standing(aim.clone()), settings)?, &|_| {})?;
+    let aim = catalogue.aim().ok_or_else(|| {
+        Error::new(
+            "the suite names no endpoint to run against",
+            "give it one as an option",
+        )
+    })?;
+    let settings = Settings {
+        profile: profile.map(str::to_owned),
+        ..Settings::default()
+    };
+    let run = plumbline::tooling::run(
+        Planned::new(catalogue, &Target::Standing(aim.clone()), settings)?,
+        &|_| {},
+    )?;
     Ok(Report::new(vec![run], Vec::new()))
 }
 
 /// The claims of a loaded catalogue.
 #[doc(hidden)]
 pub fn claims_of(catalogue: &LoadedSuite) -> &[Claim] {
-    catalogue.attachment::<setup::Plan>().map_or(&[], |plan| &plan.catalogue.claims)
+    catalogue
+        .attachment::<setup::Plan>()
+        .map_or(&[], |plan| &plan.catalogue.claims)
 }
 
 /// Whether a run of this suite asks a service, as against replaying a recording or having no catalogue.
 #[doc(hidden)]
 pub fn asks_a_service(suite: &LoadedSuite) -> bool {
-    suite.attachment::<setup::Plan>().is_some_and(|plan| plan.replay.is_none())
+    suite
+        .attachment::<setup::Plan>()
+        .is_some_and(|plan| plan.replay.is_none())
 }
 
 fn finish(suite: &LoadedSuite, shared: &Shared, run: &mut Run) -> Result<(), Error> {
-    let Some(plan) = suite.attachment::<setup::Plan>() else { return Ok(()) };
+    let Some(plan) = suite.attachment::<setup::Plan>() else {
+        return Ok(());
+    };
     if let Some(recording) = &plan.replay {
         recording.restore(run);
         return Ok(());
     }
-    run.facts = shared.get::<state::Common>().lock().facts(plan, &run.profile.id);
-    plan.record.iter().try_for_each(|folder| recording::write(folder, plan, run))
+    run.facts = shared
+        .get::<state::Common>()
+        .lock()
+        .facts(plan, &run.profile.id);
+    plan.record
+        .iter()
+        .try_for_each(|folder| recording::write(folder, plan, run))
 }
 
 /// The JSON Schema of each file format, by name.

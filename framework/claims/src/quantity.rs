@@ -31,7 +31,11 @@ pub struct Units(BTreeMap<String, (BigInt, String)>);
 impl Units {
     /// Those of proportion and of time.
     pub fn general() -> Self {
-        GENERAL.into_iter().fold(Self(BTreeMap::new()), |units, (unit, factor, of)| units.with(unit, factor, of))
+        GENERAL
+            .into_iter()
+            .fold(Self(BTreeMap::new()), |units, (unit, factor, of)| {
+                units.with(unit, factor, of)
+            })
     }
 
     /// Adds a unit that is `factor` of the unit `of`.
@@ -43,21 +47,34 @@ impl Units {
     }
 
     fn smallest(&self, unit: &str) -> (BigInt, String) {
-        self.0.get(unit).cloned().unwrap_or_else(|| (1.into(), unit.to_owned()))
+        self.0
+            .get(unit)
+            .cloned()
+            .unwrap_or_else(|| (1.into(), unit.to_owned()))
     }
 
     /// Reads an optional minus, digits that `_` may group, and an optional fraction. `None` for anything else.
     pub fn quantity(&self, number: &str, unit: &str) -> Option<Quantity> {
         let unsigned = number.strip_prefix('-').unwrap_or(number);
         let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_digits =
+            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         if number.len() > MOST_DIGITS || !whole.split('_').all(is_digits) || !is_digits(fraction) {
             return None;
         }
-        let digits: BigInt = format!("{}{fraction}", whole.replace('_', "")).parse().ok()?;
+        let digits: BigInt = format!("{}{fraction}", whole.replace('_', ""))
+            .parse()
+            .ok()?;
         let (factor, unit) = self.smallest(unit);
         let digits = if unsigned == number { digits } else { -digits } * factor;
-        Some(Quantity { digits, scale: fraction.len() as u32, unit }.reduced())
+        Some(
+            Quantity {
+                digits,
+                scale: fraction.len() as u32,
+                unit,
+            }
+            .reduced(),
+        )
     }
 
     /// Reads a JSON number, which may have an exponent, or a JSON string that holds a plain one.
@@ -66,11 +83,24 @@ impl Units {
             return self.quantity(&text, unit);
         }
         let (number, exponent) = literal.split_once(['e', 'E']).unwrap_or((literal, "0"));
-        let exponent =
-            exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() as usize <= MOST_DIGITS)?;
-        let Quantity { digits, scale, unit } = self.quantity(number, unit)?;
+        let exponent = exponent
+            .parse::<i32>()
+            .ok()
+            .filter(|exponent| exponent.unsigned_abs() as usize <= MOST_DIGITS)?;
+        let Quantity {
+            digits,
+            scale,
+            unit,
+        } = self.quantity(number, unit)?;
         let digits = digits * BigInt::from(10).pow(exponent.max(0).unsigned_abs());
-        Some(Quantity { digits, scale: scale + exponent.min(0).unsigned_abs(), unit }.reduced())
+        Some(
+            Quantity {
+                digits,
+                scale: scale + exponent.min(0).unsigned_abs(),
+                unit,
+            }
+            .reduced(),
+        )
     }
 }
 
@@ -128,15 +158,34 @@ mod tests {
         let of = |number, unit| Quantity::new(number, unit).unwrap();
         assert_eq!(of("75", "%"), of("750", "parts-per-thousand"));
         assert_eq!(of("2.50", "%"), of("25_000", "ppm"));
-        assert_eq!(of("1.000000000000000001", "FLOP"), of("1000000000000000001", "base units"));
+        assert_eq!(
+            of("1.000000000000000001", "FLOP"),
+            of("1000000000000000001", "base units")
+        );
         assert_ne!(of("96", "FLOP"), of("96000000000000000001", "base units"));
         assert_ne!(of("-1", "s"), of("1", "s"));
-        assert!(of("2", "hours").has_unit_of(&of("1", "ms")) && !of("1", "blocks").has_unit_of(&of("1", "s")));
+        assert!(
+            of("2", "hours").has_unit_of(&of("1", "ms"))
+                && !of("1", "blocks").has_unit_of(&of("1", "s"))
+        );
         assert_eq!(
-            [Units::general().in_json("2.5e4", "ppm"), Units::general().in_json("25E-1", "%")],
+            [
+                Units::general().in_json("2.5e4", "ppm"),
+                Units::general().in_json("25E-1", "%")
+            ],
             [Some(of("2.5", "%")), Some(of("2.5", "%"))]
         );
-        for text in ["", "1e3", "+1", "1.", ".5", "1__0", "_1", "VFY / 100", "false"] {
+        for text in [
+            "",
+            "1e3",
+            "+1",
+            "1.",
+            ".5",
+            "1__0",
+            "_1",
+            "VFY / 100",
+            "false",
+        ] {
             assert_eq!(Quantity::new(text, ""), None, "{text}");
         }
         assert_eq!(Units::general().in_json("1e999999999", ""), None);

@@ -33,11 +33,17 @@ impl Catalogue {
                 .filter(|(_, endpoint)| (endpoint.protocol != Protocol::Http) == by_mcp)
                 .map(|(name, _)| name.as_str())
         };
-        let what = if by_mcp { "MCP endpoint" } else { "HTTP endpoint" };
+        let what = if by_mcp {
+            "MCP endpoint"
+        } else {
+            "HTTP endpoint"
+        };
         match (named, fitting().collect::<Vec<_>>().as_slice()) {
-            (Some(name), all) => {
-                all.iter().copied().find(|known| *known == name).ok_or_else(|| Error::unknown(what, name, all))
-            }
+            (Some(name), all) => all
+                .iter()
+                .copied()
+                .find(|known| *known == name)
+                .ok_or_else(|| Error::unknown(what, name, all)),
             (None, [only]) => Ok(only),
             (None, _) => Err(Error::new(
                 format!("the catalogue does not have just one {what}"),
@@ -47,10 +53,17 @@ impl Catalogue {
     }
 
     /// A placeholder's own reads may use none, so that none can depend on itself.
-    pub(crate) fn check_read(&self, read: &Read<'_>, takes_placeholders: bool) -> Result<(), Error> {
+    pub(crate) fn check_read(
+        &self,
+        read: &Read<'_>,
+        takes_placeholders: bool,
+    ) -> Result<(), Error> {
         self.endpoint_for(read.endpoint, read.tool.is_some())?;
         let path = read.path.unwrap_or_default();
-        if read.tool.is_some_and(|tool| tool.to_lowercase().contains("secret") || read.path.is_some()) {
+        if read
+            .tool
+            .is_some_and(|tool| tool.to_lowercase().contains("secret") || read.path.is_some())
+        {
             return Err(Error::new(
                 "a `tool` may have no \"secret\" in its name, and no `path` beside it",
                 "remove it",
@@ -66,9 +79,14 @@ impl Catalogue {
             ));
         }
         let known = || self.placeholders.keys().filter(|_| takes_placeholders);
-        let mut used = path.split('/').chain(read.args.values().filter_map(Value::as_str)).filter_map(placeholder);
+        let mut used = path
+            .split('/')
+            .chain(read.args.values().filter_map(Value::as_str))
+            .filter_map(placeholder);
         used.find(|name| !known().any(|known| known == name))
-            .map_or(Ok(()), |name| Err(Error::unknown("placeholder", name, known())))
+            .map_or(Ok(()), |name| {
+                Err(Error::unknown("placeholder", name, known()))
+            })
     }
 }
 
@@ -77,5 +95,8 @@ pub(crate) fn placeholder(text: &str) -> Option<&str> {
 }
 
 pub(crate) fn leaves_endpoint(path: &str) -> bool {
-    path.to_ascii_lowercase().replace("%2e", ".").split('/').any(|segment| segment == "..")
+    path.to_ascii_lowercase()
+        .replace("%2e", ".")
+        .split('/')
+        .any(|segment| segment == "..")
 }

@@ -79,11 +79,18 @@ pub(crate) struct Recording {
 pub(crate) fn check_destination(folder: &Path, suite: &LoadedSuite) -> Result<PathBuf, Error> {
     tooling::check_writable(&folder.join(INDEX))?;
     let absolute = |path: &Path| std::path::absolute(path).unwrap_or_default();
-    if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
-        || suite.folder().is_some_and(|own| absolute(folder).starts_with(absolute(own)))
+    if folder
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_some())
+        || suite
+            .folder()
+            .is_some_and(|own| absolute(folder).starts_with(absolute(own)))
     {
-        return Err(Error::new("a recording needs a folder of its own", "name a new or empty one, outside the suite")
-            .at(folder.display()));
+        return Err(Error::new(
+            "a recording needs a folder of its own",
+            "name a new or empty one, outside the suite",
+        )
+        .at(folder.display()));
     }
     Ok(folder.to_owned())
 }
@@ -93,19 +100,36 @@ pub(crate) fn write(folder: &Path, plan: &Plan, run: &Run) -> Result<(), Error> 
         exchanges: attempt.evidence.clone(),
         ran_out: attempt.obstacle == Some(Obstacle::Budget),
     };
-    let attempted: Vec<_> = run.cases.iter().filter(|case| !case.attempts.is_empty()).collect();
+    let attempted: Vec<_> = run
+        .cases
+        .iter()
+        .filter(|case| !case.attempts.is_empty())
+        .collect();
     let mut files = Vec::new();
     for (at, cases) in attempted.chunks(CLAIMS_IN_A_FILE).enumerate() {
-        let attempts: BTreeMap<_, Vec<_>> =
-            cases.iter().map(|case| (&case.id, case.attempts.iter().map(attempt).collect())).collect();
+        let attempts: BTreeMap<_, Vec<_>> = cases
+            .iter()
+            .map(|case| (&case.id, case.attempts.iter().map(attempt).collect()))
+            .collect();
         files.push((format!("attempts-{}.json", at + 1), pretty(&attempts)));
     }
     let attempt_files = files.len();
     for exchange in &run.evidence {
         let (id, mut bare) = (exchange.id, exchange.clone());
         let parts = cut(&std::mem::take(&mut bare.response));
-        files.push((format!("exchange-{id}.json"), pretty(&Stored { exchange: bare, parts: parts.len() })));
-        files.extend(parts.into_iter().enumerate().map(|(at, part)| (format!("exchange-{id}.{}.txt", at + 1), part)));
+        files.push((
+            format!("exchange-{id}.json"),
+            pretty(&Stored {
+                exchange: bare,
+                parts: parts.len(),
+            }),
+        ));
+        files.extend(
+            parts
+                .into_iter()
+                .enumerate()
+                .map(|(at, part)| (format!("exchange-{id}.{}.txt", at + 1), part)),
+        );
     }
     let index = Index {
         format: FORMAT.to_owned(),
@@ -119,20 +143,33 @@ pub(crate) fn write(folder: &Path, plan: &Plan, run: &Run) -> Result<(), Error> 
         facts: run.facts.clone(),
         attempt_files,
         exchanges: run.evidence.len() as u64,
-        sha256: sha256(files.iter().map(|(_, text)| sha256(text)).collect::<String>()),
+        sha256: sha256(
+            files
+                .iter()
+                .map(|(_, text)| sha256(text))
+                .collect::<String>(),
+        ),
     };
     // The index goes last, so that a folder without one is plainly not a recording.
-    files.extend([(".gitattributes".to_owned(), "* -text\n".to_owned()), (INDEX.to_owned(), pretty(&index))]);
+    files.extend([
+        (".gitattributes".to_owned(), "* -text\n".to_owned()),
+        (INDEX.to_owned(), pretty(&index)),
+    ]);
     if let Some((name, _)) = files.iter().find(|(_, text)| text.len() >= FILE_BYTES) {
         return Err(oversized().at(folder.join(name).display()));
     }
-    files.iter().try_for_each(|(name, text)| tooling::write(&folder.join(name), text.as_bytes()))
+    files
+        .iter()
+        .try_for_each(|(name, text)| tooling::write(&folder.join(name), text.as_bytes()))
 }
 
 fn cut(mut text: &str) -> Vec<String> {
     let mut parts = Vec::new();
     while !text.is_empty() {
-        let end = (0..=PART_BYTES.min(text.len())).rev().find(|end| text.is_char_boundary(*end)).unwrap_or(text.len());
+        let end = (0..=PART_BYTES.min(text.len()))
+            .rev()
+            .find(|end| text.is_char_boundary(*end))
+            .unwrap_or(text.len());
         parts.push(text[..end].to_owned());
         text = &text[end..];
     }
@@ -155,25 +192,39 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn bytes(&mut self, name: &str) -> Result<Vec<u8>, Error> {
         let path = self.folder.join(name);
-        if path.metadata().is_ok_and(|metadata| metadata.len() >= FILE_BYTES as u64) {
+        if path
+            .metadata()
+            .is_ok_and(|metadata| metadata.len() >= FILE_BYTES as u64)
+        {
             return Err(oversized().at(path.display()));
         }
         tooling::read(&path).inspect(|bytes| self.digests += &sha256(bytes))
     }
 
     fn json<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Error> {
-        Document::new(&self.folder.join(name).display().to_string(), &self.bytes(name)?)?.parse_bare()
+        Document::new(
+            &self.folder.join(name).display().to_string(),
+            &self.bytes(name)?,
+        )?
+        .parse_bare()
     }
 }
 
 impl Recording {
     pub fn read(folder: &Path, catalogue: &str) -> Result<Self, Error> {
         let place = folder.join(INDEX).display().to_string();
-        let refuse = |message: &str| Err(Error::new(message, "restore it, or record again").at(&place));
-        let mut reader = Reader { folder, digests: String::new() };
+        let refuse =
+            |message: &str| Err(Error::new(message, "restore it, or record again").at(&place));
+        let mut reader = Reader {
+            folder,
+            digests: String::new(),
+        };
         let index: Index = Document::new(&place, &reader.bytes(INDEX)?)?.parse(FORMAT)?;
         if index.catalogue != catalogue {
-            return refuse(&format!("this is a recording of `{}`, not of `{catalogue}`", index.catalogue));
+            return refuse(&format!(
+                "this is a recording of `{}`, not of `{catalogue}`",
+                index.catalogue
+            ));
         }
         reader.digests.clear();
         let mut attempts: BTreeMap<String, Vec<Attempt>> = BTreeMap::new();
@@ -182,9 +233,13 @@ impl Recording {
         }
         let mut exchanges = Vec::new();
         for id in 1..=index.exchanges {
-            let Stored { mut exchange, parts } = reader.json(&format!("exchange-{id}.json"))?;
+            let Stored {
+                mut exchange,
+                parts,
+            } = reader.json(&format!("exchange-{id}.json"))?;
             for part in 1..=parts {
-                exchange.response += &String::from_utf8_lossy(&reader.bytes(&format!("exchange-{id}.{part}.txt"))?);
+                exchange.response +=
+                    &String::from_utf8_lossy(&reader.bytes(&format!("exchange-{id}.{part}.txt"))?);
             }
             exchanges.push(exchange);
         }
@@ -198,7 +253,11 @@ impl Recording {
         {
             return refuse("an attempt cites an exchange that the recording does not have");
         }
-        Ok(Self { index, attempts, exchanges })
+        Ok(Self {
+            index,
+            attempts,
+            exchanges,
+        })
     }
 
     pub fn urls(&self) -> &BTreeMap<String, String> {
@@ -211,7 +270,9 @@ impl Recording {
 
     /// A claim that passed then and fails today is repeated on the same exchanges.
     pub fn attempt(&self, claim: &str, ordinal: usize) -> Option<&Attempt> {
-        self.attempts.get(claim).and_then(|attempts| attempts.get(ordinal).or(attempts.last()))
+        self.attempts
+            .get(claim)
+            .and_then(|attempts| attempts.get(ordinal).or(attempts.last()))
     }
 
     pub fn exchange(&self, id: u64) -> &Exchange {
@@ -221,8 +282,12 @@ impl Recording {
     /// Gives a replayed run the times and facts of the original.
     pub fn restore(&self, run: &mut Run) {
         let index = &self.index;
-        (run.replayed, run.started, run.duration_ms, run.facts) =
-            (true, index.started.clone(), index.duration_ms, index.facts.clone());
+        (run.replayed, run.started, run.duration_ms, run.facts) = (
+            true,
+            index.started.clone(),
+            index.duration_ms,
+            index.facts.clone(),
+        );
         run.binding.version.clone_from(&index.version);
         if index.digest != run.suite.digest {
             run.warnings.push(

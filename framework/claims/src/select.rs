@@ -7,26 +7,36 @@ use serde_json::Value;
 pub(crate) fn check(pointer: &str) -> Result<(), Error> {
     match pointer.is_empty() || pointer.starts_with('/') {
         true => Ok(()),
-        false => Err(Error::new(format!("`{pointer}` is not a JSON Pointer"), format!("write `/{pointer}`"))),
+        false => Err(Error::new(
+            format!("`{pointer}` is not a JSON Pointer"),
+            format!("write `/{pointer}`"),
+        )),
     }
 }
 
 /// The plain pointer of each place that is meant, whether or not anything is there.
 pub(crate) fn places(document: &Value, pointer: &str) -> Vec<String> {
-    pointer.split('/').skip(1).fold(vec![String::new()], |places, segment| {
-        let below = |place: String| match document.pointer(&place) {
-            Some(Value::Array(items)) if segment == "*" || segment.contains('=') => {
-                let wanted = |item: &Value| {
-                    segment.split_once('=').is_none_or(|(key, value)| {
-                        item.get(unescaped(key)).is_some_and(|found| plain(found) == unescaped(value))
-                    })
-                };
-                (0..items.len()).filter(|at| wanted(&items[*at])).map(|at| format!("{place}/{at}")).collect()
-            }
-            _ => vec![format!("{place}/{segment}")],
-        };
-        places.into_iter().flat_map(below).collect()
-    })
+    pointer
+        .split('/')
+        .skip(1)
+        .fold(vec![String::new()], |places, segment| {
+            let below = |place: String| match document.pointer(&place) {
+                Some(Value::Array(items)) if segment == "*" || segment.contains('=') => {
+                    let wanted = |item: &Value| {
+                        segment.split_once('=').is_none_or(|(key, value)| {
+                            item.get(unescaped(key))
+                                .is_some_and(|found| plain(found) == unescaped(value))
+                        })
+                    };
+                    (0..items.len())
+                        .filter(|at| wanted(&items[*at]))
+                        .map(|at| format!("{place}/{at}"))
+                        .collect()
+                }
+                _ => vec![format!("{place}/{segment}")],
+            };
+            places.into_iter().flat_map(below).collect()
+        })
 }
 
 fn unescaped(segment: &str) -> String {

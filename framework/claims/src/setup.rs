@@ -23,14 +23,46 @@ const DEFAULT_TIMEOUT: NonZeroU32 = NonZeroU32::new(20).expect("it is not zero")
 
 /// The options of every catalogue.
 pub const OPTIONS: [SuiteOption; 9] = [
-    SuiteOption::new("max-requests", "N", "Lower the profile's ceiling on requests; 0 means no network"),
-    SuiteOption::new("class", "RISK", "Run only the claims of this risk: read-only or spends"),
-    SuiteOption::new("endpoint", "NAME=URL", "Ask this URL in place of one of the catalogue's (repeatable)").list(),
-    SuiteOption::new("pace", "MS", "The least time between requests to a host that is not the catalogue's own"),
-    SuiteOption::switch("allow-spend", "With a positive ceiling on spending, report what the spending claims lack"),
-    SuiteOption::new("max-spend", "AMOUNT", "The ceiling on spending; nothing is ever spent"),
-    SuiteOption::new("claims", "FILE", "Add the claims in this file, which replace those of the same id"),
-    SuiteOption::new("record", "DIR", "Save every request and response in this new folder"),
+    SuiteOption::new(
+        "max-requests",
+        "N",
+        "Lower the profile's ceiling on requests; 0 means no network",
+    ),
+    SuiteOption::new(
+        "class",
+        "RISK",
+        "Run only the claims of this risk: read-only or spends",
+    ),
+    SuiteOption::new(
+        "endpoint",
+        "NAME=URL",
+        "Ask this URL in place of one of the catalogue's (repeatable)",
+    )
+    .list(),
+    SuiteOption::new(
+        "pace",
+        "MS",
+        "The least time between requests to a host that is not the catalogue's own",
+    ),
+    SuiteOption::switch(
+        "allow-spend",
+        "With a positive ceiling on spending, report what the spending claims lack",
+    ),
+    SuiteOption::new(
+        "max-spend",
+        "AMOUNT",
+        "The ceiling on spending; nothing is ever spent",
+    ),
+    SuiteOption::new(
+        "claims",
+        "FILE",
+        "Add the claims in this file, which replace those of the same id",
+    ),
+    SuiteOption::new(
+        "record",
+        "DIR",
+        "Save every request and response in this new folder",
+    ),
     SuiteOption::new("replay", "DIR", "Answer from a recording, with no network"),
 ];
 
@@ -61,19 +93,29 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub(crate) fn ceiling(&self, profile: &str) -> u32 {
-        let of_profile = self.catalogue.profiles.get(profile).map_or(self.catalogue.budget, |profile| profile.budget);
+        let of_profile = self
+            .catalogue
+            .profiles
+            .get(profile)
+            .map_or(self.catalogue.budget, |profile| profile.budget);
         of_profile.min(self.most_requests.unwrap_or(u32::MAX))
     }
 
     /// No flag hurries the catalogue's own hosts, and a server started for the run needs no sparing.
     pub(crate) fn pace(&self, base: Option<&str>, is_shared: bool) -> Duration {
-        let written = Duration::from_millis(self.catalogue.pace_ms.unwrap_or(DEFAULT_PACE_MS).into());
+        let written =
+            Duration::from_millis(self.catalogue.pace_ms.unwrap_or(DEFAULT_PACE_MS).into());
         let is_own = |url: &str| {
-            self.catalogue.endpoints.values().any(|own| Url::split(&own.url).origin == Url::split(url).origin)
+            self.catalogue
+                .endpoints
+                .values()
+                .any(|own| Url::split(&own.url).origin == Url::split(url).origin)
         };
         match base.map_or_else(|| self.urls.values().any(|url| is_own(url)), is_own) {
             true => written.max(self.pace.unwrap_or_default()),
-            false => self.pace.unwrap_or(if is_shared { written } else { Duration::ZERO }),
+            false => self
+                .pace
+                .unwrap_or(if is_shared { written } else { Duration::ZERO }),
         }
     }
 }
@@ -81,25 +123,40 @@ impl Plan {
 impl Setup {
     /// With these checks beside the general ones.
     pub fn new(checks: &'static [(&'static str, ClaimCheck)]) -> Self {
-        Self { checks, urls: BTreeMap::new(), live_switch: None, spend_option: "max-spend" }
+        Self {
+            checks,
+            urls: BTreeMap::new(),
+            live_switch: None,
+            spend_option: "max-spend",
+        }
     }
 
     /// Never asks the catalogue's own endpoints unless this switch is given.
     #[must_use]
     pub fn live_only_with(self, switch: &'static str) -> Self {
-        Self { live_switch: Some(switch), ..self }
+        Self {
+            live_switch: Some(switch),
+            ..self
+        }
     }
 
     /// Takes the ceiling on spending from this option.
     #[must_use]
     pub fn spending_under(self, option: &'static str) -> Self {
-        Self { spend_option: option, ..self }
+        Self {
+            spend_option: option,
+            ..self
+        }
     }
 
     /// Lets the option of an endpoint's own name give its URL.
     #[must_use]
     pub fn endpoint_option(mut self, name: &'static str, options: &Options) -> Self {
-        self.urls.extend(options.get(name).map(|url| (name.to_owned(), (name, url.clone()))));
+        self.urls.extend(
+            options
+                .get(name)
+                .map(|url| (name.to_owned(), (name, url.clone()))),
+        );
         self
     }
 
@@ -107,18 +164,33 @@ impl Setup {
     pub fn apply(mut self, suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
         let catalogue = self.read(suite, options)?;
         describe(suite, &catalogue)?;
-        for pair in options.get("endpoint").iter().flat_map(|list| list.split(',')) {
-            let (name, url) = pair.split_once('=').ok_or_else(|| invalid("endpoint", pair, "write NAME=URL"))?;
-            self.urls.insert(name.to_owned(), ("endpoint", url.to_owned()));
+        for pair in options
+            .get("endpoint")
+            .iter()
+            .flat_map(|list| list.split(','))
+        {
+            let (name, url) = pair
+                .split_once('=')
+                .ok_or_else(|| invalid("endpoint", pair, "write NAME=URL"))?;
+            self.urls
+                .insert(name.to_owned(), ("endpoint", url.to_owned()));
         }
         let number = |name| {
             options
                 .get(name)
-                .map(|text| text.parse::<u32>().map_err(|_| invalid(name, text, "give a whole number from 0")))
+                .map(|text| {
+                    text.parse::<u32>()
+                        .map_err(|_| invalid(name, text, "give a whole number from 0"))
+                })
                 .transpose()
         };
         let mut plan = Plan {
-            places: catalogue.claims.iter().enumerate().map(|(at, claim)| (claim.id.clone(), at)).collect(),
+            places: catalogue
+                .claims
+                .iter()
+                .enumerate()
+                .map(|(at, claim)| (claim.id.clone(), at))
+                .collect(),
             checks: self.checks,
             urls: BTreeMap::new(),
             pace: number("pace")?.map(|pace| Duration::from_millis(pace.into())),
@@ -141,7 +213,9 @@ impl Setup {
             .values()
             .flat_map(|endpoint| endpoint.headers.values())
             .filter_map(|header| header.env.as_ref());
-        variables.filter_map(|name| std::env::var(name).ok()).for_each(|secret| tooling::secrets::conceal(&secret));
+        variables
+            .filter_map(|name| std::env::var(name).ok())
+            .for_each(|secret| tooling::secrets::conceal(&secret));
         suite.attach(plan);
         Ok(())
     }
@@ -149,8 +223,13 @@ impl Setup {
     fn read(&self, suite: &LoadedSuite, options: &Options) -> Result<Catalogue, Error> {
         let path = suite.definition().catalogue.clone().unwrap_or_default();
         let name = suite.place_of(&path);
-        let missing =
-            || Error::new("the suite's catalogue is not there", "correct `catalogue` in suite.json").at(&name);
+        let missing = || {
+            Error::new(
+                "the suite's catalogue is not there",
+                "correct `catalogue` in suite.json",
+            )
+            .at(&name)
+        };
         let file = File::new(&name, suite.file(&path).ok_or_else(missing)?)?;
         let mut catalogue = Catalogue::read(file)?;
         self.check_claims(&catalogue.claims, &catalogue, file)?;
@@ -160,34 +239,59 @@ impl Setup {
             let more: Vec<Claim> = file.parse()?;
             file.check_numbers(&file.parse()?)?;
             self.check_claims(&more, &catalogue, file)?;
-            catalogue.claims.retain(|claim| !more.iter().any(|other| other.id == claim.id));
+            catalogue
+                .claims
+                .retain(|claim| !more.iter().any(|other| other.id == claim.id));
             catalogue.claims.extend(more);
         }
         Ok(catalogue)
     }
 
-    fn check_claims(&self, claims: &[Claim], catalogue: &Catalogue, file: File<'_>) -> Result<(), Error> {
+    fn check_claims(
+        &self,
+        claims: &[Claim],
+        catalogue: &Catalogue,
+        file: File<'_>,
+    ) -> Result<(), Error> {
         let mut ids = BTreeSet::new();
         claims.iter().try_for_each(|claim| {
             let checked = match ids.insert(&claim.id) {
-                true => claim.check_fields().and_then(|()| checks::validate(claim, catalogue, self.checks)),
-                false => Err(Error::new(format!("duplicate claim `{}`", claim.id), "give each claim its own id")),
+                true => claim
+                    .check_fields()
+                    .and_then(|()| checks::validate(claim, catalogue, self.checks)),
+                false => Err(Error::new(
+                    format!("duplicate claim `{}`", claim.id),
+                    "give each claim its own id",
+                )),
             };
             checked.map_err(|fault| file.blame_claim(&claim.id, fault))
         })
     }
 
     /// Skips by class and for spending. Gives the ceiling on spending.
-    fn withhold(&self, suite: &mut LoadedSuite, catalogue: &Catalogue, options: &Options) -> Result<String, Error> {
+    fn withhold(
+        &self,
+        suite: &mut LoadedSuite,
+        catalogue: &Catalogue,
+        options: &Options,
+    ) -> Result<String, Error> {
         let class = |text: &String| {
             serde_json::from_value::<Risk>(json!(text))
                 .map_err(|_| Error::unknown("class", text, ["read-only", "spends"]))
         };
         let class = options.get("class").map(class).transpose()?;
-        if class.is_some_and(|class| !catalogue.claims.iter().any(|claim| claim.risk.spends() == class.spends())) {
+        if class.is_some_and(|class| {
+            !catalogue
+                .claims
+                .iter()
+                .any(|claim| claim.risk.spends() == class.spends())
+        }) {
             return Err(Error::new("no claim is of this class", "leave it out").at("--class"));
         }
-        let (option, most) = (self.spend_option, options.get(self.spend_option).map_or("0", String::as_str));
+        let (option, most) = (
+            self.spend_option,
+            options.get(self.spend_option).map_or("0", String::as_str),
+        );
         if !is_plain_amount(most) {
             return Err(invalid(
                 option,
@@ -195,15 +299,22 @@ impl Setup {
                 "give a plain decimal, with no sign, exponent or leading zero, and at most 18 digits after the point",
             ));
         }
-        let may_spend = options.contains_key("allow-spend") && most.contains(|digit| matches!(digit, '1'..='9'));
+        let may_spend = options.contains_key("allow-spend")
+            && most.contains(|digit| matches!(digit, '1'..='9'));
         for claim in &catalogue.claims {
             if class.is_some_and(|class| class.spends() != claim.risk.spends()) {
-                suite.withhold(&claim.id, Obstacle::Selection, "not of the class asked for".to_owned());
+                suite.withhold(
+                    &claim.id,
+                    Obstacle::Selection,
+                    "not of the class asked for".to_owned(),
+                );
             } else if claim.risk.spends() && !may_spend {
                 suite.withhold(
                     &claim.id,
                     Obstacle::Spend,
-                    format!("it would spend funds; that needs --allow-spend and a positive --{option}"),
+                    format!(
+                        "it would spend funds; that needs --allow-spend and a positive --{option}"
+                    ),
                 );
             }
         }
@@ -211,9 +322,16 @@ impl Setup {
     }
 
     /// Settles which URLs may be asked, and whether asking them is what the run is for.
-    fn aim(&self, suite: &mut LoadedSuite, plan: &mut Plan, options: &Options) -> Result<(), Error> {
+    fn aim(
+        &self,
+        suite: &mut LoadedSuite,
+        plan: &mut Plan,
+        options: &Options,
+    ) -> Result<(), Error> {
         let endpoints = &plan.catalogue.endpoints;
-        let switched = self.live_switch.filter(|switch| options.contains_key(*switch));
+        let switched = self
+            .live_switch
+            .filter(|switch| options.contains_key(*switch));
         let chosen_by = switched.or(self.urls.values().next().map(|(option, _)| *option));
         let aim = |name, chosen_by| Aim {
             name,
@@ -235,15 +353,24 @@ impl Setup {
         }
         // Once any URL is given, an endpoint that is not named is asked only if the real ones were asked for.
         if switched.is_some() || self.live_switch.is_none() || self.urls.is_empty() {
-            plan.urls = endpoints.iter().map(|(name, endpoint)| (name.clone(), endpoint.url.clone())).collect();
+            plan.urls = endpoints
+                .iter()
+                .map(|(name, endpoint)| (name.clone(), endpoint.url.clone()))
+                .collect();
         }
         for (name, (option, url)) in &self.urls {
-            endpoints.get(name).ok_or_else(|| Error::unknown("endpoint", name, endpoints.keys()))?;
+            endpoints
+                .get(name)
+                .ok_or_else(|| Error::unknown("endpoint", name, endpoints.keys()))?;
             check_base(url).map_err(|fault| fault.at(format!("--{option}")))?;
             plan.urls.insert(name.clone(), url.clone());
         }
         if self.live_switch.is_none() || chosen_by.is_some() {
-            let hosts: BTreeSet<_> = plan.urls.values().filter_map(|url| check_base(url).ok()).collect();
+            let hosts: BTreeSet<_> = plan
+                .urls
+                .values()
+                .filter_map(|url| check_base(url).ok())
+                .collect();
             suite.aim_at(aim(Vec::from_iter(hosts).join(", "), chosen_by));
         }
         Ok(())
@@ -258,22 +385,41 @@ fn describe(suite: &mut LoadedSuite, catalogue: &Catalogue) -> Result<(), Error>
     }
     definition.timeout = Some(catalogue.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT));
     let unavailable = |claim: &Claim| {
-        claim.reason.as_ref().filter(|_| claim.check == checks::UNAVAILABLE).map(|reason| claim.with_need(reason))
+        claim
+            .reason
+            .as_ref()
+            .filter(|_| claim.check == checks::UNAVAILABLE)
+            .map(|reason| claim.with_need(reason))
     };
-    definition.clauses.extend(catalogue.claims.iter().map(|claim| {
-        let mut clause = Clause::new(&claim.id, Level::Must, format!("{} Expected: {}", claim.title, claim.expected));
-        (clause.source, clause.measured_at) = (Some(claim.source.url.clone()), Some(claim.source.measured_at.clone()));
-        (clause.section, clause.quote, clause.excluded) =
-            (claim.source.path.clone(), claim.source.quote.clone(), unavailable(claim));
-        clause
-    }));
+    definition
+        .clauses
+        .extend(catalogue.claims.iter().map(|claim| {
+            let mut clause = Clause::new(
+                &claim.id,
+                Level::Must,
+                format!("{} Expected: {}", claim.title, claim.expected),
+            );
+            (clause.source, clause.measured_at) = (
+                Some(claim.source.url.clone()),
+                Some(claim.source.measured_at.clone()),
+            );
+            (clause.section, clause.quote, clause.excluded) = (
+                claim.source.path.clone(),
+                claim.source.quote.clone(),
+                unavailable(claim),
+            );
+            clause
+        }));
     let full = json!({ "id": "full", "text": format!("every claim, within {} requests", catalogue.budget) });
     let others = catalogue.profiles.iter().map(|(id, profile)| {
         json!({ "id": id, "text": format!("{} claims, within {} requests", profile.claims.len(), profile.budget), "include": profile.claims })
     });
-    definition
-        .profiles
-        .extend([full].into_iter().chain(others).filter_map(|profile| serde_json::from_value(profile).ok()));
+    definition.profiles.extend(
+        [full]
+            .into_iter()
+            .chain(others)
+            .filter_map(|profile| serde_json::from_value(profile).ok()),
+    );
 
     let cases = catalogue.claims.iter().map(|claim| {
         let mut declared = json!(claim);
@@ -285,7 +431,8 @@ fn describe(suite: &mut LoadedSuite, catalogue: &Catalogue) -> Result<(), Error>
             "alone": true, "unavailable": unavailable(claim), "declared": declared,
         })
     });
-    let cases: Vec<Case> = serde_json::from_value(cases.collect::<Value>()).expect("these are the keys of a case");
+    let cases: Vec<Case> =
+        serde_json::from_value(cases.collect::<Value>()).expect("these are the keys of a case");
     suite.set_cases([suite.cases().to_vec(), cases].concat())
 }
 

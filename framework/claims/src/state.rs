@@ -57,8 +57,14 @@ impl State {
             .clone()
             .unwrap_or_else(|| Err(unread.to_owned()))
             .map_err(|reason| reasons.insert("name".to_owned(), reason));
-        let mut network: Value = reasons.keys().map(|key| (key.clone(), Value::Null)).collect();
+        let mut network: Value = reasons
+            .keys()
+            .map(|key| (key.clone(), Value::Null))
+            .collect();
         (network["name"], network["reasons"]) = (name.unwrap_or_default(), json!(reasons));
-        BTreeMap::from([("budget".to_owned(), budget), ("network".to_owned(), network)])
+        BTreeMap::from([
+            ("budget".to_owned(), budget),
+            ("network".to_owned(), network),
+        ])
     }
 }

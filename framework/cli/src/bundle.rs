@@ -32,12 +32,19 @@ struct Pin {
 impl Bundle {
     /// The copy compiled into this program.
     pub fn embedded() -> Result<Self, Error> {
-        Document::new(FILE, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("BUNDLE"))))?.parse(FORMAT)
+        Document::new(
+            FILE,
+            include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("BUNDLE"))),
+        )?
+        .parse(FORMAT)
     }
 
     /// The one in `root`, if that folder has one.
     pub fn find(root: &Path) -> Option<Self> {
-        Document::new(FILE, &tooling::read(&root.join(FILE)).ok()?).ok()?.parse(FORMAT).ok()
+        Document::new(FILE, &tooling::read(&root.join(FILE)).ok()?)
+            .ok()?
+            .parse(FORMAT)
+            .ok()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -46,15 +53,21 @@ impl Bundle {
 
     pub fn verify(&self, suite: &LoadedSuite) -> Result<(), Error> {
         let (name, version) = (&suite.definition().name, &suite.definition().version);
-        if self
-            .suites
-            .iter()
-            .any(|pin| (&pin.name, &pin.version, pin.digest.as_str()) == (name, version, suite.manifest_digest()))
-        {
+        if self.suites.iter().any(|pin| {
+            (&pin.name, &pin.version, pin.digest.as_str())
+                == (name, version, suite.manifest_digest())
+        }) {
             return Ok(());
         }
-        let message = format!("it does not pin {name} {version} with the digest {}", suite.manifest_digest());
-        Err(Error::new(message, "run `plumbline lock` at the root of the repository, then build again").at(FILE))
+        let message = format!(
+            "it does not pin {name} {version} with the digest {}",
+            suite.manifest_digest()
+        );
+        Err(Error::new(
+            message,
+            "run `plumbline lock` at the root of the repository, then build again",
+        )
+        .at(FILE))
     }
 
     pub fn pin(&mut self, locked: &Locked) {

@@ -21,7 +21,10 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn new() -> Result<Self, Error> {
-        Ok(Self { suites: plumbline_bindings::SUITES, registered: tooling::registered()? })
+        Ok(Self {
+            suites: plumbline_bindings::SUITES,
+            registered: tooling::registered()?,
+        })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
@@ -31,9 +34,15 @@ impl Catalog {
     /// Each option that a suite declares, once, with its heading in the help.
     pub fn options(&self) -> Vec<(String, &'static SuiteOption)> {
         let of = |heading: String, suite: &'static Suite| {
-            suite.declared_options().iter().map(move |option| (heading.clone(), option))
+            suite
+                .declared_options()
+                .iter()
+                .map(move |option| (heading.clone(), option))
         };
-        let bundled = self.suites.iter().flat_map(|suite| of(format!("Suite {}", suite.name()), suite));
+        let bundled = self
+            .suites
+            .iter()
+            .flat_map(|suite| of(format!("Suite {}", suite.name()), suite));
         let mut seen = BTreeSet::from([CORPUS_OPTION]);
         of("Catalogues, flop among them".to_owned(), &FOLDER)
             .chain(bundled)
@@ -43,9 +52,16 @@ impl Catalog {
 
     /// Whether a word of the command line names a suite that has this option.
     pub fn declares(&self, word: &str, option: &str) -> bool {
-        let folder = Path::new(word).file_name().and_then(|name| self.bundled(name.to_str()?).ok());
+        let folder = Path::new(word)
+            .file_name()
+            .and_then(|name| self.bundled(name.to_str()?).ok());
         let suite = folder.or_else(|| Path::new(word).exists().then_some(&FOLDER));
-        suite.is_some_and(|suite| suite.declared_options().iter().any(|declared| declared.name == option))
+        suite.is_some_and(|suite| {
+            suite
+                .declared_options()
+                .iter()
+                .any(|declared| declared.name == option)
+        })
     }
 
     pub fn bundled(&self, name: &str) -> Result<&'static Suite, Error> {
@@ -58,11 +74,17 @@ impl Catalog {
 
     /// The suites that a bare `run` runs.
     pub fn self_contained(&self) -> impl Iterator<Item = &'static str> {
-        self.suites.iter().filter(|suite| plumbline_bindings::has_reference(suite)).map(|suite| suite.name())
+        self.suites
+            .iter()
+            .filter(|suite| plumbline_bindings::has_reference(suite))
+            .map(|suite| suite.name())
     }
 
     pub fn scripts(&self) -> Scripts<'static> {
-        Scripts { named: self.suites, fallback: &FOLDER }
+        Scripts {
+            named: self.suites,
+            fallback: &FOLDER,
+        }
     }
 
     pub fn load(&self, name: &str, options: &Options) -> Result<LoadedSuite, Error> {
@@ -70,7 +92,12 @@ impl Catalog {
     }
 
     /// A bundled suite's name wins over a folder of that name, which `./NAME` reaches.
-    pub fn load_for(&self, need: Need, name: &str, options: &Options) -> Result<LoadedSuite, Error> {
+    pub fn load_for(
+        &self,
+        need: Need,
+        name: &str,
+        options: &Options,
+    ) -> Result<LoadedSuite, Error> {
         match self.bundled(name) {
             Ok(suite) => {
                 if Path::new(name).join("suite.json").is_file() {
@@ -83,10 +110,15 @@ impl Catalog {
                 Ok(loaded)
             }
             Err(_) if !Path::new(name).exists() && Path::new(name).extension().is_some() => {
-                Err(Error::new("no such file or folder", "name a catalogue, a suite's folder, or a bundled suite")
-                    .at(name))
+                Err(Error::new(
+                    "no such file or folder",
+                    "name a catalogue, a suite's folder, or a bundled suite",
+                )
+                .at(name))
             }
-            Err(unknown) if !Path::new(name).exists() && !name.contains(['/', '\\']) => Err(unknown),
+            Err(unknown) if !Path::new(name).exists() && !name.contains(['/', '\\']) => {
+                Err(unknown)
+            }
             Err(_) if Path::new(name).is_file() && !Path::new(name).ends_with("suite.json") => {
                 tooling::assemble(Path::new(name), &FOLDER, options)
             }
@@ -96,14 +128,17 @@ impl Catalog {
 
     /// The bindings of a suite, less its mutants.
     pub fn bindings(&self, suite: &str) -> impl Iterator<Item = &Binding> {
-        self.registered
-            .iter()
-            .filter(move |binding| binding.suite().name() == suite && binding.broken_clause().is_none())
+        self.registered.iter().filter(move |binding| {
+            binding.suite().name() == suite && binding.broken_clause().is_none()
+        })
     }
 
     /// A mutant can be named too, to see what a suite makes of it.
     pub fn binding(&self, suite: &str, name: &str) -> Result<&Binding, Error> {
-        let found = self.registered.iter().find(|binding| binding.suite().name() == suite && binding.name() == name);
+        let found = self
+            .registered
+            .iter()
+            .find(|binding| binding.suite().name() == suite && binding.name() == name);
         found.ok_or_else(|| match self.bindings(suite).next() {
             Some(_) => Error::unknown("binding", name, self.bindings(suite).map(Binding::name)),
             None => Error::new(

@@ -13,7 +13,10 @@ use plumbline_http::tooling::{Limits, text_in};
 use serde::{Deserialize, Serialize};
 
 const INDEX: &str = "index.json";
-const LIMITS: Limits = Limits { timeout: Duration::from_secs(60), bytes: 128 << 20 };
+const LIMITS: Limits = Limits {
+    timeout: Duration::from_secs(60),
+    bytes: 128 << 20,
+};
 const MOST_ENTRIES: usize = 366;
 const LONGEST_ID: usize = 200;
 const LONGEST_SOURCE: usize = 2000;
@@ -94,19 +97,32 @@ impl Entry {
             },
             measured_at: run.started.clone(),
             source: shorten(
-                &run.clauses_of(case).find_map(|clause| clause.source.clone()).unwrap_or_else(|| run.binding.title()),
+                &run.clauses_of(case)
+                    .find_map(|clause| clause.source.clone())
+                    .unwrap_or_else(|| run.binding.title()),
                 LONGEST_SOURCE - 1,
             ),
-            reason: shorten(case.reason.as_deref().unwrap_or_default(), LONGEST_REASON - 1),
+            reason: shorten(
+                case.reason.as_deref().unwrap_or_default(),
+                LONGEST_REASON - 1,
+            ),
         };
         Self {
             // A replay is the same run as its recording, and must not count as a second.
-            id: sha256(serde_json::json!([run.suite.name, run.binding.name, run.started, run.shard]).to_string()),
+            id: sha256(
+                serde_json::json!([run.suite.name, run.binding.name, run.started, run.shard])
+                    .to_string(),
+            ),
             measured_at: run.started.clone(),
             suite: Some(run.suite.name.clone()),
             binding: Some(run.binding.name.clone()),
             replayed: run.replayed,
-            claims: run.cases.iter().filter(|case| case.selected()).map(outcome).collect(),
+            claims: run
+                .cases
+                .iter()
+                .filter(|case| case.selected())
+                .map(outcome)
+                .collect(),
         }
     }
 
@@ -116,8 +132,13 @@ impl Entry {
 
     /// Whether it would pass for the other, though it found something else.
     fn clashes_with(&self, other: &Self) -> bool {
-        let found =
-            |entry: &Self| entry.claims.iter().map(|claim| (claim.id.clone(), claim.status)).collect::<Vec<_>>();
+        let found = |entry: &Self| {
+            entry
+                .claims
+                .iter()
+                .map(|claim| (claim.id.clone(), claim.status))
+                .collect::<Vec<_>>()
+        };
         self.id == other.id && !self.replayed && !other.replayed && found(self) != found(other)
     }
 
@@ -131,11 +152,18 @@ impl Entry {
                 && within(&claim.reason, LONGEST_REASON)
         };
         if self.id.len() != 64
-            || !self.id.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
+            || !self
+                .id
+                .bytes()
+                .all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
             || self.time().is_none()
         {
             Some("an entry's id is not 64 hex digits, or its time is not RFC 3339")
-        } else if !self.claims.iter().all(|claim| fits(claim) && ids.insert(&claim.id)) {
+        } else if !self
+            .claims
+            .iter()
+            .all(|claim| fits(claim) && ids.insert(&claim.id))
+        {
             Some(
                 "an entry repeats a case, or is past the limits of 200, 2,000 and 4,000 characters for an id, a source and a reason",
             )
@@ -148,16 +176,29 @@ impl Entry {
 impl Index {
     fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Entry>, Error> {
         let refuse = |message: &str| {
-            Err(Error::new(message, "write it again with `plumbline history DIR --add REPORT`").at(name))
+            Err(Error::new(
+                message,
+                "write it again with `plumbline history DIR --add REPORT`",
+            )
+            .at(name))
         };
         if bytes.len() > LIMITS.bytes {
             return refuse("the index is past the limit of 128 MiB");
         }
-        let (Self { version, entries }, mut ids) = (Document::new(name, bytes)?.parse_bare()?, HashSet::new());
-        if version != 1 || entries.len() > MOST_ENTRIES || !entries.iter().all(|entry| ids.insert(entry.id.clone())) {
-            return refuse("the index is not of version 1, has more than 366 entries, or repeats one");
+        let (Self { version, entries }, mut ids) =
+            (Document::new(name, bytes)?.parse_bare()?, HashSet::new());
+        if version != 1
+            || entries.len() > MOST_ENTRIES
+            || !entries.iter().all(|entry| ids.insert(entry.id.clone()))
+        {
+            return refuse(
+                "the index is not of version 1, has more than 366 entries, or repeats one",
+            );
         }
-        entries.iter().find_map(Entry::misfit).map_or(Ok(entries), refuse)
+        entries
+            .iter()
+            .find_map(Entry::misfit)
+            .map_or(Ok(entries), refuse)
     }
 }
 
@@ -166,26 +207,48 @@ impl History {
         let mut ids = HashSet::new();
         entries.retain(|entry| ids.insert(entry.id.clone()));
         entries.sort_by_cached_key(|entry| (entry.time(), entry.id.clone()));
-        Self { entries, files: Vec::new() }
+        Self {
+            entries,
+            files: Vec::new(),
+        }
     }
 
     /// Its entries, with those of a report that it may not hold yet.
     pub fn entries_with(&self, report: &Report) -> Vec<Entry> {
-        Self::new(self.entries.iter().cloned().chain(report.runs.iter().map(Entry::of)).collect()).entries
+        Self::new(
+            self.entries
+                .iter()
+                .cloned()
+                .chain(report.runs.iter().map(Entry::of))
+                .collect(),
+        )
+        .entries
     }
 
     /// The runs of its latest stored reports, each with the id of its entry.
     pub fn stored_runs(&self, most: usize) -> Result<Vec<(String, Run)>, Error> {
-        let files = self.files.iter().rev().filter(|file| !file.ends_with(INDEX)).take(most);
-        let reports = files.map(|file| Report::read(file)).collect::<Result<Vec<_>, _>>()?;
-        Ok(reports.into_iter().flat_map(|report| report.runs).map(|run| (Entry::of(&run).id, run)).collect())
+        let files = self
+            .files
+            .iter()
+            .rev()
+            .filter(|file| !file.ends_with(INDEX))
+            .take(most);
+        let reports = files
+            .map(|file| Report::read(file))
+            .collect::<Result<Vec<_>, _>>()?;
+        Ok(reports
+            .into_iter()
+            .flat_map(|report| report.runs)
+            .map(|run| (Entry::of(&run).id, run))
+            .collect())
     }
 
     /// One GET, with no redirect. A 404 is an empty history.
     pub fn fetch(url: &str) -> Result<Self, Error> {
         check_base(url)?;
         let exchange = plumbline_http::tooling::send(&Request::new("GET", url), LIMITS, None);
-        let unavailable = |why: String| Err(Error::new(why, "check the URL, and try again later").at(url));
+        let unavailable =
+            |why: String| Err(Error::new(why, "check the URL, and try again later").at(url));
         match (exchange.error.clone(), exchange.status) {
             (Some(error), _) => unavailable(error),
             (None, Some(200)) => Index::parse(url, text_in(&exchange).as_bytes()).map(Self::new),
@@ -197,35 +260,61 @@ impl History {
     /// Every report in the folder, and every entry of its index.
     pub fn from_folder(folder: &Path) -> Result<Self, Error> {
         let (stored, indexed) = read_folder(folder)?;
-        Ok(Self { files: files_in(folder)?, ..Self::new([stored, indexed].concat()) })
+        Ok(Self {
+            files: files_in(folder)?,
+            ..Self::new([stored, indexed].concat())
+        })
     }
 
     /// Stores a report, and indexes the latest runs that an index can hold. Gives how many it could not.
     pub fn add(folder: &Path, file: &Path) -> Result<usize, Error> {
         let report = Report::merge(vec![Report::read(file)?])?;
         let added = entries_of(&report, file)?;
-        let first =
-            added.first().ok_or_else(|| Error::new("the report has no run", "add one that has").at(file.display()))?;
-        let (text, time) = (tooling::pretty(&report), first.time().unwrap_or_default().to_utc());
-        let name = format!("{}-{}.json", time.format("%Y%m%dT%H%M%SZ"), &sha256(&text)[..16]);
+        let first = added.first().ok_or_else(|| {
+            Error::new("the report has no run", "add one that has").at(file.display())
+        })?;
+        let (text, time) = (
+            tooling::pretty(&report),
+            first.time().unwrap_or_default().to_utc(),
+        );
+        let name = format!(
+            "{}-{}.json",
+            time.format("%Y%m%dT%H%M%SZ"),
+            &sha256(&text)[..16]
+        );
         let _lock = tooling::lock_folder(&folder.join(INDEX))?;
         let (mut stored, indexed) = read_folder(folder)?;
-        if let Some(entry) = added.iter().find(|entry| stored.iter().any(|known| entry.clashes_with(known))) {
-            let message =
-                format!("the history has another run of this suite and implementation from {}", entry.measured_at);
+        if let Some(entry) = added
+            .iter()
+            .find(|entry| stored.iter().any(|known| entry.clashes_with(known)))
+        {
+            let message = format!(
+                "the history has another run of this suite and implementation from {}",
+                entry.measured_at
+            );
             return Err(Error::new(message, "tell the two apart with --name").at(file.display()));
         }
-        let is_new = added.iter().any(|entry| !stored.iter().any(|known| known.id == entry.id));
+        let is_new = added
+            .iter()
+            .any(|entry| !stored.iter().any(|known| known.id == entry.id));
         stored.extend(added);
 
         let all = Self::new([stored.clone(), indexed].concat()).entries;
         let (mut entries, mut bytes) = (Vec::new(), 100);
-        for entry in all.iter().rev().filter(|entry| entry.misfit().is_none()).take(MOST_ENTRIES) {
+        for entry in all
+            .iter()
+            .rev()
+            .filter(|entry| entry.misfit().is_none())
+            .take(MOST_ENTRIES)
+        {
             bytes += serde_json::json!(entry).to_string().len() + 1;
             entries.extend((bytes <= LIMITS.bytes).then(|| entry.clone()));
         }
         let is_in = |list: &[Entry], entry: &Entry| list.iter().any(|other| other.id == entry.id);
-        if all.iter().any(|entry| !is_in(&entries, entry) && !is_in(&stored, entry)) {
+        if all
+            .iter()
+            .any(|entry| !is_in(&entries, entry) && !is_in(&stored, entry))
+        {
             return Err(Error::new(
                 "the index is full, and its oldest runs are stored nowhere else",
                 "start a new folder",
@@ -239,7 +328,14 @@ impl History {
         let left_out = all.len() - entries.len();
         tooling::write(
             &folder.join(INDEX),
-            format!("{}\n", serde_json::json!(Index { version: 1, entries })).as_bytes(),
+            format!(
+                "{}\n",
+                serde_json::json!(Index {
+                    version: 1,
+                    entries
+                })
+            )
+            .as_bytes(),
         )?;
         Ok(left_out)
     }
@@ -249,24 +345,37 @@ fn entries_of(report: &Report, file: &Path) -> Result<Vec<Entry>, Error> {
     let entries: Vec<_> = report.runs.iter().map(Entry::of).collect();
     match entries.iter().all(|entry| entry.time().is_some()) {
         true => Ok(entries),
-        false => {
-            Err(Error::new("a run has no time, so it has no place in a history", "give it `started`, in RFC 3339")
-                .at(file.display()))
-        }
+        false => Err(Error::new(
+            "a run has no time, so it has no place in a history",
+            "give it `started`, in RFC 3339",
+        )
+        .at(file.display())),
     }
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let unreadable = |cause| {
-        Error::new(format!("cannot list: {cause}"), "name a folder of reports; --add REPORT makes one")
-            .at(folder.display())
+        Error::new(
+            format!("cannot list: {cause}"),
+            "name a folder of reports; --add REPORT makes one",
+        )
+        .at(folder.display())
     };
     let mut files = folder
         .read_dir()
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>())
+        .and_then(|entries| {
+            entries
+                .map(|entry| Ok(entry?.path()))
+                .collect::<Result<Vec<_>, _>>()
+        })
         .map_err(unreadable)?;
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
-    files.retain(|file| !tooling::is_litter(&file.file_name().unwrap_or_default().to_string_lossy()));
+    files.retain(|file| {
+        file.extension()
+            .is_some_and(|extension| extension == "json")
+    });
+    files.retain(|file| {
+        !tooling::is_litter(&file.file_name().unwrap_or_default().to_string_lossy())
+    });
     files.sort();
     Ok(files)
 }

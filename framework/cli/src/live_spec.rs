@@ -10,7 +10,9 @@ use regex_lite::Regex;
 
 /// One message for each clause id or table row that has no case, and for each quote that is gone.
 pub fn compare(suite: &LoadedSuite) -> Result<Vec<String>, Error> {
-    let Some(file) = &suite.definition().spec.file else { return Ok(Vec::new()) };
+    let Some(file) = &suite.definition().spec.file else {
+        return Ok(Vec::new());
+    };
     let bytes = match (suite.file(file), suite.folder()) {
         (Some(pinned), _) => pinned.to_vec(),
         (None, Some(folder)) => tooling::read(&folder.join(file))?,
@@ -24,10 +26,22 @@ pub fn compare(suite: &LoadedSuite) -> Result<Vec<String>, Error> {
     let text = String::from_utf8_lossy(&bytes);
     let spec = Spec::parse(file, text.trim_start_matches('\u{FEFF}'));
     if spec.visible.trim().is_empty() {
-        return Ok(vec![format!("{file} is empty, so nothing can be compared with it: correct `spec.file`")]);
+        return Ok(vec![format!(
+            "{file} is empty, so nothing can be compared with it: correct `spec.file`"
+        )]);
     }
-    let tables = suite.definition().spec.tables.iter().flat_map(|table| spec.untested_rows(table, suite));
-    Ok(spec.untested_clauses(suite)?.into_iter().chain(tables).chain(spec.lost_quotes(suite.definition())).collect())
+    let tables = suite
+        .definition()
+        .spec
+        .tables
+        .iter()
+        .flat_map(|table| spec.untested_rows(table, suite));
+    Ok(spec
+        .untested_clauses(suite)?
+        .into_iter()
+        .chain(tables)
+        .chain(spec.lost_quotes(suite.definition()))
+        .collect())
 }
 
 struct Spec<'a> {
@@ -70,42 +84,77 @@ impl<'a> Spec<'a> {
                 _ => visible.push(' '),
             }
         }
-        Self { file, source, visible, rows }
+        Self {
+            file,
+            source,
+            visible,
+            rows,
+        }
     }
 
     fn place(&self, offset: usize) -> String {
-        format!("{}:{}", self.file, 1 + self.source[..offset].matches('\n').count())
+        format!(
+            "{}:{}",
+            self.file,
+            1 + self.source[..offset].matches('\n').count()
+        )
     }
 
     fn untested_clauses(&self, suite: &LoadedSuite) -> Result<Vec<String>, Error> {
         let definition = suite.definition();
-        let Some(pattern) = definition.spec.clause_pattern.clone().or_else(|| pattern_like_ids(definition)) else {
+        let Some(pattern) = definition
+            .spec
+            .clause_pattern
+            .clone()
+            .or_else(|| pattern_like_ids(definition))
+        else {
             return Ok(Vec::new());
         };
         let invalid = |cause| {
-            Error::new(format!("invalid `clause_pattern`: {cause}"), "correct the regular expression").at("suite.json")
+            Error::new(
+                format!("invalid `clause_pattern`: {cause}"),
+                "correct the regular expression",
+            )
+            .at("suite.json")
         };
         let (ids, mut seen) = (Regex::new(&pattern).map_err(invalid)?, BTreeSet::new());
         if definition.spec.clause_pattern.is_some() && !ids.is_match(self.source) {
-            return Ok(vec![format!("`clause_pattern` finds no id in {}: correct it", self.file)]);
+            return Ok(vec![format!(
+                "`clause_pattern` finds no id in {}: correct it",
+                self.file
+            )]);
         }
-        let cited: BTreeSet<_> = suite.cases().iter().flat_map(|case| case.clauses.iter()).collect();
-        let faults = ids.find_iter(self.source).filter(|found| seen.insert(found.as_str())).filter_map(|found| {
-            let id = found.as_str();
-            let fault = match definition.clause(id) {
-                None => "is not in suite.json: add the clause, and a case",
-                Some(clause) if clause.excluded.is_some() || cited.contains(&clause.id) => {
-                    return None;
-                }
-                Some(_) => "has no case: add one, or give it `excluded` with the reason",
-            };
-            Some(format!("{}: clause `{id}` {fault}", self.place(found.start())))
-        });
+        let cited: BTreeSet<_> = suite
+            .cases()
+            .iter()
+            .flat_map(|case| case.clauses.iter())
+            .collect();
+        let faults = ids
+            .find_iter(self.source)
+            .filter(|found| seen.insert(found.as_str()))
+            .filter_map(|found| {
+                let id = found.as_str();
+                let fault = match definition.clause(id) {
+                    None => "is not in suite.json: add the clause, and a case",
+                    Some(clause) if clause.excluded.is_some() || cited.contains(&clause.id) => {
+                        return None;
+                    }
+                    Some(_) => "has no case: add one, or give it `excluded` with the reason",
+                };
+                Some(format!(
+                    "{}: clause `{id}` {fault}",
+                    self.place(found.start())
+                ))
+            });
         Ok(faults.collect())
     }
 
     fn untested_rows(&self, table: &SpecTable, suite: &LoadedSuite) -> Vec<String> {
-        let mut rows = self.rows.iter().filter(|row| row.heading == table.heading).peekable();
+        let mut rows = self
+            .rows
+            .iter()
+            .filter(|row| row.heading == table.heading)
+            .peekable();
         if rows.peek().is_none() {
             return vec![format!(
                 "{} has no table under the heading `{}`: correct `spec.tables`",
@@ -138,7 +187,10 @@ impl<'a> Spec<'a> {
         let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let texts = [words(self.source), words(&self.visible)];
         let lost = definition.clauses.iter().filter(|clause| {
-            clause.quote.as_ref().is_some_and(|quote| !texts.iter().any(|text| text.contains(&words(quote))))
+            clause
+                .quote
+                .as_ref()
+                .is_some_and(|quote| !texts.iter().any(|text| text.contains(&words(quote))))
         });
         lost.map(|clause| {
             format!(
@@ -153,12 +205,25 @@ impl<'a> Spec<'a> {
 /// Matches the suite's own ids with any numbers in them: `D-1` finds `D-7` and `D-2.3`.
 fn pattern_like_ids(definition: &Definition) -> Option<String> {
     let numbers = Regex::new(r"\d+(?:\\\.\d+)*").ok()?;
-    let lettered = definition.clauses.iter().filter(|clause| clause.id.contains(char::is_alphabetic));
+    let lettered = definition
+        .clauses
+        .iter()
+        .filter(|clause| clause.id.contains(char::is_alphabetic));
     let shapes: BTreeSet<_> = lettered
         .map(|clause| {
-            numbers.replace_all(&regex_lite::escape(&clause.id), regex_lite::NoExpand(r"\d+(?:\.\d+)*")).into_owned()
+            numbers
+                .replace_all(
+                    &regex_lite::escape(&clause.id),
+                    regex_lite::NoExpand(r"\d+(?:\.\d+)*"),
+                )
+                .into_owned()
         })
         .collect();
     // In reverse order a longer shape comes before its own prefix.
-    (!shapes.is_empty()).then(|| format!(r"\b(?:{})\b", shapes.into_iter().rev().collect::<Vec<_>>().join("|")))
+    (!shapes.is_empty()).then(|| {
+        format!(
+            r"\b(?:{})\b",
+            shapes.into_iter().rev().collect::<Vec<_>>().join("|")
+        )
+    })
 }

@@ -26,10 +26,14 @@ fn main() -> ExitCode {
     if let Some(served) = plumbline::tooling::serve_if_worker() {
         return served;
     }
-    let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let words: Vec<_> = std::env::args_os()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     secrets::conceal_among(&words);
-    commands::dispatch().and_then(|code| Ok(output::finish().map(|()| code)?)).unwrap_or_else(|error| {
-        tell(&format!("{} {error:#}", paint(BAD.bold(), "error:")));
-        ExitCode::from(INVALID)
-    })
+    commands::dispatch()
+        .and_then(|code| Ok(output::finish().map(|()| code)?))
+        .unwrap_or_else(|error| {
+            tell(&format!("{} {error:#}", paint(BAD.bold(), "error:")));
+            ExitCode::from(INVALID)
+        })
 }

@@ -52,30 +52,49 @@ pub fn data(bytes: &[u8]) {
 
 /// Fails if data was lost on its way out, as on a full disk.
 pub fn finish() -> Result<(), plumbline::Error> {
-    let lost = |cause| plumbline::Error::new(format!("cannot write to stdout: {cause}"), "send it somewhere with room");
+    let lost = |cause| {
+        plumbline::Error::new(
+            format!("cannot write to stdout: {cause}"),
+            "send it somewhere with room",
+        )
+    };
     LOST.get().map(lost).map_or(Ok(()), Err)
 }
 
 /// Prints aligned columns under a heading row. A column of numbers is set to the right, and an empty one is left out.
 pub fn table<const N: usize>(heading: [&str; N], rows: &[[String; N]]) {
     let width = |cell: &str| strip_str(cell).to_string().chars().count();
-    let widths: [usize; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| width(&row[at])).fold(width(heading[at]), usize::max));
-    let numeric = |at: usize| rows.iter().all(|row| row[at].bytes().all(|byte| byte.is_ascii_digit()));
+    let widths: [usize; N] = std::array::from_fn(|at| {
+        rows.iter()
+            .map(|row| width(&row[at]))
+            .fold(width(heading[at]), usize::max)
+    });
+    let numeric = |at: usize| {
+        rows.iter()
+            .all(|row| row[at].bytes().all(|byte| byte.is_ascii_digit()))
+    };
     for row in [heading.map(|title| paint(BOLD, title))].iter().chain(rows) {
         let is_used = |at: usize| rows.is_empty() || rows.iter().any(|row| !row[at].is_empty());
-        let cells = row.iter().enumerate().filter(|(at, _)| is_used(*at)).map(|(at, cell)| {
-            let padding = " ".repeat(widths[at] - width(cell));
-            if numeric(at) { format!("{padding}{cell}") } else { format!("{cell}{padding}") }
-        });
+        let cells = row
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| is_used(*at))
+            .map(|(at, cell)| {
+                let padding = " ".repeat(widths[at] - width(cell));
+                if numeric(at) {
+                    format!("{padding}{cell}")
+                } else {
+                    format!("{cell}{padding}")
+                }
+            });
         say(cells.collect::<Vec<_>>().join("  ").trim_end());
     }
 }
 
 /// A bar on stderr, which hides itself unless that is a terminal.
 pub fn progress(label: String, length: usize) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len}").unwrap_or_else(|_| ProgressStyle::default_bar());
+    let style = ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(length as u64)
         .with_style(style.progress_chars("=> "))
         .with_message(label)

@@ -51,17 +51,25 @@ const TOKENS: [&str; 28] = [
 ];
 
 static FOLDER: Suite = plumbline_claims::folder("", "");
-const SCRIPTS: Scripts<'_> = Scripts { named: &[], fallback: &FOLDER };
+const SCRIPTS: Scripts<'_> = Scripts {
+    named: &[],
+    fallback: &FOLDER,
+};
 
 fn repository(path: &str) -> Vec<u8> {
-    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)).unwrap()
+    fs::read(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("../..")
+            .join(path),
+    )
+    .unwrap()
 }
 
 fn damage(bytes: &mut Vec<u8>, random: &mut Rng) {
     let at = random.usize(..=bytes.len());
     let is_word = |byte: &&u8| byte.is_ascii_alphanumeric();
-    let word =
-        at - bytes[..at].iter().rev().take_while(is_word).count()..at + bytes[at..].iter().take_while(is_word).count();
+    let word = at - bytes[..at].iter().rev().take_while(is_word).count()
+        ..at + bytes[at..].iter().take_while(is_word).count();
     let from = random.usize(..=bytes.len());
     let stretch = bytes[from..bytes.len().min(from + random.usize(1..200))].to_vec();
     let token = random.choice(TOKENS).unwrap();
@@ -70,8 +78,22 @@ fn damage(bytes: &mut Vec<u8>, random: &mut Rng) {
         1 => (at..bytes.len().min(at + 1), vec![random.u8(..)]),
         2 => (at..bytes.len().min(at + stretch.len()), Vec::new()),
         3 => (at..at, stretch),
-        4 => (at..at, random.choice(["[", "{\"a\":", "a", "9", token]).unwrap().repeat(random.usize(..2000)).into()),
-        5..8 => (word, stretch.split(|byte| !byte.is_ascii_alphanumeric()).nth(1).unwrap_or_default().to_vec()),
+        4 => (
+            at..at,
+            random
+                .choice(["[", "{\"a\":", "a", "9", token])
+                .unwrap()
+                .repeat(random.usize(..2000))
+                .into(),
+        ),
+        5..8 => (
+            word,
+            stretch
+                .split(|byte| !byte.is_ascii_alphanumeric())
+                .nth(1)
+                .unwrap_or_default()
+                .to_vec(),
+        ),
         _ => (word, token.into()),
     };
     bytes.splice(range, with);
@@ -83,7 +105,8 @@ fn survives(
     files: Vec<(&'static str, Vec<u8>)>,
     read: impl Fn(&Path) -> Result<(), Error> + Send + 'static,
 ) {
-    let seconds = std::env::var("PLUMBLINE_MUTATION_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let seconds =
+        std::env::var("PLUMBLINE_MUTATION_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let (folder, (progress, watched)) = (tempfile::tempdir().unwrap().keep(), channel());
     let root = folder.clone();
     let reader = std::thread::spawn(move || {
@@ -100,15 +123,25 @@ fn survives(
                 fs::write(root.join(path), content).unwrap();
             }
             let outcome = read(&root).map_err(|fault| fault.to_string());
-            assert!(round > 0 || outcome.is_ok(), "the good file is refused: {outcome:?}");
+            assert!(
+                round > 0 || outcome.is_ok(),
+                "the good file is refused: {outcome:?}"
+            );
             (round, accepted) = (round + 1, accepted + usize::from(outcome.is_ok()));
             progress.send(()).unwrap();
         }
         (round, accepted)
     });
     let ending = std::iter::repeat_with(|| watched.recv_timeout(HANG)).find_map(Result::err);
-    assert_ne!(ending, Some(RecvTimeoutError::Timeout), "it hangs on {}", folder.display());
-    let (rounds, accepted) = reader.join().unwrap_or_else(|_| panic!("it panics on {}", folder.display()));
+    assert_ne!(
+        ending,
+        Some(RecvTimeoutError::Timeout),
+        "it hangs on {}",
+        folder.display()
+    );
+    let (rounds, accepted) = reader
+        .join()
+        .unwrap_or_else(|_| panic!("it panics on {}", folder.display()));
     // SAFETY: `getrusage` fills a plain struct, for which zeroes are valid.
     let peak = unsafe {
         let mut usage = std::mem::zeroed();
@@ -116,7 +149,10 @@ fn survives(
         usage.ru_maxrss >> if cfg!(target_os = "macos") { 10 } else { 0 }
     };
     assert!(peak < MOST_KIB, "{peak} KiB");
-    println!("{name}: {rounds} files, {accepted} accepted, peak {} MiB", peak >> 10);
+    println!(
+        "{name}: {rounds} files, {accepted} accepted, peak {} MiB",
+        peak >> 10
+    );
     fs::remove_dir_all(folder).unwrap();
 }
 
@@ -124,7 +160,10 @@ fn lock_and_check(folder: &Path) -> Result<LoadedSuite, Error> {
     tooling::lock(folder, SCRIPTS, &Options::new())?;
     let suite = tooling::load_folder(folder, SCRIPTS, Need::Cases, &Options::new())?;
     tooling::self_check(&suite, Vec::new());
-    suite.cases().iter().for_each(|case| _ = tooling::describe_input(case, &suite, 100));
+    suite
+        .cases()
+        .iter()
+        .for_each(|case| _ = tooling::describe_input(case, &suite, 100));
     Ok(suite)
 }
 
@@ -154,8 +193,18 @@ impl Codecer for Echo {
 }
 
 fn run(suite: &LoadedSuite, target: &Target, settings: Settings) -> Result<Report, Error> {
-    let settings = Settings { in_process: true, jobs: Some(1.try_into().unwrap()), ..settings };
-    let report = Report::new(vec![tooling::run(Planned::new(suite, target, settings)?, &|_| {})?], Vec::new());
+    let settings = Settings {
+        in_process: true,
+        jobs: Some(1.try_into().unwrap()),
+        ..settings
+    };
+    let report = Report::new(
+        vec![tooling::run(
+            Planned::new(suite, target, settings)?,
+            &|_| {},
+        )?],
+        Vec::new(),
+    );
     render(&report);
     Ok(report)
 }
@@ -172,9 +221,18 @@ fn echo() -> Target {
 
 #[test]
 fn suites() {
-    let array = format!("[{}]", CASES.trim().replace('\n', ",\n").replace("\"id\": \"", "\"id\": \"x"));
-    let files =
-        vec![("suite.json", DEFINITION.into()), ("cases/a.jsonl", CASES.into()), ("cases/b.json", array.into())];
+    let array = format!(
+        "[{}]",
+        CASES
+            .trim()
+            .replace('\n', ",\n")
+            .replace("\"id\": \"", "\"id\": \"x")
+    );
+    let files = vec![
+        ("suite.json", DEFINITION.into()),
+        ("cases/a.jsonl", CASES.into()),
+        ("cases/b.json", array.into()),
+    ];
     survives("suites", files, |folder| lock_and_check(folder).map(drop));
 }
 
@@ -192,22 +250,43 @@ fn imports() {
             "corpus/a.json",
             r#"[{"name": "G g", "tests": [{"in": "61", "any": ["a", "b"]}, {"in": "ff", "bad": true}]}]"#,
         ),
-        ("corpus/b.yaml", "- in: &a {n: 1.10, t: [x, 'y']}\n- in: *a\n- in: |\n    text\n"),
-        ("corpus/c.md", "# Head\n\n```` example\n# a\n.\n<b>\n````\n\n```example\nc\n.\nd\n```\n"),
+        (
+            "corpus/b.yaml",
+            "- in: &a {n: 1.10, t: [x, 'y']}\n- in: *a\n- in: |\n    text\n",
+        ),
+        (
+            "corpus/c.md",
+            "# Head\n\n```` example\n# a\n.\n<b>\n````\n\n```example\nc\n.\nd\n```\n",
+        ),
     ];
-    survives("imports", files.map(|(path, text)| (path, text.into())).into(), |folder| {
-        lock_and_check(folder).map(drop)
-    });
+    survives(
+        "imports",
+        files.map(|(path, text)| (path, text.into())).into(),
+        |folder| lock_and_check(folder).map(drop),
+    );
 }
 
 #[test]
 fn baselines() {
     let (suite, folder) = (good_suite(), tempfile::tempdir().unwrap());
-    let judged_by =
-        |folder: &Path| Settings { baseline: BaselineSource::Named(folder.join("b.json")), ..Settings::default() };
-    run(&suite, &echo(), Settings { bless: true, reason: Some("why".into()), ..judged_by(folder.path()) }).unwrap();
+    let judged_by = |folder: &Path| Settings {
+        baseline: BaselineSource::Named(folder.join("b.json")),
+        ..Settings::default()
+    };
+    run(
+        &suite,
+        &echo(),
+        Settings {
+            bless: true,
+            reason: Some("why".into()),
+            ..judged_by(folder.path())
+        },
+    )
+    .unwrap();
     let packed = r#""passed": {"count": 1, "cases": "AAAAAAAAAAA="}, "passes""#;
-    let good = fs::read_to_string(folder.path().join("b.json")).unwrap().replace("\"passes\"", packed);
+    let good = fs::read_to_string(folder.path().join("b.json"))
+        .unwrap()
+        .replace("\"passes\"", packed);
     survives("baselines", vec![("b.json", good.into())], move |folder| {
         run(&suite, &echo(), judged_by(folder)).map(drop)
     });
@@ -224,7 +303,9 @@ fn reports() {
 #[test]
 fn catalogues() {
     let files = vec![("c.yaml", repository("examples/docs-claims/catalogue.yaml"))];
-    survives("catalogues", files, |folder| plumbline_claims::load(&folder.join("c.yaml"), &Options::new()).map(drop));
+    survives("catalogues", files, |folder| {
+        plumbline_claims::load(&folder.join("c.yaml"), &Options::new()).map(drop)
+    });
 }
 
 #[test]
@@ -237,10 +318,18 @@ fn adapter_replies() {
         r#"{"id":4,"exit":0,"stdout":"","stderr":"","symbols":{"a":"b"}}"#,
     ];
     let suite = good_suite();
-    survives("adapter replies", vec![("replies", (replies.join("\n") + "\n").into())], move |folder| {
-        run(&suite, &Target::adapter(format!("cat '{}'", folder.join("replies").display())), Settings::default())
+    survives(
+        "adapter replies",
+        vec![("replies", (replies.join("\n") + "\n").into())],
+        move |folder| {
+            run(
+                &suite,
+                &Target::adapter(format!("cat '{}'", folder.join("replies").display())),
+                Settings::default(),
+            )
             .map(drop)
-    });
+        },
+    );
 }
 
 #[test]
@@ -248,6 +337,8 @@ fn event_streams() {
     let stream = "\u{FEFF}: note\r\nevent: message\rid: 7\ndata: {\"jsonrpc\":\"2.0\",\ndata: \"id\":1,\"result\":{}}\n\nretry: 5\n\n";
     survives("event streams", vec![("stream", stream.into())], |folder| {
         let text = String::from_utf8_lossy(&fs::read(folder.join("stream")).unwrap()).into_owned();
-        plumbline_live::mcp::Reply::in_body(&text).map(drop).ok_or_else(|| Error::new("no reply", ""))
+        plumbline_live::mcp::Reply::in_body(&text)
+            .map(drop)
+            .ok_or_else(|| Error::new("no reply", ""))
     });
 }

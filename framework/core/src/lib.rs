@@ -64,8 +64,8 @@ pub use base::Error;
 pub use base::exact::Json;
 pub use seams::script::Suite;
 pub use seams::{
-    Answer, Binding, Call, Caller, Capabilities, Codecer, Context, Endpoint, Identifier, Job, Outcome, Refusal, Runner,
-    Service, reject, reject_with,
+    Answer, Binding, Call, Caller, Capabilities, Codecer, Context, Endpoint, Identifier, Job,
+    Outcome, Refusal, Runner, Service, reject, reject_with,
 };
 /// The JSON in a [`Job`] or in the options of a [`Service`].
 pub use serde_json::Value;

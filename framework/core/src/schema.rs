@@ -14,8 +14,15 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
     }
     let mut report = titled::<crate::report::Report>("report", "Plumbline report");
     // A report may gain keys anywhere, though `suite.json` may not.
-    let shared = report.1.get_mut("$defs").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut);
-    shared.filter_map(Value::as_object_mut).for_each(|definition| _ = definition.remove("additionalProperties"));
+    let shared = report
+        .1
+        .get_mut("$defs")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(Map::values_mut);
+    shared
+        .filter_map(Value::as_object_mut)
+        .for_each(|definition| _ = definition.remove("additionalProperties"));
     vec![
         titled::<crate::suite::Definition>("suite", "Plumbline suite.json"),
         titled::<Vec<crate::suite::Case>>("cases", "Plumbline cases/*.json"),
@@ -26,7 +33,13 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         #[cfg(feature = "command")]
         titled::<crate::explore::Findings>("findings", "What Plumbline's explore found"),
         titled::<RequestFrame<'_>>("adapter-request", "Plumbline adapter protocol 1: a request"),
-        titled::<Hello>("adapter-hello", "Plumbline adapter protocol 1: the reply to hello"),
-        titled::<ReplyFrame<'_>>("adapter-reply", "Plumbline adapter protocol 1: any other reply"),
+        titled::<Hello>(
+            "adapter-hello",
+            "Plumbline adapter protocol 1: the reply to hello",
+        ),
+        titled::<ReplyFrame<'_>>(
+            "adapter-reply",
+            "Plumbline adapter protocol 1: any other reply",
+        ),
     ]
 }

@@ -26,11 +26,12 @@ pub use crate::load::output::check_output;
 pub use crate::load::{Finding, Locked, lock, self_check};
 pub use crate::load::{Need, Scripts, assemble, cached_corpus, load_folder};
 pub use crate::model::{
-    Aim, BaselineSource, CORPUS_OPTION, Hints, Settings, StdioProgram, parse_jobs, parse_timeout, placeholders,
+    Aim, BaselineSource, CORPUS_OPTION, Hints, Settings, StdioProgram, parse_jobs, parse_timeout,
+    placeholders,
 };
 pub use crate::render::{
-    BAD, BOLD, GOOD, Tally, UNSURE, by_cause, failure, field_lines, github, headline, label, markdown, paint,
-    plain_failure, summary, verdict,
+    BAD, BOLD, GOOD, Tally, UNSURE, by_cause, failure, field_lines, github, headline, label,
+    markdown, paint, plain_failure, summary, verdict,
 };
 #[cfg(feature = "schema")]
 pub use crate::schema::schemas;

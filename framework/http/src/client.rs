@@ -38,8 +38,15 @@ pub struct Response {
 impl Response {
     #[doc(hidden)]
     pub fn of(exchange: &Exchange) -> Self {
-        let (headers, text) = (exchange.response_headers.clone(), text_in(exchange).to_owned());
-        Self { status: exchange.status.unwrap_or_default(), headers, text }
+        let (headers, text) = (
+            exchange.response_headers.clone(),
+            text_in(exchange).to_owned(),
+        );
+        Self {
+            status: exchange.status.unwrap_or_default(),
+            headers,
+            text,
+        }
     }
 
     /// As an audit's degenerate mutant would have it.
@@ -56,13 +63,20 @@ impl Response {
 
     /// The body as JSON. Anything else fails the case.
     pub fn json(&self) -> Result<Value, Stop> {
-        let not_json = |_| Stop::fail(Kind::Mismatch, format!("the reply, of status {}, is not JSON", self.status));
+        let not_json = |_| {
+            Stop::fail(
+                Kind::Mismatch,
+                format!("the reply, of status {}, is not JSON", self.status),
+            )
+        };
         serde_json::from_str(&self.text).map_err(not_json)
     }
 
     /// A header's value; empty if it is absent.
     pub fn header(&self, name: &str) -> &str {
-        self.headers.get(&name.to_ascii_lowercase()).map_or("", String::as_str)
+        self.headers
+            .get(&name.to_ascii_lowercase())
+            .map_or("", String::as_str)
     }
 
     /// Fails the case unless the status is one of these. A server's own error is never a refusal.
@@ -74,14 +88,22 @@ impl Response {
             (false, 400..500) => Kind::RejectedValid,
             _ => Kind::Mismatch,
         };
-        let allowed = allowed.iter().map(u16::to_string).collect::<Vec<_>>().join(" or ");
-        Err(Stop::fail(kind, format!("the status is {}, not {allowed}", self.status)))
+        let allowed = allowed
+            .iter()
+            .map(u16::to_string)
+            .collect::<Vec<_>>()
+            .join(" or ");
+        Err(Stop::fail(
+            kind,
+            format!("the status is {}, not {allowed}", self.status),
+        ))
     }
 }
 
 /// Twelve hex digits that no other attempt or run has used, for names on a shared server.
 pub fn unique() -> Result<String, Stop> {
-    let number = getrandom::u64().map_err(|cause| Stop::unverifiable(format!("no random numbers: {cause}")))?;
+    let number = getrandom::u64()
+        .map_err(|cause| Stop::unverifiable(format!("no random numbers: {cause}")))?;
     Ok(format!("{:012x}", number >> 16))
 }
 
@@ -89,13 +111,21 @@ impl<'s, 'a> Client<'s, 'a> {
     /// Asks for a server, with the suite's own `options`.
     pub fn start(subject: &'s mut Subject<'a>, options: Value) -> Result<Self, Stop> {
         let base = subject.start(options.clone())?;
-        Ok(Self { subject, base, options, secret_members: &[] })
+        Ok(Self {
+            subject,
+            base,
+            options,
+            secret_members: &[],
+        })
     }
 
     /// Redacts what a JSON reply holds under these names, at any depth.
     #[must_use]
     pub fn concealing(self, members: &'static [&'static str]) -> Self {
-        Self { secret_members: members, ..self }
+        Self {
+            secret_members: members,
+            ..self
+        }
     }
 
     /// Stops the server, and starts another with the same options.
@@ -140,7 +170,10 @@ impl<'s, 'a> Client<'s, 'a> {
         );
         // A stream that falls silent has still said something, which is for the check to judge.
         exchange.error = exchange.error.take().filter(|_| exchange.status.is_none());
-        followed.into_inner().map(|exchange| self.receive(exchange)).transpose()?;
+        followed
+            .into_inner()
+            .map(|exchange| self.receive(exchange))
+            .transpose()?;
         self.receive(exchange)
     }
 
@@ -160,18 +193,47 @@ impl<'s, 'a> Client<'s, 'a> {
                 })
             };
             let racers: Vec<_> = requests.into_iter().map(racer).collect();
-            racers.into_iter().filter_map(|racer| racer.join().ok()).collect::<Vec<_>>()
+            racers
+                .into_iter()
+                .filter_map(|racer| racer.join().ok())
+                .collect::<Vec<_>>()
         });
         // All become evidence before any trouble ends the attempt.
-        exchanges.into_iter().map(|exchange| self.receive(exchange)).collect::<Vec<_>>().into_iter().collect()
+        exchanges
+            .into_iter()
+            .map(|exchange| self.receive(exchange))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect()
     }
 
     fn carrier(&self) -> impl Fn(Request, Until<'_>) -> Exchange + Sync + use<> {
-        let (base, limits) = (self.base.clone(), Limits { timeout: self.subject.timeout(), bytes: RESPONSE_BYTES });
-        let own_path = if self.subject.base_ends_in_slash() { "/" } else { "" };
+        let (base, limits) = (
+            self.base.clone(),
+            Limits {
+                timeout: self.subject.timeout(),
+                bytes: RESPONSE_BYTES,
+            },
+        );
+        let own_path = if self.subject.base_ends_in_slash() {
+            "/"
+        } else {
+            ""
+        };
         move |request, until| {
-            let path = if request.url.is_empty() { own_path } else { &request.url };
-            transport::send(&Request { url: format!("{base}{path}"), ..request }, limits, until)
+            let path = if request.url.is_empty() {
+                own_path
+            } else {
+                &request.url
+            };
+            transport::send(
+                &Request {
+                    url: format!("{base}{path}"),
+                    ..request
+                },
+                limits,
+                until,
+            )
         }
     }
 
@@ -191,18 +253,29 @@ impl<'s, 'a> Client<'s, 'a> {
         // Sought in the text, so that a reply which is cut short or is not JSON gives up no secret either.
         for name in self.secret_members {
             let quoted = format!("\"{name}\"");
-            let values = exchange.response.split(&quoted).skip(1).filter_map(|after| {
-                after.trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?.split(['"', '…']).next()
-            });
+            let values = exchange
+                .response
+                .split(&quoted)
+                .skip(1)
+                .filter_map(|after| {
+                    after
+                        .trim_start()
+                        .strip_prefix(':')?
+                        .trim_start()
+                        .strip_prefix('"')?
+                        .split(['"', '…'])
+                        .next()
+                });
             values.for_each(|secret| self.subject.conceal(secret));
         }
         let exchange = self.subject.record(exchange);
         self.subject.check_leaks(&exchange)?;
         match (&exchange.error, exchange.status) {
             (None, Some(_)) => Ok(Response::of(&exchange)),
-            (error, _) => {
-                Err(Stop::unverifiable(format!("no reply from the server: {}", error.as_deref().unwrap_or_default())))
-            }
+            (error, _) => Err(Stop::unverifiable(format!(
+                "no reply from the server: {}",
+                error.as_deref().unwrap_or_default()
+            ))),
         }
     }
 }

@@ -24,7 +24,12 @@ pub struct Courier {
 impl Courier {
     /// `ceiling` counts physical attempts, and `pace` is the least time between starts on one host.
     pub fn new(ceiling: u32, pace: Duration) -> Self {
-        Self { ceiling, pace, spent: 0, last_start: HashMap::new() }
+        Self {
+            ceiling,
+            pace,
+            spent: 0,
+            last_start: HashMap::new(),
+        }
     }
 
     /// How many attempts it has made.
@@ -38,14 +43,21 @@ impl Courier {
     }
 
     /// Every attempt made, the last being the one to go by; and whether the ceiling kept another from being made.
-    pub fn fetch(&mut self, request: &Request, limits: Limits, until: Until<'_>) -> (Vec<Exchange>, bool) {
+    pub fn fetch(
+        &mut self,
+        request: &Request,
+        limits: Limits,
+        until: Until<'_>,
+    ) -> (Vec<Exchange>, bool) {
         let (mut attempts, mut wait) = (Vec::new(), Some(Duration::ZERO));
         while let Some(pause) = wait.filter(|_| attempts.len() < 2) {
             if self.is_exhausted() {
                 return (attempts, true);
             }
             let host = Url::split(&request.url).host();
-            let due = self.last_start.get(host).map_or(Duration::ZERO, |last| self.pace.saturating_sub(last.elapsed()));
+            let due = self.last_start.get(host).map_or(Duration::ZERO, |last| {
+                self.pace.saturating_sub(last.elapsed())
+            });
             sleep(pause.max(due));
             self.last_start.insert(host.to_owned(), Instant::now());
             self.spent += 1;
@@ -59,15 +71,19 @@ impl Courier {
 
 /// `None` unless trying again could end otherwise.
 pub fn wait_before_retry(exchange: &Exchange) -> Option<Duration> {
-    let passing = matches!(exchange.status, Some(429 | 500..)) || exchange.error.is_some() && !is_oversized(exchange);
-    let asked = exchange.response_headers.get("retry-after").and_then(|text| {
-        let until = |date: SystemTime| date.duration_since(SystemTime::now()).ok();
-        text.trim()
-            .parse()
-            .ok()
-            .map(Duration::from_secs)
-            .or_else(|| until(httpdate::parse_http_date(text.trim()).ok()?))
-    });
+    let passing = matches!(exchange.status, Some(429 | 500..))
+        || exchange.error.is_some() && !is_oversized(exchange);
+    let asked = exchange
+        .response_headers
+        .get("retry-after")
+        .and_then(|text| {
+            let until = |date: SystemTime| date.duration_since(SystemTime::now()).ok();
+            text.trim()
+                .parse()
+                .ok()
+                .map(Duration::from_secs)
+                .or_else(|| until(httpdate::parse_http_date(text.trim()).ok()?))
+        });
     passing.then(|| asked.unwrap_or_default().clamp(SHORTEST_WAIT, LONGEST_WAIT))
 }
 
@@ -79,17 +95,28 @@ mod tests {
     fn retry_after_is_heeded_in_seconds_or_as_a_date_within_bounds() {
         let wait = |status, header: &str| {
             let mut exchange = Exchange::default();
-            (exchange.status, exchange.response_headers) =
-                (Some(status), [("retry-after".to_owned(), header.to_owned())].into());
+            (exchange.status, exchange.response_headers) = (
+                Some(status),
+                [("retry-after".to_owned(), header.to_owned())].into(),
+            );
             wait_before_retry(&exchange).map(|wait| wait.as_millis())
         };
-        assert_eq!([wait(429, "2"), wait(503, "soon"), wait(429, "86400")], [Some(2000), Some(500), Some(30_000)]);
         assert_eq!(
-            [wait(429, "Wed, 21 Oct 2015 07:28:00 GMT"), wait(429, "Thu, 01 Jan 2099 00:00:00 GMT")],
+            [wait(429, "2"), wait(503, "soon"), wait(429, "86400")],
+            [Some(2000), Some(500), Some(30_000)]
+        );
+        assert_eq!(
+            [
+                wait(429, "Wed, 21 Oct 2015 07:28:00 GMT"),
+                wait(429, "Thu, 01 Jan 2099 00:00:00 GMT")
+            ],
             [Some(500), Some(30_000)]
         );
         assert_eq!(
-            [wait(429, "Tuesday, 01-Jan-69 00:00:00 GMT"), wait(429, "Thu Jan  1 00:00:00 2099")],
+            [
+                wait(429, "Tuesday, 01-Jan-69 00:00:00 GMT"),
+                wait(429, "Thu Jan  1 00:00:00 2099")
+            ],
             [Some(30_000); 2]
         );
         assert_eq!([wait(200, "2"), wait(302, "2"), wait(404, "2")], [None; 3]);

@@ -11,8 +11,15 @@ pub(crate) struct ReadAfterFailedWrite;
 impl<In: Transport> Connector<In> for ReadAfterFailedWrite {
     type Out = Forgiving<In>;
 
-    fn connect(&self, _: &ConnectionDetails<'_>, chained: Option<In>) -> Result<Option<Self::Out>, Error> {
-        Ok(chained.map(|inner| Forgiving { inner, is_shut: false }))
+    fn connect(
+        &self,
+        _: &ConnectionDetails<'_>,
+        chained: Option<In>,
+    ) -> Result<Option<Self::Out>, Error> {
+        Ok(chained.map(|inner| Forgiving {
+            inner,
+            is_shut: false,
+        }))
     }
 }
 
@@ -28,8 +35,14 @@ impl<T: Transport> Transport for Forgiving<T> {
     }
 
     fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), Error> {
-        match if self.is_shut { Ok(()) } else { self.inner.transmit_output(amount, timeout) } {
-            Err(Error::Io(cause)) if [BrokenPipe, ConnectionAborted, ConnectionReset].contains(&cause.kind()) => {
+        match if self.is_shut {
+            Ok(())
+        } else {
+            self.inner.transmit_output(amount, timeout)
+        } {
+            Err(Error::Io(cause))
+                if [BrokenPipe, ConnectionAborted, ConnectionReset].contains(&cause.kind()) =>
+            {
                 self.is_shut = true
             }
             other => other?,

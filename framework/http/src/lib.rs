@@ -34,5 +34,7 @@ pub mod tooling {
 /// static NOTES: plumbline::Suite = plumbline_http::folder("notes", "../notes-suite");
 /// ```
 pub const fn folder(name: &'static str, path: &'static str) -> Suite {
-    Suite::folder(name, path).checks(&[steps::CHECK]).prepare(|suite, _| steps::prepare(suite), &[])
+    Suite::folder(name, path)
+        .checks(&[steps::CHECK])
+        .prepare(|suite, _| steps::prepare(suite), &[])
 }

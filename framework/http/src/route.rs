@@ -21,37 +21,65 @@ fn trusting(roots: RootCerts) -> TlsConfig {
     // It has no post-quantum key exchange, which a test client can do without.
     #[allow(deprecated)]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
-    TlsConfig::builder().unversioned_rustls_crypto_provider(provider).root_certs(roots).build()
+    TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(provider)
+        .root_certs(roots)
+        .build()
 }
 
 /// Trusts the authorities in the file that the user names, if there is one.
 pub(crate) fn tls() -> Result<TlsConfig, String> {
-    let Some((name, file)) = CA_VARIABLES.iter().find_map(|name| Some((name, variable(name)?))) else {
+    let Some((name, file)) = CA_VARIABLES
+        .iter()
+        .find_map(|name| Some((name, variable(name)?)))
+    else {
         return Ok(usual_tls());
     };
-    let pem = std::fs::read(&file).map_err(|cause| format!("cannot read {file}, which {name} names: {cause}"))?;
+    let pem = std::fs::read(&file)
+        .map_err(|cause| format!("cannot read {file}, which {name} names: {cause}"))?;
     let certificates = parse_pem(&pem).filter_map(|item| match item {
         Ok(PemItem::Certificate(certificate)) => Some(certificate),
         _ => None,
     });
     match certificates.collect::<Vec<_>>() {
-        none if none.is_empty() => Err(format!("{file}, which {name} names, has no certificate in PEM")),
+        none if none.is_empty() => Err(format!(
+            "{file}, which {name} names, has no certificate in PEM"
+        )),
         roots => Ok(trusting(RootCerts::new_with_certs(&roots))),
     }
 }
 
 /// A loopback server is always asked directly.
 pub(crate) fn proxy(uri: &Uri, variable: impl Fn(&str) -> Option<String>) -> Option<String> {
-    let host = uri.host()?.trim_matches(['[', ']']).trim_end_matches('.').to_ascii_lowercase();
-    let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-    let exempt = variable("no_proxy").or_else(|| variable("NO_PROXY")).unwrap_or_default().to_ascii_lowercase();
-    if is_local || exempt.split([',', ' ']).any(|entry| covers(entry.trim_matches('.'), &host)) {
+    let host = uri
+        .host()?
+        .trim_matches(['[', ']'])
+        .trim_end_matches('.')
+        .to_ascii_lowercase();
+    let is_local = host == "localhost"
+        || host
+            .parse::<IpAddr>()
+            .is_ok_and(|address| address.is_loopback());
+    let exempt = variable("no_proxy")
+        .or_else(|| variable("NO_PROXY"))
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    if is_local
+        || exempt
+            .split([',', ' '])
+            .any(|entry| covers(entry.trim_matches('.'), &host))
+    {
         return None;
     }
     // A CGI program gets a client's `Proxy` header as HTTP_PROXY, so that one is never read.
-    let own: &[&str] =
-        if uri.scheme_str() == Some("https") { &["https_proxy", "HTTPS_PROXY"] } else { &["http_proxy"] };
-    own.iter().chain(&["all_proxy", "ALL_PROXY"]).find_map(|name| variable(name))
+    let own: &[&str] = if uri.scheme_str() == Some("https") {
+        &["https_proxy", "HTTPS_PROXY"]
+    } else {
+        &["http_proxy"]
+    };
+    own.iter()
+        .chain(&["all_proxy", "ALL_PROXY"])
+        .find_map(|name| variable(name))
 }
 
 /// An entry is `*`, a domain with all below it, an address, or a range of addresses.
@@ -66,7 +94,11 @@ fn covers(entry: &str, host: &str) -> bool {
         Some(width == host_width && (first ^ host).checked_shr(free).unwrap_or(0) == 0)
     });
     let domain = entry.trim_start_matches("*.");
-    in_range.unwrap_or(entry == "*" || host == domain || !domain.is_empty() && host.ends_with(&format!(".{domain}")))
+    in_range.unwrap_or(
+        entry == "*"
+            || host == domain
+            || !domain.is_empty() && host.ends_with(&format!(".{domain}")),
+    )
 }
 
 #[cfg(test)]
@@ -79,16 +111,34 @@ mod tests {
             ("http://a.example", "http_proxy=p all_proxy=a", Some("p")),
             ("https://a.example", "HTTPS_PROXY=s ALL_PROXY=a", Some("s")),
             ("http://a.example", "https_proxy=s ALL_PROXY=a", Some("a")),
-            ("http://www.a.example", "http_proxy=p no_proxy=b,A.example", None),
-            ("http://nota.example", "http_proxy=p no_proxy=a.example,", Some("p")),
+            (
+                "http://www.a.example",
+                "http_proxy=p no_proxy=b,A.example",
+                None,
+            ),
+            (
+                "http://nota.example",
+                "http_proxy=p no_proxy=a.example,",
+                Some("p"),
+            ),
             ("http://10.1.2.3", "http_proxy=p NO_PROXY=10.0.0.0/8", None),
-            ("http://11.1.2.3", "http_proxy=p NO_PROXY=10.0.0.0/8", Some("p")),
+            (
+                "http://11.1.2.3",
+                "http_proxy=p NO_PROXY=10.0.0.0/8",
+                Some("p"),
+            ),
             ("http://[::1]:80", "all_proxy=a", None),
         ] {
             let variable = |name: &str| {
-                variables.split(' ').find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
+                variables
+                    .split(' ')
+                    .find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
             };
-            assert_eq!(super::proxy(&url.parse().unwrap(), variable).as_deref(), expected, "{url} {variables}");
+            assert_eq!(
+                super::proxy(&url.parse().unwrap(), variable).as_deref(),
+                expected,
+                "{url} {variables}"
+            );
         }
     }
 }

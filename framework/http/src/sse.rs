@@ -14,9 +14,16 @@ pub struct Event {
 
 /// The events of a stream that are complete and have data.
 pub fn events(stream: &str) -> Vec<Event> {
-    let with_data = EventReader::default().push(stream.as_bytes()).into_iter().filter(|event| !event.data.is_empty());
+    let with_data = EventReader::default()
+        .push(stream.as_bytes())
+        .into_iter()
+        .filter(|event| !event.data.is_empty());
     with_data
-        .map(|RawEvent { name, id, data, .. }| Event { name, id, data: String::from_utf8_lossy(&data).into() })
+        .map(|RawEvent { name, id, data, .. }| Event {
+            name,
+            id,
+            data: String::from_utf8_lossy(&data).into(),
+        })
         .collect()
 }
 
@@ -47,7 +54,8 @@ impl EventReader {
     pub fn push(&mut self, bytes: &[u8]) -> Vec<RawEvent> {
         let mut complete = Vec::new();
         for piece in bytes.split_inclusive(|byte| b"\r\n".contains(byte)) {
-            let follows_return = std::mem::replace(&mut self.follows_return, piece.ends_with(b"\r"));
+            let follows_return =
+                std::mem::replace(&mut self.follows_return, piece.ends_with(b"\r"));
             match piece {
                 b"\n" if follows_return => {}
                 [text @ .., b'\r' | b'\n'] => {
@@ -61,8 +69,14 @@ impl EventReader {
     }
 
     fn end_line(&mut self) -> Option<RawEvent> {
-        let (line, has_begun) = (std::mem::take(&mut self.line), std::mem::replace(&mut self.has_begun, true));
-        let line = line.strip_prefix("\u{FEFF}".as_bytes()).filter(|_| !has_begun).unwrap_or(&line);
+        let (line, has_begun) = (
+            std::mem::take(&mut self.line),
+            std::mem::replace(&mut self.has_begun, true),
+        );
+        let line = line
+            .strip_prefix("\u{FEFF}".as_bytes())
+            .filter(|_| !has_begun)
+            .unwrap_or(&line);
         let mut parts = line.splitn(2, |byte| *byte == b':');
         let (field, value) = (parts.next()?, parts.next().unwrap_or_default());
         let value = value.strip_prefix(b" ").unwrap_or(value);
@@ -89,17 +103,41 @@ mod tests {
     #[test]
     fn only_complete_events_with_data_are_given() {
         let stream = "id: 0\ndata:\n\n: comment\r\nevent: x\r\nid:7\r\ndata: a\r\ndata:  b\r\n\r\ndata: cut\n";
-        assert_eq!(events(stream), [Event { name: "x".into(), id: Some("7".into()), data: "a\n b".into() }]);
+        assert_eq!(
+            events(stream),
+            [Event {
+                name: "x".into(),
+                id: Some("7".into()),
+                data: "a\n b".into()
+            }]
+        );
     }
 
     #[test]
     fn a_stream_reads_the_same_however_it_is_cut() {
         let stream = "\u{FEFF}id: 0\rretry: 20\r\rdata: é\r\ndata: b\r\n\r\n".as_bytes();
-        let primer = RawEvent { id: Some("0".into()), retry: Some(20), ..RawEvent::default() };
+        let primer = RawEvent {
+            id: Some("0".into()),
+            retry: Some(20),
+            ..RawEvent::default()
+        };
         for size in 1..=stream.len() {
             let mut reader = EventReader::default();
-            let read: Vec<_> = stream.chunks(size).flat_map(|chunk| reader.push(chunk)).collect();
-            assert_eq!(read, [primer.clone(), RawEvent { data: "é\nb".into(), ..RawEvent::default() }], "{size}");
+            let read: Vec<_> = stream
+                .chunks(size)
+                .flat_map(|chunk| reader.push(chunk))
+                .collect();
+            assert_eq!(
+                read,
+                [
+                    primer.clone(),
+                    RawEvent {
+                        data: "é\nb".into(),
+                        ..RawEvent::default()
+                    }
+                ],
+                "{size}"
+            );
         }
     }
 }

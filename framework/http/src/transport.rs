@@ -39,10 +39,17 @@ pub struct Request {
 impl Request {
     /// For a [`Client`](crate::Client), `url` is a path from `/`.
     pub fn new(method: &str, url: impl Into<String>) -> Self {
-        let request =
-            Self { method: method.to_owned(), url: url.into(), headers: BTreeMap::new(), body: String::new() };
+        let request = Self {
+            method: method.to_owned(),
+            url: url.into(),
+            headers: BTreeMap::new(),
+            body: String::new(),
+        };
         request
-            .header("user-agent", concat!("plumbline/", env!("CARGO_PKG_VERSION")))
+            .header(
+                "user-agent",
+                concat!("plumbline/", env!("CARGO_PKG_VERSION")),
+            )
             .header("accept", "application/json")
     }
 
@@ -56,13 +63,17 @@ impl Request {
     /// Sets the body.
     #[must_use]
     pub fn body(self, body: impl Into<String>) -> Self {
-        Self { body: body.into(), ..self }
+        Self {
+            body: body.into(),
+            ..self
+        }
     }
 
     /// Sets the body and its content type.
     #[must_use]
     pub fn json(self, body: &Value) -> Self {
-        self.header("content-type", "application/json").body(body.to_string())
+        self.header("content-type", "application/json")
+            .body(body.to_string())
     }
 }
 
@@ -86,9 +97,12 @@ pub fn now() -> String {
 /// An exchange of which only the request is known yet.
 pub fn begun(request: &Request) -> Exchange {
     let mut exchange = Exchange::default();
-    (exchange.time, exchange.method, exchange.url) = (now(), request.method.clone(), request.url.clone());
-    (exchange.headers, exchange.body) =
-        (request.headers.clone(), plumbline::tooling::escape::shorten(&request.body, BODY_KEPT));
+    (exchange.time, exchange.method, exchange.url) =
+        (now(), request.method.clone(), request.url.clone());
+    (exchange.headers, exchange.body) = (
+        request.headers.clone(),
+        plumbline::tooling::escape::shorten(&request.body, BODY_KEPT),
+    );
     exchange
 }
 
@@ -111,16 +125,23 @@ pub fn send(request: &Request, limits: Limits, until: Until<'_>) -> Exchange {
         }
         Piece::Bytes(chunk) => {
             // What follows the last line may stop inside a character.
-            let lines = chunk.iter().rposition(|byte| b"\r\n".contains(byte)).map(|at| received.len() + at + 1);
+            let lines = chunk
+                .iter()
+                .rposition(|byte| b"\r\n".contains(byte))
+                .map(|at| received.len() + at + 1);
             received.extend(chunk);
-            let enough =
-                until.zip(lines).filter(|(enough, lines)| enough(&String::from_utf8_lossy(&received[..*lines])));
+            let enough = until
+                .zip(lines)
+                .filter(|(enough, lines)| enough(&String::from_utf8_lossy(&received[..*lines])));
             enough.map(|(_, lines)| received.truncate(lines)).is_none()
         }
     });
     exchange.error = ended.err();
     let text = body::decode(&exchange.response_headers, &received);
-    (exchange.not_utf8, exchange.response) = (text.is_none(), text.unwrap_or_else(|| body::text_of(&received)));
+    (exchange.not_utf8, exchange.response) = (
+        text.is_none(),
+        text.unwrap_or_else(|| body::text_of(&received)),
+    );
     if exchange.error.is_some() && !received.is_empty() {
         exchange.response.push('…');
     }
@@ -129,15 +150,24 @@ pub fn send(request: &Request, limits: Limits, until: Until<'_>) -> Exchange {
 }
 
 /// Hands over a response piece by piece, for as long as `take` wants more.
-pub fn stream(request: &Request, limits: Limits, take: &mut dyn FnMut(Piece) -> bool) -> Result<(), String> {
+pub fn stream(
+    request: &Request,
+    limits: Limits,
+    take: &mut dyn FnMut(Piece) -> bool,
+) -> Result<(), String> {
     match Tap::before(&request.url) {
         Some((tap, target)) => proxy::relay(&tap, request, target, limits, take),
         None => direct(request, limits, take),
     }
 }
 
-pub(crate) fn direct(request: &Request, limits: Limits, take: &mut dyn FnMut(Piece) -> bool) -> Result<(), String> {
-    let describe = |fault: ureq::Error| match fault {
+pub(crate) fn direct(
+    request: &Request,
+    limits: Limits,
+    take: &mut dyn FnMut(Piece) -> bool,
+) -> Result<(), String> {
+    let describe = |fault: ureq::Error| {
+        match fault {
         ureq::Error::Timeout(_) => format!("no whole response within {:?}", limits.timeout),
         unknown if unknown.to_string().contains("UnknownIssuer") => {
             "the server's certificate is from an authority that is not trusted; name its certificate in SSL_CERT_FILE"
@@ -145,46 +175,85 @@ pub(crate) fn direct(request: &Request, limits: Limits, take: &mut dyn FnMut(Pie
         }
         ureq::Error::Io(cause) => cause.to_string(),
         other => other.to_string(),
+    }
     };
-    let head = ureq::http::Request::builder().method(request.method.as_str()).uri(&request.url);
-    let head = request.headers.iter().fold(head, |head, (name, value)| head.header(name, value));
-    let (agent, invalid) = (agent(&request.url)?, |fault| format!("the request is not valid HTTP: {fault}"));
-    let sent = match request.body.is_empty() && matches!(request.method.as_str(), "GET" | "HEAD" | "DELETE" | "OPTIONS")
-    {
+    let head = ureq::http::Request::builder()
+        .method(request.method.as_str())
+        .uri(&request.url);
+    let head = request
+        .headers
+        .iter()
+        .fold(head, |head, (name, value)| head.header(name, value));
+    let (agent, invalid) = (agent(&request.url)?, |fault| {
+        format!("the request is not valid HTTP: {fault}")
+    });
+    let sent = match request.body.is_empty()
+        && matches!(
+            request.method.as_str(),
+            "GET" | "HEAD" | "DELETE" | "OPTIONS"
+        ) {
         true => agent.run(configured(agent, head.body(()).map_err(invalid)?, limits)?),
-        false => agent.run(configured(agent, head.body(request.body.as_str()).map_err(invalid)?, limits)?),
+        false => agent.run(configured(
+            agent,
+            head.body(request.body.as_str()).map_err(invalid)?,
+            limits,
+        )?),
     };
     let response = sent.map_err(describe)?;
     let mut headers = BTreeMap::<String, String>::new();
     for (name, value) in response.headers() {
         let joined = headers.entry(name.to_string()).or_default();
         // HTTP's own charset for a header is Latin-1, which loses no byte.
-        let text = std::str::from_utf8(value.as_bytes()).map_or_else(|_| decode_latin1(value.as_bytes()), Into::into);
+        let text = std::str::from_utf8(value.as_bytes())
+            .map_or_else(|_| decode_latin1(value.as_bytes()), Into::into);
         joined.extend([if joined.is_empty() { "" } else { ", " }, &text]);
     }
     take(Piece::Head(response.status().as_u16(), headers.clone()));
     let body = body::inflated(&headers, BufReader::new(response.into_body().into_reader()));
-    let (mut body, mut chunk, mut room) = (body.map_err(|cause| describe(cause.into()))?, [0; 16 * 1024], limits.bytes);
+    let (mut body, mut chunk, mut room) = (
+        body.map_err(|cause| describe(cause.into()))?,
+        [0; 16 * 1024],
+        limits.bytes,
+    );
     loop {
-        let count = body.read(&mut chunk).map_err(|cause| describe(cause.into()))?;
+        let count = body
+            .read(&mut chunk)
+            .map_err(|cause| describe(cause.into()))?;
         if count == 0 || !take(Piece::Bytes(chunk[..count.min(room)].to_vec())) {
             return Ok(());
         }
-        room = room.checked_sub(count).ok_or_else(|| format!("{OVERSIZED} {} bytes", limits.bytes))?;
+        room = room
+            .checked_sub(count)
+            .ok_or_else(|| format!("{OVERSIZED} {} bytes", limits.bytes))?;
     }
 }
 
 /// With no pool, each exchange is one connection, and none can fail for having gone stale.
 fn agent(url: &str) -> Result<&'static Agent, String> {
     fn with(tls: TlsConfig) -> Agent {
-        let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).max_idle_connections(0);
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .max_idle_connections(0);
         let config = config.tls_config(tls).allow_non_standard_methods(true);
-        let config = config.input_buffer_size(80 * 1024).output_buffer_size(32 * 1024).build();
-        Agent::with_parts(config, DefaultConnector::new().chain(ReadAfterFailedWrite), DefaultResolver::default())
+        let config = config
+            .input_buffer_size(80 * 1024)
+            .output_buffer_size(32 * 1024)
+            .build();
+        Agent::with_parts(
+            config,
+            DefaultConnector::new().chain(ReadAfterFailedWrite),
+            DefaultResolver::default(),
+        )
     }
-    static PLAIN: LazyLock<Agent> = LazyLock::new(|| with(route::tls().unwrap_or_else(|_| route::usual_tls())));
+    static PLAIN: LazyLock<Agent> =
+        LazyLock::new(|| with(route::tls().unwrap_or_else(|_| route::usual_tls())));
     static SECURE: LazyLock<Result<Agent, String>> = LazyLock::new(|| route::tls().map(with));
-    if url.starts_with("https:") { SECURE.as_ref().map_err(String::clone) } else { Ok(&PLAIN) }
+    if url.starts_with("https:") {
+        SECURE.as_ref().map_err(String::clone)
+    } else {
+        Ok(&PLAIN)
+    }
 }
 
 fn configured<B: ureq::AsSendBody>(
@@ -196,20 +265,33 @@ fn configured<B: ureq::AsSendBody>(
         plumbline::tooling::secrets::conceal_among(std::slice::from_ref(&url));
         ureq::Proxy::new(&url).map_err(|fault| format!("the proxy {url} cannot be used: {fault}"))
     });
-    Ok(agent.configure_request(request).timeout_global(Some(limits.timeout)).proxy(proxy.transpose()?).build())
+    Ok(agent
+        .configure_request(request)
+        .timeout_global(Some(limits.timeout))
+        .proxy(proxy.transpose()?)
+        .build())
 }
 
 pub(crate) fn is_oversized(exchange: &Exchange) -> bool {
-    exchange.error.as_ref().is_some_and(|error| error.starts_with(OVERSIZED))
+    exchange
+        .error
+        .as_ref()
+        .is_some_and(|error| error.starts_with(OVERSIZED))
 }
 
 /// Text as one segment of a path, or one value of a query.
 pub fn encode(text: &str) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'~');
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
 /// A string without its quotes, and anything else as JSON.
 pub fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -15,11 +15,24 @@ use crate::revision::Revision;
 const FAREWELL: Duration = Duration::from_secs(3);
 
 /// For a suite's `prepare`: runs against a command over stdio, as its `option` asks. The server has the capability `stdio`.
-pub fn aim_at_stdio(suite: &mut LoadedSuite, option: &'static str, line: &str) -> Result<(), plumbline::Error> {
-    let program = StdioProgram { line: line.to_owned(), ..StdioProgram::default() };
+pub fn aim_at_stdio(
+    suite: &mut LoadedSuite,
+    option: &'static str,
+    line: &str,
+) -> Result<(), plumbline::Error> {
+    let program = StdioProgram {
+        line: line.to_owned(),
+        ..StdioProgram::default()
+    };
     let name = Dialogue::check(&program).map_err(|fault| fault.at(format!("--{option}")))?;
     let (program, capabilities) = (Some(program), vec!["stdio".to_owned()]);
-    suite.aim_at(Aim { name, base: String::new(), program, capabilities, chosen_by: Some(option) });
+    suite.aim_at(Aim {
+        name,
+        base: String::new(),
+        program,
+        capabilities,
+        chosen_by: Some(option),
+    });
     Ok(())
 }
 
@@ -33,8 +46,16 @@ pub struct Connection<'s, 'a> {
 impl<'s, 'a> Connection<'s, 'a> {
     /// Asks for a server with these options. No message is sent yet.
     pub fn open(subject: &'s mut Subject<'a>, options: Value) -> Result<Self, Stop> {
-        let line = Line::open(&Place::of(subject, options)?, Revision::November25, subject.timeout())?;
-        Ok(Self { subject, line, last_response: None })
+        let line = Line::open(
+            &Place::of(subject, options)?,
+            Revision::November25,
+            subject.timeout(),
+        )?;
+        Ok(Self {
+            subject,
+            line,
+            last_response: None,
+        })
     }
 
     /// The attempt that this connection serves.
@@ -45,7 +66,10 @@ impl<'s, 'a> Connection<'s, 'a> {
     /// Sends `initialize`, and keeps the session and the revision that come back.
     pub fn initialize(&mut self, revision: &str) -> Result<Reply, Stop> {
         let reply = self.ask("initialize", message::greeting(revision))?;
-        self.line.session().into_iter().for_each(|id| self.subject.conceal(id));
+        self.line
+            .session()
+            .into_iter()
+            .for_each(|id| self.subject.conceal(id));
         Ok(reply)
     }
 
@@ -72,15 +96,28 @@ impl<'s, 'a> Connection<'s, 'a> {
                 Some(self.recorded(reply)?)
             }
         };
-        let status = self.last_response.as_ref().map_or(0, |response| response.status);
-        let none = || Stop::unverifiable(format!("`{method}` got the status {status} and no JSON-RPC reply"));
-        Ok(reply.ok_or_else(none)?.bent(self.subject, &message["params"]))
+        let status = self
+            .last_response
+            .as_ref()
+            .map_or(0, |response| response.status);
+        let none = || {
+            Stop::unverifiable(format!(
+                "`{method}` got the status {status} and no JSON-RPC reply"
+            ))
+        };
+        Ok(reply
+            .ok_or_else(none)?
+            .bent(self.subject, &message["params"]))
     }
 
     /// Sends a notification.
     pub fn notify(&mut self, method: &str) -> Result<(), Stop> {
         let sent = self.line.say(&message::notification(method));
-        if self.line.is_http() { self.response_to(&sent).map(drop) } else { self.recorded(Ok(())) }
+        if self.line.is_http() {
+            self.response_to(&sent).map(drop)
+        } else {
+            self.recorded(Ok(()))
+        }
     }
 
     /// Every tool, from every page.
@@ -90,7 +127,10 @@ impl<'s, 'a> Connection<'s, 'a> {
 
     /// Calls a tool, whatever it is. The caller decides which may be called.
     pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<Reply, Stop> {
-        self.ask("tools/call", json!({ "name": tool, "arguments": arguments }))
+        self.ask(
+            "tools/call",
+            json!({ "name": tool, "arguments": arguments }),
+        )
     }
 
     /// Over HTTP: a request to the endpoint, with this session's headers.
@@ -129,7 +169,9 @@ impl<'s, 'a> Connection<'s, 'a> {
     /// Over stdio: closes stdin, reads what is left, and says whether the server then ended in time.
     pub fn hang_up(&mut self) -> Result<bool, Stop> {
         self.line.hang_up();
-        let has_ended = self.line.has_ended(Instant::now() + self.subject.timeout().min(FAREWELL));
+        let has_ended = self
+            .line
+            .has_ended(Instant::now() + self.subject.timeout().min(FAREWELL));
         self.recorded(Ok(has_ended))
     }
 
@@ -139,7 +181,10 @@ impl<'s, 'a> Connection<'s, 'a> {
         if answer.is_stream {
             answer.response.text = streamed;
         }
-        Ok((self.last_response.insert(answer.response).clone(), answer.reply))
+        Ok((
+            self.last_response.insert(answer.response).clone(),
+            answer.reply,
+        ))
     }
 
     fn recorded<T>(&mut self, outcome: Result<T, Stop>) -> Result<T, Stop> {

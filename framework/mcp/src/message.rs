@@ -43,14 +43,24 @@ pub(crate) fn answer_to(request: &Value) -> Value {
 }
 
 /// Follows `nextCursor`, given a way to ask for one page, and gives each page's result. A list with no end fails the case.
-pub fn pages(member: &str, mut page: impl FnMut(Value) -> Result<Reply, Stop>) -> Result<Vec<Value>, Stop> {
-    let (mut pages, mut cursors, mut params, mut empty) = (Vec::new(), HashSet::new(), json!({}), 0);
+pub fn pages(
+    member: &str,
+    mut page: impl FnMut(Value) -> Result<Reply, Stop>,
+) -> Result<Vec<Value>, Stop> {
+    let (mut pages, mut cursors, mut params, mut empty) =
+        (Vec::new(), HashSet::new(), json!({}), 0);
     let fail = |what: String| Err(Stop::fail(Kind::Mismatch, what));
     while pages.len() < MOST_PAGES {
         let reply = page(params)?;
         let Some(items) = reply.result()[member].as_array() else {
-            let which = if pages.is_empty() { "the first" } else { "a later" };
-            let got = reply.code().map_or_else(|| "no list".to_owned(), |code| format!("the error {code}"));
+            let which = if pages.is_empty() {
+                "the first"
+            } else {
+                "a later"
+            };
+            let got = reply
+                .code()
+                .map_or_else(|| "no list".to_owned(), |code| format!("the error {code}"));
             return fail(format!("{which} page of `{member}` gave {got}"));
         };
         empty = if items.is_empty() { empty + 1 } else { 0 };
@@ -58,26 +68,44 @@ pub fn pages(member: &str, mut page: impl FnMut(Value) -> Result<Reply, Stop>) -
         params = match reply.result().get("nextCursor") {
             None => return Ok(pages),
             Some(Value::String(_)) if empty == MOST_EMPTY_PAGES => {
-                return fail(format!("`{member}` has not ended after {MOST_EMPTY_PAGES} empty pages"));
+                return fail(format!(
+                    "`{member}` has not ended after {MOST_EMPTY_PAGES} empty pages"
+                ));
             }
-            Some(Value::String(cursor)) if cursors.insert(cursor.clone()) => json!({ "cursor": cursor }),
-            Some(Value::String(_)) => return fail("`nextCursor` leads back to an earlier page".to_owned()),
+            Some(Value::String(cursor)) if cursors.insert(cursor.clone()) => {
+                json!({ "cursor": cursor })
+            }
+            Some(Value::String(_)) => {
+                return fail("`nextCursor` leads back to an earlier page".to_owned());
+            }
             // Whether that is allowed is for a rule of shapes to say.
             Some(Value::Null) => return Ok(pages),
             Some(_) => return fail("`nextCursor` is not a string".to_owned()),
         };
     }
-    Err(Stop::unverifiable(format!("`{member}` is past the limit of {MOST_PAGES} pages")))
+    Err(Stop::unverifiable(format!(
+        "`{member}` is past the limit of {MOST_PAGES} pages"
+    )))
 }
 
 fn is_reply(message: &Value) -> bool {
-    message.get("method").is_none() && (message.get("result").is_some() || message.get("error").is_some())
+    message.get("method").is_none()
+        && (message.get("result").is_some() || message.get("error").is_some())
 }
 
 /// The reply in a body, which is either JSON or a stream of events.
 pub(crate) fn reply_in(body: &str) -> Option<Reply> {
-    let in_stream = || events(body).iter().filter_map(|event| serde_json::from_str(&event.data).ok()).find(is_reply);
-    serde_json::from_str(body).ok().filter(is_reply).or_else(in_stream).map(Reply)
+    let in_stream = || {
+        events(body)
+            .iter()
+            .filter_map(|event| serde_json::from_str(&event.data).ok())
+            .find(is_reply)
+    };
+    serde_json::from_str(body)
+        .ok()
+        .filter(is_reply)
+        .or_else(in_stream)
+        .map(Reply)
 }
 
 /// A stream may stay open after its reply.
@@ -113,8 +141,13 @@ impl Reply {
 
     /// As the reply to `initialize`: its result. A refusal leaves the case unverifiable.
     pub(crate) fn welcome(self) -> Result<Value, Stop> {
-        let refused = |error| Err(Stop::unverifiable(format!("the server refused `initialize`: {error}")));
-        self.error().map_or_else(|| Ok(self.result().clone()), refused)
+        let refused = |error| {
+            Err(Stop::unverifiable(format!(
+                "the server refused `initialize`: {error}"
+            )))
+        };
+        self.error()
+            .map_or_else(|| Ok(self.result().clone()), refused)
     }
 
     /// Whether it is a JSON-RPC error, or a tool's `isError`.
@@ -125,7 +158,9 @@ impl Reply {
     /// The text blocks of a tool's result.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         let blocks = self.result()["content"].as_array().into_iter().flatten();
-        blocks.filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str())
+        blocks
+            .filter(|block| block["type"] == "text")
+            .filter_map(|block| block["text"].as_str())
     }
 
     /// As an audit's degenerate mutant would have it.
@@ -137,7 +172,9 @@ impl Reply {
         subject.bend(&params.to_string(), &mut refused, &mut result);
         match refused {
             _ if (refused, &result) == (before.0, &before.1) => self,
-            true => Self(json!({ "jsonrpc": "2.0", "id": self.0["id"], "result": { "isError": true, "content": [] } })),
+            true => Self(
+                json!({ "jsonrpc": "2.0", "id": self.0["id"], "result": { "isError": true, "content": [] } }),
+            ),
             false => Self(
                 json!({ "jsonrpc": "2.0", "id": self.0["id"], "result": serde_json::from_str::<Value>(&result).ok() }),
             ),
@@ -154,7 +191,12 @@ impl Tool {
     #[doc(hidden)]
     pub fn list(page: impl FnMut(Value) -> Result<Reply, Stop>) -> Result<Vec<Self>, Stop> {
         let pages = pages("tools", page)?;
-        Ok(pages.iter().flat_map(|page| page["tools"].as_array().into_iter().flatten()).cloned().map(Self).collect())
+        Ok(pages
+            .iter()
+            .flat_map(|page| page["tools"].as_array().into_iter().flatten())
+            .cloned()
+            .map(Self)
+            .collect())
     }
 
     /// Its name; empty if it has none.
@@ -182,13 +224,19 @@ impl Tool {
     /// Holds a result to its output schema, which it must have.
     pub fn check_output(&self, reply: &Reply) -> Result<(), Stop> {
         let fail = |what: String| Stop::fail(Kind::Mismatch, format!("`{}` {what}", self.name()));
-        let invalid =
-            |fault| Stop::unverifiable(format!("the output schema of `{}` is not valid: {fault}", self.name()));
+        let invalid = |fault| {
+            Stop::unverifiable(format!(
+                "the output schema of `{}` is not valid: {fault}",
+                self.name()
+            ))
+        };
         let schema = Schema::new(&self.0["outputSchema"]).map_err(invalid)?;
         let content = reply
             .result()
             .get("structuredContent")
             .ok_or_else(|| fail("has an output schema, but gave no `structuredContent`".into()))?;
-        schema.check(content).map_err(|fault| fail(format!("breaks its output schema: {fault}")))
+        schema
+            .check(content)
+            .map_err(|fault| fail(format!("breaks its output schema: {fault}")))
     }
 }

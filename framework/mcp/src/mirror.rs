@@ -14,12 +14,25 @@ pub(crate) fn mirrored(message: &Value, schema: &Value) -> Vec<(String, String)>
         Some("resources/read") => &params["uri"],
         _ => &Value::Null,
     };
-    let fixed = [("mcp-protocol-version", &params["_meta"][meta::VERSION]), ("mcp-method", method), ("mcp-name", name)];
-    let arguments = mirrored_properties(schema).into_iter().filter_map(|(path, property)| {
-        let header = property["x-mcp-header"].as_str()?.to_ascii_lowercase();
-        Some((format!("mcp-param-{header}"), path.iter().fold(&params["arguments"], |value, name| &value[name])))
-    });
-    let all = fixed.into_iter().map(|(header, value)| (header.to_owned(), value)).chain(arguments);
+    let fixed = [
+        ("mcp-protocol-version", &params["_meta"][meta::VERSION]),
+        ("mcp-method", method),
+        ("mcp-name", name),
+    ];
+    let arguments = mirrored_properties(schema)
+        .into_iter()
+        .filter_map(|(path, property)| {
+            let header = property["x-mcp-header"].as_str()?.to_ascii_lowercase();
+            Some((
+                format!("mcp-param-{header}"),
+                path.iter()
+                    .fold(&params["arguments"], |value, name| &value[name]),
+            ))
+        });
+    let all = fixed
+        .into_iter()
+        .map(|(header, value)| (header.to_owned(), value))
+        .chain(arguments);
     all.filter(|(_, value)| value.is_string() || value.is_number() || value.is_boolean())
         .map(|(header, value)| (header, plumbline_http::tooling::plain(value)))
         .collect()
@@ -31,7 +44,9 @@ pub fn mirrored_properties(schema: &Value) -> Vec<(Vec<&str>, &Value)> {
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         let own = property.get("x-mcp-header").map(|_| (Vec::new(), property));
         let inside = own.into_iter().chain(mirrored_properties(property));
-        found.extend(inside.map(|(path, property)| ([&[name.as_str()], &path[..]].concat(), property)));
+        found.extend(
+            inside.map(|(path, property)| ([&[name.as_str()], &path[..]].concat(), property)),
+        );
     }
     found
 }
@@ -48,7 +63,11 @@ pub fn encoded(value: &str) -> String {
 /// A value as a header carries it.
 pub(crate) fn as_header(value: &str) -> String {
     let is_plain = value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && value.trim() == value;
-    if is_plain && wrapped(value).is_none() { value.to_owned() } else { encoded(value) }
+    if is_plain && wrapped(value).is_none() {
+        value.to_owned()
+    } else {
+        encoded(value)
+    }
 }
 
 /// What a header's value stands for, unless it is malformed.
@@ -65,8 +84,14 @@ mod tests {
 
     #[test]
     fn only_a_value_that_a_header_would_change_is_encoded() {
-        assert_eq!(["a b", "é", " a"].map(as_header), ["a b", "=?base64?w6k=?=", "=?base64?IGE=?="]);
-        assert_eq!(decoded(&as_header("=?base64?w6k=?=")).unwrap(), "=?base64?w6k=?=");
+        assert_eq!(
+            ["a b", "é", " a"].map(as_header),
+            ["a b", "=?base64?w6k=?=", "=?base64?IGE=?="]
+        );
+        assert_eq!(
+            decoded(&as_header("=?base64?w6k=?=")).unwrap(),
+            "=?base64?w6k=?="
+        );
         assert_eq!([decoded("=?base64?!?="), decoded("é")], [None, None]);
     }
 }

@@ -20,12 +20,18 @@ pub struct Session {
 impl Session {
     /// A request with this session's headers.
     pub fn request(&self, method: &str, url: &str) -> Request {
-        let request = Request::new(method, url).header("accept", "application/json, text/event-stream");
-        let headers = [("mcp-session-id", &self.id), ("mcp-protocol-version", &self.revision)];
+        let request =
+            Request::new(method, url).header("accept", "application/json, text/event-stream");
+        let headers = [
+            ("mcp-session-id", &self.id),
+            ("mcp-protocol-version", &self.revision),
+        ];
         headers
             .into_iter()
             .filter_map(|(name, value)| Some((name, value.as_ref()?)))
-            .fold(request, |request, (name, value)| request.header(name, value))
+            .fold(request, |request, (name, value)| {
+                request.header(name, value)
+            })
     }
 }
 
@@ -44,7 +50,12 @@ pub trait Peer {
 /// Gives the result of `initialize`. A refusal leaves the case unverifiable.
 pub fn handshake(peer: &mut impl Peer) -> Result<Value, Stop> {
     let (reply, id) = peer.greet("initialize", greeting(REVISION))?;
-    peer.settle(Session { id, revision: reply.result()["protocolVersion"].as_str().map(str::to_owned) });
+    peer.settle(Session {
+        id,
+        revision: reply.result()["protocolVersion"]
+            .as_str()
+            .map(str::to_owned),
+    });
     let result = reply.welcome()?;
     peer.tell("notifications/initialized").map(|()| result)
 }

@@ -16,7 +16,9 @@ pub(crate) fn normalise(html: &str) -> String {
     for (at, token) in tokens.iter().enumerate() {
         match token {
             Token::Verbatim(text) => out.push_str(text),
-            Token::Text(text) => out.push_str(&decode(&spaced(text, tokens[..at].last(), in_pre), escaped)),
+            Token::Text(text) => {
+                out.push_str(&decode(&spaced(text, tokens[..at].last(), in_pre), escaped))
+            }
             Token::Close(name) => {
                 if is_block(name) && name != "pre" {
                     out.truncate(out.trim_end().len());
@@ -24,7 +26,9 @@ pub(crate) fn normalise(html: &str) -> String {
                 in_pre &= name != "pre";
                 out.extend(["</", name, ">"]);
             }
-            Token::Open { name, attributes, .. } => {
+            Token::Open {
+                name, attributes, ..
+            } => {
                 if is_block(name) {
                     out.truncate(out.trim_end().len());
                 }
@@ -39,18 +43,34 @@ pub(crate) fn normalise(html: &str) -> String {
 }
 
 fn attribute((name, value): &(String, Option<&str>)) -> String {
-    let quoted = |value| format!("=\"{}\"", decode(value, String::from).chars().map(escaped).collect::<String>());
+    let quoted = |value| {
+        format!(
+            "=\"{}\"",
+            decode(value, String::from)
+                .chars()
+                .map(escaped)
+                .collect::<String>()
+        )
+    };
     format!(" {name}{}", value.map(quoted).unwrap_or_default())
 }
 
 /// Text, with the whitespace that counts after this token.
 fn spaced(text: &str, before: Option<&Token<'_>>, in_pre: bool) -> String {
     let (tag, has_ended) = match before {
-        Some(Token::Open { name, closes_itself, .. }) => (name.as_str(), *closes_itself),
+        Some(Token::Open {
+            name,
+            closes_itself,
+            ..
+        }) => (name.as_str(), *closes_itself),
         Some(Token::Close(name)) => (name.as_str(), true),
         _ => ("", false),
     };
-    let text = if tag == "br" { text.trim_start_matches('\n') } else { text };
+    let text = if tag == "br" {
+        text.trim_start_matches('\n')
+    } else {
+        text
+    };
     if in_pre {
         return text.to_owned();
     }
@@ -78,12 +98,24 @@ mod tests {
         for (html, normal) in [
             ("<p>a \t\n b</p>\n", "<p>a b</p>"),
             (" <ul>\n <li> a </li>\n</ul> b ", "<ul><li>a</li></ul>b"),
-            ("<pre><code> a  b\n</code>\n</pre>\n", "<pre><code> a  b\n</code>\n</pre>"),
+            (
+                "<pre><code> a  b\n</code>\n</pre>\n",
+                "<pre><code> a  b\n</code>\n</pre>",
+            ),
             ("<i> a </i> b", "<i> a </i> b"),
             ("a<BR />\n\nb<hr/> c ", "a<br>b<hr>c"),
-            ("<A title='\"&auml;' HREF=%5b&x>", "<a href=\"%5b&amp;x\" title=\"&quot;ä\">"),
-            ("&#35;&#x3C;&copy;&quot;\"&Dcaron;& x;", "#&lt;©&quot;\"&Dcaron;& x;"),
-            ("<!--  <B> --><?x  ?><![CDATA[ > &#35; ]]>", "<!--  <B> --><?x  ?><![CDATA[ > &#35; ]]>"),
+            (
+                "<A title='\"&auml;' HREF=%5b&x>",
+                "<a href=\"%5b&amp;x\" title=\"&quot;ä\">",
+            ),
+            (
+                "&#35;&#x3C;&copy;&quot;\"&Dcaron;& x;",
+                "#&lt;©&quot;\"&Dcaron;& x;",
+            ),
+            (
+                "<!--  <B> --><?x  ?><![CDATA[ > &#35; ]]>",
+                "<!--  <B> --><?x  ?><![CDATA[ > &#35; ]]>",
+            ),
             ("1 < 2 <a b=\"", "1 < 2 <a b=\""),
         ] {
             assert_eq!(normalise(html), normal);
@@ -92,9 +124,12 @@ mod tests {
 
     #[test]
     fn what_is_not_whitespace_or_spelling_still_differs() {
-        for (a, b) in
-            [("<b>", "&lt;b&gt;"), ("<a href=\"%5B\">", "<a href=\"[\">"), ("<p>a</p>", "<p>a"), ("</a b>", "</a>")]
-        {
+        for (a, b) in [
+            ("<b>", "&lt;b&gt;"),
+            ("<a href=\"%5B\">", "<a href=\"[\">"),
+            ("<p>a</p>", "<p>a"),
+            ("</a b>", "</a>"),
+        ] {
             assert_ne!(normalise(a), normalise(b));
         }
     }

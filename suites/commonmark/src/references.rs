@@ -32,17 +32,30 @@ pub(crate) fn decode(text: &str, spell: fn(char) -> String) -> String {
     let mut pieces = text.split('&');
     let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |decoded, piece| {
-        let known = piece.split_once(';').and_then(|(name, rest)| Some(spell(character(name)?) + rest));
+        let known = piece
+            .split_once(';')
+            .and_then(|(name, rest)| Some(spell(character(name)?) + rest));
         decoded + &known.unwrap_or_else(|| format!("&{piece}"))
     })
 }
 
 fn character(name: &str) -> Option<char> {
     let (digits, radix) = match name.strip_prefix('#') {
-        Some(number) => number.strip_prefix(['x', 'X']).map_or((number, 10), |digits| (digits, 16)),
-        None => (NAMES.split(' ').find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='))?, 16),
+        Some(number) => number
+            .strip_prefix(['x', 'X'])
+            .map_or((number, 10), |digits| (digits, 16)),
+        None => (
+            NAMES
+                .split(' ')
+                .find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='))?,
+            16,
+        ),
     };
-    char::from_u32(u32::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?)
+    char::from_u32(
+        u32::from_str_radix(digits, radix)
+            .ok()
+            .filter(|_| !digits.starts_with('+'))?,
+    )
 }
 
 pub(crate) fn escaped(character: char) -> String {

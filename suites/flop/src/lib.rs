@@ -33,27 +33,74 @@ const CHECKS: [(&str, ClaimCheck); 11] = [
     ("catalog-parameter", parameters::agree),
 ];
 
-static UNITS: LazyLock<Units> = LazyLock::new(|| Units::general().with("FLOP", 10u64.pow(18), "base units"));
+static UNITS: LazyLock<Units> =
+    LazyLock::new(|| Units::general().with("FLOP", 10u64.pow(18), "base units"));
 
-const LIVE: SuiteOption = SuiteOption::switch("live", "Ask the real FLOP network, in place of the bundled stand-in");
+const LIVE: SuiteOption = SuiteOption::switch(
+    "live",
+    "Ask the real FLOP network, in place of the bundled stand-in",
+);
 const MCP: SuiteOption = SuiteOption::new("mcp", "URL", "Ask this hosted MCP server");
 
 const OPTIONS: [SuiteOption; 12] = {
-    let [requests, _, endpoint, pace, allow_spend, _, claims, record, replay] = claims::OPTIONS;
-    let class = SuiteOption::new("class", "RISK", "Run only the claims of this risk: read-only or spends-test-funds");
-    let gateway = SuiteOption::new("gateway", "URL", "Ask this gateway; give the full URL of its model list");
-    let max_flop = SuiteOption::new("max-flop", "AMOUNT", "The ceiling on spending; nothing is ever spent");
-    [requests, class, endpoint, pace, allow_spend, claims, record, replay, LIVE, gateway, MCP, max_flop]
+    let [
+        requests,
+        _,
+        endpoint,
+        pace,
+        allow_spend,
+        _,
+        claims,
+        record,
+        replay,
+    ] = claims::OPTIONS;
+    let class = SuiteOption::new(
+        "class",
+        "RISK",
+        "Run only the claims of this risk: read-only or spends-test-funds",
+    );
+    let gateway = SuiteOption::new(
+        "gateway",
+        "URL",
+        "Ask this gateway; give the full URL of its model list",
+    );
+    let max_flop = SuiteOption::new(
+        "max-flop",
+        "AMOUNT",
+        "The ceiling on spending; nothing is ever spent",
+    );
+    [
+        requests,
+        class,
+        endpoint,
+        pace,
+        allow_spend,
+        claims,
+        record,
+        replay,
+        LIVE,
+        gateway,
+        MCP,
+        max_flop,
+    ]
 };
 
 /// The suite, for `plumbline::bind!`.
-pub static SUITE: Suite = claims::suite(Suite::embedded("flop", plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS")))
-    .prepare(prepare, &OPTIONS)
-    .commands(&generate::COMMANDS);
+pub static SUITE: Suite = claims::suite(Suite::embedded(
+    "flop",
+    plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"),
+))
+.prepare(prepare, &OPTIONS)
+.commands(&generate::COMMANDS);
 
 fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
-    let setup = Setup::new(&CHECKS).live_only_with("live").spending_under("max-flop");
-    setup.endpoint_option("gateway", options).endpoint_option("mcp", options).apply(suite, options)
+    let setup = Setup::new(&CHECKS)
+        .live_only_with("live")
+        .spending_under("max-flop");
+    setup
+        .endpoint_option("gateway", options)
+        .endpoint_option("mcp", options)
+        .apply(suite, options)
 }
 
 fn fail(reason: impl std::fmt::Display) -> Stop {
@@ -62,7 +109,8 @@ fn fail(reason: impl std::fmt::Display) -> Stop {
 
 /// A reply of another shape settles nothing.
 fn shaped<T: DeserializeOwned>(what: &str, value: &Value) -> Result<T, Stop> {
-    T::deserialize(value).map_err(|fault| Stop::unverifiable(format!("{what} has an unexpected shape: {fault}")))
+    T::deserialize(value)
+        .map_err(|fault| Stop::unverifiable(format!("{what} has an unexpected shape: {fault}")))
 }
 
 /// Nor does an empty list.

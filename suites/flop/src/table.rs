@@ -18,10 +18,15 @@ pub(crate) fn cells(line: &str) -> Option<Vec<String>> {
 
 /// The text less one pair of any of these marks around it.
 pub(crate) fn unwrapped<'a>(text: &'a str, marks: &[char]) -> &'a str {
-    marks.iter().find_map(|mark| text.strip_prefix(*mark)?.strip_suffix(*mark)).unwrap_or(text)
+    marks
+        .iter()
+        .find_map(|mark| text.strip_prefix(*mark)?.strip_suffix(*mark))
+        .unwrap_or(text)
 }
 
 pub(crate) fn is_parameter_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_lowercase())
-        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+        && name
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
 }

@@ -25,9 +25,12 @@ impl Blueprint {
 
     /// Each claim with its obligation's id.
     pub fn claims(&self) -> impl Iterator<Item = (&str, &Claim)> {
-        self.obligations
-            .iter()
-            .flat_map(|obligation| obligation.claims.iter().map(|claim| (obligation.id.as_str(), claim)))
+        self.obligations.iter().flat_map(|obligation| {
+            obligation
+                .claims
+                .iter()
+                .map(|claim| (obligation.id.as_str(), claim))
+        })
     }
 }
 

@@ -50,15 +50,22 @@ pub(crate) struct Language {
     pub extractor: &'static str,
 }
 
-const GO: Language =
-    Language { anchor_profile: Some("go-table-case/1"), association: "GO_TABLE_CASE", extractor: "go-lexical/1" };
+const GO: Language = Language {
+    anchor_profile: Some("go-table-case/1"),
+    association: "GO_TABLE_CASE",
+    extractor: "go-lexical/1",
+};
 pub(crate) const PYTHON: Language = Language {
     anchor_profile: Some("python-docstring/1"),
     association: "PYTHON_DOCSTRING_FUNCTION",
     extractor: "python-ast/1",
 };
 /// An OCM may cite it, but TCQ has no profile for it.
-const JAVASCRIPT: Language = Language { anchor_profile: None, association: "", extractor: "" };
+const JAVASCRIPT: Language = Language {
+    anchor_profile: None,
+    association: "",
+    extractor: "",
+};
 
 impl Claim {
     /// An obligation's claim, and the source of its file. One file each keeps their faults apart.
@@ -68,14 +75,20 @@ impl Claim {
             _ if obligation.tcq_relation.is_some() => None,
             _ => Some(Diagnostic::NotMatched),
         };
-        let (symbol, diagnostic) =
-            (&obligation.claim_ids[ordinal], obligation.tcq_reasons.get(ordinal).copied().or(usual));
+        let (symbol, diagnostic) = (
+            &obligation.claim_ids[ordinal],
+            obligation.tcq_reasons.get(ordinal).copied().or(usual),
+        );
         let only_python = matches!(
             diagnostic,
-            Some(Diagnostic::UnsupportedGrammar | Diagnostic::OffsetMismatch | Diagnostic::EmptyBody)
+            Some(
+                Diagnostic::UnsupportedGrammar | Diagnostic::OffsetMismatch | Diagnostic::EmptyBody
+            )
         );
         match obligation.claim_source {
-            _ if diagnostic == Some(Diagnostic::UnsupportedAnchor) => script(symbol, &obligation.id, ordinal),
+            _ if diagnostic == Some(Diagnostic::UnsupportedAnchor) => {
+                script(symbol, &obligation.id, ordinal)
+            }
             ClaimSource::PythonCrlf => python(symbol, &obligation.id, diagnostic, "\r\n"),
             _ if only_python => python(symbol, &obligation.id, diagnostic, "\n"),
             _ => go(symbol, &obligation.id, diagnostic, canary),
@@ -95,25 +108,47 @@ impl Claim {
     }
 }
 
-fn go(symbol: &str, obligation: &str, diagnostic: Option<Diagnostic>, canary: &str) -> (Claim, String) {
+fn go(
+    symbol: &str,
+    obligation: &str,
+    diagnostic: Option<Diagnostic>,
+    canary: &str,
+) -> (Claim, String) {
     let when = |wanted, text| if diagnostic == Some(wanted) { text } else { "" };
     // A case with a space in it is a valid anchor, but no test unit.
-    let literal = format!("{obligation}{}", when(Diagnostic::AssociationMissing, " again"));
-    let head = format!("package gear\n\n// {canary}\nimport \"testing\"\n\nfunc TestGear(t *testing.T) {{");
-    let opening = format!("\n{}\tt.Run(\"", when(Diagnostic::UnconditionalSkip, "\tt.Skip()\n"));
+    let literal = format!(
+        "{obligation}{}",
+        when(Diagnostic::AssociationMissing, " again")
+    );
+    let head = format!(
+        "package gear\n\n// {canary}\nimport \"testing\"\n\nfunc TestGear(t *testing.T) {{"
+    );
+    let opening = format!(
+        "\n{}\tt.Run(\"",
+        when(Diagnostic::UnconditionalSkip, "\tt.Skip()\n")
+    );
     let body = format!("{opening}{literal}\", check)\n");
     let anchor = head.len() + opening.len();
     let claim = Claim {
         symbol: symbol.to_owned(),
         path: format!("tests/{symbol}/gear_test.go"),
-        selector: format!("test:TestGear/case:gear-box{}", when(Diagnostic::AssociationMissing, "-again")),
+        selector: format!(
+            "test:TestGear/case:gear-box{}",
+            when(Diagnostic::AssociationMissing, "-again")
+        ),
         anchor: anchor..anchor + literal.len(),
         language: &GO,
         runtime_name: format!("TestGear/{literal}"),
         body: head.len()..head.len() + body.len(),
         diagnostic,
     };
-    (claim, format!("{head}{body}}}\n{}", when(Diagnostic::Unparseable, "\nvar broken = [}\n")))
+    (
+        claim,
+        format!(
+            "{head}{body}}}\n{}",
+            when(Diagnostic::Unparseable, "\nvar broken = [}\n")
+        ),
+    )
 }
 
 fn script(symbol: &str, obligation: &str, ordinal: usize) -> (Claim, String) {
@@ -131,16 +166,28 @@ fn script(symbol: &str, obligation: &str, ordinal: usize) -> (Claim, String) {
     (claim, format!("{head}{obligation}\", () => {{}});\n"))
 }
 
-fn python(symbol: &str, obligation: &str, diagnostic: Option<Diagnostic>, newline: &str) -> (Claim, String) {
+fn python(
+    symbol: &str,
+    obligation: &str,
+    diagnostic: Option<Diagnostic>,
+    newline: &str,
+) -> (Claim, String) {
     let (statements, rest) = match diagnostic {
         Some(Diagnostic::EmptyBody) => ("\n    pass", ""),
-        Some(Diagnostic::UnsupportedGrammar) => ("\n    match gear():\n        case 1:\n            assert gear()", ""),
-        Some(Diagnostic::OffsetMismatch) => {
-            ("\n    assert gear()", "\n\ndef test_other():\n    \"one\" \"two\"\n    assert gear()\n")
-        }
+        Some(Diagnostic::UnsupportedGrammar) => (
+            "\n    match gear():\n        case 1:\n            assert gear()",
+            "",
+        ),
+        Some(Diagnostic::OffsetMismatch) => (
+            "\n    assert gear()",
+            "\n\ndef test_other():\n    \"one\" \"two\"\n    assert gear()\n",
+        ),
         _ => ("\n    assert gear()", ""),
     };
-    let (head, docstring) = (format!("def test_gear():{newline}    "), format!("\"\"\"{obligation}\"\"\""));
+    let (head, docstring) = (
+        format!("def test_gear():{newline}    "),
+        format!("\"\"\"{obligation}\"\"\""),
+    );
     let body = format!("{docstring}{}", statements.replace('\n', newline));
     let claim = Claim {
         symbol: symbol.to_owned(),

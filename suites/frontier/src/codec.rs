@@ -18,7 +18,11 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Value, Refused> {
     let mut reader = Reader(text);
     let value = reader.value(0)?;
     reader.skip_space();
-    if reader.0.is_empty() { Ok(value) } else { Err(SYNTAX) }
+    if reader.0.is_empty() {
+        Ok(value)
+    } else {
+        Err(SYNTAX)
+    }
 }
 
 /// The text that is still unread.
@@ -31,7 +35,10 @@ impl Reader<'_> {
 
     fn eat(&mut self, token: &str) -> bool {
         self.skip_space();
-        self.0.strip_prefix(token).map(|rest| self.0 = rest).is_some()
+        self.0
+            .strip_prefix(token)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     fn next(&mut self) -> Result<char, Refused> {
@@ -41,7 +48,11 @@ impl Reader<'_> {
     }
 
     fn value(&mut self, depth: usize) -> Result<Value, Refused> {
-        for (literal, value) in [("null", Value::Null), ("true", true.into()), ("false", false.into())] {
+        for (literal, value) in [
+            ("null", Value::Null),
+            ("true", true.into()),
+            ("false", false.into()),
+        ] {
             if self.eat(literal) {
                 return Ok(value);
             }
@@ -49,18 +60,24 @@ impl Reader<'_> {
         let (mut items, mut members) = (Vec::new(), Map::new());
         match self.next()? {
             '"' => self.string().map(Value::String),
-            '[' if depth < DEEPEST => {
-                self.list("]", |reader| reader.value(depth + 1).map(|item| items.push(item))).map(|()| items.into())
-            }
-            '{' if depth < DEEPEST => {
-                self.list("}", |reader| reader.member(&mut members, depth + 1)).map(|()| members.into())
-            }
+            '[' if depth < DEEPEST => self
+                .list("]", |reader| {
+                    reader.value(depth + 1).map(|item| items.push(item))
+                })
+                .map(|()| items.into()),
+            '{' if depth < DEEPEST => self
+                .list("}", |reader| reader.member(&mut members, depth + 1))
+                .map(|()| members.into()),
             '-' | '0'..='9' => Err("number-forbidden"),
             _ => Err(SYNTAX),
         }
     }
 
-    fn list(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<(), Refused>) -> Result<(), Refused> {
+    fn list(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Result<(), Refused>,
+    ) -> Result<(), Refused> {
         let mut first = true;
         while !self.eat(close) {
             if !std::mem::take(&mut first) && !self.eat(",") {
@@ -72,9 +89,19 @@ impl Reader<'_> {
     }
 
     fn member(&mut self, members: &mut Map<String, Value>, depth: usize) -> Result<(), Refused> {
-        let key = if self.eat("\"") { self.string()? } else { return Err(SYNTAX) };
-        let value = if self.eat(":") { self.value(depth)? } else { return Err(SYNTAX) };
-        members.insert(key, value).map_or(Ok(()), |_| Err("duplicate-key"))
+        let key = if self.eat("\"") {
+            self.string()?
+        } else {
+            return Err(SYNTAX);
+        };
+        let value = if self.eat(":") {
+            self.value(depth)?
+        } else {
+            return Err(SYNTAX);
+        };
+        members
+            .insert(key, value)
+            .map_or(Ok(()), |_| Err("duplicate-key"))
     }
 
     fn string(&mut self) -> Result<String, Refused> {
@@ -92,18 +119,26 @@ impl Reader<'_> {
     fn escape(&mut self) -> Result<char, Refused> {
         let letter = self.next()?;
         if letter != 'u' {
-            return "\"\\/bfnrt".find(letter).map(|at| b"\"\\/\x08\x0C\n\r\t"[at].into()).ok_or(SYNTAX);
+            return "\"\\/bfnrt"
+                .find(letter)
+                .map(|at| b"\"\\/\x08\x0C\n\r\t"[at].into())
+                .ok_or(SYNTAX);
         }
         let mut units = vec![self.unit()?];
         if let (0xD800..0xDC00, Some(rest)) = (units[0], self.0.strip_prefix("\\u")) {
             self.0 = rest;
             units.push(self.unit()?);
         }
-        char::decode_utf16(units).next().and_then(Result::ok).ok_or(UNPAIRED)
+        char::decode_utf16(units)
+            .next()
+            .and_then(Result::ok)
+            .ok_or(UNPAIRED)
     }
 
     fn unit(&mut self) -> Result<u16, Refused> {
-        (0..4).try_fold(0, |unit, _| Ok(unit << 4 | self.next()?.to_digit(16).ok_or(SYNTAX)? as u16))
+        (0..4).try_fold(0, |unit, _| {
+            Ok(unit << 4 | self.next()?.to_digit(16).ok_or(SYNTAX)? as u16)
+        })
     }
 }
 
@@ -116,7 +151,11 @@ pub(crate) fn encode(value: &Value) -> String {
             _ => character.into(),
         };
         let plain = !text.contains(|character| matches!(character, '"' | '\\' | '\0'..='\x1F'));
-        if plain { format!("\"{text}\"") } else { format!("\"{}\"", text.chars().map(escape).collect::<String>()) }
+        if plain {
+            format!("\"{text}\"")
+        } else {
+            format!("\"{}\"", text.chars().map(escape).collect::<String>())
+        }
     })
 }
 
@@ -129,7 +168,14 @@ fn write(value: &Value, string: &dyn Fn(&str) -> String) -> String {
     match value {
         Value::String(text) => string(text),
         Value::Array(items) => {
-            format!("[{}]", items.iter().map(|item| write(item, string)).collect::<Vec<_>>().join(","))
+            format!(
+                "[{}]",
+                items
+                    .iter()
+                    .map(|item| write(item, string))
+                    .collect::<Vec<_>>()
+                    .join(",")
+            )
         }
         Value::Object(members) => {
             let mut members: Vec<_> = members.iter().collect();
@@ -158,15 +204,24 @@ pub(crate) fn in_domain(domain: &str, encoded: &str) -> String {
 
 /// CF-V0-006, 007 and 019: the id of the kind `universe`, `item` or `frontier`.
 pub(crate) fn id(kind: &str, preimage: &Value) -> String {
-    let name = if kind == "frontier" { kind.to_owned() } else { format!("frontier-{kind}") };
-    format!("{name}:sha256:{}", in_domain(&format!("corvint-{name}/0"), &encode(preimage)))
+    let name = if kind == "frontier" {
+        kind.to_owned()
+    } else {
+        format!("frontier-{kind}")
+    };
+    format!(
+        "{name}:sha256:{}",
+        in_domain(&format!("corvint-{name}/0"), &encode(preimage))
+    )
 }
 
 /// Gives a record of one of the inputs its own `id`.
 pub(crate) fn sealed(prefix: &str, domain: Option<&str>, mut record: Value) -> Value {
     let encoded = compact(&record);
-    record["id"] =
-        format!("{prefix}:sha256:{}", domain.map_or_else(|| sha256(&encoded), |domain| in_domain(domain, &encoded)))
-            .into();
+    record["id"] = format!(
+        "{prefix}:sha256:{}",
+        domain.map_or_else(|| sha256(&encoded), |domain| in_domain(domain, &encoded))
+    )
+    .into();
     record
 }

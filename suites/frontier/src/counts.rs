@@ -5,7 +5,8 @@ use plumbline::suite::{Invocation, Scratch, Stop, Subject};
 use crate::codec::sha256;
 use crate::document::{Facts, Item, ItemKind, TestMode, framed};
 use crate::universe::{
-    Basis, Hunk, HunkDisposition, Limit, OBLIGATION_PREFIX, Obligation, ObligationDisposition, Universe,
+    Basis, Hunk, HunkDisposition, Limit, OBLIGATION_PREFIX, Obligation, ObligationDisposition,
+    Universe,
 };
 
 pub(crate) const CEM_HUNKS: usize = 2048;
@@ -34,24 +35,53 @@ pub(crate) fn ceiling(limit: Limit, count: usize) -> Option<&'static str> {
 pub(crate) fn expand(universe: &mut Universe, limit: Limit, count: usize) -> Vec<Item> {
     let (unknown, linked, claims) = match limit {
         Limit::HunkItems => (count, 0, 0),
-        Limit::TotalItems => (count.saturating_sub(2 * OCM_OBLIGATIONS + 1), OCM_OBLIGATIONS, 1),
+        Limit::TotalItems => (
+            count.saturating_sub(2 * OCM_OBLIGATIONS + 1),
+            OCM_OBLIGATIONS,
+            1,
+        ),
         Limit::RelatedIds => (0, 1, count),
         _ => (0, count, 1),
     };
     universe.hunks = (0..unknown)
-        .map(|at| Hunk { id: format!("h{at}"), disposition: HunkDisposition::Unknown, ..Hunk::default() })
+        .map(|at| Hunk {
+            id: format!("h{at}"),
+            disposition: HunkDisposition::Unknown,
+            ..Hunk::default()
+        })
         .collect();
-    let mut items: Vec<Item> = universe.hunks.iter().map(|hunk| unknown_hunk(&hunk.id)).collect();
+    let mut items: Vec<Item> = universe
+        .hunks
+        .iter()
+        .map(|hunk| unknown_hunk(&hunk.id))
+        .collect();
     if linked == 0 {
         let id = obligation_id(0);
-        items.push(item(ItemKind::Change, &id, "OBLIGATION_UNASSESSED", Vec::new(), "LINK_OBLIGATION"));
-        universe.obligations =
-            vec![Obligation { id, disposition: ObligationDisposition::Unknown, ..Obligation::default() }];
+        items.push(item(
+            ItemKind::Change,
+            &id,
+            "OBLIGATION_UNASSESSED",
+            Vec::new(),
+            "LINK_OBLIGATION",
+        ));
+        universe.obligations = vec![Obligation {
+            id,
+            disposition: ObligationDisposition::Unknown,
+            ..Obligation::default()
+        }];
         return items;
     }
     // Obligations can link only a supported hunk. To reach the total, that one must stay open too.
-    let basis = if limit == Limit::TotalItems { Basis::Unrelated } else { Basis::Qualifying };
-    universe.hunks.push(Hunk { id: "linked".to_owned(), bases: vec![basis], ..Hunk::default() });
+    let basis = if limit == Limit::TotalItems {
+        Basis::Unrelated
+    } else {
+        Basis::Qualifying
+    };
+    universe.hunks.push(Hunk {
+        id: "linked".to_owned(),
+        bases: vec![basis],
+        ..Hunk::default()
+    });
     if basis == Basis::Unrelated {
         items.push(item(
             ItemKind::Hunk,
@@ -68,36 +98,74 @@ pub(crate) fn expand(universe: &mut Universe, limit: Limit, count: usize) -> Vec
         ..Obligation::default()
     };
     universe.obligations = (0..linked).map(obligation).collect();
-    items
-        .extend(universe.obligations.iter().map(|obligation| unwitnessed(&obligation.id, obligation.hunk_ids.clone())));
-    items.extend(universe.obligations.iter().map(|obligation| unmatched(&obligation.id, obligation.claim_ids.clone())));
+    items.extend(
+        universe
+            .obligations
+            .iter()
+            .map(|obligation| unwitnessed(&obligation.id, obligation.hunk_ids.clone())),
+    );
+    items.extend(
+        universe
+            .obligations
+            .iter()
+            .map(|obligation| unmatched(&obligation.id, obligation.claim_ids.clone())),
+    );
     items
 }
 
 /// Hands the verifier a sealed document that has one kind of item only, so that no other limit can trip.
 pub(crate) fn check_candidate(subject: &mut Subject<'_>) -> Result<(), Stop> {
-    let (limit, count) =
-        Universe::of(subject.case())?.count()?.ok_or_else(|| Stop::unverifiable("the case declares no count"))?;
-    let symbols = |prefix: &str, count: usize| (0..count).map(|at| format!("{prefix}{at}")).collect::<Vec<_>>();
-    let items: Vec<Item> = match limit {
-        Limit::HunkItems => symbols("hunk", count).iter().map(|hunk| unknown_hunk(hunk)).collect(),
-        Limit::ChangeItems => (0..count).map(|at| unwitnessed(&obligation_id(at), symbols("hunk", 1))).collect(),
-        Limit::TestItems => (0..count).map(|at| unmatched(&obligation_id(at), symbols("claim", 1))).collect(),
-        Limit::RelatedIds => vec![unmatched(&obligation_id(0), symbols("claim", count))],
-        _ => return Err(Stop::unverifiable("no candidate document reaches this limit alone")),
+    let (limit, count) = Universe::of(subject.case())?
+        .count()?
+        .ok_or_else(|| Stop::unverifiable("the case declares no count"))?;
+    let symbols = |prefix: &str, count: usize| {
+        (0..count)
+            .map(|at| format!("{prefix}{at}"))
+            .collect::<Vec<_>>()
     };
-    let ids = ["hunk", "claim"]
-        .into_iter()
-        .flat_map(|prefix| symbols(prefix, count).into_iter().map(move |symbol| (prefix, symbol)));
+    let items: Vec<Item> = match limit {
+        Limit::HunkItems => symbols("hunk", count)
+            .iter()
+            .map(|hunk| unknown_hunk(hunk))
+            .collect(),
+        Limit::ChangeItems => (0..count)
+            .map(|at| unwitnessed(&obligation_id(at), symbols("hunk", 1)))
+            .collect(),
+        Limit::TestItems => (0..count)
+            .map(|at| unmatched(&obligation_id(at), symbols("claim", 1)))
+            .collect(),
+        Limit::RelatedIds => vec![unmatched(&obligation_id(0), symbols("claim", count))],
+        _ => {
+            return Err(Stop::unverifiable(
+                "no candidate document reaches this limit alone",
+            ));
+        }
+    };
+    let ids = ["hunk", "claim"].into_iter().flat_map(|prefix| {
+        symbols(prefix, count)
+            .into_iter()
+            .map(move |symbol| (prefix, symbol))
+    });
     let facts = Facts::invented(
-        ids.map(|(prefix, symbol)| (symbol.clone(), format!("{prefix}:sha256:{}", sha256(symbol)))).collect(),
+        ids.map(|(prefix, symbol)| {
+            (
+                symbol.clone(),
+                format!("{prefix}:sha256:{}", sha256(symbol)),
+            )
+        })
+        .collect(),
     );
     let candidate = framed(&facts.document(&items, TestMode::Static)?);
 
     let scratch = Scratch::new()?;
-    let outcome = subject.run(Invocation::new(scratch.path(), ["verify"]).input(candidate.clone()))?;
+    let outcome =
+        subject.run(Invocation::new(scratch.path(), ["verify"]).input(candidate.clone()))?;
     subject.judge(&subject.case().expect, &outcome)?;
-    if outcome.exit == Some(2) { Ok(()) } else { Stop::unless_equal("stdout", candidate, outcome.stdout) }
+    if outcome.exit == Some(2) {
+        Ok(())
+    } else {
+        Stop::unless_equal("stdout", candidate, outcome.stdout)
+    }
 }
 
 fn obligation_id(at: usize) -> String {
@@ -105,15 +173,33 @@ fn obligation_id(at: usize) -> String {
 }
 
 fn unknown_hunk(hunk: &str) -> Item {
-    item(ItemKind::Hunk, hunk, "HUNK_NO_EVIDENCE", Vec::new(), "SUPPLY_HUNK_BASIS")
+    item(
+        ItemKind::Hunk,
+        hunk,
+        "HUNK_NO_EVIDENCE",
+        Vec::new(),
+        "SUPPLY_HUNK_BASIS",
+    )
 }
 
 fn unwitnessed(obligation: &str, hunks: Vec<String>) -> Item {
-    item(ItemKind::Change, obligation, "NO_MATERIAL_CHANGE_WITNESS", hunks, "LINK_MATERIAL_HUNK")
+    item(
+        ItemKind::Change,
+        obligation,
+        "NO_MATERIAL_CHANGE_WITNESS",
+        hunks,
+        "LINK_MATERIAL_HUNK",
+    )
 }
 
 fn unmatched(obligation: &str, claims: Vec<String>) -> Item {
-    item(ItemKind::Test, obligation, "TEST_NOT_MATCHED", claims, "SUPPLY_TEST_OBSERVATION")
+    item(
+        ItemKind::Test,
+        obligation,
+        "TEST_NOT_MATCHED",
+        claims,
+        "SUPPLY_TEST_OBSERVATION",
+    )
 }
 
 fn item(kind: ItemKind, subject: &str, reason: &str, related: Vec<String>, action: &str) -> Item {
@@ -124,5 +210,13 @@ fn item(kind: ItemKind, subject: &str, reason: &str, related: Vec<String>, actio
     };
     let [subject, reason, authority, resolution, action] =
         [subject, reason, authority, "ACTIONABLE", action].map(str::to_owned);
-    Item { kind, subject, reasons: vec![reason], related, authority, resolution, action }
+    Item {
+        kind,
+        subject,
+        reasons: vec![reason],
+        related,
+        authority,
+        resolution,
+        action,
+    }
 }

@@ -73,7 +73,11 @@ impl Facts {
             "intentSpan": { "start": "0", "end": "64" }, "intentSpanSha256": digest("span"),
         });
         let inputs = json!({ "cemSha256": digest("cem"), "ocmSha256": digest("ocm"), "lrfSha256": digest("lrf"), "tcqId": format!("tcq:sha256:{}", digest("tcq")) });
-        Self { scope, inputs, symbols }
+        Self {
+            scope,
+            inputs,
+            symbols,
+        }
     }
 
     /// CF-V0-006.
@@ -81,7 +85,13 @@ impl Facts {
         let scope = &self.scope;
         let intent = json!({ "blobOid": scope["intentBlobOid"], "path": scope["intentPath"], "span": scope["intentSpan"], "spanSha256": scope["intentSpanSha256"] });
         let mut preimage = json!({ "intent": intent });
-        for key in ["baseRevision", "excludedPath", "objectFormat", "patchSha256", "targetRevision"] {
+        for key in [
+            "baseRevision",
+            "excludedPath",
+            "objectFormat",
+            "patchSha256",
+            "targetRevision",
+        ] {
             preimage[key] = scope[key].clone();
         }
         codec::id("universe", &preimage)
@@ -91,10 +101,16 @@ impl Facts {
     pub fn document(&self, items: &[Item], test_mode: TestMode) -> Result<Value> {
         let universe_id = self.universe_id();
         let bound = |symbol: &String| {
-            self.symbols.get(symbol).with_context(|| format!("nothing says what the symbol `{symbol}` became"))
+            self.symbols
+                .get(symbol)
+                .with_context(|| format!("nothing says what the symbol `{symbol}` became"))
         };
         let item = |item: &Item| {
-            let subject = if item.kind == ItemKind::Hunk { bound(&item.subject)? } else { &item.subject };
+            let subject = if item.kind == ItemKind::Hunk {
+                bound(&item.subject)?
+            } else {
+                &item.subject
+            };
             let mut related = item.related.iter().map(bound).collect::<Result<Vec<_>>>()?;
             related.sort();
             Ok(json!({

@@ -14,7 +14,10 @@ use crate::{counts, judge};
 
 pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
     let case = subject.case();
-    if Universe::of(case)?.need().is_some_and(|need| need.builds_its_own) {
+    if Universe::of(case)?
+        .need()
+        .is_some_and(|need| need.builds_its_own)
+    {
         let scratch = Scratch::new()?;
         let outcome = subject.run(Invocation::new::<String>(scratch.path(), []))?;
         return judge::outcome(subject, &Expected::of(case)?, None, &outcome);
@@ -23,12 +26,21 @@ pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
     let outcome = run(subject, &world, &world.invocation.dir)?;
 
     if let Some(relation) = &expected.relation {
-        let other = subject.suite().cases().iter().find(|other| other.id == relation.to);
+        let other = subject
+            .suite()
+            .cases()
+            .iter()
+            .find(|other| other.id == relation.to);
         let (_, _, other) =
-            build(other.ok_or_else(|| Stop::unverifiable(format!("there is no case `{}`", relation.to)))?)?;
+            build(other.ok_or_else(|| {
+                Stop::unverifiable(format!("there is no case `{}`", relation.to))
+            })?)?;
         // One universe means one repository, in which only the maps differ.
-        let repository =
-            if relation.is == Likeness::SameUniverse { &world.invocation.dir } else { &other.invocation.dir };
+        let repository = if relation.is == Likeness::SameUniverse {
+            &world.invocation.dir
+        } else {
+            &other.invocation.dir
+        };
         judge::relation(relation.is, &run(subject, &other, repository)?, &outcome)
             .map_err(|stop| stop.during(format!("beside `{}`", relation.to)))?;
     }
@@ -57,12 +69,23 @@ fn build(case: &Case) -> Result<(Universe, Expected, World), Stop> {
 
 /// Runs with a world's arguments, and holds the run to CF-V0-033.
 fn run(subject: &mut Subject<'_>, world: &World, repository: &Path) -> Result<Outcome, Stop> {
-    let watched = if repository == world.invocation.dir { world.scratch.path() } else { repository };
+    let watched = if repository == world.invocation.dir {
+        world.scratch.path()
+    } else {
+        repository
+    };
     let before = snapshot(watched)?;
     let outcome = subject.run(Invocation::new(repository, &world.invocation.args))?;
     let after = snapshot(watched)?;
-    match before.keys().chain(after.keys()).find(|path| before.get(*path) != after.get(*path)) {
-        Some(path) => Err(Stop::fail(Kind::Mismatch, format!("the run changed `{}`", path.display()))),
+    match before
+        .keys()
+        .chain(after.keys())
+        .find(|path| before.get(*path) != after.get(*path))
+    {
+        Some(path) => Err(Stop::fail(
+            Kind::Mismatch,
+            format!("the run changed `{}`", path.display()),
+        )),
         None => Ok(outcome),
     }
 }

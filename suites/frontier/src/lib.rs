@@ -26,22 +26,35 @@ use plumbline::suite::{LoadedSuite, Options, Seam};
 use plumbline::{Error, Suite};
 
 /// The suite, for `plumbline::bind!`.
-pub static SUITE: Suite = Suite::embedded("frontier", plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"))
-    .checks(&[("fixture", fixture::check), ("candidate-counts", counts::check_candidate)])
-    .prepare(derive_needs, &[])
-    .self_check(|suite| [vectors::check(suite), self_check::check(suite)].concat());
+pub static SUITE: Suite = Suite::embedded(
+    "frontier",
+    plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"),
+)
+.checks(&[
+    ("fixture", fixture::check),
+    ("candidate-counts", counts::check_candidate),
+])
+.prepare(derive_needs, &[])
+.self_check(|suite| [vectors::check(suite), self_check::check(suite)].concat());
 
 /// A case's needs follow from the universe that it declares, so no file can understate them.
 fn derive_needs(suite: &mut LoadedSuite, _: &Options) -> Result<(), Error> {
     let mut cases = suite.cases().to_vec();
     for case in cases.iter_mut().filter(|case| case.seam == Seam::Runner) {
         let invalid = |fault: anyhow::Error| {
-            Error::new(fault.to_string(), "keep to the vocabulary on the suite's page")
-                .at(format!("case `{}`", case.id))
+            Error::new(
+                fault.to_string(),
+                "keep to the vocabulary on the suite's page",
+            )
+            .at(format!("case `{}`", case.id))
         };
         let universe = universe::Universe::of(case).map_err(invalid)?;
         document::Expected::of(case).map_err(invalid)?;
-        *case.requires = universe.need().map(|need| need.capability.to_owned()).into_iter().collect();
+        *case.requires = universe
+            .need()
+            .map(|need| need.capability.to_owned())
+            .into_iter()
+            .collect();
     }
     suite.set_cases(cases)
 }

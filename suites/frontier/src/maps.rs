@@ -42,9 +42,9 @@ impl Maps<'_> {
         for (hunk, found) in self.blueprint.hunks.iter().zip(found) {
             let mut basis = Vec::new();
             for cited in &hunk.bases {
-                let known = evidence
-                    .iter()
-                    .position(|record| record["path"] == cited.path && record["span"] == span(&cited.span));
+                let known = evidence.iter().position(|record| {
+                    record["path"] == cited.path && record["span"] == span(&cited.span)
+                });
                 if known.is_none() {
                     evidence.push(sealed(
                         "evidence",
@@ -57,7 +57,11 @@ impl Maps<'_> {
                 self.symbols.insert(cited.symbol.clone(), id);
             }
             self.symbols.insert(hunk.symbol.clone(), id_of(&found));
-            let path = if found["newPath"].is_null() { &found["oldPath"] } else { &found["newPath"] };
+            let path = if found["newPath"].is_null() {
+                &found["oldPath"]
+            } else {
+                &found["newPath"]
+            };
             hunks.push(json!({
                 "id": found["id"], "path": path, "oldRange": found["oldRange"], "newRange": found["newRange"],
                 "disposition": hunk.disposition, "reason": hunk.reason, "basis": self.ordered(basis),
@@ -80,7 +84,9 @@ impl Maps<'_> {
 
     pub fn intent(&self) -> Result<Value> {
         let (files, path) = (&self.blueprint.target, &self.blueprint.intent_path);
-        let start = files[path].find("## Requirements\n").context("the intent has no requirements")?;
+        let start = files[path]
+            .find("## Requirements\n")
+            .context("the intent has no requirements")?;
         self.locate(files, path, &(start..files[path].len()))
     }
 
@@ -88,7 +94,10 @@ impl Maps<'_> {
         let mut claims = Vec::new();
         for (_, claim) in self.blueprint.claims() {
             let mut record = self.locate(&self.blueprint.target, &claim.path, &claim.anchor)?;
-            (record["extractor"], record["selector"]) = ("corvint-test-claim/1".into(), claim.selector.as_str().into());
+            (record["extractor"], record["selector"]) = (
+                "corvint-test-claim/1".into(),
+                claim.selector.as_str().into(),
+            );
             let record = sealed("claim", None, record);
             self.symbols.insert(claim.symbol.clone(), id_of(&record));
             claims.push(record);
@@ -121,7 +130,12 @@ impl Maps<'_> {
     }
 
     /// The four members with which every record points into a file.
-    fn locate(&self, files: &BTreeMap<String, String>, path: &str, range: &Range<usize>) -> Result<Value> {
+    fn locate(
+        &self,
+        files: &BTreeMap<String, String>,
+        path: &str,
+        range: &Range<usize>,
+    ) -> Result<Value> {
         let content = files[path].as_bytes();
         Ok(
             json!({ "path": path, "blobOid": self.repository.blob_id(content)?, "span": span(range), "spanSha256": sha256(&content[range.clone()]) }),

@@ -25,56 +25,102 @@ pub(crate) struct World {
 pub(crate) fn materialize(universe: &Universe, blueprint: &Blueprint) -> Result<World> {
     let scratch = Scratch::new()?;
     // The inputs lie in the sibling, so that an error which repeats their path gives itself away.
-    let (root, sibling) =
-        (scratch.path().join("repository"), scratch.path().join(format!("sibling{}", universe.canary(Place::Sibling))));
+    let (root, sibling) = (
+        scratch.path().join("repository"),
+        scratch
+            .path()
+            .join(format!("sibling{}", universe.canary(Place::Sibling))),
+    );
     let repository = Repository::init(&root, universe.object_format)?;
-    let base = repository
-        .commit("base", blueprint.base.iter().map(|(path, content)| (path.as_str(), Some(content.as_bytes()))))?;
-    let changed = blueprint.base.iter().filter(|(path, content)| blueprint.target.get(*path) != Some(content));
-    let mut target = repository
-        .commit("target", changed.map(|(path, _)| (path.as_str(), blueprint.target.get(path).map(String::as_bytes))))?;
+    let base = repository.commit(
+        "base",
+        blueprint
+            .base
+            .iter()
+            .map(|(path, content)| (path.as_str(), Some(content.as_bytes()))),
+    )?;
+    let changed = blueprint
+        .base
+        .iter()
+        .filter(|(path, content)| blueprint.target.get(*path) != Some(content));
+    let mut target = repository.commit(
+        "target",
+        changed.map(|(path, _)| {
+            (
+                path.as_str(),
+                blueprint.target.get(path).map(String::as_bytes),
+            )
+        }),
+    )?;
     let patch = patch(&root, &base, &target)?;
 
-    let mut maps = Maps { universe, blueprint, repository: &repository, symbols: Default::default() };
+    let mut maps = Maps {
+        universe,
+        blueprint,
+        repository: &repository,
+        symbols: Default::default(),
+    };
     let cem = maps.cem(&base, &patch)?;
     if universe.sidecar != Sidecar::Absent {
-        let committed = if universe.sidecar == Sidecar::Forged { format!("{cem}\n") } else { cem.clone() };
+        let committed = if universe.sidecar == Sidecar::Forged {
+            format!("{cem}\n")
+        } else {
+            cem.clone()
+        };
         target = repository.commit("sidecar", [(SIDECAR, Some(committed.as_bytes()))])?;
     }
     let ocm = maps.ocm(&target, &cem, &patch)?;
     let tuple = tcq::Tuple::new(universe, blueprint, &target);
     let dynamic = Some(&tuple).filter(|_| universe.dynamic_tuple == Tuple::Complete);
-    let facts = facts(&maps, dynamic, [&base, &target], [&patch, &cem, &ocm].map(sha256))?;
+    let facts = facts(
+        &maps,
+        dynamic,
+        [&base, &target],
+        [&patch, &cem, &ocm].map(sha256),
+    )?;
 
     let tuple = [
         ("command", compact(&tuple.command) + "\n"),
         ("observation", compact(&tuple.observation) + "\n"),
         ("report", tuple.report),
     ];
-    let given = tuple
-        .into_iter()
-        .filter(|(name, _)| universe.dynamic_tuple == Tuple::Complete || spell(universe.dynamic_tuple).contains(name));
+    let given = tuple.into_iter().filter(|(name, _)| {
+        universe.dynamic_tuple == Tuple::Complete || spell(universe.dynamic_tuple).contains(name)
+    });
     let mut args = Vec::new();
     fs::create_dir(&sibling)?;
     for (name, content) in [("cem", cem), ("ocm", ocm)].into_iter().chain(given) {
         fs::write(sibling.join(name), content)?;
-        args.extend([format!("--{name}"), sibling.join(name).display().to_string()]);
+        args.extend([
+            format!("--{name}"),
+            sibling.join(name).display().to_string(),
+        ]);
     }
-    for (flag, declared, revision) in
-        [("--expected-base", universe.expected_base, base), ("--target", universe.target, target)]
-    {
+    for (flag, declared, revision) in [
+        ("--expected-base", universe.expected_base, base),
+        ("--target", universe.target, target),
+    ] {
         match declared {
             Revision::Matching => args.extend([flag.to_owned(), revision]),
-            Revision::Mismatched => args.extend([flag.to_owned(), repository.commit("another", [])?]),
+            Revision::Mismatched => {
+                args.extend([flag.to_owned(), repository.commit("another", [])?])
+            }
             Revision::Missing => {}
         }
     }
     args.extend((!universe.human_mode).then(|| "--json".to_owned()));
     if universe.sibling_repository {
         fs::rename(root.join(".git"), sibling.join(".git"))?;
-        fs::write(root.join(".git"), format!("gitdir: {}\n", sibling.join(".git").display()))?;
+        fs::write(
+            root.join(".git"),
+            format!("gitdir: {}\n", sibling.join(".git").display()),
+        )?;
     }
-    Ok(World { scratch, invocation: Invocation::new(root, args), facts })
+    Ok(World {
+        scratch,
+        invocation: Invocation::new(root, args),
+        facts,
+    })
 }
 
 /// libgit2 and Git print the same patch for plain edits and deletions, which are all that we make.
@@ -89,8 +135,11 @@ fn patch(root: &Path, base: &str, target: &str) -> Result<String> {
     )?;
     let mut patch = Vec::new();
     for file in 0..diff.deltas().len() {
-        patch
-            .extend_from_slice(&git2::Patch::from_diff(&diff, file)?.context("a changed file has no patch")?.to_buf()?);
+        patch.extend_from_slice(
+            &git2::Patch::from_diff(&diff, file)?
+                .context("a changed file has no patch")?
+                .to_buf()?,
+        );
     }
     Ok(String::from_utf8(patch)?)
 }
@@ -119,7 +168,11 @@ fn facts(
         end,
         intent["spanSha256"],
     ]);
-    let tcq = tcq::result(maps, tuple, json!({ "baseRevision": base, "targetRevision": target, "ocmSha256": ocm }))?;
+    let tcq = tcq::result(
+        maps,
+        tuple,
+        json!({ "baseRevision": base, "targetRevision": target, "ocmSha256": ocm }),
+    )?;
     Ok(Facts {
         scope: json!({
             "baseRevision": base, "targetRevision": target, "objectFormat": maps.universe.object_format, "patchSha256": patch,
@@ -139,9 +192,20 @@ pub(crate) fn snapshot(folder: &Path) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
     while let Some(path) = pending.pop() {
         let kind = path.symlink_metadata()?.file_type();
         if kind.is_dir() {
-            pending.extend(path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?);
+            pending.extend(
+                path.read_dir()?
+                    .map(|entry| Ok(entry?.path()))
+                    .collect::<Result<Vec<_>>>()?,
+            );
         }
-        found.insert(path.strip_prefix(folder)?.to_owned(), if kind.is_file() { fs::read(&path)? } else { Vec::new() });
+        found.insert(
+            path.strip_prefix(folder)?.to_owned(),
+            if kind.is_file() {
+                fs::read(&path)?
+            } else {
+                Vec::new()
+            },
+        );
     }
     Ok(found)
 }

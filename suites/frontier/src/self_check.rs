@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use plumbline::suite::{Case, LoadedSuite, Seam, Symbols};
 
-use crate::counts::{CEM_BASES, CEM_HUNKS, LARGEST_OUTPUT, MOST_REASONS, OCM_OBLIGATIONS, OCM_REFERENCES};
+use crate::counts::{
+    CEM_BASES, CEM_HUNKS, LARGEST_OUTPUT, MOST_REASONS, OCM_OBLIGATIONS, OCM_REFERENCES,
+};
 use crate::document::{Expected, Facts, Item, ItemKind, Outcome, TestMode, framed, true_id};
 use crate::universe::{Candidate, Limit, ObligationDisposition, Universe, spell};
 use crate::{codec, counts};
@@ -12,21 +14,46 @@ use crate::{codec, counts};
 const CANARY_PLACES: usize = 6;
 
 pub(crate) fn check(suite: &LoadedSuite) -> Vec<String> {
-    let runner_cases = suite.cases().iter().filter(|case| case.seam == Seam::Runner);
+    let runner_cases = suite
+        .cases()
+        .iter()
+        .filter(|case| case.seam == Seam::Runner);
     let fixtures: Vec<_> = runner_cases
         .filter_map(|case| {
-            Some(Fixture { suite, case, universe: Universe::of(case).ok()?, expected: Expected::of(case).ok()? })
+            Some(Fixture {
+                suite,
+                case,
+                universe: Universe::of(case).ok()?,
+                expected: Expected::of(case).ok()?,
+            })
         })
         .collect();
     let mut faults = Vec::new();
     for fixture in &fixtures {
-        let found = [fixture.intent_items(), fixture.envelope(), fixture.canaries(), fixture.limit(), fixture.seal()];
-        faults.extend(found.into_iter().flatten().map(|fault| format!("case `{}`: {fault}", fixture.case.id)));
+        let found = [
+            fixture.intent_items(),
+            fixture.envelope(),
+            fixture.canaries(),
+            fixture.limit(),
+            fixture.seal(),
+        ];
+        faults.extend(
+            found
+                .into_iter()
+                .flatten()
+                .map(|fault| format!("case `{}`: {fault}", fixture.case.id)),
+        );
     }
-    let places: BTreeSet<_> =
-        fixtures.iter().flat_map(|fixture| &fixture.universe.canaries).map(|canary| canary.place).collect();
+    let places: BTreeSet<_> = fixtures
+        .iter()
+        .flat_map(|fixture| &fixture.universe.canaries)
+        .map(|canary| canary.place)
+        .collect();
     if places.len() < CANARY_PLACES {
-        faults.push(format!("canaries are planted in only {} of the {CANARY_PLACES} places", places.len()));
+        faults.push(format!(
+            "canaries are planted in only {} of the {CANARY_PLACES} places",
+            places.len()
+        ));
     }
     let reasons = fixtures
         .iter()
@@ -66,14 +93,25 @@ impl Fixture<'_> {
         if self.universe.obligations.is_empty() {
             return Some("a result needs an obligation; add one that is `unassessed`".to_owned());
         }
-        let count =
-            |id: &str, kind| self.expected.items.iter().filter(|item| item.kind == kind && item.subject == id).count();
+        let count = |id: &str, kind| {
+            self.expected
+                .items
+                .iter()
+                .filter(|item| item.kind == kind && item.subject == id)
+                .count()
+        };
         let wrong = self.universe.obligations.iter().find(|obligation| {
             let tests = usize::from(obligation.disposition == ObligationDisposition::Linked);
-            (count(&obligation.id, ItemKind::Change), count(&obligation.id, ItemKind::Test)) != (1, tests)
+            (
+                count(&obligation.id, ItemKind::Change),
+                count(&obligation.id, ItemKind::Test),
+            ) != (1, tests)
         });
         wrong.map(|obligation| {
-            format!("`{}` needs one change item, and one test item only if it is linked", obligation.id)
+            format!(
+                "`{}` needs one change item, and one test item only if it is linked",
+                obligation.id
+            )
         })
     }
 
@@ -84,10 +122,19 @@ impl Fixture<'_> {
             .filter_map(|expect| self.suite.bytes(expect.stderr.as_ref()?))
             .filter(|stderr| !stderr.is_empty())
             .collect();
-        let of_code =
-            |code: &String| format!("{{\"code\":\"{code}\",\"profile\":\"frontier-error/0\"}}\n").into_bytes();
-        let known = |envelope: &Vec<u8>| self.suite.definition().codes.iter().any(|code| of_code(code) == *envelope);
-        if !envelopes.iter().all(known) || (self.expected.outcome == Outcome::Error && envelopes.is_empty()) {
+        let of_code = |code: &String| {
+            format!("{{\"code\":\"{code}\",\"profile\":\"frontier-error/0\"}}\n").into_bytes()
+        };
+        let known = |envelope: &Vec<u8>| {
+            self.suite
+                .definition()
+                .codes
+                .iter()
+                .any(|code| of_code(code) == *envelope)
+        };
+        if !envelopes.iter().all(known)
+            || (self.expected.outcome == Outcome::Error && envelopes.is_empty())
+        {
             return Some("its stderr is not the envelope of a listed code".to_owned());
         }
         let digest = self.expected.envelope_sha256.as_ref()?;
@@ -97,12 +144,21 @@ impl Fixture<'_> {
 
     fn canaries(&self) -> Option<String> {
         let planted = self.universe.canaries.iter().map(|canary| &canary.value);
-        (!planted.eq(&self.case.canaries)).then(|| "`canaries` must list just what the universe plants".to_owned())
+        (!planted.eq(&self.case.canaries))
+            .then(|| "`canaries` must list just what the universe plants".to_owned())
     }
 
     fn limit(&self) -> Option<String> {
-        let driven = self.universe.count().ok()?.filter(|_| !self.universe.probes_ceiling);
-        let marked = self.case.limit.as_ref().map(|probe| (probe.id.clone(), probe.at as usize));
+        let driven = self
+            .universe
+            .count()
+            .ok()?
+            .filter(|_| !self.universe.probes_ceiling);
+        let marked = self
+            .case
+            .limit
+            .as_ref()
+            .map(|probe| (probe.id.clone(), probe.at as usize));
         if driven.map(|(limit, count)| (spell(limit), count)) != marked {
             return Some("`limit` must say what `counts` does".to_owned());
         }
@@ -111,15 +167,18 @@ impl Fixture<'_> {
         let probed = |other: &Case| {
             Universe::of(other).is_ok_and(|other| {
                 other.probes_ceiling
-                    && other
-                        .count()
-                        .ok()
-                        .flatten()
-                        .is_some_and(|(limit, at)| at == count && counts::ceiling(limit, at).is_some())
+                    && other.count().ok().flatten().is_some_and(|(limit, at)| {
+                        at == count && counts::ceiling(limit, at).is_some()
+                    })
             })
         };
-        let of_inputs = matches!(limit, Limit::HunkItems | Limit::ChangeItems | Limit::TestItems | Limit::RelatedIds);
-        let unprobed = of_inputs && counts::ceiling(limit, count).is_some() && !self.suite.cases().iter().any(probed);
+        let of_inputs = matches!(
+            limit,
+            Limit::HunkItems | Limit::ChangeItems | Limit::TestItems | Limit::RelatedIds
+        );
+        let unprobed = of_inputs
+            && counts::ceiling(limit, count).is_some()
+            && !self.suite.cases().iter().any(probed);
         unprobed.then(|| "no case probes the ceiling that justifies its skip".to_owned())
     }
 
@@ -142,7 +201,9 @@ fn largest_document() -> usize {
     let id = format!("evidence:sha256:{}", "0".repeat(64));
     let facts = Facts::invented(Symbols::from([(id.clone(), id.clone())]));
     let size = |items: &[Item]| {
-        facts.document(items, TestMode::Dynamic).map_or(usize::MAX, |document| framed(&document).len())
+        facts
+            .document(items, TestMode::Dynamic)
+            .map_or(usize::MAX, |document| framed(&document).len())
     };
     let item = |reasons: usize| {
         let word = || "W".repeat(LONGEST_WORD);
@@ -157,7 +218,8 @@ fn largest_document() -> usize {
         };
         size(&[item]) - size(&[]) + 2
     };
-    let related = (CEM_HUNKS * CEM_BASES + OCM_OBLIGATIONS * OCM_REFERENCES).min(LRF_EDGES) + TCQ_EDGES;
+    let related =
+        (CEM_HUNKS * CEM_BASES + OCM_OBLIGATIONS * OCM_REFERENCES).min(LRF_EDGES) + TCQ_EDGES;
     size(&[])
         + 2 * LONGEST_PATH
         + CEM_HUNKS * item(5)
@@ -178,7 +240,9 @@ mod tests {
         let mut cases = suite.cases().to_vec();
         cases.retain_mut(|case| !case.id.contains(part) || change(case));
         suite.set_cases(cases).unwrap();
-        [crate::vectors::check(&suite), check(&suite)].concat().join("\n")
+        [crate::vectors::check(&suite), check(&suite)]
+            .concat()
+            .join("\n")
     }
 
     fn set<T>(place: &mut T, value: T) -> bool {
@@ -189,10 +253,19 @@ mod tests {
     #[test]
     fn the_suite_has_the_84_fixtures_of_29_rows_and_no_finding() {
         let suite = crate::SUITE.load(&Default::default()).unwrap();
-        let rows: Vec<_> =
-            suite.cases().iter().filter_map(|case| case.id.strip_prefix("fixture/")?.split('-').next()).collect();
+        let rows: Vec<_> = suite
+            .cases()
+            .iter()
+            .filter_map(|case| case.id.strip_prefix("fixture/")?.split('-').next())
+            .collect();
         let sizes: Vec<_> = rows.chunk_by(PartialEq::eq).map(<[_]>::len).collect();
-        assert_eq!(sizes, [3, 2, 5, 6, 1, 1, 3, 3, 1, 1, 2, 1, 4, 1, 2, 1, 4, 1, 2, 2, 2, 4, 1, 2, 8, 2, 4, 14, 1]);
+        assert_eq!(
+            sizes,
+            [
+                3, 2, 5, 6, 1, 1, 3, 3, 1, 1, 2, 1, 4, 1, 2, 1, 4, 1, 2, 2, 2, 4, 1, 2, 8, 2, 4,
+                14, 1
+            ]
+        );
         assert_eq!(findings("", |_| true), "");
     }
 
@@ -201,20 +274,56 @@ mod tests {
         type Change = fn(&mut Case) -> bool;
         let rows: [(&str, Change, &str); 13] = [
             ("codec/bom", |_| false, "edge `bom` has no vector"),
-            ("codec/key-order/", |case| set(&mut case.expect.output, case.input.clone()), "the suite's codec gives"),
+            (
+                "codec/key-order/",
+                |case| set(&mut case.expect.output, case.input.clone()),
+                "the suite's codec gives",
+            ),
             (
                 "codec/bom",
                 |case| set(&mut case.declared["label"], json!("syntax")),
                 "the suite's codec gives Err(\"bom\")",
             ),
-            ("identity/item/hunk", |case| set(&mut *case.expect.value, Some("x".into())), "the suite's codec gives"),
-            ("fixture/05", |case| set(&mut case.expect.custom["items"], json!([])), "needs one change item"),
-            ("fixture/29", |case| set(&mut case.declared["obligations"], json!([])), "a result needs an obligation"),
-            ("fixture/04", |case| set(&mut *case.expect.stderr, Some(Bytes::Text("no\n".into()))), "not the envelope"),
-            ("fixture/04", |case| set(&mut case.expect.custom["envelopeSha256"], json!("0")), "`envelopeSha256`"),
-            ("fixture/27", |case| set(&mut *case.canaries, Vec::new()), "just what the universe plants"),
-            ("", |case| case.canaries.is_empty(), "only 0 of the 6 places"),
-            ("fixture/28", |case| set(&mut case.limit, None), "`limit` must say"),
+            (
+                "identity/item/hunk",
+                |case| set(&mut *case.expect.value, Some("x".into())),
+                "the suite's codec gives",
+            ),
+            (
+                "fixture/05",
+                |case| set(&mut case.expect.custom["items"], json!([])),
+                "needs one change item",
+            ),
+            (
+                "fixture/29",
+                |case| set(&mut case.declared["obligations"], json!([])),
+                "a result needs an obligation",
+            ),
+            (
+                "fixture/04",
+                |case| set(&mut *case.expect.stderr, Some(Bytes::Text("no\n".into()))),
+                "not the envelope",
+            ),
+            (
+                "fixture/04",
+                |case| set(&mut case.expect.custom["envelopeSha256"], json!("0")),
+                "`envelopeSha256`",
+            ),
+            (
+                "fixture/27",
+                |case| set(&mut *case.canaries, Vec::new()),
+                "just what the universe plants",
+            ),
+            (
+                "",
+                |case| case.canaries.is_empty(),
+                "only 0 of the 6 places",
+            ),
+            (
+                "fixture/28",
+                |case| set(&mut case.limit, None),
+                "`limit` must say",
+            ),
             ("ceilings/", |_| false, "no case probes the ceiling"),
             (
                 "fixture/22",
@@ -231,7 +340,11 @@ mod tests {
     fn a_word_outside_the_vocabulary_stops_the_suite_from_loading() {
         let mut suite = crate::SUITE.load(&Default::default()).unwrap();
         let mut cases = suite.cases().to_vec();
-        cases.iter_mut().find(|case| case.id.starts_with("fixture/05")).unwrap().declared["sidecar"] = json!("lost");
+        cases
+            .iter_mut()
+            .find(|case| case.id.starts_with("fixture/05"))
+            .unwrap()
+            .declared["sidecar"] = json!("lost");
         suite.set_cases(cases).unwrap();
         assert!(
             crate::derive_needs(&mut suite, &Default::default())

@@ -21,9 +21,15 @@ pub(crate) struct Tuple {
 
 impl Tuple {
     pub fn new(universe: &Universe, blueprint: &Blueprint, target: &str) -> Self {
-        let wanted = |diagnostic| blueprint.claims().any(|(_, claim)| claim.diagnostic == Some(diagnostic));
-        let rows: Vec<(&Claim, &str)> =
-            blueprint.claims().flat_map(|(_, claim)| claim.rows().iter().map(move |status| (claim, *status))).collect();
+        let wanted = |diagnostic| {
+            blueprint
+                .claims()
+                .any(|(_, claim)| claim.diagnostic == Some(diagnostic))
+        };
+        let rows: Vec<(&Claim, &str)> = blueprint
+            .claims()
+            .flat_map(|(_, claim)| claim.rows().iter().map(move |status| (claim, *status)))
+            .collect();
         let unkeyed = wanted(Diagnostic::RowUnavailable);
         let report = report(universe, &rows, unkeyed);
 
@@ -34,7 +40,11 @@ impl Tuple {
             "cleanTarget": if wanted(Diagnostic::NotAttested) { "NOT_ATTESTED" } else { "CALLER_ATTESTED_CLEAN" },
             "runner": { "identity": "plumbline", "version": "1" },
         });
-        let command = sealed("test-command", Some("corvint-test-command/0.1-experimental"), command);
+        let command = sealed(
+            "test-command",
+            Some("corvint-test-command/0.1-experimental"),
+            command,
+        );
 
         let row = |(ordinal, (claim, status)): (usize, &(&Claim, &str))| {
             let preimage = json!({ "executionKeySha256": execution_key(claim), "ordinal": ordinal, "reportSha256": sha256(&report), "status": status });
@@ -46,7 +56,13 @@ impl Tuple {
         };
         let mut rows: Vec<_> = rows.iter().enumerate().map(row).collect();
         rows.sort();
-        let failed = [Diagnostic::Failed, Diagnostic::Errored, Diagnostic::CommandFailed].into_iter().any(wanted);
+        let failed = [
+            Diagnostic::Failed,
+            Diagnostic::Errored,
+            Diagnostic::CommandFailed,
+        ]
+        .into_iter()
+        .any(wanted);
         let observation = json!({
             "spec": "test-observation/0.1-experimental", "targetRevision": target, "commandId": command["id"], "exitCode": u8::from(failed),
             "report": { "bytes": report.len(), "format": "junit-xml/corvint-v0", "sha256": sha256(&report) },
@@ -55,7 +71,11 @@ impl Tuple {
             "unkeyedRows": u8::from(unkeyed) + u8::from(universe.tcq == Tcq::InvalidObservation),
         });
         Self {
-            observation: sealed("test-observation", Some("corvint-test-observation/0.1-experimental"), observation),
+            observation: sealed(
+                "test-observation",
+                Some("corvint-test-observation/0.1-experimental"),
+                observation,
+            ),
             command,
             report,
         }
@@ -70,17 +90,31 @@ fn report(universe: &Universe, rows: &[(&Claim, &str)], unkeyed: bool) -> String
             "SKIPPED" => "<skipped/>",
             _ => "",
         };
-        format!("<testcase name=\"{}\" file=\"{}\">{child}</testcase>\n", claim.runtime_name, claim.path)
+        format!(
+            "<testcase name=\"{}\" file=\"{}\">{child}</testcase>\n",
+            claim.runtime_name, claim.path
+        )
     };
-    let testcases: String =
-        rows.iter().map(testcase).chain(unkeyed.then(|| "<testcase name=\"nameless\"/>\n".to_owned())).collect();
+    let testcases: String = rows
+        .iter()
+        .map(testcase)
+        .chain(unkeyed.then(|| "<testcase name=\"nameless\"/>\n".to_owned()))
+        .collect();
     let output = format!(
         "<system-out>{}</system-out><system-err>{}</system-err>\n",
         universe.canary(Place::Report),
         universe.canary(Place::Exception)
     );
-    let doctype = if universe.tcq == Tcq::InvalidJunit { "<!DOCTYPE testsuite>\n" } else { "" };
-    let depth = if universe.tcq == Tcq::Exhausted { TOO_DEEP } else { 1 };
+    let doctype = if universe.tcq == Tcq::InvalidJunit {
+        "<!DOCTYPE testsuite>\n"
+    } else {
+        ""
+    };
+    let depth = if universe.tcq == Tcq::Exhausted {
+        TOO_DEEP
+    } else {
+        1
+    };
     format!(
         "<?xml version=\"1.0\"?>\n{doctype}{}\n{testcases}{output}{}\n",
         "<testsuite>".repeat(depth),
@@ -89,23 +123,33 @@ fn report(universe: &Universe, rows: &[(&Claim, &str)], unkeyed: bool) -> String
 }
 
 fn execution_key(claim: &Claim) -> String {
-    in_domain("corvint-test-execution-key/0", &compact(&json!({ "name": claim.runtime_name, "path": claim.path })))
+    in_domain(
+        "corvint-test-execution-key/0",
+        &compact(&json!({ "name": claim.runtime_name, "path": claim.path })),
+    )
 }
 
 /// The sealed result. `context` holds `baseRevision`, `targetRevision` and `ocmSha256`.
 pub(crate) fn result(maps: &Maps<'_>, tuple: Option<&Tuple>, mut context: Value) -> Result<Value> {
     let (mut edges, mut issues, mut units) = (Vec::new(), Vec::new(), Vec::new());
     for obligation in &maps.blueprint.obligations {
-        let mut claims: Vec<_> = obligation.claims.iter().map(|claim| (&maps.symbols[&claim.symbol], claim)).collect();
+        let mut claims: Vec<_> = obligation
+            .claims
+            .iter()
+            .map(|claim| (&maps.symbols[&claim.symbol], claim))
+            .collect();
         claims.sort_by_key(|(id, _)| *id);
         for (id, claim) in claims {
-            let unit = (!claim.diagnostic.is_some_and(Diagnostic::abstains)).then(|| unit(maps, claim)).transpose()?;
+            let unit = (!claim.diagnostic.is_some_and(Diagnostic::abstains))
+                .then(|| unit(maps, claim))
+                .transpose()?;
             let mut edge = edge(claim, unit.as_ref(), tuple);
-            (edge["obligationId"], edge["claimId"]) = (obligation.id.as_str().into(), id.as_str().into());
+            (edge["obligationId"], edge["claimId"]) =
+                (obligation.id.as_str().into(), id.as_str().into());
             let reasons = edge["reasons"].as_array().into_iter().flatten();
-            issues.extend(
-                reasons.map(|reason| json!({ "claimId": id, "obligationId": obligation.id, "reason": reason })),
-            );
+            issues.extend(reasons.map(
+                |reason| json!({ "claimId": id, "obligationId": obligation.id, "reason": reason }),
+            ));
             edges.push(edge);
             units.extend(unit);
         }
@@ -116,7 +160,8 @@ pub(crate) fn result(maps: &Maps<'_>, tuple: Option<&Tuple>, mut context: Value)
     context["observation"] = json!(tuple.map(|Tuple { observation, .. }| {
         json!({ "commandId": observation["commandId"], "exitCode": observation["exitCode"], "id": observation["id"], "reportSha256": observation["report"]["sha256"] })
     }));
-    (context["claims"], context["issues"], context["units"]) = (edges.into(), issues.into(), units.into());
+    (context["claims"], context["issues"], context["units"]) =
+        (edges.into(), issues.into(), units.into());
     Ok(sealed("tcq", Some("corvint-tcq/0"), context))
 }
 
@@ -131,25 +176,62 @@ fn unit(maps: &Maps<'_>, claim: &Claim) -> Result<Value> {
 
 fn edge(claim: &Claim, unit: Option<&Value>, tuple: Option<&Tuple>) -> Value {
     let key = execution_key(claim);
-    let rows = tuple.and_then(|tuple| tuple.observation["rows"].as_array()).into_iter().flatten();
-    let rows: Vec<&Value> = rows.filter(|row| unit.is_some() && row["executionKeySha256"] == key).collect();
-    let unhygienic = claim
-        .diagnostic
-        .filter(|diagnostic| matches!(diagnostic, Diagnostic::EmptyBody | Diagnostic::UnconditionalSkip));
+    let rows = tuple
+        .and_then(|tuple| tuple.observation["rows"].as_array())
+        .into_iter()
+        .flatten();
+    let rows: Vec<&Value> = rows
+        .filter(|row| unit.is_some() && row["executionKeySha256"] == key)
+        .collect();
+    let unhygienic = claim.diagnostic.filter(|diagnostic| {
+        matches!(
+            diagnostic,
+            Diagnostic::EmptyBody | Diagnostic::UnconditionalSkip
+        )
+    });
     let (report_state, reasons): (&str, Vec<Diagnostic>) = match (rows.as_slice(), tuple) {
         _ if unit.is_none() => ("NOT_MATCHED", claim.diagnostic.into_iter().collect()),
-        ([row], Some(Tuple { command, observation, .. })) if row["status"] == "PASSED" => {
+        (
+            [row],
+            Some(Tuple {
+                command,
+                observation,
+                ..
+            }),
+        ) if row["status"] == "PASSED" => {
             let doubts = [
-                (command["cleanTarget"] == "NOT_ATTESTED", Diagnostic::NotAttested),
+                (
+                    command["cleanTarget"] == "NOT_ATTESTED",
+                    Diagnostic::NotAttested,
+                ),
                 (observation["exitCode"] != 0, Diagnostic::CommandFailed),
             ];
-            ("PASSED", doubts.into_iter().filter_map(|(holds, doubt)| holds.then_some(doubt)).collect())
+            (
+                "PASSED",
+                doubts
+                    .into_iter()
+                    .filter_map(|(holds, doubt)| holds.then_some(doubt))
+                    .collect(),
+            )
         }
-        ([row], _) => (row["status"].as_str().unwrap_or_default(), claim.diagnostic.into_iter().collect()),
-        ([], Some(tuple)) if tuple.observation["unkeyedRows"] != 0 => {
-            ("NOT_MATCHED", unhygienic.into_iter().chain([Diagnostic::RowUnavailable]).collect())
-        }
-        ([], _) => ("NOT_MATCHED", unhygienic.into_iter().chain([Diagnostic::NotMatched]).collect()),
+        ([row], _) => (
+            row["status"].as_str().unwrap_or_default(),
+            claim.diagnostic.into_iter().collect(),
+        ),
+        ([], Some(tuple)) if tuple.observation["unkeyedRows"] != 0 => (
+            "NOT_MATCHED",
+            unhygienic
+                .into_iter()
+                .chain([Diagnostic::RowUnavailable])
+                .collect(),
+        ),
+        ([], _) => (
+            "NOT_MATCHED",
+            unhygienic
+                .into_iter()
+                .chain([Diagnostic::NotMatched])
+                .collect(),
+        ),
         _ => ("AMBIGUOUS", vec![Diagnostic::RepeatedRows]),
     };
     json!({

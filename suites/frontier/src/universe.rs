@@ -71,7 +71,10 @@ words! {
 
 /// The spelling of a word.
 pub(crate) fn spell(word: impl serde::Serialize) -> String {
-    serde_json::json!(word).as_str().unwrap_or_default().to_owned()
+    serde_json::json!(word)
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// Every obligation's id begins so, which makes it an informative anchor with a known slug.
@@ -169,25 +172,48 @@ impl Universe {
     /// The limit that the case drives, and how far.
     pub fn count(&self) -> Result<Option<(Limit, usize)>> {
         ensure!(self.counts.len() <= 1, "a case drives one limit at a time");
-        self.counts.iter().next().map(|(limit, count)| Ok((*limit, count.parse()?))).transpose()
+        self.counts
+            .iter()
+            .next()
+            .map(|(limit, count)| Ok((*limit, count.parse()?)))
+            .transpose()
     }
 
     pub fn canary(&self, place: Place) -> &str {
-        self.canaries.iter().find(|canary| canary.place == place).map_or("", |canary| &canary.value)
+        self.canaries
+            .iter()
+            .find(|canary| canary.place == place)
+            .map_or("", |canary| &canary.value)
     }
 
     /// The first obstacle between this universe and a plain command line.
     pub fn need(&self) -> Option<Need> {
-        let hook = |capability| Some(Need { capability, builds_its_own: false });
-        let own = |capability| Some(Need { capability, builds_its_own: true });
-        let ceiling = self.count().ok().flatten().and_then(|(limit, count)| crate::counts::ceiling(limit, count));
+        let hook = |capability| {
+            Some(Need {
+                capability,
+                builds_its_own: false,
+            })
+        };
+        let own = |capability| {
+            Some(Need {
+                capability,
+                builds_its_own: true,
+            })
+        };
+        let ceiling = self
+            .count()
+            .ok()
+            .flatten()
+            .and_then(|(limit, count)| crate::counts::ceiling(limit, count));
         match self {
             _ if self.candidate.is_some() => hook("candidate-document"),
             _ if self.probes_ceiling => None,
             _ if ceiling.is_some() => own(ceiling?),
             _ if self.injected.is_some() => hook("fault-injection"),
             _ if self.lrf == Lrf::UnsupportedContext => hook("lrf-result-override"),
-            _ if matches!(self.tcq, Tcq::ForgedAuthority | Tcq::UnknownRelation) => hook("tcq-result-override"),
+            _ if matches!(self.tcq, Tcq::ForgedAuthority | Tcq::UnknownRelation) => {
+                hook("tcq-result-override")
+            }
             _ if self
                 .obligations
                 .iter()
@@ -198,7 +224,8 @@ impl Universe {
             }
             _ if self.repeat == Some(Repeat::Reordered) => own("reordered-caller-arrays"),
             _ if self.obligations.iter().any(|obligation| {
-                obligation.hunk_ids.iter().collect::<BTreeSet<_>>().len() < obligation.hunk_ids.len()
+                obligation.hunk_ids.iter().collect::<BTreeSet<_>>().len()
+                    < obligation.hunk_ids.len()
             }) =>
             {
                 own("uncommittable-ocm-references")

@@ -33,10 +33,20 @@ const EDGES: [&str; 24] = [
 ];
 
 pub(crate) fn check(suite: &LoadedSuite) -> Vec<String> {
-    let vectors = || suite.cases().iter().filter(|case| case.seam != Seam::Runner);
-    let lost = EDGES.iter().filter(|edge| !vectors().any(|case| case.declared["edge"] == **edge));
-    let wrong = vectors().filter_map(|case| Some(format!("vector `{}`: {}", case.id, fault(suite, case)?)));
-    lost.map(|edge| format!("the codec edge `{edge}` has no vector")).chain(wrong).collect()
+    let vectors = || {
+        suite
+            .cases()
+            .iter()
+            .filter(|case| case.seam != Seam::Runner)
+    };
+    let lost = EDGES
+        .iter()
+        .filter(|edge| !vectors().any(|case| case.declared["edge"] == **edge));
+    let wrong =
+        vectors().filter_map(|case| Some(format!("vector `{}`: {}", case.id, fault(suite, case)?)));
+    lost.map(|edge| format!("the codec edge `{edge}` has no vector"))
+        .chain(wrong)
+        .collect()
 }
 
 fn fault(suite: &LoadedSuite, case: &Case) -> Option<String> {
@@ -52,11 +62,12 @@ fn fault(suite: &LoadedSuite, case: &Case) -> Option<String> {
     });
     let recorded = match case.expect.rejected {
         true => Err(case.declared["label"].as_str().unwrap_or_default()),
-        false => Ok((*case.expect.value)
-            .clone()
-            .unwrap_or_else(|| String::from_utf8_lossy(&bytes(&case.expect.output).unwrap_or_default()).into_owned())),
+        false => Ok((*case.expect.value).clone().unwrap_or_else(|| {
+            String::from_utf8_lossy(&bytes(&case.expect.output).unwrap_or_default()).into_owned()
+        })),
     };
-    (derived != recorded).then(|| format!("it records {recorded:?}, but the suite's codec gives {derived:?}"))
+    (derived != recorded)
+        .then(|| format!("it records {recorded:?}, but the suite's codec gives {derived:?}"))
 }
 
 #[cfg(test)]
@@ -66,10 +77,16 @@ mod tests {
     #[test]
     fn the_stale_id_in_upstreams_readme_is_the_example_under_the_name_atlas() {
         let suite = crate::SUITE.load(&Default::default()).unwrap();
-        let example = suite.cases().iter().find(|case| case.id == "identity/frontier/spec-example").unwrap();
+        let example = suite
+            .cases()
+            .iter()
+            .find(|case| case.id == "identity/frontier/spec-example")
+            .unwrap();
         assert_eq!(
             example.expect.value.as_deref(),
-            Some("frontier:sha256:dcae3d8420924649c4c5798a26ca6d3920e9e91e8e3d0a90f9773c85985fed9e")
+            Some(
+                "frontier:sha256:dcae3d8420924649c4c5798a26ca6d3920e9e91e8e3d0a90f9773c85985fed9e"
+            )
         );
         let renamed = String::from_utf8(suite.bytes(example.input.as_ref().unwrap()).unwrap())
             .unwrap()

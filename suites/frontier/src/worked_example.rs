@@ -8,7 +8,12 @@ use crate::materialize::materialize;
 use crate::universe::{Sidecar, Universe};
 
 fn blueprint() -> Blueprint {
-    let evidence = Evidence { symbol: "note".into(), path: "note.txt".into(), span: 0..13, edge: Edge::LEXICAL };
+    let evidence = Evidence {
+        symbol: "note".into(),
+        path: "note.txt".into(),
+        span: 0..13,
+        edge: Edge::LEXICAL,
+    };
     let claim = Claim {
         symbol: "claim".into(),
         path: "test_g.py".into(),
@@ -37,18 +42,41 @@ fn blueprint() -> Blueprint {
         }],
     };
     blueprint.add_unchanged("note.txt", "torque limit\n");
-    blueprint.add_unchanged("spec.md", "## Requirements\n- `GEAR-BOX-001`: Cap torque.\n");
-    blueprint.add_unchanged("test_g.py", "def test_g():\n    \"\"\"GEAR-BOX-001\"\"\"\n    assert 1\n");
+    blueprint.add_unchanged(
+        "spec.md",
+        "## Requirements\n- `GEAR-BOX-001`: Cap torque.\n",
+    );
+    blueprint.add_unchanged(
+        "test_g.py",
+        "def test_g():\n    \"\"\"GEAR-BOX-001\"\"\"\n    assert 1\n",
+    );
     blueprint
 }
 
 /// The TCQ id covers the unit's id.
 #[test]
 fn the_materializer_reproduces_every_value() {
-    let facts = materialize(&Universe { sidecar: Sidecar::Absent, ..Universe::default() }, &blueprint()).unwrap().facts;
-    assert_eq!(facts.scope["baseRevision"], "952fc1d1e919b77b675b178be7748dd5b9393a96");
-    assert_eq!(facts.scope["targetRevision"], "92344634eb760e850a7b2dbbb5e473c0f9e3eae3");
-    assert_eq!(facts.scope["patchSha256"], "0ad863ba0b2ba9540b052f0212d54f3237e66aa9554b1c3d8958ad0ac9ba0f24");
+    let facts = materialize(
+        &Universe {
+            sidecar: Sidecar::Absent,
+            ..Universe::default()
+        },
+        &blueprint(),
+    )
+    .unwrap()
+    .facts;
+    assert_eq!(
+        facts.scope["baseRevision"],
+        "952fc1d1e919b77b675b178be7748dd5b9393a96"
+    );
+    assert_eq!(
+        facts.scope["targetRevision"],
+        "92344634eb760e850a7b2dbbb5e473c0f9e3eae3"
+    );
+    assert_eq!(
+        facts.scope["patchSha256"],
+        "0ad863ba0b2ba9540b052f0212d54f3237e66aa9554b1c3d8958ad0ac9ba0f24"
+    );
     let symbols = json!({
         "hunk": "hunk:sha256:e55d1b343d1decde607ff8f78f7a12210fa6776746647a6a94cdca05af40d257",
         "note": "evidence:sha256:0f318b9c54b23dac0ff84d614b1b255e048cdf2403cb24751aa86b7ba0bf7ba6",

@@ -27,14 +27,21 @@ pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
 
 pub(crate) fn canonical(value: &Value) -> String {
     match value {
-        Value::Array(items) => format!("[{}]", items.iter().map(canonical).collect::<Vec<_>>().join(",")),
+        Value::Array(items) => format!(
+            "[{}]",
+            items.iter().map(canonical).collect::<Vec<_>>().join(",")
+        ),
         Value::Object(members) => {
             let mut members: Vec<_> = members.iter().collect();
             members.sort_by(|(a, _), (b, _)| a.encode_utf16().cmp(b.encode_utf16()));
-            let members = members.iter().map(|(name, value)| format!("{}:{}", json!(name), canonical(value)));
+            let members = members
+                .iter()
+                .map(|(name, value)| format!("{}:{}", json!(name), canonical(value)));
             format!("{{{}}}", members.collect::<Vec<_>>().join(","))
         }
-        Value::Number(number) => ryu_js::Buffer::new().format(number.as_f64().unwrap_or(f64::NAN)).to_owned(),
+        Value::Number(number) => ryu_js::Buffer::new()
+            .format(number.as_f64().unwrap_or(f64::NAN))
+            .to_owned(),
         // serde_json escapes strings just as RFC 8785 does.
         other => other.to_string(),
     }

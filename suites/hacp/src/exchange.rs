@@ -8,12 +8,20 @@ use serde_json::{Value, json};
 use crate::role::Member;
 
 /// A runner's input. Records are JSON text, so that a user's own reach the runner unaltered.
-pub(crate) fn input(bundle: Option<(&str, &[Member])>, entries: &[(Member, String)], revoked: &[String]) -> String {
+pub(crate) fn input(
+    bundle: Option<(&str, &[Member])>,
+    entries: &[(Member, String)],
+    revoked: &[String],
+) -> String {
     let listed = |member: &Member| json!({ "role": member.role.name(), "path": member.path });
     let bundle = bundle
         .map(|(kind, members)| json!({ "kind": kind, "records": members.iter().map(listed).collect::<Vec<_>>() }));
     let entry = |(member, record): &(Member, String)| {
-        format!(r#"{{"role":"{}","path":{},"record":{record}}}"#, member.role.name(), json!(member.path))
+        format!(
+            r#"{{"role":"{}","path":{},"record":{record}}}"#,
+            member.role.name(),
+            json!(member.path)
+        )
     };
     let entries = entries.iter().map(entry).collect::<Vec<_>>().join(",");
     format!(
@@ -25,14 +33,21 @@ pub(crate) fn input(bundle: Option<(&str, &[Member])>, entries: &[(Member, Strin
 
 /// JSON with its members in descending order, so that a validator which does not sort them cannot pass.
 pub(crate) fn unsorted(value: &Value) -> String {
-    let Value::Object(members) = value else { return value.to_string() };
-    let mut members: Vec<_> =
-        members.iter().map(|(name, value)| format!("{}:{}", json!(name), unsorted(value))).collect();
+    let Value::Object(members) = value else {
+        return value.to_string();
+    };
+    let mut members: Vec<_> = members
+        .iter()
+        .map(|(name, value)| format!("{}:{}", json!(name), unsorted(value)))
+        .collect();
     members.sort_by(|a, b| b.cmp(a));
     format!("{{{}}}", members.join(","))
 }
 
-pub(crate) fn validate(subject: &mut Subject<'_>, input: impl Into<Vec<u8>>) -> Result<Outcome, Stop> {
+pub(crate) fn validate(
+    subject: &mut Subject<'_>,
+    input: impl Into<Vec<u8>>,
+) -> Result<Outcome, Stop> {
     let scratch = Scratch::new()?;
     subject.run(Invocation::new::<String>(scratch.path(), []).input(input))
 }
@@ -53,7 +68,13 @@ pub(crate) fn judge(subject: &Subject<'_>, outcome: &Outcome) -> Result<(), Stop
     if codes.is_sorted_by(|a, b| a < b) {
         return Ok(());
     }
-    Err(Stop::fail(Kind::WrongDiagnostic, format!("the codes are not sorted and distinct: {}", codes.join(", "))))
+    Err(Stop::fail(
+        Kind::WrongDiagnostic,
+        format!(
+            "the codes are not sorted and distinct: {}",
+            codes.join(", ")
+        ),
+    ))
 }
 
 /// A case whose input is already a runner's.

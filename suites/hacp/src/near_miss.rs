@@ -52,7 +52,9 @@ const REACHED_INTO: [&str; 8] = [
 ];
 
 pub(crate) fn seal(case: &mut Case, miss: &NearMiss) -> Result<(), Error> {
-    let record = case.declared["entries"].as_array().and_then(|entries| entries.last()?.as_str());
+    let record = case.declared["entries"]
+        .as_array()
+        .and_then(|entries| entries.last()?.as_str());
     let (Some(record), Some(Bytes::Text(changed))) = (record, case.input.take()) else {
         return Err(Error::new(
             "the case names no record",
@@ -60,7 +62,11 @@ pub(crate) fn seal(case: &mut Case, miss: &NearMiss) -> Result<(), Error> {
         ));
     };
     let place = format!("{record}{}", miss.pointer);
-    match changed.parse::<Json>()?.get(&miss.pointer).and_then(|value| value.parse::<Value>().ok()) {
+    match changed
+        .parse::<Json>()?
+        .get(&miss.pointer)
+        .and_then(|value| value.parse::<Value>().ok())
+    {
         Some(value) => case.declared["set"] = json!({ &place: value }),
         None => case.declared["remove"] = json!([place]),
     }
@@ -68,7 +74,8 @@ pub(crate) fn seal(case: &mut Case, miss: &NearMiss) -> Result<(), Error> {
         std::sync::LazyLock::new(|| [Globs::new(READ), Globs::new(REACHED_INTO)]);
     let [is_read, is_reached_into] = GLOBS.each_ref().map(|globs| globs.matches(&place));
     if is_read {
-        let may_abort = ["type", "null"].contains(&miss.rule) || miss.rule == "absent" && is_reached_into;
+        let may_abort =
+            ["type", "null"].contains(&miss.rule) || miss.rule == "absent" && is_reached_into;
         *case.expect.diagnostics = None;
         *case.expect.custom = json!({ "among": MISSHAPEN, "may_abort": may_abort });
     }
@@ -78,8 +85,9 @@ pub(crate) fn seal(case: &mut Case, miss: &NearMiss) -> Result<(), Error> {
 /// Demands a refusal that names the misshapen record, whatever else it names.
 pub(crate) fn judge(case: &Case, outcome: &Outcome) -> Result<(), Stop> {
     let (open, codes) = (&case.expect.custom, exchange::codes(outcome));
-    let has_aborted =
-        codes.is_empty() && outcome.stdout.trim_ascii().is_empty() && outcome.exit.is_some_and(|exit| exit != 0);
+    let has_aborted = codes.is_empty()
+        && outcome.stdout.trim_ascii().is_empty()
+        && outcome.exit.is_some_and(|exit| exit != 0);
     match outcome.exit {
         _ if has_aborted && open["may_abort"] == true => Ok(()),
         Some(1) if codes.iter().any(|code| open["among"] == **code) => Ok(()),
@@ -87,7 +95,10 @@ pub(crate) fn judge(case: &Case, outcome: &Outcome) -> Result<(), Stop> {
         Some(0) => Err(Stop::fail(Kind::AcceptedInvalid, "it exited with 0")),
         Some(exit) => Err(Stop::fail(
             Kind::WrongDiagnostic,
-            format!("it exited with {exit} and [{}], not with 1 and {MISSHAPEN} among them", codes.join(", ")),
+            format!(
+                "it exited with {exit} and [{}], not with 1 and {MISSHAPEN} among them",
+                codes.join(", ")
+            ),
         )),
     }
 }

@@ -18,11 +18,12 @@ const LIMITATIONS: [&str; 4] = [
     "The package pins were compared with constants; upstream's schemas and validator were not run.",
     "This receipt is unsigned. Run its command again to check it.",
 ];
-const OWN_CASES: &str =
-    "The canonical cases were Plumbline's own records with the same faults as upstream's, not upstream's files.";
+const OWN_CASES: &str = "The canonical cases were Plumbline's own records with the same faults as upstream's, not upstream's files.";
 
 pub(crate) fn command(options: &Options, host: &dyn Host) -> Result<u8, Error> {
-    let dir = options.get("root").ok_or_else(|| Error::new("no bundle is named", "give its folder with --root DIR"))?;
+    let dir = options
+        .get("root")
+        .ok_or_else(|| Error::new("no bundle is named", "give its folder with --root DIR"))?;
     let destination = options.get("receipt").map(Path::new);
     if let Some(file) = destination {
         host.check_destination(file, &[Path::new(dir)])?;
@@ -31,12 +32,18 @@ pub(crate) fn command(options: &Options, host: &dyn Host) -> Result<u8, Error> {
     // A closed pipe changes no verdict.
     match validate(&suite, options, dir, host) {
         Ok(receipt) => {
-            destination.map_or(Ok(()), |file| host.write(file, format!("{receipt:#}\n").as_bytes()))?;
+            destination.map_or(Ok(()), |file| {
+                host.write(file, format!("{receipt:#}\n").as_bytes())
+            })?;
             let _ = writeln!(std::io::stdout(), "{:#}", receipt["validationResult"]);
             Ok(0)
         }
         Err(Refused(error)) => {
-            let _ = writeln!(std::io::stderr(), "{:#}", json!({ "ok": false, "error": error }));
+            let _ = writeln!(
+                std::io::stderr(),
+                "{:#}",
+                json!({ "ok": false, "error": error })
+            );
             Ok(1)
         }
     }
@@ -52,12 +59,21 @@ fn validate(suite: &LoadedSuite, options: &Options, dir: &str, host: &dyn Host) 
     match corpus {
         Some(corpus) => corpus::replace_cases(&mut canonical, Path::new(corpus))?,
         None => {
-            let cases = suite.cases().iter().filter(|case| case.id.starts_with("canonical/"));
-            canonical.set_cases(cases.cloned().collect()).map_err(|fault| Refused(fault.to_string()))?;
+            let cases = suite
+                .cases()
+                .iter()
+                .filter(|case| case.id.starts_with("canonical/"));
+            canonical
+                .set_cases(cases.cloned().collect())
+                .map_err(|fault| Refused(fault.to_string()))?;
         }
     }
     let revalidated = run(&canonical)?;
-    if let Some(case) = revalidated.cases.iter().find(|case| case.status != Status::Pass) {
+    if let Some(case) = revalidated
+        .cases
+        .iter()
+        .find(|case| case.status != Status::Pass)
+    {
         return Err(Refused(format!(
             "the canonical case `{}` did not pass: {}",
             case.id,
@@ -74,8 +90,12 @@ fn validate(suite: &LoadedSuite, options: &Options, dir: &str, host: &dyn Host) 
         run(&one)
     })?;
 
-    package["canonicalNegativeCases"] =
-        canonical.cases().iter().filter(|case| case.expect.exit != Some(0)).count().into();
+    package["canonicalNegativeCases"] = canonical
+        .cases()
+        .iter()
+        .filter(|case| case.expect.exit != Some(0))
+        .count()
+        .into();
     package["diagnosticSetsComparedExactly"] = true.into();
     let bundles = manifest["bundles"].as_array().into_iter().flatten();
     let bundles: Vec<_> = bundles.map(|bundle| json!({ "id": bundle["id"], "kind": bundle["kind"], "records": bundle["records"].as_array().map(Vec::len) })).collect();

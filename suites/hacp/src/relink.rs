@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::digest::{START_EVIDENCE, seal};
-use crate::role::Role::{self, Context, Decision, Finding, Packet, Receipt, Report, Response, Stop};
+use crate::role::Role::{
+    self, Context, Decision, Finding, Packet, Receipt, Report, Response, Stop,
+};
 
 pub(crate) type Chain = BTreeMap<Role, Value>;
 
@@ -14,18 +16,23 @@ pub(crate) type Chain = BTreeMap<Role, Value>;
 pub(crate) fn linked(role: Role, chain: &Chain) -> Option<Value> {
     let get = |role| chain.get(&role);
     let link = |record: &Value, id: &str| json!({ "id": record[id], "digest": record["digest"] });
-    let request =
-        |kind: &str, record: &Value, id: &str| json!({ "kind": kind, "id": record[id], "digest": record["digest"] });
+    let request = |kind: &str, record: &Value, id: &str| json!({ "kind": kind, "id": record[id], "digest": record["digest"] });
     let of_finding = || get(Finding).map(|finding| request("review_finding", finding, "findingId"));
-    let on_packet =
-        || get(Packet).map(|packet| json!({ "packetId": packet["packetId"], "packetDigest": packet["digest"] }));
+    let on_packet = || {
+        get(Packet).map(
+            |packet| json!({ "packetId": packet["packetId"], "packetDigest": packet["digest"] }),
+        )
+    };
 
     let mut record = get(role)?.clone();
     let copied = match role {
         Packet | Stop => return None,
         Finding => on_packet()?,
         Decision => merged(on_packet()?, &json!({ "decisionRequest": of_finding()? })),
-        Response => merged(on_packet()?, &json!({ "decisionRequest": request("stop_response", get(Stop)?, "stopId") })),
+        Response => merged(
+            on_packet()?,
+            &json!({ "decisionRequest": request("stop_response", get(Stop)?, "stopId") }),
+        ),
         Receipt => {
             let (decision, _) = (get(Decision)?, get(Finding)?);
             json!({ "decisionId": decision["decisionId"], "decisionDigest": decision["digest"], "decisionRequest": decision["decisionRequest"] })
@@ -45,7 +52,10 @@ pub(crate) fn linked(role: Role, chain: &Chain) -> Option<Value> {
                 |packet| json!({ "packetId": packet["packetId"], "loopCounter": packet["loopPolicy"]["counter"] }),
             );
             let finding = of_finding().map(|request| json!({ "decisionRequest": request }));
-            [Some(receipt), packet, finding].iter().flatten().fold(links, merged)
+            [Some(receipt), packet, finding]
+                .iter()
+                .flatten()
+                .fold(links, merged)
         }
     };
     Some(merged(record, &copied))

@@ -70,7 +70,9 @@ impl Role {
 impl<'de> Deserialize<'de> for Role {
     fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let name = String::deserialize(from)?;
-        Self::all().find(|role| role.name() == name).ok_or_else(|| serde::de::Error::custom("unknown role"))
+        Self::all()
+            .find(|role| role.name() == name)
+            .ok_or_else(|| serde::de::Error::custom("unknown role"))
     }
 }
 
@@ -83,10 +85,18 @@ pub(crate) enum Branch {
 }
 
 impl Branch {
-    pub const ALL: [Self; 3] = [Self::SuccessfulContinuation, Self::PreStartStop, Self::StopDecisionResponse];
+    pub const ALL: [Self; 3] = [
+        Self::SuccessfulContinuation,
+        Self::PreStartStop,
+        Self::StopDecisionResponse,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["successful_continuation", "pre_start_stop", "stop_decision_response"][self as usize]
+        [
+            "successful_continuation",
+            "pre_start_stop",
+            "stop_decision_response",
+        ][self as usize]
     }
 
     pub fn roles(self) -> &'static [Role] {
@@ -114,7 +124,12 @@ pub(crate) struct Bundle {
 
 /// HA-105 and HA-210.
 pub(crate) fn stop_bundles_share_antecedents(bundles: &[Bundle]) -> bool {
-    let records = |kind| bundles.iter().find(|bundle| bundle.kind == kind).map(|bundle| &bundle.records);
+    let records = |kind| {
+        bundles
+            .iter()
+            .find(|bundle| bundle.kind == kind)
+            .map(|bundle| &bundle.records)
+    };
     let both = records(Branch::PreStartStop).zip(records(Branch::StopDecisionResponse));
     both.is_some_and(|(stop, response)| response.starts_with(stop))
 }

@@ -16,23 +16,46 @@ pub(crate) fn check(suite: &LoadedSuite) -> Vec<String> {
         Some(format!("case `{}`: {fault}", case.id))
     };
     let expected = |code: &String| {
-        suite.cases().iter().flat_map(|case| &*case.expect.diagnostics).any(|codes| codes.contains(code))
+        suite
+            .cases()
+            .iter()
+            .flat_map(|case| &*case.expect.diagnostics)
+            .any(|codes| codes.contains(code))
     };
-    let unused = suite.definition().codes.iter().filter(|code| !expected(code));
-    suite.cases().iter().filter_map(fault).chain(unused.map(|code| format!("no case expects `{code}`"))).collect()
+    let unused = suite
+        .definition()
+        .codes
+        .iter()
+        .filter(|code| !expected(code));
+    suite
+        .cases()
+        .iter()
+        .filter_map(fault)
+        .chain(unused.map(|code| format!("no case expects `{code}`")))
+        .collect()
 }
 
 fn wrong_digest(suite: &LoadedSuite, case: &Case) -> Option<String> {
-    let input = case.input.as_ref().and_then(|input| suite.bytes(input)).unwrap_or_default();
+    let input = case
+        .input
+        .as_ref()
+        .and_then(|input| suite.bytes(input))
+        .unwrap_or_default();
     let input: Value = serde_json::from_slice(&input).unwrap_or_default();
     let hashed = match case.kind.as_deref() {
         Some("envelope") => canonical(&input),
         Some("start-evidence") => preimage(START_EVIDENCE, &input),
-        _ => {
-            preimage(Role::all().find(|role| input["recordKind"] == role.record_kind()).map_or("", Role::kind), &input)
-        }
+        _ => preimage(
+            Role::all()
+                .find(|role| input["recordKind"] == role.record_kind())
+                .map_or("", Role::kind),
+            &input,
+        ),
     };
-    let agrees = case.declared.get("hashed").is_none_or(|written| *written == hashed)
+    let agrees = case
+        .declared
+        .get("hashed")
+        .is_none_or(|written| *written == hashed)
         && *case.expect.value == Some(sha256(&hashed));
     (!agrees).then(|| format!("the suite's own writer hashes {hashed}"))
 }
@@ -55,10 +78,12 @@ mod tests {
         assert!(findings(|_| {}).contains("no case expects `STOP_AFTER_WORK`"));
         assert!(!findings(|_| {}).contains("case `"));
         assert!(
-            findings(|cases| cases[0].declared["remove"] = serde_json::json!(["T/nothing"])).contains("no `/nothing`")
+            findings(|cases| cases[0].declared["remove"] = serde_json::json!(["T/nothing"]))
+                .contains("no `/nothing`")
         );
         assert!(
-            findings(|cases| *cases.last_mut().unwrap().expect.value = Some("0".into())).contains("own writer hashes")
+            findings(|cases| *cases.last_mut().unwrap().expect.value = Some("0".into()))
+                .contains("own writer hashes")
         );
     }
 }

@@ -9,15 +9,22 @@ pub(crate) fn rederive(suite: &LoadedSuite) -> Vec<String> {
     let fault = |case: &Case| {
         let expected = case.expect.value.as_ref()?;
         // With nothing declared, the input is canonical already.
-        let hashed = case.declared["hashed"].as_str().map(Vec::from).or_else(|| suite.bytes(case.input.as_ref()?));
+        let hashed = case.declared["hashed"]
+            .as_str()
+            .map(Vec::from)
+            .or_else(|| suite.bytes(case.input.as_ref()?));
         let digest = Sha256::digest(hashed.unwrap_or_default());
         let derived = if case.kind.as_deref() == Some("thumbprint") {
             URL_SAFE_NO_PAD.encode(digest)
         } else {
             hex::encode(digest)
         };
-        (derived != *expected)
-            .then(|| format!("case `{}` expects {expected}, but its `declared.hashed` gives {derived}", case.id))
+        (derived != *expected).then(|| {
+            format!(
+                "case `{}` expects {expected}, but its `declared.hashed` gives {derived}",
+                case.id
+            )
+        })
     };
     suite.cases().iter().filter_map(fault).collect()
 }
@@ -31,7 +38,11 @@ mod tests {
         let mut suite = crate::SUITE.load(&Options::new()).unwrap();
         assert_eq!(super::rederive(&suite), Vec::<String>::new());
         let mut cases = suite.cases().to_vec();
-        cases.iter_mut().find(|case| case.id == "thumbprint/oct").unwrap().declared["hashed"] = "{}".into();
+        cases
+            .iter_mut()
+            .find(|case| case.id == "thumbprint/oct")
+            .unwrap()
+            .declared["hashed"] = "{}".into();
         suite.set_cases(cases).unwrap();
         assert!(super::rederive(&suite)[0].contains("thumbprint/oct"));
     }

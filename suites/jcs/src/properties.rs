@@ -8,7 +8,9 @@ use crate::unless_refused;
 /// A canonical form is its own canonical form.
 pub(crate) fn idempotent(subject: &mut Subject<'_>) -> Result<(), Stop> {
     let once = subject.canonicalize(&subject.input())?;
-    let twice = subject.canonicalize(&once).map_err(|stop| stop.during("given its own output"))?;
+    let twice = subject
+        .canonicalize(&once)
+        .map_err(|stop| stop.during("given its own output"))?;
     Stop::unless_equal("the second pass", once, twice)
 }
 
@@ -18,11 +20,15 @@ pub(crate) fn size_limit(subject: &mut Subject<'_>) -> Result<(), Stop> {
     if let Some(output) = unless_refused(subject, &canonical)? {
         return Stop::unless_equal("the output", canonical, output);
     }
-    let ascii: Vec<u8> = canonical.iter().map(|byte| if byte.is_ascii() { *byte } else { b'x' }).collect();
+    let ascii: Vec<u8> = canonical
+        .iter()
+        .map(|byte| if byte.is_ascii() { *byte } else { b'x' })
+        .collect();
     match unless_refused(subject, &ascii)? {
-        Some(_) => {
-            Err(Stop::fail(Kind::RejectedValid, "multi-byte text was refused, but ASCII of the same size was not"))
-        }
+        Some(_) => Err(Stop::fail(
+            Kind::RejectedValid,
+            "multi-byte text was refused, but ASCII of the same size was not",
+        )),
         // The limit must at least let a short string through.
         None => subject.canonicalize("[\"é\"]".as_bytes()).map(drop),
     }

@@ -24,9 +24,17 @@ pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
         return Ok(());
     }
     stream(subject, |value, text| {
-        Stop::unless_equal(format_args!("the double {:016x}", value.to_bits()), print(value), text)
+        Stop::unless_equal(
+            format_args!("the double {:016x}", value.to_bits()),
+            print(value),
+            text,
+        )
     })?;
-    Err(Stop::mismatch("the SHA-256 of the sequence", published, digest))
+    Err(Stop::mismatch(
+        "the SHA-256 of the sequence",
+        published,
+        digest,
+    ))
 }
 
 fn line(value: f64, text: &[u8]) -> Vec<u8> {
@@ -34,11 +42,18 @@ fn line(value: f64, text: &[u8]) -> Vec<u8> {
 }
 
 /// Sends the doubles in arrays, and hands `take` each one with the text that came back for it.
-fn stream(subject: &mut Subject<'_>, mut take: impl FnMut(f64, &[u8]) -> Result<(), Stop>) -> Result<(), Stop> {
-    let lines =
-        subject.case().declared["lines"].as_u64().ok_or_else(|| Stop::unverifiable("the case declares no `lines`"))?;
+fn stream(
+    subject: &mut Subject<'_>,
+    mut take: impl FnMut(f64, &[u8]) -> Result<(), Stop>,
+) -> Result<(), Stop> {
+    let lines = subject.case().declared["lines"]
+        .as_u64()
+        .ok_or_else(|| Stop::unverifiable("the case declares no `lines`"))?;
     let fixed = String::from_utf8_lossy(subject.suite().file(FIXED_VALUES).unwrap_or_default());
-    let fixed = fixed.lines().map(|bits| u64::from_str_radix(bits, 16)).collect::<Result<_, _>>()?;
+    let fixed = fixed
+        .lines()
+        .map(|bits| u64::from_str_radix(bits, 16))
+        .collect::<Result<_, _>>()?;
     let mut values = sequence(fixed).take(usize::try_from(lines)?);
     loop {
         let batch: Vec<f64> = values.by_ref().take(NUMBERS_A_REQUEST).collect();
@@ -46,23 +61,42 @@ fn stream(subject: &mut Subject<'_>, mut take: impl FnMut(f64, &[u8]) -> Result<
             return Ok(());
         }
         let output = canonicalize(subject, &batch)?;
-        let items = output.strip_prefix(b"[").and_then(|rest| rest.strip_suffix(b"]"));
-        let items: Vec<&[u8]> = items.map(|items| items.split(|byte| *byte == b',').collect()).unwrap_or_default();
+        let items = output
+            .strip_prefix(b"[")
+            .and_then(|rest| rest.strip_suffix(b"]"));
+        let items: Vec<&[u8]> = items
+            .map(|items| items.split(|byte| *byte == b',').collect())
+            .unwrap_or_default();
         if items.len() != batch.len() {
             return Err(Stop::fail(
                 Kind::Mismatch,
-                format!("an array of {} numbers did not come back as one", batch.len()),
+                format!(
+                    "an array of {} numbers did not come back as one",
+                    batch.len()
+                ),
             ));
         }
-        batch.into_iter().zip(items).try_for_each(|(value, text)| take(value, text))?;
+        batch
+            .into_iter()
+            .zip(items)
+            .try_for_each(|(value, text)| take(value, text))?;
     }
 }
 
 /// Seventeen digits leave the codec to find the shortest. A parser may refuse those, or minus zero,
 /// and is then given only what it must accept.
 fn canonicalize(subject: &mut Subject<'_>, batch: &[f64]) -> Result<Vec<u8>, Stop> {
-    let array =
-        |spell: fn(f64) -> String| format!("[{}]", batch.iter().copied().map(spell).collect::<Vec<_>>().join(","));
+    let array = |spell: fn(f64) -> String| {
+        format!(
+            "[{}]",
+            batch
+                .iter()
+                .copied()
+                .map(spell)
+                .collect::<Vec<_>>()
+                .join(",")
+        )
+    };
     match unless_refused(subject, array(|value| format!("{value:.16e}")).as_bytes())? {
         Some(output) => Ok(output),
         None => subject.canonicalize(array(|value| format!("{:e}", value + 0.0)).as_bytes()),
@@ -70,10 +104,16 @@ fn canonicalize(subject: &mut Subject<'_>, batch: &[f64]) -> Result<Vec<u8>, Sto
 }
 
 fn sequence(fixed: Vec<u64>) -> impl Iterator<Item = f64> {
-    let blocks = std::iter::successors(Some(Sha256::digest([0; 32])), |block| Some(Sha256::digest(block)));
-    let hashed = blocks
-        .flat_map(|block| [0, 8, 16, 24].map(|at| f64::from_le_bytes(std::array::from_fn(|byte| block[at + byte]))));
-    let listed = fixed.into_iter().chain(SMALLEST_NORMAL..SMALLEST_NORMAL + CONSECUTIVE).map(f64::from_bits);
+    let blocks = std::iter::successors(Some(Sha256::digest([0; 32])), |block| {
+        Some(Sha256::digest(block))
+    });
+    let hashed = blocks.flat_map(|block| {
+        [0, 8, 16, 24].map(|at| f64::from_le_bytes(std::array::from_fn(|byte| block[at + byte])))
+    });
+    let listed = fixed
+        .into_iter()
+        .chain(SMALLEST_NORMAL..SMALLEST_NORMAL + CONSECUTIVE)
+        .map(f64::from_bits);
     listed.chain(hashed.filter(|value| value.is_finite() && *value != 0.0))
 }
 
@@ -89,7 +129,10 @@ fn print(value: f64) -> String {
         .filter(|text| text.parse() == Ok(value.abs()))
         .unwrap_or(shortest);
     let (mantissa, exponent) = closest.split_once('e').unwrap_or_default();
-    let (digits, exponent) = (mantissa.replace('.', ""), exponent.parse::<i32>().unwrap_or(0));
+    let (digits, exponent) = (
+        mantissa.replace('.', ""),
+        exponent.parse::<i32>().unwrap_or(0),
+    );
     let width = exponent.unsigned_abs() as usize;
     let text = match exponent {
         0..=20 if digits.len() <= width + 1 => format!("{digits:0<0$}", width + 1),
@@ -108,9 +151,14 @@ mod tests {
     fn our_sequence_and_printer_give_the_published_checksum_of_100_000_lines() {
         let suite = crate::SUITE.load(&Default::default()).unwrap();
         let fixed = std::str::from_utf8(suite.file(FIXED_VALUES).unwrap()).unwrap();
-        let fixed = fixed.lines().map(|bits| u64::from_str_radix(bits, 16).unwrap()).collect();
-        let text: Vec<u8> =
-            sequence(fixed).take(100_000).flat_map(|value| line(value, print(value).as_bytes())).collect();
+        let fixed = fixed
+            .lines()
+            .map(|bits| u64::from_str_radix(bits, 16).unwrap())
+            .collect();
+        let text: Vec<u8> = sequence(fixed)
+            .take(100_000)
+            .flat_map(|value| line(value, print(value).as_bytes()))
+            .collect();
         assert_eq!(text.len(), 4_031_728);
         assert_eq!(
             hex::encode(Sha256::digest(text)),

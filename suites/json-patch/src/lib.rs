@@ -5,4 +5,7 @@
 use plumbline::Suite;
 
 /// The suite, for `plumbline::bind!`. Its cases come from the corpus that `corpus` names, or that was fetched.
-pub static SUITE: Suite = Suite::embedded("json-patch", plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"));
+pub static SUITE: Suite = Suite::embedded(
+    "json-patch",
+    plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"),
+);

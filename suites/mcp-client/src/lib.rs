@@ -47,5 +47,8 @@ const CHECKS: [(&str, Check); 29] = [
 ];
 
 /// The suite, for `plumbline::bind!`.
-pub static SUITE: Suite =
-    Suite::embedded("mcp-client", plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS")).checks(&CHECKS);
+pub static SUITE: Suite = Suite::embedded(
+    "mcp-client",
+    plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"),
+)
+.checks(&CHECKS);

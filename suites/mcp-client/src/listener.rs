@@ -45,8 +45,11 @@ impl Heard {
     /// From the query, or from a form in the body.
     pub fn field(&self, name: &str) -> Option<String> {
         let query = self.target.split_once('?').map_or("", |(_, query)| query);
-        let mut fields = form_urlencoded::parse(query.as_bytes()).chain(form_urlencoded::parse(&self.body));
-        fields.find(|(known, _)| known == name).map(|(_, value)| value.into_owned())
+        let mut fields =
+            form_urlencoded::parse(query.as_bytes()).chain(form_urlencoded::parse(&self.body));
+        fields
+            .find(|(known, _)| known == name)
+            .map(|(_, value)| value.into_owned())
     }
 
     fn read(stream: &TcpStream) -> io::Result<Self> {
@@ -54,27 +57,49 @@ impl Heard {
         while !head.ends_with(b"\r\n\r\n") && input.read_until(b'\n', &mut head)? > 0 {}
         let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
         let mut request = httparse::Request::new(&mut headers);
-        request.parse(&head).ok().filter(httparse::Status::is_complete).ok_or(io::ErrorKind::InvalidData)?;
-        let headers: BTreeMap<_, _> =
-            request.headers.iter().map(|header| (header.name.to_ascii_lowercase(), text_of(header.value))).collect();
+        request
+            .parse(&head)
+            .ok()
+            .filter(httparse::Status::is_complete)
+            .ok_or(io::ErrorKind::InvalidData)?;
+        let headers: BTreeMap<_, _> = request
+            .headers
+            .iter()
+            .map(|header| (header.name.to_ascii_lowercase(), text_of(header.value)))
+            .collect();
         let mut body = Vec::new();
-        if let Some(length) = headers.get("content-length").and_then(|length| length.parse().ok()) {
+        if let Some(length) = headers
+            .get("content-length")
+            .and_then(|length| length.parse().ok())
+        {
             input.by_ref().take(length).read_to_end(&mut body)?;
         }
         while headers.contains_key("transfer-encoding") {
             let mut size = Vec::new();
             input.read_until(b'\n', &mut size)?;
-            let Ok(httparse::Status::Complete((_, size))) = httparse::parse_chunk_size(&size) else { break };
+            let Ok(httparse::Status::Complete((_, size))) = httparse::parse_chunk_size(&size)
+            else {
+                break;
+            };
             input.by_ref().take(size).read_to_end(&mut body)?;
             input.skip_until(b'\n')?;
             if size == 0 {
                 break;
             }
         }
-        let (verb, target) =
-            (request.method.unwrap_or_default().to_owned(), request.path.unwrap_or_default().to_owned());
+        let (verb, target) = (
+            request.method.unwrap_or_default().to_owned(),
+            request.path.unwrap_or_default().to_owned(),
+        );
         let message = serde_json::from_str(&String::from_utf8_lossy(&body)).unwrap_or_default();
-        Ok(Self { verb, target, headers, body, message, at: Instant::now() })
+        Ok(Self {
+            verb,
+            target,
+            headers,
+            body,
+            message,
+            at: Instant::now(),
+        })
     }
 }
 
@@ -88,15 +113,28 @@ pub(crate) fn serve_during<T>(
     handle: impl Fn(Heard, &TcpStream) + Sync,
     work: impl FnOnce() -> T,
 ) -> io::Result<T> {
-    let (address, is_over, open, handle) =
-        (socket.local_addr()?, AtomicBool::new(false), Mutex::new(Vec::new()), &handle);
+    let (address, is_over, open, handle) = (
+        socket.local_addr()?,
+        AtomicBool::new(false),
+        Mutex::new(Vec::new()),
+        &handle,
+    );
     std::thread::scope(|scope| {
         let accepting = scope.spawn(|| {
-            for stream in socket.incoming().flatten().take_while(|_| !is_over.load(SeqCst)).take(MOST_CONNECTIONS) {
-                open.lock().iter_mut().for_each(|open| open.extend(stream.try_clone()));
+            for stream in socket
+                .incoming()
+                .flatten()
+                .take_while(|_| !is_over.load(SeqCst))
+                .take(MOST_CONNECTIONS)
+            {
+                open.lock()
+                    .iter_mut()
+                    .for_each(|open| open.extend(stream.try_clone()));
                 scope.spawn(move || {
                     let _ = stream.set_nodelay(true);
-                    Heard::read(&stream).into_iter().for_each(|heard| handle(heard, &stream));
+                    Heard::read(&stream)
+                        .into_iter()
+                        .for_each(|heard| handle(heard, &stream));
                     stream.shutdown(Shutdown::Write)
                 });
             }

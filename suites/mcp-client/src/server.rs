@@ -67,7 +67,12 @@ impl Server {
             exchanges: Vec::new(),
             sessions: 0,
         };
-        Self { origin, speaks, state: Mutex::new(state), changed: Condvar::new() }
+        Self {
+            origin,
+            speaks,
+            state: Mutex::new(state),
+            changed: Condvar::new(),
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -76,32 +81,51 @@ impl Server {
 
     /// Waits until such a request has come, or time is up.
     pub fn wait_for(&self, patience: Duration, wanted: impl Fn(&Heard) -> bool) {
-        drop(self.changed.wait_timeout_while(self.state(), patience, |state| !state.heard.iter().any(&wanted)));
+        drop(
+            self.changed
+                .wait_timeout_while(self.state(), patience, |state| {
+                    !state.heard.iter().any(&wanted)
+                }),
+        );
     }
 
     pub fn begin<'t>(&'t self, heard: Heard, stream: &'t TcpStream) -> Turn<'t> {
         let (mut exchange, mut state) = (Exchange::default(), self.state());
-        (exchange.time, exchange.method, exchange.url) =
-            (now(), heard.verb.clone(), format!("{}{}", self.origin, heard.target));
+        (exchange.time, exchange.method, exchange.url) = (
+            now(),
+            heard.verb.clone(),
+            format!("{}{}", self.origin, heard.target),
+        );
         (exchange.headers, exchange.body) = (heard.headers.clone(), text_of(&heard.body));
         state.exchanges.push(exchange);
         state.heard.push(heard.clone());
         self.changed.notify_all();
-        let is_stateless =
-            is_stateless(&heard) || self.speaks == Speaks::Only(Revision::July26) && heard.method() != "initialize";
-        Turn { server: self, heard, is_stateless, stream, number: state.heard.len() - 1 }
+        let is_stateless = is_stateless(&heard)
+            || self.speaks == Speaks::Only(Revision::July26) && heard.method() != "initialize";
+        Turn {
+            server: self,
+            heard,
+            is_stateless,
+            stream,
+            number: state.heard.len() - 1,
+        }
     }
 }
 
 pub(crate) fn is_stateless(heard: &Heard) -> bool {
-    heard.message["params"]["_meta"].get(meta::VERSION).is_some()
+    heard.message["params"]["_meta"]
+        .get(meta::VERSION)
+        .is_some()
         || heard.header(VERSION) == Some(Revision::July26.name())
 }
 
 impl Turn<'_> {
     /// Refuses a request of a revision that the server does not speak, and otherwise judges it. Says whether it is to be answered.
     pub fn admit(&mut self) -> bool {
-        let speaks_stateless = matches!(self.server.speaks, Speaks::All | Speaks::Only(Revision::July26));
+        let speaks_stateless = matches!(
+            self.server.speaks,
+            Speaks::All | Speaks::Only(Revision::July26)
+        );
         if self.heard.path() != PATH {
             self.head(404, &[]);
         } else if self.is_stateless && !speaks_stateless {
@@ -117,7 +141,10 @@ impl Turn<'_> {
 
     fn judge(&self) {
         let (heard, mut state) = (&self.heard, self.server.state());
-        let (session, agreed) = (format!("session-{}", state.sessions), state.watcher.agreed.clone());
+        let (session, agreed) = (
+            format!("session-{}", state.sessions),
+            state.watcher.agreed.clone(),
+        );
         let watcher = &mut state.watcher;
         watcher.revision = match agreed.as_deref().and_then(Revision::governing) {
             _ if self.is_stateless => Revision::July26,
@@ -126,7 +153,12 @@ impl Turn<'_> {
         if heard.verb == "POST" {
             watcher.observe(Side::Client, &heard.body, Carrier::Http);
         }
-        let about = format!("`{}`", Some(heard.method()).filter(|method| !method.is_empty()).unwrap_or(&heard.verb));
+        let about = format!(
+            "`{}`",
+            Some(heard.method())
+                .filter(|method| !method.is_empty())
+                .unwrap_or(&heard.verb)
+        );
         let mirrored = if self.is_stateless && heard.message.get("id").is_some() {
             watcher.mirrored(&heard.message)
         } else {
@@ -137,7 +169,9 @@ impl Turn<'_> {
             (!holds).then(|| watcher.note(Breach::new(rule, format!("{about} {what}"), "", "")));
         };
         let lists = |header: &str, kind: &str| {
-            heard.header(header).is_some_and(|value| value.to_ascii_lowercase().contains(kind))
+            heard
+                .header(header)
+                .is_some_and(|value| value.to_ascii_lowercase().contains(kind))
         };
         match heard.verb.as_str() {
             "POST" => {
@@ -146,20 +180,40 @@ impl Turn<'_> {
                     "MCP-CLIENT-ACCEPT",
                     "does not accept both JSON and a stream",
                 );
-                demand(lists("content-type", JSON), "MCP-CLIENT-ACCEPT", "is not marked as JSON");
+                demand(
+                    lists("content-type", JSON),
+                    "MCP-CLIENT-ACCEPT",
+                    "is not marked as JSON",
+                );
             }
-            "GET" => demand(lists("accept", STREAM), "MCP-CLIENT-ACCEPT", "does not accept a stream"),
+            "GET" => demand(
+                lists("accept", STREAM),
+                "MCP-CLIENT-ACCEPT",
+                "does not accept a stream",
+            ),
             _ => {}
         }
         for (header, value) in mirrored {
             let is_mirrored = heard.header(&header).and_then(decoded) == Some(value);
-            demand(is_mirrored, "MCP-CLIENT-HEADERS", &format!("has no `{header}` that matches its body"));
+            demand(
+                is_mirrored,
+                "MCP-CLIENT-HEADERS",
+                &format!("has no `{header}` that matches its body"),
+            );
         }
         if heard.method() == "initialize" {
-            demand(heard.header(SESSION).is_none(), "MCP-CLIENT-SESSION-LOST", "has the id of an earlier session");
-        } else if let Some(agreed) = agreed.filter(|agreed| !self.is_stateless && Revision::named(agreed).is_some()) {
+            demand(
+                heard.header(SESSION).is_none(),
+                "MCP-CLIENT-SESSION-LOST",
+                "has the id of an earlier session",
+            );
+        } else if let Some(agreed) =
+            agreed.filter(|agreed| !self.is_stateless && Revision::named(agreed).is_some())
+        {
             // A request of the session before may still have been on its way.
-            let is_known = heard.header(SESSION).is_some_and(|id| id.starts_with("session-") && id <= session.as_str());
+            let is_known = heard
+                .header(SESSION)
+                .is_some_and(|id| id.starts_with("session-") && id <= session.as_str());
             demand(is_known, "MCP-CLIENT-SESSION", "lacks the session's id");
             let version = heard.header(VERSION);
             demand(
@@ -191,12 +245,16 @@ impl Turn<'_> {
 
     /// What a correct server would give.
     pub fn result(&self) -> Value {
-        let (info, asked) =
-            (json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") }), &self.heard.message["params"]);
+        let (info, asked) = (
+            json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") }),
+            &self.heard.message["params"],
+        );
         let mut result = match self.heard.method() {
             "initialize" => {
-                let wanted =
-                    asked["protocolVersion"].as_str().and_then(Revision::named).filter(|wanted| !wanted.is_stateless());
+                let wanted = asked["protocolVersion"]
+                    .as_str()
+                    .and_then(Revision::named)
+                    .filter(|wanted| !wanted.is_stateless());
                 let agreed = if let Speaks::Only(only) = self.server.speaks {
                     only
                 } else {
@@ -222,10 +280,19 @@ impl Turn<'_> {
 
     /// Answers as a correct server would.
     pub fn answer(&mut self) {
-        let is_served = ["initialize", "server/discover", "ping", "tools/list", "tools/call", "logging/setLevel"]
-            .contains(&self.heard.method());
+        let is_served = [
+            "initialize",
+            "server/discover",
+            "ping",
+            "tools/list",
+            "tools/call",
+            "logging/setLevel",
+        ]
+        .contains(&self.heard.method());
         match self.heard.verb.as_str() {
-            "POST" if self.heard.method().is_empty() || self.heard.message.get("id").is_none() => self.head(202, &[]),
+            "POST" if self.heard.method().is_empty() || self.heard.message.get("id").is_none() => {
+                self.head(202, &[])
+            }
             "POST" if is_served => self.reply(self.result()),
             "POST" => self.error(
                 if self.is_stateless { 404 } else { 200 },
@@ -247,16 +314,22 @@ impl Turn<'_> {
     }
 
     pub fn error(&mut self, status: u16, error: Value) {
-        let text = self.watched(&json!({ "jsonrpc": "2.0", "id": self.heard.message["id"], "error": error }));
+        let text = self
+            .watched(&json!({ "jsonrpc": "2.0", "id": self.heard.message["id"], "error": error }));
         self.head(status, &[("Content-Type", JSON)]);
         self.write(&text);
     }
 
     pub fn refuse_version(&mut self, supported: &[Revision]) {
         let params = &self.heard.message["params"];
-        let requested = params["_meta"].get(meta::VERSION).unwrap_or(&params["protocolVersion"]);
+        let requested = params["_meta"]
+            .get(meta::VERSION)
+            .unwrap_or(&params["protocolVersion"]);
         let data = json!({ "supported": supported.iter().map(|revision| revision.name()).collect::<Value>(), "requested": requested });
-        self.error(400, json!({ "code": -32022, "message": "Unsupported protocol version", "data": data }));
+        self.error(
+            400,
+            json!({ "code": -32022, "message": "Unsupported protocol version", "data": data }),
+        );
     }
 
     pub fn json(&mut self, status: u16, body: &Value) {
@@ -269,13 +342,20 @@ impl Turn<'_> {
     }
 
     pub fn event(&mut self, message: &Value) {
-        self.write(&format!("event: message\ndata: {}\n\n", self.watched(message)));
+        self.write(&format!(
+            "event: message\ndata: {}\n\n",
+            self.watched(message)
+        ));
     }
 
     /// The text of a message that is about to be sent.
     pub fn watched(&self, message: &Value) -> String {
         let text = message.to_string();
-        self.server.state().watcher.observe(Side::Server, text.as_bytes(), Carrier::Response(&message["id"]));
+        self.server.state().watcher.observe(
+            Side::Server,
+            text.as_bytes(),
+            Carrier::Response(&message["id"]),
+        );
         text
     }
 
@@ -287,20 +367,34 @@ impl Turn<'_> {
         });
         self.head(
             200,
-            &Vec::from_iter([("Content-Type", kind)].into_iter().chain(session.as_deref().map(|id| (SESSION, id)))),
+            &Vec::from_iter(
+                [("Content-Type", kind)]
+                    .into_iter()
+                    .chain(session.as_deref().map(|id| (SESSION, id))),
+            ),
         );
     }
 
     /// The body ends with the connection. A client that has gone away shows in how it exits.
     pub fn head(&mut self, status: u16, headers: &[(&str, &str)]) {
-        let lines: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-        let length = if headers.iter().any(|(name, _)| *name == "Content-Type") { "" } else { "Content-Length: 0\r\n" };
-        let _ =
-            self.stream.write_all(format!("HTTP/1.1 {status} \r\nConnection: close\r\n{length}{lines}\r\n").as_bytes());
+        let lines: String = headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
+        let length = if headers.iter().any(|(name, _)| *name == "Content-Type") {
+            ""
+        } else {
+            "Content-Length: 0\r\n"
+        };
+        let _ = self.stream.write_all(
+            format!("HTTP/1.1 {status} \r\nConnection: close\r\n{length}{lines}\r\n").as_bytes(),
+        );
         let exchange = &mut self.server.state().exchanges[self.number];
         exchange.status = Some(status);
-        exchange.response_headers =
-            headers.iter().map(|(name, value)| (name.to_ascii_lowercase(), (*value).to_owned())).collect();
+        exchange.response_headers = headers
+            .iter()
+            .map(|(name, value)| (name.to_ascii_lowercase(), (*value).to_owned()))
+            .collect();
     }
 
     pub fn write(&mut self, text: &str) {

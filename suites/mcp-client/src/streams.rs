@@ -18,7 +18,10 @@ const TOLERANCE: Duration = Duration::from_millis(50);
 const LAST_EVENT: &str = "call/1";
 
 /// Answers one method with a stream, on which `before` writes ahead of the reply.
-fn streaming(method: &'static str, before: impl Fn(&mut Turn<'_>) + Sync) -> impl Fn(&mut Turn<'_>) -> bool + Sync {
+fn streaming(
+    method: &'static str,
+    before: impl Fn(&mut Turn<'_>) + Sync,
+) -> impl Fn(&mut Turn<'_>) -> bool + Sync {
     move |turn| {
         if turn.heard.method() == method {
             turn.open_stream();
@@ -41,7 +44,9 @@ pub(crate) fn framing(subject: &mut Subject<'_>) -> Verdict {
         }
         turn.heard.method().starts_with("tools/")
     };
-    scripted(subject, frame, |visit| visit.completed("when the replies came in streams"))
+    scripted(subject, frame, |visit| {
+        visit.completed("when the replies came in streams")
+    })
 }
 
 /// Before the list comes a request under the id of the client's own.
@@ -57,17 +62,30 @@ pub(crate) fn matching(subject: &mut Subject<'_>) -> Verdict {
 /// Sends a request on the stream, and waits for its answer.
 fn ask(turn: &mut Turn<'_>, id: &Value, method: &str) {
     let is_reply = |heard: &Heard| heard.verb == "POST" && heard.method().is_empty();
-    let earlier = turn.server.state().heard.iter().filter(|heard| is_reply(heard)).map(|heard| heard.at).max();
+    let earlier = turn
+        .server
+        .state()
+        .heard
+        .iter()
+        .filter(|heard| is_reply(heard))
+        .map(|heard| heard.at)
+        .max();
     turn.event(&json!({ "jsonrpc": "2.0", "id": id, "method": method }));
-    turn.server.wait_for(PATIENCE, |heard| is_reply(heard) && Some(heard.at) > earlier);
+    turn.server.wait_for(PATIENCE, |heard| {
+        is_reply(heard) && Some(heard.at) > earlier
+    });
 }
 
 pub(crate) fn ping(subject: &mut Subject<'_>) -> Verdict {
     let ids = [json!(7001), json!("a-ping")];
-    let pinging = streaming("tools/call", |turn| ids.iter().for_each(|id| ask(turn, id, "ping")));
+    let pinging = streaming("tools/call", |turn| {
+        ids.iter().for_each(|id| ask(turn, id, "ping"))
+    });
     scripted(subject, pinging, |visit| {
         ids.iter().try_for_each(|id| {
-            let result = visit.reply_to(id).and_then(|reply| reply["result"].as_object());
+            let result = visit
+                .reply_to(id)
+                .and_then(|reply| reply["result"].as_object());
             visit.demand(
                 result.is_some_and(|result| result.keys().all(|name| name == "_meta")),
                 "a ping got no empty result",
@@ -79,32 +97,52 @@ pub(crate) fn ping(subject: &mut Subject<'_>) -> Verdict {
 pub(crate) fn notification(subject: &mut Subject<'_>) -> Verdict {
     let notify = |turn: &mut Turn<'_>| {
         turn.event(&json!({ "jsonrpc": "2.0", "method": "notifications/message", "params": { "level": "info", "data": "a log" } }));
-        turn.event(&json!({ "jsonrpc": "2.0", "method": "notifications/plumbline/no-such-notification" }));
+        turn.event(
+            &json!({ "jsonrpc": "2.0", "method": "notifications/plumbline/no-such-notification" }),
+        );
     };
-    scripted(subject, streaming("tools/list", notify), |visit| visit.completed("after two notifications"))
+    scripted(subject, streaming("tools/list", notify), |visit| {
+        visit.completed("after two notifications")
+    })
 }
 
 pub(crate) fn roots(subject: &mut Subject<'_>) -> Verdict {
     let id = json!("the-roots");
-    scripted(subject, streaming("tools/call", |turn| ask(turn, &id, "roots/list")), |visit| {
-        if visit.of("initialize").any(|heard| heard.message["params"]["capabilities"].get("roots").is_some()) {
-            return Err(Stop::skip("the client has roots"));
-        }
-        visit.demand(
-            visit.reply_to(&id).is_some_and(|reply| reply["error"]["code"] == -32601),
-            "`roots/list` did not get -32601",
-        )
-    })
+    scripted(
+        subject,
+        streaming("tools/call", |turn| ask(turn, &id, "roots/list")),
+        |visit| {
+            if visit.of("initialize").any(|heard| {
+                heard.message["params"]["capabilities"]
+                    .get("roots")
+                    .is_some()
+            }) {
+                return Err(Stop::skip("the client has roots"));
+            }
+            visit.demand(
+                visit
+                    .reply_to(&id)
+                    .is_some_and(|reply| reply["error"]["code"] == -32601),
+                "`roots/list` did not get -32601",
+            )
+        },
+    )
 }
 
 /// Hangs up on the call after an event with an id, and gives the reply to a GET that names that id.
-fn hanging_up(subject: &mut Subject<'_>, judge: impl FnOnce(&Visit, Option<Duration>) -> Verdict) -> Verdict {
+fn hanging_up(
+    subject: &mut Subject<'_>,
+    judge: impl FnOnce(&Visit, Option<Duration>) -> Verdict,
+) -> Verdict {
     let owed = OnceLock::<(Value, Instant)>::new();
     let script = |turn: &mut Turn<'_>| match owed.get() {
         None if turn.heard.method() == "tools/call" => {
             owed.get_or_init(|| (turn.reply_with(turn.result()), Instant::now()));
             turn.open_stream();
-            turn.write(&format!("id: {LAST_EVENT}\nretry: {}\ndata:\n\n", RETRY.as_millis()));
+            turn.write(&format!(
+                "id: {LAST_EVENT}\nretry: {}\ndata:\n\n",
+                RETRY.as_millis()
+            ));
             true
         }
         Some((reply, _)) if turn.heard.header("last-event-id") == Some(LAST_EVENT) => {
@@ -116,14 +154,25 @@ fn hanging_up(subject: &mut Subject<'_>, judge: impl FnOnce(&Visit, Option<Durat
         _ => false,
     };
     scripted(subject, script, |visit| {
-        let resumed = visit.heard.iter().find(|heard| heard.header("last-event-id") == Some(LAST_EVENT));
-        judge(visit, resumed.zip(owed.get()).map(|(resumed, (_, hung_up))| resumed.at - *hung_up))
+        let resumed = visit
+            .heard
+            .iter()
+            .find(|heard| heard.header("last-event-id") == Some(LAST_EVENT));
+        judge(
+            visit,
+            resumed
+                .zip(owed.get())
+                .map(|(resumed, (_, hung_up))| resumed.at - *hung_up),
+        )
     })
 }
 
 pub(crate) fn resume(subject: &mut Subject<'_>) -> Verdict {
     hanging_up(subject, |visit, waited| {
-        visit.demand(waited.is_some(), "the client did not resume the stream with `Last-Event-ID`")?;
+        visit.demand(
+            waited.is_some(),
+            "the client did not resume the stream with `Last-Event-ID`",
+        )?;
         visit.completed("when its reply came on the resumed stream")
     })
 }
@@ -131,6 +180,9 @@ pub(crate) fn resume(subject: &mut Subject<'_>) -> Verdict {
 pub(crate) fn retry(subject: &mut Subject<'_>) -> Verdict {
     hanging_up(subject, |visit, waited| {
         let waited = waited.ok_or_else(|| Stop::skip("the client does not resume streams"))?;
-        visit.demand(waited + TOLERANCE >= RETRY, "the client resumed before `retry` had passed")
+        visit.demand(
+            waited + TOLERANCE >= RETRY,
+            "the client resumed before `retry` had passed",
+        )
     })
 }

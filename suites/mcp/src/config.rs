@@ -39,18 +39,28 @@ pub(crate) fn aim(suite: &mut LoadedSuite, file: &str, name: Option<&str>) -> Re
     let File { servers } = Document::new(file, &read(Path::new(file))?)?.parse_bare()?;
     let names = || servers.keys().map(String::as_str);
     let (name, entry) = match (name, servers.first_key_value()) {
-        (_, None) => Err(Error::new("it lists no server", "list one under `mcpServers`")),
-        (Some(name), _) => servers.get_key_value(name).ok_or_else(|| Error::unknown("server", name, names())),
+        (_, None) => Err(Error::new(
+            "it lists no server",
+            "list one under `mcpServers`",
+        )),
+        (Some(name), _) => servers
+            .get_key_value(name)
+            .ok_or_else(|| Error::unknown("server", name, names())),
         (None, Some(only)) if servers.len() == 1 => Ok(only),
         _ => Err(Error::new(
             "it lists several servers",
-            format!("choose one with --server: {}", Vec::from_iter(names()).join(", ")),
+            format!(
+                "choose one with --server: {}",
+                Vec::from_iter(names()).join(", ")
+            ),
         )),
     }
     .map_err(|fault| fault.at(file))?;
-    let entry = Entry::deserialize(entry).map_err(|fault| Error::new(fault.to_string(), "correct the entry"));
-    let (aim, headers) =
-        entry.and_then(|entry| entry.aim(name)).map_err(|fault| fault.at(format!("{file}, server `{name}`")))?;
+    let entry = Entry::deserialize(entry)
+        .map_err(|fault| Error::new(fault.to_string(), "correct the entry"));
+    let (aim, headers) = entry
+        .and_then(|entry| entry.aim(name))
+        .map_err(|fault| fault.at(format!("{file}, server `{name}`")))?;
     suite.aim_at(aim);
     suite.attach(headers);
     Ok(())
@@ -72,39 +82,66 @@ impl Entry {
                 "name the server's Streamable HTTP endpoint",
             )),
             (Some(command), None) => {
-                let words =
-                    [expanded(command)].into_iter().chain(self.args.iter().map(text)).collect::<Result<Vec<_>, _>>()?;
+                let words = [expanded(command)]
+                    .into_iter()
+                    .chain(self.args.iter().map(text))
+                    .collect::<Result<Vec<_>, _>>()?;
                 secrets::conceal_among(&words);
-                let variables = self.env.iter().map(|(name, value)| Ok((name.clone(), text(value)?)));
+                let variables = self
+                    .env
+                    .iter()
+                    .map(|(name, value)| Ok((name.clone(), text(value)?)));
                 let program = StdioProgram {
-                    line: words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "),
+                    line: words
+                        .iter()
+                        .map(|word| shell_word(word))
+                        .collect::<Vec<_>>()
+                        .join(" "),
                     variables: variables.collect::<Result<_, Error>>()?,
-                    dir: self.cwd.as_deref().map(expanded).transpose()?.map(PathBuf::from),
+                    dir: self
+                        .cwd
+                        .as_deref()
+                        .map(expanded)
+                        .transpose()?
+                        .map(PathBuf::from),
                 };
-                program.variables.iter().for_each(|(name, value)| secrets::conceal_named(name, value));
+                program
+                    .variables
+                    .iter()
+                    .for_each(|(name, value)| secrets::conceal_named(name, value));
                 Dialogue::check(&program)?;
                 Ok((aim("stdio", String::new(), Some(program)), Headers::new()))
             }
             (None, Some(url)) => {
                 let url = expanded(url)?;
                 check_base(&url)?;
-                let headers = self.headers.iter().map(|(name, value)| options::header(name, &expanded(value)?));
+                let headers = self
+                    .headers
+                    .iter()
+                    .map(|(name, value)| options::header(name, &expanded(value)?));
                 Ok((aim("http", url, None), headers.collect::<Result<_, _>>()?))
             }
-            _ => Err(Error::new("it needs one of `command` and `url`", "give the one that its transport uses")),
+            _ => Err(Error::new(
+                "it needs one of `command` and `url`",
+                "give the one that its transport uses",
+            )),
         }
     }
 }
 
 /// Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}` from the environment.
 fn expanded(text: &str) -> Result<String, Error> {
-    let Some((before, (inside, after))) =
-        text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+    let Some((before, (inside, after))) = text
+        .split_once("${")
+        .and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
     else {
         return Ok(text.to_owned());
     };
-    let (name, default) =
-        inside.split_once(":-").map_or((inside, None), |(name, default)| (name, Some(default.to_owned())));
+    let (name, default) = inside
+        .split_once(":-")
+        .map_or((inside, None), |(name, default)| {
+            (name, Some(default.to_owned()))
+        });
     let name = name.strip_prefix("env:").unwrap_or(name);
     let unset = || {
         Error::new(

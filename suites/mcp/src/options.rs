@@ -10,20 +10,43 @@ use plumbline_mcp_protocol::tooling::{Place, Revision};
 use serde_json::Value;
 
 pub(crate) const OPTIONS: [SuiteOption; 7] = [
-    SuiteOption::new("stdio", "CMD", "A server to start, with a minimal environment, and speak to over stdio"),
-    SuiteOption::new("config", "FILE", "Take the server from this file of `mcpServers`"),
-    SuiteOption::new("server", "NAME", "Which of that file's servers, if it has several"),
-    SuiteOption::new("revision", "REV", "Test only this revision [default: each that the server speaks]"),
-    SuiteOption::new("header", "'NAME: VALUE'", "Send this header with each request; it is redacted (repeatable)")
-        .lines()
-        .secret(),
+    SuiteOption::new(
+        "stdio",
+        "CMD",
+        "A server to start, with a minimal environment, and speak to over stdio",
+    ),
+    SuiteOption::new(
+        "config",
+        "FILE",
+        "Take the server from this file of `mcpServers`",
+    ),
+    SuiteOption::new(
+        "server",
+        "NAME",
+        "Which of that file's servers, if it has several",
+    ),
+    SuiteOption::new(
+        "revision",
+        "REV",
+        "Test only this revision [default: each that the server speaks]",
+    ),
+    SuiteOption::new(
+        "header",
+        "'NAME: VALUE'",
+        "Send this header with each request; it is redacted (repeatable)",
+    )
+    .lines()
+    .secret(),
     SuiteOption::new(
         "allow-tool",
         "NAME[=JSON]",
         "Let this tool be called, several times, with these arguments (repeatable)",
     )
     .list(),
-    SuiteOption::switch("oauth", "Hold the server to the spec's authorization, even if it shows no sign of it"),
+    SuiteOption::switch(
+        "oauth",
+        "Hold the server to the spec's authorization, even if it shows no sign of it",
+    ),
 ];
 
 pub(crate) type Headers = BTreeMap<String, String>;
@@ -37,8 +60,14 @@ pub(crate) fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), 
     given("revision").map(revision_named).transpose()?;
     given("allow-tool").map(allowed_in).transpose()?;
     match (given("stdio"), given("config"), given("server")) {
-        (Some(_), Some(_), _) => Err(Error::new("--stdio and --config each name a server", "keep one of the two")),
-        (_, None, Some(_)) => Err(Error::new("--server names an entry of a file", "name the file with --config")),
+        (Some(_), Some(_), _) => Err(Error::new(
+            "--stdio and --config each name a server",
+            "keep one of the two",
+        )),
+        (_, None, Some(_)) => Err(Error::new(
+            "--server names an entry of a file",
+            "name the file with --config",
+        )),
         (Some(_), ..) if headers.is_some() => Err(Error::new(
             "stdio has no headers",
             "leave out --header; to set a variable, begin the command with `env`",
@@ -50,8 +79,9 @@ pub(crate) fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), 
 }
 
 fn revision_named(name: &str) -> Result<Revision, Error> {
-    Revision::named(name)
-        .ok_or_else(|| Error::unknown("revision", name, Revision::ALL.map(Revision::name)).at("--revision"))
+    Revision::named(name).ok_or_else(|| {
+        Error::unknown("revision", name, Revision::ALL.map(Revision::name)).at("--revision")
+    })
 }
 
 /// Conceals a header, and refuses one that HTTP cannot carry.
@@ -68,13 +98,18 @@ pub(crate) fn header(name: &str, value: &str) -> Result<(String, String), Error>
 }
 
 pub(crate) fn is_token(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+    !text.is_empty()
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
 }
 
 fn headers_in(lines: &str) -> Result<Headers, Error> {
     let lines = lines.lines().filter(|line| !line.trim().is_empty());
     let pairs = lines.map(|line| line.split_once(':').unwrap_or(("", line)));
-    pairs.map(|(name, value)| header(name, value).map_err(|fault| fault.at("--header"))).collect()
+    pairs
+        .map(|(name, value)| header(name, value).map_err(|fault| fault.at("--header")))
+        .collect()
 }
 
 /// Commas part the tools, but not those inside their JSON.
@@ -90,9 +125,11 @@ fn allowed_in(mut rest: &str) -> Result<Vec<Allowed>, Error> {
             rest = json[values.byte_offset()..].trim_start();
             if arguments.is_none() || !(rest.is_empty() || rest.starts_with(',')) {
                 let help = format!("quote them, as in --allow-tool '{name}={{\"a\":1}}'");
-                return Err(
-                    Error::new(format!("the arguments of `{name}` are not one JSON object"), help).at("--allow-tool")
-                );
+                return Err(Error::new(
+                    format!("the arguments of `{name}` are not one JSON object"),
+                    help,
+                )
+                .at("--allow-tool"));
             }
         }
         rest = rest.strip_prefix(',').unwrap_or(rest);
@@ -106,14 +143,22 @@ pub(crate) fn pinned(subject: &Subject<'_>) -> Result<Option<Revision>, Stop> {
 }
 
 pub(crate) fn allowed(subject: &Subject<'_>) -> Result<Vec<Allowed>, Stop> {
-    Ok(allowed_in(subject.option("allow-tool").unwrap_or_default())?)
+    Ok(allowed_in(
+        subject.option("allow-tool").unwrap_or_default(),
+    )?)
 }
 
 /// The server for this case, with the user's headers.
 pub(crate) fn place(subject: &mut Subject<'_>) -> Result<Place, Stop> {
     let mut place = Place::of(subject, (*subject.case().declared).clone())?;
     if let Place::Http(_, headers) = &mut place {
-        headers.extend(subject.suite().attachment::<Headers>().cloned().unwrap_or_default());
+        headers.extend(
+            subject
+                .suite()
+                .attachment::<Headers>()
+                .cloned()
+                .unwrap_or_default(),
+        );
         headers.extend(headers_in(subject.option("header").unwrap_or_default())?);
     }
     Ok(place)
@@ -128,7 +173,11 @@ mod tests {
         let allowed = super::allowed_in(r#"a, b={"x":"1,c=","y":[1,2]} ,d,"#).unwrap();
         assert_eq!(
             allowed,
-            [("a".into(), None), ("b".into(), Some(json!({"x": "1,c=", "y": [1, 2]}))), ("d".into(), None)]
+            [
+                ("a".into(), None),
+                ("b".into(), Some(json!({"x": "1,c=", "y": [1, 2]}))),
+                ("d".into(), None)
+            ]
         );
         for text in ["a=", "a=[]", "a={x:1}", "a={}b"] {
             assert!(super::allowed_in(text).is_err(), "{text}");

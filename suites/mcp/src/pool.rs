@@ -24,31 +24,54 @@ pub(crate) struct Pool {
 }
 
 pub(crate) fn transport(place: &Place) -> &'static str {
-    if matches!(place, Place::Http(..)) { "http" } else { "stdio" }
+    if matches!(place, Place::Http(..)) {
+        "http"
+    } else {
+        "stdio"
+    }
 }
 
 impl Pool {
     pub fn survey(&self, subject: &Subject<'_>, place: &Place) -> Result<Arc<Survey>, Fault> {
         let once = || {
             let (survey, opened) = survey::survey(subject, place)?;
-            opened.into_iter().for_each(|(asked, opened)| self.give_back(subject, place, asked, opened));
+            opened
+                .into_iter()
+                .for_each(|(asked, opened)| self.give_back(subject, place, asked, opened));
             Ok(Arc::new(survey))
         };
         // Its failure stands for every case. A timeout has already been waited out on several conversations.
         let taken = || {
-            once().or_else(|fault: Fault| if fault.stop.kind() == Some(Kind::Timeout) { Err(fault) } else { once() })
+            once().or_else(|fault: Fault| {
+                if fault.stop.kind() == Some(Kind::Timeout) {
+                    Err(fault)
+                } else {
+                    once()
+                }
+            })
         };
-        lock(&self.surveys).entry(transport(place)).or_insert_with(taken).clone()
+        lock(&self.surveys)
+            .entry(transport(place))
+            .or_insert_with(taken)
+            .clone()
     }
 
     pub fn take(&self, place: &Place, asked: Revision) -> Option<Opened> {
         let mut idle = lock(&self.idle);
-        let at = idle.iter().position(|(known, revision, _)| (known, *revision) == (place, asked))?;
+        let at = idle
+            .iter()
+            .position(|(known, revision, _)| (known, *revision) == (place, asked))?;
         Some(idle.remove(at).2)
     }
 
     /// A session is kept only where its server outlasts the case.
-    pub fn give_back(&self, subject: &Subject<'_>, place: &Place, asked: Revision, mut opened: Opened) {
+    pub fn give_back(
+        &self,
+        subject: &Subject<'_>,
+        place: &Place,
+        asked: Revision,
+        mut opened: Opened,
+    ) {
         if !opened.line.is_http() || subject.shares_server() {
             opened.line.rest();
             lock(&self.idle).push((place.clone(), asked, opened));
@@ -57,7 +80,9 @@ impl Pool {
 
     /// Ends every idle conversation.
     pub fn clear(&self) {
-        lock(&self.idle).drain(..).for_each(|(.., mut opened)| opened.line.tidy());
+        lock(&self.idle)
+            .drain(..)
+            .for_each(|(.., mut opened)| opened.line.tidy());
     }
 
     pub fn memos(&self) -> MutexGuard<'_, BTreeMap<MemoKey, (Value, Vec<Breach>)>> {
@@ -74,12 +99,23 @@ impl Drop for Pool {
 /// Tells the report which revisions the server speaks.
 pub(crate) fn finish(_: &LoadedSuite, shared: &Shared, run: &mut Run) -> Result<(), Error> {
     let pool = shared.get::<Pool>();
-    for (transport, survey) in
-        lock(&pool.surveys).iter().filter_map(|(transport, survey)| Some((transport, survey.as_ref().ok()?)))
+    for (transport, survey) in lock(&pool.surveys)
+        .iter()
+        .filter_map(|(transport, survey)| Some((transport, survey.as_ref().ok()?)))
     {
-        let versions: Vec<_> = survey.spoken.iter().map(|spoken| spoken.version.as_str()).collect();
-        run.facts.insert(format!("revisions over {transport}"), versions.join(", ").into());
-        let older = survey.spoken.iter().filter(|spoken| spoken.version != spoken.revision.name());
+        let versions: Vec<_> = survey
+            .spoken
+            .iter()
+            .map(|spoken| spoken.version.as_str())
+            .collect();
+        run.facts.insert(
+            format!("revisions over {transport}"),
+            versions.join(", ").into(),
+        );
+        let older = survey
+            .spoken
+            .iter()
+            .filter(|spoken| spoken.version != spoken.revision.name());
         run.warnings.extend(older.map(|spoken| {
             format!(
                 "{} is older than any revision of this suite, so the server is held to the rules of 2025-03-26",

@@ -26,11 +26,26 @@ pub(crate) struct List {
     pub capability: &'static str,
 }
 
-pub(crate) const TOOLS: List = List { method: "tools/list", member: "tools", capability: "tools" };
-pub(crate) const RESOURCES: List = List { method: "resources/list", member: "resources", capability: "resources" };
-pub(crate) const TEMPLATES: List =
-    List { method: "resources/templates/list", member: "resourceTemplates", capability: "resources" };
-pub(crate) const PROMPTS: List = List { method: "prompts/list", member: "prompts", capability: "prompts" };
+pub(crate) const TOOLS: List = List {
+    method: "tools/list",
+    member: "tools",
+    capability: "tools",
+};
+pub(crate) const RESOURCES: List = List {
+    method: "resources/list",
+    member: "resources",
+    capability: "resources",
+};
+pub(crate) const TEMPLATES: List = List {
+    method: "resources/templates/list",
+    member: "resourceTemplates",
+    capability: "resources",
+};
+pub(crate) const PROMPTS: List = List {
+    method: "prompts/list",
+    member: "prompts",
+    capability: "prompts",
+};
 pub(crate) const LISTS: [List; 4] = [TOOLS, RESOURCES, TEMPLATES, PROMPTS];
 
 pub(crate) struct Probe<'p, 'a> {
@@ -47,16 +62,29 @@ pub(crate) struct Probe<'p, 'a> {
 
 /// Fails under `rule` unless something holds.
 pub(crate) fn demand(holds: bool, rule: &'static str, what: impl Into<String>) -> Verdict {
-    if holds { Ok(()) } else { Err(Breach::new(rule, what, "", "").stop()) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Breach::new(rule, what, "", "").stop())
+    }
 }
 
 /// A failure that shows a place in a value.
-pub(crate) fn broken(rule: &'static str, what: impl Into<String>, value: &Value, pointer: &str) -> Stop {
+pub(crate) fn broken(
+    rule: &'static str,
+    what: impl Into<String>,
+    value: &Value,
+    pointer: &str,
+) -> Stop {
     Breach::new(rule, what, &value.to_string(), pointer).stop()
 }
 
 pub(crate) fn skip_unless(holds: bool, reason: &str) -> Verdict {
-    if holds { Ok(()) } else { Err(Stop::skip(reason)) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Stop::skip(reason))
+    }
 }
 
 pub(crate) fn items(list: &Value) -> &[Value] {
@@ -65,7 +93,10 @@ pub(crate) fn items(list: &Value) -> &[Value] {
 
 /// Fails under `rule` unless a response has one of these statuses.
 pub(crate) fn demand_status(answer: &Answer, allowed: &[u16], rule: &str, step: &str) -> Verdict {
-    answer.response.demand_status(allowed).map_err(|stop| stop.during(step).breaking(rule))
+    answer
+        .response
+        .demand_status(allowed)
+        .map_err(|stop| stop.during(step).breaking(rule))
 }
 
 impl Probe<'_, '_> {
@@ -74,17 +105,27 @@ impl Probe<'_, '_> {
     }
 
     pub fn speaks(&self, revision: Revision) -> bool {
-        self.survey.spoken.iter().any(|spoken| spoken.revision == revision)
+        self.survey
+            .spoken
+            .iter()
+            .any(|spoken| spoken.revision == revision)
     }
 
     /// `capability` may lead inside one, as in `tools/listChanged`.
     pub fn declares(&self, capability: &str) -> bool {
-        let declared = self.line.watcher.capabilities(Side::Server).pointer(&format!("/{capability}"));
+        let declared = self
+            .line
+            .watcher
+            .capabilities(Side::Server)
+            .pointer(&format!("/{capability}"));
         declared.is_some_and(|value| value.is_object() || *value == true)
     }
 
     pub fn needs(&self, capability: &str) -> Verdict {
-        skip_unless(self.declares(capability), &format!("the server does not declare the capability `{capability}`"))
+        skip_unless(
+            self.declares(capability),
+            &format!("the server does not declare the capability `{capability}`"),
+        )
     }
 
     pub fn ask(&mut self, method: &str, params: Value) -> Result<Reply, Stop> {
@@ -94,12 +135,22 @@ impl Probe<'_, '_> {
 
     pub fn ask_as(&mut self, request: &Value) -> Result<Reply, Stop> {
         let sent = self.line.say(request);
-        Ok(self.line.reply_to(&sent)?.bent(self.subject, &request["params"]))
+        Ok(self
+            .line
+            .reply_to(&sent)?
+            .bent(self.subject, &request["params"]))
     }
 
     /// A request that every server of the revision answers, and that changes nothing.
     pub fn plain_request(&mut self) -> Value {
-        self.line.request(if self.revision().is_stateless() { "server/discover" } else { "ping" }, json!({}))
+        self.line.request(
+            if self.revision().is_stateless() {
+                "server/discover"
+            } else {
+                "ping"
+            },
+            json!({}),
+        )
     }
 
     /// Posts such a request, with a change to its headers.
@@ -109,16 +160,39 @@ impl Probe<'_, '_> {
     }
 
     /// Fails under `rule` unless something holds of the last reply, which is shown with this place marked.
-    pub fn demand(&self, holds: bool, rule: &'static str, what: impl Into<String>, pointer: &str) -> Verdict {
-        if holds { Ok(()) } else { Err(Breach::new(rule, what, &self.line.last_reply, pointer).stop()) }
+    pub fn demand(
+        &self,
+        holds: bool,
+        rule: &'static str,
+        what: impl Into<String>,
+        pointer: &str,
+    ) -> Verdict {
+        if holds {
+            Ok(())
+        } else {
+            Err(Breach::new(rule, what, &self.line.last_reply, pointer).stop())
+        }
     }
 
     /// Fails unless the last reply is this error.
-    pub fn demand_code(&self, reply: &Reply, code: i64, rule: &'static str, asked: &str) -> Verdict {
+    pub fn demand_code(
+        &self,
+        reply: &Reply,
+        code: i64,
+        rule: &'static str,
+        asked: &str,
+    ) -> Verdict {
         let (got, pointer) = reply
             .code()
-            .map_or(("a result".to_owned(), "/result"), |code| (format!("the error {code}"), "/error/code"));
-        self.demand(reply.code() == Some(code), rule, format!("{asked} got {got}, not the error {code}"), pointer)
+            .map_or(("a result".to_owned(), "/result"), |code| {
+                (format!("the error {code}"), "/error/code")
+            });
+        self.demand(
+            reply.code() == Some(code),
+            rule,
+            format!("{asked} got {got}, not the error {code}"),
+            pointer,
+        )
     }
 
     /// Asks once in a run. What the asking showed is shown to each case that wants the answer.
@@ -136,9 +210,14 @@ impl Probe<'_, '_> {
             None => (ask(self), std::mem::take(&mut self.line.watcher.breaches)),
         };
         if let Ok(value) = &value {
-            self.pool.memos().insert(key, (value.clone(), shown.clone()));
+            self.pool
+                .memos()
+                .insert(key, (value.clone(), shown.clone()));
         }
-        earlier.into_iter().chain(shown).for_each(|breach| self.line.watcher.note(breach));
+        earlier
+            .into_iter()
+            .chain(shown)
+            .for_each(|breach| self.line.watcher.note(breach));
         value
     }
 
@@ -147,10 +226,13 @@ impl Probe<'_, '_> {
         let (mut asked, mut last) = (0, None);
         let paged = pages(list.member, |params| {
             (asked, last) = (asked + 1, None);
-            self.ask(list.method, params).inspect(|reply| last = Some(reply.code()))
+            self.ask(list.method, params)
+                .inspect(|reply| last = Some(reply.code()))
         });
         match (paged, last) {
-            (Err(_), Some(Some(-32601))) if asked == 1 && list.method == TEMPLATES.method => Ok(Vec::new()),
+            (Err(_), Some(Some(-32601))) if asked == 1 && list.method == TEMPLATES.method => {
+                Ok(Vec::new())
+            }
             (Err(stop), Some(code)) if stop.kind().is_some() => {
                 let (rule, pointer) = match (asked, code) {
                     (1, _) => ("MCP-SERVED", "/error"),
@@ -166,12 +248,18 @@ impl Probe<'_, '_> {
     /// None, if the feature is not declared.
     pub fn pages(&mut self, list: List) -> Result<Value, Stop> {
         match self.declares(list.capability) {
-            true => self.remember(list.method, |probe| probe.fresh_pages(list).map(Value::from)),
+            true => self.remember(list.method, |probe| {
+                probe.fresh_pages(list).map(Value::from)
+            }),
             false => Ok(Value::Null),
         }
     }
 
     pub fn listed(&mut self, list: List) -> Result<Vec<Value>, Stop> {
-        Ok(items(&self.pages(list)?).iter().flat_map(|page| items(&page[list.member])).cloned().collect())
+        Ok(items(&self.pages(list)?)
+            .iter()
+            .flat_map(|page| items(&page[list.member]))
+            .cloned()
+            .collect())
     }
 }

@@ -31,8 +31,11 @@ pub(crate) enum Choice {
 
 impl Scope {
     fn of<'s>(&self, survey: &'s Survey) -> Vec<&'s Spoken> {
-        let mut spoken: Vec<_> =
-            survey.spoken.iter().filter(|spoken| self.revisions.contains(&spoken.revision)).collect();
+        let mut spoken: Vec<_> = survey
+            .spoken
+            .iter()
+            .filter(|spoken| self.revisions.contains(&spoken.revision))
+            .collect();
         match self.choice {
             Choice::Each => {}
             Choice::Newest => spoken.dedup_by_key(|spoken| spoken.revision.is_stateless()),
@@ -44,29 +47,42 @@ impl Scope {
 
     fn unspoken(&self) -> Stop {
         match [self.revisions.start(), self.revisions.end()].map(|revision| revision.name()) {
-            [first, last] if first == last => {
-                Stop::skip(format!("the rule is only of {first}, which is not among the revisions tested"))
-            }
-            [first, last] => {
-                Stop::skip(format!("the rule is of {first} to {last}, which are not among the revisions tested"))
-            }
+            [first, last] if first == last => Stop::skip(format!(
+                "the rule is only of {first}, which is not among the revisions tested"
+            )),
+            [first, last] => Stop::skip(format!(
+                "the rule is of {first} to {last}, which are not among the revisions tested"
+            )),
         }
     }
 }
 
-pub(crate) fn run(subject: &mut Subject<'_>, scope: &Scope, check: fn(&mut Probe<'_, '_>) -> Verdict) -> Verdict {
+pub(crate) fn run(
+    subject: &mut Subject<'_>,
+    scope: &Scope,
+    check: fn(&mut Probe<'_, '_>) -> Verdict,
+) -> Verdict {
     let (place, pool) = (options::place(subject)?, subject.shared().get::<Pool>());
-    let survey = pool.survey(subject, &place).map_err(|fault| report(subject, named(fault)).witnessed())?;
+    let survey = pool
+        .survey(subject, &place)
+        .map_err(|fault| report(subject, named(fault)).witnessed())?;
     let mut outcomes = Vec::new();
     for spoken in scope.of(&survey) {
         let faults = attempt(subject, (&place, &pool, &survey), spoken, scope, check);
-        let lost = faults.first().filter(|fault| is_lost(&fault.stop)).map(|fault| subject.blame(&fault.stop));
+        let lost = faults
+            .first()
+            .filter(|fault| is_lost(&fault.stop))
+            .map(|fault| subject.blame(&fault.stop));
         outcomes.push((spoken.version.as_str(), faults));
         if lost.is_some() {
             break;
         }
     }
-    if outcomes.is_empty() { Err(scope.unspoken()) } else { conclude(subject, outcomes) }
+    if outcomes.is_empty() {
+        Err(scope.unspoken())
+    } else {
+        conclude(subject, outcomes)
+    }
 }
 
 fn is_lost(stop: &Stop) -> bool {
@@ -75,8 +91,15 @@ fn is_lost(stop: &Stop) -> bool {
 
 /// A failure that names no clause is that of a request with no reply.
 fn named(fault: Fault) -> Fault {
-    let clause = fault.stop.broken_clause().unwrap_or("MCP-ANSWER").to_owned();
-    Fault { stop: fault.stop.breaking(&clause), ..fault }
+    let clause = fault
+        .stop
+        .broken_clause()
+        .unwrap_or("MCP-ANSWER")
+        .to_owned();
+    Fault {
+        stop: fault.stop.breaking(&clause),
+        ..fault
+    }
 }
 
 /// Gives all that stands against a pass, the most telling first.
@@ -89,27 +112,47 @@ fn attempt(
 ) -> Vec<Fault> {
     let is_own = scope.needs_own_session && matches!(place, Place::Http(..));
     let kept = (!is_own).then(|| pool.take(place, spoken.asked)).flatten();
-    let mut opened = match kept.map_or_else(|| survey::open(place, spoken.asked, subject.timeout()), Ok) {
-        Ok(opened) => opened,
-        Err(fault) => return vec![named(fault)],
-    };
+    let mut opened =
+        match kept.map_or_else(|| survey::open(place, spoken.asked, subject.timeout()), Ok) {
+            Ok(opened) => opened,
+            Err(fault) => return vec![named(fault)],
+        };
     let Opened { line, breaches } = &mut opened;
     line.watcher.breaches.clone_from(breaches);
-    let mut probe = Probe { subject, line, place, pool, survey, spoken, remembered: Vec::new(), is_spent: false };
+    let mut probe = Probe {
+        subject,
+        line,
+        place,
+        pool,
+        survey,
+        spoken,
+        remembered: Vec::new(),
+        is_spent: false,
+    };
     let verdict = check(&mut probe);
-    let Probe { remembered, is_spent, .. } = probe;
+    let Probe {
+        remembered,
+        is_spent,
+        ..
+    } = probe;
     let seen = witnessed(subject, &line.watcher.breaches);
     let own = verdict.err().map(|stop| named(Fault::on(line, stop)));
     // Its opening was answered, whatever else was.
     subject.count_answer();
-    line.session().into_iter().filter(|id| id.len() >= 8).for_each(|id| subject.conceal(id));
-    let failed = own.as_ref().filter(|fault| fault.stop.status() != Status::Skip);
+    line.session()
+        .into_iter()
+        .filter(|id| id.len() >= 8)
+        .for_each(|id| subject.conceal(id));
+    let failed = own
+        .as_ref()
+        .filter(|fault| fault.stop.status() != Status::Skip);
     if failed.is_some() {
         // So that the repeat asks again.
         pool.memos().retain(|key, _| !remembered.contains(key));
     }
-    let is_spoiled = failed
-        .is_some_and(|fault| line.is_http() || is_lost(&fault.stop) || fault.stop.status() == Status::Unverifiable);
+    let is_spoiled = failed.is_some_and(|fault| {
+        line.is_http() || is_lost(&fault.stop) || fault.stop.status() == Status::Unverifiable
+    });
     if is_own || is_spent || is_spoiled {
         line.tidy();
     } else {
@@ -122,12 +165,23 @@ fn attempt(
 
 /// Advice is only its own case's business, or one lapse would show in every case.
 fn witnessed(subject: &Subject<'_>, breaches: &[Breach]) -> Vec<Fault> {
-    let counts = |rule: &str| is_must(subject, rule) || subject.case().clauses.iter().any(|cited| cited == rule);
-    breaches.iter().filter(|breach| counts(breach.rule)).map(Fault::of).collect()
+    let counts = |rule: &str| {
+        is_must(subject, rule) || subject.case().clauses.iter().any(|cited| cited == rule)
+    };
+    breaches
+        .iter()
+        .filter(|breach| counts(breach.rule))
+        .map(Fault::of)
+        .collect()
 }
 
 fn is_must(subject: &Subject<'_>, rule: &str) -> bool {
-    subject.suite().definition().clauses.iter().any(|clause| clause.id == rule && clause.level == Level::Must)
+    subject
+        .suite()
+        .definition()
+        .clauses
+        .iter()
+        .any(|clause| clause.id == rule && clause.level == Level::Must)
 }
 
 /// Lower is more telling.
@@ -136,7 +190,9 @@ fn weight(subject: &Subject<'_>, stop: &Stop) -> u8 {
     match stop.status() {
         _ if stop.kind() == Some(Kind::Crash) => 0,
         Status::Fail if is_must(subject, rule) => {
-            2 - u8::from(subject.case().clauses.iter().any(|cited| cited == rule) && rule != "MCP-ANSWER")
+            2 - u8::from(
+                subject.case().clauses.iter().any(|cited| cited == rule) && rule != "MCP-ANSWER",
+            )
         }
         Status::Unverifiable => 3,
         Status::Fail => 4,
@@ -147,17 +203,30 @@ fn weight(subject: &Subject<'_>, stop: &Stop) -> u8 {
 /// `outcomes` has what stood against a pass under each revision.
 fn conclude(subject: &mut Subject<'_>, outcomes: Vec<(&str, Vec<Fault>)>) -> Verdict {
     let is_skip = |fault: &Fault| fault.stop.status() == Status::Skip;
-    let Some(worst) =
-        outcomes.iter().flat_map(|(_, faults)| faults).min_by_key(|fault| weight(subject, &fault.stop)).cloned()
+    let Some(worst) = outcomes
+        .iter()
+        .flat_map(|(_, faults)| faults)
+        .min_by_key(|fault| weight(subject, &fault.stop))
+        .cloned()
     else {
         return Ok(());
     };
-    let judged: Vec<_> = outcomes.iter().filter(|(_, faults)| !faults.first().is_some_and(is_skip)).collect();
+    let judged: Vec<_> = outcomes
+        .iter()
+        .filter(|(_, faults)| !faults.first().is_some_and(is_skip))
+        .collect();
     if is_skip(&worst) {
-        return if judged.is_empty() { Err(worst.stop) } else { Ok(()) };
+        return if judged.is_empty() {
+            Err(worst.stop)
+        } else {
+            Ok(())
+        };
     }
-    let sharing =
-        judged.iter().filter(|(_, faults)| faults.iter().any(|fault| fault.stop.reason() == worst.stop.reason()));
+    let sharing = judged.iter().filter(|(_, faults)| {
+        faults
+            .iter()
+            .any(|fault| fault.stop.reason() == worst.stop.reason())
+    });
     let versions: Vec<_> = sharing.map(|(version, _)| *version).collect();
     let mut reasons: Vec<_> = judged
         .iter()
@@ -170,14 +239,17 @@ fn conclude(subject: &mut Subject<'_>, outcomes: Vec<(&str, Vec<Fault>)>) -> Ver
     reasons.dedup();
     // A baseline that lists one fault must excuse no other behind it, nor the same under another revision.
     let is_partial = versions.len() < judged.len();
-    let pinned =
-        (reasons.len() > 1 || is_partial).then(|| format!("{}; under {}", reasons.join("; "), versions.join(", ")));
+    let pinned = (reasons.len() > 1 || is_partial)
+        .then(|| format!("{}; under {}", reasons.join("; "), versions.join(", ")));
     let pinned = pinned.filter(|_| worst.stop.status() == Status::Fail);
     Err(report(subject, worst).under(versions.join(", "), pinned))
 }
 
 /// Makes a fault's exchanges the case's evidence.
 pub(crate) fn report(subject: &mut Subject<'_>, fault: Fault) -> Stop {
-    fault.evidence.into_iter().for_each(|exchange| drop(subject.record(exchange)));
+    fault
+        .evidence
+        .into_iter()
+        .for_each(|exchange| drop(subject.record(exchange)));
     fault.stop
 }

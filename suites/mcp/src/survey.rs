@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use plumbline::report::{Exchange, Kind, Status};
 use plumbline::suite::{Stop, Subject};
 use plumbline_mcp_protocol::Reply;
-use plumbline_mcp_protocol::tooling::{Breach, Line, Place, Revision, Sent, greeting, meta, notification};
+use plumbline_mcp_protocol::tooling::{
+    Breach, Line, Place, Revision, Sent, greeting, meta, notification,
+};
 use serde_json::{Value, json};
 
 use crate::options;
@@ -26,17 +28,26 @@ pub(crate) struct Fault {
 
 impl From<Stop> for Fault {
     fn from(stop: Stop) -> Self {
-        Self { stop, evidence: Vec::new() }
+        Self {
+            stop,
+            evidence: Vec::new(),
+        }
     }
 }
 
 impl Fault {
     pub fn on(line: &mut Line, stop: Stop) -> Self {
-        Self { evidence: line.take_transcript(), stop: stop.with_log(line.rest()) }
+        Self {
+            evidence: line.take_transcript(),
+            stop: stop.with_log(line.rest()),
+        }
     }
 
     pub fn of(breach: &Breach) -> Self {
-        Self { stop: breach.stop().witnessed(), evidence: breach.exchange.iter().cloned().collect() }
+        Self {
+            stop: breach.stop().witnessed(),
+            evidence: breach.exchange.iter().cloned().collect(),
+        }
     }
 
     fn is_crash(&self) -> bool {
@@ -53,7 +64,10 @@ pub(crate) struct Opened {
 
 impl Opened {
     fn of(line: Line) -> Self {
-        Self { breaches: line.watcher.breaches.clone(), line }
+        Self {
+            breaches: line.watcher.breaches.clone(),
+            line,
+        }
     }
 }
 
@@ -111,28 +125,55 @@ pub(crate) fn greet(line: &mut Line, version: &str) -> Result<Option<Reply>, Sto
     }
 }
 
-fn initialize(place: &Place, (asked, version): (Revision, &str), timeout: Duration) -> Result<Opened, Unspoken> {
-    let mut line = Line::open(place, asked, timeout).map_err(|stop| Unspoken::Broken(stop.into()))?;
+fn initialize(
+    place: &Place,
+    (asked, version): (Revision, &str),
+    timeout: Duration,
+) -> Result<Opened, Unspoken> {
+    let mut line =
+        Line::open(place, asked, timeout).map_err(|stop| Unspoken::Broken(stop.into()))?;
     let mut open = || {
         if greet(&mut line, version)?.is_none_or(|reply| reply.error().is_some()) {
             return Ok(false);
-        } else if let Some(agreed) = line.watcher.agreed.clone().filter(|agreed| Revision::governing(agreed).is_none())
+        } else if let Some(agreed) = line
+            .watcher
+            .agreed
+            .clone()
+            .filter(|agreed| Revision::governing(agreed).is_none())
         {
-            let what = format!("`initialize` was answered with `{agreed}`, which is no revision that has `initialize`");
-            line.watcher.note(Breach::new("MCP-NEGOTIATION", what, &line.last_reply, "/result/protocolVersion"));
+            let what = format!(
+                "`initialize` was answered with `{agreed}`, which is no revision that has `initialize`"
+            );
+            line.watcher.note(Breach::new(
+                "MCP-NEGOTIATION",
+                what,
+                &line.last_reply,
+                "/result/protocolVersion",
+            ));
         }
-        line.listen(if line.is_http() { Duration::ZERO } else { BEFORE_READY }, |_| false)?;
-        let status = line.notify(&notification("notifications/initialized"))?.map(|answer| answer.response.status);
+        line.listen(
+            if line.is_http() {
+                Duration::ZERO
+            } else {
+                BEFORE_READY
+            },
+            |_| false,
+        )?;
+        let status = line
+            .notify(&notification("notifications/initialized"))?
+            .map(|answer| answer.response.status);
         if let Some(status @ 400..) = status {
             let what = format!("`notifications/initialized` got the status {status}, not 202");
-            line.watcher.note(Breach::new("MCP-HTTP-NOTIFICATION", what, "", ""));
+            line.watcher
+                .note(Breach::new("MCP-HTTP-NOTIFICATION", what, "", ""));
         }
         Ok(true)
     };
     match open() {
         Ok(true) => Ok(Opened::of(line)),
         Ok(false) => {
-            let refused = Stop::fail(Kind::RejectedValid, "the server refused `initialize`").breaking("MCP-HANDSHAKE");
+            let refused = Stop::fail(Kind::RejectedValid, "the server refused `initialize`")
+                .breaking("MCP-HANDSHAKE");
             Err(Unspoken::Refused(Fault::on(&mut line, refused)))
         }
         Err(stop) => Err(Unspoken::Broken(Fault::on(&mut line, stop))),
@@ -153,21 +194,34 @@ fn end_discovery((mut line, sent): (Line, Sent), patience: Duration) -> Result<O
             return Ok(false);
         }
         let reply = line.reply_to(&sent);
-        let is_discovery =
-            |reply: &Reply| ["supportedVersions", "capabilities"].iter().any(|name| reply.result().get(name).is_some());
+        let is_discovery = |reply: &Reply| {
+            ["supportedVersions", "capabilities"]
+                .iter()
+                .any(|name| reply.result().get(name).is_some())
+        };
         if reply.as_ref().is_ok_and(is_discovery) {
             return Ok(true);
         }
         // A server of this revision that serves no discovery still refuses a version in this revision's way.
-        let (shown, mut request) = (line.last_reply.clone(), line.request("tools/list", json!({})));
+        let (shown, mut request) = (
+            line.last_reply.clone(),
+            line.request("tools/list", json!({})),
+        );
         request["params"]["_meta"][meta::VERSION] = FUTURE.into();
         let sent = line.say(&request);
         if !line.listen(patience, |line| line.has_reply_to(&sent) || line.is_http())? {
             return Ok(false);
         }
         let supported = line.reply_to(&sent)?.0["error"]["data"]["supported"].clone();
-        line.watcher.note(Breach::new("MCP-DISCOVER", "`server/discover` gave no discovery result", &shown, "/error"));
-        Ok(supported.as_array().is_some_and(|supported| supported.contains(&Revision::July26.name().into())))
+        line.watcher.note(Breach::new(
+            "MCP-DISCOVER",
+            "`server/discover` gave no discovery result",
+            &shown,
+            "/error",
+        ));
+        Ok(supported
+            .as_array()
+            .is_some_and(|supported| supported.contains(&Revision::July26.name().into())))
     };
     match is_stateless() {
         Ok(true) => Ok(Opened::of(line)),
@@ -195,9 +249,19 @@ pub(crate) fn open(place: &Place, asked: Revision, timeout: Duration) -> Result<
 
 /// All at once, since a program may take seconds to start. With `spares_a_start`, the newest that has `initialize` is
 /// reached by asking for one that does not exist, which tests that offer too.
-fn try_all(place: &Place, spares_a_start: bool, timeout: Duration) -> (Vec<Result<Opened, Unspoken>>, Option<Value>) {
+fn try_all(
+    place: &Place,
+    spares_a_start: bool,
+    timeout: Duration,
+) -> (Vec<Result<Opened, Unspoken>>, Option<Value>) {
     let (began, discovery) = (Instant::now(), begin_discovery(place, timeout));
-    let version = |asked: Revision| if spares_a_start && asked == Revision::November25 { PAST } else { asked.name() };
+    let version = |asked: Revision| {
+        if spares_a_start && asked == Revision::November25 {
+            PAST
+        } else {
+            asked.name()
+        }
+    };
     let mut older: Vec<_> = std::thread::scope(|scope| {
         let spawn = |asked: &Revision| {
             let asked = (*asked, version(*asked));
@@ -206,29 +270,57 @@ fn try_all(place: &Place, spares_a_start: bool, timeout: Duration) -> (Vec<Resul
         let threads: Vec<_> = Revision::ALL[1..].iter().map(spawn).collect();
         threads
             .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .map(|thread| {
+                thread
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
             .collect()
     });
-    let newest = discovery.map_err(|stop| Unspoken::Broken(stop.into())).and_then(|begun| {
-        let left = begun.0.patience().saturating_sub(began.elapsed()).max(SILENCE.min(timeout));
-        end_discovery(begun, if older.iter().any(Result::is_ok) { (began.elapsed() + SILENCE).min(left) } else { left })
+    let newest = discovery
+        .map_err(|stop| Unspoken::Broken(stop.into()))
+        .and_then(|begun| {
+            let left = begun
+                .0
+                .patience()
+                .saturating_sub(began.elapsed())
+                .max(SILENCE.min(timeout));
+            end_discovery(
+                begun,
+                if older.iter().any(Result::is_ok) {
+                    (began.elapsed() + SILENCE).min(left)
+                } else {
+                    left
+                },
+            )
+        });
+    let offered = older[0].as_ref().ok().filter(|opened| {
+        opened.line.watcher.agreed.as_deref() == Some(Revision::November25.name())
     });
-    let offered = older[0]
-        .as_ref()
-        .ok()
-        .filter(|opened| opened.line.watcher.agreed.as_deref() == Some(Revision::November25.name()));
-    let offer =
-        offered.filter(|_| spares_a_start).and_then(|opened| serde_json::from_str(&opened.line.last_reply).ok());
-    if spares_a_start && offer.is_none() && older[1..].iter().any(|tried| !matches!(tried, Err(Unspoken::Broken(_)))) {
+    let offer = offered
+        .filter(|_| spares_a_start)
+        .and_then(|opened| serde_json::from_str(&opened.line.last_reply).ok());
+    if spares_a_start
+        && offer.is_none()
+        && older[1..]
+            .iter()
+            .any(|tried| !matches!(tried, Err(Unspoken::Broken(_))))
+    {
         older[0] = try_one(place, Revision::November25, timeout);
     }
     ([newest].into_iter().chain(older).collect(), offer)
 }
 
 /// Gives the conversations that it opened too, by what was asked for.
-pub(crate) fn survey(subject: &Subject<'_>, place: &Place) -> Result<(Survey, Vec<(Revision, Opened)>), Fault> {
+pub(crate) fn survey(
+    subject: &Subject<'_>,
+    place: &Place,
+) -> Result<(Survey, Vec<(Revision, Opened)>), Fault> {
     let (pinned, timeout) = (options::pinned(subject)?, subject.timeout());
-    let mut survey = Survey { is_whole: pinned.is_none(), ..Survey::default() };
+    let mut survey = Survey {
+        is_whole: pinned.is_none(),
+        ..Survey::default()
+    };
     let mut tried: Vec<_> = match pinned {
         Some(asked) => vec![(asked, try_one(place, asked, timeout))],
         None => {
@@ -237,8 +329,13 @@ pub(crate) fn survey(subject: &Subject<'_>, place: &Place) -> Result<(Survey, Ve
             Revision::ALL.into_iter().zip(tried).collect()
         }
     };
-    let crashed = tried.iter().find(|(_, tried)| matches!(tried, Err(Unspoken::Broken(fault)) if fault.is_crash()));
-    if let Some(asked) = crashed.map(|(asked, _)| *asked).filter(|_| pinned.is_none()) {
+    let crashed = tried
+        .iter()
+        .find(|(_, tried)| matches!(tried, Err(Unspoken::Broken(fault)) if fault.is_crash()));
+    if let Some(asked) = crashed
+        .map(|(asked, _)| *asked)
+        .filter(|_| pinned.is_none())
+    {
         // It may have met a lock or a port that its twin holds.
         tried.clear();
         if let Err(Unspoken::Broken(fault)) = try_one(place, asked, timeout) {
@@ -262,30 +359,47 @@ pub(crate) fn survey(subject: &Subject<'_>, place: &Place) -> Result<(Survey, Ve
     }
     // Where two requests led to one revision, the one that named it is kept.
     opened.sort_by_key(|(asked, opened)| {
-        (std::cmp::Reverse(opened.line.watcher.revision), *asked != opened.line.watcher.revision)
+        (
+            std::cmp::Reverse(opened.line.watcher.revision),
+            *asked != opened.line.watcher.revision,
+        )
     });
     opened.dedup_by(|(_, later), (_, kept)| {
         let is_twin = later.line.watcher.revision == kept.line.watcher.revision;
         is_twin.then(|| later.line.tidy()).is_some()
     });
-    survey.spoken.extend(opened.iter().map(|(asked, Opened { line, .. })| {
-        let version = line.watcher.agreed.clone().filter(|agreed| Revision::governing(agreed).is_some());
-        Spoken {
-            revision: line.watcher.revision,
-            asked: *asked,
-            version: version.unwrap_or_else(|| asked.name().to_owned()),
-        }
-    }));
-    let refusal = refusals.into_iter().max_by_key(|fault| (fault.is_crash(), fault.stop.status() == Status::Fail));
+    survey
+        .spoken
+        .extend(opened.iter().map(|(asked, Opened { line, .. })| {
+            let version = line
+                .watcher
+                .agreed
+                .clone()
+                .filter(|agreed| Revision::governing(agreed).is_some());
+            Spoken {
+                revision: line.watcher.revision,
+                asked: *asked,
+                version: version.unwrap_or_else(|| asked.name().to_owned()),
+            }
+        }));
+    let refusal = refusals
+        .into_iter()
+        .max_by_key(|fault| (fault.is_crash(), fault.stop.status() == Status::Fail));
     match (pinned, survey.spoken.first()) {
         (Some(pinned), spoken) if spoken.is_none_or(|spoken| spoken.version != pinned.name()) => {
-            let stop = Stop::unverifiable(format!("the server does not speak {}; leave out --revision", pinned.name()));
-            Err(refusal
-                .clone()
-                .filter(Fault::is_crash)
-                .unwrap_or(Fault { stop, evidence: refusal.map(|fault| fault.evidence).unwrap_or_default() }))
+            let stop = Stop::unverifiable(format!(
+                "the server does not speak {}; leave out --revision",
+                pinned.name()
+            ));
+            Err(refusal.clone().filter(Fault::is_crash).unwrap_or(Fault {
+                stop,
+                evidence: refusal.map(|fault| fault.evidence).unwrap_or_default(),
+            }))
         }
-        (_, None) => Err(refusal.unwrap_or_else(|| Stop::unverifiable("the server speaks no revision").into())),
+        (_, None) => {
+            Err(refusal
+                .unwrap_or_else(|| Stop::unverifiable("the server speaks no revision").into()))
+        }
         _ => Ok((survey, opened)),
     }
 }

@@ -26,12 +26,18 @@ impl Answer {
 
     /// A refusal with this code and these extras.
     pub fn refuses_with(self, code: &str, extras: &Value) -> Checked {
-        crate::fit::fit(&format!("{code} for {}", self.what), &self.refuses(code)?, extras)
+        crate::fit::fit(
+            &format!("{code} for {}", self.what),
+            &self.refuses(code)?,
+            extras,
+        )
     }
 
     pub fn is(self, status: u16) -> Result<Value, Stop> {
         let status = if self.is_rpc { 200 } else { status };
-        self.response.demand_status(&[status]).map_err(|stop| stop.during(&self.what))?;
+        self.response
+            .demand_status(&[status])
+            .map_err(|stop| stop.during(&self.what))?;
         Ok(self.body)
     }
 
@@ -42,7 +48,10 @@ impl Answer {
             400.. => (Kind::WrongDiagnostic, self.body["code"].to_string()),
             status => (Kind::AcceptedInvalid, format!("the status {status}")),
         };
-        Err(Stop::fail(kind, format!("{}: {found} came, not {code}", self.what)))
+        Err(Stop::fail(
+            kind,
+            format!("{}: {found} came, not {code}", self.what),
+        ))
     }
 }
 

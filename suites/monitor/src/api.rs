@@ -53,18 +53,27 @@ pub(crate) struct Handle {
 impl Handle {
     /// The same thing, shown another token or none.
     pub fn with(&self, token: Option<&str>) -> Self {
-        Self { token: token.map(str::to_owned), ..self.clone() }
+        Self {
+            token: token.map(str::to_owned),
+            ..self.clone()
+        }
     }
 
     pub fn request(&self, method: &str, action: &str) -> Request {
         let slash = if action.is_empty() { "" } else { "/" };
-        request(method, &format!("/{}/{}{slash}{action}", self.collection, self.id), self.token.as_deref())
+        request(
+            method,
+            &format!("/{}/{}{slash}{action}", self.collection, self.id),
+            self.token.as_deref(),
+        )
     }
 }
 
 pub(crate) fn request(method: &str, path: &str, token: Option<&str>) -> Request {
     let request = Request::new(method, format!("/mp/v0{path}"));
-    token.into_iter().fold(request, |request, token| request.header("authorization", format!("Bearer {token}")))
+    token.into_iter().fold(request, |request, token| {
+        request.header("authorization", format!("Bearer {token}"))
+    })
 }
 
 pub(crate) struct Api<'s, 'a> {
@@ -86,21 +95,41 @@ impl<'s, 'a> Api<'s, 'a> {
     }
 
     pub fn with_options(subject: &'s mut Subject<'a>, mut options: Value) -> Result<Self, Stop> {
-        for (option, member) in [("admin-token", "admin_token"), ("registration-token", "registration_token")] {
-            subject.option(option).into_iter().for_each(|token| options[member] = json!(token));
-            options[member.to_owned()].as_str().into_iter().for_each(|token| subject.conceal(token));
+        for (option, member) in [
+            ("admin-token", "admin_token"),
+            ("registration-token", "registration_token"),
+        ] {
+            subject
+                .option(option)
+                .into_iter()
+                .for_each(|token| options[member] = json!(token));
+            options[member.to_owned()]
+                .as_str()
+                .into_iter()
+                .for_each(|token| subject.conceal(token));
         }
-        if subject.profile().is_some_and(|profile| profile.ends_with(RELEASE))
+        if subject
+            .profile()
+            .is_some_and(|profile| profile.ends_with(RELEASE))
             || subject.case().tags.iter().any(|tag| tag == RELEASE)
         {
             options["release"] = json!(RELEASE);
         }
         let is_rpc = subject.case().declared["via"] == "rpc";
-        options.as_object_mut().into_iter().for_each(|options| options.retain(|_, value| !value.is_null()));
+        options
+            .as_object_mut()
+            .into_iter()
+            .for_each(|options| options.retain(|_, value| !value.is_null()));
         let registration_token = options["registration_token"].as_str().map(str::to_owned);
-        let client = Client::start(subject, options)?.concealing(&["token", "owner_token", "subscribe_token"]);
+        let client = Client::start(subject, options)?.concealing(&[
+            "token",
+            "owner_token",
+            "subscribe_token",
+        ]);
         if client.base().ends_with("/mp/v0") {
-            return Err(Stop::unverifiable("the server's URL ends with /mp/v0; leave that out"));
+            return Err(Stop::unverifiable(
+                "the server's URL ends with /mp/v0; leave that out",
+            ));
         }
         let mut api = Self {
             client,
@@ -111,8 +140,16 @@ impl<'s, 'a> Api<'s, 'a> {
             issued: Vec::new(),
             echoes: Echoes::default(),
         };
-        if is_rpc && api.client.send(rpc::post(&rpc::call("monitors/discover", json!({})), None))?.status == 404 {
-            return Err(Stop::skip("the server does not offer the optional JSON-RPC"));
+        if is_rpc
+            && api
+                .client
+                .send(rpc::post(&rpc::call("monitors/discover", json!({})), None))?
+                .status
+                == 404
+        {
+            return Err(Stop::skip(
+                "the server does not offer the optional JSON-RPC",
+            ));
         }
         Ok(api)
     }
@@ -121,15 +158,26 @@ impl<'s, 'a> Api<'s, 'a> {
         self.send_for(what, request, None)
     }
 
-    fn send_for(&mut self, what: &str, request: Request, bare: Option<&str>) -> Result<Answer, Stop> {
+    fn send_for(
+        &mut self,
+        what: &str,
+        request: Request,
+        bare: Option<&str>,
+    ) -> Result<Answer, Stop> {
         let asked = request.body.clone();
         let answer = match self.is_rpc.then(|| rpc::call_for(&request)).flatten() {
-            None => self.client.send(request).and_then(|response| self.read(what, response, bare))?,
+            None => self
+                .client
+                .send(request)
+                .and_then(|response| self.read(what, response, bare))?,
             Some(call) => {
                 let response = self.client.send(call)?;
-                let response =
-                    rpc::as_rest(self.client.subject().suite(), response).map_err(|stop| stop.during(what))?;
-                Answer { is_rpc: true, ..self.read(what, response, bare)? }
+                let response = rpc::as_rest(self.client.subject().suite(), response)
+                    .map_err(|stop| stop.during(what))?;
+                Answer {
+                    is_rpc: true,
+                    ..self.read(what, response, bare)?
+                }
             }
         };
         if answer.response.status < 400 {
@@ -138,21 +186,45 @@ impl<'s, 'a> Api<'s, 'a> {
         Ok(answer)
     }
 
-    pub fn read(&mut self, what: &str, response: Response, bare: Option<&str>) -> Result<Answer, Stop> {
-        demand!(response.status < 500, "{what}: the server broke, with the status {}", response.status);
+    pub fn read(
+        &mut self,
+        what: &str,
+        response: Response,
+        bare: Option<&str>,
+    ) -> Result<Answer, Stop> {
+        demand!(
+            response.status < 500,
+            "{what}: the server broke, with the status {}",
+            response.status
+        );
         let suite = self.client.subject().suite();
-        let body =
-            response.json().and_then(|body| objects::check_reply(suite, response.status, &body, bare).map(|()| body));
+        let body = response.json().and_then(|body| {
+            objects::check_reply(suite, response.status, &body, bare).map(|()| body)
+        });
         let body = body.map_err(|stop| stop.during(what))?;
-        let made = ["token", "owner_token", "subscribe_token"].into_iter().filter_map(|name| body[name].as_str());
-        let (earlier, made) = (self.issued.len(), made.filter(|token| token.len() >= SHORTEST_TOKEN));
+        let made = ["token", "owner_token", "subscribe_token"]
+            .into_iter()
+            .filter_map(|name| body[name].as_str());
+        let (earlier, made) = (
+            self.issued.len(),
+            made.filter(|token| token.len() >= SHORTEST_TOKEN),
+        );
         self.issued.extend(made.map(str::to_owned));
-        let is_shown_again =
-            |(at, token): (usize, &String)| response.text.matches(token.as_str()).count() > usize::from(at >= earlier);
+        let is_shown_again = |(at, token): (usize, &String)| {
+            response.text.matches(token.as_str()).count() > usize::from(at >= earlier)
+        };
         if self.issued.iter().enumerate().any(is_shown_again) {
-            return Err(Stop::fail(Kind::Leak, format!("{what}: the reply holds a token that was shown before")));
+            return Err(Stop::fail(
+                Kind::Leak,
+                format!("{what}: the reply holds a token that was shown before"),
+            ));
         }
-        Ok(Answer { what: what.to_owned(), body, response, is_rpc: false })
+        Ok(Answer {
+            what: what.to_owned(),
+            body,
+            response,
+            is_rpc: false,
+        })
     }
 
     pub fn post(&mut self, to: &Handle, action: &str, body: Value) -> Result<Answer, Stop> {
@@ -160,7 +232,8 @@ impl<'s, 'a> Api<'s, 'a> {
     }
 
     pub fn discover(&mut self) -> Result<Value, Stop> {
-        self.send("discover", request("GET", "/discover", None))?.is(200)
+        self.send("discover", request("GET", "/discover", None))?
+            .is(200)
     }
 
     /// A public monitor of an agent's with every capability, but for `changes`, in which null removes.
@@ -172,7 +245,8 @@ impl<'s, 'a> Api<'s, 'a> {
         });
         self.send(
             "create",
-            request("POST", "/monitors", self.registration_token.as_deref()).json(&changed(usual, changes)),
+            request("POST", "/monitors", self.registration_token.as_deref())
+                .json(&changed(usual, changes)),
         )
     }
 
@@ -184,39 +258,61 @@ impl<'s, 'a> Api<'s, 'a> {
             ));
         }
         let monitor = handle(answer, "monitors", "monitor", "owner_token")?;
-        self.undo.push(monitor.request("POST", "retire").json(&json!({ "reason": "the check is over" })));
+        self.undo.push(
+            monitor
+                .request("POST", "retire")
+                .json(&json!({ "reason": "the check is over" })),
+        );
         Ok(monitor)
     }
 
     /// A monitor, or with the action `state` its state.
     pub fn get(&mut self, monitor: &Handle, action: &str) -> Result<Answer, Stop> {
         let kind = if action.is_empty() { "monitor" } else { action };
-        self.send_for(&format!("get the {kind}"), monitor.request("GET", action), Some(kind))
+        self.send_for(
+            &format!("get the {kind}"),
+            monitor.request("GET", action),
+            Some(kind),
+        )
     }
 
     /// Shows the monitor's token, if the handle has one.
     pub fn try_subscribe(&mut self, monitor: &Handle, changes: Value) -> Result<Answer, Stop> {
-        let usual =
-            json!({ "monitor": monitor.id, "subscriber": format!("s-{}", unique()?), "capabilities": ["observe"] });
+        let usual = json!({ "monitor": monitor.id, "subscriber": format!("s-{}", unique()?), "capabilities": ["observe"] });
         self.send(
             "subscribe",
-            request("POST", "/subscriptions", monitor.token.as_deref()).json(&changed(usual, changes)),
+            request("POST", "/subscriptions", monitor.token.as_deref())
+                .json(&changed(usual, changes)),
         )
     }
 
     pub fn subscribe(&mut self, monitor: &Handle, changes: Value) -> Result<Handle, Stop> {
-        handle(self.try_subscribe(monitor, changes)?, "subscriptions", "subscription", "token")
+        handle(
+            self.try_subscribe(monitor, changes)?,
+            "subscriptions",
+            "subscription",
+            "token",
+        )
     }
 
     /// Subscribes under the same name, showing the old token as release 0.2.0 demands.
-    pub fn resubscribe(&mut self, monitor: &Handle, old: &Handle, changes: Value) -> Result<Answer, Stop> {
+    pub fn resubscribe(
+        &mut self,
+        monitor: &Handle,
+        old: &Handle,
+        changes: Value,
+    ) -> Result<Answer, Stop> {
         let name = json!({ "subscriber": old.made["subscription"]["subscriber"] });
         self.try_subscribe(&monitor.with(old.token.as_deref()), changed(name, changes))
     }
 
     /// A stranger's subscription to these types, or with none to all.
     pub fn reader(&mut self, monitor: &Handle, types: &[&str]) -> Result<Handle, Stop> {
-        let filter = if types.is_empty() { json!({}) } else { json!({ "types": types }) };
+        let filter = if types.is_empty() {
+            json!({})
+        } else {
+            json!({ "types": types })
+        };
         self.subscribe(&monitor.with(None), json!({ "filter": filter }))
     }
 
@@ -231,23 +327,37 @@ impl<'s, 'a> Api<'s, 'a> {
     /// Gives the observation.
     pub fn publish(&mut self, monitor: &Handle, changes: Value) -> Result<Value, Stop> {
         let observation = self.try_publish(monitor, changes)?.is(201)?["observation"].take();
-        demand!(number(&observation) > 0, "publish: the reply has no observation whose id is its number");
+        demand!(
+            number(&observation) > 0,
+            "publish: the reply has no observation whose id is its number"
+        );
         Ok(observation)
     }
 
     /// Publishes so many readings, and gives their numbers.
     pub fn readings(&mut self, monitor: &Handle, count: u64) -> Result<Vec<u64>, Stop> {
-        (0..count).map(|value| Ok(number(&self.publish(monitor, json!({ "data": { "value": value } }))?))).collect()
+        (0..count)
+            .map(|value| {
+                Ok(number(
+                    &self.publish(monitor, json!({ "data": { "value": value } }))?,
+                ))
+            })
+            .collect()
     }
 
     pub fn try_pull(&mut self, subscription: &Handle, query: &str) -> Result<Answer, Stop> {
-        self.send("pull", subscription.request("GET", format!("pull?{query}").trim_end_matches('?')))
+        self.send(
+            "pull",
+            subscription.request("GET", format!("pull?{query}").trim_end_matches('?')),
+        )
     }
 
     pub fn pull(&mut self, subscription: &Handle, query: &str) -> Result<Page, Stop> {
         let body = self.try_pull(subscription, query)?.is(200)?;
         let whole = |name: &str| {
-            body[name].as_u64().ok_or_else(|| fail(format!("pull: the reply has no whole number `{name}`")))
+            body[name]
+                .as_u64()
+                .ok_or_else(|| fail(format!("pull: the reply has no whole number `{name}`")))
         };
         let observations = body["observations"]
             .as_array()
@@ -269,32 +379,51 @@ impl<'s, 'a> Api<'s, 'a> {
     /// The payload of each of the server's own records of this name that a subscription is given.
     pub fn records(&mut self, witness: &Handle, name: &str) -> Result<Vec<Value>, Stop> {
         let page = self.pull(witness, "limit=200")?;
-        let of_type = page.observations.iter().filter(|record| record["type"] == format!("{RECORD}{name}"));
-        Ok(of_type.map(|record| record["data"]["payload"].clone()).collect())
+        let of_type = page
+            .observations
+            .iter()
+            .filter(|record| record["type"] == format!("{RECORD}{name}"));
+        Ok(of_type
+            .map(|record| record["data"]["payload"].clone())
+            .collect())
     }
 
     /// The server's own record with this number.
     pub fn record(&mut self, witness: &Handle, number: &Value) -> Result<Value, Stop> {
-        let found =
-            self.pull(witness, "limit=200")?.observations.into_iter().find(|record| *number == self::number(record));
+        let found = self
+            .pull(witness, "limit=200")?
+            .observations
+            .into_iter()
+            .find(|record| *number == self::number(record));
         found.ok_or_else(|| fail("no record has the number that a reply gave as its own".into()))
     }
 
     /// A subject to claim: the user's next, or else a new one. Release 0.2.0 demands that it be published first.
     pub fn lease_subject(&mut self, monitor: &Handle) -> Result<String, Stop> {
-        let given =
-            self.client.subject().option("subjects").and_then(|list| list.split(',').cycle().nth(self.subjects_taken));
+        let given = self
+            .client
+            .subject()
+            .option("subjects")
+            .and_then(|list| list.split(',').cycle().nth(self.subjects_taken));
         self.subjects_taken += 1;
-        let subject =
-            given.map_or_else(|| unique().map(|tag| format!("subject-{tag}")), |given| Ok(given.trim().to_owned()))?;
+        let subject = given.map_or_else(
+            || unique().map(|tag| format!("subject-{tag}")),
+            |given| Ok(given.trim().to_owned()),
+        )?;
         self.publish(monitor, json!({ "subject": subject }))?;
         Ok(subject)
     }
 
     /// A claim, which is released when the check ends.
     pub fn claim_request(&mut self, worker: &Handle, subject: &str, seconds: u32) -> Request {
-        self.undo.push(worker.request("POST", "leases/release").json(&json!({ "subject": subject })));
-        worker.request("POST", "leases/claim").json(&json!({ "subject": subject, "lease_duration_seconds": seconds }))
+        self.undo.push(
+            worker
+                .request("POST", "leases/release")
+                .json(&json!({ "subject": subject })),
+        );
+        worker
+            .request("POST", "leases/claim")
+            .json(&json!({ "subject": subject, "lease_duration_seconds": seconds }))
     }
 
     pub fn claim(&mut self, worker: &Handle, subject: &str, seconds: u32) -> Result<Answer, Stop> {
@@ -315,12 +444,22 @@ impl<'s, 'a> Api<'s, 'a> {
         request.url.insert_str(0, self.client.base());
         std::thread::spawn(move || {
             std::thread::sleep(2 * POLL);
-            tooling::send(&request, tooling::Limits { timeout: PATIENCE, bytes: 1 << 20 }, None);
+            tooling::send(
+                &request,
+                tooling::Limits {
+                    timeout: PATIENCE,
+                    bytes: 1 << 20,
+                },
+                None,
+            );
         })
     }
 
     /// Waits out a deadline of one second that has just been set, and says whether `happened` came to hold.
-    pub fn after_a_second(&mut self, mut happened: impl FnMut(&mut Self) -> Result<bool, Stop>) -> Result<bool, Stop> {
+    pub fn after_a_second(
+        &mut self,
+        mut happened: impl FnMut(&mut Self) -> Result<bool, Stop>,
+    ) -> Result<bool, Stop> {
         let began = Instant::now();
         std::thread::sleep(Duration::from_secs(1));
         loop {
@@ -338,32 +477,52 @@ impl Drop for Api<'_, '_> {
     fn drop(&mut self) {
         if self.client.subject().shares_server() {
             self.undo.dedup();
-            self.undo.drain(..).rev().for_each(|request| self.client.tidy(request));
+            self.undo
+                .drain(..)
+                .rev()
+                .for_each(|request| self.client.tidy(request));
         }
     }
 }
 
 /// An observation's id, which is its number; 0 if it is not.
 pub(crate) fn number(observation: &Value) -> u64 {
-    observation["id"].as_str().and_then(|id| id.parse().ok()).unwrap_or_default()
+    observation["id"]
+        .as_str()
+        .and_then(|id| id.parse().ok())
+        .unwrap_or_default()
 }
 
 pub(crate) fn publication(monitor: &Handle, changes: Value) -> Request {
-    let usual =
-        json!({ "type": READING, "subject": "probe-1", "data": { "value": 1 }, "tier": "measured", "origin": "probe" });
-    monitor.request("POST", "observations").json(&changed(usual, changes))
+    let usual = json!({ "type": READING, "subject": "probe-1", "data": { "value": 1 }, "tier": "measured", "origin": "probe" });
+    monitor
+        .request("POST", "observations")
+        .json(&changed(usual, changes))
 }
 
 pub(crate) fn has(list: &Value, item: &str) -> bool {
-    list.as_array().is_some_and(|items| items.iter().any(|found| found == item))
+    list.as_array()
+        .is_some_and(|items| items.iter().any(|found| found == item))
 }
 
-pub(crate) fn handle(answer: Answer, collection: &'static str, object: &str, token: &str) -> Result<Handle, Stop> {
+pub(crate) fn handle(
+    answer: Answer,
+    collection: &'static str,
+    object: &str,
+    token: &str,
+) -> Result<Handle, Stop> {
     let made = answer.is(201)?;
     let (Some(id), Some(token)) = (made[object]["id"].as_str(), made[token].as_str()) else {
-        return Err(fail(format!("the reply lacks the new `{object}` or its `{token}`")));
+        return Err(fail(format!(
+            "the reply lacks the new `{object}` or its `{token}`"
+        )));
     };
-    Ok(Handle { id: id.to_owned(), token: Some(token.to_owned()), collection, made })
+    Ok(Handle {
+        id: id.to_owned(),
+        token: Some(token.to_owned()),
+        collection,
+        made,
+    })
 }
 
 pub(crate) fn changed(mut usual: Value, changes: Value) -> Value {

@@ -18,20 +18,37 @@ pub(crate) const ANY: &str = "<any>";
 /// An object may have more members than its sketch. One that is sketched as null, or whose name ends in `?`, may be absent.
 pub(crate) fn fit(what: &str, served: &Value, sketch: &Value) -> Checked {
     let place = misfit(Some(served), sketch);
-    demand!(place.is_none(), "{what}: `{}` is absent, or not what it should be", place.unwrap_or_default());
+    demand!(
+        place.is_none(),
+        "{what}: `{}` is absent, or not what it should be",
+        place.unwrap_or_default()
+    );
     Ok(())
 }
 
 /// The same thing, served in two ways, but for these members.
 pub(crate) fn same(what: &str, one: &Value, other: &Value, apart_from: &[&str]) -> Checked {
-    let names = [one, other].into_iter().filter_map(Value::as_object).flat_map(|members| members.keys());
-    let differing = names.filter(|name| !apart_from.contains(&name.as_str())).find(|name| one[name] != other[name]);
-    demand!(differing.is_none(), "{what}: `/{}` is not as it was served before", differing.map_or("", String::as_str));
+    let names = [one, other]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(|members| members.keys());
+    let differing = names
+        .filter(|name| !apart_from.contains(&name.as_str()))
+        .find(|name| one[name] != other[name]);
+    demand!(
+        differing.is_none(),
+        "{what}: `/{}` is not as it was served before",
+        differing.map_or("", String::as_str)
+    );
     Ok(())
 }
 
 pub(crate) fn milliseconds(time: &Value) -> Option<i64> {
-    Some(chrono::DateTime::parse_from_rfc3339(time.as_str()?).ok()?.timestamp_millis())
+    Some(
+        chrono::DateTime::parse_from_rfc3339(time.as_str()?)
+            .ok()?
+            .timestamp_millis(),
+    )
 }
 
 fn misfit(served: Option<&Value>, sketch: &Value) -> Option<String> {
@@ -39,19 +56,27 @@ fn misfit(served: Option<&Value>, sketch: &Value) -> Option<String> {
     let fits = match sketch {
         Value::Object(members) if value.is_object() => {
             return members.iter().find_map(|(name, inner)| {
-                let (found, is_optional) = (value.get(name.trim_end_matches('?')), name.ends_with('?'));
+                let (found, is_optional) =
+                    (value.get(name.trim_end_matches('?')), name.ends_with('?'));
                 let below = misfit(found, inner).filter(|_| found.is_some() || !is_optional)?;
                 Some(format!("/{}{below}", name.trim_end_matches('?')))
             });
         }
-        Value::Array(items) if value.as_array().is_some_and(|found| found.len() == items.len()) => {
+        Value::Array(items)
+            if value
+                .as_array()
+                .is_some_and(|found| found.len() == items.len()) =>
+        {
             return items
                 .iter()
                 .enumerate()
                 .find_map(|(at, item)| Some(format!("/{at}{}", misfit(value.get(at), item)?)));
         }
         _ if sketch == NOW => {
-            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64;
+            let now = SystemTime::now()
+                .duration_since(UNIX_EPOCH)
+                .unwrap_or_default()
+                .as_millis() as i64;
             milliseconds(value).is_some_and(|time| (time - now).abs() < 86_400_000)
         }
         _ if sketch == TEXT => value.is_string(),

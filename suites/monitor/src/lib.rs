@@ -18,25 +18,47 @@ use plumbline::suite::{LoadedSuite, Options, SuiteOption};
 use plumbline::{Error, Suite};
 
 const OPTIONS: [SuiteOption; 4] = [
-    SuiteOption::new("admin-token", "TOKEN", "Lets C17 compact the log, which deletes every monitor's older data")
-        .secret(),
-    SuiteOption::new("registration-token", "TOKEN", "For a server that demands one to create a monitor").secret(),
-    SuiteOption::new("subjects", "A,B", "Claim only these subjects, one check at a time, and release them").list(),
-    SuiteOption::switch("self", "Run against the reference, on a free loopback port (the default)"),
+    SuiteOption::new(
+        "admin-token",
+        "TOKEN",
+        "Lets C17 compact the log, which deletes every monitor's older data",
+    )
+    .secret(),
+    SuiteOption::new(
+        "registration-token",
+        "TOKEN",
+        "For a server that demands one to create a monitor",
+    )
+    .secret(),
+    SuiteOption::new(
+        "subjects",
+        "A,B",
+        "Claim only these subjects, one check at a time, and release them",
+    )
+    .list(),
+    SuiteOption::switch(
+        "self",
+        "Run against the reference, on a free loopback port (the default)",
+    ),
 ];
 
 /// The suite, for `plumbline::bind!`.
-pub static SUITE: Suite = Suite::embedded("monitor", plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"))
-    .checks(checks::ALL)
-    .prepare(prepare, &OPTIONS);
+pub static SUITE: Suite =
+    Suite::embedded("monitor", plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"))
+        .checks(checks::ALL)
+        .prepare(prepare, &OPTIONS);
 
 /// Leases are keyed by subject across all monitors, so checks that share one must take turns.
 fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
-    let Some(subjects) = options.get("subjects") else { return Ok(()) };
+    let Some(subjects) = options.get("subjects") else {
+        return Ok(());
+    };
     if subjects.split(',').any(|subject| subject.trim().is_empty()) {
         return Err(Error::new("a subject is empty", "give them as a,b,c").at("--subjects"));
     }
     let mut cases = suite.cases().to_vec();
-    cases.iter_mut().for_each(|case| case.alone |= case.declared["leases"] == true);
+    cases
+        .iter_mut()
+        .for_each(|case| case.alone |= case.declared["leases"] == true);
     suite.set_cases(cases)
 }

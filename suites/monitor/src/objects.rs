@@ -7,14 +7,23 @@ use plumbline::suite::{LoadedSuite, Stop};
 use plumbline_http::Schema;
 use serde_json::{Value, json};
 
-const KINDS: [&str; 6] = ["monitor", "observation", "subscription", "state", "lease", "error"];
+const KINDS: [&str; 6] = [
+    "monitor",
+    "observation",
+    "subscription",
+    "state",
+    "lease",
+    "error",
+];
 
 /// Compiled when first needed, since most of a short run would otherwise go on them.
 fn schema(suite: &LoadedSuite, kind: &str) -> Result<&'static Schema, Stop> {
-    static SCHEMAS: [OnceLock<Result<Schema, String>>; KINDS.len()] = [const { OnceLock::new() }; KINDS.len()];
+    static SCHEMAS: [OnceLock<Result<Schema, String>>; KINDS.len()] =
+        [const { OnceLock::new() }; KINDS.len()];
     let compile = || {
-        let mut schema: Value = serde_json::from_slice(suite.file("schemas.json").unwrap_or_default())
-            .map_err(|fault| fault.to_string())?;
+        let mut schema: Value =
+            serde_json::from_slice(suite.file("schemas.json").unwrap_or_default())
+                .map_err(|fault| fault.to_string())?;
         schema["$ref"] = json!(format!("#/$defs/{kind}"));
         Schema::new(&schema)
     };
@@ -35,12 +44,18 @@ pub(crate) fn check(suite: &LoadedSuite, kind: &str, object: &Value) -> Result<(
 }
 
 pub(crate) fn status_of(suite: &LoadedSuite, code: &Value) -> Result<Option<u16>, Stop> {
-    let statuses: BTreeMap<String, u16> = serde_json::from_slice(suite.file("codes.json").unwrap_or_default())?;
+    let statuses: BTreeMap<String, u16> =
+        serde_json::from_slice(suite.file("codes.json").unwrap_or_default())?;
     Ok(code.as_str().and_then(|code| statuses.get(code)).copied())
 }
 
 /// `bare` is the kind of a reply that is itself one object.
-pub(crate) fn check_reply(suite: &LoadedSuite, status: u16, body: &Value, bare: Option<&str>) -> Result<(), Stop> {
+pub(crate) fn check_reply(
+    suite: &LoadedSuite,
+    status: u16,
+    body: &Value,
+    bare: Option<&str>,
+) -> Result<(), Stop> {
     demand!(body.is_object(), "the reply is not an object");
     if status >= 400 {
         check(suite, "error", body)?;
@@ -49,7 +64,10 @@ pub(crate) fn check_reply(suite: &LoadedSuite, status: u16, body: &Value, bare: 
             "the code {} came with the status {status}",
             body["code"]
         );
-        demand!(status != 413 || body["limit_bytes"].is_u64(), "TOO_LARGE came with no `limit_bytes`");
+        demand!(
+            status != 413 || body["limit_bytes"].is_u64(),
+            "TOO_LARGE came with no `limit_bytes`"
+        );
         return Ok(());
     }
     bare.iter().try_for_each(|kind| check(suite, kind, body))?;

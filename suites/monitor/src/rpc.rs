@@ -43,21 +43,37 @@ pub(crate) fn post(body: &Value, token: Option<&str>) -> Request {
 /// The call that stands for a request, if one does.
 pub(crate) fn call_for(rest: &Request) -> Option<Request> {
     let (path, query) = rest.url.split_once('?').unwrap_or((&rest.url, ""));
-    let mut params = if rest.body.is_empty() { pull_params(query) } else { serde_json::from_str(&rest.body).ok()? };
-    let token = rest.headers.get("authorization").and_then(|value| value.split(' ').nth(1));
+    let mut params = if rest.body.is_empty() {
+        pull_params(query)
+    } else {
+        serde_json::from_str(&rest.body).ok()?
+    };
+    let token = rest
+        .headers
+        .get("authorization")
+        .and_then(|value| value.split(' ').nth(1));
     let (method, named) = match path.strip_prefix("/mp/v0/")?.split('/').collect::<Vec<_>>()[..] {
         ["discover"] => ("monitors/discover".to_owned(), None),
         ["monitors"] if rest.method == "GET" => ("monitors/list".to_owned(), None),
-        ["monitors"] => ("monitors/create".to_owned(), token.map(|token| ("registration_token", token))),
+        ["monitors"] => (
+            "monitors/create".to_owned(),
+            token.map(|token| ("registration_token", token)),
+        ),
         ["monitors", id] => ("monitors/get".to_owned(), Some(("id", id))),
         ["monitors", id, "observations"] => ("monitors/publish".to_owned(), Some(("id", id))),
         ["monitors", id, action] => (format!("monitors/{action}"), Some(("id", id))),
         ["subscriptions"] => ("feeds/subscribe".to_owned(), None),
-        ["subscriptions", id, action] if action != "stream" => (format!("feeds/{action}"), Some(("subscription", id))),
-        ["subscriptions", id, "leases", action] => (format!("leases/{action}"), Some(("subscription", id))),
+        ["subscriptions", id, action] if action != "stream" => {
+            (format!("feeds/{action}"), Some(("subscription", id)))
+        }
+        ["subscriptions", id, "leases", action] => {
+            (format!("leases/{action}"), Some(("subscription", id)))
+        }
         _ => return None,
     };
-    named.into_iter().for_each(|(name, value)| params[name] = json!(value));
+    named
+        .into_iter()
+        .for_each(|(name, value)| params[name] = json!(value));
     Some(post(&call(&method, params), token))
 }
 
@@ -66,13 +82,20 @@ fn pull_params(query: &str) -> Value {
     for (name, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
         match name {
             "cursor" | "wait" | "limit" => {
-                params[name] = value.parse::<u64>().map_or_else(|_| json!(value), Value::from)
+                params[name] = value
+                    .parse::<u64>()
+                    .map_or_else(|_| json!(value), Value::from)
             }
             "since" | "until" | "text" => params["filter"][name] = json!(value),
             _ => {
                 let list = &mut params["filter"][name.replace("%23", "#")];
-                *list =
-                    list.as_array().into_iter().flatten().cloned().chain(value.split(',').map(Value::from)).collect();
+                *list = list
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .cloned()
+                    .chain(value.split(',').map(Value::from))
+                    .collect();
             }
         }
     }
@@ -92,9 +115,18 @@ pub(crate) fn as_rest(suite: &LoadedSuite, mut response: Response) -> Result<Res
         response.text = reply["result"].to_string();
         return Ok(response);
     };
-    let number = CODES.iter().position(|code| error["data"]["code"] == *code).map(|at| -32000 - at as i64);
-    fit("the JSON-RPC error", error, &json!({ "code": number, "message": TEXT, "data": { "code": TEXT } }))?;
-    (response.status, response.text) =
-        (objects::status_of(suite, &error["data"]["code"])?.unwrap_or(400), error["data"].to_string());
+    let number = CODES
+        .iter()
+        .position(|code| error["data"]["code"] == *code)
+        .map(|at| -32000 - at as i64);
+    fit(
+        "the JSON-RPC error",
+        error,
+        &json!({ "code": number, "message": TEXT, "data": { "code": TEXT } }),
+    )?;
+    (response.status, response.text) = (
+        objects::status_of(suite, &error["data"]["code"])?.unwrap_or(400),
+        error["data"].to_string(),
+    );
     Ok(response)
 }

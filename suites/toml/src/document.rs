@@ -6,7 +6,9 @@ use toml_edit::{Datetime, DocumentMut, Item, TableLike, Value};
 pub(crate) fn tagged(document: &[u8]) -> Result<Json, String> {
     let text = std::str::from_utf8(document).map_err(|fault| fault.to_string())?;
     let document = text.parse::<DocumentMut>().map_err(|fault| {
-        let line = 1 + text[..fault.span().map_or(0, |span| span.start)].matches('\n').count();
+        let line = 1 + text[..fault.span().map_or(0, |span| span.start)]
+            .matches('\n')
+            .count();
         format!("line {line}: {}", fault.message())
     })?;
     Ok(table(document.as_table()))
@@ -19,7 +21,10 @@ fn table(table: &dyn TableLike) -> Json {
         Item::ArrayOfTables(tables) => tables.iter().map(|inner| self::table(inner)).collect(),
         Item::None => Json::Null,
     };
-    table.iter().map(|(key, inner)| (key, item(inner))).collect()
+    table
+        .iter()
+        .map(|(key, inner)| (key, item(inner)))
+        .collect()
 }
 
 fn value(value: &Value) -> Json {
@@ -37,7 +42,10 @@ fn value(value: &Value) -> Json {
 
 fn moment(mut moment: Datetime) -> (&'static str, String) {
     // TOML 1.1 lets the seconds go unwritten, and tagged JSON does not.
-    moment.time.iter_mut().for_each(|time| _ = time.second.get_or_insert(0));
+    moment
+        .time
+        .iter_mut()
+        .for_each(|time| _ = time.second.get_or_insert(0));
     let kind = match (moment.date, moment.time, moment.offset) {
         (_, _, Some(_)) => "datetime",
         (Some(_), Some(_), None) => "datetime-local",
@@ -54,7 +62,17 @@ mod tests {
         let due = br#"{"t": [{"at": {"type": "time-local", "value": "07:32:00"}, "n": {"type": "integer", "value": "255"}}]}"#;
         assert!(crate::encoded(due, b"[[t]]\nn = 0xff\nat = 07:32").is_ok());
         assert!(crate::encoded(due, b"t = [{ at = 07:32:00, n = 255 }]").is_ok());
-        assert!(crate::encoded(due, b"[[t]]\nn = 255.0\nat = 07:32").unwrap_err().reason().contains("at `/t/0/n`"));
-        assert!(crate::encoded(due, b"[[t]]\nn = ").unwrap_err().reason().contains("is not TOML: line 2"));
+        assert!(
+            crate::encoded(due, b"[[t]]\nn = 255.0\nat = 07:32")
+                .unwrap_err()
+                .reason()
+                .contains("at `/t/0/n`")
+        );
+        assert!(
+            crate::encoded(due, b"[[t]]\nn = ")
+                .unwrap_err()
+                .reason()
+                .contains("is not TOML: line 2")
+        );
     }
 }

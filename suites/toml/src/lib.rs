@@ -12,20 +12,31 @@ use plumbline::suite::Stop;
 use serde_json::Value;
 
 /// The suite, for `plumbline::bind!`. Its cases come from the corpus that `corpus` names, or that was fetched.
-pub static SUITE: Suite = Suite::embedded("toml", plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"))
-    .comparisons(&[("tagged", decoded), ("toml", encoded)]);
+pub static SUITE: Suite =
+    Suite::embedded("toml", plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"))
+        .comparisons(&[("tagged", decoded), ("toml", encoded)]);
 
 fn decoded(expected: &[u8], observed: &[u8]) -> Result<(), Stop> {
-    compare(expected, serde_json::from_slice(observed).map_err(|fault| format!("is not JSON: {fault}")))
+    compare(
+        expected,
+        serde_json::from_slice(observed).map_err(|fault| format!("is not JSON: {fault}")),
+    )
 }
 
 fn encoded(expected: &[u8], observed: &[u8]) -> Result<(), Stop> {
-    compare(expected, document::tagged(observed).map_err(|fault| format!("is not TOML: {fault}")))
+    compare(
+        expected,
+        document::tagged(observed).map_err(|fault| format!("is not TOML: {fault}")),
+    )
 }
 
 fn compare(expected: &[u8], observed: Result<Value, String>) -> Result<(), Stop> {
     let expected: Value = serde_json::from_slice(expected)?;
     let difference = |observed| tagged::first_difference("", Some(&expected), Some(&observed));
-    let fault = observed.map_or_else(Some, |observed| difference(observed).map(|place| format!("differs {place}")));
-    fault.map_or(Ok(()), |fault| Err(Stop::fail(Kind::Mismatch, format!("the output {fault}"))))
+    let fault = observed.map_or_else(Some, |observed| {
+        difference(observed).map(|place| format!("differs {place}"))
+    });
+    fault.map_or(Ok(()), |fault| {
+        Err(Stop::fail(Kind::Mismatch, format!("the output {fault}")))
+    })
 }

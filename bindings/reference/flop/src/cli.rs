@@ -51,8 +51,13 @@ fn parse(args: &[String]) -> Result<Command, String> {
         }
     }
     let port = port.unwrap_or("0");
-    let port = port.parse().map_err(|_| format!("--port needs a number from 0 to 65535, not `{port}`"))?;
-    Ok(Command::Serve { port, variant: variant.map(String::from) })
+    let port = port
+        .parse()
+        .map_err(|_| format!("--port needs a number from 0 to 65535, not `{port}`"))?;
+    Ok(Command::Serve {
+        port,
+        variant: variant.map(String::from),
+    })
 }
 
 fn serve(port: u16, variant: Option<&str>) -> u8 {
@@ -60,35 +65,64 @@ fn serve(port: u16, variant: Option<&str>) -> u8 {
         None => Server::start(port),
         Some(name) => match start_variant(name, port) {
             Some(started) => started,
-            None => return fail(2, &format!("there is no variant `{name}`. Run with --help to see their names.")),
+            None => {
+                return fail(
+                    2,
+                    &format!("there is no variant `{name}`. Run with --help to see their names."),
+                );
+            }
         },
     };
     match started {
         Ok(server) => {
-            say(&format!("listening {} (a stand-in, not the FLOP network)\n", server.base()));
+            say(&format!(
+                "listening {} (a stand-in, not the FLOP network)\n",
+                server.base()
+            ));
             loop {
                 thread::park();
             }
         }
-        Err(error) => fail(1, &format!("cannot listen on 127.0.0.1:{port}: {error}. Use --port 0 for any free port.")),
+        Err(error) => fail(
+            1,
+            &format!("cannot listen on 127.0.0.1:{port}: {error}. Use --port 0 for any free port."),
+        ),
     }
 }
 
 fn start_variant(name: &str, port: u16) -> Option<io::Result<Server>> {
-    let mutant = mutants::all().iter().find(|mutant| mutant.name == name).map(|mutant| mutant.start(port));
-    mutant.or_else(|| empties::all().iter().find(|empty| empty.name == name).map(|empty| empty.start(port)))
+    let mutant = mutants::all()
+        .iter()
+        .find(|mutant| mutant.name == name)
+        .map(|mutant| mutant.start(port));
+    mutant.or_else(|| {
+        empties::all()
+            .iter()
+            .find(|empty| empty.name == name)
+            .map(|empty| empty.start(port))
+    })
 }
 
 fn help() -> String {
-    let mutants: String = mutants::all().iter().map(|mutant| format!("  {}\n", mutant.name)).collect();
-    let empties: String = empties::all().iter().map(|empty| format!("  {}\n", empty.name)).collect();
-    format!("{USAGE}\nMutants (the claim that breaks, then the fault):\n{mutants}\nEmpty variants:\n{empties}")
+    let mutants: String = mutants::all()
+        .iter()
+        .map(|mutant| format!("  {}\n", mutant.name))
+        .collect();
+    let empties: String = empties::all()
+        .iter()
+        .map(|empty| format!("  {}\n", empty.name))
+        .collect();
+    format!(
+        "{USAGE}\nMutants (the claim that breaks, then the fault):\n{mutants}\nEmpty variants:\n{empties}"
+    )
 }
 
 /// Unlike `print!`, this survives a closed pipe.
 fn say(text: &str) {
     let mut stdout = io::stdout().lock();
-    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    let _ = stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush());
 }
 
 fn fail(code: u8, message: &str) -> u8 {

@@ -31,21 +31,36 @@ impl Edit {
     }
 
     /// Changes one tool's entry in the list.
-    pub fn listing(tool: &'static str, change: impl Fn(&mut Value) + Send + Sync + 'static) -> Self {
-        Self::tool_list(move |tools| items(tools).filter(|listing| listing["name"] == tool).for_each(&change))
+    pub fn listing(
+        tool: &'static str,
+        change: impl Fn(&mut Value) + Send + Sync + 'static,
+    ) -> Self {
+        Self::tool_list(move |tools| {
+            items(tools)
+                .filter(|listing| listing["name"] == tool)
+                .for_each(&change)
+        })
     }
 
     /// Changes a tool's arguments before the tool sees them.
-    pub fn arguments(tool: &'static str, change: impl Fn(&mut Value) + Send + Sync + 'static) -> Self {
+    pub fn arguments(
+        tool: &'static str,
+        change: impl Fn(&mut Value) + Send + Sync + 'static,
+    ) -> Self {
         Self::Arguments(tool, Arc::new(change))
     }
 
-    pub fn every_answer(change: impl Fn(&str, &Value, &mut Answer) + Send + Sync + 'static) -> Self {
+    pub fn every_answer(
+        change: impl Fn(&str, &Value, &mut Answer) + Send + Sync + 'static,
+    ) -> Self {
         Self::Answer(Arc::new(change))
     }
 
     /// Changes one tool's answers, given the arguments.
-    pub fn answer(tool: &'static str, change: impl Fn(&Value, &mut Answer) + Send + Sync + 'static) -> Self {
+    pub fn answer(
+        tool: &'static str,
+        change: impl Fn(&Value, &mut Answer) + Send + Sync + 'static,
+    ) -> Self {
         Self::every_answer(move |called, arguments, answer| {
             if called == tool {
                 change(arguments, answer);
@@ -65,9 +80,17 @@ impl Edit {
     /// Rewrites each row of the parameter table, or drops it on `None`.
     pub fn parameter_rows(change: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
         Self::value("flop_knowledge_get", move |document| {
-            let lines = document["content"].as_str().unwrap_or_default().split_inclusive('\n');
-            let edited =
-                lines.filter_map(|line| if line.starts_with("| `") { change(line) } else { Some(line.into()) });
+            let lines = document["content"]
+                .as_str()
+                .unwrap_or_default()
+                .split_inclusive('\n');
+            let edited = lines.filter_map(|line| {
+                if line.starts_with("| `") {
+                    change(line)
+                } else {
+                    Some(line.into())
+                }
+            });
             document["content"] = edited.collect::<String>().into();
         })
     }
@@ -90,7 +113,14 @@ pub(crate) fn serve(port: u16, edits: &[Edit]) -> io::Result<Server> {
         }
     }
     let tools = items(&mut tools).map(Value::take).collect();
-    Server::serve(port, Edited { model_list, tools, edits: edits.to_vec() })
+    Server::serve(
+        port,
+        Edited {
+            model_list,
+            tools,
+            edits: edits.to_vec(),
+        },
+    )
 }
 
 struct Edited {
@@ -113,12 +143,15 @@ impl Service for Edited {
         let mut passed_on = arguments.clone();
         for edit in &self.edits {
             match edit {
-                Edit::Arguments(target, change) if *target == tool && passed_on.is_object() => change(&mut passed_on),
+                Edit::Arguments(target, change) if *target == tool && passed_on.is_object() => {
+                    change(&mut passed_on)
+                }
                 _ => {}
             }
         }
-        let mut answer =
-            StandIn.call(tool, &passed_on).unwrap_or_else(|| Answer::Failure("This tool is only listed.".into()));
+        let mut answer = StandIn
+            .call(tool, &passed_on)
+            .unwrap_or_else(|| Answer::Failure("This tool is only listed.".into()));
         for edit in &self.edits {
             if let Edit::Answer(change) = edit {
                 change(tool, arguments, &mut answer);

@@ -34,18 +34,47 @@ pub fn all() -> Vec<Empty> {
     vec![
         empty("contracts", [Edit::model_list(no_gateway_models)]),
         empty("expiry", [Edit::model_list(no_price_sources)]),
-        empty("audit", [Edit::value("flop_trust_root", |root| root["evidenceParams"] = json!({}))]),
-        empty("registry", [Edit::value("flop_discover_models", no_discovered_models)]),
+        empty(
+            "audit",
+            [Edit::value("flop_trust_root", |root| {
+                root["evidenceParams"] = json!({})
+            })],
+        ),
+        empty(
+            "registry",
+            [Edit::value("flop_discover_models", no_discovered_models)],
+        ),
         empty(
             "serving",
-            [Edit::model_list(no_gateway_models), Edit::value("flop_discover_models", no_discovered_models)],
+            [
+                Edit::model_list(no_gateway_models),
+                Edit::value("flop_discover_models", no_discovered_models),
+            ],
         ),
         empty("settlements", [no_settlements()]),
         empty("pagination", [no_settlements(), no_offers()]),
-        empty("bad-input", [Edit::tool_list(|tools| retain(tools, |tool| tool["name"] != "flop_list_settlements"))]),
-        empty("graphql", [Edit::value("flop_get_stats", |value| value["stats"] = json!({}))]),
-        empty("simulated", [Edit::value("flop_verify_tee_quote", |verdict| *verdict = Value::Null)]),
-        empty("hosted-read-only", [Edit::tool_list(|tools| *tools = json!([]))]),
+        empty(
+            "bad-input",
+            [Edit::tool_list(|tools| {
+                retain(tools, |tool| tool["name"] != "flop_list_settlements")
+            })],
+        ),
+        empty(
+            "graphql",
+            [Edit::value("flop_get_stats", |value| {
+                value["stats"] = json!({})
+            })],
+        ),
+        empty(
+            "simulated",
+            [Edit::value("flop_verify_tee_quote", |verdict| {
+                *verdict = Value::Null
+            })],
+        ),
+        empty(
+            "hosted-read-only",
+            [Edit::tool_list(|tools| *tools = json!([]))],
+        ),
         empty("offer-miner-filter", [no_offers()]),
         empty("catalog-parameter", [Edit::parameter_rows(|_| None)]),
         empty("probe", every_tool_answers_null()),
@@ -53,7 +82,11 @@ pub fn all() -> Vec<Empty> {
 }
 
 fn empty(check: &str, edits: impl Into<Vec<Edit>>) -> Empty {
-    Empty { name: format!("empty-{check}"), check: check.into(), edits: edits.into() }
+    Empty {
+        name: format!("empty-{check}"),
+        check: check.into(),
+        edits: edits.into(),
+    }
 }
 
 fn no_gateway_models(list: &mut Value) {

@@ -6,7 +6,11 @@ use crate::data::models::{self, CONTEXT_LENGTH, Model};
 use crate::data::{NOW_MS, PRICE_LIFETIME_MS};
 
 pub(crate) fn model_list() -> Value {
-    let data: Vec<Value> = models::ALL.iter().filter(|model| model.is_served()).map(entry).collect();
+    let data: Vec<Value> = models::ALL
+        .iter()
+        .filter(|model| model.is_served())
+        .map(entry)
+        .collect();
     json!({"object": "list", "total_count": data.len(), "data": data, "links": {"next": null}})
 }
 
@@ -34,7 +38,11 @@ fn entry(model: &Model) -> Value {
 
 /// The first miner has renewed its price, so there are more sources than distinct miners.
 fn price_sources(model: &Model) -> Vec<Value> {
-    let miners = model.miners.iter().map(|miner| (miner, 1)).chain(model.miners.first().map(|miner| (miner, 2)));
+    let miners = model
+        .miners
+        .iter()
+        .map(|miner| (miner, 1))
+        .chain(model.miners.first().map(|miner| (miner, 2)));
     (0..)
         .zip(miners)
         .map(|(index, (miner, version))| {

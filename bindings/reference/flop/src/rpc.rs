@@ -12,10 +12,19 @@ const INVALID_PARAMS: i32 = -32602;
 /// The reply to one message. A notification has none.
 pub(crate) fn reply(service: &dyn Service, body: &[u8]) -> Option<Value> {
     let Ok(message) = serde_json::from_slice::<Value>(body) else {
-        return Some(error(&Value::Null, PARSE_ERROR, "Send one JSON-RPC message as JSON."));
+        return Some(error(
+            &Value::Null,
+            PARSE_ERROR,
+            "Send one JSON-RPC message as JSON.",
+        ));
     };
-    let (Some("2.0"), Some(method)) = (message["jsonrpc"].as_str(), message["method"].as_str()) else {
-        return Some(error(&message["id"], INVALID_REQUEST, "Send one object with `jsonrpc: \"2.0\"` and a `method`."));
+    let (Some("2.0"), Some(method)) = (message["jsonrpc"].as_str(), message["method"].as_str())
+    else {
+        return Some(error(
+            &message["id"],
+            INVALID_REQUEST,
+            "Send one object with `jsonrpc: \"2.0\"` and a `method`.",
+        ));
     };
     let id = message.get("id")?;
     Some(match method {
@@ -35,7 +44,11 @@ fn call(service: &dyn Service, id: &Value, params: &Value) -> Value {
     };
     match service.call(tool, params.get("arguments").unwrap_or(&json!({}))) {
         Some(answer) => success(id, tool_result(answer)),
-        None => error(id, INVALID_PARAMS, &format!("There is no tool `{tool}`. See tools/list.")),
+        None => error(
+            id,
+            INVALID_PARAMS,
+            &format!("There is no tool `{tool}`. See tools/list."),
+        ),
     }
 }
 
@@ -43,7 +56,9 @@ fn tool_result(answer: Answer) -> Value {
     let content = |text: String| json!([{"type": "text", "text": text}]);
     match answer {
         Answer::Json(value) => json!({"content": content(value.to_string())}),
-        Answer::Structured(value) => json!({"content": content(value.to_string()), "structuredContent": value}),
+        Answer::Structured(value) => {
+            json!({"content": content(value.to_string()), "structuredContent": value})
+        }
         Answer::Prose(text) => json!({"content": content(text)}),
         Answer::Failure(text) => json!({"content": content(text), "isError": true}),
     }

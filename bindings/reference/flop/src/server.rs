@@ -28,7 +28,12 @@ impl Server {
     }
 
     pub(crate) fn serve(port: u16, service: impl Service + 'static) -> io::Result<Server> {
-        let listener = Listener::start(port, BODY_BYTES, move |request| routes::respond(&service, request))?;
-        Ok(Server { base: format!("http://{}", listener.address()), _listener: listener })
+        let listener = Listener::start(port, BODY_BYTES, move |request| {
+            routes::respond(&service, request)
+        })?;
+        Ok(Server {
+            base: format!("http://{}", listener.address()),
+            _listener: listener,
+        })
     }
 }

@@ -38,6 +38,8 @@ impl Service for StandIn {
     }
 
     fn call(&self, tool: &str, arguments: &Value) -> Option<Answer> {
-        tools::all().find(|candidate| candidate.name == tool).map(|tool| tool.call(arguments))
+        tools::all()
+            .find(|candidate| candidate.name == tool)
+            .map(|tool| tool.call(arguments))
     }
 }

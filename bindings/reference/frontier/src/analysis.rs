@@ -40,7 +40,10 @@ pub(crate) fn analyze(request: &Request) -> Result<Analysis> {
 }
 
 fn check_sizes(request: &Request) -> Result<()> {
-    ensure(!request.cem.is_empty() && !request.ocm.is_empty(), INVALID_INPUT)?;
+    ensure(
+        !request.cem.is_empty() && !request.ocm.is_empty(),
+        INVALID_INPUT,
+    )?;
     ensure(request.cem.len() <= 4 * MIB, "map-unavailable")?;
     ensure(request.ocm.len() <= MIB, "map-too-large")
 }
@@ -48,7 +51,8 @@ fn check_sizes(request: &Request) -> Result<()> {
 /// CF-V0-001. A map that does not parse is left for the verifier to name.
 fn check_profiles(request: &Request) -> Result<()> {
     let peek = |map| Dialect::Upstream.parse(map).unwrap_or_default();
-    let retired = peek(&request.cem)["spec"] == RETIRED_CEM || peek(&request.ocm)["cem"]["spec"] == RETIRED_CEM;
+    let retired = peek(&request.cem)["spec"] == RETIRED_CEM
+        || peek(&request.ocm)["cem"]["spec"] == RETIRED_CEM;
     ensure(!retired, UNSUPPORTED_CONTEXT)
 }
 
@@ -61,12 +65,23 @@ pub(crate) fn evaluate(request: &Request) -> Result<Analysis> {
     let location = Location::find(&request.root)?;
     let map = cem::Map::parse(&request.cem)?;
     let mut repository = Repository::open(location)?;
-    let change = cem::verify(map, &request.cem, &request.expected_base, &request.target, &mut repository)?;
+    let change = cem::verify(
+        map,
+        &request.cem,
+        &request.expected_base,
+        &request.target,
+        &mut repository,
+    )?;
     let intent = ocm::verify(&request.ocm, &change, &mut repository)?;
     let relevance = lrf::evaluate(&change, &intent)?;
     tcq::check_sizes(&request.cem, &request.ocm, request.tuple.as_ref())?;
     let qualification = tcq::qualify(&change, &intent, request.tuple.as_ref(), &mut repository)?;
-    Ok(Analysis { change, intent, relevance, qualification })
+    Ok(Analysis {
+        change,
+        intent,
+        relevance,
+        qualification,
+    })
 }
 
 impl Analysis {
@@ -91,7 +106,11 @@ impl Analysis {
             ocm_sha256: self.intent.map_sha256.clone(),
             policy: POLICY.to_owned(),
             tcq_id: self.qualification.id.clone(),
-            test_mode: if self.qualification.is_dynamic { TestMode::DynamicCallerReported } else { TestMode::Static },
+            test_mode: if self.qualification.is_dynamic {
+                TestMode::DynamicCallerReported
+            } else {
+                TestMode::Static
+            },
         }
     }
 
@@ -102,7 +121,10 @@ impl Analysis {
             excluded_path: SIDECAR.to_owned(),
             intent_blob_oid: intent.blob_oid.clone(),
             intent_path: intent.path.clone(),
-            intent_span: DecimalSpan { end: intent.span.end.to_string(), start: intent.span.start.to_string() },
+            intent_span: DecimalSpan {
+                end: intent.span.end.to_string(),
+                start: intent.span.start.to_string(),
+            },
             intent_span_sha256: intent.span_sha256.clone(),
             object_format: change.base.format().name().to_owned(),
             patch_sha256: change.patch_sha256.clone(),

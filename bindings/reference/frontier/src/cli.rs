@@ -65,8 +65,10 @@ impl Options {
                 "frontier" if !seen_subcommand => seen_subcommand = true,
                 "--json" => options.format = Format::Json,
                 _ => {
-                    let (flag, value) =
-                        arg.split_once('=').or_else(|| Some((arg, args.next()?))).ok_or(INVALID_INPUT)?;
+                    let (flag, value) = arg
+                        .split_once('=')
+                        .or_else(|| Some((arg, args.next()?)))
+                        .ok_or(INVALID_INPUT)?;
                     options.set(flag, value.to_owned())?;
                 }
             }

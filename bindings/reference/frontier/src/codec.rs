@@ -59,5 +59,7 @@ pub fn canonicalize(bytes: &[u8]) -> Result<Vec<u8>, Rejection> {
 /// Parses bytes that must already be canonical.
 pub(crate) fn parse_canonical(bytes: &[u8]) -> Result<Value, Rejection> {
     let value = Dialect::Frontier.parse(bytes)?;
-    (Dialect::Frontier.encode(&value) == bytes).then_some(value).ok_or(Rejection::Noncanonical)
+    (Dialect::Frontier.encode(&value) == bytes)
+        .then_some(value)
+        .ok_or(Rejection::Noncanonical)
 }

@@ -91,7 +91,11 @@ impl Document {
             item.id = id::ITEM.of(&item.preimage(&universe_id));
         }
         self.universe_id = universe_id;
-        self.frontier_state = if self.items.is_empty() { State::Empty } else { State::Open };
+        self.frontier_state = if self.items.is_empty() {
+            State::Empty
+        } else {
+            State::Open
+        };
         self.id = id::FRONTIER.of_record(json!(self));
     }
 }
@@ -132,7 +136,10 @@ impl Item {
         let authority = first.authority(kind)?;
         // Only failed bases (CF-V0-010) and test claims (CF-V0-015) pool their reasons.
         let pools = kind != Kind::IntentChange && authority != Authority::None;
-        if !others.iter().all(|other| pools && other.authority(kind) == Some(authority)) {
+        if !others
+            .iter()
+            .all(|other| pools && other.authority(kind) == Some(authority))
+        {
             return None;
         }
         Some(Self {

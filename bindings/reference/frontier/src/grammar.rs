@@ -15,7 +15,10 @@ pub(crate) const MIB: usize = 1 << 20;
 pub(crate) type Span = Range<usize>;
 
 pub(crate) fn is_hex(text: &str, width: usize) -> bool {
-    text.len() == width && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    text.len() == width
+        && text
+            .bytes()
+            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 pub(crate) fn is_digest(text: &str) -> bool {
@@ -37,16 +40,31 @@ pub(crate) fn is_label(text: &str, max_bytes: usize) -> bool {
 
 pub(crate) fn is_path(text: &str) -> bool {
     text.len() <= MAX_PATH_BYTES
-        && !text.bytes().any(|byte| byte == b'\\' || byte.is_ascii_control())
-        && text.split('/').all(|segment| !matches!(segment, "" | "." | ".."))
+        && !text
+            .bytes()
+            .any(|byte| byte == b'\\' || byte.is_ascii_control())
+        && text
+            .split('/')
+            .all(|segment| !matches!(segment, "" | "." | ".."))
 }
 
 /// `[A-Z][A-Z0-9-]{2,31}-[0-9]{3}`
 pub(crate) fn is_requirement_id(text: &[u8]) -> bool {
-    let [b'A'..=b'Z', middle @ .., b'-', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] = text else {
+    let [
+        b'A'..=b'Z',
+        middle @ ..,
+        b'-',
+        b'0'..=b'9',
+        b'0'..=b'9',
+        b'0'..=b'9',
+    ] = text
+    else {
         return false;
     };
-    (2..=31).contains(&middle.len()) && middle.iter().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'-'))
+    (2..=31).contains(&middle.len())
+        && middle
+            .iter()
+            .all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'-'))
 }
 
 /// An unsigned, unpadded decimal of at most 2^63-1 (CF-V0-019).
@@ -77,18 +95,32 @@ pub(crate) fn occurs_once(needle: &[u8], haystack: &[u8]) -> bool {
 /// Requires an object with exactly these keys.
 pub(crate) fn closed(value: &Value, keys: &[&str], not_an_object: Code) -> Result<()> {
     let members = value.as_object().ok_or(not_an_object)?;
-    ensure(keys.iter().all(|&key| members.contains_key(key)), "missing-field")?;
+    ensure(
+        keys.iter().all(|&key| members.contains_key(key)),
+        "missing-field",
+    )?;
     ensure(members.len() == keys.len(), "unknown-field")
 }
 
 pub(crate) fn string(value: &Value, is_valid: impl Fn(&str) -> bool, code: Code) -> Result<String> {
-    value.as_str().filter(|text| is_valid(text)).map(str::to_owned).ok_or(code)
+    value
+        .as_str()
+        .filter(|text| is_valid(text))
+        .map(str::to_owned)
+        .ok_or(code)
 }
 
 pub(crate) fn integer(value: &Value, code: Code) -> Result<usize> {
-    value.as_u64().and_then(|number| number.try_into().ok()).ok_or(code)
+    value
+        .as_u64()
+        .and_then(|number| number.try_into().ok())
+        .ok_or(code)
 }
 
 pub(crate) fn array(value: &Value, max_items: usize, code: Code) -> Result<&[Value]> {
-    value.as_array().map(Vec::as_slice).filter(|items| items.len() <= max_items).ok_or(code)
+    value
+        .as_array()
+        .map(Vec::as_slice)
+        .filter(|items| items.len() <= max_items)
+        .ok_or(code)
 }

@@ -14,7 +14,8 @@ pub(crate) struct Scheme {
     dialect: Dialect,
 }
 
-pub(crate) const UNIVERSE: Scheme = frontier("frontier-universe:sha256:", "corvint-frontier-universe/0");
+pub(crate) const UNIVERSE: Scheme =
+    frontier("frontier-universe:sha256:", "corvint-frontier-universe/0");
 pub(crate) const ITEM: Scheme = frontier("frontier-item:sha256:", "corvint-frontier-item/0");
 pub(crate) const FRONTIER: Scheme = frontier("frontier:sha256:", "corvint-frontier/0");
 
@@ -25,16 +26,29 @@ pub(crate) const EXECUTION_KEY: Scheme = upstream("", Some("corvint-test-executi
 pub(crate) const UNIT: Scheme = upstream("test-unit:sha256:", Some("corvint-test-unit/0"));
 pub(crate) const ROW: Scheme = upstream("test-row:sha256:", Some("corvint-junit-row/0"));
 pub(crate) const TCQ: Scheme = upstream("tcq:sha256:", Some("corvint-tcq/0"));
-pub(crate) const COMMAND: Scheme = upstream("test-command:sha256:", Some("corvint-test-command/0.1-experimental"));
-pub(crate) const OBSERVATION: Scheme =
-    upstream("test-observation:sha256:", Some("corvint-test-observation/0.1-experimental"));
+pub(crate) const COMMAND: Scheme = upstream(
+    "test-command:sha256:",
+    Some("corvint-test-command/0.1-experimental"),
+);
+pub(crate) const OBSERVATION: Scheme = upstream(
+    "test-observation:sha256:",
+    Some("corvint-test-observation/0.1-experimental"),
+);
 
 const fn frontier(prefix: &'static str, domain: &'static str) -> Scheme {
-    Scheme { prefix, domain: Some(domain), dialect: Dialect::Frontier }
+    Scheme {
+        prefix,
+        domain: Some(domain),
+        dialect: Dialect::Frontier,
+    }
 }
 
 const fn upstream(prefix: &'static str, domain: Option<&'static str>) -> Scheme {
-    Scheme { prefix, domain, dialect: Dialect::Upstream }
+    Scheme {
+        prefix,
+        domain,
+        dialect: Dialect::Upstream,
+    }
 }
 
 impl Scheme {

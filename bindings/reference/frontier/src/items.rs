@@ -31,7 +31,10 @@ fn hunk_item(hunk: &Hunk, edges: &[BasisEdge]) -> Option<Result<Item>> {
         Disposition::WhitespaceOnly | Disposition::LineEndingOnly => return None,
         Disposition::Unknown(reason) => vec![reason],
         // One basis without an issue closes the hunk (CF-V0-008).
-        Disposition::Supported => edges.iter().map(|edge| edge.issue.map(basis_reason)).collect::<Option<_>>()?,
+        Disposition::Supported => edges
+            .iter()
+            .map(|edge| edge.issue.map(basis_reason))
+            .collect::<Option<_>>()?,
     };
     let related = edges.iter().map(|edge| edge.evidence_id.clone()).collect();
     Some(item(Kind::HunkBasis, &hunk.patch.id, reasons, related))
@@ -50,7 +53,11 @@ fn basis_reason(issue: BasisIssue) -> Reason {
 /// CF-V0-011 and CF-V0-012. Shared words are no witness, so even a candidate stays open.
 fn change_item(obligation: &Obligation, edges: &[HunkEdge]) -> Result<Item> {
     let hunks_with = |issue| -> Vec<String> {
-        edges.iter().filter(|edge| edge.issue == issue).map(|edge| edge.hunk_id.clone()).collect()
+        edges
+            .iter()
+            .filter(|edge| edge.issue == issue)
+            .map(|edge| edge.hunk_id.clone())
+            .collect()
     };
     let (candidates, overflowing) = (hunks_with(None), hunks_with(Some(HunkIssue::TermBound)));
     let (reason, related) = match obligation.unknown {
@@ -66,7 +73,12 @@ fn change_item(obligation: &Obligation, edges: &[HunkEdge]) -> Result<Item> {
 fn test_item(obligation: &Obligation, verdicts: &[Verdict]) -> Option<Result<Item>> {
     obligation.is_linked().then(|| {
         let reasons = verdicts.iter().flat_map(test_reasons).collect();
-        item(Kind::IntentTest, &obligation.id, reasons, obligation.claim_ids.clone())
+        item(
+            Kind::IntentTest,
+            &obligation.id,
+            reasons,
+            obligation.claim_ids.clone(),
+        )
     })
 }
 
@@ -90,9 +102,10 @@ fn test_reason(diagnostic: Diagnostic) -> Reason {
         TestNotMatched => Reason::TestNotMatched,
         EmptyBody => Reason::TestClaimEmpty,
         UnconditionalSkip => Reason::TestClaimUnconditionalSkip,
-        ClaimAssociationMissing | ClaimAssociationAmbiguous | PythonOffsetMismatch | UnparseableTestUnit => {
-            Reason::TestClaimUnassociated
-        }
+        ClaimAssociationMissing
+        | ClaimAssociationAmbiguous
+        | PythonOffsetMismatch
+        | UnparseableTestUnit => Reason::TestClaimUnassociated,
         UnsupportedAnchorProfile | UnsupportedPythonGrammar => Reason::TestClaimUnsupported,
     }
 }

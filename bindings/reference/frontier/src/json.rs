@@ -32,10 +32,17 @@ impl Dialect {
             return Err(Rejection::Bom);
         }
         let rest = str::from_utf8(bytes).map_err(|_| Rejection::InvalidUtf8)?;
-        let mut reader = Reader { rest, dialect: self };
+        let mut reader = Reader {
+            rest,
+            dialect: self,
+        };
         let value = reader.value(0)?;
         reader.skip_whitespace();
-        reader.rest.is_empty().then_some(value).ok_or(Rejection::Syntax)
+        reader
+            .rest
+            .is_empty()
+            .then_some(value)
+            .ok_or(Rejection::Syntax)
     }
 
     pub(crate) fn encode(self, value: &Value) -> Vec<u8> {
@@ -112,7 +119,10 @@ impl Reader<'_> {
     }
 
     fn eat(&mut self, token: &str) -> bool {
-        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(token)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn eat_token(&mut self, token: &str) -> bool {
@@ -184,7 +194,11 @@ impl Reader<'_> {
         let mut text = String::new();
         loop {
             let special = |byte| matches!(byte, b'"' | b'\\' | ..0x20);
-            let length = self.rest.bytes().position(special).ok_or(Rejection::Syntax)?;
+            let length = self
+                .rest
+                .bytes()
+                .position(special)
+                .ok_or(Rejection::Syntax)?;
             let (plain, rest) = self.rest.split_at(length);
             text.push_str(plain);
             self.rest = rest;
@@ -228,6 +242,8 @@ impl Reader<'_> {
     }
 
     fn code_unit(&mut self) -> Result<u32, Rejection> {
-        (0..4).try_fold(0, |unit, _| Ok(unit * 16 + self.next_char()?.to_digit(16).ok_or(Rejection::Syntax)?))
+        (0..4).try_fold(0, |unit, _| {
+            Ok(unit * 16 + self.next_char()?.to_digit(16).ok_or(Rejection::Syntax)?)
+        })
     }
 }

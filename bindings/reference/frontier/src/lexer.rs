@@ -49,7 +49,9 @@ impl Token<'_> {
 /// Whether the tokens begin with these space-separated texts.
 pub(crate) fn opens_with(tokens: &[Token], texts: &str) -> bool {
     let mut tokens = tokens.iter();
-    texts.split(' ').all(|text| tokens.next().is_some_and(|token| token.is(text)))
+    texts
+        .split(' ')
+        .all(|text| tokens.next().is_some_and(|token| token.is(text)))
 }
 
 /// Any bytes can be scanned: a fault only clears `is_well_formed`.
@@ -70,10 +72,19 @@ enum Lexeme {
 
 impl<'a> Source<'a> {
     pub(crate) fn scan(language: Language, bytes: &'a [u8]) -> Self {
-        let mut source = Self { bytes, tokens: Vec::new(), is_well_formed: true, comments: Vec::new() };
+        let mut source = Self {
+            bytes,
+            tokens: Vec::new(),
+            is_well_formed: true,
+            comments: Vec::new(),
+        };
         let mut closers = Vec::new();
         let mut starts_line = true;
-        let mut start = if bytes.starts_with(crate::json::BOM) { 3 } else { 0 };
+        let mut start = if bytes.starts_with(crate::json::BOM) {
+            3
+        } else {
+            0
+        };
         while start < bytes.len() {
             let (lexeme, length) = next_lexeme(language, &bytes[start..]);
             source.is_well_formed &= length.is_ok();
@@ -89,7 +100,13 @@ impl<'a> Source<'a> {
                     if let [closer @ (b')' | b']' | b'}')] = text {
                         source.is_well_formed &= closers.pop() == Some(*closer);
                     }
-                    source.tokens.push(Token { class, text, start, depth: closers.len(), starts_line });
+                    source.tokens.push(Token {
+                        class,
+                        text,
+                        start,
+                        depth: closers.len(),
+                        starts_line,
+                    });
                     closers.extend(closer_of(text));
                     starts_line = false;
                 }
@@ -137,18 +154,26 @@ fn next_lexeme(language: Language, rest: &[u8]) -> (Lexeme, Length) {
         (Go, [b'/', b'/', ..]) | (Python, [b'#', ..]) => (Lexeme::Comment, Ok(line_length())),
         (Go, [b'/', b'*', ..]) => (Lexeme::Comment, through(2, b"*/")),
         (Go, [b'`', ..]) => (Lexeme::Token(Class::Literal), through(1, b"`")),
-        (_, [b'"' | b'\'', ..]) => (Lexeme::Token(Class::Literal), literal_length(language, rest)),
+        (_, [b'"' | b'\'', ..]) => (
+            Lexeme::Token(Class::Literal),
+            literal_length(language, rest),
+        ),
         (Python, [b'\\', b'\n', ..]) => (Lexeme::Blank, Ok(2)),
         (Python, [b'\\', b'\r', b'\n', ..]) => (Lexeme::Blank, Ok(3)),
         (Python, [b'\\', ..]) => (Lexeme::Blank, Err(1)),
         (_, [b'.', b'.', b'.', ..]) => (Lexeme::Token(Class::Symbol), Ok(3)),
-        (_, [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) => (Lexeme::Token(Class::Number), Ok(number_length(rest))),
+        (_, [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) => {
+            (Lexeme::Token(Class::Number), Ok(number_length(rest)))
+        }
         _ => word_or_symbol(language, rest),
     }
 }
 
 fn word_or_symbol(language: Language, rest: &[u8]) -> (Lexeme, Length) {
-    let length = rest.iter().take_while(|&&byte| is_word(byte) || !byte.is_ascii()).count();
+    let length = rest
+        .iter()
+        .take_while(|&&byte| is_word(byte) || !byte.is_ascii())
+        .count();
     let (word, after) = rest.split_at(length);
     let is_string_prefix = language == Language::Python
         && length <= 2
@@ -158,20 +183,25 @@ fn word_or_symbol(language: Language, rest: &[u8]) -> (Lexeme, Length) {
         (Lexeme::Token(Class::Symbol), Ok(1))
     } else if is_string_prefix {
         let literal = literal_length(language, after);
-        (Lexeme::Token(Class::Literal), literal.map(|end| length + end).map_err(|end| length + end))
+        (
+            Lexeme::Token(Class::Literal),
+            literal.map(|end| length + end).map_err(|end| length + end),
+        )
     } else {
         (Lexeme::Token(Class::Word), Ok(length))
     }
 }
 
 fn number_length(rest: &[u8]) -> usize {
-    let continues = |pair: &&[u8]| matches!(pair, [b'e' | b'E', b'+' | b'-'] | [_, b'.']) || is_word(pair[1]);
+    let continues =
+        |pair: &&[u8]| matches!(pair, [b'e' | b'E', b'+' | b'-'] | [_, b'.']) || is_word(pair[1]);
     1 + rest.windows(2).take_while(continues).count()
 }
 
 /// The quotes that open a literal: three of a kind in Python, or else one.
 pub(crate) fn opening_quotes(language: Language, literal: &[u8]) -> &[u8] {
-    let is_triple = language == Language::Python && (literal.starts_with(b"\"\"\"") || literal.starts_with(b"'''"));
+    let is_triple = language == Language::Python
+        && (literal.starts_with(b"\"\"\"") || literal.starts_with(b"'''"));
     &literal[..if is_triple { 3 } else { literal.len().min(1) }]
 }
 
@@ -207,6 +237,14 @@ pub(crate) fn line_end(bytes: &[u8], at: usize) -> usize {
 
 /// The column that a line's leading blanks reach, with Python's tab stops.
 pub(crate) fn indentation(bytes: &[u8], at: usize) -> usize {
-    let blanks = bytes[line_start(bytes, at)..].iter().take_while(|byte| matches!(byte, b' ' | b'\t'));
-    blanks.fold(0, |column, &blank| if blank == b'\t' { column / 8 * 8 + 8 } else { column + 1 })
+    let blanks = bytes[line_start(bytes, at)..]
+        .iter()
+        .take_while(|byte| matches!(byte, b' ' | b'\t'));
+    blanks.fold(0, |column, &blank| {
+        if blank == b'\t' {
+            column / 8 * 8 + 8
+        } else {
+            column + 1
+        }
+    })
 }

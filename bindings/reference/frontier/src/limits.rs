@@ -34,7 +34,13 @@ impl Limits {
     pub(crate) fn check_counts(&self, document: &Value) -> Result<()> {
         let items = elements(&document["items"]);
         let of_kind = |kind: &str| items.iter().filter(|item| item["kind"] == kind).count();
-        let longest = |key: &str| items.iter().map(|item| elements(&item[key]).len()).max().unwrap_or(0);
+        let longest = |key: &str| {
+            items
+                .iter()
+                .map(|item| elements(&item[key]).len())
+                .max()
+                .unwrap_or(0)
+        };
         let within = items.len() <= self.total_items
             && of_kind("HUNK_BASIS") <= self.hunk_items
             && of_kind("INTENT_CHANGE") <= self.intent_change_items

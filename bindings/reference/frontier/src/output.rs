@@ -32,13 +32,21 @@ impl Output {
             State::Empty => 0,
             State::Open => 1,
         };
-        Self { stdout, stderr: Vec::new(), exit }
+        Self {
+            stdout,
+            stderr: Vec::new(),
+            exit,
+        }
     }
 
     /// The envelope is a fixed text per code, so it serves both formats.
     pub(crate) fn failure(code: Code) -> Self {
         let envelope = json!({ "code": code, "profile": "frontier-error/0" });
-        Self { stdout: Vec::new(), stderr: Dialect::Frontier.document(&envelope), exit: 2 }
+        Self {
+            stdout: Vec::new(),
+            stderr: Dialect::Frontier.document(&envelope),
+            exit: 2,
+        }
     }
 }
 
@@ -59,14 +67,20 @@ fn describe(document: &Document) -> String {
     let mut lines = vec![
         format!("{} {}", wire_name(document.frontier_state), document.id),
         // CF-V0-025
-        format!("Items for which nothing acceptable was supplied: {}", document.items.len()),
+        format!(
+            "Items for which nothing acceptable was supplied: {}",
+            document.items.len()
+        ),
     ];
     for item in &document.items {
         let reasons: Vec<_> = item.reasons.iter().map(wire_name).collect();
         lines.push(format!("\n{} {}", wire_name(item.kind), item.subject_id));
         lines.push(format!("  reasons: {}", reasons.join(", ")));
         lines.extend(item.related_ids.iter().map(|id| format!("  related: {id}")));
-        let (action, resolution) = (wire_name(item.next_action), wire_name(item.resolution_class));
+        let (action, resolution) = (
+            wire_name(item.next_action),
+            wire_name(item.resolution_class),
+        );
         lines.push(format!("  next:    {action} ({resolution})"));
     }
     lines.join("\n") + "\n"

@@ -33,7 +33,10 @@ pub(crate) struct PatchHunk {
 
 impl PatchHunk {
     pub(crate) fn path(&self) -> &str {
-        self.new_path.as_deref().or(self.old_path.as_deref()).unwrap_or_default()
+        self.new_path
+            .as_deref()
+            .or(self.old_path.as_deref())
+            .unwrap_or_default()
     }
 }
 
@@ -66,17 +69,27 @@ impl<'a, I: Iterator<Item = &'a [u8]>> Lines<I> {
     /// A mode change or an empty file has no `---` line where one is due, and so is malformed.
     fn file_header(&mut self) -> Result<(Option<String>, Option<String>)> {
         self.take("diff --git ").ok_or(MALFORMED)?;
-        let mode = self.take("new file mode ").or_else(|| self.take("deleted file mode "));
+        let mode = self
+            .take("new file mode ")
+            .or_else(|| self.take("deleted file mode "));
         let index = self.take("index ").ok_or(MALFORMED)?;
         let mode = mode.unwrap_or(index);
-        ensure(mode.ends_with(b"100644") || mode.ends_with(b"100755"), "unsupported-tree-mode")?;
+        ensure(
+            mode.ends_with(b"100644") || mode.ends_with(b"100755"),
+            "unsupported-tree-mode",
+        )?;
         ensure(self.take("Binary files ").is_none(), "binary-patch")?;
         let old_path = side_path(self.take("--- ").ok_or(MALFORMED)?, b"a/")?;
         let new_path = side_path(self.take("+++ ").ok_or(MALFORMED)?, b"b/")?;
         Ok((old_path, new_path))
     }
 
-    fn hunk(&mut self, ranges: &[u8], old_path: Option<String>, new_path: Option<String>) -> Result<PatchHunk> {
+    fn hunk(
+        &mut self,
+        ranges: &[u8],
+        old_path: Option<String>,
+        new_path: Option<String>,
+    ) -> Result<PatchHunk> {
         let (old_range, new_range) = parse_ranges(ranges).ok_or(MALFORMED)?;
         let (mut body, mut added, mut removed) = (Vec::new(), Vec::new(), Vec::new());
         let (mut old_lines, mut new_lines) = (0, 0);
@@ -97,7 +110,10 @@ impl<'a, I: Iterator<Item = &'a [u8]>> Lines<I> {
             old_lines += usize::from(sign != b'+');
             new_lines += usize::from(sign != b'-');
         }
-        ensure((old_lines, new_lines) == (old_range.count, new_range.count), MALFORMED)?;
+        ensure(
+            (old_lines, new_lines) == (old_range.count, new_range.count),
+            MALFORMED,
+        )?;
         let id = id::HUNK.of(&json!({
             "contentSha256": id::digest(&body),
             "newPath": new_path,
@@ -105,7 +121,15 @@ impl<'a, I: Iterator<Item = &'a [u8]>> Lines<I> {
             "oldPath": old_path,
             "oldRange": range_value(old_range),
         }));
-        Ok(PatchHunk { id, old_path, new_path, old_range, new_range, added, removed })
+        Ok(PatchHunk {
+            id,
+            old_path,
+            new_path,
+            old_range,
+            new_range,
+            added,
+            removed,
+        })
     }
 }
 
@@ -114,7 +138,10 @@ fn side_path(name: &[u8], prefix: &[u8]) -> Result<Option<String>> {
         return Ok(None);
     }
     let unquoted = name.strip_prefix(prefix).ok_or(MALFORMED)?;
-    let path = str::from_utf8(unquoted).ok().filter(|path| is_path(path)).ok_or("path-traversal")?;
+    let path = str::from_utf8(unquoted)
+        .ok()
+        .filter(|path| is_path(path))
+        .ok_or("path-traversal")?;
     Ok(Some(path.to_owned()))
 }
 
@@ -122,7 +149,10 @@ fn side_path(name: &[u8], prefix: &[u8]) -> Result<Option<String>> {
 fn parse_ranges(header: &[u8]) -> Option<(LineRange, LineRange)> {
     let range = |text: &str| {
         let (start, count) = text.split_once(',').unwrap_or((text, "1"));
-        Some(LineRange { start: start.parse().ok()?, count: count.parse().ok()? })
+        Some(LineRange {
+            start: start.parse().ok()?,
+            count: count.parse().ok()?,
+        })
     };
     let header = String::from_utf8_lossy(header);
     let (old, new) = header.split_once(" @@")?.0.split_once(" +")?;
@@ -151,23 +181,37 @@ mod tests {
 
     #[test]
     fn the_heading_after_the_ranges_is_no_part_of_the_id() {
-        let id =
-            |heading| parse(format!("{EDIT}@@ -1 +1 @@{heading}\n--- a\n+++ b\n").as_bytes()).unwrap().remove(0).id;
+        let id = |heading| {
+            parse(format!("{EDIT}@@ -1 +1 @@{heading}\n--- a\n+++ b\n").as_bytes())
+                .unwrap()
+                .remove(0)
+                .id
+        };
         assert_eq!(id(""), id(" fn main()"));
     }
 
     #[test]
     fn changes_that_hunks_cannot_express_are_refused() {
         for (rest, code) in [
-            ("index 1..2 100644\nBinary files a/f and b/f differ\n", "binary-patch"),
+            (
+                "index 1..2 100644\nBinary files a/f and b/f differ\n",
+                "binary-patch",
+            ),
             ("old mode 100644\nnew mode 100755\n", MALFORMED),
             ("new file mode 100644\nindex 0..2\n", MALFORMED),
-            ("new file mode 120000\nindex 0..2\n", "unsupported-tree-mode"),
+            (
+                "new file mode 120000\nindex 0..2\n",
+                "unsupported-tree-mode",
+            ),
             ("index 1..2 160000\n", "unsupported-tree-mode"),
             ("index 1..2 100644\n--- \"a/\\\"\"\n", MALFORMED),
             ("index 1..2 100644\n--- a/f g\t\n", "path-traversal"),
         ] {
-            assert_eq!(parse(format!("diff --git a/f b/f\n{rest}").as_bytes()).err(), Some(code), "{rest}");
+            assert_eq!(
+                parse(format!("diff --git a/f b/f\n{rest}").as_bytes()).err(),
+                Some(code),
+                "{rest}"
+            );
         }
         assert_eq!(parse(b"").err(), Some("binary-patch"));
     }

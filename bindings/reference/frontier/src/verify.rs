@@ -71,12 +71,25 @@ fn scope_is_valid(scope: &Scope) -> bool {
 fn items_are_valid(items: &[Item]) -> bool {
     let mut seen = BTreeSet::new();
     items.is_sorted_by_key(|item| item.kind)
-        && items.iter().all(|item| is_normal(item) && seen.insert((item.kind, &item.subject_id)))
+        && items
+            .iter()
+            .all(|item| is_normal(item) && seen.insert((item.kind, &item.subject_id)))
 }
 
 fn is_normal(item: &Item) -> bool {
-    Item::new(item.kind, &item.subject_id, item.reasons.clone(), item.related_ids.clone())
-        .is_some_and(|normal| *item == Item { id: item.id.clone(), ..normal })
+    Item::new(
+        item.kind,
+        &item.subject_id,
+        item.reasons.clone(),
+        item.related_ids.clone(),
+    )
+    .is_some_and(|normal| {
+        *item
+            == Item {
+                id: item.id.clone(),
+                ..normal
+            }
+    })
 }
 
 /// The state rule (CF-V0-004) and all three kinds of id.

@@ -82,8 +82,12 @@ impl Reason {
     pub(crate) fn authority(self, kind: Kind) -> Option<Authority> {
         use Reason::*;
         let (own_kind, authority) = match self {
-            HunkNoEvidence | HunkInsufficientEvidence | HunkConflictingEvidence => (Kind::HunkBasis, Authority::None),
-            SubjectTermBoundExceeded if kind == Kind::IntentChange => (Kind::IntentChange, Authority::ProducerDeclared),
+            HunkNoEvidence | HunkInsufficientEvidence | HunkConflictingEvidence => {
+                (Kind::HunkBasis, Authority::None)
+            }
+            SubjectTermBoundExceeded if kind == Kind::IntentChange => {
+                (Kind::IntentChange, Authority::ProducerDeclared)
+            }
             DeletionRelationRequired
             | SubjectTermBoundExceeded
             | EvidenceSpanTooBroad
@@ -93,7 +97,9 @@ impl Reason {
             | ObligationNoTestClaim
             | ObligationInsufficientEvidence
             | ObligationConflictingEvidence => (Kind::IntentChange, Authority::None),
-            LexicalCandidateNonclosing | NoMaterialChangeWitness => (Kind::IntentChange, Authority::ProducerDeclared),
+            LexicalCandidateNonclosing | NoMaterialChangeWitness => {
+                (Kind::IntentChange, Authority::ProducerDeclared)
+            }
             CallerReportedNonclosing
             | TargetCleanlinessNotAttested
             | CommandFailed
@@ -115,11 +121,15 @@ impl Reason {
     pub(crate) fn action(self) -> Action {
         use Reason::*;
         match self {
-            HunkNoEvidence | HunkInsufficientEvidence | HunkConflictingEvidence => Action::SupplyHunkBasis,
+            HunkNoEvidence | HunkInsufficientEvidence | HunkConflictingEvidence => {
+                Action::SupplyHunkBasis
+            }
             DeletionRelationRequired | SubjectTermBoundExceeded | TestClaimUnsupported => {
                 Action::DefineSupportedProfile
             }
-            EvidenceSpanTooBroad | SelfReferentialBasis | InsufficientLexicalSupport => Action::NarrowOrReplaceBasis,
+            EvidenceSpanTooBroad | SelfReferentialBasis | InsufficientLexicalSupport => {
+                Action::NarrowOrReplaceBasis
+            }
             ObligationUnassessed
             | ObligationNoTestClaim
             | ObligationInsufficientEvidence
@@ -131,7 +141,9 @@ impl Reason {
             TestError | TestFailed | TestSkipped => Action::FixOrRerunTest,
             TestIdentityAmbiguous => Action::DisambiguateTestIdentity,
             TestRowIdentityUnavailable | TestNotMatched => Action::SupplyTestObservation,
-            TestClaimEmpty | TestClaimUnconditionalSkip | TestClaimUnassociated => Action::RepairTestClaim,
+            TestClaimEmpty | TestClaimUnconditionalSkip | TestClaimUnassociated => {
+                Action::RepairTestClaim
+            }
         }
     }
 }
@@ -140,7 +152,9 @@ impl Action {
     pub(crate) fn resolution(self) -> Resolution {
         match self {
             Self::DefineSupportedProfile => Resolution::ProfileRequired,
-            Self::EstablishChangeWitness | Self::EstablishHarnessAuthority => Resolution::AuthorityRequired,
+            Self::EstablishChangeWitness | Self::EstablishHarnessAuthority => {
+                Resolution::AuthorityRequired
+            }
             _ => Resolution::Actionable,
         }
     }

@@ -117,7 +117,10 @@ impl Chain {
                 let entry = self.entries.iter().rfind(|entry| entry.slot.role == role)?;
                 Some(&entry.record)
             }
-            Part::StartEvidence => self.part(A)?.get("startEvidence").filter(|evidence| evidence.is_object()),
+            Part::StartEvidence => self
+                .part(A)?
+                .get("startEvidence")
+                .filter(|evidence| evidence.is_object()),
         }
     }
 
@@ -126,7 +129,8 @@ impl Chain {
     }
 
     pub fn get(&self, At(part, path): At) -> Option<&Value> {
-        path.split('.').try_fold(self.part(part)?, |value, name| value.get(name))
+        path.split('.')
+            .try_fold(self.part(part)?, |value, name| value.get(name))
     }
 
     pub fn text(&self, member: At) -> Option<&str> {
@@ -135,7 +139,9 @@ impl Chain {
 
     /// Empty if the member is absent or no array.
     pub fn items(&self, member: At) -> &[Value] {
-        self.get(member).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+        self.get(member)
+            .and_then(Value::as_array)
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Value> {
@@ -143,7 +149,10 @@ impl Chain {
     }
 
     pub fn count(&self, role: Role) -> usize {
-        self.entries.iter().filter(|entry| entry.slot.role == role).count()
+        self.entries
+            .iter()
+            .filter(|entry| entry.slot.role == role)
+            .count()
     }
 
     pub fn branch(&self) -> Option<Branch> {

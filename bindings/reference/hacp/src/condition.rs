@@ -41,10 +41,15 @@ impl Condition {
             Self::DigestsDiffer(left, right) => {
                 !both(left, right).is_some_and(|(left, right)| digest::equal(left, right))
             }
-            Self::Shared(left, right) => both(left, right).is_some_and(|(left, right)| left == right),
+            Self::Shared(left, right) => {
+                both(left, right).is_some_and(|(left, right)| left == right)
+            }
             Self::NotWithin(inner, outer) => {
                 let allowed = chain.items(outer);
-                chain.items(inner).iter().any(|item| !allowed.contains(item))
+                chain
+                    .items(inner)
+                    .iter()
+                    .any(|item| !allowed.contains(item))
             }
             Self::Numbers(left, relation, right) => both(left, right)
                 .and_then(|(left, right)| left.as_f64()?.partial_cmp(&right.as_f64()?))
@@ -52,7 +57,9 @@ impl Condition {
             Self::Instants(left, relation, right) => both(left, right)
                 .and_then(|(left, right)| Some(instant(left)?.cmp(&instant(right)?)))
                 .is_some_and(relation),
-            Self::Unorderable(member) => chain.get(member).is_some_and(|value| instant(value).is_none()),
+            Self::Unorderable(member) => chain
+                .get(member)
+                .is_some_and(|value| instant(value).is_none()),
             Self::When(test) => test(chain),
         }
     }

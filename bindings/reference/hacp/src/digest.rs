@@ -42,16 +42,28 @@ impl Subject {
         }
         match kind {
             "record" => match Kind::of(&object) {
-                Some(kind) => Ok(Self::Sealable { domain: kind.domain(), object }),
+                Some(kind) => Ok(Self::Sealable {
+                    domain: kind.domain(),
+                    object,
+                }),
                 None => Err(Error::new(
                     "`recordKind` is missing or unknown; give one of the seven kinds, \
                      such as `hacp.v0_3_candidate.task_packet`",
                 )),
             },
-            "start-evidence" => Ok(Self::Sealable { domain: START_EVIDENCE_DOMAIN, object }),
-            "envelope" if object["domain"].is_string() && object.get("record").is_some() => Ok(Self::Envelope(object)),
-            "envelope" => Err(Error::new("an envelope needs a string `domain` and a `record`")),
-            _ => Err(Error::new(format!("unknown digest kind `{kind}`; use `record`, `start-evidence` or `envelope`"))),
+            "start-evidence" => Ok(Self::Sealable {
+                domain: START_EVIDENCE_DOMAIN,
+                object,
+            }),
+            "envelope" if object["domain"].is_string() && object.get("record").is_some() => {
+                Ok(Self::Envelope(object))
+            }
+            "envelope" => Err(Error::new(
+                "an envelope needs a string `domain` and a `record`",
+            )),
+            _ => Err(Error::new(format!(
+                "unknown digest kind `{kind}`; use `record`, `start-evidence` or `envelope`"
+            ))),
         }
     }
 }
@@ -62,7 +74,10 @@ pub fn envelope(domain: &str, object: &Value) -> Value {
     if let Some(members) = record.as_object_mut() {
         members.remove("digest");
     }
-    Value::Object(Map::from_iter([("domain".into(), domain.into()), ("record".into(), record)]))
+    Value::Object(Map::from_iter([
+        ("domain".into(), domain.into()),
+        ("record".into(), record),
+    ]))
 }
 
 pub fn hash(envelope: &Value) -> String {
@@ -96,5 +111,7 @@ pub fn recompute(domain: &str, object: &Value) -> Value {
 /// Only the four members count: a fifth is a fault of shape, not of identity.
 pub fn equal(left: &Value, right: &Value) -> bool {
     let members = ["algorithm", "canonicalization", "digestDomain", "value"];
-    left.is_object() && right.is_object() && members.iter().all(|name| left.get(name) == right.get(name))
+    left.is_object()
+        && right.is_object()
+        && members.iter().all(|name| left.get(name) == right.get(name))
 }

@@ -12,7 +12,9 @@ impl Error {
     }
 
     pub(crate) fn unreadable(cause: serde_json::Error) -> Self {
-        Self(format!("cannot read the input: {cause}; send one JSON value in UTF-8"))
+        Self(format!(
+            "cannot read the input: {cause}; send one JSON value in UTF-8"
+        ))
     }
 }
 

@@ -31,6 +31,10 @@ impl Output {
     }
 
     pub(crate) fn refusal(error: &Error) -> Self {
-        Self { stdout: Vec::new(), stderr: format!("error: {error}\n").into_bytes(), exit: 2 }
+        Self {
+            stdout: Vec::new(),
+            stderr: format!("error: {error}\n").into_bytes(),
+            exit: 2,
+        }
     }
 }

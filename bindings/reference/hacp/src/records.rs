@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use crate::kind::{Kind, START_EVIDENCE_DOMAIN};
-use crate::shape::Shape::{self, Boolean, Count, Digest, Either, Flag, Id, Number, Object, OneOf, Set, Text, Time};
+use crate::shape::Shape::{
+    self, Boolean, Count, Digest, Either, Flag, Id, Number, Object, OneOf, Set, Text, Time,
+};
 
 /// Whether the record is of a known kind and has that kind's shape.
 pub fn is_well_shaped(record: &Value) -> bool {
@@ -32,24 +34,40 @@ const VERSION: Shape = OneOf(&["hacp-0.3-candidate"]);
 const PROFILE: Shape = OneOf(&[PROFILE_ID]);
 const REQUEST: Shape = Either(&[FINDING_REQUEST, STOP_REQUEST]);
 
-const FINDING_REQUEST: Shape =
-    Object(&[("kind", OneOf(&["review_finding"])), ("id", Id), ("digest", Digest(Kind::ReviewFinding.domain()))]);
+const FINDING_REQUEST: Shape = Object(&[
+    ("kind", OneOf(&["review_finding"])),
+    ("id", Id),
+    ("digest", Digest(Kind::ReviewFinding.domain())),
+]);
 
-const STOP_REQUEST: Shape =
-    Object(&[("kind", OneOf(&["stop_response"])), ("id", Id), ("digest", Digest(Kind::StopResponse.domain()))]);
+const STOP_REQUEST: Shape = Object(&[
+    ("kind", OneOf(&["stop_response"])),
+    ("id", Id),
+    ("digest", Digest(Kind::StopResponse.domain())),
+]);
 
-const DECISION_LINK: Shape = Object(&[("id", Id), ("digest", Digest(Kind::HumanDecision.domain()))]);
+const DECISION_LINK: Shape =
+    Object(&[("id", Id), ("digest", Digest(Kind::HumanDecision.domain()))]);
 
-const RECEIPT_LINK: Shape = Object(&[("id", Id), ("digest", Digest(Kind::ConsumptionReceipt.domain()))]);
+const RECEIPT_LINK: Shape = Object(&[
+    ("id", Id),
+    ("digest", Digest(Kind::ConsumptionReceipt.domain())),
+]);
 
-const CONTEXT_LINK: Shape = Object(&[("id", Id), ("digest", Digest(Kind::ContinuationContext.domain()))]);
+const CONTEXT_LINK: Shape = Object(&[
+    ("id", Id),
+    ("digest", Digest(Kind::ContinuationContext.domain())),
+]);
 
 const TASK_PACKET: Shape = Object(&[
     ("recordKind", KNOWN_KIND),
     ("schemaVersion", VERSION),
     ("digest", Digest(Kind::TaskPacket.domain())),
     ("packetId", Id),
-    ("sourceContext", Object(&[("humanRequest", TEXT), ("sourceRefs", Set)])),
+    (
+        "sourceContext",
+        Object(&[("humanRequest", TEXT), ("sourceRefs", Set)]),
+    ),
     ("requestedScope", Set),
     ("forbiddenEffects", Set),
     ("expectedEvidence", Set),
@@ -85,8 +103,13 @@ const REVIEW_FINDING: Shape = Object(&[
     ("humanDecisionRequired", Boolean),
 ]);
 
-const DISPOSITION: Shape =
-    OneOf(&["request_human_decision", "patch", "defer", "accept_residual_risk", "close_as_noise"]);
+const DISPOSITION: Shape = OneOf(&[
+    "request_human_decision",
+    "patch",
+    "defer",
+    "accept_residual_risk",
+    "close_as_noise",
+]);
 
 const HUMAN_DECISION: Shape = Object(&[
     ("recordKind", KNOWN_KIND),
@@ -107,15 +130,27 @@ const HUMAN_DECISION: Shape = Object(&[
     ("createdAt", Time),
 ]);
 
-const ACTOR: Shape = Object(&[("actorId", Id), ("actorKind", OneOf(&["human"])), ("verificationSource", Id)]);
+const ACTOR: Shape = Object(&[
+    ("actorId", Id),
+    ("actorKind", OneOf(&["human"])),
+    ("verificationSource", Id),
+]);
 
 const AUTHENTICATION_CONTEXT: Shape = Object(&[
-    ("interactionChannel", OneOf(&["cli", "web", "api", "in_person", "signed_artifact"])),
+    (
+        "interactionChannel",
+        OneOf(&["cli", "web", "api", "in_person", "signed_artifact"]),
+    ),
     ("secretMaterialPresent", Flag(false)),
     ("authEventRef", REF),
 ]);
 
-const DECISION: Shape = OneOf(&["approve_bounded_successor", "reject", "defer", "return_for_clarification"]);
+const DECISION: Shape = OneOf(&[
+    "approve_bounded_successor",
+    "reject",
+    "defer",
+    "return_for_clarification",
+]);
 
 const CONSUMPTION_RECEIPT: Shape = Object(&[
     ("recordKind", KNOWN_KIND),
@@ -144,7 +179,10 @@ const CLAIM: Shape = Object(&[
 const SINGLE_CONSUMER_BASIS: Shape = Object(&[
     ("profileId", PROFILE),
     ("idempotencyKey", Id),
-    ("uniquenessRuleStatus", OneOf(&["requires_owner_approved_profile_definition"])),
+    (
+        "uniquenessRuleStatus",
+        OneOf(&["requires_owner_approved_profile_definition"]),
+    ),
     ("trustedTimeSource", Id),
     ("receiptExpiresAt", Time),
     ("decisionValidityRef", REF),
@@ -163,8 +201,11 @@ const CONTINUATION_CONTEXT: Shape = Object(&[
     ("boundaryStatement", TEXT),
 ]);
 
-const REQUIRED_EXTENSION: Shape =
-    Object(&[("profileId", PROFILE), ("profileVersion", VERSION), ("extensionAwareProcessingRequired", Flag(true))]);
+const REQUIRED_EXTENSION: Shape = Object(&[
+    ("profileId", PROFILE),
+    ("profileVersion", VERSION),
+    ("extensionAwareProcessingRequired", Flag(true)),
+]);
 
 const AGENT_REPORT: Shape = Object(&[
     ("recordKind", KNOWN_KIND),
@@ -179,13 +220,19 @@ const AGENT_REPORT: Shape = Object(&[
     ("continuationContext", CONTEXT_LINK),
     ("decision", DECISION_LINK),
     ("decisionRequest", REQUEST),
-    ("consumptionReceiptDigest", Digest(Kind::ConsumptionReceipt.domain())),
+    (
+        "consumptionReceiptDigest",
+        Digest(Kind::ConsumptionReceipt.domain()),
+    ),
     ("startEvidence", START_EVIDENCE),
     ("attemptedWork", Set),
     ("evidenceRefs", Set),
     ("residualRisks", Set),
     ("loopCounter", Count),
-    ("loopOutcome", OneOf(&["unobserved", "completed", "stopped", "ambiguous"])),
+    (
+        "loopOutcome",
+        OneOf(&["unobserved", "completed", "stopped", "ambiguous"]),
+    ),
     ("boundaryStatement", TEXT),
 ]);
 
@@ -195,7 +242,10 @@ const START_EVIDENCE: Shape = Object(&[
     ("digest", Digest(START_EVIDENCE_DOMAIN)),
     ("successorInvocationId", Id),
     ("consumptionReceiptId", Id),
-    ("consumptionReceiptDigest", Digest(Kind::ConsumptionReceipt.domain())),
+    (
+        "consumptionReceiptDigest",
+        Digest(Kind::ConsumptionReceipt.domain()),
+    ),
     ("acceptedClaimReadBackAt", Time),
     ("workStartedAt", Time),
     ("validityReadbackRef", REF),

@@ -7,12 +7,17 @@ use crate::chain::{Branch, Bundle, Chain, Entry, Role, Slot};
 
 pub fn parse(stdin: &[u8]) -> Result<Chain, Error> {
     let value = serde_json::from_slice(stdin).map_err(Error::unreadable)?;
-    let root = Node { place: "request".into(), value };
+    let root = Node {
+        place: "request".into(),
+        value,
+    };
     let mut request = root.object(&["bundle", "entries", "context"])?;
     Ok(Chain {
         bundle: request.optional("bundle").map(bundle).transpose()?,
         entries: request.required("entries")?.list(entry)?,
-        revoked_decision_digests: request.optional("context").map_or(Ok(Vec::new()), revocations)?,
+        revoked_decision_digests: request
+            .optional("context")
+            .map_or(Ok(Vec::new()), revocations)?,
     })
 }
 
@@ -20,17 +25,25 @@ fn bundle(node: Node) -> Result<Bundle, Error> {
     let mut bundle = node.object(&["kind", "records"])?;
     Ok(Bundle {
         branch: Branch::named(&bundle.required("kind")?.string()?),
-        slots: bundle.required("records")?.list(|node| slot(&mut node.object(&["role", "path"])?))?,
+        slots: bundle
+            .required("records")?
+            .list(|node| slot(&mut node.object(&["role", "path"])?))?,
     })
 }
 
 fn entry(node: Node) -> Result<Entry, Error> {
     let mut entry = node.object(&["role", "path", "record"])?;
-    Ok(Entry { slot: slot(&mut entry)?, record: entry.required("record")?.value })
+    Ok(Entry {
+        slot: slot(&mut entry)?,
+        record: entry.required("record")?.value,
+    })
 }
 
 fn slot(object: &mut Object) -> Result<Slot, Error> {
-    Ok(Slot { role: role(&object.required("role")?)?, path: object.required("path")?.string()? })
+    Ok(Slot {
+        role: role(&object.required("role")?)?,
+        path: object.required("path")?.string()?,
+    })
 }
 
 fn role(node: &Node) -> Result<Role, Error> {
@@ -43,7 +56,9 @@ fn role(node: &Node) -> Result<Role, Error> {
 
 fn revocations(node: Node) -> Result<Vec<String>, Error> {
     let mut context = node.object(&["revokedDecisionDigests"])?;
-    context.optional("revokedDecisionDigests").map_or(Ok(Vec::new()), |digests| digests.list(Node::string))
+    context
+        .optional("revokedDecisionDigests")
+        .map_or(Ok(Vec::new()), |digests| digests.list(Node::string))
 }
 
 fn must_be(place: &str, expected: &str) -> Error {
@@ -63,10 +78,14 @@ impl Node {
         let Value::Object(members) = value else {
             return Err(must_be(&place, "an object"));
         };
-        match members.keys().find(|name| !allowed.contains(&name.as_str())) {
-            Some(name) => {
-                Err(Error::new(format!("`{place}` has the unknown member `{name}`; use only {}", allowed.join(", "))))
-            }
+        match members
+            .keys()
+            .find(|name| !allowed.contains(&name.as_str()))
+        {
+            Some(name) => Err(Error::new(format!(
+                "`{place}` has the unknown member `{name}`; use only {}",
+                allowed.join(", ")
+            ))),
             None => Ok(Object { place, members }),
         }
     }
@@ -75,7 +94,12 @@ impl Node {
         let Value::Array(items) = self.value else {
             return Err(must_be(&self.place, "an array"));
         };
-        let read_item = |(index, value)| read(Self { place: format!("{}[{index}]", self.place), value });
+        let read_item = |(index, value)| {
+            read(Self {
+                place: format!("{}[{index}]", self.place),
+                value,
+            })
+        };
         items.into_iter().enumerate().map(read_item).collect()
     }
 
@@ -102,6 +126,8 @@ impl Object {
     }
 
     fn optional(&mut self, name: &str) -> Option<Node> {
-        self.required(name).ok().filter(|node| !node.value.is_null())
+        self.required(name)
+            .ok()
+            .filter(|node| !node.value.is_null())
     }
 }

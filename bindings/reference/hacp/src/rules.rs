@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use crate::chain::{A, At, Branch, C, Chain, D, E, F, P, Part, R, Role, S, Slot, T};
 use crate::condition::Condition::{
-    self, Absent, Differ, DigestsDiffer, Instants, Is, IsNot, NotWithin, Numbers, Shared, Unorderable, When,
+    self, Absent, Differ, DigestsDiffer, Instants, Is, IsNot, NotWithin, Numbers, Shared,
+    Unorderable, When,
 };
 use crate::kind::{Kind, START_EVIDENCE_DOMAIN};
 use crate::{digest, records};
@@ -26,7 +27,11 @@ impl Rule {
     }
 
     pub fn is_broken_by(&self, chain: &Chain) -> bool {
-        self.applies_to(chain) && self.fails_when.iter().any(|condition| condition.holds(chain))
+        self.applies_to(chain)
+            && self
+                .fails_when
+                .iter()
+                .any(|condition| condition.holds(chain))
     }
 }
 
@@ -35,8 +40,18 @@ pub fn broken_by(chain: &Chain) -> impl Iterator<Item = &'static Rule> {
     RULES.iter().filter(|rule| rule.is_broken_by(chain))
 }
 
-const fn rule(id: &'static str, needs: &'static [Part], code: &'static str, fails_when: &'static [Condition]) -> Rule {
-    Rule { id, needs, code, fails_when }
+const fn rule(
+    id: &'static str,
+    needs: &'static [Part],
+    code: &'static str,
+    fails_when: &'static [Condition],
+) -> Rule {
+    Rule {
+        id,
+        needs,
+        code,
+        fails_when,
+    }
 }
 
 pub const APPROVAL: &str = "approve_bounded_successor";
@@ -170,7 +185,10 @@ pub static RULES: [Rule; 49] = [
 ];
 
 const fn cites_another_packet(part: Part) -> [Condition; 2] {
-    [Differ(At(part, "packetId"), At(T, "packetId")), DigestsDiffer(At(part, "packetDigest"), At(T, "digest"))]
+    [
+        Differ(At(part, "packetId"), At(T, "packetId")),
+        DigestsDiffer(At(part, "packetDigest"), At(T, "digest")),
+    ]
 }
 
 const fn request_is_not_the_finding(part: Part) -> [Condition; 3] {
@@ -182,7 +200,11 @@ const fn request_is_not_the_finding(part: Part) -> [Condition; 3] {
 }
 
 const fn requests_differ(left: Part, right: Part) -> [Condition; 3] {
-    let (kind, id, digest) = ("decisionRequest.kind", "decisionRequest.id", "decisionRequest.digest");
+    let (kind, id, digest) = (
+        "decisionRequest.kind",
+        "decisionRequest.id",
+        "decisionRequest.digest",
+    );
     [
         Differ(At(left, kind), At(right, kind)),
         Differ(At(left, id), At(right, id)),
@@ -191,11 +213,17 @@ const fn requests_differ(left: Part, right: Part) -> [Condition; 3] {
 }
 
 const fn links_another_decision(part: Part) -> [Condition; 2] {
-    [Differ(At(part, "decision.id"), At(D, "decisionId")), DigestsDiffer(At(part, "decision.digest"), At(D, "digest"))]
+    [
+        Differ(At(part, "decision.id"), At(D, "decisionId")),
+        DigestsDiffer(At(part, "decision.digest"), At(D, "digest")),
+    ]
 }
 
 fn count_departs_from_bundle(chain: &Chain) -> bool {
-    chain.bundle.as_ref().is_some_and(|bundle| bundle.slots.len() != chain.entries.len())
+    chain
+        .bundle
+        .as_ref()
+        .is_some_and(|bundle| bundle.slots.len() != chain.entries.len())
 }
 
 /// Each entry's slot beside the one declared at its position, which is how order gets checked.
@@ -205,7 +233,10 @@ fn slots_as_declared(chain: &Chain) -> impl Iterator<Item = (&Slot, &Slot)> {
 }
 
 fn kind_is_wrong_for_role(chain: &Chain) -> bool {
-    chain.entries.iter().any(|entry| Kind::of(&entry.record) != Some(entry.slot.role.kind()))
+    chain
+        .entries
+        .iter()
+        .any(|entry| Kind::of(&entry.record) != Some(entry.slot.role.kind()))
 }
 
 fn role_repeats(chain: &Chain) -> bool {
@@ -214,7 +245,9 @@ fn role_repeats(chain: &Chain) -> bool {
 
 fn kind_repeats(chain: &Chain) -> bool {
     let answers_a_stop = chain.branch() == Some(Branch::StopDecisionResponse);
-    repeated_kinds(chain).iter().any(|&kind| !(answers_a_stop && kind == Kind::HumanDecision))
+    repeated_kinds(chain)
+        .iter()
+        .any(|&kind| !(answers_a_stop && kind == Kind::HumanDecision))
 }
 
 pub fn repeated_kinds(chain: &Chain) -> Vec<Kind> {
@@ -236,10 +269,15 @@ fn has_wrong_digest(record: &Value) -> bool {
 
 /// An object with no digest at all is left to other rules.
 fn is_missealed(domain: &str, object: &Value) -> bool {
-    object.get("digest").is_some_and(|stored| !digest::equal(stored, &digest::recompute(domain, object)))
+    object
+        .get("digest")
+        .is_some_and(|stored| !digest::equal(stored, &digest::recompute(domain, object)))
 }
 
 pub fn decision_is_revoked(chain: &Chain) -> bool {
     let stored = chain.text(At(D, "digest.value"));
-    chain.revoked_decision_digests.iter().any(|revoked| stored == Some(revoked))
+    chain
+        .revoked_decision_digests
+        .iter()
+        .any(|revoked| stored == Some(revoked))
 }

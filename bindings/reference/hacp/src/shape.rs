@@ -38,8 +38,12 @@ impl Shape {
             Self::Id => text.is_some_and(is_id),
             Self::Text(max) => text.is_some_and(|text| has_length(text, max)),
             Self::Set => value.as_array().is_some_and(|items| is_set(items)),
-            Self::Time => text.and_then(Timestamp::parse).is_some_and(|stamp| stamp.is_well_formed()),
-            Self::Count => value.as_f64().is_some_and(|count| count >= 0.0 && count.fract() == 0.0),
+            Self::Time => text
+                .and_then(Timestamp::parse)
+                .is_some_and(|stamp| stamp.is_well_formed()),
+            Self::Count => value
+                .as_f64()
+                .is_some_and(|count| count >= 0.0 && count.fract() == 0.0),
             Self::Boolean => value.is_boolean(),
             Self::Flag(flag) => value.as_bool() == Some(flag),
             Self::Number(number) => value.as_f64() == Some(number),
@@ -47,7 +51,9 @@ impl Shape {
             Self::Digest(domain) => is_digest(value, domain),
             Self::Object(members) => {
                 has_size(value, members.len())
-                    && members.iter().all(|(name, shape)| value.get(name).is_some_and(|member| shape.admits(member)))
+                    && members.iter().all(|(name, shape)| {
+                        value.get(name).is_some_and(|member| shape.admits(member))
+                    })
             }
             Self::Either(shapes) => shapes.iter().any(|shape| shape.admits(value)),
         }
@@ -55,7 +61,9 @@ impl Shape {
 }
 
 fn has_size(object: &Value, size: usize) -> bool {
-    object.as_object().is_some_and(|members| members.len() == size)
+    object
+        .as_object()
+        .is_some_and(|members| members.len() == size)
 }
 
 fn has_length(text: &str, max: usize) -> bool {
@@ -77,9 +85,10 @@ fn is_ecmascript_space(character: char) -> bool {
 fn is_set(items: &[Value]) -> bool {
     let mut seen = BTreeSet::new();
     !items.is_empty()
-        && items
-            .iter()
-            .all(|item| item.as_str().is_some_and(|text| has_length(text, MAX_SET_ITEM) && seen.insert(text)))
+        && items.iter().all(|item| {
+            item.as_str()
+                .is_some_and(|text| has_length(text, MAX_SET_ITEM) && seen.insert(text))
+        })
 }
 
 fn is_digest(digest: &Value, domain: &str) -> bool {
@@ -87,7 +96,10 @@ fn is_digest(digest: &Value, domain: &str) -> bool {
         && digest["algorithm"] == ALGORITHM
         && digest["canonicalization"] == CANONICALIZATION
         && digest["digestDomain"] == domain
-        && digest["value"]
-            .as_str()
-            .is_some_and(|hex| hex.len() == 64 && hex.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f')))
+        && digest["value"].as_str().is_some_and(|hex| {
+            hex.len() == 64
+                && hex
+                    .bytes()
+                    .all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
+        })
 }

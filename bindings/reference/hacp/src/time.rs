@@ -77,7 +77,10 @@ impl<'a> Timestamp<'a> {
         let second = self.second.unwrap_or(0);
         let fraction = self.fraction.trim_end_matches('0');
         let is_end_of_day = (self.hour, self.minute, second, fraction) == (24, 0, 0, "");
-        let has_bare_hours = matches!((self.separator, self.offset), (Some('T' | 't'), Offset::Hours(_)));
+        let has_bare_hours = matches!(
+            (self.separator, self.offset),
+            (Some('T' | 't'), Offset::Hours(_))
+        );
         let is_orderable = (1..=12).contains(&self.month)
             && (1..=31).contains(&self.day)
             && (self.hour < 24 || is_end_of_day)
@@ -85,7 +88,8 @@ impl<'a> Timestamp<'a> {
             && second < 60
             && !has_bare_hours;
         is_orderable.then(|| Instant {
-            seconds: (self.days_since_year_zero() * MINUTES_PER_DAY + self.utc_minutes()) * 60 + second,
+            seconds: (self.days_since_year_zero() * MINUTES_PER_DAY + self.utc_minutes()) * 60
+                + second,
             fraction,
         })
     }
@@ -103,7 +107,9 @@ impl<'a> Timestamp<'a> {
     fn days_since_year_zero(&self) -> i64 {
         let year = self.year;
         let earlier_leap_days = (year + 3) / 4 - (year + 99) / 100 + (year + 399) / 400;
-        let earlier_months: i64 = (1..self.month).map(|month| days_in_month(year, month)).sum();
+        let earlier_months: i64 = (1..self.month)
+            .map(|month| days_in_month(year, month))
+            .sum();
         year * 365 + earlier_leap_days + earlier_months + self.day - 1
     }
 }
@@ -130,7 +136,9 @@ impl<'a> Scanner<'a> {
     fn number(&mut self, width: usize) -> Option<i64> {
         let (digits, rest) = self.0.split_at_checked(width)?;
         self.0 = rest;
-        digits.chars().try_fold(0, |number, digit| Some(number * 10 + i64::from(digit.to_digit(10)?)))
+        digits.chars().try_fold(0, |number, digit| {
+            Some(number * 10 + i64::from(digit.to_digit(10)?))
+        })
     }
 
     fn number_after(&mut self, separator: char) -> Option<i64> {

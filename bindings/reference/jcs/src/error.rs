@@ -40,7 +40,10 @@ pub(crate) enum Fault {
 
 impl Fault {
     pub(crate) fn at(self, offset: usize) -> Error {
-        Error { fault: self, offset }
+        Error {
+            fault: self,
+            offset,
+        }
     }
 }
 
@@ -64,7 +67,10 @@ impl fmt::Display for Error {
             Fault::DuplicateName(name) => write!(f, "duplicate name {name:?}; keep one member"),
             Fault::Noncharacter(character) => {
                 let code_point = u32::from(*character);
-                write!(f, "string with the noncharacter U+{code_point:04X}; remove it")
+                write!(
+                    f,
+                    "string with the noncharacter U+{code_point:04X}; remove it"
+                )
             }
             Fault::Overflow => write!(f, "number too large for a double; carry it as a string"),
             Fault::KeyNotAnObject => write!(f, "not an object; pass a single JWK"),
@@ -72,7 +78,10 @@ impl fmt::Display for Error {
             Fault::MissingMember(name) => write!(f, "the key lacks {name:?}; add it"),
             Fault::MemberNotAString(name) => write!(f, "{name:?} is not a string; make it one"),
             Fault::MemberNeedsEscape(name) => {
-                write!(f, "{name:?} needs an escape, so the key has no thumbprint; correct the value")
+                write!(
+                    f,
+                    "{name:?} needs an escape, so the key has no thumbprint; correct the value"
+                )
             }
         }
     }

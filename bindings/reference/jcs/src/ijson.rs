@@ -21,7 +21,9 @@ pub(crate) fn check(value: &Value, rules: &[Rule]) -> Result<(), Error> {
     rules.iter().try_for_each(|rule| rule(value))?;
     match value {
         Value::Array(items) => items.iter().try_for_each(|item| check(item, rules)),
-        Value::Object(members) => members.iter().try_for_each(|member| check(&member.value, rules)),
+        Value::Object(members) => members
+            .iter()
+            .try_for_each(|member| check(&member.value, rules)),
         _ => Ok(()),
     }
 }
@@ -64,7 +66,9 @@ pub(crate) fn is_noncharacter(character: char) -> bool {
 /// RFC 7493 section 2.2, made binding by RFC 8785 section 3.2.2.3.
 pub(crate) fn finite_number(value: &Value) -> Result<(), Error> {
     match value {
-        Value::Number(number) if !number.to_double().is_finite() => Err(Fault::Overflow.at(number.offset)),
+        Value::Number(number) if !number.to_double().is_finite() => {
+            Err(Fault::Overflow.at(number.offset))
+        }
         _ => Ok(()),
     }
 }

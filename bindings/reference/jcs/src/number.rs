@@ -17,11 +17,21 @@ impl Number {
 
         // The standard parser caps the exponent before it counts the digits, so it misreads
         // a huge exponent that a long run of zeros cancels. Cancel them here first.
-        let saturated = if exponent.starts_with('-') { i64::MIN } else { i64::MAX };
+        let saturated = if exponent.starts_with('-') {
+            i64::MIN
+        } else {
+            i64::MAX
+        };
         let shift = significant.len() as i64 - fraction.len() as i64;
         let exponent = exponent.parse().unwrap_or(saturated).saturating_add(shift);
-        let sign = if self.literal.starts_with('-') { "-" } else { "" };
-        format!("{sign}0.{significant}e{exponent}").parse().unwrap_or(f64::NAN)
+        let sign = if self.literal.starts_with('-') {
+            "-"
+        } else {
+            ""
+        };
+        format!("{sign}0.{significant}e{exponent}")
+            .parse()
+            .unwrap_or(f64::NAN)
     }
 }
 

@@ -12,7 +12,11 @@ pub(crate) fn read(input: &[u8]) -> Result<Value, Error> {
     if text.starts_with('\u{feff}') {
         return Err(Fault::ByteOrderMark.at(0));
     }
-    let mut reader = Reader { text, offset: 0, depth: 0 };
+    let mut reader = Reader {
+        text,
+        offset: 0,
+        depth: 0,
+    };
     let value = reader.value()?;
     reader.skip_whitespace();
     match reader.peek() {
@@ -32,7 +36,9 @@ impl Reader<'_> {
     fn value(&mut self) -> Result<Value, Error> {
         self.skip_whitespace();
         match self.peek() {
-            Some('{') => self.list("}", "`,` or `}`", Self::member).map(Value::Object),
+            Some('{') => self
+                .list("}", "`,` or `}`", Self::member)
+                .map(Value::Object),
             Some('[') => self.list("]", "`,` or `]`", Self::value).map(Value::Array),
             Some('"') => self.string().map(Value::String),
             Some('-' | '0'..='9') => self.number().map(Value::Number),
@@ -109,7 +115,11 @@ impl Reader<'_> {
     fn unicode_escape(&mut self) -> Result<char, Fault> {
         let first = self.code_unit().ok_or(Fault::InvalidEscape)?;
         let is_high_surrogate = (0xD800..0xDC00).contains(&first);
-        let second = if is_high_surrogate && self.eat("\\u") { self.code_unit() } else { None };
+        let second = if is_high_surrogate && self.eat("\\u") {
+            self.code_unit()
+        } else {
+            None
+        };
         char::decode_utf16([first].into_iter().chain(second))
             .next()
             .and_then(Result::ok)
@@ -117,7 +127,9 @@ impl Reader<'_> {
     }
 
     fn code_unit(&mut self) -> Option<u16> {
-        (0..4).try_fold(0, |unit, _| Some(unit * 16 + self.advance()?.to_digit(16)? as u16))
+        (0..4).try_fold(0, |unit, _| {
+            Some(unit * 16 + self.advance()?.to_digit(16)? as u16)
+        })
     }
 
     fn number(&mut self) -> Result<Number, Error> {
@@ -177,7 +189,11 @@ impl Reader<'_> {
     }
 
     fn require(&mut self, token: &str, description: &'static str) -> Result<(), Error> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(description)) }
+        if self.eat(token) {
+            Ok(())
+        } else {
+            Err(self.expected(description))
+        }
     }
 
     fn expected(&self, description: &'static str) -> Error {

@@ -21,5 +21,9 @@ fn every_input_gives_the_authors_output() {
         assert_eq!(canonicalize(&input), Ok(output), "{name:?}");
         pairs += 1;
     }
-    assert!(pairs >= 6, "{} holds {pairs} of the six pairs", folder.display());
+    assert!(
+        pairs >= 6,
+        "{} holds {pairs} of the six pairs",
+        folder.display()
+    );
 }

@@ -11,13 +11,19 @@ fn assert_refused(input: impl AsRef<[u8]>, offset: usize, reason: &str) {
     let error = canonicalize(input.as_ref()).unwrap_err();
     let message = error.to_string();
     assert_eq!(error.offset(), offset, "{message}");
-    assert!(message.starts_with(&format!("at byte {offset}: ")), "{message}");
+    assert!(
+        message.starts_with(&format!("at byte {offset}: ")),
+        "{message}"
+    );
     assert!(message.contains(reason), "{message}");
 }
 
 #[test]
 fn whitespace_goes_and_literals_stay() {
-    assert_eq!(canonical(" [\tnull ,\r\ntrue, false, { }, [ ] ] "), "[null,true,false,{},[]]");
+    assert_eq!(
+        canonical(" [\tnull ,\r\ntrue, false, { }, [ ] ] "),
+        "[null,true,false,{},[]]"
+    );
 }
 
 #[test]
@@ -68,7 +74,10 @@ fn numbers_print_as_in_appendix_b() {
         (0xbecbf647612f3696, "-0.0000033333333333333333"),
         (0x43143ff3c1cb0959, "1424953923781206.2"),
     ] {
-        assert_eq!(canonical(&format!("{:.30e}", f64::from_bits(bits))), expected);
+        assert_eq!(
+            canonical(&format!("{:.30e}", f64::from_bits(bits))),
+            expected
+        );
         assert_eq!(canonical(expected), expected);
     }
 }
@@ -79,13 +88,19 @@ fn numbers_round_to_the_nearest_double() {
         canonical("[9007199254740993,9007199254740993.000000000000000000001,3e-324,-1e-400]"),
         "[9007199254740992,9007199254740994,5e-324,0]"
     );
-    assert_eq!(canonical("[0e99999999999999999999,1e-99999999999999999999,1E+02]"), "[0,0,100]");
+    assert_eq!(
+        canonical("[0e99999999999999999999,1e-99999999999999999999,1E+02]"),
+        "[0,0,100]"
+    );
 }
 
 #[test]
 fn a_long_run_of_zeros_cancels_a_huge_exponent() {
     let zeros = "0".repeat(700_000);
-    assert_eq!(canonical(&format!("[0.{zeros}1e700001,1{zeros}e-700000]")), "[1,1]");
+    assert_eq!(
+        canonical(&format!("[0.{zeros}1e700001,1{zeros}e-700000]")),
+        "[1,1]"
+    );
 }
 
 #[test]

@@ -16,7 +16,10 @@ fn a_content_id_hashes_the_canonical_bytes() {
 #[test]
 fn the_rfc_8037_key_has_its_published_thumbprint() {
     let key = br#"{"kty":"OKP","crv":"Ed25519","x":"11qYAYKxCrfVS_7TyWQHOg7hcvPapiMlrwIaaPcHURo"}"#;
-    assert_eq!(thumbprint(key).unwrap(), "kPrK_qmxVWaYVA9wwBF6Iuo3vVzz7TxHCTwXBygrS4k");
+    assert_eq!(
+        thumbprint(key).unwrap(),
+        "kPrK_qmxVWaYVA9wwBF6Iuo3vVzz7TxHCTwXBygrS4k"
+    );
 }
 
 #[test]
@@ -29,7 +32,10 @@ fn each_key_type_hashes_only_its_required_members_unescaped() {
         ("OKP", r#"{"crv":"C","kty":"OKP","x":"X"}"#),
     ] {
         let key = format!(r#"{{"kty": "{kty}", {others}}}"#);
-        assert_eq!(thumbprint(key.as_bytes()), Ok(URL_SAFE_NO_PAD.encode(Sha256::digest(hashed))));
+        assert_eq!(
+            thumbprint(key.as_bytes()),
+            Ok(URL_SAFE_NO_PAD.encode(Sha256::digest(hashed)))
+        );
     }
 }
 
@@ -41,7 +47,10 @@ fn keys_without_a_thumbprint_are_refused() {
         (r#"{"kty":"rsa"}"#, r#"byte 7: unknown kty "rsa""#),
         (r#"{"kty":"oct"}"#, r#"byte 0: the key lacks "k""#),
         (r#"{"kty":"oct","k":1}"#, r#"byte 13: "k" is not a string"#),
-        (r#"{"kty":"oct","k":"\""}"#, r#"byte 17: "k" needs an escape"#),
+        (
+            r#"{"kty":"oct","k":"\""}"#,
+            r#"byte 17: "k" needs an escape"#,
+        ),
         (r#"{"kty":"oct","k":"A","k":"B"}"#, "byte 21: duplicate"),
     ] {
         let message = thumbprint(key.as_bytes()).unwrap_err().to_string();

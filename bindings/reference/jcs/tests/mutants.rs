@@ -70,7 +70,9 @@ fn witness(name: &str) -> Vec<u8> {
         "repairs-invalid-utf8" | "decodes-overlong-utf8" => b"\"\xC0\xAF\"".into(),
         "composes-strings" => r#""e\u0301""#.into(),
         "composes-names-only" => r#"{"e\u0301":1}"#.into(),
-        "decomposes-strings" | "escapes-non-ascii" | "writes-latin-1-when-it-fits" => r#""\u00e9""#.into(),
+        "decomposes-strings" | "escapes-non-ascii" | "writes-latin-1-when-it-fits" => {
+            r#""\u00e9""#.into()
+        }
         "ends-strings-at-nul" => r#""a\u0000b""#.into(),
         "trims-string-values" => r#"" a""#.into(),
         "converts-crlf-in-strings" => r#""\r\n""#.into(),
@@ -88,7 +90,9 @@ fn witness(name: &str) -> Vec<u8> {
         "escapes-line-separators" => r#""\u2028""#.into(),
         "lacks-short-backspace-and-form-feed" => r#""\b""#.into(),
         "leaves-names-unescaped" => r#"{"\n":1}"#.into(),
-        "keeps-64-bit-integers-exact" | "prints-large-integers-exactly" => "9223372036854775808".into(),
+        "keeps-64-bit-integers-exact" | "prints-large-integers-exactly" => {
+            "9223372036854775808".into()
+        }
         "reads-single-precision" => "16777217".into(),
         "rounds-mantissa-and-exponent-apart" => "1.1e2".into(),
         "flushes-subnormals-to-zero" => "5e-324".into(),
@@ -109,11 +113,17 @@ fn witness(name: &str) -> Vec<u8> {
         "sorts-signed-units" | "sorts-little-endian-bytes" => r#"{"a":1,"\u8000":2}"#.into(),
         "sorts-shorter-names-first" | "sorts-array-indices-first" => r#"{"10":1,"2":2}"#.into(),
         "compares-names-up-to-nul" => r#"{"\u0000b":1,"\u0000a":2}"#.into(),
-        "compares-first-32-units-only" => format!(r#"{{"{0}b":1,"{0}a":2}}"#, "x".repeat(32)).into(),
+        "compares-first-32-units-only" => {
+            format!(r#"{{"{0}b":1,"{0}a":2}}"#, "x".repeat(32)).into()
+        }
         "sorts-in-runs-of-256" => descending_members(257).into(),
         "sorts-top-level-only" => r#"{"a":{"c":1,"b":2}}"#.into(),
-        "sorts-16-levels-only" => ("[".repeat(16) + &descending_members(2) + &"]".repeat(16)).into(),
-        "skips-objects-in-arrays" | "skips-objects-in-nested-arrays" => r#"[[{"b":1,"a":2}]]"#.into(),
+        "sorts-16-levels-only" => {
+            ("[".repeat(16) + &descending_members(2) + &"]".repeat(16)).into()
+        }
+        "skips-objects-in-arrays" | "skips-objects-in-nested-arrays" => {
+            r#"[[{"b":1,"a":2}]]"#.into()
+        }
         "sorts-arrays-of-strings" => r#"["b","a"]"#.into(),
         "ends-with-newline" | "starts-with-bom" | "id-in-upper-case" => "{}".into(),
         "spaces-after-commas" | "id-hashes-raw-input" => "[1, 2]".into(),
@@ -125,7 +135,9 @@ fn witness(name: &str) -> Vec<u8> {
         "id-drops-leading-zeros" | "id-leaves-bytes-unpadded" => "39".into(),
         "thumbprint-padded" | "thumbprint-keeps-member-order" => r#"{"kty":"oct","k":"AA"}"#.into(),
         "thumbprint-in-standard-base64" => r#"{"k":"BA","kty":"oct"}"#.into(),
-        "thumbprint-keeps-private-members" => r#"{"kty":"RSA","n":"AQ","e":"AQAB","d":"AQ"}"#.into(),
+        "thumbprint-keeps-private-members" => {
+            r#"{"kty":"RSA","n":"AQ","e":"AQAB","d":"AQ"}"#.into()
+        }
         "thumbprint-keeps-kid" => r#"{"kty":"oct","k":"AA","kid":"1"}"#.into(),
         "thumbprint-keeps-alg" => r#"{"kty":"oct","k":"AA","alg":"HS256"}"#.into(),
         "thumbprint-keeps-members-of-other-types" => r#"{"kty":"oct","k":"AA","x":"AA"}"#.into(),
@@ -154,7 +166,12 @@ fn only_the_blatant_mutants_differ_on_a_plain_document() {
         .map(|mutant| mutant.name)
         // These depend on the digits that the hash happens to have.
         .filter(|name| {
-            !matches!(*name, "id-drops-leading-zeros" | "id-leaves-bytes-unpadded" | "thumbprint-in-standard-base64")
+            !matches!(
+                *name,
+                "id-drops-leading-zeros"
+                    | "id-leaves-bytes-unpadded"
+                    | "thumbprint-in-standard-base64"
+            )
         })
         .collect();
     assert_eq!(
@@ -173,13 +190,26 @@ fn only_the_blatant_mutants_differ_on_a_plain_document() {
 
 #[test]
 fn mutants_of_other_clauses_refuse_what_the_reference_refuses() {
-    let lenient =
-        ["JCS-3.1-text", "JCS-3.1-names", "JCS-3.1-noncharacters", "JCS-3.2.2.2-invalid", "JCS-3.2.2.3-finite"];
-    for owner in MUTANTS.iter().filter(|mutant| lenient.contains(&mutant.breaks)) {
+    let lenient = [
+        "JCS-3.1-text",
+        "JCS-3.1-names",
+        "JCS-3.1-noncharacters",
+        "JCS-3.2.2.2-invalid",
+        "JCS-3.2.2.3-finite",
+    ];
+    for owner in MUTANTS
+        .iter()
+        .filter(|mutant| lenient.contains(&mutant.breaks))
+    {
         let input = witness(owner.name);
         assert!(canonicalize(&input).is_err(), "{}", owner.name);
         for other in MUTANTS.iter().filter(|other| other.breaks != owner.breaks) {
-            assert!(!differs(other, &input), "{} on the witness of {}", other.name, owner.name);
+            assert!(
+                !differs(other, &input),
+                "{} on the witness of {}",
+                other.name,
+                owner.name
+            );
         }
     }
 }
@@ -189,7 +219,11 @@ fn mutants_refuse_cut_off_text() {
     let text = r#"[{"é\u00e9\ud83d\ude00":-1.5e+3,"b":[true,null]}]"#.as_bytes();
     for mutant in MUTANTS {
         for length in 0..text.len() {
-            assert!(!differs(mutant, &text[..length]), "{} at {length}", mutant.name);
+            assert!(
+                !differs(mutant, &text[..length]),
+                "{} at {length}",
+                mutant.name
+            );
         }
     }
 }
@@ -205,6 +239,10 @@ fn names_are_unique_and_in_kebab_case() {
     let mut seen = BTreeSet::new();
     for Mutant { name, .. } in MUTANTS {
         assert!(seen.insert(name), "{name} appears twice");
-        assert!(name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')), "{name}");
+        assert!(
+            name.bytes()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')),
+            "{name}"
+        );
     }
 }

@@ -45,7 +45,9 @@ impl<F: Fn(&Request) -> Response + 'static> Responder for Whole<F> {
     type Body = http_body_util::Full<hyper::body::Bytes>;
 
     fn configure(http: &mut http1::Builder) {
-        http.title_case_headers(true).auto_date_header(false).max_buf_size(HEAD_BYTES);
+        http.title_case_headers(true)
+            .auto_date_header(false)
+            .max_buf_size(HEAD_BYTES);
     }
 
     async fn respond(
@@ -54,7 +56,8 @@ impl<F: Fn(&Request) -> Response + 'static> Responder for Whole<F> {
         _: Option<SocketAddr>,
     ) -> hyper::http::Result<hyper::Response<Self::Body>> {
         let read = Request::read(request, self.most_bytes).await;
-        read.map_or_else(|refusal| refusal, |request| (self.handle)(&request)).finish()
+        read.map_or_else(|refusal| refusal, |request| (self.handle)(&request))
+            .finish()
     }
 }
 
@@ -72,13 +75,18 @@ impl Listener {
         most_bytes: usize,
         handle: impl Fn(&Request) -> Response + Send + 'static,
     ) -> io::Result<Self> {
-        Self::on(std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))?, Whole { most_bytes, handle })
+        Self::on(
+            std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))?,
+            Whole { most_bytes, handle },
+        )
     }
 
     /// Serves a socket that is already bound, for a server that waits or streams.
     pub fn on(socket: std::net::TcpListener, responder: impl Responder + Send) -> io::Result<Self> {
         socket.set_nonblocking(true)?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let socket = runtime.block_on(async { TcpListener::from_std(socket) })?;
         let (address, (stop, stopped)) = (socket.local_addr()?, oneshot::channel());
         let thread = thread::Builder::new().spawn(move || {
@@ -86,7 +94,10 @@ impl Listener {
             tasks.spawn_local(accept(socket, Rc::new(responder)));
             let _ = tasks.block_on(&runtime, stopped);
         })?;
-        Ok(Self { address, running: Some((stop, thread)) })
+        Ok(Self {
+            address,
+            running: Some((stop, thread)),
+        })
     }
 
     /// Where it listens.
@@ -128,7 +139,10 @@ async fn serve<R: Responder>(mut stream: TcpStream, responder: Rc<R>) {
     let exchange = service_fn(|request| Rc::clone(&responder).respond(request, local));
     let mut http = http1::Builder::new();
     R::configure(&mut http);
-    let _ = http.serve_connection(TokioIo::new(&mut stream), exchange).await;
+    let _ = http
+        .serve_connection(TokioIo::new(&mut stream), exchange)
+        .await;
     // Closing on unread input resets the connection, which could destroy a 413 before its client has read it.
-    let _ = tokio::time::timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
+    let _ =
+        tokio::time::timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
 }

@@ -18,14 +18,32 @@ pub struct Request {
 
 impl Request {
     /// An `Err` is the refusal to send.
-    pub(crate) async fn read(request: hyper::Request<Incoming>, most_bytes: usize) -> Result<Self, Response> {
+    pub(crate) async fn read(
+        request: hyper::Request<Incoming>,
+        most_bytes: usize,
+    ) -> Result<Self, Response> {
         let (head, body) = request.into_parts();
-        let too_large = || Response::text(413, &format!("Send a whole body of at most {most_bytes} bytes."));
+        let too_large = || {
+            Response::text(
+                413,
+                &format!("Send a whole body of at most {most_bytes} bytes."),
+            )
+        };
         if body.size_hint().lower() > most_bytes as u64 {
             return Err(too_large());
         }
-        let body = Limited::new(body, most_bytes).collect().await.map_err(|_| too_large())?.to_bytes().into();
-        Ok(Self { method: head.method.to_string(), path: head.uri.path().to_owned(), body, headers: head.headers })
+        let body = Limited::new(body, most_bytes)
+            .collect()
+            .await
+            .map_err(|_| too_large())?
+            .to_bytes()
+            .into();
+        Ok(Self {
+            method: head.method.to_string(),
+            path: head.uri.path().to_owned(),
+            body,
+            headers: head.headers,
+        })
     }
 
     /// The first value of a header.
@@ -36,7 +54,9 @@ impl Request {
     /// Whether a comma-separated header has `item`, whatever parameters follow it.
     pub fn lists(&self, name: &str, item: &str) -> bool {
         let items = self.values(name).flat_map(|value| value.split(','));
-        items.filter_map(|listed| listed.split(';').next()).any(|listed| listed.trim().eq_ignore_ascii_case(item))
+        items
+            .filter_map(|listed| listed.split(';').next())
+            .any(|listed| listed.trim().eq_ignore_ascii_case(item))
     }
 
     /// A copy that lacks a header.
@@ -48,7 +68,10 @@ impl Request {
 
     /// One that is not ASCII reads as empty, so that it still counts as present.
     fn values(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.headers.get_all(name).into_iter().map(|value| value.to_str().unwrap_or_default())
+        self.headers
+            .get_all(name)
+            .into_iter()
+            .map(|value| value.to_str().unwrap_or_default())
     }
 }
 
@@ -67,12 +90,21 @@ pub struct Response {
 impl Response {
     /// With no body.
     pub fn empty(status: u16) -> Self {
-        Self { status, content_type: None, body: String::new(), headers: Vec::new() }
+        Self {
+            status,
+            content_type: None,
+            body: String::new(),
+            headers: Vec::new(),
+        }
     }
 
     /// With a body.
     pub fn new(status: u16, content_type: &'static str, body: String) -> Self {
-        Self { content_type: Some(content_type), body, ..Self::empty(status) }
+        Self {
+            content_type: Some(content_type),
+            body,
+            ..Self::empty(status)
+        }
     }
 
     /// With a line of plain text.
@@ -88,8 +120,14 @@ impl Response {
     }
 
     pub(crate) fn finish(self) -> hyper::http::Result<hyper::Response<Full<Bytes>>> {
-        let headers = self.content_type.map(|value| ("Content-Type", value.to_owned())).into_iter().chain(self.headers);
+        let headers = self
+            .content_type
+            .map(|value| ("Content-Type", value.to_owned()))
+            .into_iter()
+            .chain(self.headers);
         let head = hyper::Response::builder().status(self.status);
-        headers.fold(head, |head, (name, value)| head.header(name, value)).body(self.body.into())
+        headers
+            .fold(head, |head, (name, value)| head.header(name, value))
+            .body(self.body.into())
     }
 }

@@ -29,12 +29,17 @@ pub fn main(args: &[String]) -> u8 {
         }
         _ => return misuse("the arguments are [--mutant NAME] URL"),
     };
-    let printed = outcome.and_then(|text| writeln!(io::stdout(), "{text}").map_err(|error| error.to_string()));
-    printed.inspect_err(|why| eprintln!("error: {why}")).map_or(1, |()| 0)
+    let printed = outcome
+        .and_then(|text| writeln!(io::stdout(), "{text}").map_err(|error| error.to_string()));
+    printed
+        .inspect_err(|why| eprintln!("error: {why}"))
+        .map_or(1, |()| 0)
 }
 
 fn help() -> String {
-    MUTANTS.iter().fold(USAGE.into(), |text, mutant| format!("{text}\n  {:<32}{}", mutant.name, mutant.breaks))
+    MUTANTS.iter().fold(USAGE.into(), |text, mutant| {
+        format!("{text}\n  {:<32}{}", mutant.name, mutant.breaks)
+    })
 }
 
 fn misuse(why: &str) -> u8 {

@@ -31,7 +31,14 @@ pub struct Connection<'a> {
 
 impl<'a> Connection<'a> {
     pub fn new(transport: &'a dyn Transport, url: &'a str) -> Self {
-        Self { transport, url, last_id: 0, revision: None, session: None, capabilities: Value::Null }
+        Self {
+            transport,
+            url,
+            last_id: 0,
+            revision: None,
+            session: None,
+            capabilities: Value::Null,
+        }
     }
 
     pub fn is_modern(&self) -> bool {
@@ -49,7 +56,8 @@ impl<'a> Connection<'a> {
         if self.is_modern() {
             modern::describe(method, &mut params, &mut headers);
         }
-        let mut request = self.post(&json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}));
+        let mut request =
+            self.post(&json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}));
         request.headers.extend(headers);
         let deadline = request.deadline;
         let outcome = self.send(request).and_then(|response| {
@@ -87,8 +95,15 @@ impl<'a> Connection<'a> {
         loop {
             if !response.is_success() {
                 let status = response.status;
-                let error = response.json().get("error").filter(|error| error.is_object()).cloned();
-                return error.map_or_else(|| fail(format!("the server gave HTTP {status}")), |e| Err(Error::Rpc(e)));
+                let error = response
+                    .json()
+                    .get("error")
+                    .filter(|error| error.is_object())
+                    .cloned();
+                return error.map_or_else(
+                    || fail(format!("the server gave HTTP {status}")),
+                    |e| Err(Error::Rpc(e)),
+                );
             }
             for event in response.events.take_while(|_| Instant::now() < deadline) {
                 let event = event?;
@@ -109,7 +124,10 @@ impl<'a> Connection<'a> {
             if Instant::now() >= deadline {
                 return fail("no time is left to resume the stream");
             }
-            let resume = self.http("GET").with("accept", STREAM).with("last-event-id", &last_event);
+            let resume = self
+                .http("GET")
+                .with("accept", STREAM)
+                .with("last-event-id", &last_event);
             response = self.send(Request { deadline, ..resume })?;
         }
     }
@@ -120,13 +138,19 @@ impl<'a> Connection<'a> {
             Ok(Value::Array(batch)) => batch,
             Ok(message) => vec![message],
             Err(_) if data.trim().is_empty() => vec![],
-            Err(error) => return fail(format!("the server sent a message that is not JSON: {error}")),
+            Err(error) => {
+                return fail(format!(
+                    "the server sent a message that is not JSON: {error}"
+                ));
+            }
         };
         let mut reply = None;
         for message in messages {
             match (message["method"].as_str(), message.get("id")) {
                 (None, Some(answered)) if answered == id => reply = Some(message),
-                (Some(method), Some(asked)) if !self.is_modern() => self.tell(&answer(method, asked))?,
+                (Some(method), Some(asked)) if !self.is_modern() => {
+                    self.tell(&answer(method, asked))?
+                }
                 _ => {}
             }
         }
@@ -135,17 +159,31 @@ impl<'a> Connection<'a> {
 
     fn send(&self, request: Request) -> Result<Response> {
         let response = self.transport.send(request)?;
-        if response.status == 404 && self.session.is_some() { Err(Error::SessionLost) } else { Ok(response) }
+        if response.status == 404 && self.session.is_some() {
+            Err(Error::SessionLost)
+        } else {
+            Ok(response)
+        }
     }
 
     fn post(&self, message: &Value) -> Request {
-        self.http("POST").with("accept", &format!("{JSON}, {STREAM}")).with_body(JSON, message.to_string())
+        self.http("POST")
+            .with("accept", &format!("{JSON}, {STREAM}"))
+            .with_body(JSON, message.to_string())
     }
 
     fn http(&self, verb: &'static str) -> Request {
         let mut request = Request::new(verb, self.url);
-        request.headers.extend(self.session.clone().map(|session| (SESSION.into(), session)));
-        request.headers.extend(self.revision.filter(|&it| it != OLDEST).map(|it| (VERSION.into(), it.into())));
+        request.headers.extend(
+            self.session
+                .clone()
+                .map(|session| (SESSION.into(), session)),
+        );
+        request.headers.extend(
+            self.revision
+                .filter(|&it| it != OLDEST)
+                .map(|it| (VERSION.into(), it.into())),
+        );
         request
     }
 }
@@ -154,6 +192,8 @@ impl<'a> Connection<'a> {
 fn answer(method: &str, id: &Value) -> Value {
     match method {
         "ping" => json!({"jsonrpc": "2.0", "id": id, "result": {}}),
-        _ => json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": format!("No method {method}")}}),
+        _ => {
+            json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": format!("No method {method}")}})
+        }
     }
 }

@@ -15,7 +15,13 @@ pub struct Event {
 
 /// Yields each event as soon as it is whole. A stream that breaks just ends, since both are resumed alike.
 pub fn parse(stream: Box<dyn Read>) -> Events {
-    Box::new(Parser { bytes: BufReader::new(stream).bytes(), after_cr: false, id: None, data: vec![], foreign: false })
+    Box::new(Parser {
+        bytes: BufReader::new(stream).bytes(),
+        after_cr: false,
+        id: None,
+        data: vec![],
+        foreign: false,
+    })
 }
 
 pub fn utf8(bytes: Vec<u8>) -> Result<String> {
@@ -58,8 +64,16 @@ impl Iterator for Parser {
             let line = line.trim_start_matches('\u{feff}');
             if line.is_empty() {
                 let lines = std::mem::take(&mut self.data);
-                let data = if std::mem::take(&mut self.foreign) { String::new() } else { lines.join("\n") };
-                return Some(Ok(Event { id: self.id.take(), retry: None, data }));
+                let data = if std::mem::take(&mut self.foreign) {
+                    String::new()
+                } else {
+                    lines.join("\n")
+                };
+                return Some(Ok(Event {
+                    id: self.id.take(),
+                    retry: None,
+                    data,
+                }));
             }
             let (field, value) = line.split_once(':').unwrap_or((line, ""));
             let value = value.strip_prefix(' ').unwrap_or(value);
@@ -69,7 +83,10 @@ impl Iterator for Parser {
                 ("event", _) => self.foreign = !matches!(value, "" | "message"),
                 // Unlike an id, this counts even if its event never ends.
                 ("retry", Ok(ms)) => {
-                    return Some(Ok(Event { retry: Some(Duration::from_millis(ms)), ..Event::default() }));
+                    return Some(Ok(Event {
+                        retry: Some(Duration::from_millis(ms)),
+                        ..Event::default()
+                    }));
                 }
                 _ => {}
             }

@@ -31,5 +31,7 @@ pub fn run(url: &str) -> Result<String, String> {
 
 fn run_over(transport: &dyn transport::Transport, url: &str) -> Result<String, String> {
     let transport = oauth::Authorizing::new(transport);
-    connection::Connection::new(&transport, url).perform(tools::call_first).map_err(|error| error.to_string())
+    connection::Connection::new(&transport, url)
+        .perform(tools::call_first)
+        .map_err(|error| error.to_string())
 }

@@ -19,10 +19,16 @@ impl Connection<'_> {
         let (mut offer, mut restarts) = (MODERN, 0..RESTARTS);
         loop {
             let outcome = self.open(offer).and_then(|()| job(&mut self));
-            let used = self.revision.unwrap_or(if offer == MODERN { NEWEST_LEGACY } else { offer });
+            let used = self.revision.unwrap_or(if offer == MODERN {
+                NEWEST_LEGACY
+            } else {
+                offer
+            });
             let next = match &outcome {
                 Err(Error::SessionLost) => self.session.take().and(Some(used)),
-                Err(Error::Rpc(error)) if error["code"] == -32022 => choose(&error["data"]["supported"], used),
+                Err(Error::Rpc(error)) if error["code"] == -32022 => {
+                    choose(&error["data"]["supported"], used)
+                }
                 _ => None,
             };
             self.close();
@@ -34,7 +40,11 @@ impl Connection<'_> {
     }
 
     fn open(&mut self, offer: &'static str) -> Result<()> {
-        match if offer == MODERN { self.discover()? } else { offer } {
+        match if offer == MODERN {
+            self.discover()?
+        } else {
+            offer
+        } {
             MODERN => Ok(()),
             legacy => self.initialize(legacy),
         }
@@ -46,9 +56,12 @@ impl Connection<'_> {
         match modern::complete(self, "server/discover", json!({}), &Headers::new()) {
             Ok(result) if result["supportedVersions"].is_array() => {
                 let offered = &result["supportedVersions"];
-                choose(offered, "").map_or_else(|| fail(format!("the server speaks only {offered}")), Ok)
+                choose(offered, "")
+                    .map_or_else(|| fail(format!("the server speaks only {offered}")), Ok)
             }
-            Err(Error::Rpc(error)) if matches!(error["code"].as_i64(), Some(-32022..=-32020)) => Err(Error::Rpc(error)),
+            Err(Error::Rpc(error)) if matches!(error["code"].as_i64(), Some(-32022..=-32020)) => {
+                Err(Error::Rpc(error))
+            }
             Err(error @ Error::Unauthorized(_)) => Err(error),
             // Legacy servers refuse in many ways.
             _ => Ok(NEWEST_LEGACY),
@@ -57,9 +70,12 @@ impl Connection<'_> {
 
     fn initialize(&mut self, offer: &'static str) -> Result<()> {
         self.revision = None;
-        let params = json!({"protocolVersion": offer, "capabilities": {}, "clientInfo": client_info()});
+        let params =
+            json!({"protocolVersion": offer, "capabilities": {}, "clientInfo": client_info()});
         let mut result = self.request("initialize", params, &Headers::new())?;
-        let agreed = REVISIONS.into_iter().find(|&it| it != MODERN && result["protocolVersion"] == it);
+        let agreed = REVISIONS
+            .into_iter()
+            .find(|&it| it != MODERN && result["protocolVersion"] == it);
         // Even with no agreement, ending the session needs a version header.
         self.revision = agreed.or(Some(offer));
         if agreed.is_none() {
@@ -76,5 +92,8 @@ impl Connection<'_> {
 /// The newest revision in common, but one that was just `refused` only as a last resort.
 fn choose(supported: &Value, refused: &str) -> Option<&'static str> {
     let supported = supported.as_array()?;
-    REVISIONS.into_iter().filter(|it| supported.contains(&json!(it))).min_by_key(|&it| it == refused)
+    REVISIONS
+        .into_iter()
+        .filter(|it| supported.contains(&json!(it)))
+        .min_by_key(|&it| it == refused)
 }

@@ -17,29 +17,45 @@ pub fn describe(method: &str, params: &mut Value, headers: &mut Headers) {
     meta["io.modelcontextprotocol/clientInfo"] = lifecycle::client_info();
     meta[CAPABILITIES] = json!({"roots": {}});
     headers.insert("mcp-method".into(), method.into());
-    headers.extend(params["name"].as_str().map(|name| ("mcp-name".into(), mirror::encode(name))));
+    headers.extend(
+        params["name"]
+            .as_str()
+            .map(|name| ("mcp-name".into(), mirror::encode(name))),
+    );
 }
 
 /// Repeats a request, with whatever input the server asks for, until its result is complete. A legacy one always is.
-pub fn complete(connection: &mut Connection, method: &str, params: Value, headers: &Headers) -> Result<Value> {
+pub fn complete(
+    connection: &mut Connection,
+    method: &str,
+    params: Value,
+    headers: &Headers,
+) -> Result<Value> {
     let mut next = params.clone();
     for _ in 0..MOST_ROUNDS {
         let result = connection.request(method, next, headers)?;
         match result.get("resultType").filter(|_| connection.is_modern()) {
             None => return Ok(result),
             Some(kind) if kind == "complete" => return Ok(result),
-            Some(kind) if kind == "input_required" && method == "tools/call" => next = with_input(&params, &result)?,
+            Some(kind) if kind == "input_required" && method == "tools/call" => {
+                next = with_input(&params, &result)?
+            }
             Some(kind) => return fail(format!("{kind} is not a resultType of {method}")),
         }
     }
-    fail(format!("the server still asks for input after {MOST_ROUNDS} rounds"))
+    fail(format!(
+        "the server still asks for input after {MOST_ROUNDS} rounds"
+    ))
 }
 
 fn with_input(params: &Value, asked: &Value) -> Result<Value> {
     let mut params = params.clone();
     for (key, request) in asked["inputRequests"].as_object().into_iter().flatten() {
         if request["method"] != "roots/list" {
-            return fail(format!("the server asks for {}, which was not declared", request["method"]));
+            return fail(format!(
+                "the server asks for {}, which was not declared",
+                request["method"]
+            ));
         }
         params["inputResponses"][key] = json!({"roots": []});
     }

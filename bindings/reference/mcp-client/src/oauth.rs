@@ -26,41 +26,85 @@ impl Transport for Authorizing<'_> {
         if response.status != 401 {
             return Ok(response);
         }
-        let challenge = response.headers.get("www-authenticate").map_or("", String::as_str);
-        let token = self.authorize(&request.url, challenge).map_err(|error| Error::Unauthorized(error.to_string()))?;
+        let challenge = response
+            .headers
+            .get("www-authenticate")
+            .map_or("", String::as_str);
+        let token = self
+            .authorize(&request.url, challenge)
+            .map_err(|error| Error::Unauthorized(error.to_string()))?;
         self.token.replace(Some(token));
-        let response = self.send_with_token(Request { deadline: Instant::now() + TIMEOUT, ..request })?;
-        if response.status == 401 { Err(Error::Unauthorized("a new token was refused".into())) } else { Ok(response) }
+        let response = self.send_with_token(Request {
+            deadline: Instant::now() + TIMEOUT,
+            ..request
+        })?;
+        if response.status == 401 {
+            Err(Error::Unauthorized("a new token was refused".into()))
+        } else {
+            Ok(response)
+        }
     }
 }
 
 impl<'a> Authorizing<'a> {
     pub fn new(inner: &'a dyn Transport) -> Self {
-        Self { inner, token: RefCell::default() }
+        Self {
+            inner,
+            token: RefCell::default(),
+        }
     }
 
     fn send_with_token(&self, mut request: Request) -> Result<Response> {
-        request.headers.extend(self.token.borrow().as_ref().map(|it| ("authorization".into(), format!("Bearer {it}"))));
+        request.headers.extend(
+            self.token
+                .borrow()
+                .as_ref()
+                .map(|it| ("authorization".into(), format!("Bearer {it}"))),
+        );
         self.inner.send(request)
     }
 
     fn authorize(&self, endpoint: &str, challenge: &str) -> Result<String> {
         let protected = self.resource_metadata(endpoint, challenge)?;
         let resource = text(&protected, "resource")?;
-        let server = self.server_metadata(protected["authorization_servers"][0].as_str().unwrap_or_default())?;
+        let server = self.server_metadata(
+            protected["authorization_servers"][0]
+                .as_str()
+                .unwrap_or_default(),
+        )?;
         let client = self.register(&server)?;
         let (verifier, state) = (random()?, random()?);
         let digest = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier));
-        let scopes = protected["scopes_supported"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let scope = parameter(challenge, "scope").map_or_else(|| scopes.collect::<Vec<_>>().join(" "), String::from);
+        let scopes = protected["scopes_supported"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
+        let scope = parameter(challenge, "scope")
+            .map_or_else(|| scopes.collect::<Vec<_>>().join(" "), String::from);
 
-        let common = [("client_id", text(&client, "client_id")?), ("redirect_uri", REDIRECT), ("resource", resource)];
+        let common = [
+            ("client_id", text(&client, "client_id")?),
+            ("redirect_uri", REDIRECT),
+            ("resource", resource),
+        ];
         let mut query = vec![("response_type", "code"), ("state", &state)];
-        query.extend([("code_challenge", digest.as_str()), ("code_challenge_method", "S256")]);
-        query.extend(common.into_iter().chain((!scope.is_empty()).then_some(("scope", scope.as_str()))));
+        query.extend([
+            ("code_challenge", digest.as_str()),
+            ("code_challenge_method", "S256"),
+        ]);
+        query.extend(
+            common
+                .into_iter()
+                .chain((!scope.is_empty()).then_some(("scope", scope.as_str()))),
+        );
         let code = self.code(&server, &query, &state)?;
 
-        let grant = [("grant_type", "authorization_code"), ("code", &code), ("code_verifier", &verifier)];
+        let grant = [
+            ("grant_type", "authorization_code"),
+            ("code", &code),
+            ("code_verifier", &verifier),
+        ];
         let request = Request::new("POST", text(&server, "token_endpoint")?);
         let form = url::form(&[grant, common].concat());
         let tokens = self.json(request.with_body("application/x-www-form-urlencoded", form))?;
@@ -78,19 +122,30 @@ impl<'a> Authorizing<'a> {
         // Otherwise a server could collect a token that is meant for another.
         let (its_origin, its_path) = url::split(text(&metadata, "resource")?);
         if its_origin != origin || !format!("{path}/").starts_with(&format!("{its_path}/")) {
-            return fail(format!("the metadata is for another resource, {}", metadata["resource"]));
+            return fail(format!(
+                "the metadata is for another resource, {}",
+                metadata["resource"]
+            ));
         }
         Ok(metadata)
     }
 
     fn server_metadata(&self, issuer: &str) -> Result<Value> {
         let (origin, path) = url::split(issuer);
-        let metadata =
-            self.json(Request::new("GET", &format!("{origin}/.well-known/oauth-authorization-server{path}")))?;
+        let metadata = self.json(Request::new(
+            "GET",
+            &format!("{origin}/.well-known/oauth-authorization-server{path}"),
+        ))?;
         if metadata["issuer"] != issuer {
-            return fail(format!("the metadata of {issuer} names another issuer, {}", metadata["issuer"]));
+            return fail(format!(
+                "the metadata of {issuer} names another issuer, {}",
+                metadata["issuer"]
+            ));
         }
-        if !metadata["code_challenge_methods_supported"].as_array().is_some_and(|all| all.contains(&json!("S256"))) {
+        if !metadata["code_challenge_methods_supported"]
+            .as_array()
+            .is_some_and(|all| all.contains(&json!("S256")))
+        {
             return fail(format!("{issuer} does not offer PKCE with S256"));
         }
         Ok(metadata)
@@ -105,17 +160,27 @@ impl<'a> Authorizing<'a> {
             "response_types": ["code"],
             "token_endpoint_auth_method": "none",
         });
-        self.json(Request::new("POST", text(server, "registration_endpoint")?).with_body(JSON, client.to_string()))
+        self.json(
+            Request::new("POST", text(server, "registration_endpoint")?)
+                .with_body(JSON, client.to_string()),
+        )
     }
 
     fn code(&self, server: &Value, query: &[(&str, &str)], state: &str) -> Result<String> {
         let page = url::with_query(text(server, "authorization_endpoint")?, query);
-        let location = self.fetch(Request::new("GET", &page))?.headers.remove("location").unwrap_or_default();
+        let location = self
+            .fetch(Request::new("GET", &page))?
+            .headers
+            .remove("location")
+            .unwrap_or_default();
         let promised = server["authorization_response_iss_parameter_supported"] == true;
         if url::field(&location, "iss").map_or(promised, |issuer| server["issuer"] != issuer) {
             return fail("the redirect does not name the expected issuer");
         }
-        match (url::field(&location, "code"), url::field(&location, "state")) {
+        match (
+            url::field(&location, "code"),
+            url::field(&location, "state"),
+        ) {
             (Some(code), Some(returned)) if returned == state => Ok(code),
             _ => fail("no redirect came with a code and the state that was sent"),
         }
@@ -124,7 +189,11 @@ impl<'a> Authorizing<'a> {
     fn json(&self, request: Request) -> Result<Value> {
         let url = request.url.clone();
         let response = self.fetch(request.with("accept", JSON))?;
-        if response.is_success() { Ok(response.json()) } else { fail(format!("{url} gave HTTP {}", response.status)) }
+        if response.is_success() {
+            Ok(response.json())
+        } else {
+            fail(format!("{url} gave HTTP {}", response.status))
+        }
     }
 
     /// The server names these URLs, and secrets go to them.
@@ -137,7 +206,9 @@ impl<'a> Authorizing<'a> {
 }
 
 fn text<'a>(object: &'a Value, name: &str) -> Result<&'a str> {
-    object[name].as_str().map_or_else(|| fail(format!("a response lacks `{name}`")), Ok)
+    object[name]
+        .as_str()
+        .map_or_else(|| fail(format!("a response lacks `{name}`")), Ok)
 }
 
 /// A parameter of a `WWW-Authenticate` header, quoted or not.
@@ -148,7 +219,12 @@ fn parameter<'a>(mut challenge: &'a str, name: &str) -> Option<&'a str> {
             Some(quoted) => quoted.split_once('"')?,
             None => after.split_once(',').unwrap_or((after, "")),
         };
-        if before.trim_end().rsplit([' ', ',']).next()?.eq_ignore_ascii_case(name) {
+        if before
+            .trim_end()
+            .rsplit([' ', ','])
+            .next()?
+            .eq_ignore_ascii_case(name)
+        {
             return Some(value.trim());
         }
         challenge = rest;
@@ -157,6 +233,7 @@ fn parameter<'a>(mut challenge: &'a str, name: &str) -> Option<&'a str> {
 
 fn random() -> Result<String> {
     let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes).or_else(|error| fail(format!("the system gave no random bytes: {error}")))?;
+    getrandom::fill(&mut bytes)
+        .or_else(|error| fail(format!("the system gave no random bytes: {error}")))?;
     Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))
 }

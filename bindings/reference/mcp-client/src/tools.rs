@@ -13,22 +13,40 @@ pub fn call_first(connection: &mut Connection) -> Result<String> {
     if !connection.is_modern() && !connection.capabilities["tools"].is_object() {
         return fail("the server does not declare tools");
     }
-    for tool in list(connection)?.iter().filter(|tool| tool["name"].is_string()) {
+    for tool in list(connection)?
+        .iter()
+        .filter(|tool| tool["name"].is_string())
+    {
         let schema = &tool["inputSchema"];
         let arguments = defaults(schema);
-        let headers = if connection.is_modern() { mirror::headers(schema, &arguments) } else { Some(Headers::new()) };
+        let headers = if connection.is_modern() {
+            mirror::headers(schema, &arguments)
+        } else {
+            Some(Headers::new())
+        };
         let Some(headers) = headers else { continue };
         let params = json!({"name": tool["name"], "arguments": arguments});
         let result = modern::complete(connection, "tools/call", params, &headers)?;
         if let Some(schema) = tool.get("outputSchema")
             && connection.revision != Some(OLDEST)
             && result["isError"] != true
-            && !result.get("structuredContent").is_some_and(|content| fits(content, schema))
+            && !result
+                .get("structuredContent")
+                .is_some_and(|content| fits(content, schema))
         {
-            return fail(format!("the result of {} does not fit its outputSchema", tool["name"]));
+            return fail(format!(
+                "the result of {} does not fit its outputSchema",
+                tool["name"]
+            ));
         }
-        let Some(blocks) = result["content"].as_array() else { return fail("the tool's result has no content") };
-        return Ok(blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n"));
+        let Some(blocks) = result["content"].as_array() else {
+            return fail("the tool's result has no content");
+        };
+        return Ok(blocks
+            .iter()
+            .filter_map(|block| block["text"].as_str())
+            .collect::<Vec<_>>()
+            .join("\n"));
     }
     fail("the server lists no usable tool")
 }
@@ -38,7 +56,9 @@ fn list(connection: &mut Connection) -> Result<Vec<Value>> {
     for _ in 0..MOST_PAGES {
         let page = modern::complete(connection, "tools/list", params, &Headers::new())?;
         tools.extend(page["tools"].as_array().into_iter().flatten().cloned());
-        let Some(cursor) = page["nextCursor"].as_str() else { return Ok(tools) };
+        let Some(cursor) = page["nextCursor"].as_str() else {
+            return Ok(tools);
+        };
         params = json!({"cursor": cursor});
     }
     fail(format!("the list of tools has over {MOST_PAGES} pages"))
@@ -46,16 +66,25 @@ fn list(connection: &mut Connection) -> Result<Vec<Value>> {
 
 fn defaults(schema: &Value) -> Value {
     let properties = schema["properties"].as_object().into_iter().flatten();
-    Value::Object(properties.filter_map(|(name, it)| Some((name.clone(), it.get("default")?.clone()))).collect())
+    Value::Object(
+        properties
+            .filter_map(|(name, it)| Some((name.clone(), it.get("default")?.clone())))
+            .collect(),
+    )
 }
 
 /// Checks `type`, `required` and `properties`. Any other keyword passes, so no `$ref` is ever fetched.
 fn fits(value: &Value, schema: &Value) -> bool {
-    let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut required = schema["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
     let mut properties = schema["properties"].as_object().into_iter().flatten();
     has_type(value, &schema["type"])
         && (!value.is_object() || required.all(|name| value.get(name).is_some()))
-        && properties.all(|(name, schema)| value.get(name).is_none_or(|member| fits(member, schema)))
+        && properties
+            .all(|(name, schema)| value.get(name).is_none_or(|member| fits(member, schema)))
 }
 
 fn has_type(value: &Value, kind: &Value) -> bool {
@@ -67,6 +96,8 @@ fn has_type(value: &Value, kind: &Value) -> bool {
         Some("string") => value.is_string(),
         Some("array") => value.is_array(),
         Some("object") => value.is_object(),
-        _ => kind.as_array().is_none_or(|kinds| kinds.iter().any(|kind| has_type(value, kind))),
+        _ => kind
+            .as_array()
+            .is_none_or(|kinds| kinds.iter().any(|kind| has_type(value, kind))),
     }
 }

@@ -29,7 +29,13 @@ pub struct Request {
 
 impl Request {
     pub fn new(verb: &'static str, url: &str) -> Self {
-        Self { verb, url: url.into(), headers: Headers::new(), body: Vec::new(), deadline: Instant::now() + TIMEOUT }
+        Self {
+            verb,
+            url: url.into(),
+            headers: Headers::new(),
+            body: Vec::new(),
+            deadline: Instant::now() + TIMEOUT,
+        }
     }
 
     pub fn with(mut self, name: &str, value: &str) -> Self {
@@ -38,7 +44,11 @@ impl Request {
     }
 
     pub fn with_body(self, media_type: &str, body: String) -> Self {
-        Self { body: body.into(), ..self }.with("content-type", media_type)
+        Self {
+            body: body.into(),
+            ..self
+        }
+        .with("content-type", media_type)
     }
 }
 
@@ -55,12 +65,17 @@ impl Response {
     }
 
     pub fn is_stream(&self) -> bool {
-        self.headers.get("content-type").is_some_and(|value| value.to_ascii_lowercase().starts_with(STREAM))
+        self.headers
+            .get("content-type")
+            .is_some_and(|value| value.to_ascii_lowercase().starts_with(STREAM))
     }
 
     /// The first JSON in the body, or null.
     pub fn json(self) -> Value {
-        self.events.map_while(Result::ok).find_map(|event| serde_json::from_str(&event.data).ok()).unwrap_or_default()
+        self.events
+            .map_while(Result::ok)
+            .find_map(|event| serde_json::from_str(&event.data).ok())
+            .unwrap_or_default()
     }
 }
 
@@ -76,28 +91,51 @@ impl Transport for Http {
         let mut headers = Headers::new();
         for (name, value) in &head.headers {
             let value = String::from_utf8_lossy(value.as_bytes());
-            headers.entry(name.to_string()).and_modify(|all| *all += &format!(", {value}")).or_insert(value.into());
+            headers
+                .entry(name.to_string())
+                .and_modify(|all| *all += &format!(", {value}"))
+                .or_insert(value.into());
         }
-        let mut response = Response { status: head.status.as_u16(), headers, events: Box::new(std::iter::empty()) };
+        let mut response = Response {
+            status: head.status.as_u16(),
+            headers,
+            events: Box::new(std::iter::empty()),
+        };
         response.events = if response.is_stream() {
             events::parse(Box::new(body.into_reader()))
         } else {
             Box::new(std::iter::once_with(move || {
-                let bytes = body.read_to_vec().map_err(|error| Error::Other(format!("the body broke off: {error}")))?;
-                Ok(Event { data: events::utf8(bytes)?, ..Event::default() })
+                let bytes = body
+                    .read_to_vec()
+                    .map_err(|error| Error::Other(format!("the body broke off: {error}")))?;
+                Ok(Event {
+                    data: events::utf8(bytes)?,
+                    ..Event::default()
+                })
             }))
         };
         Ok(response)
     }
 }
 
-fn exchange(request: &Request) -> std::result::Result<ureq::http::Response<ureq::Body>, ureq::Error> {
+fn exchange(
+    request: &Request,
+) -> std::result::Result<ureq::http::Response<ureq::Body>, ureq::Error> {
     let left = request.deadline.saturating_duration_since(Instant::now());
-    let config = ureq::Agent::config_builder().proxy(None).max_redirects(0).http_status_as_error(false);
+    let config = ureq::Agent::config_builder()
+        .proxy(None)
+        .max_redirects(0)
+        .http_status_as_error(false);
     let agent = config.timeout_global(Some(left)).build().new_agent();
-    let mut head = ureq::http::Request::builder().method(request.verb).uri(&request.url);
+    let mut head = ureq::http::Request::builder()
+        .method(request.verb)
+        .uri(&request.url);
     for (name, value) in &request.headers {
         head = head.header(name, value);
     }
-    if request.body.is_empty() { agent.run(head.body(())?) } else { agent.run(head.body(&request.body[..])?) }
+    if request.body.is_empty() {
+        agent.run(head.body(())?)
+    } else {
+        agent.run(head.body(&request.body[..])?)
+    }
 }

@@ -21,7 +21,11 @@ Options:
 enum Command {
     Help,
     Stdio(Build),
-    Http { build: Build, port: u16, guarded: bool },
+    Http {
+        build: Build,
+        port: u16,
+        guarded: bool,
+    },
 }
 
 /// Runs the server as a program. `args` leaves out the program's name; `--help` lists the options.
@@ -32,16 +36,23 @@ pub fn main(args: &[String]) -> u8 {
     let outcome = match parse(args) {
         Ok(Command::Help) => print_help(),
         // A client that has stopped reading will close stdin too, which ends the server.
-        Ok(Command::Stdio(build)) => {
-            build.serve_stdio(&mut io::stdin().lock(), Arc::new(|line| drop(io::stdout().write_all(&line))))
-        }
-        Ok(Command::Http { build, port, guarded }) => serve_http(build, port, guarded),
+        Ok(Command::Stdio(build)) => build.serve_stdio(
+            &mut io::stdin().lock(),
+            Arc::new(|line| drop(io::stdout().write_all(&line))),
+        ),
+        Ok(Command::Http {
+            build,
+            port,
+            guarded,
+        }) => serve_http(build, port, guarded),
         Err(why) => {
             eprintln!("error: {why}; see --help");
             return 2;
         }
     };
-    outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(1, |()| 0)
+    outcome
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(1, |()| 0)
 }
 
 fn parse(args: &[String]) -> Result<Command, String> {
@@ -55,18 +66,31 @@ fn parse(args: &[String]) -> Result<Command, String> {
             "--guarded" => guarded = true,
             "--port" => {
                 let text = value()?;
-                port = Some(text.parse().map_err(|_| format!("--port takes 0 to 65535, not `{text}`"))?);
+                port = Some(
+                    text.parse()
+                        .map_err(|_| format!("--port takes 0 to 65535, not `{text}`"))?,
+                );
             }
-            "--mutant" | "--variant" if build.is_some() => return Err("give one mutant or variant".to_owned()),
+            "--mutant" | "--variant" if build.is_some() => {
+                return Err("give one mutant or variant".to_owned());
+            }
             "--mutant" => {
                 let name = value()?;
                 let found = MUTANTS.iter().find(|mutant| mutant.name == name);
-                build = Some(found.ok_or_else(|| format!("there is no mutant `{name}`"))?.build);
+                build = Some(
+                    found
+                        .ok_or_else(|| format!("there is no mutant `{name}`"))?
+                        .build,
+                );
             }
             "--variant" => {
                 let name = value()?;
                 let found = VARIANTS.iter().find(|variant| variant.name == name);
-                build = Some(found.ok_or_else(|| format!("there is no variant `{name}`"))?.build);
+                build = Some(
+                    found
+                        .ok_or_else(|| format!("there is no variant `{name}`"))?
+                        .build,
+                );
             }
             _ => return Err(format!("there is no option `{flag}`")),
         }
@@ -74,24 +98,36 @@ fn parse(args: &[String]) -> Result<Command, String> {
     let build = build.unwrap_or(Build::REFERENCE);
     match (stdio, port) {
         (true, Some(_)) => Err("give --stdio or --port, not both".to_owned()),
-        (true, None) if guarded => Err("--guarded is for HTTP, so leave it or --stdio out".to_owned()),
+        (true, None) if guarded => {
+            Err("--guarded is for HTTP, so leave it or --stdio out".to_owned())
+        }
         (true, None) => Ok(Command::Stdio(build)),
-        (false, port) => Ok(Command::Http { build, port: port.unwrap_or(0), guarded }),
+        (false, port) => Ok(Command::Http {
+            build,
+            port: port.unwrap_or(0),
+            guarded,
+        }),
     }
 }
 
 fn print_help() -> io::Result<()> {
     let mut output = io::stdout();
     writeln!(output, "{USAGE}\nThe token: {}\n\nVariants:", crate::TOKEN)?;
-    VARIANTS.iter().try_for_each(|variant| writeln!(output, "  {}", variant.name))?;
+    VARIANTS
+        .iter()
+        .try_for_each(|variant| writeln!(output, "  {}", variant.name))?;
     writeln!(output, "\nMutants, and the clause each breaks:")?;
-    MUTANTS.iter().try_for_each(|mutant| writeln!(output, "  {:<34}{}", mutant.name, mutant.breaks))
+    MUTANTS
+        .iter()
+        .try_for_each(|mutant| writeln!(output, "  {:<34}{}", mutant.name, mutant.breaks))
 }
 
 fn serve_http(build: Build, port: u16, guarded: bool) -> io::Result<()> {
-    let server = build
-        .start(port, guarded)
-        .map_err(|error| io::Error::other(format!("cannot listen on port {port}: {error}; try --port 0")))?;
+    let server = build.start(port, guarded).map_err(|error| {
+        io::Error::other(format!(
+            "cannot listen on port {port}: {error}; try --port 0"
+        ))
+    })?;
     writeln!(io::stdout(), "listening {}", server.url())?;
     io::stdout().flush()?;
     loop {
@@ -103,9 +139,26 @@ fn serve_http(build: Build, port: u16, guarded: bool) -> io::Result<()> {
 mod tests {
     #[test]
     fn bad_arguments_exit_with_2() {
-        let clashes = ["--stdio --port 0", "--stdio --guarded", "--variant no-tools --mutant stdout-banner"];
-        for line in ["--nope", "--port", "--port 65536", "--mutant nope", "--variant nope"].iter().chain(&clashes) {
-            assert_eq!(super::main(&line.split(' ').map(String::from).collect::<Vec<_>>()), 2, "{line}");
+        let clashes = [
+            "--stdio --port 0",
+            "--stdio --guarded",
+            "--variant no-tools --mutant stdout-banner",
+        ];
+        for line in [
+            "--nope",
+            "--port",
+            "--port 65536",
+            "--mutant nope",
+            "--variant nope",
+        ]
+        .iter()
+        .chain(&clashes)
+        {
+            assert_eq!(
+                super::main(&line.split(' ').map(String::from).collect::<Vec<_>>()),
+                2,
+                "{line}"
+            );
         }
     }
 }

@@ -35,7 +35,10 @@ impl Options {
     };
 
     pub const fn speaking(revisions: &'static [Revision]) -> Self {
-        Self { revisions, ..Self::USUAL }
+        Self {
+            revisions,
+            ..Self::USUAL
+        }
     }
 
     pub fn speaks(&self, revision: &str) -> bool {
@@ -44,8 +47,15 @@ impl Options {
 
     /// The legacy revision to offer a client that wants this one. `None` if the server speaks none.
     pub fn legacy(&self, wanted: &str) -> Option<Revision> {
-        let mut legacy = self.revisions.iter().copied().filter(|&revision| revision != MODERN);
-        legacy.clone().find(|&revision| revision == wanted).or_else(|| legacy.next())
+        let mut legacy = self
+            .revisions
+            .iter()
+            .copied()
+            .filter(|&revision| revision != MODERN);
+        legacy
+            .clone()
+            .find(|&revision| revision == wanted)
+            .or_else(|| legacy.next())
     }
 
     pub fn is_modern_only(&self) -> bool {

@@ -25,7 +25,11 @@ pub struct Error {
 
 impl Error {
     pub fn new(code: i64, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), data: None }
+        Self {
+            code,
+            message: message.into(),
+            data: None,
+        }
     }
 
     pub fn params(message: impl Into<String>) -> Self {
@@ -33,12 +37,16 @@ impl Error {
     }
 
     pub fn with(self, data: Value) -> Self {
-        Self { data: Some(data), ..self }
+        Self {
+            data: Some(data),
+            ..self
+        }
     }
 
     /// A null `id` is one that could not be read, and is left out.
     pub fn reply(self, id: &Value) -> Value {
-        let mut reply = json!({"jsonrpc": "2.0", "error": {"code": self.code, "message": self.message}});
+        let mut reply =
+            json!({"jsonrpc": "2.0", "error": {"code": self.code, "message": self.message}});
         if let Some(data) = self.data {
             reply["error"]["data"] = data;
         }
@@ -70,8 +78,9 @@ pub fn request(id: &str, method: &str) -> Value {
 
 /// `Err` is the reply to send.
 pub fn parse(bytes: &[u8]) -> Result<Value, Value> {
-    serde_json::from_slice(bytes)
-        .map_err(|error| Error::new(PARSE_ERROR, format!("the message is not JSON: {error}")).reply(&Value::Null))
+    serde_json::from_slice(bytes).map_err(|error| {
+        Error::new(PARSE_ERROR, format!("the message is not JSON: {error}")).reply(&Value::Null)
+    })
 }
 
 /// `Err` is the reply to send.
@@ -98,7 +107,11 @@ pub fn kind(message: &Value) -> Result<Kind, Value> {
 /// The id under which to refuse a message, or null.
 pub fn id(message: &Value) -> &Value {
     let is_reply = message.get("result").or(message.get("error")).is_some();
-    if is_id(&message["id"]) && !is_reply { &message["id"] } else { &Value::Null }
+    if is_id(&message["id"]) && !is_reply {
+        &message["id"]
+    } else {
+        &Value::Null
+    }
 }
 
 /// Progress tokens follow the same rule.
@@ -108,9 +121,13 @@ pub fn is_id(value: &Value) -> bool {
 
 /// The members of a batch, or the one message.
 pub fn each(message: &Value) -> &[Value] {
-    message.as_array().map_or(std::slice::from_ref(message), Vec::as_slice)
+    message
+        .as_array()
+        .map_or(std::slice::from_ref(message), Vec::as_slice)
 }
 
 pub fn string<'a>(object: &'a Value, name: &str) -> Result<&'a str, Error> {
-    object[name].as_str().ok_or_else(|| Error::params(format!("`{name}` must be a string")))
+    object[name]
+        .as_str()
+        .ok_or_else(|| Error::params(format!("`{name}` must be a string")))
 }

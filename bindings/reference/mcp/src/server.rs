@@ -52,7 +52,11 @@ impl Server {
             handle(request)
         };
         let listener = Listener::on(socket, Bridge(Arc::new(recording)))?;
-        Ok(Server { url: format!("http://127.0.0.1:{}{PATH}", listener.address().port()), calls, _listener: listener })
+        Ok(Server {
+            url: format!("http://127.0.0.1:{}{PATH}", listener.address().port()),
+            calls,
+            _listener: listener,
+        })
     }
 }
 

@@ -15,7 +15,9 @@ pub type Output = Arc<dyn Fn(Vec<u8>) + Send + Sync>;
 pub fn lines(input: &mut dyn BufRead) -> impl Iterator<Item = io::Result<Vec<u8>>> {
     let mut next = move || {
         let mut line = Vec::new();
-        let count = (&mut *input).take(MAX_MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
+        let count = (&mut *input)
+            .take(MAX_MESSAGE_BYTES as u64 + 1)
+            .read_until(b'\n', &mut line)?;
         if line.pop_if(|last| *last == b'\n').is_none() && count > MAX_MESSAGE_BYTES {
             input.skip_until(b'\n')?;
         }
@@ -70,11 +72,16 @@ mod tests {
     #[test]
     fn bad_lines_are_refused_and_the_next_is_served() {
         let mut input = vec![b'x'; MAX_MESSAGE_BYTES * 2];
-        input.extend(b"\n\xff\n\n[]\n{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n");
+        input.extend(
+            b"\n\xff\n\n[]\n{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n",
+        );
         input.extend(br#"{"jsonrpc":"2.0","id":"7","method":"ping"}"#);
         let replies = replies(&input);
         let (last, refusals) = replies.split_last().unwrap();
-        let codes: Vec<_> = refusals.iter().map(|reply| reply["error"]["code"].clone()).collect();
+        let codes: Vec<_> = refusals
+            .iter()
+            .map(|reply| reply["error"]["code"].clone())
+            .collect();
         assert_eq!(codes, [-32600, -32700, -32600]);
         assert_eq!(*last, json!({"jsonrpc": "2.0", "id": "7", "result": {}}));
     }
@@ -83,10 +90,18 @@ mod tests {
     fn a_cancelled_call_gets_no_reply_and_a_subscription_ends_with_the_input() {
         use crate::protocol::modern::{CAPABILITIES, VERSION};
         let params = json!({"name": "slow", "notifications": {}, "_meta": {VERSION: "2026-07-28", CAPABILITIES: {}}});
-        let request = |id, method| json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        let request =
+            |id, method| json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
         let cancel = rpc::notification("cancelled", json!({"requestId": 1}));
-        let input = format!("{}\n{cancel}\n{}\n", request(1, "tools/call"), request(2, "subscriptions/listen"));
-        let methods: Vec<_> = replies(input.as_bytes()).iter().map(|message| message["method"].clone()).collect();
+        let input = format!(
+            "{}\n{cancel}\n{}\n",
+            request(1, "tools/call"),
+            request(2, "subscriptions/listen")
+        );
+        let methods: Vec<_> = replies(input.as_bytes())
+            .iter()
+            .map(|message| message["method"].clone())
+            .collect();
         assert_eq!(methods, ["notifications/subscriptions/acknowledged"]);
     }
 }

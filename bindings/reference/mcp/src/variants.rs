@@ -12,14 +12,52 @@ const LEGACY: Options = Options::speaking(&[POLLING, STRUCTURED, BATCHING]);
 
 /// Every variant.
 pub const VARIANTS: &[Variant] = &[
-    variant("only-2025-03-26", Options::speaking(&[BATCHING]), Wrap::Nothing),
-    variant("only-2026-07-28", Options::speaking(&[MODERN]), Wrap::Nothing),
-    variant("no-tools", Options { empty: true, ..Options::USUAL }, Wrap::Nothing),
+    variant(
+        "only-2025-03-26",
+        Options::speaking(&[BATCHING]),
+        Wrap::Nothing,
+    ),
+    variant(
+        "only-2026-07-28",
+        Options::speaking(&[MODERN]),
+        Wrap::Nothing,
+    ),
+    variant(
+        "no-tools",
+        Options {
+            empty: true,
+            ..Options::USUAL
+        },
+        Wrap::Nothing,
+    ),
     variant("pings-first", LEGACY, Wrap::Before(ping)),
-    variant("stateless-json", Options { sessions: false, ..LEGACY }, Wrap::Nothing),
-    variant("hangs-up", LEGACY, Wrap::Answer(|request, response| hang_up(request, response, "retry: 10\n"))),
-    variant("crlf-framing", Options::USUAL, Wrap::Answer(|_, response| response.frame = Box::new(ornate))),
-    variant("many-pages", Options { page_size: 1, spare_tools: 140, ..Options::USUAL }, Wrap::Nothing),
+    variant(
+        "stateless-json",
+        Options {
+            sessions: false,
+            ..LEGACY
+        },
+        Wrap::Nothing,
+    ),
+    variant(
+        "hangs-up",
+        LEGACY,
+        Wrap::Answer(|request, response| hang_up(request, response, "retry: 10\n")),
+    ),
+    variant(
+        "crlf-framing",
+        Options::USUAL,
+        Wrap::Answer(|_, response| response.frame = Box::new(ornate)),
+    ),
+    variant(
+        "many-pages",
+        Options {
+            page_size: 1,
+            spare_tools: 140,
+            ..Options::USUAL
+        },
+        Wrap::Nothing,
+    ),
 ];
 
 /// A server that makes a rare but legal choice.
@@ -43,7 +81,10 @@ impl Variant {
 }
 
 const fn variant(name: &'static str, options: Options, wrap: Wrap) -> Variant {
-    Variant { name, build: Build::new(options, wrap) }
+    Variant {
+        name,
+        build: Build::new(options, wrap),
+    }
 }
 
 /// Not before the handshake, when a client over HTTP has no session to answer in.
@@ -55,7 +96,13 @@ fn ping(call: &mut Call) {
 
 /// Ends a POST's stream after its priming event, with `fields` added to that. The session keeps the rest.
 pub(crate) fn hang_up(request: &Request, response: &mut Response, fields: &str) {
-    let Some(events) = response.events.as_mut().filter(|_| request.method == "POST") else { return };
+    let Some(events) = response
+        .events
+        .as_mut()
+        .filter(|_| request.method == "POST")
+    else {
+        return;
+    };
     let Ok(first) = events.try_recv() else { return };
     if first.message.is_null() {
         response.events = None;
@@ -68,8 +115,15 @@ pub(crate) fn hang_up(request: &Request, response: &mut Response, fields: &str) 
 fn ornate(event: Event) -> Vec<u8> {
     let mut text = String::from(": keep-alive\r\n\r\n");
     for Event { id, message } in event.split() {
-        let data = if message.is_null() { String::new() } else { format!("{message:#}") };
-        text += &format!("data:{}\r\n: a comment\r\n", data.replace('\n', "\r\ndata:"));
+        let data = if message.is_null() {
+            String::new()
+        } else {
+            format!("{message:#}")
+        };
+        text += &format!(
+            "data:{}\r\n: a comment\r\n",
+            data.replace('\n', "\r\ndata:")
+        );
         text.extend(id.map(|id| format!("id:{id}\r\n")));
         text += "\r\n";
     }

@@ -44,36 +44,47 @@ impl Build {
     pub const REFERENCE: Self = Self::new(Options::USUAL, Wrap::Nothing);
 
     pub const fn new(options: Options, wrap: Wrap) -> Self {
-        Self { options, wrap, address: Ipv4Addr::LOCALHOST }
+        Self {
+            options,
+            wrap,
+            address: Ipv4Addr::LOCALHOST,
+        }
     }
 
     pub fn start(self, port: u16, guarded: bool) -> io::Result<Server> {
         let endpoint = Endpoint::new(self.service(), guarded);
-        Server::on(TcpListener::bind((self.address, port))?, move |mut request| {
-            match self.wrap {
-                Wrap::Http(handle) => return handle(&endpoint, request),
-                Wrap::BytesIn(edit) => request.body = edit(request.body),
-                _ => {}
-            }
-            let mut response = endpoint.handle(&request);
-            match self.wrap {
-                Wrap::Answer(edit) => edit(&request, &mut response),
-                Wrap::BytesOut(edit) => {
-                    response.body = edit(response.body);
-                    response.frame = Box::new(move |event| edit(event.frame()));
+        Server::on(
+            TcpListener::bind((self.address, port))?,
+            move |mut request| {
+                match self.wrap {
+                    Wrap::Http(handle) => return handle(&endpoint, request),
+                    Wrap::BytesIn(edit) => request.body = edit(request.body),
+                    _ => {}
                 }
-                _ => {}
-            }
-            response
-        })
+                let mut response = endpoint.handle(&request);
+                match self.wrap {
+                    Wrap::Answer(edit) => edit(&request, &mut response),
+                    Wrap::BytesOut(edit) => {
+                        response.body = edit(response.body);
+                        response.frame = Box::new(move |event| edit(event.frame()));
+                    }
+                    _ => {}
+                }
+                response
+            },
+        )
     }
 
     pub fn serve_stdio(self, input: &mut dyn BufRead, output: Output) -> io::Result<()> {
         let (service, lines) = (&self.service(), &mut stdio::lines(input));
         match self.wrap {
             Wrap::Stdio(serve) => serve(service, lines, output),
-            Wrap::BytesIn(edit) => stdio::serve(service, &mut lines.map(|line| line.map(edit)), output),
-            Wrap::BytesOut(edit) => stdio::serve(service, lines, Arc::new(move |line| output(edit(line)))),
+            Wrap::BytesIn(edit) => {
+                stdio::serve(service, &mut lines.map(|line| line.map(edit)), output)
+            }
+            Wrap::BytesOut(edit) => {
+                stdio::serve(service, lines, Arc::new(move |line| output(edit(line))))
+            }
             _ => stdio::serve(service, lines, output),
         }
     }
@@ -93,7 +104,10 @@ impl Build {
             }
             Some(reply)
         };
-        Service { options: self.options, handler: Arc::new(handler) }
+        Service {
+            options: self.options,
+            handler: Arc::new(handler),
+        }
     }
 }
 

@@ -33,7 +33,10 @@ pub fn main(args: &[String]) -> u8 {
 }
 
 fn announce(server: &Server) -> io::Result<()> {
-    let mut lines = format!("listening http://{}{BASE_PATH}, Monitor Protocol 0.1\n", server.address());
+    let mut lines = format!(
+        "listening http://{}{BASE_PATH}, Monitor Protocol 0.1\n",
+        server.address()
+    );
     if let Some(token) = server.admin_token() {
         lines += &format!("admin token {token}\n");
     }

@@ -36,7 +36,11 @@ impl Code {
     }
 
     pub fn because(self, message: impl Into<String>) -> Failure {
-        Failure { code: self, message: message.into(), extras: Vec::new() }
+        Failure {
+            code: self,
+            message: message.into(),
+            extras: Vec::new(),
+        }
     }
 }
 
@@ -58,7 +62,16 @@ impl Failure {
     /// The flat error body. That of a 500 has no `done`.
     pub fn into_json(self) -> Value {
         let done = (self.code != Code::INTERNAL).then(|| ("done", Value::Array(vec![])));
-        let fixed = [("code", self.code.name.into()), ("error", self.message.into())].into_iter().chain(done);
-        fixed.chain(self.extras).map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>().into()
+        let fixed = [
+            ("code", self.code.name.into()),
+            ("error", self.message.into()),
+        ]
+        .into_iter()
+        .chain(done);
+        fixed
+            .chain(self.extras)
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect::<Map<_, _>>()
+            .into()
     }
 }

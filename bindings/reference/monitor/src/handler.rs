@@ -4,7 +4,9 @@ use crate::failure::{Code, Outcome};
 use crate::guards;
 use crate::hub::Hub;
 use crate::message::{Reply, Request, Sequel};
-use crate::methods::{admin, cursors, delivery, discovery, expiry, leases, monitors, publish, state, subscriptions};
+use crate::methods::{
+    admin, cursors, delivery, discovery, expiry, leases, monitors, publish, state, subscriptions,
+};
 use crate::model::time::Time;
 use crate::routes::Action;
 
@@ -12,7 +14,9 @@ pub(crate) type Handler = fn(&mut Hub, Request) -> Reply;
 
 pub(crate) fn handle(hub: &mut Hub, request: Request) -> Reply {
     let mut reply = admit_and_dispatch(hub, &request).unwrap_or_else(Reply::from);
-    reply.headers.extend(guards::cors_headers(&hub.options, &request));
+    reply
+        .headers
+        .extend(guards::cors_headers(&hub.options, &request));
     reply
 }
 
@@ -54,8 +58,13 @@ fn dispatch(hub: &mut Hub, request: &Request) -> Outcome<Reply> {
         Action::Release | Action::Reject => leases::give_back(hub.caller(request)?, request),
         Action::Compact => admin::compact(hub, request),
         Action::Snapshot => admin::snapshot(hub, request),
-        Action::Rpc => Ok(Reply { sequel: Sequel::Calls, ..Reply::ok(request.body.clone()) }),
+        Action::Rpc => Ok(Reply {
+            sequel: Sequel::Calls,
+            ..Reply::ok(request.body.clone())
+        }),
         Action::Preflight if request.origin.is_some() => Ok(guards::preflight()),
-        Action::Preflight | Action::Unknown => Err(Code::NOT_FOUND.because("no such route; see GET /mp/v0/discover")),
+        Action::Preflight | Action::Unknown => {
+            Err(Code::NOT_FOUND.because("no such route; see GET /mp/v0/discover"))
+        }
     }
 }

@@ -30,11 +30,17 @@ impl Hub {
     /// A hidden monitor is refused exactly as an unknown one is.
     pub fn visible_monitor(&self, id: &str, request: &Request) -> Outcome<&Monitor> {
         let monitor = self.store.monitors.get(id);
-        monitor.filter(|monitor| monitor.is_visible_to(request.token.as_deref())).ok_or_else(no_such_monitor)
+        monitor
+            .filter(|monitor| monitor.is_visible_to(request.token.as_deref()))
+            .ok_or_else(no_such_monitor)
     }
 
     pub fn owned_monitor(&mut self, request: &Request) -> Outcome<&mut Monitor> {
-        let monitor = self.store.monitors.get_mut(&request.target).ok_or_else(no_such_monitor)?;
+        let monitor = self
+            .store
+            .monitors
+            .get_mut(&request.target)
+            .ok_or_else(no_such_monitor)?;
         if !monitor.owner_token.admits(request.token.as_deref()) {
             return Err(Code::UNAUTHORIZED.because("this needs the monitor's owner token"));
         }
@@ -42,16 +48,28 @@ impl Hub {
     }
 
     pub fn journal(&mut self, monitor: &str) -> Outcome<Journal<'_>> {
-        let monitor = self.store.monitors.get(monitor).ok_or_else(no_such_monitor)?;
-        Ok(Journal { log: &mut self.store.log, monitor, options: &self.options, now: self.now })
+        let monitor = self
+            .store
+            .monitors
+            .get(monitor)
+            .ok_or_else(no_such_monitor)?;
+        Ok(Journal {
+            log: &mut self.store.log,
+            monitor,
+            options: &self.options,
+            now: self.now,
+        })
     }
 
     /// The subscription that a request addresses, if it is active and the token is its own.
     pub fn caller(&mut self, request: &Request) -> Outcome<Caller<'_>> {
         let caller = self.on_behalf_of(&request.target)?;
         if !caller.subscription.active {
-            let failure = Code::NOT_FOUND.because("this subscription is retired; subscribe again to resume it");
-            return Err(failure.with("retired", true).with("cursor", caller.subscription.cursor));
+            let failure = Code::NOT_FOUND
+                .because("this subscription is retired; subscribe again to resume it");
+            return Err(failure
+                .with("retired", true)
+                .with("cursor", caller.subscription.cursor));
         }
         if !caller.subscription.token.admits(request.token.as_deref()) {
             return Err(Code::UNAUTHORIZED.because("this needs the subscription's current token"));
@@ -61,10 +79,28 @@ impl Hub {
 
     /// A subscription for the server's own use, with no test of a token.
     pub fn on_behalf_of(&mut self, id: &str) -> Outcome<Caller<'_>> {
-        let Store { log, monitors, subscriptions, leases } = &mut self.store;
-        let subscription = subscriptions.get_mut(id).ok_or_else(|| Code::NOT_FOUND.because("no such subscription"))?;
-        let monitor = monitors.get(&subscription.monitor).ok_or_else(no_such_monitor)?;
-        Ok(Caller { subscription, leases, journal: Journal { log, monitor, options: &self.options, now: self.now } })
+        let Store {
+            log,
+            monitors,
+            subscriptions,
+            leases,
+        } = &mut self.store;
+        let subscription = subscriptions
+            .get_mut(id)
+            .ok_or_else(|| Code::NOT_FOUND.because("no such subscription"))?;
+        let monitor = monitors
+            .get(&subscription.monitor)
+            .ok_or_else(no_such_monitor)?;
+        Ok(Caller {
+            subscription,
+            leases,
+            journal: Journal {
+                log,
+                monitor,
+                options: &self.options,
+                now: self.now,
+            },
+        })
     }
 }
 

@@ -28,7 +28,10 @@ impl Journal<'_> {
     }
 
     pub fn known_types(&self) -> KnownTypes {
-        let logged = self.log.since(&self.monitor.id, 0).map(|observation| &observation.kind);
+        let logged = self
+            .log
+            .since(&self.monitor.id, 0)
+            .map(|observation| &observation.kind);
         KnownTypes::with(self.monitor.settings.types.iter().chain(logged))
     }
 
@@ -50,7 +53,13 @@ impl Journal<'_> {
     }
 
     /// Appends a protocol record and returns its seq.
-    pub fn record(&mut self, kind: &str, actor: &str, subject: Option<&str>, payload: Value) -> u64 {
+    pub fn record(
+        &mut self,
+        kind: &str,
+        actor: &str,
+        subject: Option<&str>,
+        payload: Value,
+    ) -> u64 {
         let origin = match self.options.strict {
             true => provenance::default_origin(actor, self.monitor),
             false => provenance::origin_of(actor).unwrap_or("agent"),
@@ -60,8 +69,11 @@ impl Journal<'_> {
             "human" => "human_verified",
             _ => "machine_verified",
         };
-        let mut record =
-            self.draft(kind, subject, Provenance::new(actor, origin, "measured", verification, self.monitor));
+        let mut record = self.draft(
+            kind,
+            subject,
+            Provenance::new(actor, origin, "measured", verification, self.monitor),
+        );
         record.fields.insert("payload".into(), payload);
         self.log.append(record)
     }
@@ -69,11 +81,23 @@ impl Journal<'_> {
     /// Logs a refused input, and tells its sender where.
     pub fn record_refusal(&mut self, failure: Failure, actor: &str, raw: &Value) -> Failure {
         let payload = json!({ "code": failure.code.name, "reason": failure.message, "raw": raw, "actor": actor });
-        failure.with("rejected_seq", self.record(kind::REJECTED, SERVER, raw["subject"].as_str(), payload))
+        failure.with(
+            "rejected_seq",
+            self.record(kind::REJECTED, SERVER, raw["subject"].as_str(), payload),
+        )
     }
 
     /// Release 0.1.3 logs only the refusals of a publish.
-    pub fn record_refusal_if_strict(&mut self, failure: Failure, actor: &str, raw: &Value) -> Failure {
-        if self.options.strict { self.record_refusal(failure, actor, raw) } else { failure }
+    pub fn record_refusal_if_strict(
+        &mut self,
+        failure: Failure,
+        actor: &str,
+        raw: &Value,
+    ) -> Failure {
+        if self.options.strict {
+            self.record_refusal(failure, actor, raw)
+        } else {
+            failure
+        }
     }
 }

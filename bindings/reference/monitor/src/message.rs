@@ -35,7 +35,10 @@ impl Request {
     }
 
     pub fn parameter(&self, name: &str) -> Option<&str> {
-        self.query.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.query
+            .iter()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.as_str())
     }
 }
 
@@ -63,17 +66,30 @@ pub(crate) enum Sequel {
 
 impl Reply {
     pub fn ok(body: Value) -> Reply {
-        Reply { status: 200, headers: Vec::new(), body, refusal: None, sequel: Sequel::Done }
+        Reply {
+            status: 200,
+            headers: Vec::new(),
+            body,
+            refusal: None,
+            sequel: Sequel::Done,
+        }
     }
 
     pub fn created(body: Value) -> Reply {
-        Reply { status: 201, ..Reply::ok(body) }
+        Reply {
+            status: 201,
+            ..Reply::ok(body)
+        }
     }
 }
 
 impl From<Failure> for Reply {
     fn from(failure: Failure) -> Reply {
         let code = failure.code;
-        Reply { status: code.status, refusal: Some(code), ..Reply::ok(failure.into_json()) }
+        Reply {
+            status: code.status,
+            refusal: Some(code),
+            ..Reply::ok(failure.into_json())
+        }
     }
 }

@@ -90,7 +90,11 @@ impl Options {
     }
 
     fn set(&mut self, flag: &str, value: Option<&str>) -> Result<(), String> {
-        let required = || value.filter(|value| !value.is_empty()).ok_or_else(|| format!("{flag} needs a value"));
+        let required = || {
+            value
+                .filter(|value| !value.is_empty())
+                .ok_or_else(|| format!("{flag} needs a value"))
+        };
         match flag {
             "--port" => self.port = number(flag, required()?)?,
             "--host" => self.host = required()?.into(),
@@ -104,7 +108,11 @@ impl Options {
             "--allow-origin" => self.allow_origin.extend(list(required()?)),
             "--allow-host" => self.allow_host.extend(list(required()?)),
             "--max-body" => self.max_body = number(flag, required()?)?,
-            "--release" => self.release = required()?.parse().map_err(|error| format!("{flag}: {error}"))?,
+            "--release" => {
+                self.release = required()?
+                    .parse()
+                    .map_err(|error| format!("{flag}: {error}"))?
+            }
             "--strict" if value.is_none() => self.strict = true,
             "--strict" => return Err("--strict takes no value".into()),
             _ => return Err(format!("unknown argument `{flag}`")),
@@ -114,9 +122,15 @@ impl Options {
 }
 
 fn number<T: FromStr>(flag: &str, value: &str) -> Result<T, String> {
-    value.parse().map_err(|_| format!("{flag} needs a whole number within its range, not `{value}`"))
+    value
+        .parse()
+        .map_err(|_| format!("{flag} needs a whole number within its range, not `{value}`"))
 }
 
 fn list(value: &str) -> impl Iterator<Item = String> {
-    value.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from)
+    value
+        .split(',')
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(String::from)
 }

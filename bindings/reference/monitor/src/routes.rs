@@ -37,28 +37,118 @@ pub(crate) enum Action {
 
 /// HTTP method, path (`*` stands for an id), JSON-RPC method.
 const ROUTES: &[(Action, &str, &str, Option<&str>)] = &[
-    (Action::Discover, "GET", "/discover", Some("monitors/discover")),
+    (
+        Action::Discover,
+        "GET",
+        "/discover",
+        Some("monitors/discover"),
+    ),
     (Action::List, "GET", "/monitors", Some("monitors/list")),
     (Action::Get, "GET", "/monitors/*", Some("monitors/get")),
-    (Action::State, "GET", "/monitors/*/state", Some("monitors/state")),
+    (
+        Action::State,
+        "GET",
+        "/monitors/*/state",
+        Some("monitors/state"),
+    ),
     (Action::Create, "POST", "/monitors", Some("monitors/create")),
-    (Action::Update, "POST", "/monitors/*/update", Some("monitors/update")),
-    (Action::Pause, "POST", "/monitors/*/pause", Some("monitors/pause")),
-    (Action::Resume, "POST", "/monitors/*/resume", Some("monitors/resume")),
-    (Action::RetireMonitor, "POST", "/monitors/*/retire", Some("monitors/retire")),
-    (Action::Publish, "POST", "/monitors/*/observations", Some("monitors/publish")),
-    (Action::Subscribe, "POST", "/subscriptions", Some("feeds/subscribe")),
-    (Action::Pull, "GET", "/subscriptions/*/pull", Some("feeds/pull")),
+    (
+        Action::Update,
+        "POST",
+        "/monitors/*/update",
+        Some("monitors/update"),
+    ),
+    (
+        Action::Pause,
+        "POST",
+        "/monitors/*/pause",
+        Some("monitors/pause"),
+    ),
+    (
+        Action::Resume,
+        "POST",
+        "/monitors/*/resume",
+        Some("monitors/resume"),
+    ),
+    (
+        Action::RetireMonitor,
+        "POST",
+        "/monitors/*/retire",
+        Some("monitors/retire"),
+    ),
+    (
+        Action::Publish,
+        "POST",
+        "/monitors/*/observations",
+        Some("monitors/publish"),
+    ),
+    (
+        Action::Subscribe,
+        "POST",
+        "/subscriptions",
+        Some("feeds/subscribe"),
+    ),
+    (
+        Action::Pull,
+        "GET",
+        "/subscriptions/*/pull",
+        Some("feeds/pull"),
+    ),
     (Action::Stream, "GET", "/subscriptions/*/stream", None),
-    (Action::Ack, "POST", "/subscriptions/*/ack", Some("feeds/ack")),
-    (Action::Seek, "POST", "/subscriptions/*/seek", Some("feeds/seek")),
-    (Action::RenewSubscription, "POST", "/subscriptions/*/renew", Some("feeds/renew")),
-    (Action::RetireSubscription, "POST", "/subscriptions/*/retire", Some("feeds/retire")),
-    (Action::Claim, "POST", "/subscriptions/*/leases/claim", Some("leases/claim")),
-    (Action::RenewLease, "POST", "/subscriptions/*/leases/renew", Some("leases/renew")),
-    (Action::Complete, "POST", "/subscriptions/*/leases/complete", Some("leases/complete")),
-    (Action::Release, "POST", "/subscriptions/*/leases/release", Some("leases/release")),
-    (Action::Reject, "POST", "/subscriptions/*/leases/reject", Some("leases/reject")),
+    (
+        Action::Ack,
+        "POST",
+        "/subscriptions/*/ack",
+        Some("feeds/ack"),
+    ),
+    (
+        Action::Seek,
+        "POST",
+        "/subscriptions/*/seek",
+        Some("feeds/seek"),
+    ),
+    (
+        Action::RenewSubscription,
+        "POST",
+        "/subscriptions/*/renew",
+        Some("feeds/renew"),
+    ),
+    (
+        Action::RetireSubscription,
+        "POST",
+        "/subscriptions/*/retire",
+        Some("feeds/retire"),
+    ),
+    (
+        Action::Claim,
+        "POST",
+        "/subscriptions/*/leases/claim",
+        Some("leases/claim"),
+    ),
+    (
+        Action::RenewLease,
+        "POST",
+        "/subscriptions/*/leases/renew",
+        Some("leases/renew"),
+    ),
+    (
+        Action::Complete,
+        "POST",
+        "/subscriptions/*/leases/complete",
+        Some("leases/complete"),
+    ),
+    (
+        Action::Release,
+        "POST",
+        "/subscriptions/*/leases/release",
+        Some("leases/release"),
+    ),
+    (
+        Action::Reject,
+        "POST",
+        "/subscriptions/*/leases/reject",
+        Some("leases/reject"),
+    ),
     (Action::Compact, "POST", "/admin/compact", None),
     (Action::Snapshot, "GET", "/admin/snapshot", None),
     (Action::Rpc, "POST", "/rpc", None),
@@ -74,14 +164,24 @@ pub(crate) fn by_path(method: &str, path: &str) -> (Action, String) {
         candidates.find_map(|&(action, _, pattern, _)| Some((action, capture(pattern, path)?)))
     });
     let (action, id) = found.unwrap_or((Action::Unknown, ""));
-    (action, percent_decode_str(id).decode_utf8_lossy().into_owned())
+    (
+        action,
+        percent_decode_str(id).decode_utf8_lossy().into_owned(),
+    )
 }
 
 pub(crate) fn by_rpc_method(method: &str) -> Option<Action> {
-    ROUTES.iter().find(|route| route.3 == Some(method)).map(|route| route.0)
+    ROUTES
+        .iter()
+        .find(|route| route.3 == Some(method))
+        .map(|route| route.0)
 }
 
 fn capture<'a>(pattern: &str, path: &'a str) -> Option<&'a str> {
-    let Some((before, after)) = pattern.split_once('*') else { return (pattern == path).then_some("") };
-    path.strip_prefix(before)?.strip_suffix(after).filter(|id| !id.contains('/'))
+    let Some((before, after)) = pattern.split_once('*') else {
+        return (pattern == path).then_some("");
+    };
+    path.strip_prefix(before)?
+        .strip_suffix(after)
+        .filter(|id| !id.contains('/'))
 }

@@ -60,13 +60,16 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     pub fn new(mut options: Options) -> io::Result<Prepared> {
-        let listener = TcpListener::bind((options.host.as_str(), options.port)).map_err(|error| {
-            let Options { host, port, .. } = &options;
-            io::Error::new(
-                error.kind(),
-                format!("cannot listen on {host}:{port}: {error}; try another --host or --port"),
-            )
-        })?;
+        let listener =
+            TcpListener::bind((options.host.as_str(), options.port)).map_err(|error| {
+                let Options { host, port, .. } = &options;
+                io::Error::new(
+                    error.kind(),
+                    format!(
+                        "cannot listen on {host}:{port}: {error}; try another --host or --port"
+                    ),
+                )
+            })?;
         let (state_file, store) = match &options.state {
             Some(path) => StateFile::open(path).map(|(file, store)| (Some(file), store))?,
             None => (None, Store::default()),
@@ -74,16 +77,33 @@ impl Prepared {
         if !options.allow_admin {
             options.admin_token = None;
         } else if options.admin_token.is_none() {
-            options.admin_token = Some(token::secret().map_err(|failure| io::Error::other(failure.message))?);
+            options.admin_token =
+                Some(token::secret().map_err(|failure| io::Error::other(failure.message))?);
         }
-        Ok(Prepared { hub: Hub { options, store, now: Time::now() }, state_file, listener })
+        Ok(Prepared {
+            hub: Hub {
+                options,
+                store,
+                now: Time::now(),
+            },
+            state_file,
+            listener,
+        })
     }
 
     pub fn serve(self, handler: Handler) -> io::Result<Server> {
-        let Prepared { hub, state_file, listener } = self;
+        let Prepared {
+            hub,
+            state_file,
+            listener,
+        } = self;
         let admin_token = hub.options.admin_token.clone();
         let listener = Listener::on(listener, Service::new(hub, state_file, handler))?;
-        Ok(Server { base: format!("http://{}", reachable(listener.address())), admin_token, listener })
+        Ok(Server {
+            base: format!("http://{}", reachable(listener.address())),
+            admin_token,
+            listener,
+        })
     }
 }
 

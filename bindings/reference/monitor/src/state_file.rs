@@ -17,17 +17,25 @@ impl StateFile {
     pub fn open(path: &Path) -> io::Result<(StateFile, Store)> {
         let load = || {
             let (saved, mut store) = match fs::read(path) {
-                Ok(bytes) if !bytes.is_empty() => serde_json::from_slice(&bytes).map(|store| (bytes, store))?,
+                Ok(bytes) if !bytes.is_empty() => {
+                    serde_json::from_slice(&bytes).map(|store| (bytes, store))?
+                }
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
                 _ => (Vec::new(), Store::default()),
             };
             store.log.recover_subjects();
-            let mut file = StateFile { path: path.into(), saved };
+            let mut file = StateFile {
+                path: path.into(),
+                saved,
+            };
             file.commit(&mut store)?;
             Ok((file, store))
         };
         load().map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot use {} as a state file: {error}", path.display()))
+            io::Error::new(
+                error.kind(),
+                format!("cannot use {} as a state file: {error}", path.display()),
+            )
         })
     }
 
@@ -64,7 +72,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     drop(file);
     fs::rename(&temporary, path)?;
     // Syncing the folder makes the rename durable too, but not every platform can open one.
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
 }

@@ -16,9 +16,15 @@ fn threads_and_descriptors() -> [usize; 2] {
 fn a_dropped_server_leaves_nothing_behind() {
     let before = threads_and_descriptors();
     for _ in 0..100 {
-        let server = Server::start(Options { port: 0, ..Options::default() }).unwrap();
+        let server = Server::start(Options {
+            port: 0,
+            ..Options::default()
+        })
+        .unwrap();
         let mut client = TcpStream::connect(server.base().trim_start_matches("http://")).unwrap();
-        client.write_all(b"GET /mp/v0/discover HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+        client
+            .write_all(b"GET /mp/v0/discover HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            .unwrap();
         client.read_exact(&mut [0; 12]).unwrap();
         // While the client still holds its connection open.
         drop(server);

@@ -32,7 +32,12 @@ pub(super) enum Way {
 }
 
 impl Way {
-    pub fn open(subject: &mut Subject<'_>, plan: &Plan, state: &mut State, is_repeat: bool) -> Result<Self, Stop> {
+    pub fn open(
+        subject: &mut Subject<'_>,
+        plan: &Plan,
+        state: &mut State,
+        is_repeat: bool,
+    ) -> Result<Self, Stop> {
         let unattempted = || Stop::skip(NO_BUDGET).for_want_of_budget();
         let Some(recording) = &plan.replay else {
             let ceiling = plan.ceiling(subject.profile().unwrap_or_default());
@@ -40,9 +45,9 @@ impl Way {
                 return Err(unattempted());
             }
             let base = Some(subject.start(json!({}))?).filter(|base| base != AS_PLANNED);
-            state
-                .courier
-                .get_or_insert_with(|| Courier::new(ceiling, plan.pace(base.as_deref(), subject.shares_server())));
+            state.courier.get_or_insert_with(|| {
+                Courier::new(ceiling, plan.pace(base.as_deref(), subject.shares_server()))
+            });
             return Ok(Self::Live(base));
         };
         let attempt = recording.attempt(&subject.case().id, usize::from(is_repeat));
@@ -51,25 +56,41 @@ impl Way {
             return Err(unattempted());
         }
         let cite = |id: &u64| {
-            let exchange = state.replayed.entry(*id).or_insert_with(|| subject.record(recording.exchange(*id).clone()));
+            let exchange = state
+                .replayed
+                .entry(*id)
+                .or_insert_with(|| subject.record(recording.exchange(*id).clone()));
             subject.cite(exchange);
             Arc::clone(exchange)
         };
-        Ok(Self::Replay { exchanges: attempt.exchanges.iter().map(cite).collect(), ran_out: attempt.ran_out })
+        Ok(Self::Replay {
+            exchanges: attempt.exchanges.iter().map(cite).collect(),
+            ran_out: attempt.ran_out,
+        })
     }
 }
 
 impl Inquiry<'_, '_> {
     pub(super) fn http(&mut self, endpoint: &str, target: &str) -> Result<Response, Stop> {
         let url = self.url(endpoint)?;
-        let url = if target.starts_with('/') { url.trim_end_matches('/') } else { &url };
+        let url = if target.starts_with('/') {
+            url.trim_end_matches('/')
+        } else {
+            &url
+        };
         let exchange = self.exchange(endpoint, Request::new("GET", format!("{url}{target}")))?;
         Ok(Response::of(&exchange).bent(self.subject, target))
     }
 
-    pub(super) fn rpc(&mut self, endpoint: &str, method: &str, params: Value) -> Result<Reply, Stop> {
+    pub(super) fn rpc(
+        &mut self,
+        endpoint: &str,
+        method: &str,
+        params: Value,
+    ) -> Result<Reply, Stop> {
         let url = self.url(endpoint)?;
-        let greets = self.plan.catalogue.endpoints[endpoint].protocol == Protocol::Mcp && self.plan.replay.is_none();
+        let greets = self.plan.catalogue.endpoints[endpoint].protocol == Protocol::Mcp
+            && self.plan.replay.is_none();
         if greets && !self.state.sessions.contains_key(&url) {
             self.handshake(endpoint, &url)?;
         }
@@ -82,12 +103,20 @@ impl Inquiry<'_, '_> {
             exchange = self.post(endpoint, &url, method, &params)?;
         }
         let reply = reply_to(&exchange)?;
-        Ok(if method == "tools/call" { reply.bent(self.subject, &params) } else { reply })
+        Ok(if method == "tools/call" {
+            reply.bent(self.subject, &params)
+        } else {
+            reply
+        })
     }
 
     fn handshake(&mut self, endpoint: &str, url: &str) -> Result<(), Stop> {
         self.state.sessions.remove(url);
-        match mcp::handshake(&mut Greeted { inquiry: self, endpoint, url }) {
+        match mcp::handshake(&mut Greeted {
+            inquiry: self,
+            endpoint,
+            url,
+        }) {
             Ok(result) if result["protocolVersion"].is_string() => Ok(()),
             unsettled => {
                 self.state.sessions.remove(url);
@@ -96,28 +125,45 @@ impl Inquiry<'_, '_> {
         }
     }
 
-    fn post(&mut self, endpoint: &str, url: &str, method: &str, params: &Value) -> Result<Arc<Exchange>, Stop> {
+    fn post(
+        &mut self,
+        endpoint: &str,
+        url: &str,
+        method: &str,
+        params: &Value,
+    ) -> Result<Arc<Exchange>, Stop> {
         self.state.last_id += 1;
         let message = mcp::call(&json!(self.state.last_id), method, params.clone());
         self.exchange(
             endpoint,
-            self.state.sessions.get(url).cloned().unwrap_or_default().request("POST", url).json(&message),
+            self.state
+                .sessions
+                .get(url)
+                .cloned()
+                .unwrap_or_default()
+                .request("POST", url)
+                .json(&message),
         )
     }
 
     fn url(&self, endpoint: &str) -> Result<String, Stop> {
-        let url = self
-            .plan
-            .urls
-            .get(endpoint)
-            .ok_or_else(|| Stop::skip(format!("no URL was given for the endpoint `{endpoint}`")))?;
+        let url =
+            self.plan.urls.get(endpoint).ok_or_else(|| {
+                Stop::skip(format!("no URL was given for the endpoint `{endpoint}`"))
+            })?;
         Ok(match &self.way {
             // The base may be written as the endpoint is, path and all.
             Way::Live(Some(base)) => {
                 let path = Url::split(url).path;
-                let origin = base.strip_suffix(path.trim_end_matches('/')).unwrap_or(base);
+                let origin = base
+                    .strip_suffix(path.trim_end_matches('/'))
+                    .unwrap_or(base);
                 let is_retyped = origin != base && self.subject.base_ends_in_slash();
-                if is_retyped { format!("{base}/") } else { format!("{origin}{path}") }
+                if is_retyped {
+                    format!("{base}/")
+                } else {
+                    format!("{origin}{path}")
+                }
             }
             _ => url.clone(),
         })
@@ -128,13 +174,19 @@ impl Inquiry<'_, '_> {
         let asked = meaning(&request.url, &request.body);
         let (attempts, ran_out) = match &mut self.way {
             Way::Replay { exchanges, ran_out } => recorded(exchanges, &asked, *ran_out)?,
-            Way::Live(_) => self.cached_or_sent(endpoint, request, format!("{endpoint} {asked}"))?,
+            Way::Live(_) => {
+                self.cached_or_sent(endpoint, request, format!("{endpoint} {asked}"))?
+            }
         };
         match attempts.last().filter(|_| !ran_out) {
             None => Err(Stop::unverifiable(NO_BUDGET).for_want_of_budget()),
             Some(last) => last.error.as_ref().map_or_else(
                 || Ok(Arc::clone(last)),
-                |error| Err(Stop::unverifiable(format!("no reply from the service: {error}"))),
+                |error| {
+                    Err(Stop::unverifiable(format!(
+                        "no reply from the service: {error}"
+                    )))
+                },
             ),
         }
     }
@@ -145,29 +197,54 @@ impl Inquiry<'_, '_> {
         mut request: Request,
         key: String,
     ) -> Result<(Vec<Arc<Exchange>>, bool), Stop> {
-        if let Some((_, attempts)) = self.state.cache.get(&key).filter(|(since, _)| since.elapsed() < CACHE_LIFE) {
-            attempts.iter().for_each(|exchange| self.subject.cite(exchange));
+        if let Some((_, attempts)) = self
+            .state
+            .cache
+            .get(&key)
+            .filter(|(since, _)| since.elapsed() < CACHE_LIFE)
+        {
+            attempts
+                .iter()
+                .for_each(|exchange| self.subject.cite(exchange));
             return Ok((attempts.clone(), false));
         }
         for (name, header) in &self.plan.catalogue.endpoints[endpoint].headers {
-            let secret = header.env.as_ref().map(|variable| self.subject.secret(variable)).transpose()?;
+            let secret = header
+                .env
+                .as_ref()
+                .map(|variable| self.subject.secret(variable))
+                .transpose()?;
             request = request.header(name, header.text.clone() + &secret.unwrap_or_default());
         }
-        let (limits, by_mcp) =
-            (Limits { timeout: self.subject.timeout(), bytes: RESPONSE_BYTES }, request.method == "POST");
-        let courier = self.state.courier.as_mut().ok_or_else(|| Stop::unverifiable("the run has no budget"))?;
-        let (attempts, ran_out) = courier.fetch(&request, limits, by_mcp.then_some(&mcp::is_answered));
-        let attempts: Vec<_> = attempts.into_iter().map(|exchange| self.subject.record(exchange)).collect();
+        let (limits, by_mcp) = (
+            Limits {
+                timeout: self.subject.timeout(),
+                bytes: RESPONSE_BYTES,
+            },
+            request.method == "POST",
+        );
+        let courier = self
+            .state
+            .courier
+            .as_mut()
+            .ok_or_else(|| Stop::unverifiable("the run has no budget"))?;
+        let (attempts, ran_out) =
+            courier.fetch(&request, limits, by_mcp.then_some(&mcp::is_answered));
+        let attempts: Vec<_> = attempts
+            .into_iter()
+            .map(|exchange| self.subject.record(exchange))
+            .collect();
         let is_read = |last: &Arc<Exchange>| {
             !by_mcp
                 || request.body.contains("\"tools/")
                     && Reply::in_body(text_in(last)).is_some_and(|reply| !reply.is_refusal())
         };
-        if attempts
-            .last()
-            .is_some_and(|last| last.error.is_none() && matches!(last.status, Some(200..300)) && is_read(last))
-        {
-            self.state.cache.insert(key, (Instant::now(), attempts.clone()));
+        if attempts.last().is_some_and(|last| {
+            last.error.is_none() && matches!(last.status, Some(200..300)) && is_read(last)
+        }) {
+            self.state
+                .cache
+                .insert(key, (Instant::now(), attempts.clone()));
         }
         Ok((attempts, ran_out))
     }
@@ -182,25 +259,43 @@ struct Greeted<'g, 's, 'a> {
 
 impl Peer for Greeted<'_, '_, '_> {
     fn greet(&mut self, method: &str, params: Value) -> Result<(Reply, Option<String>), Stop> {
-        let exchange = self.inquiry.post(self.endpoint, self.url, method, &params)?;
-        Ok((reply_to(&exchange)?, exchange.response_headers.get("mcp-session-id").cloned()))
+        let exchange = self
+            .inquiry
+            .post(self.endpoint, self.url, method, &params)?;
+        Ok((
+            reply_to(&exchange)?,
+            exchange.response_headers.get("mcp-session-id").cloned(),
+        ))
     }
 
     fn settle(&mut self, session: Session) {
-        session.id.iter().for_each(|id| self.inquiry.subject.conceal(id));
-        self.inquiry.state.sessions.insert(self.url.to_owned(), session);
+        session
+            .id
+            .iter()
+            .for_each(|id| self.inquiry.subject.conceal(id));
+        self.inquiry
+            .state
+            .sessions
+            .insert(self.url.to_owned(), session);
     }
 
     fn tell(&mut self, method: &str) -> Result<(), Stop> {
         let request = self.inquiry.state.sessions[self.url].request("POST", self.url);
-        self.inquiry.exchange(self.endpoint, request.json(&mcp::notification(method))).map(drop)
+        self.inquiry
+            .exchange(self.endpoint, request.json(&mcp::notification(method)))
+            .map(drop)
     }
 }
 
 /// What makes two requests the same read: neither the host's port nor a JSON-RPC id.
 fn meaning(url: &str, body: &str) -> String {
     let message: Value = serde_json::from_str(body).unwrap_or_default();
-    format!("{} {} {}", Url::split(url).path, message["method"], message["params"])
+    format!(
+        "{} {} {}",
+        Url::split(url).path,
+        message["method"],
+        message["params"]
+    )
 }
 
 /// Takes the next recorded attempts at a read. The last answer stays, since the cache gave it again.
@@ -210,14 +305,26 @@ fn recorded(
     ran_out: bool,
 ) -> Result<(Vec<Arc<Exchange>>, bool), Stop> {
     let places = |exchanges: &VecDeque<Arc<Exchange>>| -> Vec<usize> {
-        (0..exchanges.len()).filter(|at| meaning(&exchanges[*at].url, &exchanges[*at].body) == asked).collect()
+        (0..exchanges.len())
+            .filter(|at| meaning(&exchanges[*at].url, &exchanges[*at].body) == asked)
+            .collect()
     };
     let mut attempts = Vec::new();
-    while attempts.len() < 2 && attempts.last().is_none_or(|last: &Arc<Exchange>| wait_before_retry(last).is_some()) {
+    while attempts.len() < 2
+        && attempts
+            .last()
+            .is_none_or(|last: &Arc<Exchange>| wait_before_retry(last).is_some())
+    {
         match places(exchanges).as_slice() {
             [] if ran_out => return Ok((attempts, true)),
-            [] => return Err(Stop::unverifiable("the recording has no answer to this request")),
-            [only] if wait_before_retry(&exchanges[*only]).is_none() => attempts.push(Arc::clone(&exchanges[*only])),
+            [] => {
+                return Err(Stop::unverifiable(
+                    "the recording has no answer to this request",
+                ));
+            }
+            [only] if wait_before_retry(&exchanges[*only]).is_none() => {
+                attempts.push(Arc::clone(&exchanges[*only]))
+            }
             [first, ..] => attempts.extend(exchanges.remove(*first)),
         }
     }

@@ -15,7 +15,10 @@ const SIZES: [usize; 3] = [1_000, 100_000, 1_000_000];
 const ROUNDS: [usize; 3] = [9, 3, 1];
 const EXACT_ROUNDS: usize = 25;
 /// The adapters that `plumbline new adapter` writes.
-const ADAPTERS: [(&str, &str, &str); 2] = [("python", "python3", "adapter.py"), ("node", "node", "adapter.mjs")];
+const ADAPTERS: [(&str, &str, &str); 2] = [
+    ("python", "python3", "adapter.py"),
+    ("node", "node", "adapter.mjs"),
+];
 const PROCESS_PER_CASE: &str = "process per case";
 
 type Costs = BTreeMap<(String, usize), Cost>;
@@ -23,7 +26,10 @@ type Costs = BTreeMap<(String, usize), Cost>;
 pub fn run(arguments: &[String]) -> Result<ExitCode> {
     let every_size = arguments.iter().any(|argument| argument == "--every-size");
     let mut costs = Costs::new();
-    println!("{:<20}{:>9}{:>12}{:>12}{:>10}{:>9}", "", "cases", "CPU ms", "µs a case", "wall ms", "peak MB");
+    println!(
+        "{:<20}{:>9}{:>12}{:>12}{:>10}{:>9}",
+        "", "cases", "CPU ms", "µs a case", "wall ms", "peak MB"
+    );
     for (size, times) in SIZES.into_iter().zip(ROUNDS) {
         let folder = tempfile::tempdir()?;
         prepare(folder.path(), size)?;
@@ -37,7 +43,11 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
             }
         }
         for ((name, _), rounds) in entered.into_iter().zip(rounds) {
-            let cost @ Cost { cpu, wall, megabytes } = Cost::median(rounds);
+            let cost @ Cost {
+                cpu,
+                wall,
+                megabytes,
+            } = Cost::median(rounds);
             let (each, cpu, wall) = (cpu * 1e6 / size as f64, cpu * 1e3, wall * 1e3);
             println!("{name:<20}{size:>9}{cpu:>12.1}{each:>12.2}{wall:>10.0}{megabytes:>9.0}");
             costs.insert((name, size), cost);
@@ -50,9 +60,19 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
 pub fn prepare(folder: &Path, size: usize) -> Result<()> {
     workload::write(folder, size)?;
     let scaffold = ADAPTERS.map(|(language, ..)| vec!["new", "adapter", "--lang", language]);
-    for arguments in scaffold.into_iter().chain([workload::SUITE, workload::CALLS].map(|suite| vec!["lock", suite])) {
-        let output = Command::new(PLUMBLINE).args(arguments).current_dir(folder).output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    for arguments in scaffold
+        .into_iter()
+        .chain([workload::SUITE, workload::CALLS].map(|suite| vec!["lock", suite]))
+    {
+        let output = Command::new(PLUMBLINE)
+            .args(arguments)
+            .current_dir(folder)
+            .output()?;
+        ensure!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
     Ok(())
 }
@@ -75,35 +95,67 @@ fn contestants() -> Result<Vec<(String, Command)>> {
         ("workers, calls".to_owned(), myself("calls", &[])?),
     ];
     for (language, interpreter, file) in ADAPTERS {
-        all.push((format!("bare {language}"), myself("driver", &[interpreter, file])?));
+        all.push((
+            format!("bare {language}"),
+            myself("driver", &[interpreter, file])?,
+        ));
         // One adapter process on each side.
-        all.push((language.to_owned(), plumbline(&["--adapter", &format!("{interpreter} {file}"), "--jobs", "1"])));
+        all.push((
+            language.to_owned(),
+            plumbline(&["--adapter", &format!("{interpreter} {file}"), "--jobs", "1"]),
+        ));
     }
-    all.push((PROCESS_PER_CASE.to_owned(), plumbline(&["--command", "tr a-z A-Z"])));
+    all.push((
+        PROCESS_PER_CASE.to_owned(),
+        plumbline(&["--command", "tr a-z A-Z"]),
+    ));
     Ok(all)
 }
 
 fn print_targets(costs: &Costs) -> Result<()> {
     let cost = |name: &str, size| costs[&(name.to_owned(), size)];
     let target = |what: String, value: f64, most: f64| {
-        println!("{what:<50}{value:>9.2}{most:>9}  {}", if value <= most { "met" } else { "MISSED" });
+        println!(
+            "{what:<50}{value:>9.2}{most:>9}  {}",
+            if value <= most { "met" } else { "MISSED" }
+        );
     };
     println!("\n{:<50}{:>9}{:>9}", "target", "measured", "at most");
     let [_, large, largest] = SIZES;
-    for (ours, bare, most_when_small, most_megabytes) in
-        [("workers", "libtest-mimic", 2.0, 450.0), ("python", "python", 1.5, 1000.0), ("node", "node", 1.5, 1000.0)]
-    {
+    for (ours, bare, most_when_small, most_megabytes) in [
+        ("workers", "libtest-mimic", 2.0, 450.0),
+        ("python", "python", 1.5, 1000.0),
+        ("node", "node", 1.5, 1000.0),
+    ] {
         let bare = format!("bare {bare}");
         for (size, most) in SIZES.into_iter().zip([most_when_small, 1.5, 1.5]) {
-            target(format!("{ours}: CPU over {bare}, {size}"), cost(ours, size).cpu / cost(&bare, size).cpu, most);
+            target(
+                format!("{ours}: CPU over {bare}, {size}"),
+                cost(ours, size).cpu / cost(&bare, size).cpu,
+                most,
+            );
         }
         let (before, after) = (cost(ours, large), cost(ours, largest));
-        target(format!("{ours}: growth of CPU, 100k to 1M"), after.cpu / before.cpu, 12.0);
-        target(format!("{ours}: growth of memory, 100k to 1M"), after.megabytes / before.megabytes, 12.0);
+        target(
+            format!("{ours}: growth of CPU, 100k to 1M"),
+            after.cpu / before.cpu,
+            12.0,
+        );
+        target(
+            format!("{ours}: growth of memory, 100k to 1M"),
+            after.megabytes / before.megabytes,
+            12.0,
+        );
         target(format!("{ours}: MB at 1M"), after.megabytes, most_megabytes);
     }
     let mut exact = myself("jcs", &["--exact", "jcs::mine::numbers/print/1e21"])?;
-    let rounds = (0..EXACT_ROUNDS).map(|_| Cost::of(&mut exact, 1)).collect::<Result<_>>()?;
-    target("one jcs case with --exact: CPU ms".to_owned(), Cost::median(rounds).cpu * 1e3, 30.0);
+    let rounds = (0..EXACT_ROUNDS)
+        .map(|_| Cost::of(&mut exact, 1))
+        .collect::<Result<_>>()?;
+    target(
+        "one jcs case with --exact: CPU ms".to_owned(),
+        Cost::median(rounds).cpu * 1e3,
+        30.0,
+    );
     Ok(())
 }

@@ -25,19 +25,37 @@ impl Cost {
     /// The same for a command that succeeds, with this text near the end of its output.
     pub fn ending_in(command: &mut Command, wanted: &str) -> Result<Self> {
         let (output, began) = (tempfile::tempfile()?, Instant::now());
-        let child = command.stdin(Stdio::null()).stdout(output.try_clone()?).spawn()?.id();
+        let child = command
+            .stdin(Stdio::null())
+            .stdout(output.try_clone()?)
+            .spawn()?
+            .id();
         let mut status = 0;
         // SAFETY: all zeros is a valid `rusage`, and `wait4` writes only through the two pointers.
         let (waited, usage) = unsafe {
             let mut usage: libc::rusage = std::mem::zeroed();
-            (libc::wait4(child as libc::pid_t, &raw mut status, 0, &raw mut usage), usage)
+            (
+                libc::wait4(child as libc::pid_t, &raw mut status, 0, &raw mut usage),
+                usage,
+            )
         };
         let (wall, end) = (began.elapsed().as_secs_f64(), end_of(output)?);
-        ensure!(waited > 0 && status == 0 && end.contains(wanted), "{command:?} failed: {end}");
+        ensure!(
+            waited > 0 && status == 0 && end.contains(wanted),
+            "{command:?} failed: {end}"
+        );
         let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
-        let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
+        let unit = if cfg!(target_os = "macos") {
+            1.0
+        } else {
+            1024.0
+        };
         let megabytes = usage.ru_maxrss as f64 * unit / 1e6;
-        Ok(Self { cpu: seconds(usage.ru_utime) + seconds(usage.ru_stime), wall, megabytes })
+        Ok(Self {
+            cpu: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+            wall,
+            megabytes,
+        })
     }
 
     /// By CPU time.

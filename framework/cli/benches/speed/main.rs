@@ -27,7 +27,9 @@ impl Codecer for Upper {
 
 impl Caller for Upper {
     fn call(&mut self, call: &Call) -> Answer<Json> {
-        Ok(Json::of(&serde_json::from_str::<&str>(call.params.as_str())?.to_ascii_uppercase())?)
+        Ok(Json::of(
+            &serde_json::from_str::<&str>(call.params.as_str())?.to_ascii_uppercase(),
+        )?)
     }
 }
 
@@ -54,7 +56,9 @@ fn main() -> anyhow::Result<ExitCode> {
         Err(_) if arguments.iter().any(|argument| argument == "--corpora") => corpora::run(),
         Err(_) if arguments.iter().any(|argument| argument == "--peers") => peers::run(),
         // `cargo test --all-targets` starts benchmarks too, without this flag.
-        Err(_) if arguments.iter().any(|argument| argument == "--bench") => contest::run(&arguments),
+        Err(_) if arguments.iter().any(|argument| argument == "--bench") => {
+            contest::run(&arguments)
+        }
         Err(_) => Ok(ExitCode::SUCCESS),
     }
 }

@@ -39,8 +39,14 @@ pub fn write(folder: &Path, size: usize) -> Result<()> {
         };
         for number in 0..size {
             let input = format!("small case {number}");
-            let (head, output) = (format!(r#""id":"upper/{number}","clauses":["U-1"]"#), input.to_uppercase());
-            writeln!(cases, r#"{{{head},{sends}:"{input}","expect":{{"{gets}":"{output}"}}}}"#)?;
+            let (head, output) = (
+                format!(r#""id":"upper/{number}","clauses":["U-1"]"#),
+                input.to_uppercase(),
+            );
+            writeln!(
+                cases,
+                r#"{{{head},{sends}:"{input}","expect":{{"{gets}":"{output}"}}}}"#
+            )?;
         }
         cases.flush()?;
     }
@@ -48,5 +54,8 @@ pub fn write(folder: &Path, size: usize) -> Result<()> {
 }
 
 pub fn read() -> Result<Vec<Case>> {
-    Ok(fs::read_to_string(Path::new(SUITE).join(CASES))?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
+    Ok(fs::read_to_string(Path::new(SUITE).join(CASES))?
+        .lines()
+        .map(serde_json::from_str)
+        .collect::<Result<_, _>>()?)
 }

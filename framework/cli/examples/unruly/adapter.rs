@@ -15,12 +15,18 @@ pub fn serve() -> ExitCode {
         // Plumbline writes `params` last, and no Value would keep its digits.
         if let Some((head, params)) = line.split_once(",\"params\":") {
             let request = serde_json::from_str(&format!("{head}}}")).unwrap();
-            println!("{}", call(&request, &params[..params.len() - 1], &mut count));
+            println!(
+                "{}",
+                call(&request, &params[..params.len() - 1], &mut count)
+            );
             continue;
         }
         let request: Value = serde_json::from_str(&line).unwrap();
         match request["op"].as_str() {
-            Some("hello") => println!("{}", std::env::var("UNRULY_HELLO").unwrap_or_else(|_| hello().to_string())),
+            Some("hello") => println!(
+                "{}",
+                std::env::var("UNRULY_HELLO").unwrap_or_else(|_| hello().to_string())
+            ),
             Some("run") => println!("{}", run(&request)),
             _ => println!("{}", canonicalize(&request)),
         }
@@ -50,26 +56,38 @@ fn call(request: &Value, params: &str, count: &mut u32) -> String {
 
 /// Gives back what the case declares as `reply`.
 fn run(request: &Value) -> Value {
-    assert!(!request.to_string().contains("expect"), "a request must not hold the expectation");
+    assert!(
+        !request.to_string().contains("expect"),
+        "a request must not hold the expectation"
+    );
     let mut reply = request["declared"]["reply"].clone();
     reply["id"] = request["id"].clone();
     for stream in ["stdout", "stderr"] {
-        reply[stream] = BASE64.encode(reply[stream].as_str().unwrap_or_default()).into();
+        reply[stream] = BASE64
+            .encode(reply[stream].as_str().unwrap_or_default())
+            .into();
     }
     reply
 }
 
 fn canonicalize(request: &Value) -> String {
-    let (id, input) = (&request["id"], BASE64.decode(request["input"].as_str().unwrap()).unwrap());
+    let (id, input) = (
+        &request["id"],
+        BASE64.decode(request["input"].as_str().unwrap()).unwrap(),
+    );
     let reply = match behaviour::answer(&input) {
         Ok(output) => json!({ "id": id, "output": BASE64.encode(output), "news": {} }),
-        Err(Refusal::Rejected { message, code }) => json!({ "id": id, "rejected": message, "code": code }),
+        Err(Refusal::Rejected { message, code }) => {
+            json!({ "id": id, "rejected": message, "code": code })
+        }
         Err(Refusal::Crashed(message)) => json!({ "id": id, "crashed": message }),
         Err(other) => json!({ "id": id, "error": format!("{other:?}") }),
     };
     match behaviour::misdeed(&input).as_str() {
         "wrong-id" => json!({ "id": 999_999, "output": reply["output"] }).to_string(),
-        "two-answers" => json!({ "id": id, "output": reply["output"], "rejected": "no" }).to_string(),
+        "two-answers" => {
+            json!({ "id": id, "output": reply["output"], "rejected": "no" }).to_string()
+        }
         "no-answer" => json!({ "id": id }).to_string(),
         "not-base64" => json!({ "id": id, "output": "*" }).to_string(),
         "array" => json!([id, reply["output"]]).to_string(),

@@ -23,7 +23,13 @@ pub fn hang() -> ! {
 
 /// The first word of the input, or `UNRULY_ALWAYS`, picks the misdeed.
 pub fn misdeed(input: &[u8]) -> String {
-    let first_word = || String::from_utf8_lossy(input).split(' ').next().unwrap_or_default().to_owned();
+    let first_word = || {
+        String::from_utf8_lossy(input)
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
     std::env::var("UNRULY_ALWAYS").unwrap_or_else(|_| first_word())
 }
 
@@ -48,19 +54,34 @@ pub fn answer(input: &[u8]) -> Answer<Vec<u8>> {
         "poison" => POISONED.store(true, Relaxed),
         "victim" if POISONED.load(Relaxed) => return Ok(Vec::new()),
         "fork" => {
-            leave_pid(process::Command::new(std::env::current_exe()?).arg("linger").spawn()?.id());
+            leave_pid(
+                process::Command::new(std::env::current_exe()?)
+                    .arg("linger")
+                    .spawn()?
+                    .id(),
+            );
             fs::write("forked", "")?;
-            if input.ends_with(b"hang") { hang() } else { process::abort() }
+            if input.ends_with(b"hang") {
+                hang()
+            } else {
+                process::abort()
+            }
         }
         // `UNRULY_BUG=a=b` answers `b` to the input `a`.
         word => {
-            if let Some(output) = setting("UNRULY_BUG").split(' ').find_map(|bug| bug.strip_prefix(&format!("{word}=")))
+            if let Some(output) = setting("UNRULY_BUG")
+                .split(' ')
+                .find_map(|bug| bug.strip_prefix(&format!("{word}=")))
             {
                 return Ok(output.into());
             }
         }
     }
-    if input.is_ascii() { Ok(input.to_ascii_uppercase()) } else { Err(reject_with("E_ASCII", "not ASCII")) }
+    if input.is_ascii() {
+        Ok(input.to_ascii_uppercase())
+    } else {
+        Err(reject_with("E_ASCII", "not ASCII"))
+    }
 }
 
 /// The result of a call, as text. `count` is the instance's state.
@@ -80,5 +101,9 @@ pub fn call(operation: &str, params: &str, count: &mut u32) -> Answer<String> {
 
 fn recurse(depth: u64) -> u64 {
     let frame = std::hint::black_box([depth; 512]);
-    if depth == u64::MAX { 0 } else { recurse(depth + 1) + frame[0] }
+    if depth == u64::MAX {
+        0
+    } else {
+        recurse(depth + 1) + frame[0]
+    }
 }

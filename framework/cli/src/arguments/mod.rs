@@ -18,7 +18,11 @@ pub const REFERENCE: &str = "reference";
 
 /// Does this implementation follow this spec?
 #[derive(Parser)]
-#[command(name = "plumbline", version, after_help = "Exit codes: 0 pass, 1 fail, 2 invalid input, 3 incomplete.")]
+#[command(
+    name = "plumbline",
+    version,
+    after_help = "Exit codes: 0 pass, 1 fail, 2 invalid input, 3 incomplete."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -192,7 +196,10 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn options(&self) -> Options {
-        self.corpus.iter().map(|corpus| (CORPUS_OPTION.to_owned(), corpus.clone())).collect()
+        self.corpus
+            .iter()
+            .map(|corpus| (CORPUS_OPTION.to_owned(), corpus.clone()))
+            .collect()
     }
 }
 
@@ -208,7 +215,11 @@ pub struct Loading {
 
 impl Loading {
     pub fn options(&self) -> Options {
-        self.corpus.options().into_iter().chain(self.claims.clone().map(|file| ("claims".to_owned(), file))).collect()
+        self.corpus
+            .options()
+            .into_iter()
+            .chain(self.claims.clone().map(|file| ("claims".to_owned(), file)))
+            .collect()
     }
 }
 

@@ -135,7 +135,9 @@ pub struct WayIn {
 impl WayIn {
     /// Whether a program or a server of the user's is named.
     pub fn is_outside(&self) -> bool {
-        [&self.adapter, &self.command, &self.base, &self.start].into_iter().any(Option::is_some)
+        [&self.adapter, &self.command, &self.base, &self.start]
+            .into_iter()
+            .any(Option::is_some)
     }
 }
 

@@ -6,7 +6,9 @@ use anyhow::Result;
 use plumbline::report::{Run, Verdict};
 use plumbline::suite::LoadedSuite;
 use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, Audit, Audited, BAD, Fate, GOOD, Mutant, Tally, Variant, count, paint};
+use plumbline::tooling::{
+    self, Audit, Audited, BAD, Fate, GOOD, Mutant, Tally, Variant, count, paint,
+};
 use serde_json::json;
 
 use crate::catalog::Catalog;
@@ -19,7 +21,10 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
     }
     let audit = perform(catalog, &suite, arguments)?;
     if audit.unbroken.verdict == Verdict::Pass {
-        output::table(["clause", "mutant", "result"], &audit.mutants.iter().map(row).collect::<Vec<_>>());
+        output::table(
+            ["clause", "mutant", "result"],
+            &audit.mutants.iter().map(row).collect::<Vec<_>>(),
+        );
         say!("");
     }
     for Variant { name, fault, .. } in &audit.variants {
@@ -40,17 +45,36 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
             line(clause)
         );
     }
-    let caught = audit.mutants.iter().filter(|mutant| matches!(mutant.fate, Fate::Caught { .. })).count();
-    let verdict = if audit.passed() { Verdict::Pass } else { Verdict::Fail };
-    let Tally { skipped, unselected, .. } = Tally::of(&audit.unbroken);
+    let caught = audit
+        .mutants
+        .iter()
+        .filter(|mutant| matches!(mutant.fate, Fate::Caught { .. }))
+        .count();
+    let verdict = if audit.passed() {
+        Verdict::Pass
+    } else {
+        Verdict::Fail
+    };
+    let Tally {
+        skipped,
+        unselected,
+        ..
+    } = Tally::of(&audit.unbroken);
     if skipped + unselected > 0 {
-        say!("{} took no part, being skipped or outside the profile", count(skipped + unselected, "case"));
+        say!(
+            "{} took no part, being skipped or outside the profile",
+            count(skipped + unselected, "case")
+        );
     }
     let gaps = match audit.without_mutant.len() {
         0 => String::new(),
         gaps => format!("; {} with no mutant", count(gaps, "clause")),
     };
-    let written = audit.mutants.iter().filter(|mutant| mutant.breaks.is_some()).count();
+    let written = audit
+        .mutants
+        .iter()
+        .filter(|mutant| mutant.breaks.is_some())
+        .count();
     let automatic = audit.mutants.len() - written;
     say!(
         "audit of {}: {}. {caught} of {} caught ({written} written, {automatic} automatic){gaps}",
@@ -68,12 +92,22 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
 }
 
 /// Runs the audit, and says so if the unbroken implementation stopped it.
-pub fn perform(catalog: &Catalog, suite: &LoadedSuite, arguments: &arguments::Audit) -> Result<Audit> {
+pub fn perform(
+    catalog: &Catalog,
+    suite: &LoadedSuite,
+    arguments: &arguments::Audit,
+) -> Result<Audit> {
     let unbroken = arguments.way_in.target(catalog, suite)?;
     let mutants = Mutant::all(suite, &catalog.registered)?;
     let bar = output::progress("mutants".to_owned(), mutants.len());
-    let audit =
-        tooling::audit(suite, &unbroken, &mutants, &catalog.registered, &arguments.engine.settings(), &|| bar.inc(1))?;
+    let audit = tooling::audit(
+        suite,
+        &unbroken,
+        &mutants,
+        &catalog.registered,
+        &arguments.engine.settings(),
+        &|| bar.inc(1),
+    )?;
     drop(bar);
     tell_if_stopped(&audit.unbroken);
     Ok(audit)
@@ -98,15 +132,35 @@ fn row(mutant: &Audited) -> [String; 3] {
             } else {
                 ""
             };
-            format!("{} by {} ({kind}){caveat}", paint(GOOD, "caught"), line(case))
+            format!(
+                "{} by {} ({kind}){caveat}",
+                paint(GOOD, "caught"),
+                line(case)
+            )
         }
-        Fate::Survived { noticed_by: None } => format!("{}: add a case that it fails", paint(BAD, "SURVIVED")),
-        Fate::Survived { noticed_by: Some(case) } => {
-            format!("{}: {} fails, but does not cite this clause", paint(BAD, "SURVIVED"), line(case))
+        Fate::Survived { noticed_by: None } => {
+            format!("{}: add a case that it fails", paint(BAD, "SURVIVED"))
+        }
+        Fate::Survived {
+            noticed_by: Some(case),
+        } => {
+            format!(
+                "{}: {} fails, but does not cite this clause",
+                paint(BAD, "SURVIVED"),
+                line(case)
+            )
         }
         Fate::Broken { reason } => {
-            format!("{}: {}", paint(BAD, "BROKEN"), line(&reason.split_whitespace().collect::<Vec<_>>().join(" ")))
+            format!(
+                "{}: {}",
+                paint(BAD, "BROKEN"),
+                line(&reason.split_whitespace().collect::<Vec<_>>().join(" "))
+            )
         }
     };
-    [line(mutant.breaks.as_deref().unwrap_or("(any)")).into_owned(), line(&mutant.name).into_owned(), result]
+    [
+        line(mutant.breaks.as_deref().unwrap_or("(any)")).into_owned(),
+        line(&mutant.name).into_owned(),
+        result,
+    ]
 }

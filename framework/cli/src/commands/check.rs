@@ -14,9 +14,17 @@ use crate::bundle::Bundle;
 use crate::catalog::Catalog;
 use crate::{live_spec, output};
 
-pub fn check(catalog: &Catalog, name: Option<&str>, options: &Options, as_json: bool) -> Result<ExitCode> {
+pub fn check(
+    catalog: &Catalog,
+    name: Option<&str>,
+    options: &Options,
+    as_json: bool,
+) -> Result<ExitCode> {
     let name = name.or(Path::new("suite.json").exists().then_some("."));
-    if let Some(lost) = Bundle::embedded()?.names().find(|pinned| name.is_none() && catalog.bundled(pinned).is_err()) {
+    if let Some(lost) = Bundle::embedded()?
+        .names()
+        .find(|pinned| name.is_none() && catalog.bundled(pinned).is_err())
+    {
         return Err(Error::new(
             format!("it pins the suite `{lost}`, which is not bundled"),
             "restore the suite's reference binding",
@@ -28,20 +36,39 @@ pub fn check(catalog: &Catalog, name: Option<&str>, options: &Options, as_json: 
         output::reserve_stdout();
     }
     let (mut passed, mut checked) = (true, Vec::new());
-    let need = if name.is_some() { Need::Cases } else { Need::Outline };
+    let need = if name.is_some() {
+        Need::Cases
+    } else {
+        Need::Outline
+    };
     for name in name.map_or_else(|| catalog.names().collect(), |name| vec![name]) {
         let suite = catalog.load_for(need, name, options)?;
-        let of_spec = live_spec::compare(&suite)?.into_iter().map(|message| Finding { check: "spec", message });
-        let findings =
-            if suite.cases().is_empty() { Vec::new() } else { tooling::self_check(&suite, of_spec.collect()) };
+        let of_spec = live_spec::compare(&suite)?
+            .into_iter()
+            .map(|message| Finding {
+                check: "spec",
+                message,
+            });
+        let findings = if suite.cases().is_empty() {
+            Vec::new()
+        } else {
+            tooling::self_check(&suite, of_spec.collect())
+        };
         for Finding { check, message } in &findings {
             say!("{} {}", paint(BAD, format!("{check}:")), line(message));
         }
         if suite.corpus().is_some() && !suite.has_pinned_corpus() {
-            say!("{} the corpus is not the pinned one; `lock` would pin it", paint(UNSURE, "warning:"));
+            say!(
+                "{} the corpus is not the pinned one; `lock` would pin it",
+                paint(UNSURE, "warning:")
+            );
         }
         let definition = suite.definition();
-        let result = if findings.is_empty() { paint(GOOD, "ok") } else { paint(BAD, count(findings.len(), "finding")) };
+        let result = if findings.is_empty() {
+            paint(GOOD, "ok")
+        } else {
+            paint(BAD, count(findings.len(), "finding"))
+        };
         say!(
             "{} {}: {result}. {}, digest {}",
             definition.name,

@@ -23,25 +23,41 @@ struct Covered<'a> {
     mutants: Option<Vec<&'a Audited>>,
 }
 
-pub fn coverage(catalog: &Catalog, arguments: &arguments::Audit, with_audit: bool, verbose: bool) -> Result<()> {
+pub fn coverage(
+    catalog: &Catalog,
+    arguments: &arguments::Audit,
+    with_audit: bool,
+    verbose: bool,
+) -> Result<()> {
     let suite = catalog.load(&arguments.suite, &arguments.loading.options())?;
     if arguments.json {
         output::reserve_stdout();
     }
     let with_audit = with_audit && !Mutant::all(&suite, &catalog.registered)?.is_empty();
-    let audit = with_audit.then(|| super::audit::perform(catalog, &suite, arguments)).transpose()?;
-    let audited = audit.as_ref().map(|audit| &audit.mutants).filter(|mutants| !mutants.is_empty());
+    let audit = with_audit
+        .then(|| super::audit::perform(catalog, &suite, arguments))
+        .transpose()?;
+    let audited = audit
+        .as_ref()
+        .map(|audit| &audit.mutants)
+        .filter(|mutants| !mutants.is_empty());
     let mut citing: HashMap<&str, Vec<&str>> = HashMap::new();
     for case in suite.cases() {
-        case.clauses.iter().for_each(|clause| citing.entry(clause).or_default().push(&case.id));
+        case.clauses
+            .iter()
+            .for_each(|clause| citing.entry(clause).or_default().push(&case.id));
     }
     citing.values_mut().for_each(Vec::dedup);
     let covered: Vec<_> = (suite.definition().clauses.iter())
         .map(|clause| Covered {
             clause,
             cases: citing.remove(clause.id.as_str()).unwrap_or_default(),
-            mutants: audited
-                .map(|mutants| mutants.iter().filter(|mutant| mutant.breaks.as_ref() == Some(&clause.id)).collect()),
+            mutants: audited.map(|mutants| {
+                mutants
+                    .iter()
+                    .filter(|mutant| mutant.breaks.as_ref() == Some(&clause.id))
+                    .collect()
+            }),
         })
         .collect();
     if arguments.json {
@@ -49,28 +65,72 @@ pub fn coverage(catalog: &Catalog, arguments: &arguments::Audit, with_audit: boo
         return Ok(());
     }
 
-    covered.iter().for_each(|clause| print(clause, if verbose { usize::MAX } else { NAMES_LISTED }));
-    let tested = covered.iter().filter(|clause| !clause.cases.is_empty()).count();
-    let excluded = covered.iter().filter(|clause| clause.cases.is_empty() && clause.clause.excluded.is_some()).count();
+    covered
+        .iter()
+        .for_each(|clause| print(clause, if verbose { usize::MAX } else { NAMES_LISTED }));
+    let tested = covered
+        .iter()
+        .filter(|clause| !clause.cases.is_empty())
+        .count();
+    let excluded = covered
+        .iter()
+        .filter(|clause| clause.cases.is_empty() && clause.clause.excluded.is_some())
+        .count();
     let untested = covered.len() - tested - excluded;
     let note = audited.map_or_else(
         || "; no mutant was run".to_owned(),
         |mutants| {
-            let missed = mutants.iter().filter(|mutant| !matches!(mutant.fate, Fate::Caught { .. })).count();
-            format!("; {missed} of {} not caught", count(mutants.len(), "mutant"))
+            let missed = mutants
+                .iter()
+                .filter(|mutant| !matches!(mutant.fate, Fate::Caught { .. }))
+                .count();
+            format!(
+                "; {missed} of {} not caught",
+                count(mutants.len(), "mutant")
+            )
         },
     );
-    say!("\n{}: {tested} with cases, {excluded} excluded, {untested} with none{note}", count(covered.len(), "clause"));
+    say!(
+        "\n{}: {tested} with cases, {excluded} excluded, {untested} with none{note}",
+        count(covered.len(), "clause")
+    );
     Ok(())
 }
 
-fn print(Covered { clause, cases, mutants }: &Covered<'_>, most: usize) {
+fn print(
+    Covered {
+        clause,
+        cases,
+        mutants,
+    }: &Covered<'_>,
+    most: usize,
+) {
     let listed = |label: String, names: &[&str]| {
         let more = if names.len() > most { ", …" } else { "" };
-        say!("    {label}: {}{more}", line(&names[..names.len().min(most)].join(", ")));
+        say!(
+            "    {label}: {}{more}",
+            line(&names[..names.len().min(most)].join(", "))
+        );
     };
-    let gap = |what: &str| say!("    {}", paint(if clause.level == Level::Must { BAD } else { UNSURE }, what));
-    say!("{} ({}) {}", paint(BOLD, line(&clause.id)), clause.level, line(&clause.text));
+    let gap = |what: &str| {
+        say!(
+            "    {}",
+            paint(
+                if clause.level == Level::Must {
+                    BAD
+                } else {
+                    UNSURE
+                },
+                what
+            )
+        )
+    };
+    say!(
+        "{} ({}) {}",
+        paint(BOLD, line(&clause.id)),
+        clause.level,
+        line(&clause.text)
+    );
     match &clause.excluded {
         Some(reason) => return say!("    excluded: {}", line(reason)),
         None if cases.is_empty() => gap("no case"),
@@ -92,6 +152,9 @@ fn print(Covered { clause, cases, mutants }: &Covered<'_>, most: usize) {
         listed(format!("{} caught", count(caught.len(), "mutant")), &caught);
     }
     if !missed.is_empty() {
-        listed(paint(BAD, format!("{} not caught", count(missed.len(), "mutant"))), &missed);
+        listed(
+            paint(BAD, format!("{} not caught", count(missed.len(), "mutant"))),
+            &missed,
+        );
     }
 }

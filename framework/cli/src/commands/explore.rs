@@ -10,7 +10,8 @@ use plumbline::report::Verdict;
 use plumbline::suite::{LoadedSuite, Seam};
 use plumbline::tooling::escape::{excerpt, line, shorten};
 use plumbline::tooling::{
-    self, BAD, BOLD, Budget, Exploration, Findings, Found, Said, Settings, Target, UNSURE, count, paint,
+    self, BAD, BOLD, Budget, Exploration, Findings, Found, Said, Settings, Target, UNSURE, count,
+    paint,
 };
 use serde_json::{Value, json};
 
@@ -23,31 +24,65 @@ const BYTES_SHOWN: usize = 200;
 pub fn explore(catalog: &Catalog, arguments: &Explore) -> Result<ExitCode> {
     let suite = catalog.load(&arguments.suite, &arguments.corpus.options())?;
     let targets = targets(catalog, &suite, arguments)?;
-    let file = arguments.json.as_deref().filter(|file| *file != Path::new("-") && !tooling::is_stdout(file));
+    let file = arguments
+        .json
+        .as_deref()
+        .filter(|file| *file != Path::new("-") && !tooling::is_stdout(file));
     file.map(tooling::check_writable).transpose()?;
     let drafts = arguments.drafts.as_deref();
-    drafts.map(|folder| tooling::check_writable(&folder.join("draft.json"))).transpose()?;
+    drafts
+        .map(|folder| tooling::check_writable(&folder.join("draft.json")))
+        .transpose()?;
     if arguments.json.is_some() && file.is_none() {
         output::reserve_stdout();
     }
-    let budget = arguments.seconds.map_or(Budget::Inputs(arguments.cases), Budget::Time);
-    let asked = Exploration { seed: arguments.seed, budget, sets_aside: arguments.set_aside };
-    let settings =
-        Settings { profile: arguments.profile.clone(), timeout: Some(arguments.timeout), ..Settings::default() };
+    let budget = arguments
+        .seconds
+        .map_or(Budget::Inputs(arguments.cases), Budget::Time);
+    let asked = Exploration {
+        seed: arguments.seed,
+        budget,
+        sets_aside: arguments.set_aside,
+    };
+    let settings = Settings {
+        profile: arguments.profile.clone(),
+        timeout: Some(arguments.timeout),
+        ..Settings::default()
+    };
     let (began, mut shown) = (Instant::now(), 0);
-    let bar =
-        output::progress(String::new(), arguments.seconds.map_or(arguments.cases, |most| most.as_secs()) as usize);
-    let save =
-        |findings: &Findings| file.map_or(Ok(()), |file| tooling::write(file, tooling::pretty(findings).as_bytes()));
+    let bar = output::progress(
+        String::new(),
+        arguments
+            .seconds
+            .map_or(arguments.cases, |most| most.as_secs()) as usize,
+    );
+    let save = |findings: &Findings| {
+        file.map_or(Ok(()), |file| {
+            tooling::write(file, tooling::pretty(findings).as_bytes())
+        })
+    };
 
     // Each is kept as it is found, so that Ctrl-C loses none.
     let mut progress = |findings: &Findings, has_news: bool| {
-        bar.set_position(arguments.seconds.map_or(findings.tried, |_| began.elapsed().as_secs()));
-        bar.set_message(format!("{} tried, {}", findings.tried, count(findings.findings.len(), "finding")));
-        for (at, found) in
-            findings.findings.iter().enumerate().skip(std::mem::replace(&mut shown, findings.findings.len()))
+        bar.set_position(
+            arguments
+                .seconds
+                .map_or(findings.tried, |_| began.elapsed().as_secs()),
+        );
+        bar.set_message(format!(
+            "{} tried, {}",
+            findings.tried,
+            count(findings.findings.len(), "finding")
+        ));
+        for (at, found) in findings
+            .findings
+            .iter()
+            .enumerate()
+            .skip(std::mem::replace(&mut shown, findings.findings.len()))
         {
-            drafts.map(|folder| draft(folder, &suite, found)).transpose()?;
+            drafts
+                .map(|folder| draft(folder, &suite, found))
+                .transpose()?;
             bar.suspend(|| show(at + 1, found, &suite));
         }
         if has_news { save(findings) } else { Ok(()) }
@@ -61,40 +96,87 @@ pub fn explore(catalog: &Catalog, arguments: &Explore) -> Result<ExitCode> {
     Ok(ExitCode::from(conclude(&findings).exit_code()))
 }
 
-fn targets(catalog: &Catalog, suite: &LoadedSuite, arguments: &Explore) -> Result<Vec<Target>, Error> {
-    let named =
-        arguments.binding.iter().map(|name| match Target::declared_reference(suite).filter(|_| name == REFERENCE) {
+fn targets(
+    catalog: &Catalog,
+    suite: &LoadedSuite,
+    arguments: &Explore,
+) -> Result<Vec<Target>, Error> {
+    let named = arguments.binding.iter().map(|name| {
+        match Target::declared_reference(suite).filter(|_| name == REFERENCE) {
             Some(reference) => Ok(reference),
-            None => catalog.binding(&suite.definition().name, name).cloned().map(Target::Binding),
-        });
-    let adapters = arguments.adapter.iter().map(|line| Target::adapter(line.clone()));
+            None => catalog
+                .binding(&suite.definition().name, name)
+                .cloned()
+                .map(Target::Binding),
+        }
+    });
+    let adapters = arguments
+        .adapter
+        .iter()
+        .map(|line| Target::adapter(line.clone()));
     let command = |line: &String| {
-        Target::command(line.clone(), arguments.seam.map(Into::into), Vec::new(), arguments.reject_exit)
+        Target::command(
+            line.clone(),
+            arguments.seam.map(Into::into),
+            Vec::new(),
+            arguments.reject_exit,
+        )
     };
-    let targets =
-        named.chain(adapters.chain(arguments.command.iter().map(command)).map(Ok)).collect::<Result<Vec<_>, _>>()?;
+    let targets = named
+        .chain(
+            adapters
+                .chain(arguments.command.iter().map(command))
+                .map(Ok),
+        )
+        .collect::<Result<Vec<_>, _>>()?;
     let too_few = || {
         Error::new(
             "exploring compares two or more implementations",
             "name them with --binding, --adapter and --command",
         )
     };
-    if targets.len() < 2 { Err(too_few()) } else { Ok(targets) }
+    if targets.len() < 2 {
+        Err(too_few())
+    } else {
+        Ok(targets)
+    }
 }
 
 fn show(number: usize, found: &Found, suite: &LoadedSuite) {
     let case = suite.cases().iter().find(|case| case.id == found.from);
-    let asked =
-        case.and_then(|case| case.operation.as_ref().or(case.kind.as_ref())).map(|name| format!("{} ", line(name)));
-    let alone = found.alone.as_ref().map(|name| format!(": {} stands alone", line(name))).unwrap_or_default();
-    let known = if found.known { ", which a case shows too" } else { "" };
+    let asked = case
+        .and_then(|case| case.operation.as_ref().or(case.kind.as_ref()))
+        .map(|name| format!("{} ", line(name)));
+    let alone = found
+        .alone
+        .as_ref()
+        .map(|name| format!(": {} stands alone", line(name)))
+        .unwrap_or_default();
+    let known = if found.known {
+        ", which a case shows too"
+    } else {
+        ""
+    };
     say!("{}{known}{alone}", paint(BOLD, format!("finding {number}")));
-    let width =
-        found.answers.iter().map(|answer| line(&answer.binding).chars().count()).fold("input".len(), usize::max);
-    say!("  {:width$}  {}{}", "input", asked.unwrap_or_default(), excerpt(&found.input, BYTES_SHOWN));
+    let width = found
+        .answers
+        .iter()
+        .map(|answer| line(&answer.binding).chars().count())
+        .fold("input".len(), usize::max);
+    say!(
+        "  {:width$}  {}{}",
+        "input",
+        asked.unwrap_or_default(),
+        excerpt(&found.input, BYTES_SHOWN)
+    );
     for answer in &found.answers {
-        let labelled =
-            |style, label, text: &str| format!("{} {}", paint(style, label), line(&shorten(text, BYTES_SHOWN)));
+        let labelled = |style, label, text: &str| {
+            format!(
+                "{} {}",
+                paint(style, label),
+                line(&shorten(text, BYTES_SHOWN))
+            )
+        };
         let said = match &answer.said {
             Said::Output(output) => format!("= {}", excerpt(output, BYTES_SHOWN)),
             Said::Rejected(why) => labelled(UNSURE, "rejected:", why),
@@ -108,14 +190,23 @@ fn show(number: usize, found: &Found, suite: &LoadedSuite) {
 
 /// A file that is there may hold someone's work, so it is left alone.
 fn draft(folder: &Path, suite: &LoadedSuite, found: &Found) -> Result<(), Error> {
-    let Some(from) = suite.cases().iter().find(|case| case.id == found.from) else { return Ok(()) };
-    let name =
-        &tooling::sha256([format!("{:?}", (&*from.kind, &*from.operation)).as_bytes(), &found.input].concat())[..8];
+    let Some(from) = suite.cases().iter().find(|case| case.id == found.from) else {
+        return Ok(());
+    };
+    let name = &tooling::sha256(
+        [
+            format!("{:?}", (&*from.kind, &*from.operation)).as_bytes(),
+            &found.input,
+        ]
+        .concat(),
+    )[..8];
     let text = std::str::from_utf8(&found.input);
     let (params, input) = match from.seam == Seam::Call && from.input.is_none() {
         true => (text.ok().map(str::to_owned), None),
         false => (
-            from.params.as_ref().map(|params| params.as_str().to_owned()),
+            from.params
+                .as_ref()
+                .map(|params| params.as_str().to_owned()),
             Some(text.map_or_else(|_| json!({ "hex": hex::encode(&found.input) }), Value::from)),
         ),
     };
@@ -130,13 +221,18 @@ fn draft(folder: &Path, suite: &LoadedSuite, found: &Found) -> Result<(), Error>
         ("params", params),
         ("input", input.map(|input| input.to_string())),
     ];
-    let members: Vec<_> =
-        members.into_iter().filter_map(|(key, value)| Some(format!("  \"{key}\": {}", value?))).collect();
+    let members: Vec<_> = members
+        .into_iter()
+        .filter_map(|(key, value)| Some(format!("  \"{key}\": {}", value?)))
+        .collect();
     let file = folder.join(format!("found-{name}.json"));
     if file.exists() {
         Ok(())
     } else {
-        tooling::write(&file, format!("[{{\n{}\n}}]\n", members.join(",\n")).as_bytes())
+        tooling::write(
+            &file,
+            format!("[{{\n{}\n}}]\n", members.join(",\n")).as_bytes(),
+        )
     }
 }
 
@@ -161,7 +257,13 @@ fn conclude(findings: &Findings) -> Verdict {
         (0, _) => Verdict::Pass,
         _ => Verdict::Fail,
     };
-    let Findings { suite, seed, tried, accepted, .. } = findings;
+    let Findings {
+        suite,
+        seed,
+        tried,
+        accepted,
+        ..
+    } = findings;
     let found = count(findings.findings.len(), "finding");
     say!(
         "explored {}, seed {seed}: {}. {tried} inputs, {accepted} accepted by two or more; {found}",

@@ -11,26 +11,46 @@ use crate::output;
 
 pub fn list(catalog: &Catalog, name: Option<&str>, options: &Options, as_json: bool) -> Result<()> {
     let names = name.map_or_else(|| catalog.names().collect(), |name| vec![name]);
-    let suites =
-        names.iter().map(|name| catalog.load_for(Need::Outline, name, options)).collect::<Result<Vec<_>, _>>()?;
+    let suites = names
+        .iter()
+        .map(|name| catalog.load_for(Need::Outline, name, options))
+        .collect::<Result<Vec<_>, _>>()?;
     if as_json {
-        output::json(&json!({ "suites": suites.iter().map(|suite| describe(catalog, suite)).collect::<Vec<_>>() }));
+        output::json(
+            &json!({ "suites": suites.iter().map(|suite| describe(catalog, suite)).collect::<Vec<_>>() }),
+        );
         return Ok(());
     }
     for suite in &suites {
         print_overview(catalog, suite);
         if name.is_some() && suite.corpus().is_some() {
             let row = |case: &Case| {
-                [&case.id, &case.clauses.join(" "), &case.tags.join(" "), case.origin.as_deref().unwrap_or_default()]
-                    .map(|cell: &str| line(cell).into_owned())
+                [
+                    &case.id,
+                    &case.clauses.join(" "),
+                    &case.tags.join(" "),
+                    case.origin.as_deref().unwrap_or_default(),
+                ]
+                .map(|cell: &str| line(cell).into_owned())
             };
-            output::table(["case", "clauses", "tags", "from"], &suite.cases().iter().map(row).collect::<Vec<_>>());
+            output::table(
+                ["case", "clauses", "tags", "from"],
+                &suite.cases().iter().map(row).collect::<Vec<_>>(),
+            );
         } else if name.is_some() && !suite.cases().is_empty() {
             let row = |case: &Case| {
-                [&case.id, &case.seam.to_string(), &case.clauses.join(" "), &case.requires.join(" ")]
-                    .map(|cell| line(cell).into_owned())
+                [
+                    &case.id,
+                    &case.seam.to_string(),
+                    &case.clauses.join(" "),
+                    &case.requires.join(" "),
+                ]
+                .map(|cell| line(cell).into_owned())
             };
-            output::table(["case", "seam", "clauses", "requires"], &suite.cases().iter().map(row).collect::<Vec<_>>());
+            output::table(
+                ["case", "seam", "clauses", "requires"],
+                &suite.cases().iter().map(row).collect::<Vec<_>>(),
+            );
         }
     }
     Ok(())
@@ -38,7 +58,9 @@ pub fn list(catalog: &Catalog, name: Option<&str>, options: &Options, as_json: b
 
 pub fn size(suite: &LoadedSuite) -> String {
     match suite.cases().len() {
-        0 if suite.definition().corpus.repository.is_none() => "its corpus is not here (see --corpus)".to_owned(),
+        0 if suite.definition().corpus.repository.is_none() => {
+            "its corpus is not here (see --corpus)".to_owned()
+        }
         0 => "its corpus is not here (see `fetch` and --corpus)".to_owned(),
         cases => count(cases, "case"),
     }
@@ -46,9 +68,9 @@ pub fn size(suite: &LoadedSuite) -> String {
 
 fn describe(catalog: &Catalog, suite: &LoadedSuite) -> Value {
     let definition = suite.definition();
-    let bindings = catalog
-        .bindings(&definition.name)
-        .map(|binding| json!({ "name": binding.name(), "unavailable": binding.unavailable_because() }));
+    let bindings = catalog.bindings(&definition.name).map(
+        |binding| json!({ "name": binding.name(), "unavailable": binding.unavailable_because() }),
+    );
     let cases = suite
         .cases()
         .iter()
@@ -67,17 +89,38 @@ fn describe(catalog: &Catalog, suite: &LoadedSuite) -> Value {
 
 fn print_overview(catalog: &Catalog, suite: &LoadedSuite) {
     let definition = suite.definition();
-    let title = definition.spec.title.as_deref().map(|title| format!(": {}", line(title))).unwrap_or_default();
-    say!("{} {}{title}", paint(BOLD, &definition.name), line(&definition.version));
-    let clauses = (!suite.cases().is_empty()).then(|| format!(", {}", count(definition.clauses.len(), "clause")));
+    let title = definition
+        .spec
+        .title
+        .as_deref()
+        .map(|title| format!(": {}", line(title)))
+        .unwrap_or_default();
+    say!(
+        "{} {}{title}",
+        paint(BOLD, &definition.name),
+        line(&definition.version)
+    );
+    let clauses = (!suite.cases().is_empty())
+        .then(|| format!(", {}", count(definition.clauses.len(), "clause")));
     say!("  {}{}", size(suite), clauses.unwrap_or_default());
     let entry = |what: &str, id: &str, note: Option<&str>| {
-        say!("  {what:<11}{}{}", line(id), note.map(|note| format!(": {}", line(note))).unwrap_or_default())
+        say!(
+            "  {what:<11}{}{}",
+            line(id),
+            note.map(|note| format!(": {}", line(note)))
+                .unwrap_or_default()
+        )
     };
     catalog
         .bindings(&definition.name)
         .for_each(|binding| entry("binding", binding.name(), binding.unavailable_because()));
-    definition.profiles.iter().for_each(|profile| entry("profile", &profile.id, profile.text.as_deref()));
-    definition.capabilities.iter().for_each(|capability| entry("capability", &capability.id, Some(&capability.reason)));
+    definition
+        .profiles
+        .iter()
+        .for_each(|profile| entry("profile", &profile.id, profile.text.as_deref()));
+    definition
+        .capabilities
+        .iter()
+        .for_each(|capability| entry("capability", &capability.id, Some(&capability.reason)));
     say!("");
 }

@@ -21,7 +21,10 @@ pub fn lock(catalog: &Catalog, dir: &Path, options: &Options) -> Result<()> {
     let mut bundle = root.as_deref().and_then(Bundle::find);
     for folder in folders {
         let locked = tooling::lock(&folder, catalog.scripts(), options)?;
-        locked.warnings.iter().for_each(|warning| say!("{} {}", paint(UNSURE, "warning:"), line(warning)));
+        locked
+            .warnings
+            .iter()
+            .for_each(|warning| say!("{} {}", paint(UNSURE, "warning:"), line(warning)));
         if !locked.removed.is_empty() {
             say!(
                 "{} these cases are gone, and baselines that list them will fail: {}",
@@ -33,23 +36,38 @@ pub fn lock(catalog: &Catalog, dir: &Path, options: &Options) -> Result<()> {
             "locked {} {}: {}, digest {}",
             locked.name,
             line(&locked.version),
-            if locked.cases == 0 { "its mapping".to_owned() } else { count(locked.cases, "case") },
+            if locked.cases == 0 {
+                "its mapping".to_owned()
+            } else {
+                count(locked.cases, "case")
+            },
             locked.whole_digest
         );
         bundle.iter_mut().for_each(|bundle| bundle.pin(&locked));
     }
-    Ok(bundle.zip(root).map_or(Ok(()), |(bundle, root)| bundle.write(&root))?)
+    Ok(bundle
+        .zip(root)
+        .map_or(Ok(()), |(bundle, root)| bundle.write(&root))?)
 }
 
 fn bundled_folders(root: &Path) -> Result<Vec<PathBuf>> {
     let vectors = root.join(VECTORS);
-    let entries = vectors.read_dir().with_context(|| format!("cannot list {}", vectors.display()))?;
-    let mut folders: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    let entries = vectors
+        .read_dir()
+        .with_context(|| format!("cannot list {}", vectors.display()))?;
+    let mut folders: Vec<_> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.is_dir())
+        .collect();
     folders.sort();
     Ok(folders)
 }
 
 fn root_above(dir: &Path) -> Option<PathBuf> {
     let dir = dir.canonicalize().ok()?;
-    dir.parent().filter(|parent| parent.ends_with(VECTORS))?.parent().map(Path::to_owned)
+    dir.parent()
+        .filter(|parent| parent.ends_with(VECTORS))?
+        .parent()
+        .map(Path::to_owned)
 }

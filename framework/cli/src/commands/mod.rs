@@ -35,7 +35,10 @@ use plumbline::report::Report;
 pub fn dispatch() -> Result<ExitCode> {
     let catalog = Catalog::new()?;
     let declared = || catalog.options().into_iter();
-    let words: Vec<_> = std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect();
+    let words: Vec<_> = std::env::args_os()
+        .skip(2)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     let matches = match parser(&catalog, Some(&words)).try_get_matches() {
         Ok(matches) => matches,
         // Such an error repeats a word of the command line, which may be a secret.
@@ -48,34 +51,84 @@ pub fn dispatch() -> Result<ExitCode> {
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match Cli::from_arg_matches(&matches)?.command {
         Command::Run(run) => {
-            let options =
-                matches.subcommand_matches("run").map(|run| suite::values(declared().map(|(_, option)| option), run));
-            run::run(&catalog, &run, &options.unwrap_or_default().into_iter().chain(run.corpus.options()).collect())
+            let options = matches
+                .subcommand_matches("run")
+                .map(|run| suite::values(declared().map(|(_, option)| option), run));
+            run::run(
+                &catalog,
+                &run,
+                &options
+                    .unwrap_or_default()
+                    .into_iter()
+                    .chain(run.corpus.options())
+                    .collect(),
+            )
         }
-        Command::List { suite, loading, json } => {
-            done(list::list(&catalog, suite.as_deref(), &loading.options(), json))
-        }
-        Command::Explain { suite, case, loading, json } => {
-            done(explain::explain(&catalog.load(&suite, &loading.options())?, &case, json))
-        }
-        Command::Check { suite, corpus, json } => check::check(&catalog, suite.as_deref(), &corpus.options(), json),
+        Command::List {
+            suite,
+            loading,
+            json,
+        } => done(list::list(
+            &catalog,
+            suite.as_deref(),
+            &loading.options(),
+            json,
+        )),
+        Command::Explain {
+            suite,
+            case,
+            loading,
+            json,
+        } => done(explain::explain(
+            &catalog.load(&suite, &loading.options())?,
+            &case,
+            json,
+        )),
+        Command::Check {
+            suite,
+            corpus,
+            json,
+        } => check::check(&catalog, suite.as_deref(), &corpus.options(), json),
         Command::Lock { dir, corpus } => done(lock::lock(&catalog, &dir, &corpus.options())),
         Command::Fetch { suite, from } => done(fetch::fetch(&catalog, &suite, from.as_deref())),
-        Command::Coverage { audit, sources: Some(sources), page, .. } => {
-            done(inventory::inventory(&catalog, &audit, &sources, page.as_deref()))
-        }
+        Command::Coverage {
+            audit,
+            sources: Some(sources),
+            page,
+            ..
+        } => done(inventory::inventory(
+            &catalog,
+            &audit,
+            &sources,
+            page.as_deref(),
+        )),
         Command::Report { files, outputs } => {
             let comes_before_an_input = |_: &_| {
-                let mut later = std::env::args_os().skip_while(|word| word != "--json").skip(2);
+                let mut later = std::env::args_os()
+                    .skip_while(|word| word != "--json")
+                    .skip(2);
                 later.any(|word| files.iter().any(|file| file.as_os_str() == word))
             };
-            crate::destinations::check_json_took_no_input(outputs.json.as_deref(), comes_before_an_input)?;
+            crate::destinations::check_json_took_no_input(
+                outputs.json.as_deref(),
+                comes_before_an_input,
+            )?;
             let renderer = Renderer::new(outputs, &[], files.clone())?;
-            let report = Report::merge(files.iter().map(|file| Report::read(file)).collect::<Result<_, _>>()?)?;
+            let report = Report::merge(
+                files
+                    .iter()
+                    .map(|file| Report::read(file))
+                    .collect::<Result<_, _>>()?,
+            )?;
             renderer.render(&report, &catalog, &[])
         }
         Command::Diff { old, new, json } => diff::diff(&old, &new, json),
-        Command::History { place, only, add, json } => history::history(&place, only.as_deref(), add.as_deref(), json),
+        Command::History {
+            place,
+            only,
+            add,
+            json,
+        } => history::history(&place, only.as_deref(), add.as_deref(), json),
         Command::Draft(arguments) => done(draft::draft(&arguments)),
         Command::Capture(arguments) => capture::capture(&arguments),
         Command::Completions { shell } => {
@@ -84,10 +137,16 @@ pub fn dispatch() -> Result<ExitCode> {
             crate::output::data(&script);
             Ok(ExitCode::SUCCESS)
         }
-        Command::Coverage { audit, no_audit, verbose, .. } => {
-            done(coverage::coverage(&catalog, &audit, !no_audit, verbose))
-        }
-        Command::Audit { audit, wire: Some(only) } => wire::wire(&catalog, &audit, &only),
+        Command::Coverage {
+            audit,
+            no_audit,
+            verbose,
+            ..
+        } => done(coverage::coverage(&catalog, &audit, !no_audit, verbose)),
+        Command::Audit {
+            audit,
+            wire: Some(only),
+        } => wire::wire(&catalog, &audit, &only),
         Command::Audit { audit, .. } => audit::audit(&catalog, &audit),
         Command::Explore(arguments) => explore::explore(&catalog, &arguments),
         Command::New(New::Binding(binding)) => done(new_binding::binding(&catalog, &binding)),
@@ -100,14 +159,21 @@ pub fn dispatch() -> Result<ExitCode> {
         Command::Serve { suite, binding } => {
             let binding = catalog.binding(catalog.bundled(&suite)?.name(), &binding)?;
             match binding.unavailable_because() {
-                Some(reason) => Err(Error::new(format!("binding `{}` cannot run here", binding.name()), reason).into()),
+                Some(reason) => Err(Error::new(
+                    format!("binding `{}` cannot run here", binding.name()),
+                    reason,
+                )
+                .into()),
                 None => Ok(plumbline::tooling::serve(binding)),
             }
         }
         Command::Reference { suite, args } => {
             let program = plumbline_bindings::reference_program(catalog.bundled(&suite)?.name());
             let program = program.ok_or_else(|| {
-                Error::new(format!("the reference of `{suite}` is not a program"), "use `plumbline serve`")
+                Error::new(
+                    format!("the reference of `{suite}` is not a program"),
+                    "use `plumbline serve`",
+                )
             })?;
             Ok(ExitCode::from(program(&args)?))
         }
@@ -117,24 +183,33 @@ pub fn dispatch() -> Result<ExitCode> {
 /// The command line, with the options that the suites declare. Its help shows those of the suites that `words` name, or with none all.
 fn parser(catalog: &Catalog, words: Option<&[String]>) -> clap::Command {
     const COMMON: [&str; 12] = [
-        "adapter", "command", "base", "start", "corpus", "profile", "only", "baseline", "bless", "reason", "html",
-        "verbose",
+        "adapter", "command", "base", "start", "corpus", "profile", "only", "baseline", "bless",
+        "reason", "html", "verbose",
     ];
-    let is_shown = |name: &str| words.is_none_or(|words| words.iter().any(|word| catalog.declares(word, name)));
-    let flags = catalog
-        .options()
-        .into_iter()
-        .map(|(heading, option)| suite::flag(option).help_heading(heading).hide(!is_shown(option.name)));
+    let is_shown = |name: &str| {
+        words.is_none_or(|words| words.iter().any(|word| catalog.declares(word, name)))
+    };
+    let flags = catalog.options().into_iter().map(|(heading, option)| {
+        suite::flag(option)
+            .help_heading(heading)
+            .hide(!is_shown(option.name))
+    });
     Cli::command().mut_subcommand("run", |run| {
         let first = |flag: clap::Arg| match COMMON.iter().position(|id| flag.get_id() == id) {
             Some(place) => flag.help_heading(None).display_order(place),
             None => flag,
         };
-        run.mut_args(first).args(flags).after_help("A suite may have options of its own: `plumbline run SUITE --help`.")
+        run.mut_args(first)
+            .args(flags)
+            .after_help("A suite may have options of its own: `plumbline run SUITE --help`.")
     })
 }
 
 /// 0 or 1, for a command that judges a suite.
 fn exit_code(passed: bool) -> ExitCode {
-    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if passed {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

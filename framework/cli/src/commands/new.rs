@@ -10,7 +10,8 @@ use plumbline::tooling::{self, escape::shell_word};
 use crate::arguments::SuiteKind;
 use crate::catalog::Catalog;
 
-const ATTRIBUTES: &str = "# The manifest pins these bytes, so Git must never convert them.\n* -text\n";
+const ATTRIBUTES: &str =
+    "# The manifest pins these bytes, so Git must never convert them.\n* -text\n";
 
 macro_rules! template {
     ($folder:literal: $($path:literal),*) => {
@@ -24,18 +25,25 @@ fn files(kind: SuiteKind) -> Vec<(&'static str, &'static str)> {
         SuiteKind::Call => template!("call": "suite.json", "cases/basics.json", "reference.py"),
         SuiteKind::Runner => template!("runner": "suite.json", "cases/basics.json", "reference.sh"),
         SuiteKind::Http => template!("http": "suite.json", "cases/basics.json", "reference.py"),
-        SuiteKind::Import => {
-            [template!("import": "suite.json", "corpus/letters.json"), template!("codec": "reference.sh")].concat()
-        }
+        SuiteKind::Import => [
+            template!("import": "suite.json", "corpus/letters.json"),
+            template!("codec": "reference.sh"),
+        ]
+        .concat(),
     };
     [own, vec![(".gitattributes", ATTRIBUTES)]].concat()
 }
 
 pub fn suite(catalog: &Catalog, dir: &Path, kind: SuiteKind) -> Result<()> {
-    let name = std::path::absolute(dir)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let name = std::path::absolute(dir)?
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
     tooling::check_name("suite", &name)?;
-    if dir.read_dir().is_ok_and(|mut entries| entries.any(|entry| entry.is_ok_and(|entry| entry.file_name() != ".git")))
-    {
+    if dir.read_dir().is_ok_and(|mut entries| {
+        entries.any(|entry| entry.is_ok_and(|entry| entry.file_name() != ".git"))
+    }) {
         return Err(Error::new(
             "the folder is not empty, and a suite's manifest pins every file in it",
             "name a new or empty folder",
@@ -43,10 +51,17 @@ pub fn suite(catalog: &Catalog, dir: &Path, kind: SuiteKind) -> Result<()> {
         .at(dir.display())
         .into());
     }
-    let named = files(kind).into_iter().map(|(path, text)| (dir.join(path), text.replace("SUITE_NAME", &name)));
+    let named = files(kind)
+        .into_iter()
+        .map(|(path, text)| (dir.join(path), text.replace("SUITE_NAME", &name)));
     create(&named.collect::<Vec<_>>())?;
     super::lock::lock(catalog, dir, &Options::new())?;
-    let dir = Path::new(".").join(dir).components().collect::<PathBuf>().display().to_string();
+    let dir = Path::new(".")
+        .join(dir)
+        .components()
+        .collect::<PathBuf>()
+        .display()
+        .to_string();
     say!(
         "next: plumbline run {0}; plumbline audit {0}; then edit it, and run plumbline lock {0} after each edit",
         shell_word(&dir)

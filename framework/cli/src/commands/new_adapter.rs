@@ -20,7 +20,12 @@ struct Templates {
     call: &'static str,
 }
 
-pub fn adapter(catalog: &Catalog, file: Option<PathBuf>, language: Language, suite: Option<&str>) -> Result<()> {
+pub fn adapter(
+    catalog: &Catalog,
+    file: Option<PathBuf>,
+    language: Language,
+    suite: Option<&str>,
+) -> Result<()> {
     let templates = match language {
         Language::Python => Templates {
             file: "adapter.py",
@@ -36,33 +41,74 @@ pub fn adapter(catalog: &Catalog, file: Option<PathBuf>, language: Language, sui
         },
     };
     let file = file.unwrap_or_else(|| templates.file.into());
-    if matches!(language, Language::Node) && file.extension().is_none_or(|extension| extension != "mjs") {
-        return Err(Error::new("the adapter is an ES module", "end its name with .mjs").at(file.display()).into());
+    if matches!(language, Language::Node)
+        && file.extension().is_none_or(|extension| extension != "mjs")
+    {
+        return Err(
+            Error::new("the adapter is an ES module", "end its name with .mjs")
+                .at(file.display())
+                .into(),
+        );
     }
     let suite_name = shell_word(suite.unwrap_or("SUITE"));
-    let suite = suite.map(|name| catalog.load_for(Need::Outline, name, &Options::new())).transpose()?;
-    let mapped: Vec<String> = suite.iter().flat_map(|suite| suite.definition().mapped("operation")).collect();
+    let suite = suite
+        .map(|name| catalog.load_for(Need::Outline, name, &Options::new()))
+        .transpose()?;
+    let mapped: Vec<String> = suite
+        .iter()
+        .flat_map(|suite| suite.definition().mapped("operation"))
+        .collect();
     let operations: BTreeSet<&String> = suite
         .iter()
-        .flat_map(|suite| suite.cases().iter().flat_map(Case::operations).chain(&suite.definition().operations))
+        .flat_map(|suite| {
+            suite
+                .cases()
+                .iter()
+                .flat_map(Case::operations)
+                .chain(&suite.definition().operations)
+        })
         .chain(&mapped)
         .collect();
-    let text =
-        if operations.is_empty() { templates.codec.to_owned() } else { with_operations(templates.call, &operations) };
+    let text = if operations.is_empty() {
+        templates.codec.to_owned()
+    } else {
+        with_operations(templates.call, &operations)
+    };
     super::new::create(&[(file.clone(), text)])?;
-    let command = format!("{} {}", templates.interpreter, shell_word(&file.to_string_lossy()));
-    let place = if operations.is_empty() { "`canonicalize`" } else { "each operation's function" };
-    say!("next: put your call in {place}, then: plumbline run {suite_name} --adapter {}", shell_word(&command));
+    let command = format!(
+        "{} {}",
+        templates.interpreter,
+        shell_word(&file.to_string_lossy())
+    );
+    let place = if operations.is_empty() {
+        "`canonicalize`"
+    } else {
+        "each operation's function"
+    };
+    say!(
+        "next: put your call in {place}, then: plumbline run {suite_name} --adapter {}",
+        shell_word(&command)
+    );
     Ok(())
 }
 
 fn with_operations(template: &str, operations: &BTreeSet<&String>) -> String {
     // The prefix keeps `delete` or `import` from being a keyword.
-    let function = |name: &str| format!("on_{}", name.replace(|mark: char| !mark.is_ascii_alphanumeric(), "_"));
-    let entries: Vec<_> =
-        operations.iter().map(|name| format!("{}: {}", serde_json::json!(name), function(name))).collect();
+    let function = |name: &str| {
+        format!(
+            "on_{}",
+            name.replace(|mark: char| !mark.is_ascii_alphanumeric(), "_")
+        )
+    };
+    let entries: Vec<_> = operations
+        .iter()
+        .map(|name| format!("{}: {}", serde_json::json!(name), function(name)))
+        .collect();
     let paragraph = |text: &str| match text.contains("on_example(") {
-        true => operations.iter().map(|name| text.replace("on_example", &function(name))).collect(),
+        true => operations
+            .iter()
+            .map(|name| text.replace("on_example", &function(name)))
+            .collect(),
         false => text.replace("\"example\": on_example", &entries.join(", ")),
     };
     template.split_inclusive("\n\n").map(paragraph).collect()

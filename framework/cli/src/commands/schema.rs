@@ -17,7 +17,11 @@ pub fn schema(name: Option<&str>) -> Result<()> {
     match name {
         None => names().for_each(|name| say!("{name}")),
         Some(name) => output::json(
-            &schemas.iter().find(|(known, _)| *known == name).ok_or_else(|| Error::unknown("schema", name, names()))?.1,
+            &schemas
+                .iter()
+                .find(|(known, _)| *known == name)
+                .ok_or_else(|| Error::unknown("schema", name, names()))?
+                .1,
         ),
     }
     Ok(())

@@ -16,17 +16,31 @@ use crate::catalog::Catalog;
 pub fn flag(option: &SuiteOption) -> Arg {
     let flag = Arg::new(option.name).long(option.name).help(option.help);
     match option.value {
-        "" => flag.action(ArgAction::Set).num_args(0).default_missing_value("1"),
-        value => flag.value_name(value).action(if option.is_list { ArgAction::Append } else { ArgAction::Set }),
+        "" => flag
+            .action(ArgAction::Set)
+            .num_args(0)
+            .default_missing_value("1"),
+        value => flag.value_name(value).action(if option.is_list {
+            ArgAction::Append
+        } else {
+            ArgAction::Set
+        }),
     }
 }
 
-pub fn values<'a>(declared: impl Iterator<Item = &'a SuiteOption>, matches: &ArgMatches) -> Options {
+pub fn values<'a>(
+    declared: impl Iterator<Item = &'a SuiteOption>,
+    matches: &ArgMatches,
+) -> Options {
     declared
         .filter_map(|option| {
             Some((
                 option.name.to_owned(),
-                matches.get_many::<String>(option.name)?.cloned().collect::<Vec<_>>().join(option.separator),
+                matches
+                    .get_many::<String>(option.name)?
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join(option.separator),
             ))
         })
         .collect()
@@ -45,13 +59,27 @@ pub fn command(catalog: &Catalog, name: &str, words: Vec<String>) -> Result<Exit
         let own = clap::Command::new(command.name).args(command.options.iter().map(flag));
         Engine::augment_args(WayIn::augment_args(own)).about(command.help)
     });
-    let parser = clap::Command::new(format!("plumbline suite {name}")).no_binary_name(true).subcommands(subcommands);
-    let matches = parser.subcommand_required(true).arg_required_else_help(true).get_matches_from(words);
-    let chosen = declared.iter().find_map(|command| Some((command, matches.subcommand_matches(command.name)?)));
-    let (command, matches) = chosen.ok_or_else(|| Error::new("no command was named", "add --help to list them"))?;
-    let host =
-        Lender { catalog, way_in: WayIn::from_arg_matches(matches)?, engine: Engine::from_arg_matches(matches)? };
-    Ok(ExitCode::from((command.run)(&values(command.options.iter(), matches), &host)?))
+    let parser = clap::Command::new(format!("plumbline suite {name}"))
+        .no_binary_name(true)
+        .subcommands(subcommands);
+    let matches = parser
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .get_matches_from(words);
+    let chosen = declared
+        .iter()
+        .find_map(|command| Some((command, matches.subcommand_matches(command.name)?)));
+    let (command, matches) =
+        chosen.ok_or_else(|| Error::new("no command was named", "add --help to list them"))?;
+    let host = Lender {
+        catalog,
+        way_in: WayIn::from_arg_matches(matches)?,
+        engine: Engine::from_arg_matches(matches)?,
+    };
+    Ok(ExitCode::from((command.run)(
+        &values(command.options.iter(), matches),
+        &host,
+    )?))
 }
 
 struct Lender<'a> {
@@ -62,7 +90,14 @@ struct Lender<'a> {
 
 impl Host for Lender<'_> {
     fn run(&self, suite: &LoadedSuite) -> Result<Run, Error> {
-        tooling::run(Planned::new(suite, &self.way_in.target(self.catalog, suite)?, self.engine.settings())?, &|_| {})
+        tooling::run(
+            Planned::new(
+                suite,
+                &self.way_in.target(self.catalog, suite)?,
+                self.engine.settings(),
+            )?,
+            &|_| {},
+        )
     }
 
     fn check_destination(&self, file: &Path, inputs: &[&Path]) -> Result<(), Error> {

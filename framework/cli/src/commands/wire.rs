@@ -16,12 +16,20 @@ pub fn wire(catalog: &Catalog, arguments: &arguments::Audit, only: &[String]) ->
     if arguments.json {
         output::reserve_stdout();
     }
-    let (unbroken, bar) =
-        (arguments.way_in.target(catalog, suite)?, output::progress("rounds of changes".to_owned(), 0));
-    let audit = tooling::audit_wire(suite, &unbroken, only, &arguments.engine.settings(), &|all| {
-        bar.set_length(all as u64);
-        bar.inc(1);
-    })?;
+    let (unbroken, bar) = (
+        arguments.way_in.target(catalog, suite)?,
+        output::progress("rounds of changes".to_owned(), 0),
+    );
+    let audit = tooling::audit_wire(
+        suite,
+        &unbroken,
+        only,
+        &arguments.engine.settings(),
+        &|all| {
+            bar.set_length(all as u64);
+            bar.inc(1);
+        },
+    )?;
     drop(bar);
     super::audit::tell_if_stopped(&audit.unbroken);
     for (route, changes) in &audit.survivors {
@@ -29,22 +37,44 @@ pub fn wire(catalog: &Catalog, arguments: &arguments::Audit, only: &[String]) ->
         changes.iter().for_each(|change| say!("  {}", line(change)));
     }
     if let Some((route, changes)) = audit.survivors.first_key_value() {
-        let waiver = json!({ "check": "wire", "only": format!("{route} {}", changes[0]), "reason": "why" });
-        say!("add a case that fails each, or a waiver in suite.json such as {}", line(&waiver.to_string()));
+        let waiver =
+            json!({ "check": "wire", "only": format!("{route} {}", changes[0]), "reason": "why" });
+        say!(
+            "add a case that fails each, or a waiver in suite.json such as {}",
+            line(&waiver.to_string())
+        );
     }
     for glob in &audit.idle_waivers {
-        say!("{} the waiver `{}` matches no change; correct or remove it", paint(BAD, "idle:"), line(glob));
+        say!(
+            "{} the waiver `{}` matches no change; correct or remove it",
+            paint(BAD, "idle:"),
+            line(glob)
+        );
     }
-    let (name, verdict) = (&suite.definition().name, if audit.passed() { Verdict::Pass } else { Verdict::Fail });
-    let (waived, survived): (usize, usize) =
-        (audit.waived.values().sum(), audit.survivors.values().map(Vec::len).sum());
-    let (all, caught) = (count(audit.caught + waived + survived, "change"), audit.caught);
+    let (name, verdict) = (
+        &suite.definition().name,
+        if audit.passed() {
+            Verdict::Pass
+        } else {
+            Verdict::Fail
+        },
+    );
+    let (waived, survived): (usize, usize) = (
+        audit.waived.values().sum(),
+        audit.survivors.values().map(Vec::len).sum(),
+    );
+    let (all, caught) = (
+        count(audit.caught + waived + survived, "change"),
+        audit.caught,
+    );
     say!(
         "wire audit of {name}: {}. {all}: {caught} caught, {waived} waived, {survived} survived",
         tooling::verdict(verdict)
     );
     if arguments.json {
-        output::json(&json!({ "suite": name, "verdict": verdict, "unbroken": audit.unbroken.verdict, "wire": audit }));
+        output::json(
+            &json!({ "suite": name, "verdict": verdict, "unbroken": audit.unbroken.verdict, "wire": audit }),
+        );
     }
     Ok(super::exit_code(audit.passed()))
 }

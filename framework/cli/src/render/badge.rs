@@ -9,24 +9,37 @@ const PADDING: usize = 12;
 
 pub fn render(report: &Report) -> String {
     let tallies: Vec<_> = report.runs.iter().map(Tally::of).collect();
-    let (passed, failed) =
-        tallies.iter().fold((0, 0), |(passed, failed), tally| (passed + tally.passed, failed + tally.failed));
+    let (passed, failed) = tallies.iter().fold((0, 0), |(passed, failed), tally| {
+        (passed + tally.passed, failed + tally.failed)
+    });
     let label = match report.runs.as_slice() {
         [first, rest @ ..] if rest.iter().all(|run| run.suite.name == first.suite.name) => {
             shorten(&line(&first.suite.name), 40)
         }
         _ => "conformance".to_owned(),
     };
-    let last_known = if report.runs.iter().any(|run| run.replayed) { ", last known" } else { "" };
-    let message = format!("{} {passed}/{}{last_known}", report.verdict, passed + failed);
+    let last_known = if report.runs.iter().any(|run| run.replayed) {
+        ", last known"
+    } else {
+        ""
+    };
+    let message = format!(
+        "{} {passed}/{}{last_known}",
+        report.verdict,
+        passed + failed
+    );
     let colour = match report.verdict {
         Verdict::Pass if failed > 0 => "#5f7a1d",
         Verdict::Pass => "#1a7f37",
         Verdict::Incomplete => "#9a6700",
         Verdict::Fail => "#cf222e",
     };
-    let [left, right] = [&label, &message].map(|text| text.chars().count() * CHARACTER_WIDTH + PADDING);
-    let label = label.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let [left, right] =
+        [&label, &message].map(|text| text.chars().count() * CHARACTER_WIDTH + PADDING);
+    let label = label
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;");
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="20" role="img">
 <title>{label}: {message}</title>

@@ -13,7 +13,10 @@ pub fn render(report: &Report) -> Result<String> {
     junit.add_test_suites(report.runs.iter().map(suite));
     if report.runs.is_empty() {
         let mut nothing = TestSuite::new("plumbline");
-        nothing.add_test_case(TestCase::new("gate", stopped(Verdict::Incomplete, "the report has no run")));
+        nothing.add_test_case(TestCase::new(
+            "gate",
+            stopped(Verdict::Incomplete, "the report has no run"),
+        ));
         junit.add_test_suite(nothing);
     }
     Ok(junit.to_string()?)
@@ -31,16 +34,26 @@ fn suite(run: &Run) -> TestSuite {
         ("digest", run.suite.digest.clone()),
         ("replayed", run.replayed.to_string()),
     ];
-    suite
-        .add_properties(properties.iter().map(|(name, value)| quick_junit::Property::new(*name, line(value).as_ref())));
+    suite.add_properties(
+        properties
+            .iter()
+            .map(|(name, value)| quick_junit::Property::new(*name, line(value).as_ref())),
+    );
 
-    let problems = run.problems.iter().map(|problem| problem.message.as_str()).collect::<Vec<_>>().join("; ");
+    let problems = run
+        .problems
+        .iter()
+        .map(|problem| problem.message.as_str())
+        .collect::<Vec<_>>()
+        .join("; ");
     let gate = run
         .problems
         .iter()
         .map(|problem| problem.kind.verdict())
         .max()
-        .map_or_else(TestCaseStatus::success, |verdict| stopped(verdict, &problems));
+        .map_or_else(TestCaseStatus::success, |verdict| {
+            stopped(verdict, &problems)
+        });
     let cases = run
         .cases
         .iter()
@@ -48,7 +61,8 @@ fn suite(run: &Run) -> TestSuite {
         .map(|case| (case.id.as_str(), status(case, run), case.duration_us));
     for (id, status, took) in cases.chain([("gate", gate, 0)]) {
         let mut case = TestCase::new(line(id).as_ref(), status);
-        case.set_classname(name.as_str()).set_time(Duration::from_micros(took.into()));
+        case.set_classname(name.as_str())
+            .set_time(Duration::from_micros(took.into()));
         suite.add_test_case(case);
     }
     suite

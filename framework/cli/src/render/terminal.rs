@@ -10,10 +10,16 @@ const FAILURES_SHOWN: usize = 20;
 
 pub fn print(report: &Report, verbose: bool) {
     // Of several suites, one that passes has only its row.
-    let is_overview = !verbose && report.runs.iter().any(|run| run.suite.name != report.runs[0].suite.name);
+    let is_overview = !verbose
+        && report
+            .runs
+            .iter()
+            .any(|run| run.suite.name != report.runs[0].suite.name);
     for run in &report.runs {
         if is_overview && run.verdict == Verdict::Pass {
-            run.warnings.iter().for_each(|warning| output::warn(&line(&format!("{}: {warning}", run.suite.name))));
+            run.warnings
+                .iter()
+                .for_each(|warning| output::warn(&line(&format!("{}: {warning}", run.suite.name))));
         } else {
             print_cases(run, verbose);
             say!("{}\n", tooling::summary(run));
@@ -29,7 +35,16 @@ pub fn print_cases(run: &Run, verbose: bool) {
     let selected = || run.cases.iter().filter(|case| case.selected());
     if verbose {
         selected().for_each(|case| {
-            say!("{}", format!("{} {}  {}", tooling::label(case), line(&case.id), tooling::headline(case)).trim_end())
+            say!(
+                "{}",
+                format!(
+                    "{} {}  {}",
+                    tooling::label(case),
+                    line(&case.id),
+                    tooling::headline(case)
+                )
+                .trim_end()
+            )
         });
         say!("");
     }
@@ -37,34 +52,78 @@ pub fn print_cases(run: &Run, verbose: bool) {
     let everything = verbose || selected().count() == 1;
     let of_note = |case: &&CaseResult| {
         case.verdict() != Verdict::Pass
-            || matches!(case.status, Status::Fail | Status::Unverifiable) && (everything || !case.baselined)
+            || matches!(case.status, Status::Fail | Status::Unverifiable)
+                && (everything || !case.baselined)
     };
-    let mut cases: Vec<_> =
-        selected().filter(of_note).filter(|case| !case.attempts.is_empty() || case.stale.is_some()).collect();
+    let mut cases: Vec<_> = selected()
+        .filter(of_note)
+        .filter(|case| !case.attempts.is_empty() || case.stale.is_some())
+        .collect();
     cases.sort_by_key(|case| std::cmp::Reverse(case.verdict()));
-    let groups = if verbose { cases.iter().map(|case| vec![*case]).collect() } else { tooling::by_cause(cases) };
-    let shown = if verbose { groups.len() } else { groups.len().min(FAILURES_SHOWN) };
+    let groups = if verbose {
+        cases.iter().map(|case| vec![*case]).collect()
+    } else {
+        tooling::by_cause(cases)
+    };
+    let shown = if verbose {
+        groups.len()
+    } else {
+        groups.len().min(FAILURES_SHOWN)
+    };
     for group in &groups[..shown] {
-        let others =
-            (group.len() > 1).then(|| format!(", and {} of the same cause", count(group.len() - 1, "other case")));
+        let others = (group.len() > 1).then(|| {
+            format!(
+                ", and {} of the same cause",
+                count(group.len() - 1, "other case")
+            )
+        });
         let (case, others) = (group[0], others.unwrap_or_default());
-        say!("{} {}{others}\n{}\n", tooling::label(case), paint(BOLD, line(&case.id)), tooling::failure(case, run));
+        say!(
+            "{} {}{others}\n{}\n",
+            tooling::label(case),
+            paint(BOLD, line(&case.id)),
+            tooling::failure(case, run)
+        );
     }
     if shown < groups.len() {
-        say!("and {} more; --verbose shows them all\n", groups[shown..].iter().map(Vec::len).sum::<usize>());
+        say!(
+            "and {} more; --verbose shows them all\n",
+            groups[shown..].iter().map(Vec::len).sum::<usize>()
+        );
     }
 }
 
 fn print_table(report: &Report, is_overview: bool) {
     let ran = report.runs.iter().map(|run| {
-        let Tally { passed, failed, known, unverifiable, skipped, .. } = Tally::of(run);
+        let Tally {
+            passed,
+            failed,
+            known,
+            unverifiable,
+            skipped,
+            ..
+        } = Tally::of(run);
         let text = |text: &str| line(text).into_owned();
         let [passed, failed, known, unverifiable, skipped] =
             [passed, failed, known, unverifiable, skipped].map(|number| number.to_string());
-        let (binding, runtime) = (&run.binding, run.binding.runtime.as_deref().unwrap_or_default());
+        let (binding, runtime) = (
+            &run.binding,
+            run.binding.runtime.as_deref().unwrap_or_default(),
+        );
         // Versions tell implementations of one suite apart.
-        let has_rival = report.runs.iter().filter(|other| other.suite.name == run.suite.name).count() > 1;
-        let detail = |detail: &str| if has_rival || !is_overview { text(detail) } else { String::new() };
+        let has_rival = report
+            .runs
+            .iter()
+            .filter(|other| other.suite.name == run.suite.name)
+            .count()
+            > 1;
+        let detail = |detail: &str| {
+            if has_rival || !is_overview {
+                text(detail)
+            } else {
+                String::new()
+            }
+        };
         [
             text(&run.suite.name),
             text(&binding.name),
@@ -80,11 +139,25 @@ fn print_table(report: &Report, is_overview: bool) {
     });
     let absent = report.unavailable.iter().map(|absent| {
         let mut row: [String; 10] = Default::default();
-        (row[0], row[1], row[9]) =
-            (line(&absent.suite).into_owned(), line(&absent.binding).into_owned(), line(&absent.reason).into_owned());
+        (row[0], row[1], row[9]) = (
+            line(&absent.suite).into_owned(),
+            line(&absent.binding).into_owned(),
+            line(&absent.reason).into_owned(),
+        );
         row
     });
-    let heading = ["suite", "binding", "version", "runtime", "pass", "fail", "known", "unverifiable", "skip", "gate"];
+    let heading = [
+        "suite",
+        "binding",
+        "version",
+        "runtime",
+        "pass",
+        "fail",
+        "known",
+        "unverifiable",
+        "skip",
+        "gate",
+    ];
     output::table(heading, &ran.chain(absent).collect::<Vec<_>>());
     let known = report
         .runs
@@ -93,8 +166,15 @@ fn print_table(report: &Report, is_overview: bool) {
         .then_some("a known failure is one that the binding's baseline lists");
     let notes: Vec<_> = known
         .into_iter()
-        .chain(is_overview.then_some("`plumbline run SUITE` or --verbose gives the reason for each skip"))
+        .chain(
+            is_overview
+                .then_some("`plumbline run SUITE` or --verbose gives the reason for each skip"),
+        )
         .collect();
-    let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) };
+    let notes = if notes.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", notes.join("; "))
+    };
     say!("\nverdict: {}{notes}", tooling::verdict(report.verdict));
 }

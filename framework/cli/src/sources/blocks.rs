@@ -4,7 +4,13 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-const INFORMATIVE: [&str; 5] = ["informative", "non-normative", "sources", "open specification", "reading guide"];
+const INFORMATIVE: [&str; 5] = [
+    "informative",
+    "non-normative",
+    "sources",
+    "open specification",
+    "reading guide",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,8 +52,16 @@ pub fn words(text: &str) -> String {
 
 /// Whether any of the phrases stands in the text as whole words.
 pub fn mentions(text: &str, phrases: &[&str]) -> bool {
-    let spaced =
-        |text: &str| format!(" {} ", words(&text.to_lowercase().replace(|mark: char| !mark.is_alphanumeric(), " ")));
+    let spaced = |text: &str| {
+        format!(
+            " {} ",
+            words(
+                &text
+                    .to_lowercase()
+                    .replace(|mark: char| !mark.is_alphanumeric(), " ")
+            )
+        )
+    };
     let text = spaced(text);
     phrases.iter().any(|phrase| text.contains(&spaced(phrase)))
 }
@@ -67,7 +81,9 @@ pub struct Cutter<'a> {
 
 impl<'a> Cutter<'a> {
     pub fn new(document: &'a str, source: &'a str) -> Self {
-        let line_starts = std::iter::once(0).chain(source.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let line_starts = std::iter::once(0)
+            .chain(source.match_indices('\n').map(|(at, _)| at + 1))
+            .collect();
         Self {
             document,
             source,
@@ -103,7 +119,10 @@ impl<'a> Cutter<'a> {
         self.text.push_str(text);
         let written = self.source.get(span.clone()).unwrap_or_default();
         if !text.trim().is_empty() {
-            let (start, end) = (span.end - written.trim_start().len(), span.start + written.trim_end().len());
+            let (start, end) = (
+                span.end - written.trim_start().len(),
+                span.start + written.trim_end().len(),
+            );
             self.span = Some(self.span.as_ref().map_or(start, |open| open.start)..end);
         }
     }
@@ -113,7 +132,8 @@ impl<'a> Cutter<'a> {
     }
 
     pub fn begin_cell(&mut self) {
-        self.text.push_str(if self.span.is_some() { " | " } else { "" });
+        self.text
+            .push_str(if self.span.is_some() { " | " } else { "" });
     }
 
     pub fn finish(mut self) -> Vec<Block> {
@@ -136,8 +156,15 @@ impl<'a> Cutter<'a> {
         self.blocks.push(Block {
             id: format!("{}-l{line}-{}", self.document, self.blocks.len() + 1),
             document: self.document.to_owned(),
-            section: self.headings.last().map(|(_, heading)| heading.clone()).unwrap_or_default(),
-            normative: !self.headings.iter().any(|(_, heading)| mentions(heading, &INFORMATIVE)),
+            section: self
+                .headings
+                .last()
+                .map(|(_, heading)| heading.clone())
+                .unwrap_or_default(),
+            normative: !self
+                .headings
+                .iter()
+                .any(|(_, heading)| mentions(heading, &INFORMATIVE)),
             written: words(&String::from_utf8_lossy(&bytes[start..end])),
             kind: self.kind,
             line,

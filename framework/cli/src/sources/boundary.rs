@@ -13,13 +13,28 @@ const FORMAT: &str = "plumbline-reasons/1";
 
 /// A reason, the evidence that a check would need, and the words that suggest it.
 const BY_WORDS: [(&str, &str, &[&str]); 6] = [
-    ("organisational", "", &["contact us", "our team", "careers", "copyright", "privacy policy", "terms of service"]),
+    (
+        "organisational",
+        "",
+        &[
+            "contact us",
+            "our team",
+            "careers",
+            "copyright",
+            "privacy policy",
+            "terms of service",
+        ],
+    ),
     (
         "needs an SDK or an operator",
         "a run of the SDK, or a node of one's own",
         &["sdk", "install", "operator", "command line"],
     ),
-    ("planned", "a deployment that has it", &["planned", "coming soon", "roadmap", "not yet"]),
+    (
+        "planned",
+        "a deployment that has it",
+        &["planned", "coming soon", "roadmap", "not yet"],
+    ),
     (
         "needs cryptographic evidence",
         "the signed or attested bytes, and the key",
@@ -28,12 +43,20 @@ const BY_WORDS: [(&str, &str, &[&str]); 6] = [
     (
         "needs economic state",
         "balances from before and after",
-        &["stake", "reward", "rewards", "escrow", "slashing", "balance"],
+        &[
+            "stake", "reward", "rewards", "escrow", "slashing", "balance",
+        ],
     ),
     (
         "needs consensus data",
         "blocks and votes from several nodes",
-        &["consensus", "finality", "finalized", "validator", "validators"],
+        &[
+            "consensus",
+            "finality",
+            "finalized",
+            "validator",
+            "validators",
+        ],
     ),
 ];
 
@@ -78,36 +101,68 @@ pub struct Boundary<'a> {
 
 impl Stated {
     fn fits(&self, block: &Block) -> bool {
-        self.page.as_ref().is_none_or(|page| *page == block.document)
+        self.page
+            .as_ref()
+            .is_none_or(|page| *page == block.document)
             && self.block.as_ref().is_none_or(|id| *id == block.id)
-            && self.quote.as_deref().is_none_or(|quote| block.is_quoted_by(&words(quote)))
+            && self
+                .quote
+                .as_deref()
+                .is_none_or(|quote| block.is_quoted_by(&words(quote)))
     }
 }
 
 impl Reasons {
     /// Refuses one that fits no block, so that none outlives its text.
-    pub fn read<'b>(file: &Path, blocks: impl Iterator<Item = &'b Block> + Clone) -> Result<Self, Error> {
-        let read: Self = tooling::Document::new(&file.display().to_string(), &tooling::read(file)?)?.parse(FORMAT)?;
-        match read.reasons.iter().position(|stated| !blocks.clone().any(|block| stated.fits(block))) {
+    pub fn read<'b>(
+        file: &Path,
+        blocks: impl Iterator<Item = &'b Block> + Clone,
+    ) -> Result<Self, Error> {
+        let read: Self =
+            tooling::Document::new(&file.display().to_string(), &tooling::read(file)?)?
+                .parse(FORMAT)?;
+        match read
+            .reasons
+            .iter()
+            .position(|stated| !blocks.clone().any(|block| stated.fits(block)))
+        {
             Some(at) => {
-                let message = format!("reason {}, `{}`, fits no block", at + 1, read.reasons[at].reason);
-                Err(Error::new(message, "correct its `page`, `block` or `quote`, or remove it").at(file.display()))
+                let message = format!(
+                    "reason {}, `{}`, fits no block",
+                    at + 1,
+                    read.reasons[at].reason
+                );
+                Err(Error::new(
+                    message,
+                    "correct its `page`, `block` or `quote`, or remove it",
+                )
+                .at(file.display()))
             }
             None => Ok(read),
         }
     }
 
     pub fn of(&self, block: &Block) -> Boundary<'_> {
-        let (reason, needs, is_guess) = match (self.reasons.iter().find(|stated| stated.fits(block)), block.kind) {
+        let (reason, needs, is_guess) = match (
+            self.reasons.iter().find(|stated| stated.fits(block)),
+            block.kind,
+        ) {
             (_, Kind::Heading) => ("heading", "", false),
             (Some(stated), _) => (stated.reason.as_str(), stated.needs.as_str(), false),
             _ if !block.normative => ("informative", "", true),
             (_, Kind::Code) => ("code sample", "a run of the sample", false),
-            _ => match BY_WORDS.iter().find(|(.., words)| mentions(&block.quote, words)) {
+            _ => match BY_WORDS
+                .iter()
+                .find(|(.., words)| mentions(&block.quote, words))
+            {
                 Some((reason, needs, _)) => (*reason, *needs, true),
                 None => ("no check yet", "a claim that quotes it", false),
             },
         };
-        Boundary { reason: Some(reason), needs, is_guess }
+        Boundary {
+            reason: Some(reason),
+            needs,
+            is_guess,
+        }
     }
 }

@@ -8,8 +8,8 @@ use super::blocks::{Cutter, Kind};
 
 const UNSEEN: [&str; 4] = ["script", "style", "title", "template"];
 const INLINE: [&str; 22] = [
-    "a", "abbr", "b", "bdi", "cite", "code", "del", "em", "i", "img", "ins", "kbd", "mark", "q", "s", "samp", "small",
-    "span", "strong", "sub", "sup", "u",
+    "a", "abbr", "b", "bdi", "cite", "code", "del", "em", "i", "img", "ins", "kbd", "mark", "q",
+    "s", "samp", "small", "span", "strong", "sub", "sup", "u",
 ];
 
 fn tokens(text: &str) -> impl Iterator<Item = Token<usize>> {
@@ -19,8 +19,13 @@ fn tokens(text: &str) -> impl Iterator<Item = Token<usize>> {
 }
 
 fn attribute(token: &Token<usize>, tag: &str, name: &str) -> Option<String> {
-    let Token::StartTag(start) = token else { return None };
-    let value = start.attributes.get(name.as_bytes()).filter(|_| *start.name == tag.as_bytes())?;
+    let Token::StartTag(start) = token else {
+        return None;
+    };
+    let value = start
+        .attributes
+        .get(name.as_bytes())
+        .filter(|_| *start.name == tag.as_bytes())?;
     Some(String::from_utf8_lossy(&value.value).into_owned())
 }
 
@@ -31,7 +36,9 @@ pub fn cut_page(text: &str, cutter: &mut Cutter<'_>) {
         let is_body = attribute(&token, "article", "class")
             .is_some_and(|classes| classes.split_whitespace().any(|class| class == "doc__body"));
         match token {
-            Token::StartTag(tag) if is_body && depth == 0 => (body.start, depth) = (tag.span.start, 1),
+            Token::StartTag(tag) if is_body && depth == 0 => {
+                (body.start, depth) = (tag.span.start, 1)
+            }
             Token::StartTag(tag) if depth > 0 && *tag.name == b"article" => depth += 1,
             Token::EndTag(tag) if depth > 0 && *tag.name == b"article" => {
                 depth -= 1;
@@ -51,7 +58,8 @@ pub fn cut(text: &str, part: Range<usize>, cutter: &mut Cutter<'_>) {
     for token in tokens(text.get(part.clone()).unwrap_or_default()) {
         let (name, opens) = match token {
             Token::String(seen) if unseen == 0 => {
-                let [start, end] = [seen.span.start, seen.span.end].map(|at| (part.start + at).min(part.end));
+                let [start, end] =
+                    [seen.span.start, seen.span.end].map(|at| (part.start + at).min(part.end));
                 cutter.text(&String::from_utf8_lossy(&seen.value), start..end);
                 continue;
             }
@@ -59,8 +67,17 @@ pub fn cut(text: &str, part: Range<usize>, cutter: &mut Cutter<'_>) {
             Token::EndTag(tag) => (String::from_utf8_lossy(&tag.name).into_owned(), false),
             _ => continue,
         };
-        match (name.as_str(), name.strip_prefix('h').and_then(|level| level.parse().ok())) {
-            (name, _) if UNSEEN.contains(&name) => unseen = if opens { unseen + 1 } else { unseen.saturating_sub(1) },
+        match (
+            name.as_str(),
+            name.strip_prefix('h').and_then(|level| level.parse().ok()),
+        ) {
+            (name, _) if UNSEEN.contains(&name) => {
+                unseen = if opens {
+                    unseen + 1
+                } else {
+                    unseen.saturating_sub(1)
+                }
+            }
             (name, _) if INLINE.contains(&name) => {}
             ("td" | "th", _) if opens => cutter.begin_cell(),
             ("tr", _) if opens => cutter.begin(Kind::Table),
@@ -74,5 +91,7 @@ pub fn cut(text: &str, part: Range<usize>, cutter: &mut Cutter<'_>) {
 }
 
 pub fn links(text: &str) -> Vec<String> {
-    tokens(text).filter_map(|token| attribute(&token, "a", "href")).collect()
+    tokens(text)
+        .filter_map(|token| attribute(&token, "a", "href"))
+        .collect()
 }

@@ -58,6 +58,10 @@ pub enum Format {
 
 impl Manifest {
     pub fn new() -> Self {
-        Self { format: FORMAT.to_owned(), documents: Vec::new(), missed: Vec::new() }
+        Self {
+            format: FORMAT.to_owned(),
+            documents: Vec::new(),
+            missed: Vec::new(),
+        }
     }
 }

@@ -31,7 +31,12 @@ pub fn cut(text: &str, cutter: &mut Cutter<'_>) {
 }
 
 pub fn links(text: &str) -> Vec<String> {
-    let link =
-        |event| if let Event::Start(Tag::Link { dest_url, .. }) = event { Some(dest_url.into_string()) } else { None };
+    let link = |event| {
+        if let Event::Start(Tag::Link { dest_url, .. }) = event {
+            Some(dest_url.into_string())
+        } else {
+            None
+        }
+    };
     Parser::new(text).filter_map(link).collect()
 }

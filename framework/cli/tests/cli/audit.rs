@@ -8,7 +8,9 @@ use crate::support::*;
 fn project(edits: &[(&str, &str, &str)]) -> Project {
     let project = Project::empty();
     project.plumbline(&["new", "suite", "suite"]).exits(0);
-    edits.iter().for_each(|(path, from, to)| project.replace(&format!("suite/{path}"), from, to));
+    edits
+        .iter()
+        .for_each(|(path, from, to)| project.replace(&format!("suite/{path}"), from, to));
     project.plumbline(&["lock", "suite"]).exits(0);
     project
 }
@@ -19,12 +21,18 @@ fn audit(edits: &[(&str, &str, &str)]) -> Ran {
 
 #[test]
 fn a_suite_that_catches_every_mutant_passes() {
-    audit(&[]).exits(0).says("7 of 7 mutants caught").says("caught by ascii/one-past (accepted-invalid)");
+    audit(&[])
+        .exits(0)
+        .says("7 of 7 mutants caught")
+        .says("caught by ascii/one-past (accepted-invalid)");
 }
 
 #[test]
 fn a_mutant_that_no_case_fails_survives() {
-    audit(&[("suite.json", "tr z Y", "tr m L")]).exits(1).says("SURVIVED: add a case").says("6 of 7");
+    audit(&[("suite.json", "tr z Y", "tr m L")])
+        .exits(1)
+        .says("SURVIVED: add a case")
+        .says("6 of 7");
 }
 
 #[test]
@@ -37,14 +45,18 @@ fn a_failure_of_a_case_that_cites_another_clause_does_not_count() {
 #[test]
 fn a_mutant_that_works_on_nothing_is_broken_and_not_caught() {
     for command in ["sh no-such-script.sh", "sh -c 'exit 3'", "no-such-program"] {
-        audit(&[("suite.json", "sh -c 'tr z Y | sh reference.sh'", command)]).exits(1).says("BROKEN").says("6 of 7");
+        audit(&[("suite.json", "sh -c 'tr z Y | sh reference.sh'", command)])
+            .exits(1)
+            .says("BROKEN")
+            .says("6 of 7");
     }
 }
 
 #[test]
 fn a_mutant_that_is_wrong_on_everything_is_marked() {
     audit(&[]).never_says("shows little");
-    audit(&[("suite.json", "sh -c 'tr z Y | sh reference.sh'", "echo x")]).says("so this shows little");
+    audit(&[("suite.json", "sh -c 'tr z Y | sh reference.sh'", "echo x")])
+        .says("so this shows little");
 }
 
 #[test]
@@ -75,30 +87,63 @@ fn each_degenerate_mutant_survives_a_suite_too_weak_for_it() {
     };
     let unreachable = with(refusal("no", "a"), json!({ "requires": ["deep"] }));
     for (cases, survivor) in [
-        (vec![case("a", "a"), case("b", "b"), unreachable], "accept-all (codec)"),
-        (vec![either("a", "a"), either("b", "b")], "reject-all (codec)"),
+        (
+            vec![case("a", "a"), case("b", "b"), unreachable],
+            "accept-all (codec)",
+        ),
+        (
+            vec![either("a", "a"), either("b", "b")],
+            "reject-all (codec)",
+        ),
         (vec![case("a", "A"), case("b", "B")], "echo (codec)"),
         (vec![case("a", "a"), case("b", "A")], "constant (codec)"),
     ] {
-        let project = Project::new(json!({ "capabilities": [{ "id": "deep", "reason": "optional" }] }), &cases);
-        let audit =
-            project.plumbline(&["audit", "suite", "--json", "--adapter", &unruly_as("adapter")]).exits(1).json();
-        let survivors = audit["mutants"].as_array().unwrap().iter().filter(|mutant| mutant["result"] == "survived");
-        assert_eq!(survivors.map(|mutant| &mutant["name"]).collect::<Vec<_>>(), [survivor]);
+        let project = Project::new(
+            json!({ "capabilities": [{ "id": "deep", "reason": "optional" }] }),
+            &cases,
+        );
+        let audit = project
+            .plumbline(&[
+                "audit",
+                "suite",
+                "--json",
+                "--adapter",
+                &unruly_as("adapter"),
+            ])
+            .exits(1)
+            .json();
+        let survivors = audit["mutants"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|mutant| mutant["result"] == "survived");
+        assert_eq!(
+            survivors.map(|mutant| &mutant["name"]).collect::<Vec<_>>(),
+            [survivor]
+        );
     }
 }
 
 #[test]
 fn coverage_gives_each_clause_its_level_cases_mutants_and_gaps() {
     let untested = r#"{"id": "U-0", "level": "should", "text": "Be quick."}, {"id": "U-1""#;
-    let project = project(&[("suite.json", "{\"id\": \"U-1\"", untested), ("suite.json", "tr z Y", "tr m L")]);
-    let ran =
-        project.plumbline(&["coverage", "suite"]).exits(0).says("U-0 (should) Be quick.\n    no case\n    no mutant");
-    ran.says("1 mutant not caught: z-is-off-by-one").says("3 with cases, 0 excluded, 1 with none");
+    let project = project(&[
+        ("suite.json", "{\"id\": \"U-1\"", untested),
+        ("suite.json", "tr z Y", "tr m L"),
+    ]);
+    let ran = project
+        .plumbline(&["coverage", "suite"])
+        .exits(0)
+        .says("U-0 (should) Be quick.\n    no case\n    no mutant");
+    ran.says("1 mutant not caught: z-is-off-by-one")
+        .says("3 with cases, 0 excluded, 1 with none");
     let clause = project.plumbline(&["coverage", "suite", "--json"]).json()["clauses"][2].clone();
     assert_eq!(
         (&clause["level"], &clause["cases"]),
-        (&json!("must"), &json!(["others/digits", "others/beside-the-letters"]))
+        (
+            &json!("must"),
+            &json!(["others/digits", "others/beside-the-letters"])
+        )
     );
     assert_eq!(
         clause["mutants"],

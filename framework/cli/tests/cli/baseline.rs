@@ -12,7 +12,13 @@ fn capabilities() -> Value {
 
 fn cases() -> Vec<Value> {
     let needing = |id: &str| with(case(id, id), json!({ "requires": [id] }));
-    vec![case("a", "a"), case("b", "b"), case("c", "c"), needing("deep"), needing("wide")]
+    vec![
+        case("a", "a"),
+        case("b", "b"),
+        case("c", "c"),
+        needing("deep"),
+        needing("wide"),
+    ]
 }
 
 fn bless(project: &Project, more: &[&str]) -> Ran {
@@ -22,22 +28,43 @@ fn bless(project: &Project, more: &[&str]) -> Ran {
 /// `a` is a known failure and `wide` a known skip.
 fn blessed() -> Project {
     let mut project = Project::new(capabilities(), &cases());
-    project.set("UNRULY_HAS", "deep").set("UNRULY_BUG", "a=wrong").adapter(&[]).exits(1);
+    project
+        .set("UNRULY_HAS", "deep")
+        .set("UNRULY_BUG", "a=wrong")
+        .adapter(&[])
+        .exits(1);
     bless(&project, &["--reason", "first reason"]).exits(0);
     project
 }
 
 fn listed(project: &Project, list: &str) -> Vec<String> {
-    let entry = |entry: &Value| format!("{}: {}", entry["id"].as_str().unwrap(), entry["reason"].as_str().unwrap());
-    project.json("baseline.json")[list].as_array().unwrap().iter().map(entry).collect()
+    let entry = |entry: &Value| {
+        format!(
+            "{}: {}",
+            entry["id"].as_str().unwrap(),
+            entry["reason"].as_str().unwrap()
+        )
+    };
+    project.json("baseline.json")[list]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(entry)
+        .collect()
 }
 
 #[test]
 fn a_blessed_run_passes_and_still_reports_its_failures() {
     let project = blessed();
     let ran = project.adapter(&BASELINE).exits(0).says("first reason");
-    assert_eq!((&ran.case("a")["status"], &ran.case("a")["baselined"]), (&json!("fail"), &json!(true)));
-    assert_eq!(project.json("baseline.json")["failures"][0]["observed"], "wrong");
+    assert_eq!(
+        (&ran.case("a")["status"], &ran.case("a")["baselined"]),
+        (&json!("fail"), &json!(true))
+    );
+    assert_eq!(
+        project.json("baseline.json")["failures"][0]["observed"],
+        "wrong"
+    );
     assert_eq!(listed(&project, "skips"), ["wide: needs `wide`: optional"]);
     project.harness(&[]).exits(0);
 }
@@ -58,7 +85,11 @@ fn each_way_of_going_stale_fails_the_gate_and_says_how_to_update() {
             .exits(1)
             .says(complaint)
             .says("--baseline baseline.json --bless");
-        project.harness(&[]).exits(101).says(complaint).says("PLUMBLINE_BLESS=1");
+        project
+            .harness(&[])
+            .exits(101)
+            .says(complaint)
+            .says("PLUMBLINE_BLESS=1");
         bless(&project, &["--reason", "again"]).exits(0);
         project.adapter(&BASELINE).exits(0);
     }
@@ -67,13 +98,23 @@ fn each_way_of_going_stale_fails_the_gate_and_says_how_to_update() {
 #[test]
 fn a_case_that_now_skips_is_not_listed_as_ignored() {
     let mut project = blessed();
-    assert_eq!(project.set("UNRULY_HAS", "").harness(&["--list", "--ignored"]).stdout, "upper::unruly::wide: test\n");
+    assert_eq!(
+        project
+            .set("UNRULY_HAS", "")
+            .harness(&["--list", "--ignored"])
+            .stdout,
+        "upper::unruly::wide: test\n"
+    );
 }
 
 #[test]
 fn a_long_wrong_answer_is_pinned_to_its_last_byte() {
     let mut project = blessed();
-    bless(project.set("UNRULY_BUG", &format!("a={}1", "x".repeat(5000))), &[]).exits(0);
+    bless(
+        project.set("UNRULY_BUG", &format!("a={}1", "x".repeat(5000))),
+        &[],
+    )
+    .exits(0);
     assert!(project.read("baseline.json").len() < 1000);
     project
         .set("UNRULY_BUG", &format!("a={}2", "x".repeat(5000)))
@@ -93,8 +134,14 @@ fn an_answer_that_varies_is_pinned_by_its_kind() {
 fn an_entry_that_matches_no_case_fails_until_a_whole_run_is_blessed() {
     let project = blessed();
     project.set_suite(capabilities(), &cases()[1..]);
-    project.adapter(&BASELINE).exits(1).says("1 case that the suite does not have: a;");
-    project.harness(&["--exact", "upper::unruly::gate"]).exits(101).says("does not have");
+    project
+        .adapter(&BASELINE)
+        .exits(1)
+        .says("1 case that the suite does not have: a;");
+    project
+        .harness(&["--exact", "upper::unruly::gate"])
+        .exits(101)
+        .says("does not have");
     bless(&project, &["--only", "b"]).exits(1);
     bless(&project, &[]).exits(0);
     assert!(listed(&project, "failures").is_empty());
@@ -111,25 +158,43 @@ fn blessing_keeps_reasons_and_demands_one_for_each_new_failure() {
     bless(&project, &["--reason", " "]).refuses(&["no reason"]);
     assert_eq!(project.read("baseline.json"), before);
     bless(&project, &["--reason", "second reason"]).exits(0);
-    assert_eq!(listed(&project, "failures"), ["a: first reason", "b: second reason"]);
+    assert_eq!(
+        listed(&project, "failures"),
+        ["a: first reason", "b: second reason"]
+    );
 }
 
 #[test]
 fn a_filtered_or_sharded_bless_keeps_what_it_did_not_run() {
     let mut project = blessed();
     let before = project.read("baseline.json");
-    for narrowing in [["--only", "b"], ["--shard", "1/3"], ["--shard", "2/3"], ["--shard", "3/3"]] {
+    for narrowing in [
+        ["--only", "b"],
+        ["--shard", "1/3"],
+        ["--shard", "2/3"],
+        ["--shard", "3/3"],
+    ] {
         bless(&project, &narrowing).exits(0);
         assert_eq!(project.read("baseline.json"), before, "{narrowing:?}");
     }
-    project.set("PLUMBLINE_BLESS", "1").set("UNRULY_BUG", "").harness(&["::b"]).exits(0);
+    project
+        .set("PLUMBLINE_BLESS", "1")
+        .set("UNRULY_BUG", "")
+        .harness(&["::b"])
+        .exits(0);
     assert_eq!(project.read("baseline.json"), before);
 }
 
 #[test]
 fn a_flaky_result_cannot_be_blessed_but_a_steady_unverifiable_one_can() {
-    let project = Project::of(&[case("fine", "a"), case("fickle", "fickle"), case("broken", "error")]);
-    bless(&project, &["--reason", "why"]).exits(3).says("cannot be blessed");
+    let project = Project::of(&[
+        case("fine", "a"),
+        case("fickle", "fickle"),
+        case("broken", "error"),
+    ]);
+    bless(&project, &["--reason", "why"])
+        .exits(3)
+        .says("cannot be blessed");
     assert!(!project.read("baseline.json").contains("fickle"));
     assert_eq!(listed(&project, "unverifiable"), ["broken: why"]);
     project.adapter(&BASELINE).exits(0);
@@ -143,24 +208,41 @@ fn after_an_upgrade_new_and_changed_cases_are_apart_from_regressions() {
     cases[3]["title"] = "a title is no change".into();
     cases.extend([case("fresh-pass", "p"), case("fresh-fail", "f")]);
     project.set_suite(with(capabilities(), json!({ "version": "1.1.0" })), &cases);
-    let ran = project.set("UNRULY_BUG", "a=wrong b=regressed f=no").adapter(&BASELINE).exits(1).says("(suite 1.0.0)");
+    let ran = project
+        .set("UNRULY_BUG", "a=wrong b=regressed f=no")
+        .adapter(&BASELINE)
+        .exits(1)
+        .says("(suite 1.0.0)");
     let groups = [
         ("changed cases whose entry no longer holds", "c"),
         ("new cases that fail", "fresh-fail"),
         ("new cases that need no action", "fresh-pass"),
         ("regressions", "b"),
     ];
-    groups.iter().fold(ran.never_says("changed cases that need no action"), |ran, (group, id)| {
-        ran.says(&format!("1  {group}\n        - {id}\n"))
-    });
+    groups.iter().fold(
+        ran.never_says("changed cases that need no action"),
+        |ran, (group, id)| ran.says(&format!("1  {group}\n        - {id}\n")),
+    );
 }
 
 #[test]
 fn a_malformed_baseline_is_refused_and_left_alone() {
     for (from, to, words) in [
-        ("\"first reason\"", "\" \"", &["baseline.json:6", "has no reason"][..]),
-        ("\"observed\"", "\"observd\"", &["baseline.json:6", "did you mean `observed`"]),
-        ("baseline/1", "baseline/2", &["unknown format", "upgrade Plumbline"]),
+        (
+            "\"first reason\"",
+            "\" \"",
+            &["baseline.json:6", "has no reason"][..],
+        ),
+        (
+            "\"observed\"",
+            "\"observd\"",
+            &["baseline.json:6", "did you mean `observed`"],
+        ),
+        (
+            "baseline/1",
+            "baseline/2",
+            &["unknown format", "upgrade Plumbline"],
+        ),
         ("\"upper\"", "\"lower\"", &["for the suite `lower`"]),
         ("\"id\":\"wide\"", "\"id\":\"a\"", &["listed twice"]),
         ("\"b\":", "\"c\":", &["duplicate key `c`"]),
@@ -173,13 +255,23 @@ fn a_malformed_baseline_is_refused_and_left_alone() {
         bless(&project, &[]).refuses(words);
         assert_eq!(project.read("baseline.json"), before);
     }
-    blessed().adapter(&["--baseline", "typo.json"]).refuses(&["typo.json", "no such baseline"]);
-    blessed().adapter(&["--bless"]).refuses(&["--baseline FILE"]);
+    blessed()
+        .adapter(&["--baseline", "typo.json"])
+        .refuses(&["typo.json", "no such baseline"]);
+    blessed()
+        .adapter(&["--bless"])
+        .refuses(&["--baseline FILE"]);
 }
 
 #[test]
 fn a_baseline_saved_on_windows_loads_the_same() {
     let project = blessed();
-    project.write("baseline.json", format!("\u{FEFF}\r\n{}", project.read("baseline.json").replace('\n', "\r\n\r\n")));
+    project.write(
+        "baseline.json",
+        format!(
+            "\u{FEFF}\r\n{}",
+            project.read("baseline.json").replace('\n', "\r\n\r\n")
+        ),
+    );
     project.adapter(&BASELINE).exits(0).says("first reason");
 }

@@ -36,7 +36,8 @@ fn three() -> [Value; 3] {
 
 #[test]
 fn each_general_check_passes_fails_and_refuses_to_pass_on_nothing() {
-    let list = json!({ "schema": { "properties": { "data": { "items": { "type": "integer" } } } } });
+    let list =
+        json!({ "schema": { "properties": { "data": { "items": { "type": "integer" } } } } });
     let rows = [
         (
             "value",
@@ -45,7 +46,13 @@ fn each_general_check_passes_fails_and_refuses_to_pass_on_nothing() {
             r#"{"data":[{"n":1},{"n":1.00000000000000000001}]}"#,
             r#"{"data":[]}"#,
         ),
-        ("schema", list, r#"{"data":[1]}"#, r#"{"data":["1"]}"#, r#"{"data":[]}"#),
+        (
+            "schema",
+            list,
+            r#"{"data":[1]}"#,
+            r#"{"data":["1"]}"#,
+            r#"{"data":[]}"#,
+        ),
         (
             "quantity",
             json!({ "pointer": "/n", "unit": "base units", "equals": "96 FLOP" }),
@@ -60,7 +67,10 @@ fn each_general_check_passes_fails_and_refuses_to_pass_on_nothing() {
                 &catalogue(
                     &Mock::always(200, body),
                     json!({}),
-                    &[with(claim("aa"), json!({ "check": check, "with": parameters }))],
+                    &[with(
+                        claim("aa"),
+                        json!({ "check": check, "with": parameters }),
+                    )],
                 ),
                 &[],
             )
@@ -72,7 +82,10 @@ fn each_general_check_passes_fails_and_refuses_to_pass_on_nothing() {
             &catalogue(
                 &Mock::always(status, "{}"),
                 json!({}),
-                &[with(claim("aa"), json!({ "check": "bad-input", "with": null }))],
+                &[with(
+                    claim("aa"),
+                    json!({ "check": "bad-input", "with": null }),
+                )],
             ),
             &[],
         )
@@ -95,23 +108,34 @@ fn the_ceiling_counts_retries_and_a_flag_can_only_lower_it() {
             json!({ "budget": 5, "profiles": { "small": { "budget": 1, "claims": ["aa", "bb"] } } }),
             &three(),
         );
-        let ran = run(&project, flags).exits(3).says("budget of requests is used up");
+        let ran = run(&project, flags)
+            .exits(3)
+            .says("budget of requests is used up");
         assert_eq!(
-            (server.asked().len(), &ran.report["runs"][0]["facts"]["budget"]["requests"]),
+            (
+                server.asked().len(),
+                &ran.report["runs"][0]["facts"]["budget"]["requests"]
+            ),
             (requests, &json!(requests))
         );
-        assert_eq!(ran.report["runs"][0]["evidence"].as_array().map_or(0, Vec::len), requests);
+        assert_eq!(
+            ran.report["runs"][0]["evidence"]
+                .as_array()
+                .map_or(0, Vec::len),
+            requests
+        );
     }
 }
 
 #[test]
 fn a_429_is_retried_once_after_the_wait_that_it_asks_for() {
-    let server =
-        Mock::new(
-            |asked| {
-                if asked.ordinal == 0 { reply(429, "retry-after: 1\r\n", "") } else { reply(200, "", r#"{"n":1}"#) }
-            },
-        );
+    let server = Mock::new(|asked| {
+        if asked.ordinal == 0 {
+            reply(429, "retry-after: 1\r\n", "")
+        } else {
+            reply(200, "", r#"{"n":1}"#)
+        }
+    });
     let ran = run(&catalogue(&server, json!({}), &[claim("aa")]), &[]).exits(0);
     assert_eq!(ran.case("aa")["attempts"][0]["evidence"], json!([1, 2]));
     assert!(server.asked()[1].at - server.asked()[0].at >= Duration::from_secs(1));
@@ -121,7 +145,11 @@ fn a_429_is_retried_once_after_the_wait_that_it_asks_for() {
 fn no_flag_hurries_the_catalogues_own_host() {
     let server = Mock::always(200, r#"{"n":1}"#);
     let began = std::time::Instant::now();
-    run(&catalogue(&server, json!({ "paceMs": 400 }), &three()), &["--pace", "0"]).exits(0);
+    run(
+        &catalogue(&server, json!({ "paceMs": 400 }), &three()),
+        &["--pace", "0"],
+    )
+    .exits(0);
     assert!(server.asked()[2].at - began >= Duration::from_millis(800));
 }
 
@@ -131,10 +159,15 @@ fn a_redirect_and_an_oversized_reply_cost_one_request_and_settle_nothing() {
     let location = format!("location: {}/aa\r\n", elsewhere.base);
     for (response, complaint) in [
         (reply(302, &location, ""), "never followed"),
-        (reply(200, "", " ".repeat(196_609)), "past the limit of 196608"),
+        (
+            reply(200, "", " ".repeat(196_609)),
+            "past the limit of 196608",
+        ),
     ] {
         let server = Mock::new(move |_| response.clone());
-        run(&catalogue(&server, json!({}), &[claim("aa")]), &[]).exits(3).says(complaint);
+        run(&catalogue(&server, json!({}), &[claim("aa")]), &[])
+            .exits(3)
+            .says(complaint);
         assert_eq!((server.asked().len(), elsewhere.asked().len()), (1, 0));
     }
 }
@@ -142,8 +175,21 @@ fn a_redirect_and_an_oversized_reply_cost_one_request_and_settle_nothing() {
 #[test]
 fn a_cache_hit_cites_the_first_evidence_and_a_failure_is_repeated_without_the_cache() {
     let server = Mock::always(200, r#"{"n":1}"#);
-    let same = |id, n| with(claim(id), json!({ "path": "/aa", "with": { "json": { "/n": n } } }));
-    let ran = run(&catalogue(&server, json!({}), &[same("aa", 1), same("bb", 1), same("cc", 2)]), &[]).exits(1);
+    let same = |id, n| {
+        with(
+            claim(id),
+            json!({ "path": "/aa", "with": { "json": { "/n": n } } }),
+        )
+    };
+    let ran = run(
+        &catalogue(
+            &server,
+            json!({}),
+            &[same("aa", 1), same("bb", 1), same("cc", 2)],
+        ),
+        &[],
+    )
+    .exits(1);
     let cited = |id| {
         ran.case(id)["attempts"]
             .as_array()
@@ -152,46 +198,89 @@ fn a_cache_hit_cites_the_first_evidence_and_a_failure_is_repeated_without_the_ca
             .map(|attempt| attempt["evidence"].clone())
             .collect::<Value>()
     };
-    assert_eq!([cited("aa"), cited("bb"), cited("cc")], [json!([[1]]), json!([[1]]), json!([[1], [2]])]);
+    assert_eq!(
+        [cited("aa"), cited("bb"), cited("cc")],
+        [json!([[1]]), json!([[1]]), json!([[1], [2]])]
+    );
     assert_eq!(server.asked().len(), 2);
 }
 
 #[test]
 fn a_failure_that_cannot_be_confirmed_is_never_a_fail_and_is_never_drafted() {
-    let changing = |bodies: [&'static str; 2]| Mock::new(move |asked| reply(200, "", bodies[asked.ordinal.min(1)]));
+    let changing = |bodies: [&'static str; 2]| {
+        Mock::new(move |asked| reply(200, "", bodies[asked.ordinal.min(1)]))
+    };
     for (bodies, budget, requests, why) in [
-        ([r#"{"n":2}"#, r#"{"n":2}"#], 1, 1, "budget of requests is used up"),
+        (
+            [r#"{"n":2}"#, r#"{"n":2}"#],
+            1,
+            1,
+            "budget of requests is used up",
+        ),
         ([r#"{"n":2}"#, r#"{"n":1}"#], 9, 2, "not when repeated"),
         ([r#"{"n":2}"#, r#"{"n":3}"#], 9, 2, "another reason"),
     ] {
         let server = changing(bodies);
         let project = catalogue(&server, json!({ "budget": budget }), &[claim("aa")]);
-        assert_eq!(run(&project, &[]).exits(3).says(why).others(), ["aa: flaky"]);
+        assert_eq!(
+            run(&project, &[]).exits(3).says(why).others(),
+            ["aa: flaky"]
+        );
         assert_eq!(server.asked().len(), requests);
-        project.plumbline(&["draft", "aa", "--input", "report.json"]).refuses(&["it is flaky"]);
+        project
+            .plumbline(&["draft", "aa", "--input", "report.json"])
+            .refuses(&["it is flaky"]);
     }
 }
 
 #[test]
 fn a_run_keeps_its_report_and_a_confirmed_failure_becomes_a_draft() {
-    let server = Mock::new(|asked| reply(200, "", if asked.target == "/aa" { r#"{"n":2}"# } else { r#"{"n":1}"# }));
+    let server = Mock::new(|asked| {
+        reply(
+            200,
+            "",
+            if asked.target == "/aa" {
+                r#"{"n":2}"#
+            } else {
+                r#"{"n":1}"#
+            },
+        )
+    });
     let project = catalogue(&server, json!({}), &three());
-    project.plumbline(&["run", "catalogue.json", "--no-last-run"]).exits(1);
+    project
+        .plumbline(&["run", "catalogue.json", "--no-last-run"])
+        .exits(1);
     assert!(!project.path("last-run.json").exists());
     project.plumbline(&["run", "catalogue.json"]).exits(1);
     assert!(project.read("last-run.md").contains("- Quote: bb is one"));
-    assert_eq!(project.json("last-run.json")["runs"][0]["facts"]["network"]["name"], Value::Null);
+    assert_eq!(
+        project.json("last-run.json")["runs"][0]["facts"]["network"]["name"],
+        Value::Null
+    );
     let draft = project
         .plumbline(&["draft", "aa"])
         .exits(0)
         .says("aa is one")
         .says("Attempt 2, fail")
         .says(&format!("GET {}/aa", server.base));
-    draft.says("plumbline run catalogue.json --only aa").says("Source revision: not looked up").says("## Unknown");
-    project.plumbline(&["draft", "aa", "--checkout", "tmp"]).exits(0).says("Source revision: not found");
-    let draft = project.plumbline(&["draft", "aa", "--tracker", "tmp"]).exits(0).says("- Title: A claim");
-    draft.says("Head of the tracker").says("Which network or deployment");
-    project.plumbline(&["draft", "bb"]).refuses(&["its status is pass"]);
+    draft
+        .says("plumbline run catalogue.json --only aa")
+        .says("Source revision: not looked up")
+        .says("## Unknown");
+    project
+        .plumbline(&["draft", "aa", "--checkout", "tmp"])
+        .exits(0)
+        .says("Source revision: not found");
+    let draft = project
+        .plumbline(&["draft", "aa", "--tracker", "tmp"])
+        .exits(0)
+        .says("- Title: A claim");
+    draft
+        .says("Head of the tracker")
+        .says("Which network or deployment");
+    project
+        .plumbline(&["draft", "bb"])
+        .refuses(&["its status is pass"]);
 }
 
 #[test]
@@ -199,25 +288,62 @@ fn a_header_comes_from_the_environment_and_is_redacted_even_where_the_server_ech
     let server = Mock::new(|asked| reply(200, "", json!({ "n": asked.head }).to_string()));
     let endpoints = json!({ "api": { "url": server.base, "headers": { "X-Key": { "text": "key ", "env": "KEY" } } } });
     let mut project = catalogue(&server, json!({ "endpoints": endpoints }), &[claim("aa")]);
-    run(&project, &[]).exits(3).says("the variable KEY is not set");
-    run(project.set("KEY", "swordfish"), &["--record", "tape", "--html", "r.html"]).exits(1).never_says("swordfish");
+    run(&project, &[])
+        .exits(3)
+        .says("the variable KEY is not set");
+    run(
+        project.set("KEY", "swordfish"),
+        &["--record", "tape", "--html", "r.html"],
+    )
+    .exits(1)
+    .never_says("swordfish");
     assert!(server.asked()[0].head.contains("x-key: key swordfish"));
-    let recorded = project.path("tape").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    for file in recorded.chain(["report.json", "last-run.md", "r.html"].map(|file| project.path(file))) {
-        assert!(!std::fs::read_to_string(&file).unwrap().contains("swordfish"), "{file:?}");
+    let recorded = project
+        .path("tape")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    for file in
+        recorded.chain(["report.json", "last-run.md", "r.html"].map(|file| project.path(file)))
+    {
+        assert!(
+            !std::fs::read_to_string(&file)
+                .unwrap()
+                .contains("swordfish"),
+            "{file:?}"
+        );
     }
 }
 
 #[test]
 fn a_placeholder_is_filled_from_a_read_and_cannot_leave_the_endpoint() {
-    let placeholders = json!({ "placeholders": { "id": [{ "path": "/list", "pointer": "/open=true/id" }] } });
-    for (list, exit, asked) in
-        [(r#"[{"id":0},{"open":true,"id":"a/b"}]"#, 0, 2), (r#"[{"open":true,"id":".."}]"#, 3, 1), ("[]", 3, 1)]
-    {
-        let server = Mock::new(move |asked| reply(200, "", if asked.target == "/list" { list } else { r#"{"n":1}"# }));
-        let claims = [with(claim("aa"), json!({ "path": "/items/$id", "args": { "of": "$id", "price": "$$5" } }))];
+    let placeholders =
+        json!({ "placeholders": { "id": [{ "path": "/list", "pointer": "/open=true/id" }] } });
+    for (list, exit, asked) in [
+        (r#"[{"id":0},{"open":true,"id":"a/b"}]"#, 0, 2),
+        (r#"[{"open":true,"id":".."}]"#, 3, 1),
+        ("[]", 3, 1),
+    ] {
+        let server = Mock::new(move |asked| {
+            reply(
+                200,
+                "",
+                if asked.target == "/list" {
+                    list
+                } else {
+                    r#"{"n":1}"#
+                },
+            )
+        });
+        let claims = [with(
+            claim("aa"),
+            json!({ "path": "/items/$id", "args": { "of": "$id", "price": "$$5" } }),
+        )];
         run(&catalogue(&server, placeholders.clone(), &claims), &[]).exits(exit);
-        assert_eq!(server.targets(), ["/list", "/items/a%2Fb?of=a%2Fb&price=%245"][..asked]);
+        assert_eq!(
+            server.targets(),
+            ["/list", "/items/a%2Fb?of=a%2Fb&price=%245"][..asked]
+        );
     }
 }
 
@@ -229,14 +355,36 @@ fn a_replay_equals_its_recording_and_asks_nothing() {
         ("/bb", _) => reply(200, "", r#"{"n":2}"#),
         _ => reply(200, "", &large),
     });
-    let claims = [claim("aa"), with(claim("again"), json!({ "path": "/aa" })), claim("bb"), claim("cc"), claim("dd")];
+    let claims = [
+        claim("aa"),
+        with(claim("again"), json!({ "path": "/aa" })),
+        claim("bb"),
+        claim("cc"),
+        claim("dd"),
+    ];
     let project = catalogue(&server, json!({ "budget": 5 }), &claims);
-    let recorded = run(&project, &["--record", "tape"]).exits(1).says("3 passed, 1 failed, 1 skipped").report;
-    let replayed = run(&project, &["--replay", "tape"]).exits(1).says("only the last known state").report;
+    let recorded = run(&project, &["--record", "tape"])
+        .exits(1)
+        .says("3 passed, 1 failed, 1 skipped")
+        .report;
+    let replayed = run(&project, &["--replay", "tape"])
+        .exits(1)
+        .says("only the last known state")
+        .report;
     assert_eq!(server.asked().len(), 5);
     let marked = with(untimed(&recorded), json!({ "replayed": true }));
-    assert_eq!(untimed(&replayed).to_string().replace(" --replay tape", ""), marked.to_string());
-    assert!(project.path("tape").read_dir().unwrap().all(|file| file.unwrap().metadata().unwrap().len() < 200_000));
+    assert_eq!(
+        untimed(&replayed).to_string().replace(" --replay tape", ""),
+        marked.to_string()
+    );
+    assert!(
+        project.path("tape").read_dir().unwrap().all(|file| file
+            .unwrap()
+            .metadata()
+            .unwrap()
+            .len()
+            < 200_000)
+    );
 
     run(&project, &["--record", "tape"]).refuses(&["a folder of its own"]);
     project.replace("tape/exchange-3.1.txt", "2", "1");
@@ -258,22 +406,34 @@ fn a_bad_catalogue_is_refused_before_any_request() {
         (json!({ "path": "@elsewhere/" }), "invalid path"),
         (json!({ "path": "/$who" }), "unknown placeholder `who`"),
         (json!({ "risk": "spends-test-funds" }), "no write path"),
-        (json!({ "source": { "url": "u", "measuredAt": "2026-01-01T00:00:00Z" } }), "cites nothing"),
+        (
+            json!({ "source": { "url": "u", "measuredAt": "2026-01-01T00:00:00Z" } }),
+            "cites nothing",
+        ),
         (
             json!({ "check": "quantity", "with": { "pointer": "/n", "unit": "blocks", "equals": "1 s" } }),
             "cannot be compared",
         ),
     ] {
-        run(&catalogue(&server, json!({}), &[with(claim("aa"), changes), claim("bb")]), &[])
-            .refuses(&["catalogue.json:", complaint]);
+        run(
+            &catalogue(
+                &server,
+                json!({}),
+                &[with(claim("aa"), changes), claim("bb")],
+            ),
+            &[],
+        )
+        .refuses(&["catalogue.json:", complaint]);
     }
     assert!(server.asked().is_empty());
 }
 
 #[test]
 fn yaml_loads_alike_with_a_bom_and_crlf_and_its_errors_name_the_line() {
-    let (project, text) =
-        (Project::empty(), std::fs::read_to_string(repository().join("examples/docs-claims/catalogue.yaml")).unwrap());
+    let (project, text) = (
+        Project::empty(),
+        std::fs::read_to_string(repository().join("examples/docs-claims/catalogue.yaml")).unwrap(),
+    );
     let cases = |text: &str| {
         project.write("c.yaml", text);
         project.plumbline(&["list", "c.yaml", "--json"])
@@ -293,14 +453,21 @@ fn a_library_call_runs_and_renders_as_the_command_does() {
     let project = catalogue(&server, json!({}), &three());
     run(&project, &["--record", "tape"]).exits(1);
     run(&project, &["--replay", "tape", "--markdown", "r.md"]).exits(1);
-    let options = [("replay".to_owned(), project.path("tape").display().to_string())].into();
+    let options = [(
+        "replay".to_owned(),
+        project.path("tape").display().to_string(),
+    )]
+    .into();
     let loaded = plumbline_live::claims::load(&project.path("catalogue.json"), &options).unwrap();
     let report = plumbline_live::claims::run(&loaded, None).unwrap();
     // Only the command knows a command line to offer.
     let command = regex_lite::Regex::new("\n```text\nplumbline run .*\n```\n").unwrap();
     assert_eq!(
         (report.verdict.exit_code(), report.to_markdown()),
-        (1, command.replace_all(&project.read("r.md"), "").into_owned())
+        (
+            1,
+            command.replace_all(&project.read("r.md"), "").into_owned()
+        )
     );
 }
 
@@ -308,7 +475,10 @@ fn a_library_call_runs_and_renders_as_the_command_does() {
 fn a_tool_is_called_only_if_it_is_listed_read_only_and_given_what_it_takes() {
     let server = plumbline_mcp_reference::Server::start(0).unwrap();
     let probe = |id, tool, args| {
-        with(claim(id), json!({ "check": "probe", "path": null, "with": null, "tool": tool, "args": args }))
+        with(
+            claim(id),
+            json!({ "check": "probe", "path": null, "with": null, "tool": tool, "args": args }),
+        )
     };
     let claims = [
         probe("adds", "add", json!({ "a": 1, "b": 2 })),
@@ -326,6 +496,9 @@ fn a_tool_is_called_only_if_it_is_listed_read_only_and_given_what_it_takes() {
         .says("not marked read-only")
         .says("do not fit")
         .says("does not list it");
-    assert_eq!(server.calls(), [("add".to_owned(), json!({ "a": 1, "b": 2 }))]);
+    assert_eq!(
+        server.calls(),
+        [("add".to_owned(), json!({ "a": 1, "b": 2 }))]
+    );
     assert_eq!(run(&project, &["--replay", "tape"]).others(), ran.others());
 }

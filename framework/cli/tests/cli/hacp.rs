@@ -32,13 +32,19 @@ fn with_bundle() -> Project {
 fn corpus(change: Change) -> Project {
     let project = with_bundle();
     let text = project.read(MANIFEST).replace("\"records/", "\"valid/");
-    let renamed = text
-        .lines()
-        .map(|line| if line.contains("\"path\"") { line.replace(".json", ".valid.json") } else { line.into() });
+    let renamed = text.lines().map(|line| {
+        if line.contains("\"path\"") {
+            line.replace(".json", ".valid.json")
+        } else {
+            line.into()
+        }
+    });
     let external: Value = serde_json::from_str(&renamed.collect::<String>()).unwrap();
     let inventory = external["fixtureInventory"].as_array().unwrap();
     for path in inventory.iter().map(|file| file["path"].as_str().unwrap()) {
-        let source = path.replace("valid/", "bundle/records/").replace(".valid", "");
+        let source = path
+            .replace("valid/", "bundle/records/")
+            .replace(".valid", "");
         project.write(&format!("corpus/{path}"), project.read(&source));
     }
     let altered = |from: &str, to: &str, pointer: &str, value: Value| {
@@ -47,7 +53,12 @@ fn corpus(change: Change) -> Project {
         project.write(&format!("corpus/{to}"), sealed(record));
     };
     altered(PACKET, "invalid/over.json", "/loopPolicy/counter", json!(4));
-    altered(DECISION, "invalid/refusal.json", "/decision", json!("reject"));
+    altered(
+        DECISION,
+        "invalid/refusal.json",
+        "/decision",
+        json!("reject"),
+    );
 
     let base = "successful_continuation";
     let replacement = |id: &str, path, schema, of, code| json!({ "caseId": id, "path": path, "schema": schema, "baseBundle": base, "replaceRecordPath": of, "expectedCodes": [code] });
@@ -55,7 +66,13 @@ fn corpus(change: Change) -> Project {
     explicit[2]["path"] = json!("invalid/refusal.json");
     let revoked = json!({ "revokedDecisionDigests": [project.json(&format!("corpus/{DECISION}"))["digest"]["value"]] });
     let mut cases = vec![
-        replacement("refusal", "invalid/refusal.json", "human-decision.schema.json", DECISION, "NON_APPROVAL_DECISION"),
+        replacement(
+            "refusal",
+            "invalid/refusal.json",
+            "human-decision.schema.json",
+            DECISION,
+            "NON_APPROVAL_DECISION",
+        ),
         json!({ "caseId": "omission", "baseBundle": base, "omittedRecordPaths": [DECISION], "expectedCodes": ["MISSING_REQUIRED_RECORD"] }),
         json!({ "caseId": "explicit", "records": explicit, "expectedCodes": ["UNDECLARED_VALIDATION_INPUT", "NON_APPROVAL_DECISION"] }),
         json!({ "caseId": "revoked", "baseBundle": base, "omittedRecordPaths": ["valid/success/agent-report.valid.json"], "context": revoked, "expectedCodes": ["REVOCATION_STATUS_REJECTED"] }),
@@ -110,60 +127,130 @@ fn a_corpus_runs_one_case_for_each_bundle_and_negative_after_relinking() {
 #[test]
 fn a_corpus_run_reports_the_digest_of_what_it_read() {
     let digest = |change: Change| {
-        corpus(change).run_suite("hacp", &["--corpus", "corpus"]).exits(0).report["runs"][0]["suite"]["digest"].clone()
+        corpus(change)
+            .run_suite("hacp", &["--corpus", "corpus"])
+            .exits(0)
+            .report["runs"][0]["suite"]["digest"]
+            .clone()
     };
-    let (bundled, read) = (Project::empty().plumbline(&["list", "hacp", "--json"]).json(), digest(|_, _| {}));
+    let (bundled, read) = (
+        Project::empty()
+            .plumbline(&["list", "hacp", "--json"])
+            .json(),
+        digest(|_, _| {}),
+    );
     assert!(read.is_string() && read != bundled["suites"][0]["digest"]);
     assert_eq!(digest(|_, _| {}), read);
-    assert_ne!(digest(|_, m| set(m, "/expectedInvalid/0/caseId", "renamed")), read);
+    assert_ne!(
+        digest(|_, m| set(m, "/expectedInvalid/0/caseId", "renamed")),
+        read
+    );
 }
 
 #[test]
 fn each_rule_of_the_canonical_manifest_fails_closed_with_its_code() {
     let rows: &[(&str, Change)] = &[
-        ("SCHEMA_INVALID: at `/schema`", |_, m| set(m, "/schema", "v2")),
+        ("SCHEMA_INVALID: at `/schema`", |_, m| {
+            set(m, "/schema", "v2")
+        }),
         ("SCHEMA_INVALID: at `/extra`", |_, m| m["extra"] = json!(1)),
-        ("SCHEMA_INVALID: at `/expectedInvalid/0`", |_, m| set(m, "/expectedInvalid/0/expectedCodes/0", "OTHER")),
-        ("SCHEMA_INVALID: at `/expectedInvalid`", |_, m| _ = m["expectedInvalid"].as_array_mut().unwrap().pop()),
+        ("SCHEMA_INVALID: at `/expectedInvalid/0`", |_, m| {
+            set(m, "/expectedInvalid/0/expectedCodes/0", "OTHER")
+        }),
+        ("SCHEMA_INVALID: at `/expectedInvalid`", |_, m| {
+            _ = m["expectedInvalid"].as_array_mut().unwrap().pop()
+        }),
         ("DUPLICATE_BUNDLE", |_, m| {
             m["expectedValidBundles"][2] = m["expectedValidBundles"][1].clone();
             set(m, "/expectedValidBundles/2/records/0/path", PACKET);
         }),
         ("DUPLICATE_INVENTORY_PATH", |_, m| {
-            push(m, "fixtureInventory", json!({ "path": PACKET, "schema": "agent-report.schema.json" }))
+            push(
+                m,
+                "fixtureInventory",
+                json!({ "path": PACKET, "schema": "agent-report.schema.json" }),
+            )
         }),
-        ("BUNDLE_PATH_INVALID", |_, m| set(m, "/fixtureInventory/0/schema", "agent-report.schema.json")),
+        ("BUNDLE_PATH_INVALID", |_, m| {
+            set(m, "/fixtureInventory/0/schema", "agent-report.schema.json")
+        }),
         ("UNCOVERED_VALID_FIXTURE", |_, m| {
-            push(m, "fixtureInventory", json!({ "path": "valid/x.json", "schema": "agent-report.schema.json" }))
+            push(
+                m,
+                "fixtureInventory",
+                json!({ "path": "valid/x.json", "schema": "agent-report.schema.json" }),
+            )
         }),
-        ("SHARED_ANTECEDENT_INVALID", |_, m| set(m, "/expectedValidBundles/2/records/0/path", PACKET)),
-        ("DUPLICATE_CASE_ID", |_, m| set(m, "/expectedInvalid/1/caseId", "refusal")),
-        ("PATH_INVALID", |_, m| set(m, "/expectedInvalid/0/path", "invalid/../../outside.json")),
-        ("PATH_INVALID", |_, m| set(m, "/expectedInvalid/1/omittedRecordPaths/0", "valid//x.json")),
-        ("PATH_INVALID", |_, m| set(m, "/expectedInvalid/2/records/0/path", "valid/./x.json")),
-        ("REPLACEMENT_TARGET_INVALID", |_, m| set(m, "/expectedInvalid/0/replaceRecordPath", "valid/x.json")),
-        ("REPLACEMENT_KIND_INVALID", |_, m| set(m, "/expectedInvalid/0/schema", "task-packet.schema.json")),
-        ("OMISSION_INVALID", |_, m| set(m, "/expectedInvalid/1/omittedRecordPaths/0", "valid/x.json")),
-        ("OMISSION_INVALID", |_, m| m["expectedInvalid"][0]["omittedRecordPaths"] = json!([DECISION])),
-        ("EXPLICIT_DUPLICATE", |_, m| set(m, "/expectedInvalid/2/records/1/role", "task_packet")),
-        ("EXPLICIT_DUPLICATE", |_, m| set(m, "/expectedInvalid/2/records/1/path", PACKET)),
-        ("VALID_FILE_INVENTORY_MISMATCH", |p, _| p.write("corpus/valid/deep/er/stray.json", "{}")),
-        ("INVALID_FILE_INVENTORY_MISMATCH", |p, _| fs::remove_file(p.path("corpus/invalid/over.json")).unwrap()),
-        ("ROLE_KIND_MISMATCH", |p, _| p.write("corpus/invalid/refusal.json", p.read("corpus/invalid/over.json"))),
+        ("SHARED_ANTECEDENT_INVALID", |_, m| {
+            set(m, "/expectedValidBundles/2/records/0/path", PACKET)
+        }),
+        ("DUPLICATE_CASE_ID", |_, m| {
+            set(m, "/expectedInvalid/1/caseId", "refusal")
+        }),
+        ("PATH_INVALID", |_, m| {
+            set(m, "/expectedInvalid/0/path", "invalid/../../outside.json")
+        }),
+        ("PATH_INVALID", |_, m| {
+            set(
+                m,
+                "/expectedInvalid/1/omittedRecordPaths/0",
+                "valid//x.json",
+            )
+        }),
+        ("PATH_INVALID", |_, m| {
+            set(m, "/expectedInvalid/2/records/0/path", "valid/./x.json")
+        }),
+        ("REPLACEMENT_TARGET_INVALID", |_, m| {
+            set(m, "/expectedInvalid/0/replaceRecordPath", "valid/x.json")
+        }),
+        ("REPLACEMENT_KIND_INVALID", |_, m| {
+            set(m, "/expectedInvalid/0/schema", "task-packet.schema.json")
+        }),
+        ("OMISSION_INVALID", |_, m| {
+            set(m, "/expectedInvalid/1/omittedRecordPaths/0", "valid/x.json")
+        }),
+        ("OMISSION_INVALID", |_, m| {
+            m["expectedInvalid"][0]["omittedRecordPaths"] = json!([DECISION])
+        }),
+        ("EXPLICIT_DUPLICATE", |_, m| {
+            set(m, "/expectedInvalid/2/records/1/role", "task_packet")
+        }),
+        ("EXPLICIT_DUPLICATE", |_, m| {
+            set(m, "/expectedInvalid/2/records/1/path", PACKET)
+        }),
+        ("VALID_FILE_INVENTORY_MISMATCH", |p, _| {
+            p.write("corpus/valid/deep/er/stray.json", "{}")
+        }),
+        ("INVALID_FILE_INVENTORY_MISMATCH", |p, _| {
+            fs::remove_file(p.path("corpus/invalid/over.json")).unwrap()
+        }),
+        ("ROLE_KIND_MISMATCH", |p, _| {
+            p.write(
+                "corpus/invalid/refusal.json",
+                p.read("corpus/invalid/over.json"),
+            )
+        }),
     ];
     for (code, change) in rows {
         run_corpus(*change).refuses(&[&format!("corpus: MANIFEST_{code}")]);
     }
     run_corpus(|p, _| p.write("corpus/valid/notes.txt", "")).exits(0);
-    run_corpus(|p, _| p.write("corpus/invalid/over.json", "{")).refuses(&["invalid/over.json is not JSON"]);
+    run_corpus(|p, _| p.write("corpus/invalid/over.json", "{"))
+        .refuses(&["invalid/over.json is not JSON"]);
 }
 
 #[test]
 fn a_bundle_with_a_code_and_a_negative_with_other_codes_fail_as_cases() {
     let edited = run_corpus(|p, _| p.replace(&format!("corpus/{PACKET}"), "Rebuild", "Remove"));
-    edited.exits(1).says("HA-115").says("extra codes: [DIGEST_MISMATCH]");
+    edited
+        .exits(1)
+        .says("HA-115")
+        .says("extra codes: [DIGEST_MISMATCH]");
     let expected = run_corpus(|_, m| set(m, "/expectedInvalid/0/expectedCodes/0", "STALE_REPLAY"));
-    expected.exits(1).says("HA-116").says("missing codes: [STALE_REPLAY]; extra codes: [NON_APPROVAL_DECISION]");
+    expected
+        .exits(1)
+        .says("HA-116")
+        .says("missing codes: [STALE_REPLAY]; extra codes: [NON_APPROVAL_DECISION]");
 }
 
 fn external(change: Change, flags: &[&str]) -> Ran {
@@ -171,17 +258,34 @@ fn external(change: Change, flags: &[&str]) -> Ran {
     let mut manifest = project.json(MANIFEST);
     change(&project, &mut manifest);
     project.write(MANIFEST, manifest.to_string());
-    let ran = project
-        .plumbline(&[&["suite", "hacp", "external", "--root", "bundle", "--receipt", "receipt.json"], flags].concat());
+    let ran = project.plumbline(
+        &[
+            &[
+                "suite",
+                "hacp",
+                "external",
+                "--root",
+                "bundle",
+                "--receipt",
+                "receipt.json",
+            ],
+            flags,
+        ]
+        .concat(),
+    );
     assert_eq!(project.path("receipt.json").exists(), ran.code == Some(0));
     ran
 }
 
 /// Changes a record as its producer would: sealed, and with its new hash in the inventory.
 fn reissue(project: &Project, manifest: &mut Value, at: usize, changes: Value) -> Value {
-    let path = format!("bundle/{}", manifest["fixtureInventory"][at]["path"].as_str().unwrap());
+    let path = format!(
+        "bundle/{}",
+        manifest["fixtureInventory"][at]["path"].as_str().unwrap()
+    );
     project.write(&path, sealed(with(project.json(&path), changes)));
-    manifest["fixtureInventory"][at]["sha256"] = hex::encode(Sha256::digest(project.read(&path))).into();
+    manifest["fixtureInventory"][at]["sha256"] =
+        hex::encode(Sha256::digest(project.read(&path))).into();
     project.json(&path)
 }
 
@@ -190,34 +294,77 @@ fn each_rule_of_an_external_bundle_fails_closed_with_its_code() {
     const RECORD: &str = "records/success/task-packet.json";
     let rows: &[(&str, Change)] = &[
         ("ROOT_LAYOUT_INVALID", |p, _| p.write("bundle/README", "")),
-        ("MANIFEST_SCHEMA_INVALID: at `/producer/generatedAt`", |_, m| set(m, "/producer/generatedAt", "today")),
-        ("MANIFEST_SCHEMA_INVALID: at `/bundles/0/id`", |_, m| m["bundles"].as_array_mut().unwrap().swap(0, 1)),
-        ("PACKAGE_PIN_MISMATCH", |_, m| set(m, "/conformancePackage/manifestSha256", "0".repeat(64))),
+        (
+            "MANIFEST_SCHEMA_INVALID: at `/producer/generatedAt`",
+            |_, m| set(m, "/producer/generatedAt", "today"),
+        ),
+        ("MANIFEST_SCHEMA_INVALID: at `/bundles/0/id`", |_, m| {
+            m["bundles"].as_array_mut().unwrap().swap(0, 1)
+        }),
+        ("PACKAGE_PIN_MISMATCH", |_, m| {
+            set(m, "/conformancePackage/manifestSha256", "0".repeat(64))
+        }),
         ("PACKAGE_SCHEMA_PIN_MISMATCH", |_, m| {
-            set(m, "/conformancePackage/recordSchemaSha256/agent-report.schema.json", "0".repeat(64))
+            set(
+                m,
+                "/conformancePackage/recordSchemaSha256/agent-report.schema.json",
+                "0".repeat(64),
+            )
         }),
         ("PACKAGE_VALIDATOR_PIN_MISMATCH", |_, m| {
-            set(m, "/conformancePackage/semanticValidatorSha256", "0".repeat(64))
+            set(
+                m,
+                "/conformancePackage/semanticValidatorSha256",
+                "0".repeat(64),
+            )
         }),
-        ("DUPLICATE_INVENTORY_PATH", |_, m| set(m, "/fixtureInventory/1/path", RECORD)),
-        ("BUNDLE_DUPLICATE", |_, m| set(m, "/bundles/0/records/1/path", RECORD)),
-        ("BUNDLE_INVENTORY_MISMATCH", |_, m| set(m, "/bundles/0/records/0/path", "records/other.json")),
-        ("BUNDLE_INVENTORY_MISMATCH", |_, m| set(m, "/fixtureInventory/0/schema", "agent-report.schema.json")),
-        ("UNCOVERED_INVENTORY", |_, m| set(m, "/bundles/0/records/0/path", "records/stop/task-packet.json")),
-        ("SHARED_ANTECEDENT_INVALID", |_, m| set(m, "/bundles/1/records/0/path", RECORD)),
-        ("RECORDS_LAYOUT_INVALID", |p, _| p.write("bundle/records/notes.txt", "")),
-        ("FILE_INVENTORY_MISMATCH", |p, _| p.write("bundle/records/stray.json", "{}")),
+        ("DUPLICATE_INVENTORY_PATH", |_, m| {
+            set(m, "/fixtureInventory/1/path", RECORD)
+        }),
+        ("BUNDLE_DUPLICATE", |_, m| {
+            set(m, "/bundles/0/records/1/path", RECORD)
+        }),
+        ("BUNDLE_INVENTORY_MISMATCH", |_, m| {
+            set(m, "/bundles/0/records/0/path", "records/other.json")
+        }),
+        ("BUNDLE_INVENTORY_MISMATCH", |_, m| {
+            set(m, "/fixtureInventory/0/schema", "agent-report.schema.json")
+        }),
+        ("UNCOVERED_INVENTORY", |_, m| {
+            set(
+                m,
+                "/bundles/0/records/0/path",
+                "records/stop/task-packet.json",
+            )
+        }),
+        ("SHARED_ANTECEDENT_INVALID", |_, m| {
+            set(m, "/bundles/1/records/0/path", RECORD)
+        }),
+        ("RECORDS_LAYOUT_INVALID", |p, _| {
+            p.write("bundle/records/notes.txt", "")
+        }),
+        ("FILE_INVENTORY_MISMATCH", |p, _| {
+            p.write("bundle/records/stray.json", "{}")
+        }),
         ("FILE_INVENTORY_MISMATCH", |_, m| {
             ["/fixtureInventory/0/path", "/bundles/0/records/0/path"]
                 .iter()
                 .for_each(|at| set(m, at, "records/../../x.json"));
         }),
-        ("FILE_DIGEST_MISMATCH", |p, _| p.replace("bundle/records/stop/stop-response.json", "{", "{ ")),
-        (r#"BUNDLE_INVALID: successful_continuation:[\"LOOP_COUNTER_MISMATCH\"]"#, |p, m| {
-            _ = reissue(p, m, 5, json!({ "loopCounter": 2 }))
+        ("FILE_DIGEST_MISMATCH", |p, _| {
+            p.replace("bundle/records/stop/stop-response.json", "{", "{ ")
         }),
+        (
+            r#"BUNDLE_INVALID: successful_continuation:[\"LOOP_COUNTER_MISMATCH\"]"#,
+            |p, m| _ = reissue(p, m, 5, json!({ "loopCounter": 2 })),
+        ),
         ("CROSS_BUNDLE_STOP_AFTER_WORK", |p, m| {
-            let stop = reissue(p, m, 9, json!({ "successorInvocationId": "invocation-glossary" }));
+            let stop = reissue(
+                p,
+                m,
+                9,
+                json!({ "successorInvocationId": "invocation-glossary" }),
+            );
             reissue(
                 p,
                 m,
@@ -227,20 +374,38 @@ fn each_rule_of_an_external_bundle_fails_closed_with_its_code() {
         }),
     ];
     for (code, change) in rows {
-        let ran = external(*change, &[]).exits(1).says("\"ok\": false").says(&format!("\"EXTERNAL_{code}"));
+        let ran = external(*change, &[])
+            .exits(1)
+            .says("\"ok\": false")
+            .says(&format!("\"EXTERNAL_{code}"));
         assert_eq!(ran.stdout, "");
     }
 }
 
 #[test]
 fn a_bundle_counts_only_once_the_validator_has_passed_the_canonical_cases() {
-    external(|_, _| {}, &["--command", r#"echo '{"diagnostics":[]}'"#, "--seam", "runner"])
+    external(
+        |_, _| {},
+        &[
+            "--command",
+            r#"echo '{"diagnostics":[]}'"#,
+            "--seam",
+            "runner",
+        ],
+    )
+    .exits(1)
+    .says("the canonical case");
+    let with_corpus = |change| {
+        corpus(change).plumbline(&[
+            "suite", "hacp", "external", "--root", "bundle", "--corpus", "corpus",
+        ])
+    };
+    with_corpus(|_, _| {})
+        .exits(0)
+        .says("\"canonicalNegativeCases\": 22");
+    with_corpus(|_, m| set(m, "/schema", "v2"))
         .exits(1)
-        .says("the canonical case");
-    let with_corpus =
-        |change| corpus(change).plumbline(&["suite", "hacp", "external", "--root", "bundle", "--corpus", "corpus"]);
-    with_corpus(|_, _| {}).exits(0).says("\"canonicalNegativeCases\": 22");
-    with_corpus(|_, m| set(m, "/schema", "v2")).exits(1).says("MANIFEST_SCHEMA_INVALID");
+        .says("MANIFEST_SCHEMA_INVALID");
 }
 
 /// Each link leads to the very bytes that are wanted, so following one would pass.
@@ -251,16 +416,37 @@ fn no_link_out_of_the_root_is_followed() {
         fs::rename(project.path(path), project.path("outside")).unwrap();
         std::os::unix::fs::symlink(project.path("outside"), project.path(path)).unwrap();
     }
-    external(|p, _| move_out(p, "bundle/records/stop/stop-response.json"), &[]).exits(1).says("EXTERNAL_PATH_SYMLINK");
-    external(|p, _| move_out(p, "bundle/records/stop"), &[]).exits(1).says("EXTERNAL_PATH_SYMLINK");
-    external(|p, _| move_out(p, "bundle/records"), &[]).exits(1).says("EXTERNAL_ROOT_LAYOUT_INVALID");
-    external(|p, _| move_out(p, MANIFEST), &[]).exits(1).says("EXTERNAL_ROOT_LAYOUT_INVALID");
+    external(
+        |p, _| move_out(p, "bundle/records/stop/stop-response.json"),
+        &[],
+    )
+    .exits(1)
+    .says("EXTERNAL_PATH_SYMLINK");
+    external(|p, _| move_out(p, "bundle/records/stop"), &[])
+        .exits(1)
+        .says("EXTERNAL_PATH_SYMLINK");
+    external(|p, _| move_out(p, "bundle/records"), &[])
+        .exits(1)
+        .says("EXTERNAL_ROOT_LAYOUT_INVALID");
+    external(|p, _| move_out(p, MANIFEST), &[])
+        .exits(1)
+        .says("EXTERNAL_ROOT_LAYOUT_INVALID");
     external(|p, _| move_out(p, "bundle"), &[]).exits(0);
-    run_corpus(|p, _| move_out(p, "corpus/invalid/over.json")).refuses(&["MANIFEST_INVALID_FILE_INVENTORY_MISMATCH"]);
-    run_corpus(|p, _| move_out(p, "corpus/valid")).refuses(&["MANIFEST_VALID_FILE_INVENTORY_MISMATCH"]);
+    run_corpus(|p, _| move_out(p, "corpus/invalid/over.json"))
+        .refuses(&["MANIFEST_INVALID_FILE_INVENTORY_MISMATCH"]);
+    run_corpus(|p, _| move_out(p, "corpus/valid"))
+        .refuses(&["MANIFEST_VALID_FILE_INVENTORY_MISMATCH"]);
     let unlisted = run_corpus(|p, m| {
-        std::os::unix::fs::symlink(p.path("bundle/records/success"), p.path("corpus/valid/link")).unwrap();
-        set(m, "/expectedInvalid/2/records/0/path", "valid/link/task-packet.json");
+        std::os::unix::fs::symlink(
+            p.path("bundle/records/success"),
+            p.path("corpus/valid/link"),
+        )
+        .unwrap();
+        set(
+            m,
+            "/expectedInvalid/2/records/0/path",
+            "valid/link/task-packet.json",
+        );
     });
     unlisted.refuses(&["MANIFEST_PATH_SYMLINK"]);
 }
@@ -269,12 +455,31 @@ fn no_link_out_of_the_root_is_followed() {
 fn the_committed_receipt_is_what_its_command_writes_today() {
     let project = with_bundle();
     project
-        .plumbline(&["suite", "hacp", "external", "--root", "bundle", "--receipt", "bundle/r.json"])
+        .plumbline(&[
+            "suite",
+            "hacp",
+            "external",
+            "--root",
+            "bundle",
+            "--receipt",
+            "bundle/r.json",
+        ])
         .refuses(&["inside an input"]);
-    let ran =
-        project.plumbline(&["suite", "hacp", "external", "--root", "bundle", "--receipt", "receipt.json"]).exits(0);
-    let committed: Value =
-        serde_json::from_slice(&fs::read(repository().join("examples/hacp-bundle/receipt.json")).unwrap()).unwrap();
+    let ran = project
+        .plumbline(&[
+            "suite",
+            "hacp",
+            "external",
+            "--root",
+            "bundle",
+            "--receipt",
+            "receipt.json",
+        ])
+        .exits(0);
+    let committed: Value = serde_json::from_slice(
+        &fs::read(repository().join("examples/hacp-bundle/receipt.json")).unwrap(),
+    )
+    .unwrap();
     let timeless = |receipt| with(receipt, json!({ "recordedAt": null }));
     assert_eq!(ran.json(), committed["validationResult"]);
     assert_eq!(timeless(project.json("receipt.json")), timeless(committed));
@@ -284,10 +489,29 @@ fn the_committed_receipt_is_what_its_command_writes_today() {
 fn the_reference_passes_as_a_command_and_reproduces_upstreams_self_check() {
     let (project, reference) = (Project::empty(), format!("'{PLUMBLINE}' reference hacp"));
     project
-        .plumbline(&["run", "hacp", "--command", &reference, "--seam", "runner", "--only", "canonical/*"])
+        .plumbline(&[
+            "run",
+            "hacp",
+            "--command",
+            &reference,
+            "--seam",
+            "runner",
+            "--only",
+            "canonical/*",
+        ])
         .exits(0)
         .says("25 passed");
-    project.plumbline(&["run", "hacp", "--command", &reference, "--seam", "identifier"]).exits(0).says("20 passed");
+    project
+        .plumbline(&[
+            "run",
+            "hacp",
+            "--command",
+            &reference,
+            "--seam",
+            "identifier",
+        ])
+        .exits(0)
+        .says("20 passed");
     project
         .plumbline(&["explain", "hacp", "digest/upstream-self-check"])
         .says("9de745ae777609863f309450a0455da5ad7a1d166f8f29734d8a2d35d569f014");

@@ -13,14 +13,23 @@ fn project() -> Project {
 }
 
 fn trials(ran: &Ran) -> Vec<String> {
-    let lines = ran.stdout.lines().filter_map(|line| line.strip_prefix("test upper::unruly::"));
-    lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    let lines = ran
+        .stdout
+        .lines()
+        .filter_map(|line| line.strip_prefix("test upper::unruly::"));
+    lines
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect()
 }
 
 #[test]
 fn every_case_is_a_trial_in_a_stable_order_and_a_skip_gives_its_reason() {
-    let expected =
-        ["a/one ... ok", "a/two ... ok", "b/deep ... ignored (needs `deep`: depth is optional)", "gate ... ok"];
+    let expected = [
+        "a/one ... ok",
+        "a/two ... ok",
+        "b/deep ... ignored (needs `deep`: depth is optional)",
+        "gate ... ok",
+    ];
     for flags in [
         &[][..],
         &["--nocapture"],
@@ -29,7 +38,11 @@ fn every_case_is_a_trial_in_a_stable_order_and_a_skip_gives_its_reason() {
         &["--include-ignored"],
         &["--show-output", "--color", "never"],
     ] {
-        assert_eq!(trials(&project().harness(flags).exits(0).says("skips by reason")), expected, "{flags:?}");
+        assert_eq!(
+            trials(&project().harness(flags).exits(0).says("skips by reason")),
+            expected,
+            "{flags:?}"
+        );
     }
 }
 
@@ -42,9 +55,24 @@ fn a_failure_shows_its_clause_input_diff_and_a_command_that_reruns_it() {
         .exits(101)
         .says("failures by clause")
         .never_says("\u{1b}");
-    let ran = ran.says("U-1 (must) Letters become capitals.").says("input    y").says("- Y\n").says("+ Y<U+200B>");
-    let rerun = ran.case("a/two")["rerun"].as_str().unwrap().strip_prefix("cargo test -p fixture -- ").unwrap();
-    assert_eq!(trials(&project.harness(&rerun.split(' ').collect::<Vec<_>>()).exits(101)), ["a/two ... FAILED"]);
+    let ran = ran
+        .says("U-1 (must) Letters become capitals.")
+        .says("input    y")
+        .says("- Y\n")
+        .says("+ Y<U+200B>");
+    let rerun = ran.case("a/two")["rerun"]
+        .as_str()
+        .unwrap()
+        .strip_prefix("cargo test -p fixture -- ")
+        .unwrap();
+    assert_eq!(
+        trials(
+            &project
+                .harness(&rerun.split(' ').collect::<Vec<_>>())
+                .exits(101)
+        ),
+        ["a/two ... FAILED"]
+    );
 }
 
 #[test]
@@ -58,20 +86,37 @@ fn filters_work_as_in_libtest() {
     };
     assert_eq!(names(&["a/"]), ["a/one", "a/two"]);
     assert_eq!(names(&["one", "gate"]), ["a/one", "gate"]);
-    assert_eq!(names(&["--skip", "a/one", "--skip=deep"]), ["a/two", "gate"]);
+    assert_eq!(
+        names(&["--skip", "a/one", "--skip=deep"]),
+        ["a/two", "gate"]
+    );
     assert_eq!(names(&["--exact", "upper::unruly::a/two"]), ["a/two"]);
     assert_eq!(names(&["--ignored"]), ["b/deep"]);
     assert!(names(&["--exact", "a/two"]).is_empty());
-    project.harness(&["nothing"]).exits(0).says("4 filtered out");
+    project
+        .harness(&["nothing"])
+        .exits(0)
+        .says("4 filtered out");
 }
 
 #[test]
 fn listing_runs_no_case_and_marks_skips_as_ignored() {
     let mut project = project();
     project.set("UNRULY_ALWAYS", "fickle");
-    assert_eq!(project.harness(&["--list", "--format", "terse"]).exits(0).stdout.lines().count(), 4);
     assert_eq!(
-        project.harness(&["--list", "--format", "terse", "--ignored"]).exits(0).stdout,
+        project
+            .harness(&["--list", "--format", "terse"])
+            .exits(0)
+            .stdout
+            .lines()
+            .count(),
+        4
+    );
+    assert_eq!(
+        project
+            .harness(&["--list", "--format", "terse", "--ignored"])
+            .exits(0)
+            .stdout,
         "upper::unruly::b/deep: test\n"
     );
     assert!(!project.path("happened-once").exists());
@@ -79,9 +124,16 @@ fn listing_runs_no_case_and_marks_skips_as_ignored() {
 
 #[test]
 fn json_output_stays_json_though_the_binding_prints() {
-    let ran = Project::of(&[case("noisy", "print")]).harness(&["--format", "json", "-Z", "unstable-options"]).exits(0);
+    let ran = Project::of(&[case("noisy", "print")])
+        .harness(&["--format", "json", "-Z", "unstable-options"])
+        .exits(0);
     assert_eq!(
-        ran.stdout.lines().filter(|line| serde_json::from_str::<serde_json::Value>(line).unwrap().is_object()).count(),
+        ran.stdout
+            .lines()
+            .filter(|line| serde_json::from_str::<serde_json::Value>(line)
+                .unwrap()
+                .is_object())
+            .count(),
         6
     );
 }
@@ -94,20 +146,27 @@ fn under_nextest_a_forced_skip_fails_and_blessing_is_refused() {
         .harness(&["--exact", "upper::unruly::b/deep", "--ignored"])
         .exits(101)
         .says("cannot run");
-    project.set("PLUMBLINE_BLESS", "1").harness(&[]).refuses(&["nextest", "cargo test"]);
+    project
+        .set("PLUMBLINE_BLESS", "1")
+        .harness(&[])
+        .refuses(&["nextest", "cargo test"]);
 }
 
 #[test]
 fn no_binding_or_two_with_one_name_fail_and_say_how_to_mend_it() {
     let mut project = project();
-    project.set("UNRULY_NAMES", "").harness(&[]).refuses(&["no binding is registered", "plumbline::bind!"]);
-    project.set("UNRULY_NAMES", "twin twin").harness(&[]).refuses(&[
-        "two bindings",
-        "`twin`",
-        "main.rs:",
-        "rename one",
-    ]);
-    project.set("UNRULY_NAMES", "a::b").harness(&[]).refuses(&["invalid binding name"]);
+    project
+        .set("UNRULY_NAMES", "")
+        .harness(&[])
+        .refuses(&["no binding is registered", "plumbline::bind!"]);
+    project
+        .set("UNRULY_NAMES", "twin twin")
+        .harness(&[])
+        .refuses(&["two bindings", "`twin`", "main.rs:", "rename one"]);
+    project
+        .set("UNRULY_NAMES", "a::b")
+        .harness(&[])
+        .refuses(&["invalid binding name"]);
 }
 
 #[test]
@@ -117,22 +176,33 @@ fn a_run_of_only_skips_fails_the_gate() {
     let advice = "serve a seam, or declare a capability";
     assert_eq!(
         trials(&project.harness(&[]).exits(101).says(advice)),
-        ["id ... ignored (the binding has no identifier seam)", "gate ... FAILED"]
+        [
+            "id ... ignored (the binding has no identifier seam)",
+            "gate ... FAILED"
+        ]
     );
-    project.harness(&["--exact", "upper::unruly::gate"]).exits(101).says(advice);
+    project
+        .harness(&["--exact", "upper::unruly::gate"])
+        .exits(101)
+        .says(advice);
     project.adapter(&[]).exits(3).says(advice);
 }
 
 #[test]
 fn bad_options_are_refused() {
-    project().harness(&["--test-threads", "0"]).refuses(&["--test-threads"]);
+    project()
+        .harness(&["--test-threads", "0"])
+        .refuses(&["--test-threads"]);
     for (name, value) in [
         ("PLUMBLINE_TIMEOUT", "soon"),
         ("PLUMBLINE_SHARD", "3/2"),
         ("PLUMBLINE_BLESS", "maybe"),
         ("PLUMBLINE_JOBS", "-1"),
     ] {
-        project().set(name, value).harness(&[]).refuses(&[name, value]);
+        project()
+            .set(name, value)
+            .harness(&[])
+            .refuses(&[name, value]);
     }
 }
 
@@ -144,7 +214,12 @@ fn a_green_run_prints_just_what_libtest_mimic_does() {
     let log = project.read("log");
     let (before_time, _) = log.split_once("finished in").unwrap();
     assert!(
-        before_time.contains("ignored (for") && project.harness(&[]).exits(0).stdout.starts_with(before_time),
+        before_time.contains("ignored (for")
+            && project
+                .harness(&[])
+                .exits(0)
+                .stdout
+                .starts_with(before_time),
         "{log}"
     );
 }

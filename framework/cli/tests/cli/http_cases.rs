@@ -15,28 +15,67 @@ pub fn get(expect: Value) -> Value {
 
 #[test]
 fn each_expectation_holds_of_the_right_reply_and_fails_a_wrong_one() {
-    let server = Mock::new(|_| reply(200, "Content-Type: application/json; charset=utf-8\r\n", r#"{"n":1.0,"a":[2]}"#));
+    let server = Mock::new(|_| {
+        reply(
+            200,
+            "Content-Type: application/json; charset=utf-8\r\n",
+            r#"{"n":1.0,"a":[2]}"#,
+        )
+    });
     for (right, wrong, complaint) in [
-        (json!({ "status": [200, 201] }), json!({ "status": 404 }), "accepted-invalid"),
+        (
+            json!({ "status": [200, 201] }),
+            json!({ "status": 404 }),
+            "accepted-invalid",
+        ),
         (
             json!({ "headers": { "content-type": "application/json" } }),
             json!({ "headers": { "ETag": "x" } }),
             "`ETag` is absent",
         ),
-        (json!({ "json": { "/n": 1, "/a": [2] } }), json!({ "json": { "/a/0": 3 } }), "`/a/0` is 2, not 3"),
-        (json!({ "absent": ["/b"] }), json!({ "absent": ["/a"] }), "must be absent"),
-        (json!({ "schema": { "required": ["n"] } }), json!({ "schema": { "required": ["b"] } }), "breaks its schema"),
+        (
+            json!({ "json": { "/n": 1, "/a": [2] } }),
+            json!({ "json": { "/a/0": 3 } }),
+            "`/a/0` is 2, not 3",
+        ),
+        (
+            json!({ "absent": ["/b"] }),
+            json!({ "absent": ["/a"] }),
+            "must be absent",
+        ),
+        (
+            json!({ "schema": { "required": ["n"] } }),
+            json!({ "schema": { "required": ["b"] } }),
+            "breaks its schema",
+        ),
     ] {
-        Project::of(&[http(json!([get(right)]))]).run(&["--base", &server.base]).exits(0);
-        Project::of(&[http(json!([get(wrong)]))]).run(&["--base", &server.base]).exits(1).says(complaint);
+        Project::of(&[http(json!([get(right)]))])
+            .run(&["--base", &server.base])
+            .exits(0);
+        Project::of(&[http(json!([get(wrong)]))])
+            .run(&["--base", &server.base])
+            .exits(1)
+            .says(complaint);
     }
-    let leaky = with(http(json!([get(json!({}))])), json!({ "expect": { "forbidden": ["utf-8"] } }));
-    Project::of(&[leaky]).run(&["--base", &server.base]).exits(1).says("leak");
+    let leaky = with(
+        http(json!([get(json!({}))])),
+        json!({ "expect": { "forbidden": ["utf-8"] } }),
+    );
+    Project::of(&[leaky])
+        .run(&["--base", &server.base])
+        .exits(1)
+        .says("leak");
 }
 
 #[test]
 fn captured_values_reach_the_next_request_and_secrets_reach_no_output() {
-    let server = Mock::new(|_| reply(200, "location: /there/7\r\n", r#"{"id":"a/b {{n}}","n":7,"key":"hush-hush"}"#));
+    let server = Mock::new(|_| {
+        reply(
+            200,
+            "location: /there/7\r\n",
+            r#"{"id":"a/b {{n}}","n":7,"key":"hush-hush"}"#,
+        )
+    });
     let first = with(
         get(json!({})),
         json!({ "capture": { "id": "/id", "n": "/n", "key": "/key", "at": "header:Location" }, "secrets": ["key"] }),
@@ -45,14 +84,30 @@ fn captured_values_reach_the_next_request_and_secrets_reach_no_output() {
     let body = json!({ "n": "{{n}}", "text": "n={{n}}" });
     let last = json!({ "method": "PUT", "path": "/x/{{id}}", "headers": { "X-Key": "{{key}} {{env.PASS}}" }, "body": body, "expect": { "status": 204 } });
     let mut project = Project::of(&[http(json!([first, located, last]))]);
-    project.run(&["--base", &server.base]).exits(3).says("the variable PASS is not set");
-    project.set("PASS", "swordfish").run(&["--base", &server.base]).exits(1).says("request 3").never_says("hush-hush");
-    assert_eq!(server.targets()[1..3], ["/there/7", "/x/a%2Fb%20%7B%7Bn%7D%7D"]);
+    project
+        .run(&["--base", &server.base])
+        .exits(3)
+        .says("the variable PASS is not set");
+    project
+        .set("PASS", "swordfish")
+        .run(&["--base", &server.base])
+        .exits(1)
+        .says("request 3")
+        .never_says("hush-hush");
+    assert_eq!(
+        server.targets()[1..3],
+        ["/there/7", "/x/a%2Fb%20%7B%7Bn%7D%7D"]
+    );
     assert!(
-        server.asked()[2].head.contains("x-key: hush-hush swordfish")
+        server.asked()[2]
+            .head
+            .contains("x-key: hush-hush swordfish")
             && server.asked()[2].body == r#"{"n":7,"text":"n=7"}"#
     );
-    assert!(!project.read("report.json").contains("hush-hush") && !project.read("report.json").contains("swordfish"));
+    assert!(
+        !project.read("report.json").contains("hush-hush")
+            && !project.read("report.json").contains("swordfish")
+    );
 }
 
 #[test]
@@ -61,20 +116,35 @@ fn a_request_that_could_never_be_sent_or_judged_does_not_load() {
         (json!({ "path": "http://elsewhere/" }), "is not a path"),
         (json!({ "method": "get" }), "in capitals"),
         (json!({ "path": "/{{uniqe}}" }), "did you mean `unique`"),
-        (json!({ "path": "/{{ unique }}" }), "spaces inside its braces"),
+        (
+            json!({ "path": "/{{ unique }}" }),
+            "spaces inside its braces",
+        ),
         (json!({ "expect": {} }), "missing key `status`"),
-        (json!({ "expect": { "status": 200, "json": { "id": 1 } } }), "write `/id`"),
-        (json!({ "secrets": ["token"] }), "unknown captured name `token`"),
+        (
+            json!({ "expect": { "status": 200, "json": { "id": 1 } } }),
+            "write `/id`",
+        ),
+        (
+            json!({ "secrets": ["token"] }),
+            "unknown captured name `token`",
+        ),
     ] {
         let project = Project::empty();
         project.write_suite(json!({}), &[http(json!([with(get(json!({})), changes)]))]);
-        project.plumbline(&["lock", "suite"]).refuses(&["all.jsonl:1", complaint]);
+        project
+            .plumbline(&["lock", "suite"])
+            .refuses(&["all.jsonl:1", complaint]);
     }
-    for (schema, complaint) in
-        [(json!({ "type": "thing" }), "invalid JSON Schema"), (json!("none.json"), "no file `none.json`")]
-    {
+    for (schema, complaint) in [
+        (json!({ "type": "thing" }), "invalid JSON Schema"),
+        (json!("none.json"), "no file `none.json`"),
+    ] {
         let project = Project::empty();
-        project.write_suite(json!({}), &[http(json!([get(json!({ "schema": schema }))]))]);
+        project.write_suite(
+            json!({}),
+            &[http(json!([get(json!({ "schema": schema }))]))],
+        );
         project.plumbline(&["lock", "suite"]).refuses(&[complaint]);
     }
     Project::of(&[http(json!([get(json!({ "status": 404 }))]))])
@@ -87,10 +157,18 @@ fn a_request_that_could_never_be_sent_or_judged_does_not_load() {
 fn a_server_that_cannot_be_named_or_started_is_invalid_input() {
     let project = Project::of(&[http(json!([get(json!({}))]))]);
     project.run(&[]).refuses(&["--base URL or --start CMD"]);
-    project.run(&["--base", "127.0.0.1:1"]).refuses(&["is not an HTTP URL"]);
-    project.run(&["--base", "http://me:pw@127.0.0.1:1"]).refuses(&["credentials"]).never_says("pw@");
     project
-        .run(&["--start", &format!("'{PLUMBLINE}' reference monitor --no-such-flag")])
+        .run(&["--base", "127.0.0.1:1"])
+        .refuses(&["is not an HTTP URL"]);
+    project
+        .run(&["--base", "http://me:pw@127.0.0.1:1"])
+        .refuses(&["credentials"])
+        .never_says("pw@");
+    project
+        .run(&[
+            "--start",
+            &format!("'{PLUMBLINE}' reference monitor --no-such-flag"),
+        ])
         .refuses(&["ended before it listened", "no-such-flag"]);
     project.harness(&[]).refuses(&["plumbline_http::folder"]);
 }
@@ -98,7 +176,9 @@ fn a_server_that_cannot_be_named_or_started_is_invalid_input() {
 #[test]
 fn a_redirect_is_an_answer_and_is_not_followed() {
     let server = Mock::new(|_| reply(302, "location: /elsewhere\r\n", ""));
-    Project::of(&[http(json!([get(json!({ "status": 302 }))]))]).run(&["--base", &server.base]).exits(0);
+    Project::of(&[http(json!([get(json!({ "status": 302 }))]))])
+        .run(&["--base", &server.base])
+        .exits(0);
     assert_eq!(server.targets(), ["/"]);
 }
 
@@ -107,11 +187,16 @@ fn a_case_that_runs_alone_comes_after_all_the_others() {
     let server = Mock::always(200, "");
     let at = |id: &str| {
         with(
-            http(json!([with(get(json!({})), json!({ "path": format!("/{id}") }))])),
+            http(json!([with(
+                get(json!({})),
+                json!({ "path": format!("/{id}") })
+            )])),
             json!({ "id": id, "alone": id == "a" }),
         )
     };
-    Project::of(&["a", "b", "c", "d"].map(at)).run(&["--base", &server.base]).exits(0);
+    Project::of(&["a", "b", "c", "d"].map(at))
+        .run(&["--base", &server.base])
+        .exits(0);
     assert_eq!(server.targets()[3], "/a");
 }
 
@@ -122,9 +207,14 @@ fn a_refusal_that_comes_before_the_body_is_read_still_counts() {
     let base = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            stream.read_exact(&mut [0; 16]).and_then(|()| stream.write_all(&reply(413, "", ""))).unwrap();
+            stream
+                .read_exact(&mut [0; 16])
+                .and_then(|()| stream.write_all(&reply(413, "", "")))
+                .unwrap();
         }
     });
     let post = json!({ "method": "POST", "path": "/", "body": "x".repeat(16 << 20), "expect": { "status": 413 } });
-    Project::of(&[http(json!([post]))]).run(&["--base", &base]).exits(0);
+    Project::of(&[http(json!([post]))])
+        .run(&["--base", &base])
+        .exits(0);
 }

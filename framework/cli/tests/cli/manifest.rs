@@ -11,7 +11,10 @@ const CASES: &str = "suite/cases/all.jsonl";
 fn project() -> Project {
     let project = Project::empty();
     project.write("suite/notes.txt", "one\ntwo\n");
-    project.set_suite(json!({ "spec": { "source": "https://spec.example/upper" } }), &[case("a", "a"), case("b", "b")]);
+    project.set_suite(
+        json!({ "spec": { "source": "https://spec.example/upper" } }),
+        &[case("a", "a"), case("b", "b")],
+    );
     project.plumbline(&["check", "suite"]).exits(0);
     project
 }
@@ -48,13 +51,19 @@ fn on_a_changed_file() {
 #[test]
 fn on_a_missing_file() {
     for path in ["suite/notes.txt", CASES] {
-        fails_closed(|project| std::fs::remove_file(project.path(path)).unwrap(), &[path, "missing file"]);
+        fails_closed(
+            |project| std::fs::remove_file(project.path(path)).unwrap(),
+            &[path, "missing file"],
+        );
     }
 }
 
 #[test]
 fn on_an_undeclared_file() {
-    fails_closed(|project| project.write("suite/deep/.hidden", ""), &[".hidden", "undeclared file"]);
+    fails_closed(
+        |project| project.write("suite/deep/.hidden", ""),
+        &[".hidden", "undeclared file"],
+    );
 }
 
 #[test]
@@ -67,8 +76,18 @@ fn on_no_manifest() {
 
 #[test]
 fn on_an_unsafe_path() {
-    for path in ["../outside", "/etc/hostname", "cases\\all.jsonl", "cases//all.jsonl", "./notes.txt", "C:notes"] {
-        fails_closed(edited(|manifest| manifest["files"][0]["path"] = path.into()), &["unsafe path"]);
+    for path in [
+        "../outside",
+        "/etc/hostname",
+        "cases\\all.jsonl",
+        "cases//all.jsonl",
+        "./notes.txt",
+        "C:notes",
+    ] {
+        fails_closed(
+            edited(|manifest| manifest["files"][0]["path"] = path.into()),
+            &["unsafe path"],
+        );
     }
 }
 
@@ -90,8 +109,14 @@ fn on_a_symlink_inside_the_folder_but_not_to_it() {
 
 #[test]
 fn on_a_duplicate() {
-    fails_closed(edited(|manifest| manifest["files"][1] = manifest["files"][0].clone()), &["duplicate file"]);
-    fails_closed(edited(|manifest| append(&mut manifest["cases"], "a".into())), &["duplicate case `a`"]);
+    fails_closed(
+        edited(|manifest| manifest["files"][1] = manifest["files"][0].clone()),
+        &["duplicate file"],
+    );
+    fails_closed(
+        edited(|manifest| append(&mut manifest["cases"], "a".into())),
+        &["duplicate case `a`"],
+    );
     fails_closed(
         |project| project.replace(MANIFEST, "\"suite\"", "\"suite\": \"upper\", \"suite\""),
         &["duplicate key `suite`"],
@@ -100,21 +125,42 @@ fn on_a_duplicate() {
 
 #[test]
 fn on_an_unknown_key_or_version() {
-    fails_closed(edited(|manifest| manifest["file"] = json!([])), &["did you mean `files`"]);
-    fails_closed(edited(|manifest| manifest["files"][0]["size"] = json!(1)), &["unknown key `size`"]);
-    fails_closed(edited(|manifest| manifest["format"] = "plumbline-manifest/2".into()), &["unknown format"]);
+    fails_closed(
+        edited(|manifest| manifest["file"] = json!([])),
+        &["did you mean `files`"],
+    );
+    fails_closed(
+        edited(|manifest| manifest["files"][0]["size"] = json!(1)),
+        &["unknown key `size`"],
+    );
+    fails_closed(
+        edited(|manifest| manifest["format"] = "plumbline-manifest/2".into()),
+        &["unknown format"],
+    );
 }
 
 #[test]
 fn on_another_suite_version_or_spec_source() {
-    fails_closed(edited(|manifest| manifest["version"] = "2".into()), &["it pins upper 2"]);
-    fails_closed(edited(|manifest| manifest["spec_source"] = "elsewhere".into()), &["another spec source"]);
+    fails_closed(
+        edited(|manifest| manifest["version"] = "2".into()),
+        &["it pins upper 2"],
+    );
+    fails_closed(
+        edited(|manifest| manifest["spec_source"] = "elsewhere".into()),
+        &["another spec source"],
+    );
 }
 
 #[test]
 fn on_a_case_that_is_not_pinned() {
-    fails_closed(edited(|manifest| manifest["cases"] = json!(["a"])), &["case `b` is not pinned"]);
-    fails_closed(edited(|manifest| manifest["cases"] = json!(["b", "a"])), &["another order"]);
+    fails_closed(
+        edited(|manifest| manifest["cases"] = json!(["a"])),
+        &["case `b` is not pinned"],
+    );
+    fails_closed(
+        edited(|manifest| manifest["cases"] = json!(["b", "a"])),
+        &["another order"],
+    );
     fails_closed(
         edited(|manifest| append(&mut manifest["cases"], "c".into())),
         &["case `c` is pinned but has disappeared"],
@@ -125,8 +171,14 @@ fn on_a_case_that_is_not_pinned() {
 fn on_a_case_that_disappears_until_it_is_locked_again() {
     let project = project();
     project.write(CASES, case("a", "a").to_string());
-    project.plumbline(&["check", "suite"]).refuses(&["case `b` is pinned but has disappeared"]);
-    project.plumbline(&["lock", "suite"]).exits(0).says("these cases are gone").says(": b");
+    project
+        .plumbline(&["check", "suite"])
+        .refuses(&["case `b` is pinned but has disappeared"]);
+    project
+        .plumbline(&["lock", "suite"])
+        .exits(0)
+        .says("these cases are gone")
+        .says(": b");
     project.plumbline(&["check", "suite"]).exits(0);
 }
 
@@ -139,15 +191,22 @@ fn line_endings_are_named_as_the_cause_and_change_nothing_once_locked() {
         |text| format!("\n{}", text.replace('\n', "\n\n")),
         |text| text.trim_end().to_owned(),
     ];
-    for (path, resave) in [CASES, "suite/suite.json"].into_iter().flat_map(|path| resaves.map(|resave| (path, resave)))
+    for (path, resave) in [CASES, "suite/suite.json"]
+        .into_iter()
+        .flat_map(|path| resaves.map(|resave| (path, resave)))
     {
         let project = project();
         let listing = |project: &Project| {
-            with(project.plumbline(&["list", "suite", "--json"]).json()["suites"][0].clone(), json!({ "digest": null }))
+            with(
+                project.plumbline(&["list", "suite", "--json"]).json()["suites"][0].clone(),
+                json!({ "digest": null }),
+            )
         };
         let before = listing(&project);
         project.write(path, resave(project.read(path)));
-        project.plumbline(&["check", "suite"]).refuses(&[path, "line endings", ".gitattributes"]);
+        project
+            .plumbline(&["check", "suite"])
+            .refuses(&[path, "line endings", ".gitattributes"]);
         project.plumbline(&["lock", "suite"]).exits(0);
         assert_eq!(listing(&project), before);
     }

@@ -6,11 +6,18 @@ use crate::support::*;
 
 /// The suspect stands in the middle of a pipelined batch, with one honest failure after it.
 fn around(suspect: Value) -> Project {
-    let mut cases: Vec<_> = (0..60).map(|at| case(&format!("fine/{at}"), &format!("fine {at}"))).collect();
+    let mut cases: Vec<_> = (0..60)
+        .map(|at| case(&format!("fine/{at}"), &format!("fine {at}")))
+        .collect();
     cases.insert(17, suspect);
-    cases.insert(25, with(case("honest", "x"), json!({ "clauses": ["U-2"], "expect": { "output": "y" } })));
-    let clauses =
-        json!([{ "id": "U-1", "level": "must", "text": "One." }, { "id": "U-2", "level": "should", "text": "Two." }]);
+    cases.insert(
+        25,
+        with(
+            case("honest", "x"),
+            json!({ "clauses": ["U-2"], "expect": { "output": "y" } }),
+        ),
+    );
+    let clauses = json!([{ "id": "U-1", "level": "must", "text": "One." }, { "id": "U-2", "level": "should", "text": "Two." }]);
     let mut project = Project::new(json!({ "clauses": clauses }), &cases);
     project.set("PLUMBLINE_TIMEOUT", "2");
     project
@@ -21,7 +28,10 @@ fn blames(project: &Project, ran: Ran, code: i32, result: &str) -> Ran {
     let suspect = (result != "pass").then(|| format!("suspect: {result}"));
     assert_eq!(
         ran.others(),
-        suspect.into_iter().chain(["honest: mismatch".to_owned()]).collect::<Vec<_>>(),
+        suspect
+            .into_iter()
+            .chain(["honest: mismatch".to_owned()])
+            .collect::<Vec<_>>(),
         "{}",
         ran.text
     );
@@ -97,35 +107,57 @@ fn a_crash_on_an_invalid_input_is_not_a_rejection() {
     let project = around(refusal("suspect", "panic"));
     blames(&project, project.harness(&[]), 101, "crash").says("the binding's last words");
     blames(&project, project.adapter(&[]), 1, "crash").says("the binding's last words");
-    blames(&project, project.run(&["--command", &unruly_as("command"), "--reject-exit", "3"]), 1, "crash");
+    blames(
+        &project,
+        project.run(&["--command", &unruly_as("command"), "--reject-exit", "3"]),
+        1,
+        "crash",
+    );
 }
 
 #[test]
 fn a_death_that_no_replay_repeats_makes_the_run_incomplete() {
     let project = around(case("suspect", "brittle"));
-    blames(&project, project.adapter(&[]), 3, "pass").says("`suspect` was the first unanswered case");
+    blames(&project, project.adapter(&[]), 3, "pass")
+        .says("`suspect` was the first unanswered case");
     std::fs::remove_file(project.path("happened-once")).unwrap();
-    blames(&project, project.harness(&["--skip", "gate"]), 101, "pass").says("`suspect` was the first unanswered case");
+    blames(&project, project.harness(&["--skip", "gate"]), 101, "pass")
+        .says("`suspect` was the first unanswered case");
 }
 
 #[test]
 fn output_after_the_very_last_reply_is_noticed() {
-    let ran = Project::of(&[case("first", "a"), case("last", "afterword")]).adapter(&["--jobs", "1"]).exits(3);
+    let ran = Project::of(&[case("first", "a"), case("last", "afterword")])
+        .adapter(&["--jobs", "1"])
+        .exits(3);
     assert_eq!(ran.others(), ["last: unverifiable"]);
 }
 
 #[test]
 fn a_failure_caused_by_an_earlier_case_is_flaky_even_when_the_gate_runs_alone() {
     let project = Project::of(&[case("poison", "poison"), case("victim", "victim")]);
-    assert_eq!(project.harness(&["--test-threads", "1"]).exits(101).others(), ["victim: flaky"]);
-    project.harness(&["--test-threads", "1", "--exact", "upper::unruly::gate"]).exits(101).says("victim");
+    assert_eq!(
+        project
+            .harness(&["--test-threads", "1"])
+            .exits(101)
+            .others(),
+        ["victim: flaky"]
+    );
+    project
+        .harness(&["--test-threads", "1", "--exact", "upper::unruly::gate"])
+        .exits(101)
+        .says("victim");
 }
 
 /// Each start leaves a pid, so the number of starts bounds the number of timeouts waited for.
 #[test]
 fn an_adapter_that_dies_or_hangs_on_every_case_is_given_up_on() {
     for (misdeed, kind, most_starts) in [("hang", "timeout", 14), ("abort", "crash", 40)] {
-        let mut project = Project::of(&(0..500).map(|at| case(&format!("case/{at}"), "a")).collect::<Vec<_>>());
+        let mut project = Project::of(
+            &(0..500)
+                .map(|at| case(&format!("case/{at}"), "a"))
+                .collect::<Vec<_>>(),
+        );
         let ran = project
             .set("UNRULY_ALWAYS", misdeed)
             .adapter(&["--timeout", "0.5", "--jobs", "2"])
@@ -140,15 +172,33 @@ fn an_adapter_that_dies_or_hangs_on_every_case_is_given_up_on() {
 
 #[test]
 fn a_long_run_of_crashes_does_not_cost_the_other_cases_their_verdicts() {
-    let cases: Vec<_> = (0..60).map(|at| case(&format!("case/{at}"), if at < 30 { "abort" } else { "fine" })).collect();
+    let cases: Vec<_> = (0..60)
+        .map(|at| {
+            case(
+                &format!("case/{at}"),
+                if at < 30 { "abort" } else { "fine" },
+            )
+        })
+        .collect();
     let ran = Project::of(&cases).adapter(&["--jobs", "1"]).exits(1);
-    assert_eq!(ran.others(), (0..30).map(|at| format!("case/{at}: crash")).collect::<Vec<_>>());
+    assert_eq!(
+        ran.others(),
+        (0..30)
+            .map(|at| format!("case/{at}: crash"))
+            .collect::<Vec<_>>()
+    );
 }
 
 #[test]
 fn more_failures_than_get_a_worker_each_are_still_all_repeated() {
-    let cases: Vec<_> =
-        (0..530).map(|at| with(case(&format!("case/{at}"), "a"), json!({ "expect": { "output": "b" } }))).collect();
+    let cases: Vec<_> = (0..530)
+        .map(|at| {
+            with(
+                case(&format!("case/{at}"), "a"),
+                json!({ "expect": { "output": "b" } }),
+            )
+        })
+        .collect();
     let ran = Project::of(&cases).adapter(&[]).exits(1);
     assert!(ran.cases().iter().all(|case| case["status"] == "fail" && case["attempts"].as_array().unwrap().len() == 2));
 }
@@ -163,11 +213,15 @@ fn no_process_outlives_an_interrupt() {
         (PLUMBLINE.into(), &["run", "suite", "--adapter", &adapter]),
         (PLUMBLINE.into(), &["run", "suite", "--command", &command]),
     ];
-    for ((program, args), (name, number)) in ways.iter().flat_map(|way| [(way, ("INT", 2)), (way, ("TERM", 15))]) {
+    for ((program, args), (name, number)) in ways
+        .iter()
+        .flat_map(|way| [(way, ("INT", 2)), (way, ("TERM", 15))])
+    {
         let project = Project::of(&[case("stuck", "fork hang")]);
         let mut child = project.command(program, args).spawn().unwrap();
         assert!(eventually(|| project.path("forked").exists()));
-        Ran::of(&mut project.command("sh", &["-c", &format!("kill -{name} {}", child.id())])).exits(0);
+        Ran::of(&mut project.command("sh", &["-c", &format!("kill -{name} {}", child.id())]))
+            .exits(0);
         assert_eq!(child.wait().unwrap().signal(), Some(number));
         project.assert_nothing_is_left();
     }
@@ -178,7 +232,10 @@ fn no_process_outlives_an_interrupt() {
 fn a_worker_dies_when_the_run_is_killed_outright() {
     let project = Project::of(&[case("stuck", "hang")]);
     let mut child = project.command(unruly(), &[]).spawn().unwrap();
-    assert!(eventually(|| std::fs::read_dir(project.path("pids")).unwrap().count() == 2));
+    assert!(eventually(|| std::fs::read_dir(project.path("pids"))
+        .unwrap()
+        .count()
+        == 2));
     std::thread::sleep(std::time::Duration::from_millis(200));
     child.kill().unwrap();
     child.wait().unwrap();
@@ -187,9 +244,19 @@ fn a_worker_dies_when_the_run_is_killed_outright() {
 
 #[test]
 fn a_scripted_check_cannot_pass_without_an_answer_or_over_a_crash() {
-    let scripted = |name: &str| json!({ "id": name, "clauses": ["U-1"], "seam": "codec", "check": name });
-    let ran = Project::of(&["asks-nothing", "panics", "swallows", "restarts"].map(scripted)).harness(&[]).exits(101);
-    assert_eq!(ran.others(), ["asks-nothing: unverifiable", "panics: unverifiable", "swallows: crash"]);
+    let scripted =
+        |name: &str| json!({ "id": name, "clauses": ["U-1"], "seam": "codec", "check": name });
+    let ran = Project::of(&["asks-nothing", "panics", "swallows", "restarts"].map(scripted))
+        .harness(&[])
+        .exits(101);
+    assert_eq!(
+        ran.others(),
+        [
+            "asks-nothing: unverifiable",
+            "panics: unverifiable",
+            "swallows: crash"
+        ]
+    );
 }
 
 #[test]
@@ -198,5 +265,9 @@ fn in_process_a_panic_is_still_a_crash_and_an_exit_is_not_green() {
     project.set("PLUMBLINE_IN_PROCESS", "1");
     blames(&project, project.harness(&[]), 101, "crash");
     assert_eq!(std::fs::read_dir(project.path("pids")).unwrap().count(), 1);
-    project.set("UNRULY_ALWAYS", "exit").harness(&[]).exits(1).says("ended the process");
+    project
+        .set("UNRULY_ALWAYS", "exit")
+        .harness(&[])
+        .exits(1)
+        .says("ended the process");
 }

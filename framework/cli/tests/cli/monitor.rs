@@ -15,17 +15,26 @@ fn upstream(base: &str, flags: &[&str]) -> Ran {
 
 #[test]
 fn the_reference_passes_every_default_check_and_they_cover_71_statements() {
-    let ran = Project::empty().run_suite("monitor", &["--self"]).exits(0).says("120 passed, 0 failed, 0 skipped");
+    let ran = Project::empty()
+        .run_suite("monitor", &["--self"])
+        .exits(0)
+        .says("120 passed, 0 failed, 0 skipped");
     let passed = ran.cases().iter().filter(|case| case["status"] == "pass");
-    let covered: std::collections::BTreeSet<_> =
-        passed.flat_map(|case| case["clauses"].as_array().unwrap()).map(Value::to_string).collect();
+    let covered: std::collections::BTreeSet<_> = passed
+        .flat_map(|case| case["clauses"].as_array().unwrap())
+        .map(Value::to_string)
+        .collect();
     assert_eq!(covered.len(), 71);
 }
 
 #[test]
 fn with_retention_off_30_pass_and_only_c17_skips() {
     let server = Reference::start("monitor", &[]);
-    assert!(server.first_line.starts_with(&format!("listening {}/mp/v0,", server.base)));
+    assert!(
+        server
+            .first_line
+            .starts_with(&format!("listening {}/mp/v0,", server.base))
+    );
     upstream(&server.base, &[])
         .exits(0)
         .says("30 passed, 0 failed, 1 skipped")
@@ -35,54 +44,90 @@ fn with_retention_off_30_pass_and_only_c17_skips() {
 
 #[test]
 fn every_check_passes_twice_on_one_server_and_c17_needs_no_token_once_the_floor_has_risen() {
-    let server = Reference::start("monitor", &["--allow-admin=sesame", "--registration-token", "welcome"]);
+    let server = Reference::start(
+        "monitor",
+        &["--allow-admin=sesame", "--registration-token", "welcome"],
+    );
     let registered = ["--registration-token", "welcome"];
-    run(&server.base, &[&registered[..], &["--admin-token", "sesame"]].concat())
+    run(
+        &server.base,
+        &[&registered[..], &["--admin-token", "sesame"]].concat(),
+    )
+    .exits(0)
+    .says("116 passed, 0 failed, 4 skipped");
+    run(&server.base, &registered)
         .exits(0)
-        .says("116 passed, 0 failed, 4 skipped");
-    run(&server.base, &registered).exits(0).says("115 passed, 0 failed, 5 skipped");
+        .says("115 passed, 0 failed, 5 skipped");
 }
 
 #[test]
 fn a_shard_never_compacts_a_server_that_it_shares() {
     let server = Reference::start("monitor", &["--allow-admin=sesame"]);
-    let shards = ["1/2", "2/2"]
-        .map(|shard| run(&server.base, &["--admin-token", "sesame", "--only", "C17", "--shard", shard]).text);
+    let shards = ["1/2", "2/2"].map(|shard| {
+        run(
+            &server.base,
+            &["--admin-token", "sesame", "--only", "C17", "--shard", shard],
+        )
+        .text
+    });
     assert!(shards.concat().contains("other shards may be using it"));
     run(&server.base, &["--only", "C17"]).says("has kept everything");
 }
 
 #[test]
 fn a_wrong_token_is_an_error_and_never_a_skip() {
-    let server = Reference::start("monitor", &["--allow-admin=sesame", "--registration-token", "welcome"]);
+    let server = Reference::start(
+        "monitor",
+        &["--allow-admin=sesame", "--registration-token", "welcome"],
+    );
     let mut project = Project::empty();
-    project.set("PLUMBLINE_REGISTRATION_TOKEN", "welcome").set("PLUMBLINE_ADMIN_TOKEN", "guessed");
+    project
+        .set("PLUMBLINE_REGISTRATION_TOKEN", "welcome")
+        .set("PLUMBLINE_ADMIN_TOKEN", "guessed");
     let ran = project
         .run_suite("monitor", &["--base", &server.base, "--only", "C17"])
         .exits(3)
         .says("refuses the admin token");
     assert_eq!(ran.case("C17")["status"], "unverifiable");
-    run(&server.base, &["--only", "C05", "--registration-token", "guessed"])
-        .exits(3)
-        .says("give the right --registration-token");
+    run(
+        &server.base,
+        &["--only", "C05", "--registration-token", "guessed"],
+    )
+    .exits(3)
+    .says("give the right --registration-token");
 }
 
 #[test]
 fn checks_on_given_subjects_take_turns_and_release_what_they_claim() {
     let server = Reference::start("monitor", &[]);
     for _ in 0..2 {
-        upstream(&server.base, &["--subjects", "a,b,c"]).exits(0).says("30 passed");
+        upstream(&server.base, &["--subjects", "a,b,c"])
+            .exits(0)
+            .says("30 passed");
     }
 }
 
 #[test]
 fn the_default_checks_demand_none_of_upstreams_departures_and_the_strict_ones_find_them() {
     let strict = format!("'{PLUMBLINE}' reference monitor --strict --port {{port}}");
-    Project::empty().run_suite("monitor", &["--start", &strict]).exits(0).says("114 passed, 0 failed");
+    Project::empty()
+        .run_suite("monitor", &["--start", &strict])
+        .exits(0)
+        .says("114 passed, 0 failed");
     let lax = Reference::start("monitor", &["--allow-admin=sesame"]);
-    run(&lax.base, &["--profile", "strict", "--only", "strict/*", "--admin-token", "sesame"])
-        .exits(1)
-        .says("0 passed, 10 failed");
+    run(
+        &lax.base,
+        &[
+            "--profile",
+            "strict",
+            "--only",
+            "strict/*",
+            "--admin-token",
+            "sesame",
+        ],
+    )
+    .exits(1)
+    .says("0 passed, 10 failed");
 }
 
 #[test]
@@ -102,8 +147,10 @@ fn a_failure_keeps_its_requests_and_no_output_holds_a_token() {
         "--trace",
     ];
     let mutant = mutant_that("monitor", "MP-035");
-    let ran =
-        project.run_suite("monitor", &[&["--binding", &mutant], &flags[..]].concat()).exits(1).never_says("sesame");
+    let ran = project
+        .run_suite("monitor", &[&["--binding", &mutant], &flags[..]].concat())
+        .exits(1)
+        .never_says("sesame");
     let evidence = ran.report["runs"][0]["evidence"].as_array().unwrap();
     let created: Value = serde_json::from_str(evidence[0]["response"].as_str().unwrap()).unwrap();
     assert_eq!(created["owner_token"], "[redacted]");
@@ -122,22 +169,34 @@ fn a_failure_keeps_its_requests_and_no_output_holds_a_token() {
             .sum::<usize>(),
         evidence.len()
     );
-    assert!(["report.json", "r.md", "r.html", "r.xml"].iter().all(|file| !project.read(file).contains("sesame")));
+    assert!(
+        ["report.json", "r.md", "r.html", "r.xml"]
+            .iter()
+            .all(|file| !project.read(file).contains("sesame"))
+    );
 }
 
 #[test]
 fn a_server_that_is_gone_stalls_or_speaks_no_json_never_hangs_or_passes() {
     let gone = Reference::start("monitor", &[]).base.clone();
-    upstream(&gone, &[]).exits(3).says("0 passed, 0 failed, 31 unverifiable");
+    upstream(&gone, &[])
+        .exits(3)
+        .says("0 passed, 0 failed, 31 unverifiable");
     upstream(&Mock::new(|_| Vec::new()).base, &["--timeout", "0.3"])
         .exits(3)
         .says("no whole response within 300ms")
         .says("31 unverifiable");
-    upstream(&Mock::always(200, "<html>").base, &[]).exits(1).says("is not JSON").says("0 passed, 31 failed");
-    upstream(&Mock::always(500, r#"{"code":"INVALID","error":""}"#).base, &[])
+    upstream(&Mock::always(200, "<html>").base, &[])
         .exits(1)
-        .says("the server broke")
+        .says("is not JSON")
         .says("0 passed, 31 failed");
+    upstream(
+        &Mock::always(500, r#"{"code":"INVALID","error":""}"#).base,
+        &[],
+    )
+    .exits(1)
+    .says("the server broke")
+    .says("0 passed, 31 failed");
 }
 
 #[test]

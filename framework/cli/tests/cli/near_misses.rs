@@ -31,8 +31,14 @@ fn call(near_misses: Value) -> Value {
 
 #[test]
 fn each_rule_is_broken_under_a_stable_id_and_accepting_it_fails() {
-    let ran = Project::of(&[call(json!({ "schema": schema(), "except": "*/null" }))]).adapter(&[]).exits(1);
-    let mut derived: Vec<_> = ran.others().iter().map(|other| other.replace(": accepted-invalid", "")).collect();
+    let ran = Project::of(&[call(json!({ "schema": schema(), "except": "*/null" }))])
+        .adapter(&[])
+        .exits(1);
+    let mut derived: Vec<_> = ran
+        .others()
+        .iter()
+        .map(|other| other.replace(": accepted-invalid", ""))
+        .collect();
     derived.sort();
     let expected = "put/extra put/name/absent put/name/maxLength put/name/pattern put/name/type put/size/absent \
                     put/size/exclusiveMaximum put/size/integer put/size/minimum put/size/type put/tags/0/enum \
@@ -43,40 +49,84 @@ fn each_rule_is_broken_under_a_stable_id_and_accepting_it_fails() {
 #[test]
 fn a_validator_that_we_did_not_write_finds_just_one_fault_in_each_body() {
     let validator = jsonschema::validator_for(&schema()).unwrap();
-    let server =
-        Mock::new(move |asked| match validator.iter_errors(&serde_json::from_str(&asked.body).unwrap()).count() {
+    let server = Mock::new(move |asked| {
+        match validator
+            .iter_errors(&serde_json::from_str(&asked.body).unwrap())
+            .count()
+        {
             0 => reply(201, "", ""),
             1 => reply(422, "", ""),
             _ => reply(500, "", ""),
-        });
-    let post = json!({ "method": "POST", "path": "/", "body": valid(), "expect": { "status": 201 } });
-    let project = Project::of(&[with(http(json!([post])), json!({ "near_misses": { "schema": schema() } }))]);
-    assert!(project.run(&["--base", &server.base]).exits(0).cases().len() > 15);
-    project.run(&["--base", &Mock::always(201, "").base]).exits(1).says("1 passed");
+        }
+    });
+    let post =
+        json!({ "method": "POST", "path": "/", "body": valid(), "expect": { "status": 201 } });
+    let project = Project::of(&[with(
+        http(json!([post])),
+        json!({ "near_misses": { "schema": schema() } }),
+    )]);
+    assert!(
+        project
+            .run(&["--base", &server.base])
+            .exits(0)
+            .cases()
+            .len()
+            > 15
+    );
+    project
+        .run(&["--base", &Mock::always(201, "").base])
+        .exits(1)
+        .says("1 passed");
 }
 
 #[test]
 #[cfg(unix)]
 fn a_runner_gets_them_on_stdin_and_the_schema_may_describe_a_part() {
     let (project, input) = (Project::empty(), r#"{"big":1e400,"item":{"name":"ab"}}"#);
-    project.write("suite/item.json", json!({ "$defs": { "item": { "required": ["name"] } } }).to_string());
+    project.write(
+        "suite/item.json",
+        json!({ "$defs": { "item": { "required": ["name"] } } }).to_string(),
+    );
     let near_misses = json!({ "schema": "item.json#/$defs/item", "at": "/item", "expect": { "stdout": r#"{"big":1e400,"item":{}}"# } });
     let case = json!({ "id": "r", "clauses": ["U-1"], "seam": "runner", "input": input, "expect": { "exit": 0 }, "near_misses": near_misses });
     project.set_suite(json!({}), &[case]);
-    assert_eq!(project.run(&["--command", "cat"]).exits(0).case("r/name/absent")["status"], "pass");
+    assert_eq!(
+        project
+            .run(&["--command", "cat"])
+            .exits(0)
+            .case("r/name/absent")["status"],
+        "pass"
+    );
 }
 
 #[test]
 fn what_cannot_give_sound_cases_is_refused() {
     for (case, complaint) in [
-        (call(json!({ "schema": { "required": ["other"] } })), "own input breaks the schema"),
+        (
+            call(json!({ "schema": { "required": ["other"] } })),
+            "own input breaks the schema",
+        ),
         (call(json!({ "schema": {} })), "no rule that can be broken"),
-        (call(json!({ "schema": "gone.json" })), "no file `gone.json`"),
-        (call(json!({ "schema": schema(), "at": "/nowhere" })), "nothing at `/nowhere`"),
-        (with(call(json!({ "schema": schema() })), json!({ "expect": { "rejected": true } })), "may be refused"),
+        (
+            call(json!({ "schema": "gone.json" })),
+            "no file `gone.json`",
+        ),
+        (
+            call(json!({ "schema": schema(), "at": "/nowhere" })),
+            "nothing at `/nowhere`",
+        ),
+        (
+            with(
+                call(json!({ "schema": schema() })),
+                json!({ "expect": { "rejected": true } }),
+            ),
+            "may be refused",
+        ),
     ] {
         let project = Project::empty();
         project.write_suite(json!({}), &[case]);
-        project.plumbline(&["lock", "suite"]).refuses(&[complaint, "all.jsonl:1"]);
+        project
+            .plumbline(&["lock", "suite"])
+            .refuses(&[complaint, "all.jsonl:1"]);
     }
 }

@@ -8,7 +8,9 @@ use crate::support::*;
 #[allow(unused_imports)]
 use plumbline_live::{
     Client, Event, Heard, Request, Response, Schema,
-    claims::{Claim, ClaimCheck, Inquiry, OPTIONS, Page, Quantity, Risk, Setup, Source, load, run, suite},
+    claims::{
+        Claim, ClaimCheck, Inquiry, OPTIONS, Page, Quantity, Risk, Setup, Source, load, run, suite,
+    },
     events, folder,
     mcp::{Connection, REVISION, Reply, Tool},
     unique,
@@ -16,18 +18,40 @@ use plumbline_live::{
 
 fn stored() -> Project {
     let project = Project::empty();
-    project.copy_in(&repository().join("framework/cli/tests/released/0de62c4"), ".");
+    project.copy_in(
+        &repository().join("framework/cli/tests/released/0de62c4"),
+        ".",
+    );
     project
 }
 
 #[test]
 fn a_released_suite_keeps_its_digest_and_its_baseline_holds() {
     let project = stored();
-    let ran = project.run_suite("vectors/upper", &["--adapter", &unruly_as("adapter"), "--baseline", "baseline.json"]);
+    let ran = project.run_suite(
+        "vectors/upper",
+        &[
+            "--adapter",
+            &unruly_as("adapter"),
+            "--baseline",
+            "baseline.json",
+        ],
+    );
     let (ran, then) = (ran.exits(0), project.json("stored-report.json"));
     assert_eq!(ran.report["runs"][0]["suite"], then["runs"][0]["suite"]);
-    assert_eq!(ran.others(), ["wrong: mismatch", "error: unverifiable", "deep: skip", "id: skip"]);
-    assert!(ran.cases().iter().all(|case| case.get("change").is_none()), "a fingerprint has changed");
+    assert_eq!(
+        ran.others(),
+        [
+            "wrong: mismatch",
+            "error: unverifiable",
+            "deep: skip",
+            "id: skip"
+        ]
+    );
+    assert!(
+        ran.cases().iter().all(|case| case.get("change").is_none()),
+        "a fingerprint has changed"
+    );
 }
 
 #[test]
@@ -43,34 +67,67 @@ fn locking_again_writes_the_released_manifest_and_bundle() {
 fn a_released_report_opens_whole() {
     let project = stored();
     for file in ["stored-report.json", "claims-report.json"] {
-        assert_eq!(project.plumbline(&["report", file, "--json"]).exits(0).json(), project.json(file));
+        assert_eq!(
+            project
+                .plumbline(&["report", file, "--json"])
+                .exits(0)
+                .json(),
+            project.json(file)
+        );
     }
 }
 
 #[test]
 fn a_released_catalogue_replays_its_recording_with_the_units_and_words_of_that_day() {
     let project = stored();
-    let ran = project.run_suite("catalogue.yaml", &["--replay", "recording", "--sources", "captured"]).exits(0);
+    let ran = project
+        .run_suite(
+            "catalogue.yaml",
+            &["--replay", "recording", "--sources", "captured"],
+        )
+        .exits(0);
     assert_eq!(ran.others(), ["spends: skip"]);
-    assert_eq!(ran.report["runs"][0]["evidence"], project.json("claims-report.json")["runs"][0]["evidence"]);
+    assert_eq!(
+        ran.report["runs"][0]["evidence"],
+        project.json("claims-report.json")["runs"][0]["evidence"]
+    );
     let spending = ["--replay", "recording", "--class", "spends-test-funds"];
-    project.run_suite("catalogue.yaml", &spending).exits(3).says("it would spend funds");
-    project.plumbline(&["coverage", "catalogue.yaml", "--sources", "captured"]).exits(0).says("a claim cites 1 of");
+    project
+        .run_suite("catalogue.yaml", &spending)
+        .exits(3)
+        .says("it would spend funds");
+    project
+        .plumbline(&["coverage", "catalogue.yaml", "--sources", "captured"])
+        .exits(0)
+        .says("a claim cites 1 of");
 }
 
 #[test]
 fn a_catalogue_that_declares_units_has_only_those() {
     let project = stored();
-    project.replace("catalogue.yaml", "budget:", "units: {coin: 1000 base units}\nbudget:");
-    project.plumbline(&["list", "catalogue.yaml"]).refuses(&["cannot be compared"]);
+    project.replace(
+        "catalogue.yaml",
+        "budget:",
+        "units: {coin: 1000 base units}\nbudget:",
+    );
+    project
+        .plumbline(&["list", "catalogue.yaml"])
+        .refuses(&["cannot be compared"]);
     project.replace("catalogue.yaml", "2 FLOP", "2000000000000000 coin");
-    project.run_suite("catalogue.yaml", &["--replay", "recording"]).exits(0).says("1 passed");
+    project
+        .run_suite("catalogue.yaml", &["--replay", "recording"])
+        .exits(0)
+        .says("1 passed");
 }
 
 #[test]
 fn a_released_history_opens_from_its_index_alone() {
     let project = stored();
-    let runs = project.plumbline(&["history", "history", "--json"]).exits(0).json()["runs"].clone();
+    let runs = project
+        .plumbline(&["history", "history", "--json"])
+        .exits(0)
+        .json()["runs"]
+        .clone();
     assert_eq!(runs, project.json("history/index.json")["entries"]);
 }
 
@@ -78,9 +135,21 @@ fn a_released_history_opens_from_its_index_alone() {
 fn released_requests_get_the_released_replies() {
     let project = stored();
     let requests = std::fs::File::open(project.path("requests.jsonl")).unwrap();
-    let ran = Ran::of(project.command(PLUMBLINE, &["serve", "jcs"]).stdin(requests)).exits(0);
+    let ran = Ran::of(
+        project
+            .command(PLUMBLINE, &["serve", "jcs"])
+            .stdin(requests),
+    )
+    .exits(0);
     // The hello names the compiler.
-    assert!(ran.stdout.lines().skip(1).eq(project.read("replies.jsonl").lines().skip(1)), "{}", ran.stdout);
+    assert!(
+        ran.stdout
+            .lines()
+            .skip(1)
+            .eq(project.read("replies.jsonl").lines().skip(1)),
+        "{}",
+        ran.stdout
+    );
 }
 
 #[test]
@@ -98,18 +167,33 @@ fn a_report_that_has_gained_keys_still_opens() {
     let project = stored();
     let mut report = project.json("stored-report.json");
     grow(&mut report);
-    report["runs"][0]["binding"]["seams"].as_array_mut().unwrap().push(json!("telepathy"));
+    report["runs"][0]["binding"]["seams"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!("telepathy"));
     project.write("later.json", report.to_string());
     assert_eq!(
-        project.plumbline(&["report", "later.json", "--json"]).exits(0).json(),
+        project
+            .plumbline(&["report", "later.json", "--json"])
+            .exits(0)
+            .json(),
         project.json("stored-report.json")
     );
 }
 
 #[test]
 fn a_hello_that_names_an_unknown_seam_runs_on_the_others() {
-    let hello = |seams| json!({ "protocol": 1, "name": "n", "version": "1", "seams": seams }).to_string();
+    let hello =
+        |seams| json!({ "protocol": 1, "name": "n", "version": "1", "seams": seams }).to_string();
     let mut project = Project::of(&[case("a", "a")]);
-    project.set("UNRULY_HELLO", &hello(json!(["telepathy", "codec"]))).adapter(&[]).exits(0).says("`telepathy`");
-    project.set("UNRULY_HELLO", &hello(json!(["codecs"]))).adapter(&[]).exits(3).says("`codecs`, which is ignored");
+    project
+        .set("UNRULY_HELLO", &hello(json!(["telepathy", "codec"])))
+        .adapter(&[])
+        .exits(0)
+        .says("`telepathy`");
+    project
+        .set("UNRULY_HELLO", &hello(json!(["codecs"])))
+        .adapter(&[])
+        .exits(3)
+        .says("`codecs`, which is ignored");
 }

@@ -7,21 +7,42 @@ use crate::support::*;
 fn a_new_suite_checks_and_runs_at_once() {
     let project = Project::empty();
     project.plumbline(&["new", "suite", "my-spec"]).exits(0);
-    project.plumbline(&["check", "my-spec"]).exits(0).says("my-spec 0.1.0: ok");
-    project.plumbline(&["run", "my-spec"]).exits(0).says("5 passed");
+    project
+        .plumbline(&["check", "my-spec"])
+        .exits(0)
+        .says("my-spec 0.1.0: ok");
+    project
+        .plumbline(&["run", "my-spec"])
+        .exits(0)
+        .says("5 passed");
 }
 
 #[test]
 fn nothing_is_overwritten() {
     let project = Project::empty();
     let manifest = "[package]\nname = \"mine\"\n";
-    let precious = ["adapter.py", "adapter.mjs", "taken/suite.json", "tests/conformance.rs"];
-    precious.iter().for_each(|path| project.write(path, "precious"));
+    let precious = [
+        "adapter.py",
+        "adapter.mjs",
+        "taken/suite.json",
+        "tests/conformance.rs",
+    ];
+    precious
+        .iter()
+        .for_each(|path| project.write(path, "precious"));
     project.write("Cargo.toml", manifest);
-    project.plumbline(&["new", "adapter", "--lang", "python"]).refuses(&["adapter.py", "already exists"]);
-    project.plumbline(&["new", "adapter", "--lang", "node"]).refuses(&["adapter.mjs", "already exists"]);
-    project.plumbline(&["new", "suite", "taken"]).refuses(&["not empty"]);
-    project.plumbline(&["new", "binding", "--suite", "jcs"]).refuses(&["conformance.rs", "already exists"]);
+    project
+        .plumbline(&["new", "adapter", "--lang", "python"])
+        .refuses(&["adapter.py", "already exists"]);
+    project
+        .plumbline(&["new", "adapter", "--lang", "node"])
+        .refuses(&["adapter.mjs", "already exists"]);
+    project
+        .plumbline(&["new", "suite", "taken"])
+        .refuses(&["not empty"]);
+    project
+        .plumbline(&["new", "binding", "--suite", "jcs"])
+        .refuses(&["conformance.rs", "already exists"]);
     assert!(precious.iter().all(|path| project.read(path) == "precious"));
     assert_eq!(project.read("Cargo.toml"), manifest);
 }
@@ -29,10 +50,18 @@ fn nothing_is_overwritten() {
 #[test]
 fn a_new_binding_keeps_what_cargo_toml_holds() {
     let project = Project::empty();
-    let manifest = "# Mine.\n[package]\nname = \"mine\"\n\n[dev-dependencies]\nplumbline = \"0.1\" # pinned\n";
+    let manifest =
+        "# Mine.\n[package]\nname = \"mine\"\n\n[dev-dependencies]\nplumbline = \"0.1\" # pinned\n";
     project.write("Cargo.toml", manifest);
     project
-        .plumbline(&["new", "binding", "--suite", "jcs", "--git", "https://git.example/plumbline"])
+        .plumbline(&[
+            "new",
+            "binding",
+            "--suite",
+            "jcs",
+            "--git",
+            "https://git.example/plumbline",
+        ])
         .exits(0)
         .says("`plumbline` is named by version alone");
     let added = "plumbline-jcs = { git = \"https://git.example/plumbline\" }\n\n[[test]]\nname = \"conformance\"\nharness = false\n";
@@ -47,7 +76,10 @@ fn a_new_binding_never_names_the_public_registry() {
         .plumbline(&["new", "binding", "--suite", "jcs", "--path", "tmp"])
         .refuses(&["--git URL", "unrelated project"]);
     assert!(!project.path("tests").exists());
-    project.plumbline(&["new", "binding", "--suite", "monitor"]).exits(0).never_says("warning");
+    project
+        .plumbline(&["new", "binding", "--suite", "monitor"])
+        .exits(0)
+        .never_says("warning");
     assert_eq!(project.read("Cargo.toml").matches("{ path = ").count(), 2);
 }
 
@@ -55,9 +87,17 @@ fn a_new_binding_never_names_the_public_registry() {
 fn the_published_schemas_are_those_of_the_types() {
     let project = Project::empty();
     let names = project.plumbline(&["schema"]).exits(0).stdout;
-    assert_eq!(names.lines().count(), repository().join("docs/schemas").read_dir().unwrap().count());
+    assert_eq!(
+        names.lines().count(),
+        repository()
+            .join("docs/schemas")
+            .read_dir()
+            .unwrap()
+            .count()
+    );
     for name in names.lines() {
-        let published = std::fs::read(repository().join(format!("docs/schemas/{name}.json"))).unwrap();
+        let published =
+            std::fs::read(repository().join(format!("docs/schemas/{name}.json"))).unwrap();
         let published: serde_json::Value = serde_json::from_slice(&published).unwrap();
         assert_eq!(
             project.plumbline(&["schema", name]).json(),

@@ -8,25 +8,41 @@ use crate::http_cases::{get, http};
 use crate::servers::*;
 use crate::support::*;
 
-const FILES: [&str; 8] = ["--junit", "j.xml", "--markdown", "m.md", "--html", "i.html", "--trace", "--verbose"];
+const FILES: [&str; 8] = [
+    "--junit",
+    "j.xml",
+    "--markdown",
+    "m.md",
+    "--html",
+    "i.html",
+    "--trace",
+    "--verbose",
+];
 
 /// Two runs of letters around these marks. No escape changes a letter, so each run shows a leak in any spelling.
 fn secret(random: &mut fastrand::Rng, marks: &str) -> (String, [String; 2]) {
     let halves = [(); 2].map(|()| (0..8).map(|_| random.alphabetic()).collect::<String>());
     let marks: Vec<_> = marks.chars().collect();
-    let middle: String = (0..random.usize(1..5)).map(|_| *random.choice(&marks).unwrap()).collect();
+    let middle: String = (0..random.usize(1..5))
+        .map(|_| *random.choice(&marks).unwrap())
+        .collect();
     (halves.join(&middle), halves)
 }
 
 #[track_caller]
 fn assert_hidden(project: &Project, ran: Ran, halves: &[String], what: &str) {
-    let files =
-        ["report.json", "j.xml", "m.md", "i.html", "b.json"].map(|file| std::fs::read_to_string(project.path(file)));
+    let files = ["report.json", "j.xml", "m.md", "i.html", "b.json"]
+        .map(|file| std::fs::read_to_string(project.path(file)));
     let all: String = files.into_iter().flatten().chain([ran.text]).collect();
-    assert!(all.contains("redacted") || what.ends_with("unclosed"), "{what} was never repeated: {all}");
+    assert!(
+        all.contains("redacted") || what.ends_with("unclosed"),
+        "{what} was never repeated: {all}"
+    );
     for half in halves {
         assert_eq!(
-            all.lines().find(|line| line.contains(half)).map(|line| &line[..line.len().min(400)]),
+            all.lines()
+                .find(|line| line.contains(half))
+                .map(|line| &line[..line.len().min(400)]),
             None,
             "{what}"
         );
@@ -44,16 +60,30 @@ fn in_a_command_line() {
             vec!["--token".to_owned(), value.clone()],
             vec![format!("--client-secret={value}")],
             vec![format!("https://ann:{}@host.example/", encode(&value))],
-            vec![format!("https://host.example/?a=1&api_key={}", encode(&value))],
+            vec![format!(
+                "https://host.example/?a=1&api_key={}",
+                encode(&value)
+            )],
             vec!["-H".to_owned(), format!("Authorization: Bearer {value}")],
             vec!["-u".to_owned(), format!("ann:{value}")],
         ];
         for words in places {
-            let given = words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ");
-            let echoing = format!(r#"sh -c 'printf "%s\n" "$@" >&2; printf "%s\n" "$@"' sh {given}"#);
+            let given = words
+                .iter()
+                .map(|word| shell_word(word))
+                .collect::<Vec<_>>()
+                .join(" ");
+            let echoing =
+                format!(r#"sh -c 'printf "%s\n" "$@" >&2; printf "%s\n" "$@"' sh {given}"#);
             let ways: [&[&str]; 7] = [
                 &["--command", &echoing],
-                &["--command", &format!("sh -c {}", shell_word(&echoing)), "--baseline", "b.json", "--bless"],
+                &[
+                    "--command",
+                    &format!("sh -c {}", shell_word(&echoing)),
+                    "--baseline",
+                    "b.json",
+                    "--bless",
+                ],
                 &["--command", &echoing, "--baseline", "missing.json"],
                 &["--adapter", &echoing],
                 &["--start", &echoing],
@@ -62,7 +92,12 @@ fn in_a_command_line() {
             ];
             for flags in ways {
                 let project = Project::of(&[case("a", "a")]);
-                assert_hidden(&project, project.run(&[flags, &FILES].concat()), &halves, &flags.join(" "));
+                assert_hidden(
+                    &project,
+                    project.run(&[flags, &FILES].concat()),
+                    &halves,
+                    &flags.join(" "),
+                );
             }
         }
     }
@@ -81,7 +116,8 @@ fn a_variable_that_is_taken_for_the_program_is_hidden_and_explained() {
 fn a_short_one_is_hidden_only_beside_its_name() {
     let project = Project::of(&[case("abc", "abc")]);
     let ran = project.run(&["--command", "env PASSWORD=abc cat"]).exits(1);
-    ran.says("PASSWORD=[redacted] cat' --only abc").never_says("=abc");
+    ran.says("PASSWORD=[redacted] cat' --only abc")
+        .never_says("=abc");
 }
 
 #[test]
@@ -98,7 +134,10 @@ fn in_a_header_or_a_variable() {
                 ),
             ),
             (json!({}), format!("x-auth-token: {value}\r\n")),
-            sent("Authorization", format!("Token token=\"{value}\", user=\"ann\"")),
+            sent(
+                "Authorization",
+                format!("Token token=\"{value}\", user=\"ann\""),
+            ),
             sent("Cookie", format!("a=1; sid={value}")),
             sent("X-Api-Key", value.clone()),
             sent("X-Other", "{{env.GIVEN}}".to_owned()),
@@ -111,8 +150,14 @@ fn in_a_header_or_a_variable() {
             ];
             let what = format!("{headers} {set}");
             let server = Mock::new(move |_| reply(500, &set, spellings.join(" ")));
-            let mut project = Project::of(&[http(json!([with(get(json!({})), json!({ "headers": headers }))]))]);
-            let ran = project.set("GIVEN", &value).run(&[&["--base", &server.base], &FILES[..]].concat()).exits(1);
+            let mut project = Project::of(&[http(json!([with(
+                get(json!({})),
+                json!({ "headers": headers })
+            )]))]);
+            let ran = project
+                .set("GIVEN", &value)
+                .run(&[&["--base", &server.base], &FILES[..]].concat())
+                .exits(1);
             assert_hidden(&project, ran, &halves, &what);
         }
     }
@@ -121,8 +166,10 @@ fn in_a_header_or_a_variable() {
 #[test]
 fn in_a_traced_step() {
     let (value, halves) = secret(&mut fastrand::Rng::with_seed(1), "\"\\é");
-    let steps = json!([{ "operation": "echo", "params": ["{{env.GIVEN}}"], "expect": { "result": 0 } }]);
-    let mut project = Project::of(&[json!({ "id": "a", "clauses": ["U-1"], "seam": "call", "steps": steps })]);
+    let steps =
+        json!([{ "operation": "echo", "params": ["{{env.GIVEN}}"], "expect": { "result": 0 } }]);
+    let mut project =
+        Project::of(&[json!({ "id": "a", "clauses": ["U-1"], "seam": "call", "steps": steps })]);
     let ran = project.set("GIVEN", &value).adapter(&FILES).exits(1);
     assert_hidden(&project, ran, &halves, "a step");
 }

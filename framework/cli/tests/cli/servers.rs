@@ -27,7 +27,11 @@ pub struct Mock {
 /// A whole response. `headers` are lines that each end in CRLF.
 pub fn reply(status: u16, headers: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
     [
-        format!("HTTP/1.1 {status} X\r\n{headers}content-length: {}\r\n\r\n", body.as_ref().len()).as_bytes(),
+        format!(
+            "HTTP/1.1 {status} X\r\n{headers}content-length: {}\r\n\r\n",
+            body.as_ref().len()
+        )
+        .as_bytes(),
         body.as_ref(),
     ]
     .concat()
@@ -37,7 +41,10 @@ impl Mock {
     /// It keeps each connection open until the client closes it, so an empty answer is a stall.
     pub fn new(answer: impl Fn(&Asked) -> Vec<u8> + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mock = Self { base: format!("http://{}", listener.local_addr().unwrap()), asked: Arc::default() };
+        let mock = Self {
+            base: format!("http://{}", listener.local_addr().unwrap()),
+            asked: Arc::default(),
+        };
         let (log, answer) = (Arc::clone(&mock.asked), Arc::new(answer));
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -45,13 +52,24 @@ impl Mock {
                 std::thread::spawn(move || -> std::io::Result<()> {
                     let (mut reader, mut head) = (BufReader::new(&stream), String::new());
                     while reader.read_line(&mut head)? > 2 {}
-                    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+                    let length = head
+                        .lines()
+                        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
                     let mut body = String::new();
-                    reader.by_ref().take(length.unwrap_or(0)).read_to_string(&mut body)?;
+                    reader
+                        .by_ref()
+                        .take(length.unwrap_or(0))
+                        .read_to_string(&mut body)?;
                     let asked = {
                         let mut log = log.lock().unwrap();
                         let target = head.split(' ').nth(1).unwrap_or_default().to_owned();
-                        let asked = Asked { target, head, body, at: Instant::now(), ordinal: log.len() };
+                        let asked = Asked {
+                            target,
+                            head,
+                            body,
+                            at: Instant::now(),
+                            ordinal: log.len(),
+                        };
                         log.push(asked.clone());
                         asked
                     };
@@ -86,17 +104,27 @@ pub struct Reference {
 impl Reference {
     pub fn start(suite: &str, flags: &[&str]) -> Self {
         let mut command = Command::new(PLUMBLINE);
-        let mut process =
-            command.args(["reference", suite, "--port", "0"]).args(flags).stdout(Stdio::piped()).spawn().unwrap();
+        let mut process = command
+            .args(["reference", suite, "--port", "0"])
+            .args(flags)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut first_line = String::new();
-        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut first_line).unwrap();
+        BufReader::new(process.stdout.as_mut().unwrap())
+            .read_line(&mut first_line)
+            .unwrap();
         let port: String = first_line
             .strip_prefix("listening http://127.0.0.1:")
             .unwrap()
             .chars()
             .take_while(char::is_ascii_digit)
             .collect();
-        Self { base: format!("http://127.0.0.1:{port}"), first_line, process }
+        Self {
+            base: format!("http://127.0.0.1:{port}"),
+            first_line,
+            process,
+        }
     }
 }
 

@@ -13,24 +13,41 @@ fn json_before_an_input_does_not_replace_it() {
     let report = project.read("report.json");
     project.write("other.json", &report);
     project.write("claims.yaml", "mine");
-    project.plumbline(&["run", "--json", "claims.yaml"]).refuses(&["looks like an input"]);
-    project.plumbline(&["report", "--json", "other.json", "report.json"]).refuses(&["looks like an input"]);
-    assert_eq!([project.read("claims.yaml"), project.read("other.json")], ["mine", &report]);
-    project.plumbline(&["report", "report.json", "--json", "other.json"]).exits(0);
-    project.plumbline(&["report", "claims.yaml"]).refuses(&["this is not a report"]);
-    project.plumbline(&["run", "claims.yml"]).refuses(&["no such file"]);
+    project
+        .plumbline(&["run", "--json", "claims.yaml"])
+        .refuses(&["looks like an input"]);
+    project
+        .plumbline(&["report", "--json", "other.json", "report.json"])
+        .refuses(&["looks like an input"]);
+    assert_eq!(
+        [project.read("claims.yaml"), project.read("other.json")],
+        ["mine", &report]
+    );
+    project
+        .plumbline(&["report", "report.json", "--json", "other.json"])
+        .exits(0);
+    project
+        .plumbline(&["report", "claims.yaml"])
+        .refuses(&["this is not a report"]);
+    project
+        .plumbline(&["run", "claims.yml"])
+        .refuses(&["no such file"]);
 }
 
 #[test]
 fn a_misspelt_schema_keyword_is_refused_at_any_depth_but_a_property_may_have_any_name() {
     let server = Mock::always(200, r#"{"n": 1}"#);
     let ran = |inner| {
-        let schema = json!({ "x-note": 1, "allOf": [{ "properties": { "n": inner, "requried": true } }] });
+        let schema =
+            json!({ "x-note": 1, "allOf": [{ "properties": { "n": inner, "requried": true } }] });
         run(
             &catalogue(
                 &server,
                 json!({}),
-                &[with(claim("aa"), json!({ "check": "schema", "with": { "schema": schema } }))],
+                &[with(
+                    claim("aa"),
+                    json!({ "check": "schema", "with": { "schema": schema } }),
+                )],
             ),
             &[],
         )
@@ -41,14 +58,25 @@ fn a_misspelt_schema_keyword_is_refused_at_any_depth_but_a_property_may_have_any
 
 #[test]
 fn a_case_that_lacks_its_variable_cannot_be_blessed() {
-    let (open, closed) = (Mock::always(200, r#"{"n": 1}"#), Mock::always(200, r#"{"n": 2}"#));
+    let (open, closed) = (
+        Mock::always(200, r#"{"n": 1}"#),
+        Mock::always(200, r#"{"n": 2}"#),
+    );
     let endpoints = json!({ "open": { "url": open.base }, "closed": { "url": closed.base, "headers": { "Key": { "env": "KEY" } } } });
     let claims = ["open", "closed"].map(|name| with(claim(name), json!({ "endpoint": name })));
     let mut project = catalogue(&open, json!({ "endpoints": endpoints }), &claims);
-    let bless = ["--baseline", "baseline.json", "--bless", "--reason", "known"];
+    let bless = [
+        "--baseline",
+        "baseline.json",
+        "--bless",
+        "--reason",
+        "known",
+    ];
     run(project.set("KEY", "sesame"), &bless).exits(0);
     let pinned = project.read("baseline.json");
-    run(project.set("KEY", ""), &bless).exits(3).says("the variable KEY is not set");
+    run(project.set("KEY", ""), &bless)
+        .exits(3)
+        .says("the variable KEY is not set");
     assert_eq!(project.read("baseline.json"), pinned);
 }
 
@@ -57,7 +85,12 @@ fn a_secret_in_a_command_line_or_a_literal_authorization_reaches_no_report() {
     let project = Project::empty();
     let server = format!("env API_KEY=open-sesame '{PLUMBLINE}' reference mcp");
     for (flag, how) in [("--stdio", "--stdio"), ("--start", "--port {port}")] {
-        let ran = project.run_suite("mcp", &[flag, &format!("{server} {how}"), "--only", "*/handshake"]).exits(0);
+        let ran = project
+            .run_suite(
+                "mcp",
+                &[flag, &format!("{server} {how}"), "--only", "*/handshake"],
+            )
+            .exits(0);
         assert_eq!(ran.report["runs"][0]["binding"]["name"], "plumbline");
         assert!(
             project.read("report.json").contains("API_KEY=[redacted]")
@@ -65,8 +98,7 @@ fn a_secret_in_a_command_line_or_a_literal_authorization_reaches_no_report() {
         );
     }
     let server = Mock::always(200, r#"{"n": 1}"#);
-    let endpoints =
-        json!({ "api": { "url": server.base, "headers": { "Authorization": { "text": "Bearer sesame" } } } });
+    let endpoints = json!({ "api": { "url": server.base, "headers": { "Authorization": { "text": "Bearer sesame" } } } });
     let project = catalogue(&server, json!({ "endpoints": endpoints }), &[claim("aa")]);
     run(&project, &[]).exits(0).says("requests: 1");
     assert!(!project.read("report.json").contains("sesame"));
@@ -76,13 +108,20 @@ fn a_secret_in_a_command_line_or_a_literal_authorization_reaches_no_report() {
 fn a_base_that_repeats_the_path_is_understood_or_named() {
     let server = Mock::always(200, r#"{"n": 1}"#);
     let url = format!("{}/v1", server.base);
-    let project = catalogue(&server, json!({ "endpoints": { "api": { "url": url } } }), &[claim("aa")]);
+    let project = catalogue(
+        &server,
+        json!({ "endpoints": { "api": { "url": url } } }),
+        &[claim("aa")],
+    );
     for base in [&url, &server.base] {
         run(&project, &["--base", base]).exits(0);
     }
     assert_eq!(server.targets(), ["/v1/aa"; 2]);
     project
-        .run_suite("monitor", &["--base", &format!("{}/mp/v0", server.base), "--only", "C01"])
+        .run_suite(
+            "monitor",
+            &["--base", &format!("{}/mp/v0", server.base), "--only", "C01"],
+        )
         .exits(3)
         .says("leave that out");
 }
@@ -103,7 +142,9 @@ fn yaml_keeps_no_as_text_and_an_error_in_a_claim_names_its_own_line() {
     };
     ran("{json: {/country: NO}}").exits(0);
     ran("{jsno: {}}").refuses(&["claims.yaml:14", "did you mean `json`"]);
-    ran("{json: {/a: 1, /a: 2}}").refuses(&["keep one of the two"]).never_says("Policy");
+    ran("{json: {/a: 1, /a: 2}}")
+        .refuses(&["keep one of the two"])
+        .never_says("Policy");
 }
 
 #[test]

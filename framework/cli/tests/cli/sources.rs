@@ -15,7 +15,10 @@ const HTML: &str = "<html><head><title>unseen</title><style>unseen</style></head
 fn blocks(name: &str, text: &str) -> Vec<Value> {
     let project = catalogue(&Mock::always(200, ""), json!({}), &[claim("aa")]);
     project.write(&format!("docs/{name}"), text);
-    project.plumbline(&["coverage", "catalogue.json", "--sources", "docs", "--json"]).exits(0).json()["blocks"]
+    project
+        .plumbline(&["coverage", "catalogue.json", "--sources", "docs", "--json"])
+        .exits(0)
+        .json()["blocks"]
         .as_array()
         .unwrap()
         .clone()
@@ -24,10 +27,15 @@ fn blocks(name: &str, text: &str) -> Vec<Value> {
 #[test]
 fn the_inventory_loses_no_visible_word_and_repeats_none() {
     for (name, text, words) in [("api.md", MARKDOWN, 19), ("api.html", HTML, 17)] {
-        let seen =
-            blocks(name, text).iter().map(|block| block["quote"].as_str().unwrap()).collect::<Vec<_>>().join(" ");
-        let found: Vec<_> =
-            seen.split([' ', '&']).filter_map(|word| word.strip_prefix('w')?.parse::<u32>().ok()).collect();
+        let seen = blocks(name, text)
+            .iter()
+            .map(|block| block["quote"].as_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ");
+        let found: Vec<_> = seen
+            .split([' ', '&'])
+            .filter_map(|word| word.strip_prefix('w')?.parse::<u32>().ok())
+            .collect();
         assert_eq!(found, Vec::from_iter(1..=words), "{seen}");
         assert!(!seen.contains("unseen"));
     }
@@ -39,18 +47,32 @@ fn a_block_has_its_lines_its_section_and_its_claims_or_a_reason() {
     let with_text = |text: &str| blocks.iter().find(|block| block["quote"] == text).unwrap();
     let paragraph = with_text("w2 w3 w4 w5");
     assert_eq!(
-        json!([paragraph["id"], paragraph["endLine"], paragraph["section"], paragraph["boundary"]]),
+        json!([
+            paragraph["id"],
+            paragraph["endLine"],
+            paragraph["section"],
+            paragraph["boundary"]
+        ]),
         json!(["api-l3-2", 4, "w1", "no check yet"])
     );
     let row = with_text("w13 | aa is one");
-    assert_eq!(json!([row["kind"], row["checks"], row["boundary"]]), json!(["table", ["aa"], null]));
-    assert_eq!(json!([with_text("w16")["normative"], with_text("w16")["boundary"]]), json!([false, "informative"]));
+    assert_eq!(
+        json!([row["kind"], row["checks"], row["boundary"]]),
+        json!(["table", ["aa"], null])
+    );
+    assert_eq!(
+        json!([with_text("w16")["normative"], with_text("w16")["boundary"]]),
+        json!([false, "informative"])
+    );
     let article = self::blocks(
         "api.html",
         "<nav>menu</nav>\n<article class='doc__body'>\n<p>a</p>\n<table><tr><td>b</td><td>c</td></table></article>foot",
     );
     assert_eq!(
-        article.iter().map(|block| json!([block["line"], block["quote"]])).collect::<Value>(),
+        article
+            .iter()
+            .map(|block| json!([block["line"], block["quote"]]))
+            .collect::<Value>(),
         json!([[3, "a"], [4, "b | c"]])
     );
 }
@@ -58,11 +80,17 @@ fn a_block_has_its_lines_its_section_and_its_claims_or_a_reason() {
 #[test]
 fn capture_stays_on_the_host_and_in_the_budget_and_a_quote_that_left_its_page_is_unverifiable() {
     let elsewhere = Mock::always(200, "");
-    let index =
-        format!("[a](/docs/api) [again](/docs/api#top) [moved](moved) [bytes](latin) [away]({}/x)", elsewhere.base);
+    let index = format!(
+        "[a](/docs/api) [again](/docs/api#top) [moved](moved) [bytes](latin) [away]({}/x)",
+        elsewhere.base
+    );
     let docs = Mock::new(move |asked| match asked.target.as_str() {
         "/llms.txt" => reply(200, "", &index),
-        "/docs/api" => reply(200, "content-type: text/html\r\n", "<p>aa is\n<b>one</b></p><p>bb is two</p>"),
+        "/docs/api" => reply(
+            200,
+            "content-type: text/html\r\n",
+            "<p>aa is\n<b>one</b></p><p>bb is two</p>",
+        ),
         "/latin" => reply(200, "", b"caf\xE9"),
         _ => reply(301, "location: /docs/api\r\n", ""),
     });
@@ -72,29 +100,71 @@ fn capture_stays_on_the_host_and_in_the_budget_and_a_quote_that_left_its_page_is
         claim
     };
     let api = Mock::always(200, r#"{"n":1}"#);
-    let (project, url) = (catalogue(&api, json!({}), &["aa", "bb"].map(cites_docs)), format!("{}/llms.txt", docs.base));
-    project.plumbline(&["capture", &url, "--out", "saved", "--pace", "0"]).exits(3).says("saved 2 pages and missed 2");
+    let (project, url) = (
+        catalogue(&api, json!({}), &["aa", "bb"].map(cites_docs)),
+        format!("{}/llms.txt", docs.base),
+    );
+    project
+        .plumbline(&["capture", &url, "--out", "saved", "--pace", "0"])
+        .exits(3)
+        .says("saved 2 pages and missed 2");
     assert_eq!(
         (docs.targets(), elsewhere.asked().len()),
-        (["/llms.txt", "/docs/api", "/moved", "/latin"].map(String::from).to_vec(), 0)
+        (
+            ["/llms.txt", "/docs/api", "/moved", "/latin"]
+                .map(String::from)
+                .to_vec(),
+            0
+        )
     );
-    assert_eq!(project.json("saved/sources.json")["documents"][1]["bytes"], project.read("saved/docs-api.html").len());
+    assert_eq!(
+        project.json("saved/sources.json")["documents"][1]["bytes"],
+        project.read("saved/docs-api.html").len()
+    );
 
     assert_eq!(
-        run(&project, &["--sources", "saved"]).exits(3).says("its quote is no longer in").others(),
+        run(&project, &["--sources", "saved"])
+            .exits(3)
+            .says("its quote is no longer in")
+            .others(),
         ["bb: unverifiable"]
     );
     assert_eq!(api.targets(), ["/aa"]);
     project
-        .plumbline(&["coverage", "catalogue.json", "--sources", "saved", "--page", "docs-api"])
+        .plumbline(&[
+            "coverage",
+            "catalogue.json",
+            "--sources",
+            "saved",
+            "--page",
+            "docs-api",
+        ])
         .exits(0)
         .says("cites 1 of 2 blocks");
     project
-        .plumbline(&["coverage", "catalogue.json", "--sources", "saved", "--page", "docs"])
+        .plumbline(&[
+            "coverage",
+            "catalogue.json",
+            "--sources",
+            "saved",
+            "--page",
+            "docs",
+        ])
         .refuses(&["did you mean `docs-api`"]);
-    project.plumbline(&["capture", &url, "--out", "saved"]).refuses(&["a folder of its own"]);
     project
-        .plumbline(&["capture", &url, "--out", "few", "--pace", "0", "--max-requests", "2"])
+        .plumbline(&["capture", &url, "--out", "saved"])
+        .refuses(&["a folder of its own"]);
+    project
+        .plumbline(&[
+            "capture",
+            &url,
+            "--out",
+            "few",
+            "--pace",
+            "0",
+            "--max-requests",
+            "2",
+        ])
         .exits(3)
         .says("in 2 requests");
     project.replace("saved/docs-api.html", "two", "one");
@@ -117,20 +187,38 @@ pub fn large() -> (Project, Mock) {
         claim["source"]["quote"] = json!(format!("The value c{at} is one."));
         claim
     };
-    let project = catalogue(&server, json!({ "budget": 300 }), &(0..239).map(cite).collect::<Vec<_>>());
-    let topics = ["Validators reach finality in round", "Install the SDK for step", "The gateway lists model"];
+    let project = catalogue(
+        &server,
+        json!({ "budget": 300 }),
+        &(0..239).map(cite).collect::<Vec<_>>(),
+    );
+    let topics = [
+        "Validators reach finality in round",
+        "Install the SDK for step",
+        "The gateway lists model",
+    ];
     for page in 0..38 {
-        let claimed = (0..239).filter(|at| page_of(*at) == page).map(|at| format!("The value c{at} is one."));
+        let claimed = (0..239)
+            .filter(|at| page_of(*at) == page)
+            .map(|at| format!("The value c{at} is one."));
         let others = (0..).map(|at| format!("{} {page}.{at}.", topics[at % 3]));
-        let blocks = [format!("# Topic {page}")].into_iter().chain(claimed).chain(others);
+        let blocks = [format!("# Topic {page}")]
+            .into_iter()
+            .chain(claimed)
+            .chain(others);
         project.write(
             &format!("docs/p{page}.md"),
-            blocks.take(if page == 0 { 158 } else { 66 }).collect::<Vec<_>>().join("\n\n"),
+            blocks
+                .take(if page == 0 { 158 } else { 66 })
+                .collect::<Vec<_>>()
+                .join("\n\n"),
         );
     }
-    let stated =
-        json!({ "page": "p37", "quote": "The gateway lists", "reason": "changes daily", "needs": "a fixed list" });
-    project.write("docs/reasons.json", json!({ "format": "plumbline-reasons/1", "reasons": [stated] }).to_string());
+    let stated = json!({ "page": "p37", "quote": "The gateway lists", "reason": "changes daily", "needs": "a fixed list" });
+    project.write(
+        "docs/reasons.json",
+        json!({ "format": "plumbline-reasons/1", "reasons": [stated] }).to_string(),
+    );
     (project, server)
 }
 
@@ -138,7 +226,11 @@ pub fn large() -> (Project, Mock) {
 fn a_stated_reason_wins_a_guess_says_so_and_a_reason_that_fits_nothing_is_refused() {
     let (project, _server) = large();
     let coverage = || project.plumbline(&["coverage", "catalogue.json", "--sources", "docs"]);
-    coverage().exits(0).says("239 of 2600 blocks").says("17  changes daily\n").says("needs consensus data (a guess)");
+    coverage()
+        .exits(0)
+        .says("239 of 2600 blocks")
+        .says("17  changes daily\n")
+        .says("needs consensus data (a guess)");
     project.replace("docs/reasons.json", "gateway", "gate");
     coverage().refuses(&["reasons.json", "fits no block"]);
 }
@@ -147,10 +239,15 @@ fn a_stated_reason_wins_a_guess_says_so_and_a_reason_that_fits_nothing_is_refuse
 fn added_claims_reach_every_command_and_a_claim_with_no_quote_counts_for_its_page() {
     let project = catalogue(&Mock::always(200, ""), json!({}), &[claim("aa")]);
     let mut added = claim("added");
-    added["source"] = with(added["source"].clone(), json!({ "quote": null, "path": "Limits" }));
+    added["source"] = with(
+        added["source"].clone(),
+        json!({ "quote": null, "path": "Limits" }),
+    );
     project.write("more.json", json!([added]).to_string());
     project.write("docs/api.md", "aa is one");
-    let with_more = |words: &[&str]| project.plumbline(&[words, &["catalogue.json", "--claims", "more.json"]].concat());
+    let with_more = |words: &[&str]| {
+        project.plumbline(&[words, &["catalogue.json", "--claims", "more.json"]].concat())
+    };
     with_more(&["list"]).exits(0).says("added");
     with_more(&["audit"]).never_says("unexpected argument");
     assert_eq!(

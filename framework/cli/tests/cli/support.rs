@@ -9,12 +9,20 @@ use serde_json::{Value, json};
 pub const PLUMBLINE: &str = env!("CARGO_BIN_EXE_plumbline");
 
 pub fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .unwrap()
 }
 
 pub fn unruly() -> PathBuf {
-    let path = Path::new(PLUMBLINE).with_file_name("examples").join(format!("unruly{}", std::env::consts::EXE_SUFFIX));
-    assert!(path.exists(), "the fixture is not built: run `cargo build --examples`");
+    let path = Path::new(PLUMBLINE)
+        .with_file_name("examples")
+        .join(format!("unruly{}", std::env::consts::EXE_SUFFIX));
+    assert!(
+        path.exists(),
+        "the fixture is not built: run `cargo build --examples`"
+    );
     path
 }
 
@@ -29,7 +37,10 @@ pub fn case(id: &str, input: &str) -> Value {
 }
 
 pub fn refusal(id: &str, input: &str) -> Value {
-    with(case(id, &format!("{input} é")), json!({ "expect": { "rejected": true } }))
+    with(
+        case(id, &format!("{input} é")),
+        json!({ "expect": { "rejected": true } }),
+    )
 }
 
 /// `base` with some members replaced, or removed by `null`.
@@ -46,13 +57,20 @@ pub fn with(mut base: Value, changes: Value) -> Value {
 /// The first run of a report, less how long each case took.
 pub fn untimed(report: &Value) -> Value {
     let mut run = report["runs"][0].clone();
-    run["cases"].as_array_mut().unwrap().iter_mut().for_each(|case| case["duration_us"] = Value::Null);
+    run["cases"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .for_each(|case| case["duration_us"] = Value::Null);
     run
 }
 
 pub fn definition(changes: Value) -> Value {
     let clauses = json!([{ "id": "U-1", "level": "must", "text": "Letters become capitals." }]);
-    with(json!({ "format": "plumbline-suite/1", "name": "upper", "version": "1.0.0", "clauses": clauses }), changes)
+    with(
+        json!({ "format": "plumbline-suite/1", "name": "upper", "version": "1.0.0", "clauses": clauses }),
+        changes,
+    )
 }
 
 pub struct Project {
@@ -62,7 +80,10 @@ pub struct Project {
 
 impl Project {
     pub fn empty() -> Self {
-        let project = Self { dir: tempfile::tempdir().unwrap(), variables: Vec::new() };
+        let project = Self {
+            dir: tempfile::tempdir().unwrap(),
+            variables: Vec::new(),
+        };
         for folder in ["pids", "tmp"] {
             fs::create_dir(project.path(folder)).unwrap();
         }
@@ -87,7 +108,13 @@ impl Project {
 
     pub fn write_suite(&self, changes: Value, cases: &[Value]) {
         self.write("suite/suite.json", format!("{:#}\n", definition(changes)));
-        self.write("suite/cases/all.jsonl", cases.iter().map(|case| format!("{case}\n")).collect::<String>());
+        self.write(
+            "suite/cases/all.jsonl",
+            cases
+                .iter()
+                .map(|case| format!("{case}\n"))
+                .collect::<String>(),
+        );
     }
 
     /// Sets a variable for everything run from now on.
@@ -97,9 +124,12 @@ impl Project {
     }
 
     pub fn put_plumbline_on_path(&mut self) -> &mut Self {
-        let folders =
-            [Path::new(PLUMBLINE).parent().unwrap(), &self.path("bin")].map(|folder| folder.display().to_string());
-        self.set("PATH", &format!("{}:{}", folders.join(":"), std::env::var("PATH").unwrap()))
+        let folders = [Path::new(PLUMBLINE).parent().unwrap(), &self.path("bin")]
+            .map(|folder| folder.display().to_string());
+        self.set(
+            "PATH",
+            &format!("{}:{}", folders.join(":"), std::env::var("PATH").unwrap()),
+        )
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -139,9 +169,11 @@ impl Project {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         let inherited = std::env::vars().map(|(name, _)| name);
-        for name in inherited
-            .filter(|name| ["NEXTEST", "PLUMBLINE_", "RUST_", "CLICOLOR"].iter().any(|prefix| name.starts_with(prefix)))
-        {
+        for name in inherited.filter(|name| {
+            ["NEXTEST", "PLUMBLINE_", "RUST_", "CLICOLOR"]
+                .iter()
+                .any(|prefix| name.starts_with(prefix))
+        }) {
             command.env_remove(name);
         }
         command
@@ -168,7 +200,10 @@ impl Project {
     }
 
     pub fn run_suite(&self, suite: &str, args: &[&str]) -> Ran {
-        self.reporting(self.command(PLUMBLINE, &[&["run", suite, "--json", "report.json"], args].concat()))
+        self.reporting(self.command(
+            PLUMBLINE,
+            &[&["run", suite, "--json", "report.json"], args].concat(),
+        ))
     }
 
     /// Runs the suite against the fixture as a Rust binding, as `cargo test -- ARGS` would.
@@ -179,37 +214,74 @@ impl Project {
     fn reporting(&self, mut command: Command) -> Ran {
         let _ = fs::remove_file(self.path("report.json"));
         let ran = Ran::of(command.env("PLUMBLINE_JSON", "report.json"));
-        Ran { report: if self.path("report.json").exists() { self.json("report.json") } else { Value::Null }, ..ran }
+        Ran {
+            report: if self.path("report.json").exists() {
+                self.json("report.json")
+            } else {
+                Value::Null
+            },
+            ..ran
+        }
     }
 
     /// Waits briefly, since a killed process takes a moment to go.
     #[track_caller]
     pub fn assert_nothing_is_left(&self) {
-        let pids: Vec<_> = fs::read_dir(self.path("pids")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        let pids: Vec<_> = fs::read_dir(self.path("pids"))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name())
+            .collect();
         assert!(!pids.is_empty(), "the fixture never ran");
         let alive = |pid| {
             fs::read(Path::new("/proc").join(pid).join("cmdline"))
                 .is_ok_and(|line| String::from_utf8_lossy(&line).contains("unruly"))
         };
-        assert!(eventually(|| !pids.iter().any(alive)), "a process was left behind");
-        assert_eq!(fs::read_dir(self.path("tmp")).unwrap().count(), 0, "a temporary directory was left behind");
+        assert!(
+            eventually(|| !pids.iter().any(alive)),
+            "a process was left behind"
+        );
+        assert_eq!(
+            fs::read_dir(self.path("tmp")).unwrap().count(),
+            0,
+            "a temporary directory was left behind"
+        );
     }
 }
 
 /// The names of a suite's bundled mutants, each with the clause that it breaks.
 pub fn mutants(suite: &str) -> Vec<(String, String)> {
     use plumbline_bindings as _;
-    let registered =
-        plumbline::tooling::registered().unwrap().into_iter().filter(|binding| binding.suite().name() == suite);
-    registered.filter_map(|binding| Some((binding.name().to_owned(), binding.broken_clause()?.to_owned()))).collect()
+    let registered = plumbline::tooling::registered()
+        .unwrap()
+        .into_iter()
+        .filter(|binding| binding.suite().name() == suite);
+    registered
+        .filter_map(|binding| {
+            Some((
+                binding.name().to_owned(),
+                binding.broken_clause()?.to_owned(),
+            ))
+        })
+        .collect()
 }
 
 pub fn mutant_that(suite: &str, breaks: &str) -> String {
-    mutants(suite).into_iter().find(|(_, clause)| clause == breaks).unwrap().0
+    mutants(suite)
+        .into_iter()
+        .find(|(_, clause)| clause == breaks)
+        .unwrap()
+        .0
 }
 
 pub fn eventually(condition: impl Fn() -> bool) -> bool {
-    (0..2000).any(|_| condition() || (std::thread::sleep(std::time::Duration::from_millis(10)), false).1)
+    (0..2000).any(|_| {
+        condition()
+            || (
+                std::thread::sleep(std::time::Duration::from_millis(10)),
+                false,
+            )
+                .1
+    })
 }
 
 pub struct Ran {
@@ -240,20 +312,30 @@ impl Ran {
 
     #[track_caller]
     pub fn says(self, wanted: &str) -> Self {
-        assert!(self.text.contains(wanted), "missing `{wanted}` in:\n{}", self.text);
+        assert!(
+            self.text.contains(wanted),
+            "missing `{wanted}` in:\n{}",
+            self.text
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, unwanted: &str) -> Self {
-        assert!(!self.text.contains(unwanted), "found `{unwanted}` in:\n{}", self.text);
+        assert!(
+            !self.text.contains(unwanted),
+            "found `{unwanted}` in:\n{}",
+            self.text
+        );
         self
     }
 
     /// Invalid input: exit code 2, these words, and advice.
     #[track_caller]
     pub fn refuses(self, words: &[&str]) -> Self {
-        words.iter().fold(self.exits(2).says("help"), |ran, word| ran.says(word))
+        words
+            .iter()
+            .fold(self.exits(2).says("help"), |ran, word| ran.says(word))
     }
 
     pub fn json(&self) -> Value {
@@ -261,7 +343,9 @@ impl Ran {
     }
 
     pub fn cases(&self) -> &[Value] {
-        self.report["runs"][0]["cases"].as_array().unwrap_or_else(|| panic!("no report:\n{}", self.text))
+        self.report["runs"][0]["cases"]
+            .as_array()
+            .unwrap_or_else(|| panic!("no report:\n{}", self.text))
     }
 
     pub fn case(&self, id: &str) -> &Value {
@@ -271,8 +355,12 @@ impl Ran {
     /// Each case that did not pass, as `id: kind` for a failure and `id: status` otherwise.
     pub fn others(&self) -> Vec<String> {
         let word = |case: &Value| {
-            if case["flaky"] == true { "flaky" } else { case["kind"].as_str().or(case["status"].as_str()).unwrap() }
-                .to_owned()
+            if case["flaky"] == true {
+                "flaky"
+            } else {
+                case["kind"].as_str().or(case["status"].as_str()).unwrap()
+            }
+            .to_owned()
         };
         self.cases()
             .iter()

@@ -17,29 +17,51 @@ fn survivors(ran: Ran) -> Value {
 #[test]
 fn what_no_case_reads_survives_until_one_does() {
     let server = Mock::new(|asked| match asked.head.contains("Bearer right") {
-        true => reply(200, "", json!({ "n": 1, "all": asked.target.contains("all") }).to_string()),
+        true => reply(
+            200,
+            "",
+            json!({ "n": 1, "all": asked.target.contains("all") }).to_string(),
+        ),
         false => reply(401, "", ""),
     });
     let ask = |token: &str, expect| {
-        with(get(expect), json!({ "path": "/a?all=1", "headers": { "Authorization": format!("Bearer {token}") } }))
+        with(
+            get(expect),
+            json!({ "path": "/a?all=1", "headers": { "Authorization": format!("Bearer {token}") } }),
+        )
     };
     let weak = Project::of(&[http(json!([ask("right", json!({ "json": { "/n": 1 } }))]))]);
     assert_eq!(
         survivors(wire(&weak, &["--base", &server.base]).exits(1)),
         json!({ "GET /a": ["token replaced", "?all ignored"], "GET /a 200": ["/all dropped", "/all altered", "/all retyped"] })
     );
-    let requests = [ask("right", json!({ "json": { "/n": 1, "/all": true } })), ask("wrong", json!({ "status": 401 }))];
-    wire(&Project::of(&[http(json!(requests))]), &["--base", &server.base]).exits(0).says("0 waived, 0 survived");
+    let requests = [
+        ask("right", json!({ "json": { "/n": 1, "/all": true } })),
+        ask("wrong", json!({ "status": 401 })),
+    ];
+    wire(
+        &Project::of(&[http(json!(requests))]),
+        &["--base", &server.base],
+    )
+    .exits(0)
+    .says("0 waived, 0 survived");
 }
 
 #[test]
 fn an_answer_to_a_call_is_changed_and_a_waiver_must_match_something() {
     let case = json!({ "id": "c", "clauses": ["U-1"], "seam": "call", "operation": "echo", "params": { "a": 1, "b": "x" }, "expect": { "json": { "/a": 1 } } });
     let waiving = |only: &str| {
-        let waivers = json!({ "waivers": [{ "check": "wire", "only": only, "reason": "it is free" }] });
-        wire(&Project::new(waivers, std::slice::from_ref(&case)), &["--adapter", &unruly_as("adapter")])
+        let waivers =
+            json!({ "waivers": [{ "check": "wire", "only": only, "reason": "it is free" }] });
+        wire(
+            &Project::new(waivers, std::slice::from_ref(&case)),
+            &["--adapter", &unruly_as("adapter")],
+        )
     };
-    assert_eq!(survivors(waiving("echo /b altered").exits(1)), json!({ "echo": ["/b dropped", "/b retyped"] }));
+    assert_eq!(
+        survivors(waiving("echo /b altered").exits(1)),
+        json!({ "echo": ["/b dropped", "/b retyped"] })
+    );
     waiving("echo /b *").exits(0).says("3 waived");
     waiving("echo /c *").exits(1).says("matches no change");
 }
@@ -47,8 +69,7 @@ fn an_answer_to_a_call_is_changed_and_a_waiver_must_match_something() {
 #[test]
 #[cfg(unix)]
 fn a_runners_output_and_exit_code_are_changed() {
-    let case =
-        json!({ "id": "r", "clauses": ["U-1"], "seam": "runner", "input": "one", "expect": { "stdout": "one" } });
+    let case = json!({ "id": "r", "clauses": ["U-1"], "seam": "runner", "input": "one", "expect": { "stdout": "one" } });
     assert_eq!(
         survivors(wire(&Project::of(&[case]), &["--command", "cat"]).exits(1)),
         json!({ "exit 0": ["status changed"] })

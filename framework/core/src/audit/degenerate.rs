@@ -15,7 +15,14 @@ pub(super) struct Degenerate<'a> {
 impl Connector for Degenerate<'_> {
     fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
         let (correct, hello) = self.correct.connect()?;
-        Ok((Box::new(Bent { correct, habit: self.habit, first: Arc::clone(&self.first) }), hello))
+        Ok((
+            Box::new(Bent {
+                correct,
+                habit: self.habit,
+                first: Arc::clone(&self.first),
+            }),
+            hello,
+        ))
     }
 
     fn pipelines(&self) -> bool {
@@ -30,18 +37,26 @@ struct Bent {
 }
 
 impl Link for Bent {
-    fn exchange(&mut self, requests: &[Request<'_>], on_reply: &mut dyn FnMut(Reply)) -> Result<(), Fault> {
+    fn exchange(
+        &mut self,
+        requests: &[Request<'_>],
+        on_reply: &mut dyn FnMut(Reply),
+    ) -> Result<(), Fault> {
         let mut asked = requests.iter();
         self.correct.exchange(requests, &mut |reply| {
             let Some(request) = asked.next() else { return };
             on_reply(match (self.habit, reply) {
                 (_, reply) if matches!(request, Request::Start(_) | Request::Stop(_)) => reply,
-                (Habit::Echo, _) | (Habit::AcceptAll, Reply::Refused(Refusal::Rejected { .. })) => echo(request),
+                (Habit::Echo, _) | (Habit::AcceptAll, Reply::Refused(Refusal::Rejected { .. })) => {
+                    echo(request)
+                }
                 (Habit::AcceptAll, Reply::Ran(outcome)) if outcome.exit != Some(0) => {
                     Reply::Ran(Box::new(Outcome::new(0, outcome.stdout, "")))
                 }
                 (Habit::AcceptAll, reply) => reply,
-                (Habit::RejectAll, Reply::Ran(outcome)) if outcome.exit != Some(0) => Reply::Ran(outcome),
+                (Habit::RejectAll, Reply::Ran(outcome)) if outcome.exit != Some(0) => {
+                    Reply::Ran(outcome)
+                }
                 (Habit::RejectAll, Reply::Ran(_)) => Reply::Ran(Box::new(Outcome::new(1, "", ""))),
                 (Habit::RejectAll, refused @ Reply::Refused(_)) => refused,
                 (Habit::RejectAll, _) => Reply::Refused(reject("this mutant rejects everything")),
@@ -58,7 +73,9 @@ impl Link for Bent {
 fn echo(request: &Request<'_>) -> Reply {
     match request {
         Request::Canonicalize(input) => Reply::Output(input.to_vec()),
-        Request::Identify { input, .. } => Reply::Value(String::from_utf8_lossy(input).into_owned()),
+        Request::Identify { input, .. } => {
+            Reply::Value(String::from_utf8_lossy(input).into_owned())
+        }
         Request::Call { call, .. } => Reply::Result(call.params.clone()),
         Request::Run(job) => Reply::Ran(Box::new(Outcome::new(0, job.input.clone(), ""))),
         Request::Start(_) | Request::Stop(_) => Reply::Stopped,

@@ -40,21 +40,35 @@ impl Mutant {
         let definition = suite.definition();
         let declared = definition.mutants.iter().filter_map(|mutant| {
             let name = mutant.id.clone()?;
-            let line = CommandLine::declared(&name, mutant, definition.reference.as_ref(), suite.folder());
-            Some(Self { name, breaks: mutant.breaks.clone()?, target: Target::Program(line) })
-        });
-        let bound = bindings.iter().filter(|binding| suite.is_bound_by(binding)).filter_map(|binding| {
+            let line =
+                CommandLine::declared(&name, mutant, definition.reference.as_ref(), suite.folder());
             Some(Self {
-                name: binding.name.clone(),
-                breaks: binding.breaks.clone()?,
-                target: Target::Binding(binding.clone()),
+                name,
+                breaks: mutant.breaks.clone()?,
+                target: Target::Program(line),
             })
         });
+        let bound = bindings
+            .iter()
+            .filter(|binding| suite.is_bound_by(binding))
+            .filter_map(|binding| {
+                Some(Self {
+                    name: binding.name.clone(),
+                    breaks: binding.breaks.clone()?,
+                    target: Target::Binding(binding.clone()),
+                })
+            });
         let mut all: Vec<Self> = declared.chain(bound).collect();
         for mutant in &all {
-            definition.known_clause(&mutant.breaks).map_err(|fault| fault.at(format!("mutant `{}`", mutant.name)))?;
+            definition
+                .known_clause(&mutant.breaks)
+                .map_err(|fault| fault.at(format!("mutant `{}`", mutant.name)))?;
         }
-        all.sort_by_key(|mutant| definition.index.position(&definition.clauses, &mutant.breaks));
+        all.sort_by_key(|mutant| {
+            definition
+                .index
+                .position(&definition.clauses, &mutant.breaks)
+        });
         Ok(all)
     }
 }
@@ -89,18 +103,36 @@ impl Variant {
     fn all(suite: &LoadedSuite, bindings: &[Binding], settings: &Settings) -> Vec<Self> {
         let definition = suite.definition();
         let declared = definition.variants.iter().filter_map(|variant| {
-            let line =
-                CommandLine::declared(variant.id.as_ref()?, variant, definition.reference.as_ref(), suite.folder());
+            let line = CommandLine::declared(
+                variant.id.as_ref()?,
+                variant,
+                definition.reference.as_ref(),
+                suite.folder(),
+            );
             Some((variant.id.clone()?, Target::Program(line)))
         });
-        let bound = bindings.iter().filter(|binding| binding.is_variant && suite.is_bound_by(binding));
+        let bound = bindings
+            .iter()
+            .filter(|binding| binding.is_variant && suite.is_bound_by(binding));
         let bound = bound.map(|binding| (binding.name.clone(), Target::Binding(binding.clone())));
-        let tried = Vec::from_iter(declared.chain(bound)).into_par_iter().with_max_len(1).map(|(name, target)| {
-            let run = Planned::new(suite, &target, settings.clone()).and_then(|planned| gate::run(planned, &|_| {}));
-            let cases = run.iter().flat_map(|run| run.cases.iter().enumerate());
-            let passed = cases.filter(|(_, case)| case.status == Status::Pass).map(|(at, _)| at).collect();
-            Self { name, passed, fault: run.map_or_else(|fault| Some(fault.to_string()), |run| Self::fault_in(&run)) }
-        });
+        let tried = Vec::from_iter(declared.chain(bound))
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|(name, target)| {
+                let run = Planned::new(suite, &target, settings.clone())
+                    .and_then(|planned| gate::run(planned, &|_| {}));
+                let cases = run.iter().flat_map(|run| run.cases.iter().enumerate());
+                let passed = cases
+                    .filter(|(_, case)| case.status == Status::Pass)
+                    .map(|(at, _)| at)
+                    .collect();
+                Self {
+                    name,
+                    passed,
+                    fault: run
+                        .map_or_else(|fault| Some(fault.to_string()), |run| Self::fault_in(&run)),
+                }
+            });
         tried.collect()
     }
 
@@ -160,7 +192,10 @@ pub enum Fate {
 impl Audit {
     /// Whether the suite has shown that it bites.
     pub fn passed(&self) -> bool {
-        let all_caught = self.mutants.iter().all(|mutant| matches!(mutant.fate, Fate::Caught { .. }));
+        let all_caught = self
+            .mutants
+            .iter()
+            .all(|mutant| matches!(mutant.fate, Fate::Caught { .. }));
         self.unbroken.verdict == Verdict::Pass
             && self.without_mutant.is_empty()
             && all_caught
@@ -177,37 +212,78 @@ pub fn audit(
     settings: &Settings,
     progress: &(dyn Fn() + Sync),
 ) -> Result<Audit> {
-    let profile = settings.profile.clone().or_else(|| suite.definition().audit_profile.clone());
-    let settings = &Settings { profile, ..settings.clone() };
+    let profile = settings
+        .profile
+        .clone()
+        .or_else(|| suite.definition().audit_profile.clone());
+    let settings = &Settings {
+        profile,
+        ..settings.clone()
+    };
     let run = gate::run(Planned::new(suite, unbroken, settings.clone())?, &|_| {})?;
-    let testable =
-        suite.definition().clauses.iter().filter(|clause| clause.level == Level::Must && clause.excluded.is_none());
+    let testable = suite
+        .definition()
+        .clauses
+        .iter()
+        .filter(|clause| clause.level == Level::Must && clause.excluded.is_none());
     let without_mutant = testable
         .filter(|clause| !mutants.iter().any(|mutant| mutant.breaks == clause.id))
         .map(|clause| clause.id.clone())
         .collect();
     if run.verdict != Verdict::Pass {
-        return Ok(Audit { unbroken: run, mutants: Vec::new(), variants: Vec::new(), without_mutant });
+        return Ok(Audit {
+            unbroken: run,
+            mutants: Vec::new(),
+            variants: Vec::new(),
+            without_mutant,
+        });
     }
 
     let correct = unbroken.connector(suite, settings)?;
     // Cases that share a server take turns, but each mutant is a server of its own.
-    let jobs =
-        if suite.definition().shares_server { NonZeroUsize::new(SERVERS_AT_ONCE) } else { suite.definition().jobs };
+    let jobs = if suite.definition().shares_server {
+        NonZeroUsize::new(SERVERS_AT_ONCE)
+    } else {
+        suite.definition().jobs
+    };
     let pool = thread_pool(settings.jobs.or(jobs), usize::MAX)?;
     let variants = pool.install(|| Variant::all(suite, bindings, settings));
-    let right_too =
-        variants.iter().filter(|variant| variant.fault.is_none()).flat_map(|variant| variant.passed.clone()).collect();
-    let auditor =
-        Auditor { suite, settings, comparisons: Comparisons::of(suite, settings)?, unbroken: &run, right_too };
+    let right_too = variants
+        .iter()
+        .filter(|variant| variant.fault.is_none())
+        .flat_map(|variant| variant.passed.clone())
+        .collect();
+    let auditor = Auditor {
+        suite,
+        settings,
+        comparisons: Comparisons::of(suite, settings)?,
+        unbroken: &run,
+        right_too,
+    };
     let (named, degenerate) = pool.install(|| {
         let named = mutants.par_iter().with_max_len(1).map(|mutant| {
-            let fate = auditor.try_mutant(mutant).unwrap_or_else(|fault| Fate::Broken { reason: fault.to_string() });
+            let fate = auditor
+                .try_mutant(mutant)
+                .unwrap_or_else(|fault| Fate::Broken {
+                    reason: fault.to_string(),
+                });
             progress();
-            Audited { name: mutant.name.clone(), breaks: Some(mutant.breaks.clone()), fate }
+            Audited {
+                name: mutant.name.clone(),
+                breaks: Some(mutant.breaks.clone()),
+                fate,
+            }
         });
-        (named.collect::<Vec<_>>(), auditor.try_degenerates(&*correct, unbroken))
+        (
+            named.collect::<Vec<_>>(),
+            auditor.try_degenerates(&*correct, unbroken),
+        )
     });
     drop(auditor);
-    Ok(Audit { mutants: [named, degenerate].concat(), variants, unbroken: run, without_mutant })
+    Ok(Audit {
+        mutants: [named, degenerate].concat(),
+        variants,
+        unbroken: run,
+        without_mutant,
+    })
 }

@@ -51,8 +51,18 @@ impl Rig<'_> {
         work: impl FnOnce(&Bench<'_>, &mut Lane<'_>) -> T,
     ) -> Result<T> {
         let correct = self.target.connector(self.suite, self.settings)?;
-        let connector = Tapped { correct: &*correct, tap: Arc::clone(tap) };
-        let mut bench = Bench::new(self.suite, &connector, &self.comparisons, self.target, self.settings, cases);
+        let connector = Tapped {
+            correct: &*correct,
+            tap: Arc::clone(tap),
+        };
+        let mut bench = Bench::new(
+            self.suite,
+            &connector,
+            &self.comparisons,
+            self.target,
+            self.settings,
+            cases,
+        );
         bench.stage.tap = Some(Arc::clone(tap));
         Ok(work(&bench, &mut Lane::new(&bench, None)))
     }
@@ -65,7 +75,9 @@ impl Rig<'_> {
                 let began = Instant::now();
                 lane.run(&[*case]);
                 let (took, case) = (began.elapsed(), *case);
-                tap.take_possible().into_iter().map(move |change| (change, took, case))
+                tap.take_possible()
+                    .into_iter()
+                    .map(move |change| (change, took, case))
             };
             cases.iter().flat_map(one).collect()
         })
@@ -74,8 +86,16 @@ impl Rig<'_> {
     /// Survivors are tried twice, since a busy machine can leave the one case that sees a change unverifiable.
     pub fn try_group(&self, group: &[Trial]) -> Result<(usize, Vec<Change>)> {
         let (caught, survivors) = self.sift(group.to_vec())?;
-        let again: Vec<_> = group.iter().filter(|(change, _)| survivors.contains(change)).cloned().collect();
-        let (more, survivors) = if again.is_empty() { (0, survivors) } else { self.sift(again)? };
+        let again: Vec<_> = group
+            .iter()
+            .filter(|(change, _)| survivors.contains(change))
+            .cloned()
+            .collect();
+        let (more, survivors) = if again.is_empty() {
+            (0, survivors)
+        } else {
+            self.sift(again)?
+        };
         Ok((caught + more, survivors))
     }
 
@@ -86,16 +106,39 @@ impl Rig<'_> {
         let (mut met, mut made) = (BTreeSet::new(), BTreeSet::new());
         loop {
             let unmet: BTreeSet<_> = pending.iter().flat_map(|(_, cases)| cases).collect();
-            let mut cases: Vec<_> = unmet.iter().map(|(_, case)| *case).filter(|case| !met.contains(case)).collect();
-            let recent: Vec<_> = catchers().iter().filter(|(of, _)| *of == route).map(|(_, case)| *case).collect();
+            let mut cases: Vec<_> = unmet
+                .iter()
+                .map(|(_, case)| *case)
+                .filter(|case| !met.contains(case))
+                .collect();
+            let recent: Vec<_> = catchers()
+                .iter()
+                .filter(|(of, _)| *of == route)
+                .map(|(_, case)| *case)
+                .collect();
             cases.sort_by_key(|case| Reverse(recent.iter().position(|recent| recent == case)));
-            let tap = Arc::new(Tap::making(pending.iter().map(|(change, _)| change.clone())));
+            let tap = Arc::new(Tap::making(
+                pending.iter().map(|(change, _)| change.clone()),
+            ));
             let upset = self.first_upset(&tap, &cases)?;
             made.extend(tap.made().cloned());
             let Some(case) = upset else { break };
-            met.extend(cases.iter().copied().take_while(|earlier| *earlier != case).chain([case]));
-            let suspects = pending.iter().filter(|(_, cases)| cases.iter().any(|(_, of)| *of == case));
-            let caught = self.caught_by(case, &suspects.map(|(change, _)| change.clone()).collect::<Vec<_>>())?;
+            met.extend(
+                cases
+                    .iter()
+                    .copied()
+                    .take_while(|earlier| *earlier != case)
+                    .chain([case]),
+            );
+            let suspects = pending
+                .iter()
+                .filter(|(_, cases)| cases.iter().any(|(_, of)| *of == case));
+            let caught = self.caught_by(
+                case,
+                &suspects
+                    .map(|(change, _)| change.clone())
+                    .collect::<Vec<_>>(),
+            )?;
             if !caught.is_empty() {
                 let (mut catchers, catcher) = (catchers(), (route.clone(), case));
                 catchers.retain(|known| *known != catcher);
@@ -104,7 +147,14 @@ impl Rig<'_> {
             pending.retain(|(change, _)| !caught.contains(change));
         }
         let caught = all - pending.len();
-        Ok((caught, pending.into_iter().map(|(change, _)| change).filter(|change| made.contains(change)).collect()))
+        Ok((
+            caught,
+            pending
+                .into_iter()
+                .map(|(change, _)| change)
+                .filter(|change| made.contains(change))
+                .collect(),
+        ))
     }
 
     /// The first case that does not pass.
@@ -112,7 +162,11 @@ impl Rig<'_> {
         self.with_tap(tap, cases, |bench, lane| {
             bench.units(cases, 1).into_iter().find_map(|unit| {
                 lane.run(unit);
-                lane.findings.tried.drain(..).find(|(_, tried)| tried.is_err()).map(|(case, _)| case)
+                lane.findings
+                    .tried
+                    .drain(..)
+                    .find(|(_, tried)| tried.is_err())
+                    .map(|(case, _)| case)
             })
         })
     }
@@ -121,9 +175,15 @@ impl Rig<'_> {
     fn caught_by(&self, case: usize, suspects: &[Change]) -> Result<Vec<Change>> {
         let tap = |changes: &[Change]| Arc::new(Tap::making(changes.iter().cloned()));
         let mut caught = Vec::new();
-        for part in suspects.chunks(if suspects.len() > 6 { suspects.len().div_ceil(2) } else { 1 }) {
+        for part in suspects.chunks(if suspects.len() > 6 {
+            suspects.len().div_ceil(2)
+        } else {
+            1
+        }) {
             if part.len() == 1 {
-                let failure = self.with_tap(&tap(part), &[case], |bench, lane| first_failure(bench, lane, &[case]))?;
+                let failure = self.with_tap(&tap(part), &[case], |bench, lane| {
+                    first_failure(bench, lane, &[case])
+                })?;
                 caught.extend(failure.map(|_| part[0].clone()));
             } else if self.first_upset(&tap(part), &[case])?.is_some() {
                 caught.extend(self.caught_by(case, part)?);

@@ -14,7 +14,13 @@ pub(super) struct Tapped<'a> {
 impl Connector for Tapped<'_> {
     fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
         let (correct, hello) = self.correct.connect()?;
-        Ok((Box::new(TappedLink { correct, tap: Arc::clone(&self.tap) }), hello))
+        Ok((
+            Box::new(TappedLink {
+                correct,
+                tap: Arc::clone(&self.tap),
+            }),
+            hello,
+        ))
     }
 
     fn pipelines(&self) -> bool {
@@ -28,12 +34,19 @@ struct TappedLink {
 }
 
 impl Link for TappedLink {
-    fn exchange(&mut self, requests: &[Request<'_>], on_reply: &mut dyn FnMut(Reply)) -> Result<(), Fault> {
+    fn exchange(
+        &mut self,
+        requests: &[Request<'_>],
+        on_reply: &mut dyn FnMut(Reply),
+    ) -> Result<(), Fault> {
         let (mut asked, tap) = (requests.iter(), &self.tap);
         self.correct.exchange(requests, &mut |mut reply| {
             match (asked.next(), &mut reply) {
                 (Some(Request::Call { call, .. }), Reply::Result(result)) => {
-                    if let Some(Ok(changed)) = tap.reply(&call.operation, result.as_str()).map(|text| text.parse()) {
+                    if let Some(Ok(changed)) = tap
+                        .reply(&call.operation, result.as_str())
+                        .map(|text| text.parse())
+                    {
                         *result = changed;
                     }
                 }
@@ -47,9 +60,11 @@ impl Link for TappedLink {
                     };
                     let is_json = crate::base::exact::Node::parse(&text).is_ok();
                     let ending = &text[text.trim_end().len()..];
-                    if let Some(changed) =
-                        if is_json { tap.reply(&route, &text).map(|json| json + ending) } else { as_string() }
-                    {
+                    if let Some(changed) = if is_json {
+                        tap.reply(&route, &text).map(|json| json + ending)
+                    } else {
+                        as_string()
+                    } {
                         outcome.stdout = changed.into();
                     }
                     if tap.wants(&route, How::Status, None) {

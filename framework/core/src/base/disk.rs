@@ -24,7 +24,9 @@ pub(crate) fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     let file = fs::File::open(path).map_err(unreadable)?;
-    file.take(most).read_to_end(&mut bytes).map_err(unreadable)?;
+    file.take(most)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?;
     Ok(bytes)
 }
 
@@ -32,12 +34,22 @@ pub(crate) fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
 pub fn check_writable(path: &Path) -> Result<()> {
     let blocked = path.ancestors().skip(1).any(Path::is_file);
     let written = path.to_string_lossy();
-    let names_a_folder = matches!(written.rsplit(std::path::is_separator).next(), Some("" | "." | ".."));
+    let names_a_folder = matches!(
+        written.rsplit(std::path::is_separator).next(),
+        Some("" | "." | "..")
+    );
     if path.is_dir() || blocked || names_a_folder {
-        return Err(Error::new("cannot write a file here", "name a file inside a folder").at(path.display()));
+        return Err(
+            Error::new("cannot write a file here", "name a file inside a folder")
+                .at(path.display()),
+        );
     }
     let target = target_of(path);
-    let folder = target.ancestors().skip(1).find(|folder| folder.is_dir()).filter(|_| !is_stream(path));
+    let folder = target
+        .ancestors()
+        .skip(1)
+        .find(|folder| folder.is_dir())
+        .filter(|_| !is_stream(path));
     folder
         .into_iter()
         .try_for_each(|folder| draft_in(folder).map(drop))
@@ -51,17 +63,22 @@ pub fn is_stdout(path: &Path) -> bool {
 
 /// Renaming over a device, a pipe, or a file that a shell has opened for us would destroy it.
 pub(crate) fn is_stream(path: &Path) -> bool {
-    let mut links = std::iter::successors(Some(path.to_owned()), |link| fs::read_link(link).ok()).take(8);
+    let mut links =
+        std::iter::successors(Some(path.to_owned()), |link| fs::read_link(link).ok()).take(8);
     fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
         || links.any(|link| link.starts_with("/dev/fd") || link.starts_with("/proc/self/fd"))
 }
 
 fn target_of(path: &Path) -> PathBuf {
-    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+    fs::canonicalize(path)
+        .or_else(|_| std::path::absolute(path))
+        .unwrap_or_else(|_| path.to_owned())
 }
 
 fn draft_in(folder: &Path) -> std::io::Result<tempfile::NamedTempFile> {
-    tempfile::Builder::new().prefix(DRAFT).make_in(folder, |name| fs::File::create_new(name))
+    tempfile::Builder::new()
+        .prefix(DRAFT)
+        .make_in(folder, |name| fs::File::create_new(name))
 }
 
 /// Keeps other writers of the folder that holds this file waiting, until the result is dropped.
@@ -80,7 +97,10 @@ pub fn write(path: &Path, content: &[u8]) -> Result<()> {
     let unwritable = |cause| Error::io("write", path, &cause);
     let existing = fs::metadata(path).ok();
     if is_stdout(path) {
-        return std::io::stdout().write_all(content).and_then(|()| std::io::stdout().flush()).map_err(unwritable);
+        return std::io::stdout()
+            .write_all(content)
+            .and_then(|()| std::io::stdout().flush())
+            .map_err(unwritable);
     } else if is_stream(path) {
         return fs::File::options()
             .append(true)
@@ -93,9 +113,17 @@ pub fn write(path: &Path, content: &[u8]) -> Result<()> {
     fs::create_dir_all(folder).map_err(unwritable)?;
     let mut draft = draft_in(folder).map_err(unwritable)?;
     if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions()).map_err(unwritable)?;
+        draft
+            .as_file()
+            .set_permissions(existing.permissions())
+            .map_err(unwritable)?;
     }
-    draft.write_all(content).and_then(|()| draft.as_file().sync_all()).map_err(unwritable)?;
-    draft.persist(&target).map_err(|failure| unwritable(failure.error))?;
+    draft
+        .write_all(content)
+        .and_then(|()| draft.as_file().sync_all())
+        .map_err(unwritable)?;
+    draft
+        .persist(&target)
+        .map_err(|failure| unwritable(failure.error))?;
     Ok(())
 }

@@ -20,16 +20,27 @@ pub(crate) fn nearest<'k>(name: &str, known: &[&'k str]) -> Option<&'k str> {
     // A name cut short is nearer than its many missing letters suggest.
     let distance = |candidate: &str| {
         let edits = strsim::damerau_levenshtein(&name.to_lowercase(), &candidate.to_lowercase());
-        if name.len() > 2 && candidate.starts_with(name) { (edits.min(1), edits) } else { (edits, edits) }
+        if name.len() > 2 && candidate.starts_with(name) {
+            (edits.min(1), edits)
+        } else {
+            (edits, edits)
+        }
     };
-    let ((edits, _), nearest) = known.iter().map(|candidate| (distance(candidate), *candidate)).min()?;
+    let ((edits, _), nearest) = known
+        .iter()
+        .map(|candidate| (distance(candidate), *candidate))
+        .min()?;
     (edits <= name.chars().count().div_ceil(3).min(MOST_EDITS)).then_some(nearest)
 }
 
 impl Error {
     /// An error that says what is wrong and what to do about it.
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { place: None, message: message.into(), help: help.into() }
+        Self {
+            place: None,
+            message: message.into(),
+            help: help.into(),
+        }
     }
 
     /// Says where the fault is, such as `cases/a.json:12`. The first place given is kept.
@@ -40,8 +51,16 @@ impl Error {
     }
 
     /// An error for a name outside a closed vocabulary, offering the nearest one inside it.
-    pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
-        Self::not_among(what, name, &mut known.into_iter().map(|name| name.as_ref().to_owned()))
+    pub fn unknown<S: AsRef<str>>(
+        what: &str,
+        name: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Self {
+        Self::not_among(
+            what,
+            name,
+            &mut known.into_iter().map(|name| name.as_ref().to_owned()),
+        )
     }
 
     fn not_among(what: &str, name: &str, known: &mut dyn Iterator<Item = String>) -> Self {
@@ -75,7 +94,11 @@ impl Error {
     }
 
     pub(crate) fn io(action: &str, path: &std::path::Path, cause: &std::io::Error) -> Self {
-        Self::new(format!("cannot {action}: {cause}"), "check the path and its permissions").at(path.display())
+        Self::new(
+            format!("cannot {action}: {cause}"),
+            "check the path and its permissions",
+        )
+        .at(path.display())
     }
 }
 
@@ -90,7 +113,11 @@ impl fmt::Display for Error {
         for line in lines {
             write!(out, "\n  | {}", escape::line(line))?;
         }
-        write!(out, "\n  help: {}", escape::line(&secrets::redact(&self.help)))
+        write!(
+            out,
+            "\n  help: {}",
+            escape::line(&secrets::redact(&self.help))
+        )
     }
 }
 

@@ -7,7 +7,11 @@ pub fn line(text: &str) -> Cow<'_, str> {
     let visible = visible(text);
     match visible.trim_start().starts_with("::") || visible.contains("##[") {
         true => visible
-            .replacen("::", ":<U+003A>", usize::from(visible.trim_start().starts_with("::")))
+            .replacen(
+                "::",
+                ":<U+003A>",
+                usize::from(visible.trim_start().starts_with("::")),
+            )
             .replace("##[", "##<U+005B>")
             .into(),
         false => visible,
@@ -23,7 +27,13 @@ fn visible(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars()
-        .map(|character| if hidden(character) { code_point(character) } else { character.into() })
+        .map(|character| {
+            if hidden(character) {
+                code_point(character)
+            } else {
+                character.into()
+            }
+        })
         .collect::<String>()
         .into()
 }
@@ -35,10 +45,13 @@ fn code_point(character: char) -> String {
 /// Each character as printable ASCII, since `é` and `e` with an accent look alike. A stray byte is `<FF>`.
 pub(crate) fn units(bytes: &[u8]) -> impl Iterator<Item = String> {
     bytes.utf8_chunks().flat_map(|chunk| {
-        let valid = chunk
-            .valid()
-            .chars()
-            .map(|character| if matches!(character, ' '..='~') { character.into() } else { code_point(character) });
+        let valid = chunk.valid().chars().map(|character| {
+            if matches!(character, ' '..='~') {
+                character.into()
+            } else {
+                code_point(character)
+            }
+        });
         valid.chain(chunk.invalid().iter().map(|byte| format!("<{byte:02X}>")))
     })
 }
@@ -53,7 +66,11 @@ pub(crate) fn boundary(bytes: &[u8], at: usize) -> usize {
 /// The first `most` bytes, escaped.
 pub fn excerpt(bytes: &[u8], most: usize) -> String {
     let shown: String = units(&bytes[..boundary(bytes, most)]).collect();
-    if bytes.len() > most { format!("{shown}… ({} bytes)", bytes.len()) } else { shown }
+    if bytes.len() > most {
+        format!("{shown}… ({} bytes)", bytes.len())
+    } else {
+        shown
+    }
 }
 
 /// The same, but text of several lines stays on its lines.
@@ -62,8 +79,16 @@ pub fn lines(bytes: &[u8], most: usize) -> String {
     if !shown.strip_suffix(b"\n").unwrap_or(shown).contains(&b'\n') && !bytes.ends_with(b"\n") {
         return excerpt(bytes, most);
     }
-    let text = shown.split(|byte| *byte == b'\n').map(|line| units(line).collect()).collect::<Vec<String>>().join("\n");
-    if bytes.len() > most { format!("{text}… ({} bytes)", bytes.len()) } else { text }
+    let text = shown
+        .split(|byte| *byte == b'\n')
+        .map(|line| units(line).collect())
+        .collect::<Vec<String>>()
+        .join("\n");
+    if bytes.len() > most {
+        format!("{text}… ({} bytes)", bytes.len())
+    } else {
+        text
+    }
 }
 
 /// An excerpt that still tells any two values apart, for a baseline to pin.
@@ -72,13 +97,19 @@ pub(crate) fn pin(bytes: &[u8]) -> String {
     match bytes.len() {
         0 => "(empty)".to_owned(),
         1..=WHOLE => excerpt(bytes, WHOLE),
-        _ => format!("{} sha256:{}", excerpt(bytes, 60), &super::sha256_hex(bytes)[..16]),
+        _ => format!(
+            "{} sha256:{}",
+            excerpt(bytes, 60),
+            &super::sha256_hex(bytes)[..16]
+        ),
     }
 }
 
 /// The first `most` characters.
 pub fn shorten(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
+    text.char_indices()
+        .nth(most)
+        .map_or_else(|| text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
 }
 
 /// One word for a POSIX shell, and for a `CMD`.

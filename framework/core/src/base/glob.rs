@@ -13,20 +13,28 @@ impl Globs {
     /// Compiles the patterns.
     pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Self {
         Self {
-            patterns: patterns.into_iter().map(|pattern| WildMatch::new(pattern.as_ref())).collect(),
+            patterns: patterns
+                .into_iter()
+                .map(|pattern| WildMatch::new(pattern.as_ref()))
+                .collect(),
             ids: Vec::new(),
         }
     }
 
     /// The same, but a pattern that is itself an id means that one alone.
     pub(crate) fn among(patterns: &[String], is_id: impl Fn(&str) -> bool) -> Self {
-        let (ids, patterns): (Vec<_>, Vec<_>) = patterns.iter().cloned().partition(|pattern| is_id(pattern));
-        Self { ids, ..Self::new(patterns) }
+        let (ids, patterns): (Vec<_>, Vec<_>) =
+            patterns.iter().cloned().partition(|pattern| is_id(pattern));
+        Self {
+            ids,
+            ..Self::new(patterns)
+        }
     }
 
     /// Whether any of them matches the whole id.
     pub fn matches(&self, id: &str) -> bool {
-        self.patterns.iter().any(|pattern| pattern.matches(id)) || self.ids.iter().any(|known| known == id)
+        self.patterns.iter().any(|pattern| pattern.matches(id))
+            || self.ids.iter().any(|known| known == id)
     }
 
     /// The same, but no pattern at all selects every id.

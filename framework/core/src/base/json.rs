@@ -23,10 +23,16 @@ impl<'a> Document<'a> {
         }
         let text = std::str::from_utf8(bytes).map_err(|fault| {
             let line = 1 + memchr::memchr_iter(b'\n', &bytes[..fault.valid_up_to()]).count();
-            Error::new("the file is not UTF-8", "save it as UTF-8; write other bytes in hex")
-                .at(format!("{name}:{line}"))
+            Error::new(
+                "the file is not UTF-8",
+                "save it as UTF-8; write other bytes in hex",
+            )
+            .at(format!("{name}:{line}"))
         })?;
-        Ok(Self { name, text: text.strip_prefix('\u{FEFF}').unwrap_or(text) })
+        Ok(Self {
+            name,
+            text: text.strip_prefix('\u{FEFF}').unwrap_or(text),
+        })
     }
 
     /// Parses a whole file. Its `format` is checked first, since a later format may have other keys.
@@ -36,15 +42,27 @@ impl<'a> Document<'a> {
         struct Header {
             format: Option<String>,
         }
-        let header: Header = serde_json::from_str(self.text).map_err(|fault| self.explain(0, &fault))?;
+        let header: Header =
+            serde_json::from_str(self.text).map_err(|fault| self.explain(0, &fault))?;
         match header.format {
-            Some(found) if found == format => serde_json::from_str(self.text).map_err(|fault| self.explain(0, &fault)),
-            Some(found) => {
-                let help = format!("this Plumbline reads `{format}`; correct the value, or upgrade Plumbline");
-                Err(Error::new(format!("unknown format `{}`", escape::shorten(&found, 80)), help)
-                    .at(self.place_of(0, &found)))
+            Some(found) if found == format => {
+                serde_json::from_str(self.text).map_err(|fault| self.explain(0, &fault))
             }
-            None => Err(Error::new("missing key `format`", format!("add \"format\": \"{format}\"")).at(self.place(0))),
+            Some(found) => {
+                let help = format!(
+                    "this Plumbline reads `{format}`; correct the value, or upgrade Plumbline"
+                );
+                Err(Error::new(
+                    format!("unknown format `{}`", escape::shorten(&found, 80)),
+                    help,
+                )
+                .at(self.place_of(0, &found)))
+            }
+            None => Err(Error::new(
+                "missing key `format`",
+                format!("add \"format\": \"{format}\""),
+            )
+            .at(self.place(0))),
         }
     }
 
@@ -59,10 +77,15 @@ impl<'a> Document<'a> {
     }
 
     /// Parses a top-level array, handing on each item with its offset.
-    pub(crate) fn array<T: DeserializeOwned>(self, mut take: impl FnMut(usize, T) -> Result<()>) -> Result<()> {
+    pub(crate) fn array<T: DeserializeOwned>(
+        self,
+        mut take: impl FnMut(usize, T) -> Result<()>,
+    ) -> Result<()> {
         let broken = |at, what: &str| {
-            let help = "the file must be one JSON array of cases; for a case a line, name it .jsonl";
-            self.slip(self.line(at)).unwrap_or_else(|| Error::new(what, help).at(self.place(at)))
+            let help =
+                "the file must be one JSON array of cases; for a case a line, name it .jsonl";
+            self.slip(self.line(at))
+                .unwrap_or_else(|| Error::new(what, help).at(self.place(at)))
         };
         let mut at = self.skip_blank(0);
         if !self.text[at..].starts_with('[') {
@@ -72,10 +95,14 @@ impl<'a> Document<'a> {
         let first = at;
         while !(at == first && self.text[at..].starts_with(']')) {
             if self.text[at..].starts_with(']') {
-                return Err(Error::new("trailing comma", "remove the comma before `]`").at(self.place(at)));
+                return Err(
+                    Error::new("trailing comma", "remove the comma before `]`").at(self.place(at))
+                );
             }
             let mut stream = serde_json::Deserializer::from_str(&self.text[at..]).into_iter();
-            let item = stream.next().ok_or_else(|| broken(at, "the array is never closed"))?;
+            let item = stream
+                .next()
+                .ok_or_else(|| broken(at, "the array is never closed"))?;
             take(at, item.map_err(|fault| self.explain(at, &fault))?)?;
             at = self.skip_blank(at + stream.byte_offset());
             match self.text.as_bytes().get(at) {
@@ -91,14 +118,21 @@ impl<'a> Document<'a> {
     }
 
     /// Parses one value from each line that is not blank, handing on each with its offset.
-    pub(crate) fn lines<T: DeserializeOwned>(self, mut take: impl FnMut(usize, T) -> Result<()>) -> Result<()> {
+    pub(crate) fn lines<T: DeserializeOwned>(
+        self,
+        mut take: impl FnMut(usize, T) -> Result<()>,
+    ) -> Result<()> {
         let mut at = 0;
         for line in self.text.split_inclusive('\n') {
             if line.trim_ascii_start().starts_with('[') {
                 let help = "write one case a line, or end the file's name with .json";
                 return Err(Error::new("a .jsonl file holds no array", help).at(self.place(at)));
             } else if !line.trim_ascii().is_empty() {
-                take(at, serde_json::from_str(line.trim_ascii_end()).map_err(|fault| self.explain(at, &fault))?)?;
+                take(
+                    at,
+                    serde_json::from_str(line.trim_ascii_end())
+                        .map_err(|fault| self.explain(at, &fault))?,
+                )?;
             }
             at += line.len();
         }
@@ -118,7 +152,11 @@ impl<'a> Document<'a> {
     /// The same file, with these values ready to be read as [`Json`](super::exact::Json).
     pub(crate) fn protected(self, pointers: &[String], as_lines: bool) -> String {
         let protect = |text| super::exact::protect(text, pointers);
-        if as_lines { self.text.split_inclusive('\n').map(protect).collect() } else { protect(self.text) }
+        if as_lines {
+            self.text.split_inclusive('\n').map(protect).collect()
+        } else {
+            protect(self.text)
+        }
     }
 
     pub(crate) fn place(self, offset: usize) -> String {
@@ -130,27 +168,40 @@ impl<'a> Document<'a> {
     }
 
     fn skip_blank(self, from: usize) -> usize {
-        self.text.len() - self.text[from..].trim_start_matches([' ', '\t', '\r', '\n']).len()
+        self.text.len()
+            - self.text[from..]
+                .trim_start_matches([' ', '\t', '\r', '\n'])
+                .len()
     }
 
     pub(crate) fn explain(self, start: usize, fault: &serde_json::Error) -> Error {
         let full = fault.to_string();
-        let message = full.rsplit_once(" at line ").map_or(full.as_str(), |(message, _)| message);
+        let message = full
+            .rsplit_once(" at line ")
+            .map_or(full.as_str(), |(message, _)| message);
         let line = self.line(start) + fault.line().saturating_sub(1);
-        let slip = if fault.is_data() { None } else { self.slip(line) };
+        let slip = if fault.is_data() {
+            None
+        } else {
+            self.slip(line)
+        };
         slip.unwrap_or_else(|| reword(message, fault.is_data()).at(format!("{}:{line}", self.name)))
     }
 
     /// For a file that does not parse at this line: what saving or pasting it did, if that shows.
     pub fn slip(self, line: usize) -> Option<Error> {
-        super::slips::find(self.text, line).map(|(line, error)| error.at(format!("{}:{line}", self.name)))
+        super::slips::find(self.text, line)
+            .map(|(line, error)| error.at(format!("{}:{line}", self.name)))
     }
 }
 
 /// Turns one of serde's messages into ours.
 pub fn reword(message: &str, well_formed: bool) -> Error {
     for (prefix, what) in [("unknown field `", "key"), ("unknown variant `", "value")] {
-        if let Some((name, known)) = message.strip_prefix(prefix).and_then(|rest| rest.rsplit_once("`, expected ")) {
+        if let Some((name, known)) = message
+            .strip_prefix(prefix)
+            .and_then(|rest| rest.rsplit_once("`, expected "))
+        {
             return Error::unknown(what, name, known.split('`').skip(1).step_by(2));
         }
     }
@@ -166,11 +217,19 @@ pub fn reword(message: &str, well_formed: bool) -> Error {
         _ if well_formed => "correct the value; `plumbline schema` prints the form of each file",
         _ => "correct the JSON; it allows no comments, trailing commas or single quotes",
     };
-    Error::new(escape::shorten(&message.replacen(" field `", " key `", 1), 300), help)
+    Error::new(
+        escape::shorten(&message.replacen(" field `", " key `", 1), 300),
+        help,
+    )
 }
 
 /// Deserializes a map, refusing a repeated key where serde would keep the last.
-pub(crate) fn unique_map<'de, D: Deserializer<'de>, V: Deserialize<'de>, Map: From<BTreeMap<String, V>>>(
+pub(crate) fn unique_map<
+    'de,
+    D: Deserializer<'de>,
+    V: Deserialize<'de>,
+    Map: From<BTreeMap<String, V>>,
+>(
     from: D,
 ) -> std::result::Result<Map, D::Error> {
     struct Visitor<V>(PhantomData<V>);
@@ -181,7 +240,10 @@ pub(crate) fn unique_map<'de, D: Deserializer<'de>, V: Deserialize<'de>, Map: Fr
             out.write_str("an object")
         }
 
-        fn visit_map<A: de::MapAccess<'de>>(self, mut access: A) -> std::result::Result<Self::Value, A::Error> {
+        fn visit_map<A: de::MapAccess<'de>>(
+            self,
+            mut access: A,
+        ) -> std::result::Result<Self::Value, A::Error> {
             let mut map = BTreeMap::new();
             while let Some(key) = access.next_key::<String>()? {
                 if map.contains_key(&key) {
@@ -220,7 +282,8 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// Indented JSON with a final newline.
 pub fn pretty(value: &impl serde::Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("every map key in Plumbline's types is a string") + "\n"
+    serde_json::to_string_pretty(value).expect("every map key in Plumbline's types is a string")
+        + "\n"
 }
 
 pub(crate) fn compact(value: &impl serde::Serialize) -> String {

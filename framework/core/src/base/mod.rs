@@ -35,7 +35,9 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// `collect` for a B-tree, whose own compiles a whole sort for each type of iterator.
-pub(crate) fn gathered<Item, Tree: Default + Extend<Item>>(items: impl IntoIterator<Item = Item>) -> Tree {
+pub(crate) fn gathered<Item, Tree: Default + Extend<Item>>(
+    items: impl IntoIterator<Item = Item>,
+) -> Tree {
     let mut tree = Tree::default();
     tree.extend(items);
     tree
@@ -50,5 +52,9 @@ pub fn tell(line: &str) {
 #[cfg(test)]
 pub fn seeded() -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
-    Config { rng_seed: RngSeed::Fixed(8785), failure_persistence: None, ..Config::default() }
+    Config {
+        rng_seed: RngSeed::Fixed(8785),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

@@ -13,17 +13,37 @@ const LOOKALIKES: [(&str, &str); 3] = [
 pub(super) fn find(text: &str, line: usize) -> Option<(usize, Error)> {
     let numbered = || (1..).zip(text.lines());
     let Some((first, start)) = numbered().find(|(_, text)| !text.trim().is_empty()) else {
-        return Some((1, Error::new("the file is empty", "restore it, or write it again")));
+        return Some((
+            1,
+            Error::new("the file is empty", "restore it, or write it again"),
+        ));
     };
     if start.trim_start().starts_with("```") {
-        return Some((first, Error::new("the text is inside a Markdown fence", "remove the lines of backticks")));
+        return Some((
+            first,
+            Error::new(
+                "the text is inside a Markdown fence",
+                "remove the lines of backticks",
+            ),
+        ));
     } else if let Some((at, _)) = numbered().find(|(_, text)| text.starts_with("<<<<<<< ")) {
-        return Some((at, Error::new("the file has a merge conflict", "resolve it, and remove the markers")));
+        return Some((
+            at,
+            Error::new(
+                "the file has a merge conflict",
+                "resolve it, and remove the markers",
+            ),
+        ));
     }
     // YAML's parser may go on for some lines, or stop before the cause.
-    let odd = numbered().filter(|(_, text)| !text.is_ascii()).filter_map(|(at, text)| Some((at, lookalike(text)?)));
+    let odd = numbered()
+        .filter(|(_, text)| !text.is_ascii())
+        .filter_map(|(at, text)| Some((at, lookalike(text)?)));
     let (at, (what, character)) = odd.min_by_key(|(at, _)| at.abs_diff(line))?;
-    let message = format!("{what} (U+{:04X}) stands where the syntax needs a plain character", u32::from(character));
+    let message = format!(
+        "{what} (U+{:04X}) stands where the syntax needs a plain character",
+        u32::from(character)
+    );
     Some((at, Error::new(message, "type that part of the line again")))
 }
 
@@ -33,12 +53,17 @@ fn lookalike(line: &str) -> Option<(&'static str, char)> {
     let mut previous = ' ';
     for (at, character) in line.char_indices() {
         is_quoted ^= character == '"' && previous != '\\';
-        let Some((_, what)) = LOOKALIKES.iter().find(|(all, _)| !is_quoted && all.contains(character)) else {
+        let Some((_, what)) = LOOKALIKES
+            .iter()
+            .find(|(all, _)| !is_quoted && all.contains(character))
+        else {
             previous = character;
             continue;
         };
         let before = line[..at].trim_end_matches([' ', '\t']);
-        let follows_key = before.strip_suffix(':').is_some_and(|key| !key.contains(": ") || key.ends_with('"'));
+        let follows_key = before
+            .strip_suffix(':')
+            .is_some_and(|key| !key.contains(": ") || key.ends_with('"'));
         let is_syntax = before.is_empty()
             || before.trim_start() == "-"
             || before.ends_with(['{', '['])

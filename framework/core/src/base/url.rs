@@ -18,13 +18,21 @@ impl<'a> Url<'a> {
     /// Splits any text. [`check_base`] says whether it is fit to ask.
     pub fn split(url: &'a str) -> Self {
         let start = url.find("://").map_or(0, |at| at + "://".len());
-        let (origin, path) = url.split_at(url[start..].find('/').map_or(url.len(), |at| start + at));
-        Self { origin, authority: &origin[start..], path }
+        let (origin, path) =
+            url.split_at(url[start..].find('/').map_or(url.len(), |at| start + at));
+        Self {
+            origin,
+            authority: &origin[start..],
+            path,
+        }
     }
 
     /// The authority, less its port.
     pub fn host(self) -> &'a str {
-        let with_port = self.authority.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
+        let with_port = self
+            .authority
+            .rsplit_once(':')
+            .filter(|(_, port)| port.parse::<u16>().is_ok());
         with_port.map_or(self.authority, |(host, _)| host)
     }
 }
@@ -39,6 +47,9 @@ pub fn check_base(url: &str) -> Result<&str> {
             "leave them out; send secrets as headers or tokens",
         )),
         Some(host) if url.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(host),
-        _ => Err(Error::new(format!("`{url}` is not an HTTP URL"), "write it in full, as in http://127.0.0.1:8080")),
+        _ => Err(Error::new(
+            format!("`{url}` is not an HTTP URL"),
+            "write it in full, as in http://127.0.0.1:8080",
+        )),
     }
 }

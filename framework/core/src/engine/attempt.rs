@@ -25,10 +25,25 @@ struct Attempt<'a, 'c> {
 }
 
 /// Gives the result, and any fault that closed the channel.
-pub(super) fn attempt(bench: &Bench<'_>, case: usize, channel: &mut Channel<'_>) -> (Tried, Option<Fault>) {
+pub(super) fn attempt(
+    bench: &Bench<'_>,
+    case: usize,
+    channel: &mut Channel<'_>,
+) -> (Tried, Option<Fault>) {
     let (stage, case) = (&bench.stage, &bench.suite.cases[case]);
-    let mut attempt = Attempt { stage, comparisons: bench.comparisons, case, channel, fault: None, crash: None };
-    let tried = match case.check.as_ref().and_then(|name| stage.suite.script.check(name)) {
+    let mut attempt = Attempt {
+        stage,
+        comparisons: bench.comparisons,
+        case,
+        channel,
+        fault: None,
+        crash: None,
+    };
+    let tried = match case
+        .check
+        .as_ref()
+        .and_then(|name| stage.suite.script.check(name))
+    {
         None if !case.steps.is_empty() => steps::run(case, stage, &mut attempt),
         None => attempt.run_declared(),
         Some(check) => attempt.run_scripted(check),
@@ -41,15 +56,21 @@ impl Attempt<'_, '_> {
         let contents = &self.stage.suite.contents;
         let built = materialize::build(self.case, contents)?;
         let replies = self.exchange(std::slice::from_ref(&built.request))?;
-        judge::judge(&self.case.expect, &replies[0], &self.comparisons.standard(self.case, contents, &built.symbols))
+        judge::judge(
+            &self.case.expect,
+            &replies[0],
+            &self
+                .comparisons
+                .standard(self.case, contents, &built.symbols),
+        )
     }
 
     fn run_scripted(&mut self, check: Check) -> Tried {
         let mut subject = Subject::new(self.stage, self.case, self);
         let tried = match catch_unwind(AssertUnwindSafe(|| check(&mut subject))) {
-            Ok(Ok(())) if !subject.was_answered() => {
-                Err(Stop::unverifiable("the suite's check ended without asking the binding anything"))
-            }
+            Ok(Ok(())) if !subject.was_answered() => Err(Stop::unverifiable(
+                "the suite's check ended without asking the binding anything",
+            )),
             Ok(tried) => tried,
             Err(_) => Err(Stop::unverifiable("the suite's check panicked")),
         };
@@ -67,14 +88,21 @@ impl Attempt<'_, '_> {
 impl Conduit for Attempt<'_, '_> {
     fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop> {
         let mut replies = Vec::with_capacity(requests.len());
-        if let Err((fault, log)) = self.channel.exchange(requests, &mut |reply| replies.push(reply)) {
+        if let Err((fault, log)) = self
+            .channel
+            .exchange(requests, &mut |reply| replies.push(reply))
+        {
             let stop = fault.stop(self.stage.timeout).with_log(log);
             self.fault.get_or_insert((fault, stop.clone()));
             return Err(stop);
         }
         for reply in &replies {
-            if matches!(reply, Reply::Refused(Refusal::Error(_) | Refusal::Crashed(_))) {
-                judge::answered(reply).inspect_err(|stop| self.crash = Some(stop.clone()).filter(Stop::is_failure))?;
+            if matches!(
+                reply,
+                Reply::Refused(Refusal::Error(_) | Refusal::Crashed(_))
+            ) {
+                judge::answered(reply)
+                    .inspect_err(|stop| self.crash = Some(stop.clone()).filter(Stop::is_failure))?;
             }
             judge::no_leak(&self.case.expect.forbidden, reply)?;
         }
@@ -82,7 +110,13 @@ impl Conduit for Attempt<'_, '_> {
     }
 
     fn judge(&self, expect: &Expect, reply: &Reply) -> Tried {
-        judge::judge(expect, reply, &self.comparisons.standard(self.case, &self.stage.suite.contents, &Symbols::new()))
+        judge::judge(
+            expect,
+            reply,
+            &self
+                .comparisons
+                .standard(self.case, &self.stage.suite.contents, &Symbols::new()),
+        )
     }
 
     fn check_leaks(&self, forbidden: &[String], text: &str, may_be_json: bool) -> Tried {

@@ -25,11 +25,15 @@ impl<'a> Channel<'a> {
                 Ok((link, _)) => closed.insert(link),
                 // The case has not been sent yet, so it cannot be to blame.
                 Err((fault, remains)) => {
-                    return Err((Fault::Unstarted(format!("a fresh worker did not start: {fault}")), remains.log));
+                    return Err((
+                        Fault::Unstarted(format!("a fresh worker did not start: {fault}")),
+                        remains.log,
+                    ));
                 }
             },
         };
-        link.exchange(requests, on_reply).map_err(|fault| (fault, self.close(false).log))
+        link.exchange(requests, on_reply)
+            .map_err(|fault| (fault, self.close(false).log))
     }
 
     pub fn into_link(self) -> Option<Box<dyn Link>> {
@@ -37,6 +41,9 @@ impl<'a> Channel<'a> {
     }
 
     pub fn close(&mut self, patient: bool) -> Remains {
-        self.link.take().map(|link| link.close(patient)).unwrap_or_default()
+        self.link
+            .take()
+            .map(|link| link.close(patient))
+            .unwrap_or_default()
     }
 }

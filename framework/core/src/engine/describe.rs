@@ -14,7 +14,10 @@ pub fn describe_input(case: &Case, suite: &LoadedSuite, most: usize) -> Option<S
         && case.declared.is_null()
         && case.operation.is_none();
     let call = |operation: &str, params: &Option<Json>| {
-        format!("{operation} {}", escape::excerpt(params.as_ref().map_or("{}", Json::as_str).as_bytes(), most))
+        format!(
+            "{operation} {}",
+            escape::excerpt(params.as_ref().map_or("{}", Json::as_str).as_bytes(), most)
+        )
     };
     let show = |bytes: &Bytes| match suite.bytes(bytes) {
         Some(bytes) if bytes.is_empty() => "(empty)".to_owned(),
@@ -26,17 +29,41 @@ pub fn describe_input(case: &Case, suite: &LoadedSuite, most: usize) -> Option<S
         (!items.is_empty()).then(|| format!("{name}: {}", escape::shorten(&items.join(" "), most)))
     };
     let parts = [
-        case.operation.as_ref().map(|operation| call(operation, &case.params)),
-        Some(case.steps.iter().map(|step| call(&step.operation, &step.params) + "\n").collect())
-            .filter(|_| !case.steps.is_empty()),
+        case.operation
+            .as_ref()
+            .map(|operation| call(operation, &case.params)),
+        Some(
+            case.steps
+                .iter()
+                .map(|step| call(&step.operation, &step.params) + "\n")
+                .collect(),
+        )
+        .filter(|_| !case.steps.is_empty()),
         listed("kind", case.kind.iter().cloned().collect()),
         listed("args", case.args.iter().map(show).collect()),
-        listed("requests", case.requests.iter().map(|step| format!("{} {};", step.method, step.path)).collect()),
+        listed(
+            "requests",
+            case.requests
+                .iter()
+                .map(|step| format!("{} {};", step.method, step.path))
+                .collect(),
+        ),
         listed("files", case.files.keys().cloned().collect()),
-        listed("commits", case.git.iter().flat_map(|git| &git.commits).map(|commit| commit.name.clone()).collect()),
+        listed(
+            "commits",
+            case.git
+                .iter()
+                .flat_map(|git| &git.commits)
+                .map(|commit| commit.name.clone())
+                .collect(),
+        ),
         listed(
             "declared",
-            Some(&*case.declared).filter(|declared| !declared.is_null()).map(ToString::to_string).into_iter().collect(),
+            Some(&*case.declared)
+                .filter(|declared| !declared.is_null())
+                .map(ToString::to_string)
+                .into_iter()
+                .collect(),
         ),
         case.input.as_ref().map(show),
     ];

@@ -43,16 +43,42 @@ pub(super) fn execute<'a>(
     progress: &(dyn Fn(usize) + Sync),
 ) -> Attempts<'a> {
     let mut unreproduced = Vec::new();
-    let (lone, cases): (Vec<usize>, Vec<usize>) = cases.iter().partition(|case| bench.suite.cases[**case].alone);
-    let mut first = sweep(bench, &cases, (spare, head_start), progress, &mut unreproduced);
+    let (lone, cases): (Vec<usize>, Vec<usize>) = cases
+        .iter()
+        .partition(|case| bench.suite.cases[**case].alone);
+    let mut first = sweep(
+        bench,
+        &cases,
+        (spare, head_start),
+        progress,
+        &mut unreproduced,
+    );
     let is_new_failure = |case: usize, tried: &Option<Tried>| matches!(tried, Some(Err(stop)) if stop.is_failure() && !is_settled(bench, baseline, case, stop));
-    let mut alone: Vec<usize> = cases.iter().copied().filter(|case| is_new_failure(*case, &first[*case])).collect();
-    let most = if bench.connector.starts_quickly() { REPEATED_ALONE } else { REPEATED_ALONE_IF_SLOW };
+    let mut alone: Vec<usize> = cases
+        .iter()
+        .copied()
+        .filter(|case| is_new_failure(*case, &first[*case]))
+        .collect();
+    let most = if bench.connector.starts_quickly() {
+        REPEATED_ALONE
+    } else {
+        REPEATED_ALONE_IF_SLOW
+    };
     let mut together = alone.split_off(alone.len().min(most));
     // Backwards, so that a case which an earlier one spoiled is not spoiled again.
     together.reverse();
-    let mut repeat = sweep(bench, &together, (None, head_start), &|_| {}, &mut unreproduced);
-    let repeats: Vec<Tried> = alone.par_iter().with_max_len(1).map(|case| bench.alone(*case, false).0).collect();
+    let mut repeat = sweep(
+        bench,
+        &together,
+        (None, head_start),
+        &|_| {},
+        &mut unreproduced,
+    );
+    let repeats: Vec<Tried> = alone
+        .par_iter()
+        .with_max_len(1)
+        .map(|case| bench.alone(*case, false).0)
+        .collect();
     for (case, tried) in alone.iter().zip(repeats) {
         repeat[*case] = Some(tried);
     }
@@ -65,13 +91,25 @@ pub(super) fn execute<'a>(
     }
     unreproduced.extend(lane.finish().unreproduced);
     unreproduced.sort();
-    let given_up = bench.health.given_up().unwrap_or("not attempted").to_owned();
-    Attempts { bench, baseline, first, repeat, given_up, unreproduced }
+    let given_up = bench
+        .health
+        .given_up()
+        .unwrap_or("not attempted")
+        .to_owned();
+    Attempts {
+        bench,
+        baseline,
+        first,
+        repeat,
+        given_up,
+        unreproduced,
+    }
 }
 
 /// Such a failure is proof in itself, or was repeated when it was blessed.
 fn is_settled(bench: &Bench<'_>, baseline: Option<&Baseline>, case: usize, stop: &Stop) -> bool {
-    stop.0.is_witnessed || baseline.is_some_and(|baseline| baseline.knows(&bench.suite.cases[case].id, &stop.0))
+    stop.0.is_witnessed
+        || baseline.is_some_and(|baseline| baseline.knows(&bench.suite.cases[case].id, &stop.0))
 }
 
 fn sweep(
@@ -91,8 +129,13 @@ fn sweep(
         }
         let mut lane = None;
         while let Some(unit) = units.get(next.fetch_add(1, Relaxed)) {
-            lane.get_or_insert_with(|| Lane::new(bench, spare.lock().unwrap_or_else(PoisonError::into_inner).take()))
-                .run(unit);
+            lane.get_or_insert_with(|| {
+                Lane::new(
+                    bench,
+                    spare.lock().unwrap_or_else(PoisonError::into_inner).take(),
+                )
+            })
+            .run(unit);
             progress(unit.len());
         }
         *is_done.lock().unwrap_or_else(PoisonError::into_inner) = true;
@@ -101,7 +144,10 @@ fn sweep(
     });
     let mut results = vec![None; bench.suite.cases.len()];
     for findings in findings {
-        findings.tried.into_iter().for_each(|(case, tried)| results[case] = Some(tried));
+        findings
+            .tried
+            .into_iter()
+            .for_each(|(case, tried)| results[case] = Some(tried));
         unreproduced.extend(findings.unreproduced);
     }
     results
@@ -113,7 +159,9 @@ impl Attempts<'_> {
         let (verdict, flaky, attempts) = match (self.first[case].take(), self.repeat[case].take()) {
             (None, _) => (inconclusive(&self.given_up), false, Vec::new()),
             (Some(Ok(())), _) => (Attempt::passed(), false, Vec::new()),
-            (Some(Err(first)), None) if first.is_failure() && !is_settled(self.bench, self.baseline, case, &first) => {
+            (Some(Err(first)), None)
+                if first.is_failure() && !is_settled(self.bench, self.baseline, case, &first) =>
+            {
                 (inconclusive(&self.given_up), false, Vec::new())
             }
             (Some(Err(first)), None) => ((*first.0).clone(), false, vec![*first.0]),
@@ -131,13 +179,20 @@ impl Attempts<'_> {
                     } else {
                         format!("; then: {}", repeat.reason)
                     };
-                    inconclusive(&format!("flaky: it failed once and not when repeated ({}{how})", first.0.reason))
+                    inconclusive(&format!(
+                        "flaky: it failed once and not when repeated ({}{how})",
+                        first.0.reason
+                    ))
                 } else {
                     repeat.clone()
                 };
                 (verdict, flaky, vec![*first.0, repeat])
             }
         };
-        Confirmed { verdict, flaky, attempts }
+        Confirmed {
+            verdict,
+            flaky,
+            attempts,
+        }
     }
 }

@@ -27,7 +27,10 @@ impl Repository {
             ObjectFormat::Sha256 => git2::ObjectFormat::Sha256,
         };
         let mut options = RepositoryInitOptions::new();
-        options.initial_head("main").external_template(false).object_format(format);
+        options
+            .initial_head("main")
+            .external_template(false)
+            .object_format(format);
         Ok(Self(git2::Repository::init_opts(dir, &options)?))
     }
 
@@ -37,7 +40,10 @@ impl Repository {
         message: &str,
         changes: impl IntoIterator<Item = (&'a str, Option<&'a [u8]>)>,
     ) -> anyhow::Result<String> {
-        let root = self.0.workdir().context("the repository has no work tree")?;
+        let root = self
+            .0
+            .workdir()
+            .context("the repository has no work tree")?;
         let mut index = self.0.index()?;
         for (path, content) in changes {
             if let Some(content) = content {
@@ -45,7 +51,8 @@ impl Repository {
                 // Straight from the bytes, so that no attribute or filter can alter them.
                 index.add(&entry(path, self.0.blob(content)?, content.len()))?;
             } else {
-                fs::remove_file(root.join(path)).with_context(|| format!("cannot delete `{path}`"))?;
+                fs::remove_file(root.join(path))
+                    .with_context(|| format!("cannot delete `{path}`"))?;
                 index.remove_path(Path::new(path))?;
             }
         }
@@ -54,7 +61,17 @@ impl Repository {
         let parent = self.0.head().and_then(|head| head.peel_to_commit()).ok();
         let author = Signature::new("t", "t@example.invalid", &Time::new(COMMIT_TIME, 0))?;
         let parents: Vec<_> = parent.iter().collect();
-        Ok(self.0.commit(Some("HEAD"), &author, &author, &format!("{message}\n"), &tree, &parents)?.to_string())
+        Ok(self
+            .0
+            .commit(
+                Some("HEAD"),
+                &author,
+                &author,
+                &format!("{message}\n"),
+                &tree,
+                &parents,
+            )?
+            .to_string())
     }
 
     /// The id of the blob with this content, which is stored if it is new.
@@ -86,7 +103,12 @@ fn entry(path: &str, id: git2::Oid, size: usize) -> IndexEntry {
 fn ignore_user_config() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        for level in [ConfigLevel::System, ConfigLevel::XDG, ConfigLevel::Global, ConfigLevel::ProgramData] {
+        for level in [
+            ConfigLevel::System,
+            ConfigLevel::XDG,
+            ConfigLevel::Global,
+            ConfigLevel::ProgramData,
+        ] {
             // SAFETY: every use of libgit2 by Plumbline waits for this `Once`, so none runs beside it.
             let _ = unsafe { git2::opts::set_search_path(level, "") };
         }

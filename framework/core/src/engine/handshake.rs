@@ -34,10 +34,17 @@ pub(crate) fn handshake(connector: &dyn Connector, definition: &Definition) -> R
     let (took, is_one_shot) = (began.elapsed(), hello.is_one_shot);
     let place = format!("binding `{}`", shorten(&hello.name, 80));
     // It may be a later release's seam, so the binding runs on the others.
-    let ignored = hello.seams.iter().filter(|name| Seam::bound(name).is_none()).map(|name| {
-        let known = Seam::BOUND.map(|seam| seam.to_string()).join(", ");
-        format!("the binding names the seam `{}`, which is ignored; this Plumbline knows {known}", shorten(name, 80))
-    });
+    let ignored = hello
+        .seams
+        .iter()
+        .filter(|name| Seam::bound(name).is_none())
+        .map(|name| {
+            let known = Seam::BOUND.map(|seam| seam.to_string()).join(", ");
+            format!(
+                "the binding names the seam `{}`, which is ignored; this Plumbline knows {known}",
+                shorten(name, 80)
+            )
+        });
     let warnings = ignored.take(Seam::BOUND.len()).collect();
     Ok(Greeted {
         link,
@@ -55,20 +62,35 @@ fn understand(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
             format!("this Plumbline speaks {}; answer with that", wire::PROTOCOL),
         ));
     }
-    let seams = hello.seams.iter().filter_map(|name| Seam::bound(name)).collect();
-    let (mut capabilities, lacks) = (hello.capabilities.unwrap_or_default(), hello.lacks.unwrap_or_default());
+    let seams = hello
+        .seams
+        .iter()
+        .filter_map(|name| Seam::bound(name))
+        .collect();
+    let (mut capabilities, lacks) = (
+        hello.capabilities.unwrap_or_default(),
+        hello.lacks.unwrap_or_default(),
+    );
     capabilities.sort();
     capabilities.dedup();
     for id in capabilities.iter().chain(lacks.keys()) {
         definition.known_capability(id)?;
     }
     if let Some(id) = capabilities.iter().find(|id| lacks.contains_key(*id)) {
-        return Err(Error::new(format!("it both has and lacks `{id}`"), "remove one of the two"));
+        return Err(Error::new(
+            format!("it both has and lacks `{id}`"),
+            "remove one of the two",
+        ));
     }
-    for (what, served, known) in
-        [("kind", &hello.kinds, &definition.kinds), ("operation", &hello.operations, &definition.operations)]
-    {
-        if let Some(name) = served.iter().flatten().find(|name| !known.is_empty() && !known.contains(name)) {
+    for (what, served, known) in [
+        ("kind", &hello.kinds, &definition.kinds),
+        ("operation", &hello.operations, &definition.operations),
+    ] {
+        if let Some(name) = served
+            .iter()
+            .flatten()
+            .find(|name| !known.is_empty() && !known.contains(name))
+        {
             return Err(Error::unknown(what, name, known));
         }
     }

@@ -27,16 +27,28 @@ impl Health {
 
     /// Counts a fault. After too many in a row, tries cases from all over the plan at once,
     /// and gives up if `answers` holds for none.
-    pub fn faulted(&self, fault: &Fault, slow: bool, plan: &[usize], answers: impl Fn(usize) -> bool + Sync) {
-        self.strain.fetch_add(if slow { TIMEOUT_STRAIN } else { 1 }, Relaxed);
+    pub fn faulted(
+        &self,
+        fault: &Fault,
+        slow: bool,
+        plan: &[usize],
+        answers: impl Fn(usize) -> bool + Sync,
+    ) {
+        self.strain
+            .fetch_add(if slow { TIMEOUT_STRAIN } else { 1 }, Relaxed);
         let _alone = self.probing.lock().unwrap_or_else(PoisonError::into_inner);
         if self.given_up().is_some() || self.strain.load(Relaxed) < MOST_STRAIN {
             return;
         }
         let spread = plan.iter().rev().step_by(plan.len().div_ceil(PROBES));
         let alive = std::thread::scope(|scope| {
-            let probes: Vec<_> = spread.chain(self.answered.get()).map(|case| scope.spawn(|| answers(*case))).collect();
-            probes.into_iter().any(|probe| probe.join().unwrap_or(false))
+            let probes: Vec<_> = spread
+                .chain(self.answered.get())
+                .map(|case| scope.spawn(|| answers(*case)))
+                .collect();
+            probes
+                .into_iter()
+                .any(|probe| probe.join().unwrap_or(false))
         });
         if alive {
             self.strain.store(0, Relaxed);

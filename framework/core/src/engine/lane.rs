@@ -46,14 +46,26 @@ impl<'a> Bench<'a> {
             timeout: target.timeout(suite, settings),
             is_sharded: settings.shard.is_some_and(|shard| shard.count > 1),
             shares_server: target.shares_server(suite),
-            aim: if let Target::Standing(aim) = target { Some(aim) } else { None },
+            aim: if let Target::Standing(aim) = target {
+                Some(aim)
+            } else {
+                None
+            },
             trace: settings.trace,
             ledger: Ledger::default(),
             bend: None,
             tap: None,
         };
         let took = suite.cases().iter().map(|_| AtomicU32::new(0)).collect();
-        Self { suite: &suite.contents, stage, connector, comparisons, plan, health: Health::default(), took }
+        Self {
+            suite: &suite.contents,
+            stage,
+            connector,
+            comparisons,
+            plan,
+            health: Health::default(),
+            took,
+        }
     }
 
     pub(super) fn took(&self, case: usize) -> u32 {
@@ -77,9 +89,16 @@ impl<'a> Bench<'a> {
                 && case.check.is_none()
                 && case.seam != Seam::Runner
                 && case.steps.is_empty();
-            let params = case.params.as_ref().map_or(0, |params| params.as_str().len());
+            let params = case
+                .params
+                .as_ref()
+                .map_or(0, |params| params.as_str().len());
             if plain {
-                params + case.input.as_ref().map_or(0, |input| input.size(&self.suite.files))
+                params
+                    + case
+                        .input
+                        .as_ref()
+                        .map_or(0, |input| input.size(&self.suite.files))
             } else {
                 BATCH_BYTES
             }
@@ -104,12 +123,21 @@ impl<'a> Bench<'a> {
         let mut channel = Channel::new(self.connector, None);
         let (tried, fault) = attempt(self, case, &mut channel);
         let remains = channel.close(patient);
-        let tried = remains.stray.as_ref().map_or(tried, |stray| Err(stray.stop(self.stage.timeout)));
-        (tried.map_err(|stop| stop.with_log(remains.log)), fault.or(remains.stray))
+        let tried = remains
+            .stray
+            .as_ref()
+            .map_or(tried, |stray| Err(stray.stop(self.stage.timeout)));
+        (
+            tried.map_err(|stop| stop.with_log(remains.log)),
+            fault.or(remains.stray),
+        )
     }
 
     fn faulted(&self, fault: &Fault, took: Duration) {
-        self.health.faulted(fault, took >= self.stage.timeout, self.plan, |case| self.alone(case, false).1.is_none());
+        self.health
+            .faulted(fault, took >= self.stage.timeout, self.plan, |case| {
+                self.alone(case, false).1.is_none()
+            });
     }
 }
 
@@ -132,7 +160,12 @@ pub(crate) struct Lane<'a> {
 
 impl<'a> Lane<'a> {
     pub fn new(bench: &'a Bench<'a>, link: Option<Box<dyn Link>>) -> Self {
-        Self { bench, channel: Channel::new(bench.connector, link), previous: None, findings: Findings::default() }
+        Self {
+            bench,
+            channel: Channel::new(bench.connector, link),
+            previous: None,
+            findings: Findings::default(),
+        }
     }
 
     pub fn run(&mut self, unit: &[usize]) {
@@ -142,8 +175,13 @@ impl<'a> Lane<'a> {
             if let [] | [_] = rest {
                 return rest.iter().for_each(|case| _ = self.step(*case));
             }
-            let requests: Vec<_> = rest.iter().map(|case| plain_request(&suite.cases[*case], suite)).collect();
-            let Err(fault) = self.pipeline(&mut rest, &requests) else { return };
+            let requests: Vec<_> = rest
+                .iter()
+                .map(|case| plain_request(&suite.cases[*case], suite))
+                .collect();
+            let Err(fault) = self.pipeline(&mut rest, &requests) else {
+                return;
+            };
             self.replay(&mut rest, &fault);
         }
     }
@@ -153,7 +191,9 @@ impl<'a> Lane<'a> {
         if let Some(stray) = self.channel.close(true).stray
             && !self.blame_previous(&stray)
         {
-            self.findings.unreproduced.push(format!("{stray} after its last case"));
+            self.findings
+                .unreproduced
+                .push(format!("{stray} after its last case"));
         }
         self.findings
     }
@@ -163,11 +203,19 @@ impl<'a> Lane<'a> {
         let (suite, before, symbols) = (self.bench.suite, rest.len(), Symbols::new());
         let mut last = Instant::now();
         let exchanged = self.channel.exchange(requests, &mut |reply| {
-            let Some(&case) = rest.split_off_first() else { return };
+            let Some(&case) = rest.split_off_first() else {
+                return;
+            };
             let now = Instant::now();
-            self.bench.time(case, now - std::mem::replace(&mut last, now));
-            let standard = self.bench.comparisons.standard(&suite.cases[case], suite, &symbols);
-            self.findings.tried.push((case, judge(&suite.cases[case].expect, &reply, &standard)));
+            self.bench
+                .time(case, now - std::mem::replace(&mut last, now));
+            let standard = self
+                .bench
+                .comparisons
+                .standard(&suite.cases[case], suite, &symbols);
+            self.findings
+                .tried
+                .push((case, judge(&suite.cases[case].expect, &reply, &standard)));
             self.previous = Some(case);
         });
         if let Some(case) = self.previous.filter(|_| rest.len() < before) {
@@ -187,7 +235,9 @@ impl<'a> Lane<'a> {
                 return;
             }
         }
-        self.findings.unreproduced.push(format!("{fault} while `{suspect}` was the first unanswered case"));
+        self.findings.unreproduced.push(format!(
+            "{fault} while `{suspect}` was the first unanswered case"
+        ));
     }
 
     /// Attempts one case with nothing else in flight, and says whether a fault was pinned on some case.
@@ -213,12 +263,16 @@ impl<'a> Lane<'a> {
 
     /// A stray line is read only when the next reply is due, so it may belong to the case before.
     fn blame_previous(&mut self, fault: &Fault) -> bool {
-        let Some(previous) =
-            self.previous.take().filter(|_| self.bench.connector.pipelines() && matches!(fault, Fault::Protocol(_)))
+        let Some(previous) = self
+            .previous
+            .take()
+            .filter(|_| self.bench.connector.pipelines() && matches!(fault, Fault::Protocol(_)))
         else {
             return false;
         };
-        let (tried, Some(Fault::Protocol(_))) = self.bench.alone(previous, true) else { return false };
+        let (tried, Some(Fault::Protocol(_))) = self.bench.alone(previous, true) else {
+            return false;
+        };
         self.findings.tried.push((previous, tried));
         true
     }

@@ -76,15 +76,20 @@ impl<'a> Planned<'a> {
     ) -> Result<Self> {
         let profile = suite.definition().profile(target.profile(&settings))?;
         plan::check_selection(suite, &profile, &settings)?;
-        if let Some(option) =
-            suite.aim().and_then(|aim| aim.chosen_by.filter(|_| !matches!(target, Target::Standing(at) if at == aim)))
-        {
+        if let Some(option) = suite.aim().and_then(|aim| {
+            aim.chosen_by
+                .filter(|_| !matches!(target, Target::Standing(at) if at == aim))
+        }) {
             return Err(Error::new(
-                format!("--{option} names what to run against, and so does another flag or a binding"),
+                format!(
+                    "--{option} names what to run against, and so does another flag or a binding"
+                ),
                 "keep one of the two",
             ));
         }
-        target.binding().map_or(Ok(()), |binding| suite.script.check_options(&binding.options))?;
+        target.binding().map_or(Ok(()), |binding| {
+            suite.script.check_options(&binding.options)
+        })?;
         let baseline = load::baseline::open(&settings, &suite.contents)?;
         let mut connector = target.connector(suite, &settings)?;
         early.into_iter().for_each(|early| connector.adopt(early));
@@ -92,7 +97,11 @@ impl<'a> Planned<'a> {
         let greeted = handshake::handshake(&*connector, suite.definition())?;
         let plan = plan::plan(suite, &greeted, &profile, &settings);
         let (mut binding, mut warnings) = (greeted.binding, greeted.warnings);
-        if let Some(name) = settings.name.as_ref().or(target.binding().map(|registered| &registered.name)) {
+        if let Some(name) = settings
+            .name
+            .as_ref()
+            .or(target.binding().map(|registered| &registered.name))
+        {
             binding.name.clone_from(name);
         }
         warnings.extend(target.warning(&binding.seams));
@@ -101,12 +110,17 @@ impl<'a> Planned<'a> {
                 "the corpus is not the pinned one, so its cases may differ from those that others run".to_owned(),
             );
         }
-        let is_sparing = connector.pipelines() && settings.jobs.or(suite.definition().jobs).is_none();
+        let is_sparing =
+            connector.pipelines() && settings.jobs.or(suite.definition().jobs).is_none();
         Ok(Self {
             suite,
             connector,
             spare: Some(greeted.link),
-            head_start: if is_sparing { greeted.took.max(QUICKEST_START) * STARTS_WAITED } else { Duration::ZERO },
+            head_start: if is_sparing {
+                greeted.took.max(QUICKEST_START) * STARTS_WAITED
+            } else {
+                Duration::ZERO
+            },
             comparisons,
             target: target.clone(),
             warnings,
@@ -120,15 +134,29 @@ impl<'a> Planned<'a> {
 
     /// Leaves out the cases that a front end's own filters reject.
     pub(crate) fn narrow(&mut self, filters: Vec<String>, chosen: &[bool]) {
-        for (step, _) in self.plan.iter_mut().zip(chosen).filter(|(_, chosen)| !**chosen) {
-            *step = Some(Skip { obstacle: Obstacle::Selection, reason: "not selected".to_owned() });
+        for (step, _) in self
+            .plan
+            .iter_mut()
+            .zip(chosen)
+            .filter(|(_, chosen)| !**chosen)
+        {
+            *step = Some(Skip {
+                obstacle: Obstacle::Selection,
+                reason: "not selected".to_owned(),
+            });
         }
-        self.settings.only = if filters.is_empty() { vec!["--ignored".to_owned()] } else { filters };
+        self.settings.only = if filters.is_empty() {
+            vec!["--ignored".to_owned()]
+        } else {
+            filters
+        };
     }
 
     /// The cases that will run.
     pub(crate) fn runnable(&self) -> Vec<usize> {
-        (0..self.plan.len()).filter(|case| self.plan[*case].is_none()).collect()
+        (0..self.plan.len())
+            .filter(|case| self.plan[*case].is_none())
+            .collect()
     }
 
     /// How many cases will run.
@@ -140,7 +168,11 @@ impl<'a> Planned<'a> {
     pub(crate) fn harmless_skips(&self) -> Vec<bool> {
         let allowed = |case: &Case, skip: &Skip| {
             let judged = matches!(skip.obstacle, Obstacle::Seam | Obstacle::Capability);
-            !judged || self.baseline.as_ref().is_none_or(|baseline| !baseline.used_to_run(&case.id))
+            !judged
+                || self
+                    .baseline
+                    .as_ref()
+                    .is_none_or(|baseline| !baseline.used_to_run(&case.id))
         };
         self.suite
             .cases()
@@ -154,17 +186,38 @@ impl<'a> Planned<'a> {
     pub(crate) fn execute(mut self, progress: &(dyn Fn(usize) + Sync)) -> Result<Executed<'a>> {
         let (started, clock) = (SystemTime::now(), Instant::now());
         let (cases, spare) = (self.runnable(), self.spare.take());
-        let bench =
-            lane::Bench::new(self.suite, &*self.connector, &self.comparisons, &self.target, &self.settings, &cases);
+        let bench = lane::Bench::new(
+            self.suite,
+            &*self.connector,
+            &self.comparisons,
+            &self.target,
+            &self.settings,
+            &cases,
+        );
         let jobs = self.settings.jobs.or(self.suite.definition().jobs);
-        let mut executed = thread_pool(jobs, cases.len())?
-            .install(|| execute::execute(&bench, self.baseline.as_ref(), &cases, (spare, self.head_start), progress));
+        let mut executed = thread_pool(jobs, cases.len())?.install(|| {
+            execute::execute(
+                &bench,
+                self.baseline.as_ref(),
+                &cases,
+                (spare, self.head_start),
+                progress,
+            )
+        });
 
-        let steps = self.suite.cases().iter().zip(std::mem::take(&mut self.plan)).enumerate();
+        let steps = self
+            .suite
+            .cases()
+            .iter()
+            .zip(std::mem::take(&mut self.plan))
+            .enumerate();
         let results = steps
             .map(|(index, (case, skip))| CaseResult {
                 duration_us: bench.took(index),
-                ..self.result(case, skip.map_or_else(|| Ok(executed.confirmed(index)), Err))
+                ..self.result(
+                    case,
+                    skip.map_or_else(|| Ok(executed.confirmed(index)), Err),
+                )
             })
             .collect();
         let unreproduced = executed.unreproduced.into_iter().map(|fault| Problem {
@@ -186,7 +239,10 @@ impl<'a> Planned<'a> {
                     .contents
                     .corpus
                     .as_ref()
-                    .map(|corpus| CorpusInfo { digest: corpus.digest.clone(), pinned: corpus.is_pinned }),
+                    .map(|corpus| CorpusInfo {
+                        digest: corpus.digest.clone(),
+                        pinned: corpus.is_pinned,
+                    }),
                 clauses: definition.clauses.clone(),
                 index: Default::default(),
             },
@@ -200,7 +256,10 @@ impl<'a> Planned<'a> {
             baseline: None,
             replayed: false,
             facts: Default::default(),
-            rerun: format!("{}{}", self.settings.hints.rerun, self.settings.hints.case_prefix),
+            rerun: format!(
+                "{}{}",
+                self.settings.hints.rerun, self.settings.hints.case_prefix
+            ),
             evidence: Vec::new(),
             bless: self.settings.hints.bless.clone(),
             problems: unreproduced.collect(),
@@ -215,13 +274,27 @@ impl<'a> Planned<'a> {
             finish(self.suite, &bench.stage.ledger.shared, &mut run)?;
             run.redact(&secrets);
         }
-        Ok(Executed { run, suite: &self.suite.contents, settings: self.settings, baseline: self.baseline })
+        Ok(Executed {
+            run,
+            suite: &self.suite.contents,
+            settings: self.settings,
+            baseline: self.baseline,
+        })
     }
 }
 
 pub(crate) fn thread_pool(jobs: Option<NonZeroUsize>, work: usize) -> Result<rayon::ThreadPool> {
-    let jobs = jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(jobs.min(work).max(1)).stack_size(limits::STACK_BYTES).build();
-    pool.map_err(|cause| Error::new(format!("cannot start {jobs} threads: {cause}"), "ask for fewer jobs"))
+    let jobs = jobs
+        .or_else(|| std::thread::available_parallelism().ok())
+        .map_or(1, NonZeroUsize::get);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(jobs.min(work).max(1))
+        .stack_size(limits::STACK_BYTES)
+        .build();
+    pool.map_err(|cause| {
+        Error::new(
+            format!("cannot start {jobs} threads: {cause}"),
+            "ask for fewer jobs",
+        )
+    })
 }

@@ -11,8 +11,12 @@ const INPUT_SHOWN: usize = 240;
 impl Planned<'_> {
     pub(super) fn result(&self, case: &Case, outcome: Result<Confirmed, Skip>) -> CaseResult {
         let gates = |clauses: &[String]| {
-            let mut clauses = clauses.iter().filter_map(|id| self.suite.definition().clause(id));
-            clauses.any(|clause| clause.level == Level::Must || self.profile.gates.contains(&clause.level))
+            let mut clauses = clauses
+                .iter()
+                .filter_map(|id| self.suite.definition().clause(id));
+            clauses.any(|clause| {
+                clause.level == Level::Must || self.profile.gates.contains(&clause.level)
+            })
         };
         let mut result = CaseResult {
             id: case.id.clone(),
@@ -43,17 +47,29 @@ impl Planned<'_> {
                 };
                 (result.obstacle, result.reason) = (Some(obstacle), Some(reason));
             }
-            Ok(Confirmed { verdict, .. }) if verdict.status == Status::Pass => result.status = Status::Pass,
-            Ok(Confirmed { verdict, flaky, attempts }) => {
+            Ok(Confirmed { verdict, .. }) if verdict.status == Status::Pass => {
+                result.status = Status::Pass
+            }
+            Ok(Confirmed {
+                verdict,
+                flaky,
+                attempts,
+            }) => {
                 let hints = &self.settings.hints;
                 let name = format!("{}{}", hints.case_prefix, case.id);
-                let rerun = (!hints.rerun.is_empty()).then(|| format!("{}{}", hints.rerun, escape::shell_word(&name)));
+                let rerun = (!hints.rerun.is_empty())
+                    .then(|| format!("{}{}", hints.rerun, escape::shell_word(&name)));
                 let input = describe_input(case, self.suite, INPUT_SHOWN);
                 // No spec's mere advice covers that.
                 let downs_a_server = verdict.kind == Some(Kind::Crash) && case.seam.is_served();
-                let breaks = verdict.breaks.filter(|id| self.suite.definition().clause(id).is_some());
+                let breaks = verdict
+                    .breaks
+                    .filter(|id| self.suite.definition().clause(id).is_some());
                 result = CaseResult {
-                    gates: breaks.as_ref().map_or(result.gates, |id| gates(std::slice::from_ref(id))) || downs_a_server,
+                    gates: breaks
+                        .as_ref()
+                        .map_or(result.gates, |id| gates(std::slice::from_ref(id)))
+                        || downs_a_server,
                     breaks,
                     status: verdict.status,
                     kind: verdict.kind,

@@ -12,9 +12,18 @@ use crate::seams::{Call, Reply, Request};
 
 pub(super) fn run(case: &Case, stage: &Stage<'_>, conduit: &mut dyn Conduit) -> Tried {
     let mut values = Captured::default();
-    values.insert(UNIQUE, Json::of(&format!("{:012x}", RandomState::new().hash_one(()) >> 16))?);
+    values.insert(
+        UNIQUE,
+        Json::of(&format!("{:012x}", RandomState::new().hash_one(()) >> 16))?,
+    );
     let forbidden = case.expect.forbidden.iter().map(String::as_str);
-    for name in case.steps.iter().flat_map(CallStep::templates).chain(forbidden).flat_map(names_in) {
+    for name in case
+        .steps
+        .iter()
+        .flat_map(CallStep::templates)
+        .chain(forbidden)
+        .flat_map(names_in)
+    {
         if let Some(variable) = name.strip_prefix(VARIABLE) {
             values.insert(name, Json::of(&stage.ledger.secret(variable)?)?);
         }
@@ -33,17 +42,43 @@ fn take(
     stage: &Stage<'_>,
     conduit: &mut dyn Conduit,
 ) -> Tried {
-    let params = step.params.as_ref().map(|params| values.in_json(params)).transpose()?;
-    let call = Call::new(&step.operation, params, step.input.as_ref().and_then(|input| stage.suite.bytes(input)));
-    let reply = conduit.exchange(&[Request::Call { call: Box::new(call), fresh }])?.remove(0);
+    let params = step
+        .params
+        .as_ref()
+        .map(|params| values.in_json(params))
+        .transpose()?;
+    let call = Call::new(
+        &step.operation,
+        params,
+        step.input
+            .as_ref()
+            .and_then(|input| stage.suite.bytes(input)),
+    );
+    let reply = conduit
+        .exchange(&[Request::Call {
+            call: Box::new(call),
+            fresh,
+        }])?
+        .remove(0);
     let mut expect = step.expect.clone();
-    expect.forbidden.extend(case.expect.forbidden.iter().cloned());
+    expect
+        .forbidden
+        .extend(case.expect.forbidden.iter().cloned());
     conduit.judge(&filled(&expect, values)?, &reply)?;
     for (name, pointer) in &step.capture {
-        let found = if let Reply::Result(result) = &reply { result.get(pointer) } else { None };
+        let found = if let Reply::Result(result) = &reply {
+            result.get(pointer)
+        } else {
+            None
+        };
         values.insert(
             name,
-            found.ok_or_else(|| Stop::fail(Kind::Mismatch, format!("the result has no `{pointer}` to capture")))?,
+            found.ok_or_else(|| {
+                Stop::fail(
+                    Kind::Mismatch,
+                    format!("the result has no `{pointer}` to capture"),
+                )
+            })?,
         );
     }
     Ok(())
@@ -54,11 +89,27 @@ fn filled(written: &Expect, values: &Captured) -> Result<Expect, Error> {
     for json in expect.result.iter_mut().chain(expect.json.values_mut()) {
         *json = values.in_json(json)?;
     }
-    for text in expect.contains.iter_mut().chain(expect.forbidden.iter_mut()) {
+    for text in expect
+        .contains
+        .iter_mut()
+        .chain(expect.forbidden.iter_mut())
+    {
         *text = values.in_text(text, str::to_owned);
     }
-    *expect.json = gathered(expect.json.iter().map(|(pointer, value)| (values.in_pointer(pointer), value.clone())));
-    expect.absent.iter_mut().for_each(|pointer| *pointer = values.in_pointer(pointer));
-    *expect.one_of = written.one_of.iter().map(|allowed| filled(allowed, values)).collect::<Result<_, _>>()?;
+    *expect.json = gathered(
+        expect
+            .json
+            .iter()
+            .map(|(pointer, value)| (values.in_pointer(pointer), value.clone())),
+    );
+    expect
+        .absent
+        .iter_mut()
+        .for_each(|pointer| *pointer = values.in_pointer(pointer));
+    *expect.one_of = written
+        .one_of
+        .iter()
+        .map(|allowed| filled(allowed, values))
+        .collect::<Result<_, _>>()?;
     Ok(expect)
 }

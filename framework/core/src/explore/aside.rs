@@ -19,28 +19,49 @@ impl Aside {
         for (input, answers) in cases.iter().zip(panel.ask(cases)) {
             let case = &panel.suite.cases[input.case];
             for (at, answer) in answers.iter().enumerate() {
-                let Said::Rejected(message) = answer else { continue };
+                let Said::Rejected(message) = answer else {
+                    continue;
+                };
                 let is_refusal = case.is_refusal(&panel.suite.definition);
-                learned
-                    .extend(case.requires.iter().map(|capability| (at, gist(message), capability.clone(), is_refusal)));
+                learned.extend(
+                    case.requires
+                        .iter()
+                        .map(|capability| (at, gist(message), capability.clone(), is_refusal)),
+                );
             }
         }
         Self(learned)
     }
 
     /// The capability that explains why some refuse an input on which the others agree.
-    pub fn explains(&self, division: &Division, answers: &[Said], bindings: &[BindingInfo]) -> Option<String> {
-        let sides = |wanted: fn(&Said) -> bool| (0..answers.len()).filter(move |at| wanted(&answers[*at]));
+    pub fn explains(
+        &self,
+        division: &Division,
+        answers: &[Said],
+        bindings: &[BindingInfo],
+    ) -> Option<String> {
+        let sides =
+            |wanted: fn(&Said) -> bool| (0..answers.len()).filter(move |at| wanted(&answers[*at]));
         let accepting = || sides(|answer| matches!(answer, Said::Output(_)));
         let refusing = || sides(|answer| matches!(answer, Said::Rejected(_)));
         let camps: BTreeSet<_> = accepting().map(|at| division.0[at]).collect();
-        if camps.len() != 1 || answers.iter().any(|answer| matches!(answer, Said::Crashed(_))) {
+        if camps.len() != 1
+            || answers
+                .iter()
+                .any(|answer| matches!(answer, Said::Crashed(_)))
+        {
             return None;
         }
         let found = self.0.iter().find(|(at, known, capability, is_refusal)| {
             let lacks = |at: usize| !bindings[at].capabilities.contains(capability);
-            let is_so_refused = matches!(&answers[*at], Said::Rejected(message) if gist(message) == *known);
-            is_so_refused && if *is_refusal { accepting().all(lacks) } else { refusing().all(lacks) }
+            let is_so_refused =
+                matches!(&answers[*at], Said::Rejected(message) if gist(message) == *known);
+            is_so_refused
+                && if *is_refusal {
+                    accepting().all(lacks)
+                } else {
+                    refusing().all(lacks)
+                }
         });
         found.map(|(_, _, capability, _)| capability.clone())
     }

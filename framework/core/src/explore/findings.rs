@@ -102,5 +102,7 @@ fn to_base64<S: Serializer>(bytes: &[u8], to: S) -> std::result::Result<S::Ok, S
 }
 
 fn from_base64<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Vec<u8>, D::Error> {
-    STANDARD.decode(String::deserialize(from)?).map_err(de::Error::custom)
+    STANDARD
+        .decode(String::deserialize(from)?)
+        .map_err(de::Error::custom)
 }

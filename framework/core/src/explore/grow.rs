@@ -29,7 +29,9 @@ pub(super) struct Grower {
 
 /// The name of each parameter, and a byte that stands for its type.
 fn parameters_of(input: &Input) -> Vec<(String, u8)> {
-    let Some(params) = input.params() else { return Vec::new() };
+    let Some(params) = input.params() else {
+        return Vec::new();
+    };
     let sort = |text: &str| match text.as_bytes()[0] {
         b'-' | b'0'..=b'9' => b'0',
         b'f' => b't',
@@ -37,7 +39,9 @@ fn parameters_of(input: &Input) -> Vec<(String, u8)> {
     };
     let node = params.node();
     let members = node.children().into_iter().filter(|_| node.is_object());
-    members.map(|(name, value)| (name.into_owned(), sort(value.text()))).collect()
+    members
+        .map(|(name, value)| (name.into_owned(), sort(value.text())))
+        .collect()
 }
 
 /// Runs of letters and digits, and runs of one other byte.
@@ -60,14 +64,30 @@ impl Grower {
                 None => texts.push(seed.bytes.clone()),
             }
         }
-        let words: BTreeSet<_> =
-            texts.iter().flat_map(|text| tokens(text)).filter(|word| word.len() <= LONGEST_WORD).collect();
+        let words: BTreeSet<_> = texts
+            .iter()
+            .flat_map(|text| tokens(text))
+            .filter(|word| word.len() <= LONGEST_WORD)
+            .collect();
         // Each mark stands once among many words, yet marks are what a grammar is made of.
-        let marks = words.iter().filter(|word| word.len() <= 3 && word[0].is_ascii_punctuation());
+        let marks = words
+            .iter()
+            .filter(|word| word.len() <= 3 && word[0].is_ascii_punctuation());
         let marks: Vec<_> = marks.cycle().take(words.len()).collect();
-        let words = words.iter().chain(marks).map(|word| word.to_vec()).chain([b"0".to_vec()]).collect();
+        let words = words
+            .iter()
+            .chain(marks)
+            .map(|word| word.to_vec())
+            .chain([b"0".to_vec()])
+            .collect();
         let parameters = seeds.iter().flat_map(parameters_of).collect();
-        Self { rng: Rng::with_seed(seed), seeds, kept: Vec::new(), words, parameters }
+        Self {
+            rng: Rng::with_seed(seed),
+            seeds,
+            kept: Vec::new(),
+            words,
+            parameters,
+        }
     }
 
     /// Makes an input a parent of later ones.
@@ -82,8 +102,17 @@ impl Grower {
 
     /// The shorter of two, since small inputs are quick and their faults plain.
     fn parent(&mut self) -> Input {
-        let pool = if self.kept.is_empty() || self.rng.bool() { &self.seeds } else { &self.kept };
-        std::cmp::min_by_key(pick(&mut self.rng, pool), pick(&mut self.rng, pool), |input| input.bytes.len()).clone()
+        let pool = if self.kept.is_empty() || self.rng.bool() {
+            &self.seeds
+        } else {
+            &self.kept
+        };
+        std::cmp::min_by_key(
+            pick(&mut self.rng, pool),
+            pick(&mut self.rng, pool),
+            |input| input.bytes.len(),
+        )
+        .clone()
     }
 
     pub fn next(&mut self) -> Input {
@@ -101,7 +130,11 @@ impl Grower {
                 }),
             }
             // A few cases say little of which types are expected.
-            let is_expected = || parameters_of(&input).iter().all(|given| self.parameters.contains(given));
+            let is_expected = || {
+                parameters_of(&input)
+                    .iter()
+                    .all(|given| self.parameters.contains(given))
+            };
             if input.bytes.len() <= LONGEST_INPUT
                 && input.is_sendable()
                 && (self.seeds.len() < FEW_SEEDS || is_expected())
@@ -135,19 +168,45 @@ impl Grower {
             2 | 3 => (before, pick(rng, &self.words).clone()),
             4 | 5 => (token, pick(rng, &self.words).clone()),
             6 | 7 => (before, pick(rng, &SPACES).as_bytes().into()),
-            8 => (if rng.bool() { before } else { at..at }, values::character(rng).to_string().into()),
-            9 => (token, if rng.bool() { values::number(rng) } else { values::text(rng) }.into()),
+            8 => (
+                if rng.bool() { before } else { at..at },
+                values::character(rng).to_string().into(),
+            ),
+            9 => (
+                token,
+                if rng.bool() {
+                    values::number(rng)
+                } else {
+                    values::text(rng)
+                }
+                .into(),
+            ),
             10 => (before, donor[span(rng, donor, 12)].into()),
             11 => (span(rng, bytes, 4), donor[span(rng, donor, 6)].into()),
-            12 => (token.start..bytes.len(), donor[span(rng, donor, 1).start..].into()),
+            12 => (
+                token.start..bytes.len(),
+                donor[span(rng, donor, 1).start..].into(),
+            ),
             13 => {
                 let repeated = span(rng, bytes, 5);
-                (repeated.start..repeated.start, bytes[repeated].repeat(values::size(rng)))
+                (
+                    repeated.start..repeated.start,
+                    bytes[repeated].repeat(values::size(rng)),
+                )
             }
             14 if rng.u8(..4) == 0 => (at..at, values::not_utf8(rng).into()),
             14 => (
                 token.clone(),
-                bytes[token].iter().map(|byte| if byte.is_ascii_alphabetic() { byte ^ 0x20 } else { *byte }).collect(),
+                bytes[token]
+                    .iter()
+                    .map(|byte| {
+                        if byte.is_ascii_alphabetic() {
+                            byte ^ 0x20
+                        } else {
+                            *byte
+                        }
+                    })
+                    .collect(),
             ),
             _ => (at..bytes.len().min(at + 1), vec![rng.u8(b' '..=b'~')]),
         };
@@ -160,7 +219,11 @@ impl Grower {
         let mut target = tree;
         if is_params && matches!(target, Tree::Object(members) if !members.is_empty()) {
             let at = self.rng.usize(..target.len());
-            donor = if at < donor.len() { donor.child(at).clone() } else { donor };
+            donor = if at < donor.len() {
+                donor.child(at).clone()
+            } else {
+                donor
+            };
             target = target.child_mut(at);
             if let Some(text) = target.text().filter(|_| self.rng.u8(..16) > 0) {
                 return *target = self.retext(text, &donor);
@@ -179,7 +242,10 @@ impl Grower {
     fn retext(&mut self, text: String, donor: &Tree) -> Tree {
         let mut bytes = text.into_bytes();
         self.edit(&mut bytes, donor.text().unwrap_or_default().as_bytes());
-        Tree::Token(values::quoted(&mut self.rng, &String::from_utf8_lossy(&bytes)))
+        Tree::Token(values::quoted(
+            &mut self.rng,
+            &String::from_utf8_lossy(&bytes),
+        ))
     }
 
     fn change(&mut self, target: &mut Tree, graft: &Tree) {
@@ -189,12 +255,14 @@ impl Grower {
         let (rng, length) = (&mut self.rng, target.len());
         let member = |rng: &mut Rng| (values::string(rng), Tree::Token(values::scalar(rng)));
         match (rng.u8(..12), &mut *target, graft) {
-            (0..=2, Tree::Object(members), _) => {
-                (0..values::size(rng)).for_each(|_| members.insert(rng.usize(..=members.len()), member(rng)))
-            }
+            (0..=2, Tree::Object(members), _) => (0..values::size(rng))
+                .for_each(|_| members.insert(rng.usize(..=members.len()), member(rng))),
             (3 | 4, Tree::Object(members), Tree::Object(others)) => {
-                let new: Vec<_> =
-                    others.iter().filter(|(name, _)| members.iter().all(|(own, _)| own != name)).cloned().collect();
+                let new: Vec<_> = others
+                    .iter()
+                    .filter(|(name, _)| members.iter().all(|(own, _)| own != name))
+                    .cloned()
+                    .collect();
                 members.extend(new);
             }
             (5, Tree::Object(members), _) if !members.is_empty() => {
@@ -205,10 +273,11 @@ impl Grower {
                     _ => members[at].0 = values::string(rng),
                 }
             }
-            (0..=2, Tree::List(items), _) => {
-                (0..values::size(rng)).for_each(|_| items.insert(rng.usize(..=items.len()), member(rng).1))
+            (0..=2, Tree::List(items), _) => (0..values::size(rng))
+                .for_each(|_| items.insert(rng.usize(..=items.len()), member(rng).1)),
+            (3, Tree::List(items), _) => {
+                items.push(items.last().filter(|_| rng.bool()).unwrap_or(graft).clone())
             }
-            (3, Tree::List(items), _) => items.push(items.last().filter(|_| rng.bool()).unwrap_or(graft).clone()),
             (4, Tree::List(items), _) => rng.shuffle(items),
             (6, ..) if length > 0 => {
                 let at = rng.usize(..length);

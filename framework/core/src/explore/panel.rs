@@ -29,11 +29,21 @@ pub(super) type Camps = Vec<Option<usize>>;
 impl Panel<'_> {
     /// For each input, each implementation's answer.
     pub fn ask(&mut self, inputs: &[Input]) -> Vec<Vec<Said>> {
-        let requests: Vec<_> = inputs.iter().map(|input| request(self.suite, input)).collect();
-        let answers: Vec<_> =
-            self.channels.par_iter_mut().with_max_len(1).map(|channel| ask_all(channel, &requests)).collect();
+        let requests: Vec<_> = inputs
+            .iter()
+            .map(|input| request(self.suite, input))
+            .collect();
+        let answers: Vec<_> = self
+            .channels
+            .par_iter_mut()
+            .with_max_len(1)
+            .map(|channel| ask_all(channel, &requests))
+            .collect();
         let mut answers: Vec<_> = answers.into_iter().map(Vec::into_iter).collect();
-        inputs.iter().map(|_| answers.iter_mut().flat_map(Iterator::next).collect()).collect()
+        inputs
+            .iter()
+            .map(|_| answers.iter_mut().flat_map(Iterator::next).collect())
+            .collect()
     }
 
     /// The same for one input, in processes that have seen no other.
@@ -48,24 +58,32 @@ impl Panel<'_> {
 
     pub fn camps(&self, input: &Input, answers: &[Said]) -> Camps {
         let (symbols, mut camps) = (Symbols::new(), Camps::new());
-        let standard = self.comparisons.standard(&self.suite.cases[input.case], self.suite, &symbols);
-        let comparison =
-            standard.comparison.unwrap_or(if input.is_params { Comparison::Json } else { Comparison::Bytes });
+        let standard =
+            self.comparisons
+                .standard(&self.suite.cases[input.case], self.suite, &symbols);
+        let comparison = standard.comparison.unwrap_or(if input.is_params {
+            Comparison::Json
+        } else {
+            Comparison::Bytes
+        });
         let agree = |one: &Said, other: &Said| match (one, other) {
             (Said::Output(one), Said::Output(other)) if one == other => true,
             (Said::Output(_), Said::Output(_)) if matches!(comparison, Comparison::Bytes) => false,
             // A comparison may be unable to take one of the two as what is expected.
             (Said::Output(one), Said::Output(other)) => match comparison.holds("", one, other) {
-                Err(stop) if !stop.is_failure() => {
-                    !comparison.holds("", other, one).is_err_and(|stop| stop.is_failure())
-                }
+                Err(stop) if !stop.is_failure() => !comparison
+                    .holds("", other, one)
+                    .is_err_and(|stop| stop.is_failure()),
                 held => held.is_ok(),
             },
             _ => std::mem::discriminant(one) == std::mem::discriminant(other),
         };
         for (at, answer) in answers.iter().enumerate() {
-            let leader =
-                || (0..at).find(|earlier| camps[*earlier] == Some(*earlier) && agree(&answers[*earlier], answer));
+            let leader = || {
+                (0..at).find(|earlier| {
+                    camps[*earlier] == Some(*earlier) && agree(&answers[*earlier], answer)
+                })
+            };
             camps.push((!matches!(answer, Said::Broke(_))).then(|| leader().unwrap_or(at)));
         }
         camps
@@ -74,7 +92,10 @@ impl Panel<'_> {
 
 fn request<'a>(suite: &'a Contents, input: &'a Input) -> Request<'a> {
     match plain_request(&suite.cases[input.case], suite) {
-        Request::Identify { kind, .. } => Request::Identify { kind, input: Cow::Borrowed(&input.bytes) },
+        Request::Identify { kind, .. } => Request::Identify {
+            kind,
+            input: Cow::Borrowed(&input.bytes),
+        },
         Request::Call { mut call, fresh } => {
             match input.params() {
                 Some(params) => call.params = params,
@@ -92,7 +113,9 @@ fn ask_all(channel: &mut Channel<'_>, requests: &[Request<'_>]) -> Vec<Said> {
     while answers.len() < requests.len() {
         let rest = &requests[answers.len()..];
         let rest = &rest[..if is_wary { 1 } else { rest.len() }];
-        let Err((fault, _)) = channel.exchange(rest, &mut |reply| answers.push(said(reply))) else { continue };
+        let Err((fault, _)) = channel.exchange(rest, &mut |reply| answers.push(said(reply))) else {
+            continue;
+        };
         is_wary = rest.len() > 1;
         answers.extend((!is_wary).then(|| match fault {
             Fault::Died(how) => Said::Crashed(format!("it ended ({how})")),

@@ -45,7 +45,12 @@ pub(super) enum Fate {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(panel: Panel<'a>, findings: Findings, bindings: &'a [BindingInfo], aside: Aside) -> Self {
+    pub fn new(
+        panel: Panel<'a>,
+        findings: Findings,
+        bindings: &'a [BindingInfo],
+        aside: Aside,
+    ) -> Self {
         let (met, found, shapes) = (BTreeMap::new(), Vec::new(), vec![0; SHAPE_BITS / 64]);
         Self {
             panel,
@@ -66,15 +71,27 @@ impl<'a> Search<'a> {
         let answers = self.panel.ask(inputs);
         let try_one = |(input, answers): (&Input, Vec<Said>)| {
             self.findings.tried += 1;
-            let accepted = answers.iter().filter(|answer| matches!(answer, Said::Output(_))).count();
+            let accepted = answers
+                .iter()
+                .filter(|answer| matches!(answer, Said::Output(_)))
+                .count();
             self.findings.accepted += u64::from(accepted >= 2);
             if let Some(division) = Division::of(self.panel.camps(input, &answers), &answers) {
-                self.look_into(input, Pattern::of(division, input, &answers), &answers, are_cases);
+                self.look_into(
+                    input,
+                    Pattern::of(division, input, &answers),
+                    &answers,
+                    are_cases,
+                );
                 return Fate::Divisive;
             }
             let bit = (shape(&answers[0]) >> 20) as usize % SHAPE_BITS;
             let (word, mask) = (&mut self.shapes[bit / 64], 1 << (bit % 64));
-            if std::mem::replace(word, *word | mask) & mask == 0 { Fate::Novel } else { Fate::Usual }
+            if std::mem::replace(word, *word | mask) & mask == 0 {
+                Fate::Novel
+            } else {
+                Fate::Usual
+            }
         };
         inputs.iter().zip(answers).map(try_one).collect()
     }
@@ -89,7 +106,11 @@ impl<'a> Search<'a> {
         let mut found = last;
         if has_room && is_affordable && is_worth_it && times < u8::MAX {
             // Each try of one that hangs would cost a timeout.
-            let small = if has_hung { input.clone() } else { self.shrunk(input, &rough.0) };
+            let small = if has_hung {
+                input.clone()
+            } else {
+                self.shrunk(input, &rough.0)
+            };
             found = self.confirm(small, is_case).or(last);
             self.met.insert(rough, (times + 1, found));
         }
@@ -113,17 +134,24 @@ impl<'a> Search<'a> {
     }
 
     fn pattern(&self, input: &Input, answers: &[Said]) -> Option<Pattern> {
-        Division::of(self.panel.camps(input, answers), answers).map(|division| Pattern::of(division, input, answers))
+        Division::of(self.panel.camps(input, answers), answers)
+            .map(|division| Pattern::of(division, input, answers))
     }
 
     fn finding(&mut self, at: usize) -> &mut Found {
         let (_, is_aside, place) = self.found[at];
-        if is_aside { &mut self.findings.set_aside[place] } else { &mut self.findings.findings[place] }
+        if is_aside {
+            &mut self.findings.set_aside[place]
+        } else {
+            &mut self.findings.findings[place]
+        }
     }
 
     /// Gives the finding that an input belongs to. It begins one, or replaces a larger, only if fresh processes repeat it.
     fn confirm(&mut self, input: Input, is_case: bool) -> Option<usize> {
-        let find = |search: &Self, pattern: &Pattern| search.found.iter().position(|(known, ..)| known == pattern);
+        let find = |search: &Self, pattern: &Pattern| {
+            search.found.iter().position(|(known, ..)| known == pattern)
+        };
         let warm = self.panel.ask(std::slice::from_ref(&input)).remove(0);
         let known = find(self, &self.pattern(&input, &warm)?);
         if known.is_some_and(|at| self.finding(at).input.len() <= input.bytes.len()) {
@@ -135,7 +163,10 @@ impl<'a> Search<'a> {
             .bindings
             .iter()
             .zip(&answers)
-            .map(|(binding, said)| Answer { binding: binding.name.clone(), said: said.clone() });
+            .map(|(binding, said)| Answer {
+                binding: binding.name.clone(),
+                said: said.clone(),
+            });
         let found = Found {
             input: input.bytes,
             from: self.panel.suite.cases[input.case].id.clone(),
@@ -148,12 +179,20 @@ impl<'a> Search<'a> {
         self.has_news = true;
         if let Some(at) = find(self, &pattern) {
             let earlier = self.finding(at);
-            *earlier =
-                Found { known: earlier.known, alike: earlier.alike, capability: earlier.capability.take(), ..found };
+            *earlier = Found {
+                known: earlier.known,
+                alike: earlier.alike,
+                capability: earlier.capability.take(),
+                ..found
+            };
             return Some(at);
         }
         let is_aside = found.capability.is_some();
-        let list = if is_aside { &mut self.findings.set_aside } else { &mut self.findings.findings };
+        let list = if is_aside {
+            &mut self.findings.set_aside
+        } else {
+            &mut self.findings.findings
+        };
         self.found.push((pattern, is_aside, list.len()));
         list.push(found);
         Some(self.found.len() - 1)

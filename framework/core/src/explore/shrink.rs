@@ -8,7 +8,10 @@ const DEEPEST: usize = 8;
 const MOST_TRIED: usize = 1200;
 
 /// `holds` says of several inputs which still show it. Gives the smallest, and how many were tried.
-pub(super) fn shrink(mut input: Input, mut holds: impl FnMut(&[Input]) -> Vec<bool>) -> (Input, usize) {
+pub(super) fn shrink(
+    mut input: Input,
+    mut holds: impl FnMut(&[Input]) -> Vec<bool>,
+) -> (Input, usize) {
     let mut tried = 0;
     loop {
         let (mut smaller, mut better) = (smaller_than(&input), None);
@@ -39,24 +42,36 @@ fn smaller_than(input: &Input) -> impl Iterator<Item = Input> {
         Tree::Object(_) if input.is_params => inside(&tree, DEEPEST).collect(),
         _ => simpler(&tree, DEEPEST).collect::<Vec<_>>(),
     });
-    let cut = cuts(if input.is_params { 0 } else { input.bytes.len() })
-        .map(|cut| [&input.bytes[..cut.start], &input.bytes[cut.end..]].concat());
+    let cut = cuts(if input.is_params {
+        0
+    } else {
+        input.bytes.len()
+    })
+    .map(|cut| [&input.bytes[..cut.start], &input.bytes[cut.end..]].concat());
     let all = trees
         .into_iter()
         .flatten()
         .map(|tree| tree.to_bytes())
         .chain(cut)
         .filter(|bytes| bytes.len() < input.bytes.len());
-    all.map(|bytes| Input { bytes, ..*input }).filter(Input::is_sendable)
+    all.map(|bytes| Input { bytes, ..*input })
+        .filter(Input::is_sendable)
 }
 
 /// Halves, quarters and so on; and of a short run, every stretch.
 fn cuts(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
     const SHORT: usize = 32;
-    let sizes =
-        std::iter::successors(Some(length), |size| Some(if *size > 6 { size / 2 } else { size.checked_sub(1)? }));
+    let sizes = std::iter::successors(Some(length), |size| {
+        Some(if *size > 6 {
+            size / 2
+        } else {
+            size.checked_sub(1)?
+        })
+    });
     sizes.filter(|size| *size > 0).flat_map(move |size| {
-        (0..=length - size).step_by(if length <= SHORT { 1 } else { size }).map(move |at| at..at + size)
+        (0..=length - size)
+            .step_by(if length <= SHORT { 1 } else { size })
+            .map(move |at| at..at + size)
     })
 }
 
@@ -83,12 +98,17 @@ fn simpler(tree: &Tree, depth: usize) -> Box<dyn Iterator<Item = Tree> + '_> {
         })
     });
     let unquoted = names.iter().map(|(name, _)| Tree::Token(name.clone()));
-    let own = least
-        .chain(children)
-        .chain(unquoted)
-        .chain(fewer)
-        .chain(token.into_iter().flat_map(|token| shorter(token)).map(Tree::Token));
-    Box::new(own.chain(inside(tree, depth)).chain(renamed).take(MOST_TRIED / 4))
+    let own = least.chain(children).chain(unquoted).chain(fewer).chain(
+        token
+            .into_iter()
+            .flat_map(|token| shorter(token))
+            .map(Tree::Token),
+    );
+    Box::new(
+        own.chain(inside(tree, depth))
+            .chain(renamed)
+            .take(MOST_TRIED / 4),
+    )
 }
 
 /// The same tree, with one child made simpler.
@@ -106,10 +126,13 @@ fn inside(tree: &Tree, depth: usize) -> impl Iterator<Item = Tree> {
 /// A token with some of its characters left out, and its quotes kept.
 fn shorter(token: &str) -> impl Iterator<Item = String> + use<> {
     let quote = if token.starts_with('"') { "\"" } else { "" };
-    let characters: Vec<char> = token[quote.len()..token.len() - quote.len()].chars().collect();
+    let characters: Vec<char> = token[quote.len()..token.len() - quote.len()]
+        .chars()
+        .collect();
     let text = move |cut: std::ops::Range<usize>, all: &[char]| {
         String::from_iter(all[..cut.start].iter().chain(&all[cut.end..]))
     };
-    let shorter = cuts(characters.len()).map(move |cut| format!("{quote}{}{quote}", text(cut, &characters)));
+    let shorter =
+        cuts(characters.len()).map(move |cut| format!("{quote}{}{quote}", text(cut, &characters)));
     shorter.filter(|token| serde_json::from_str::<serde::de::IgnoredAny>(token).is_ok())
 }

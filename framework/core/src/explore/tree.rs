@@ -19,9 +19,11 @@ impl Tree {
     fn of(node: &Node<'_>) -> Self {
         match node.items() {
             Some(items) => Self::List(items.iter().map(Self::of).collect()),
-            None if node.is_object() => {
-                Self::Object(node.members().map(|(name, value)| (name.text().to_owned(), Self::of(value))).collect())
-            }
+            None if node.is_object() => Self::Object(
+                node.members()
+                    .map(|(name, value)| (name.text().to_owned(), Self::of(value)))
+                    .collect(),
+            ),
             None => Self::Token(node.text().to_owned()),
         }
     }
@@ -84,7 +86,9 @@ impl Tree {
 
     /// What it holds, if it is a string.
     pub fn text(&self) -> Option<String> {
-        let Self::Token(token) = self else { return None };
+        let Self::Token(token) = self else {
+            return None;
+        };
         serde_json::from_str(token).ok()
     }
 }

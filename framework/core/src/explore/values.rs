@@ -54,7 +54,13 @@ const NOT_JSON: [&str; 18] = [
     "/**/1",
 ];
 const LONE_SURROGATES: [&str; 4] = ["\\ud800", "\\udfff", "\\udc00\\ud800", "\\ud83d"];
-const NOT_UTF8: [&[u8]; 5] = [b"\xff", b"\x80", b"\xc0\xaf", b"\xed\xa0\x80", b"\xf4\x90\x80\x80"];
+const NOT_UTF8: [&[u8]; 5] = [
+    b"\xff",
+    b"\x80",
+    b"\xc0\xaf",
+    b"\xed\xa0\x80",
+    b"\xf4\x90\x80\x80",
+];
 const WIDTHS: [u32; 12] = [7, 8, 15, 16, 24, 31, 32, 52, 53, 54, 63, 64];
 
 pub(super) fn pick<'a, T>(rng: &mut Rng, items: &'a [T]) -> &'a T {
@@ -63,11 +69,16 @@ pub(super) fn pick<'a, T>(rng: &mut Rng, items: &'a [T]) -> &'a T {
 
 /// Mostly small, and now and then past the usual limits of depth and length.
 pub(super) fn size(rng: &mut Rng) -> usize {
-    if rng.u8(..8) == 0 { *pick(rng, &[11, 17, 33, 65, 101, 129, 257]) } else { rng.usize(1..5) }
+    if rng.u8(..8) == 0 {
+        *pick(rng, &[11, 17, 33, 65, 101, 129, 257])
+    } else {
+        rng.usize(1..5)
+    }
 }
 
 pub(super) fn character(rng: &mut Rng) -> char {
-    static ALL: std::sync::LazyLock<Vec<char>> = std::sync::LazyLock::new(|| CHARACTERS.chars().collect());
+    static ALL: std::sync::LazyLock<Vec<char>> =
+        std::sync::LazyLock::new(|| CHARACTERS.chars().collect());
     match rng.u8(..10) {
         0 => rng.char('\0'..'\u{80}'),
         _ => *pick(rng, &ALL),
@@ -91,11 +102,13 @@ pub(super) fn quoted(rng: &mut Rng, text: &str) -> String {
             '/' if escapes => spelled += "\\/",
             _ if character < ' ' || escapes && rng.bool() => {
                 let units = character.encode_utf16(&mut [0; 2]).to_vec();
-                spelled.extend(
-                    units
-                        .iter()
-                        .map(|unit| if rng.bool() { format!("\\u{unit:04x}") } else { format!("\\u{unit:04X}") }),
-                );
+                spelled.extend(units.iter().map(|unit| {
+                    if rng.bool() {
+                        format!("\\u{unit:04x}")
+                    } else {
+                        format!("\\u{unit:04X}")
+                    }
+                }));
             }
             _ => spelled.push(character),
         }
@@ -112,24 +125,57 @@ pub(super) fn string(rng: &mut Rng) -> String {
 }
 
 pub(super) fn number(rng: &mut Rng) -> String {
-    let digits = |rng: &mut Rng, most: usize| (0..rng.usize(1..=most)).map(|_| rng.digit(10)).collect::<String>();
+    let digits = |rng: &mut Rng, most: usize| {
+        (0..rng.usize(1..=most))
+            .map(|_| rng.digit(10))
+            .collect::<String>()
+    };
     let magnitude = match rng.u8(..10) {
-        0 => (*pick(rng, &["0", "0.0", "0e0", "1", "1.0", "1.50", "1E2", "1e+2", "0.1", "0.5", "100"])).to_owned(),
+        0 => (*pick(
+            rng,
+            &[
+                "0", "0.0", "0e0", "1", "1.0", "1.50", "1E2", "1e+2", "0.1", "0.5", "100",
+            ],
+        ))
+        .to_owned(),
         1 => ((1i128 << pick(rng, &WIDTHS)) + rng.i128(-2..=2)).to_string(),
         // Where printing changes its notation.
-        2 | 3 => format!("{}e{}", pick(rng, &["1", "1.5", "9.999999999999999", "1.2345"]), rng.i32(-9..=23)),
+        2 | 3 => format!(
+            "{}e{}",
+            pick(rng, &["1", "1.5", "9.999999999999999", "1.2345"]),
+            rng.i32(-9..=23)
+        ),
         4 => format!("1{}", "0".repeat(rng.usize(..25))),
         5 => format!(
             "{}e{}",
-            pick(rng, &["1", "5", "2.2250738585072014", "1.7976931348623157", "2.4", "3.4"]),
+            pick(
+                rng,
+                &[
+                    "1",
+                    "5",
+                    "2.2250738585072014",
+                    "1.7976931348623157",
+                    "2.4",
+                    "3.4"
+                ]
+            ),
             pick(rng, &[-400, -324, -323, -308, -45, 38, 39, 308, 309])
         ),
         6 => format!("{:e}", f64::from_bits(rng.u64(..f64::INFINITY.to_bits()))),
         7 => format!("{}.{}", rng.u32(..1000), digits(rng, 25)),
-        8 => format!("{}{}.{}", rng.u8(1..10), digits(rng, 17), pick(rng, &["0", "5", "25", "125"])),
+        8 => format!(
+            "{}{}.{}",
+            rng.u8(1..10),
+            digits(rng, 17),
+            pick(rng, &["0", "5", "25", "125"])
+        ),
         _ => rng.u8(..12).to_string(),
     };
-    if rng.u8(..5) == 0 { format!("-{magnitude}") } else { magnitude }
+    if rng.u8(..5) == 0 {
+        format!("-{magnitude}")
+    } else {
+        magnitude
+    }
 }
 
 /// Any JSON value with nothing inside it.

@@ -11,17 +11,39 @@ use crate::model::report::Status;
 const MOST_NAMED: usize = 20;
 
 pub(super) fn text(baseline: &Baseline, suite: &str) -> String {
-    let with = |wanted| baseline.entries.values().filter(move |(status, _)| *status == wanted).map(|(_, entry)| entry);
-    let is_long = |list: &[&Entry]| list.len() > MOST_NAMED || list.iter().any(|entry| is_hashed(&entry.id));
+    let with = |wanted| {
+        baseline
+            .entries
+            .values()
+            .filter(move |(status, _)| *status == wanted)
+            .map(|(_, entry)| entry)
+    };
+    let is_long =
+        |list: &[&Entry]| list.len() > MOST_NAMED || list.iter().any(|entry| is_hashed(&entry.id));
     let mut by_reason: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
     with(Status::Skip).for_each(|entry| by_reason.entry(&entry.reason).or_default().push(entry));
     let (long, short): (Vec<_>, Vec<_>) = by_reason.iter().partition(|(_, skips)| is_long(skips));
 
     let lists: [(&str, Vec<String>); 4] = [
         ("failures", with(Status::Fail).map(compact).collect()),
-        ("unverifiable", with(Status::Unverifiable).map(compact).collect()),
-        ("skips", short.into_iter().flat_map(|(_, skips)| skips).map(compact).collect()),
-        ("skipped", long.into_iter().map(|(reason, skips)| compact(&Packed::of(reason, skips))).collect()),
+        (
+            "unverifiable",
+            with(Status::Unverifiable).map(compact).collect(),
+        ),
+        (
+            "skips",
+            short
+                .into_iter()
+                .flat_map(|(_, skips)| skips)
+                .map(compact)
+                .collect(),
+        ),
+        (
+            "skipped",
+            long.into_iter()
+                .map(|(reason, skips)| compact(&Packed::of(reason, skips)))
+                .collect(),
+        ),
     ];
     let mut members = vec![
         ("format", compact(&FORMAT)),
@@ -30,7 +52,9 @@ pub(super) fn text(baseline: &Baseline, suite: &str) -> String {
     ];
     for (key, lines) in lists {
         match key {
-            _ if !lines.is_empty() => members.push((key, format!("[\n    {}\n  ]", lines.join(",\n    ")))),
+            _ if !lines.is_empty() => {
+                members.push((key, format!("[\n    {}\n  ]", lines.join(",\n    "))))
+            }
             "failures" | "skips" => members.push((key, "[]".to_owned())),
             _ => {}
         }
@@ -39,10 +63,14 @@ pub(super) fn text(baseline: &Baseline, suite: &str) -> String {
     members.push(match is_long(&passes) {
         true => ("passed", compact(&Packed::of("", &passes))),
         false => {
-            let pins: BTreeMap<_, _> = gathered(passes.iter().map(|entry| (&entry.id, &entry.fingerprint)));
+            let pins: BTreeMap<_, _> =
+                gathered(passes.iter().map(|entry| (&entry.id, &entry.fingerprint)));
             ("passes", compact(&pins))
         }
     });
-    let members: Vec<_> = members.iter().map(|(key, value)| format!("  \"{key}\": {value}")).collect();
+    let members: Vec<_> = members
+        .iter()
+        .map(|(key, value)| format!("  \"{key}\": {value}"))
+        .collect();
     format!("{{\n{}\n}}\n", members.join(",\n"))
 }

@@ -14,7 +14,12 @@ use crate::model::report::{Report, Run};
 
 /// Executes a plan, records it if that was asked for, and gates. `progress` is told how many more cases are done.
 pub fn run(planned: Planned<'_>, progress: &(dyn Fn(usize) + Sync)) -> Result<Run> {
-    let Executed { mut run, suite, settings, mut baseline } = planned.execute(progress)?;
+    let Executed {
+        mut run,
+        suite,
+        settings,
+        mut baseline,
+    } = planned.execute(progress)?;
     if settings.bless {
         baseline = bless::bless(&mut run, suite, &settings)?;
     }

@@ -2,7 +2,9 @@
 
 use crate::base::count;
 use crate::model::baseline::{Baseline, Entry, cause_in, is_hashed};
-use crate::model::report::{BaselineInfo, CaseResult, Change, Problem, ProblemKind, Run, Status, Verdict};
+use crate::model::report::{
+    BaselineInfo, CaseResult, Change, Problem, ProblemKind, Run, Status, Verdict,
+};
 
 const NONE_PASSED: &str = "no case passed: each one that ran is a known failure, or does not gate";
 const EMPTY_SHARD: &str = "no case of this shard ran; only the merged shards can show that any did";
@@ -10,8 +12,10 @@ const ORPHANS_LISTED: usize = 10;
 
 pub(super) fn gate(run: &mut Run, baseline: Option<&Baseline>) {
     if let Some(baseline) = baseline {
-        run.baseline =
-            Some(BaselineInfo { path: baseline.path.clone(), suite_version: baseline.suite_version.clone() });
+        run.baseline = Some(BaselineInfo {
+            path: baseline.path.clone(),
+            suite_version: baseline.suite_version.clone(),
+        });
         for result in run.cases.iter_mut().filter(|result| result.is_telling()) {
             match baseline.entries.get(&result.id) {
                 None => result.change = Some(Change::New),
@@ -29,26 +33,49 @@ pub(super) fn gate(run: &mut Run, baseline: Option<&Baseline>) {
 
 /// What follows from the cases alone, and so is worked out again when a run is read or merged.
 pub(super) fn conclude(run: &mut Run) {
-    run.problems.retain(|problem| problem.kind != ProblemKind::NothingRan);
+    run.problems
+        .retain(|problem| problem.kind != ProblemKind::NothingRan);
     run.problems.extend(nothing_ran(run));
-    run.warnings.retain(|warning| ![NONE_PASSED, EMPTY_SHARD].contains(&warning.as_str()));
+    run.warnings
+        .retain(|warning| ![NONE_PASSED, EMPTY_SHARD].contains(&warning.as_str()));
     run.warnings.extend(hollow_green(run).map(str::to_owned));
     let problems = run.problems.iter().map(|problem| problem.kind.verdict());
-    run.verdict = run.cases.iter().map(CaseResult::verdict).chain(problems).max().unwrap_or(Verdict::Incomplete);
+    run.verdict = run
+        .cases
+        .iter()
+        .map(CaseResult::verdict)
+        .chain(problems)
+        .max()
+        .unwrap_or(Verdict::Incomplete);
 }
 
 fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
-    let is_other = |cause: &&String| result.reason.as_deref().is_none_or(|reason| cause_in(reason) != **cause);
-    if let Some(cause) = entry.cause.as_ref().filter(|_| result.status == Status::Unverifiable).filter(is_other) {
-        result.reason =
-            result.reason.take().map(|reason| format!("{reason}; the baseline lists another cause: {cause}"));
+    let is_other = |cause: &&String| {
+        result
+            .reason
+            .as_deref()
+            .is_none_or(|reason| cause_in(reason) != **cause)
+    };
+    if let Some(cause) = entry
+        .cause
+        .as_ref()
+        .filter(|_| result.status == Status::Unverifiable)
+        .filter(is_other)
+    {
+        result.reason = result
+            .reason
+            .take()
+            .map(|reason| format!("{reason}; the baseline lists another cause: {cause}"));
         return;
     }
     let holds = match result.status {
         Status::Fail if entry.observed.is_none() => entry.kind == result.kind,
         Status::Fail => {
             entry.kind == result.kind
-                && result.attempts.iter().all(|attempt| Some(attempt.pin()) == entry.observed.as_deref())
+                && result
+                    .attempts
+                    .iter()
+                    .all(|attempt| Some(attempt.pin()) == entry.observed.as_deref())
         }
         Status::Unverifiable => result.was_judged(),
         Status::Pass | Status::Skip => true,
@@ -57,18 +84,24 @@ fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
         (Status::Pass, Status::Pass) => return,
         _ if recorded == result.status && holds => {
             result.baselined = true;
-            result.baseline_reason = Some(entry.reason.clone()).filter(|_| recorded != Status::Skip);
+            result.baseline_reason =
+                Some(entry.reason.clone()).filter(|_| recorded != Status::Skip);
             return;
         }
         // Neither says anything of the entry: one is a plain failure, the other no conclusion.
         (Status::Pass, Status::Fail) | (_, Status::Unverifiable) => return,
         (Status::Skip, _) => "the baseline lists this case as a skip, but it now runs".to_owned(),
         (_, Status::Pass) => {
-            format!("unexpected pass: the baseline lists this case as `{recorded}` ({})", entry.reason)
+            format!(
+                "unexpected pass: the baseline lists this case as `{recorded}` ({})",
+                entry.reason
+            )
         }
         (_, Status::Skip) => "this case used to run, and now skips".to_owned(),
         (_, Status::Fail) => {
-            let kind = entry.kind.map_or_else(|| recorded.to_string(), |kind| kind.to_string());
+            let kind = entry
+                .kind
+                .map_or_else(|| recorded.to_string(), |kind| kind.to_string());
             format!(
                 "a different failure from the one that the baseline pins ({kind}: {})",
                 entry.observed.as_deref().unwrap_or("any")
@@ -79,9 +112,18 @@ fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
 }
 
 fn orphans(run: &Run, baseline: &Baseline) -> Option<Problem> {
-    let orphans: Vec<_> =
-        baseline.entries.iter().filter(|(key, _)| is_hashed(key)).map(|(_, (_, entry))| &entry.id).collect();
-    let named: Vec<_> = orphans.iter().filter(|id| !is_hashed(id)).take(ORPHANS_LISTED).map(|id| id.as_str()).collect();
+    let orphans: Vec<_> = baseline
+        .entries
+        .iter()
+        .filter(|(key, _)| is_hashed(key))
+        .map(|(_, (_, entry))| &entry.id)
+        .collect();
+    let named: Vec<_> = orphans
+        .iter()
+        .filter(|id| !is_hashed(id))
+        .take(ORPHANS_LISTED)
+        .map(|id| id.as_str())
+        .collect();
     let listed = match orphans.len() - named.len() {
         _ if named.is_empty() => "each passed or skipped".to_owned(),
         0 => named.join(", "),
@@ -92,11 +134,18 @@ fn orphans(run: &Run, baseline: &Baseline) -> Option<Problem> {
         count(orphans.len(), "case"),
         run.bless
     );
-    (!orphans.is_empty()).then_some(Problem { kind: ProblemKind::Orphan, message })
+    (!orphans.is_empty()).then_some(Problem {
+        kind: ProblemKind::Orphan,
+        message,
+    })
 }
 
 fn unmet_capabilities(run: &Run) -> Vec<Problem> {
-    let lacking = run.profile.requires.iter().filter(|capability| !run.binding.capabilities.contains(capability));
+    let lacking = run
+        .profile
+        .requires
+        .iter()
+        .filter(|capability| !run.binding.capabilities.contains(capability));
     let problem = |capability| Problem {
         kind: ProblemKind::ProfileUnmet,
         message: format!(
@@ -109,10 +158,19 @@ fn unmet_capabilities(run: &Run) -> Vec<Problem> {
 
 /// A shard may rightly be empty; only the merged shards can tell.
 fn nothing_ran(run: &Run) -> Option<Problem> {
-    let concluded = run.cases.iter().any(|case| matches!(case.status, Status::Pass | Status::Fail));
-    let advice = match run.cases.iter().any(|case| case.status == Status::Unverifiable) {
+    let concluded = run
+        .cases
+        .iter()
+        .any(|case| matches!(case.status, Status::Pass | Status::Fail));
+    let advice = match run
+        .cases
+        .iter()
+        .any(|case| case.status == Status::Unverifiable)
+    {
         true => "mend what made the cases unverifiable",
-        false => "every selected case skipped; serve a seam, or declare a capability, that the skips name",
+        false => {
+            "every selected case skipped; serve a seam, or declare a capability, that the skips name"
+        }
     };
     let problem = Problem {
         kind: ProblemKind::NothingRan,

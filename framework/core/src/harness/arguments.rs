@@ -9,10 +9,22 @@ use crate::load::baseline::read_skip_list;
 use crate::load::output::check_output;
 use crate::model::{Settings, parse_jobs, parse_timeout};
 
-const FLAGS_WITH_VALUES: [&str; 6] = ["--test-threads", "--logfile", "--skip", "--color", "--format", "-Z"];
+const FLAGS_WITH_VALUES: [&str; 6] = [
+    "--test-threads",
+    "--logfile",
+    "--skip",
+    "--color",
+    "--format",
+    "-Z",
+];
 /// libtest's flags that libtest-mimic refuses, and that change nothing here.
-const FLAGS_TO_DROP: [&str; 5] =
-    ["--no-capture", "--report-time", "--ensure-time", "--shuffle", "--exclude-should-panic"];
+const FLAGS_TO_DROP: [&str; 5] = [
+    "--no-capture",
+    "--report-time",
+    "--ensure-time",
+    "--shuffle",
+    "--exclude-should-panic",
+];
 
 pub(super) struct Invocation {
     pub libtest: Arguments,
@@ -38,24 +50,43 @@ impl Filter {
     }
 
     pub fn keeps(&self, name: &str) -> bool {
-        let matches = |filter: &String| if self.exact { name == filter } else { name.contains(filter) };
-        (self.wanted.is_empty() || self.wanted.iter().any(matches)) && !self.unwanted.iter().any(matches)
+        let matches = |filter: &String| {
+            if self.exact {
+                name == filter
+            } else {
+                name.contains(filter)
+            }
+        };
+        (self.wanted.is_empty() || self.wanted.iter().any(matches))
+            && !self.unwanted.iter().any(matches)
     }
 
     /// False only if no name with this prefix can be kept, so that the suite need not even be loaded.
     pub fn may_keep(&self, prefix: &str) -> bool {
-        !self.exact || self.wanted.is_empty() || self.wanted.iter().any(|name| name.starts_with(prefix))
+        !self.exact
+            || self.wanted.is_empty()
+            || self.wanted.iter().any(|name| name.starts_with(prefix))
     }
 
     pub fn words(&self) -> Vec<String> {
-        self.wanted.iter().cloned().chain(self.unwanted.iter().map(|filter| format!("--skip {filter}"))).collect()
+        self.wanted
+            .iter()
+            .cloned()
+            .chain(
+                self.unwanted
+                    .iter()
+                    .map(|filter| format!("--skip {filter}")),
+            )
+            .collect()
     }
 }
 
 pub(super) fn read() -> Result<Invocation> {
     let (mut flags, mut wanted) = (Vec::<String>::new(), Vec::new());
     for word in std::env::args_os().map(|word| word.to_string_lossy().into_owned()) {
-        let is_value = flags.last().is_none_or(|flag| FLAGS_WITH_VALUES.contains(&flag.as_str()));
+        let is_value = flags
+            .last()
+            .is_none_or(|flag| FLAGS_WITH_VALUES.contains(&flag.as_str()));
         if !is_value && !word.starts_with('-') {
             wanted.push(word);
         } else if is_value || !FLAGS_TO_DROP.contains(&word.as_str()) {
@@ -63,19 +94,34 @@ pub(super) fn read() -> Result<Invocation> {
         }
     }
     let mut libtest = Arguments::from_iter(flags);
-    let filter =
-        Filter { wanted, unwanted: std::mem::take(&mut libtest.skip), exact: std::mem::take(&mut libtest.exact) };
-    let threads = libtest.test_threads.map(|threads| parse_jobs(&threads.to_string())).transpose();
+    let filter = Filter {
+        wanted,
+        unwanted: std::mem::take(&mut libtest.skip),
+        exact: std::mem::take(&mut libtest.exact),
+    };
+    let threads = libtest
+        .test_threads
+        .map(|threads| parse_jobs(&threads.to_string()))
+        .transpose();
     let threads = threads.map_err(|help| Error::new("invalid value", help).at("--test-threads"))?;
 
     let text = |text: &str| Ok(text.to_owned());
     let skip_list = variable("PLUMBLINE_SKIP_LIST", text)?;
     let settings = Settings {
         profile: variable("PLUMBLINE_PROFILE", text)?,
-        tags: variable("PLUMBLINE_TAG", text)?.iter().flat_map(|tags| tags.split(',')).map(str::to_owned).collect(),
-        excuses: skip_list.map(|file| read_skip_list(file.as_ref())).transpose()?.unwrap_or_default(),
+        tags: variable("PLUMBLINE_TAG", text)?
+            .iter()
+            .flat_map(|tags| tags.split(','))
+            .map(str::to_owned)
+            .collect(),
+        excuses: skip_list
+            .map(|file| read_skip_list(file.as_ref()))
+            .transpose()?
+            .unwrap_or_default(),
         timeout: variable("PLUMBLINE_TIMEOUT", parse_timeout)?,
-        jobs: threads.or(variable("PLUMBLINE_JOBS", parse_jobs)?).or(variable("RUST_TEST_THREADS", parse_jobs)?),
+        jobs: threads
+            .or(variable("PLUMBLINE_JOBS", parse_jobs)?)
+            .or(variable("RUST_TEST_THREADS", parse_jobs)?),
         shard: variable("PLUMBLINE_SHARD", str::parse)?,
         in_process: switch("PLUMBLINE_IN_PROCESS")?,
         trace: switch("PLUMBLINE_TRACE")?,
@@ -85,24 +131,49 @@ pub(super) fn read() -> Result<Invocation> {
     };
     let nextest = std::env::var_os("NEXTEST").is_some();
     if nextest && settings.bless {
-        return Err(Error::new("nextest runs each case in its own process, so it cannot bless", "use `cargo test`")
-            .at("PLUMBLINE_BLESS"));
+        return Err(Error::new(
+            "nextest runs each case in its own process, so it cannot bless",
+            "use `cargo test`",
+        )
+        .at("PLUMBLINE_BLESS"));
     }
     let json = variable("PLUMBLINE_JSON", text)?.map(PathBuf::from);
     let markdown = variable("PLUMBLINE_MARKDOWN", text)?.map(PathBuf::from);
     json.iter().try_for_each(|file| check_output(file, true))?;
-    markdown.iter().try_for_each(|file| check_output(file, false))?;
+    markdown
+        .iter()
+        .try_for_each(|file| check_output(file, false))?;
     if json.is_some() && json == markdown {
-        return Err(Error::new("PLUMBLINE_JSON names the same file", "give each its own").at("PLUMBLINE_MARKDOWN"));
+        return Err(
+            Error::new("PLUMBLINE_JSON names the same file", "give each its own")
+                .at("PLUMBLINE_MARKDOWN"),
+        );
     }
-    let github = switch("PLUMBLINE_GITHUB")?.then(crate::render::github::summary_file).transpose()?;
-    Ok(Invocation { libtest, filter, settings, json, markdown, github, nextest })
+    let github = switch("PLUMBLINE_GITHUB")?
+        .then(crate::render::github::summary_file)
+        .transpose()?;
+    Ok(Invocation {
+        libtest,
+        filter,
+        settings,
+        json,
+        markdown,
+        github,
+        nextest,
+    })
 }
 
-fn variable<T>(name: &str, parse: impl Fn(&str) -> std::result::Result<T, String>) -> Result<Option<T>> {
-    let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(None) };
+fn variable<T>(
+    name: &str,
+    parse: impl Fn(&str) -> std::result::Result<T, String>,
+) -> Result<Option<T>> {
+    let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else {
+        return Ok(None);
+    };
     let value = value.to_string_lossy();
-    parse(&value).map(Some).map_err(|help| Error::new(format!("invalid value `{value}`"), help).at(name))
+    parse(&value)
+        .map(Some)
+        .map_err(|help| Error::new(format!("invalid value `{value}`"), help).at(name))
 }
 
 fn switch(name: &str) -> Result<bool> {

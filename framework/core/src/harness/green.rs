@@ -25,16 +25,28 @@ pub(super) fn is_plain(libtest: &Arguments) -> bool {
 pub(super) fn print(runs: &[(&str, &Run)]) -> io::Result<()> {
     let trials = || {
         runs.iter().flat_map(|(prefix, run)| {
-            let cases = run.cases.iter().map(|case| (case.id.as_str(), skip_reason(case)));
-            cases.chain([(GATE, None)]).map(move |(id, skip)| (*prefix, id, skip))
+            let cases = run
+                .cases
+                .iter()
+                .map(|case| (case.id.as_str(), skip_reason(case)));
+            cases
+                .chain([(GATE, None)])
+                .map(move |(id, skip)| (*prefix, id, skip))
         })
     };
     let length = |prefix: &str, id: &str| prefix.chars().count() + id.chars().count();
     let (mut all, mut ignored, mut width) = (0, 0, 0);
     for (prefix, id, skip) in trials() {
-        (all, ignored, width) = (all + 1, ignored + usize::from(skip.is_some()), width.max(length(prefix, id)));
+        (all, ignored, width) = (
+            all + 1,
+            ignored + usize::from(skip.is_some()),
+            width.max(length(prefix, id)),
+        );
     }
-    let (mut out, spaces) = (BufWriter::with_capacity(1 << 16, io::stdout().lock()), " ".repeat(width));
+    let (mut out, spaces) = (
+        BufWriter::with_capacity(1 << 16, io::stdout().lock()),
+        " ".repeat(width),
+    );
     writeln!(out, "\nrunning {all} tests")?;
     for (prefix, id, skip) in trials() {
         ["test ", prefix, id, &spaces[length(prefix, id)..]]

@@ -46,13 +46,26 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
     if bindings.iter().all(|binding| binding.unavailable.is_some()) {
         let help = "add `plumbline::bind!(SUITE, \"name\", codec = Yours);` to this test. \
                     If it is in another crate, name that crate with `use that_crate as _;`, or the linker drops it";
-        return Err(Error::new("no binding is registered, so no case would run", help));
+        return Err(Error::new(
+            "no binding is registered, so no case would run",
+            help,
+        ));
     }
 
-    let (harness, mut outcomes) = (Harness { package, invocation: &invocation }, Vec::new());
+    let (harness, mut outcomes) = (
+        Harness {
+            package,
+            invocation: &invocation,
+        },
+        Vec::new(),
+    );
     bindings.retain(|binding| invocation.filter.may_keep(&prefix(binding)));
-    for of_suite in bindings.chunk_by(|a, b| std::ptr::eq(a.suite, b.suite) && a.load_options() == b.load_options()) {
-        let mut early = (!invocation.settings.in_process).then(|| Early::start(&of_suite[0])).flatten();
+    for of_suite in bindings
+        .chunk_by(|a, b| std::ptr::eq(a.suite, b.suite) && a.load_options() == b.load_options())
+    {
+        let mut early = (!invocation.settings.in_process)
+            .then(|| Early::start(&of_suite[0]))
+            .flatten();
         let suite = of_suite[0].suite.load(&of_suite[0].load_options())?;
         for binding in of_suite {
             outcomes.push(harness.run(binding, early.take(), &suite)?);
@@ -61,28 +74,45 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
     let (runs, has_failed) = harness.replay(outcomes);
 
     print_summaries(&runs, &invocation.libtest);
-    let shows_nothing = |run: &Run| run.problems.iter().any(|problem| problem.kind == ProblemKind::NothingRan);
+    let shows_nothing = |run: &Run| {
+        run.problems
+            .iter()
+            .any(|problem| problem.kind == ProblemKind::NothingRan)
+    };
     if !has_failed && !runs.is_empty() && runs.iter().all(shows_nothing) {
         tell("warning: the filter selects only cases that skip, so nothing was tested");
     }
     // Under nextest, only the gate's process sees a whole run.
     let partial = invocation.nextest && runs.iter().any(|run| !run.selection.is_empty());
     if !runs.is_empty() && !partial {
-        write_outputs(&Report::new(runs, bindings.iter().filter_map(Unavailable::of).collect()), &invocation)?;
+        write_outputs(
+            &Report::new(runs, bindings.iter().filter_map(Unavailable::of).collect()),
+            &invocation,
+        )?;
     }
     Ok(ExitCode::from(if has_failed { TESTS_FAILED } else { 0 }))
 }
 
 fn write_outputs(report: &Report, invocation: &Invocation) -> Result<()> {
     let place = |file: &Path, ending: &str| match report.runs.as_slice() {
-        [run] if invocation.nextest => file.with_extension(format!("{}.{}.{ending}", run.suite.name, run.binding.name)),
+        [run] if invocation.nextest => {
+            file.with_extension(format!("{}.{}.{ending}", run.suite.name, run.binding.name))
+        }
         _ => file.to_owned(),
     };
-    invocation.json.iter().try_for_each(|file| disk::write(&place(file, "json"), json::pretty(report).as_bytes()))?;
-    invocation.markdown.iter().try_for_each(|file| disk::write(&place(file, "md"), report.to_markdown().as_bytes()))?;
+    invocation
+        .json
+        .iter()
+        .try_for_each(|file| disk::write(&place(file, "json"), json::pretty(report).as_bytes()))?;
+    invocation
+        .markdown
+        .iter()
+        .try_for_each(|file| disk::write(&place(file, "md"), report.to_markdown().as_bytes()))?;
     invocation.github.iter().try_for_each(|file| {
         // On stderr, which GitHub reads too, so that libtest's JSON stays whole.
-        render::github::annotations(report).iter().for_each(|annotation| tell(annotation));
+        render::github::annotations(report)
+            .iter()
+            .for_each(|annotation| tell(annotation));
         render::github::append_summary(file, report)
     })
 }
@@ -106,9 +136,18 @@ enum Outcome {
 impl Outcome {
     /// Its prefix and its run, if no trial is filtered out or fails.
     fn green(&self) -> Option<(&str, &Run)> {
-        let Self::Ran { run, prefix, chosen, gate } = self else { return None };
+        let Self::Ran {
+            run,
+            prefix,
+            chosen,
+            gate,
+        } = self
+        else {
+            return None;
+        };
         let is_whole = *gate && !chosen.is_empty() && !chosen.contains(&false);
-        (is_whole && run.verdict == Verdict::Pass && run.problems.is_empty()).then_some((prefix, run))
+        (is_whole && run.verdict == Verdict::Pass && run.problems.is_empty())
+            .then_some((prefix, run))
     }
 }
 
@@ -119,7 +158,12 @@ struct Harness<'a> {
 
 impl Harness<'_> {
     fn run(&self, binding: &Binding, early: Option<Early>, suite: &LoadedSuite) -> Result<Outcome> {
-        let Invocation { libtest, filter, nextest, .. } = self.invocation;
+        let Invocation {
+            libtest,
+            filter,
+            nextest,
+            ..
+        } = self.invocation;
         let prefix = prefix(binding);
         let name = |id: &str| [&prefix, id].concat();
         if let Some(reason) = &binding.unavailable {
@@ -131,13 +175,22 @@ impl Harness<'_> {
             }]));
         }
 
-        let mut planned =
-            Planned::starting_with(early, suite, &Target::Binding(binding.clone()), self.settings(binding, &prefix))?;
+        let mut planned = Planned::starting_with(
+            early,
+            suite,
+            &Target::Binding(binding.clone()),
+            self.settings(binding, &prefix),
+        )?;
         let ignored = planned.harmless_skips();
-        let wanted =
-            |id: &str, ignored: bool| (filter.keeps_all() || filter.keeps(&name(id))) && (ignored || !libtest.ignored);
-        let chosen: Vec<bool> =
-            suite.cases().iter().zip(&ignored).map(|(case, ignored)| wanted(&case.id, *ignored)).collect();
+        let wanted = |id: &str, ignored: bool| {
+            (filter.keeps_all() || filter.keeps(&name(id))) && (ignored || !libtest.ignored)
+        };
+        let chosen: Vec<bool> = suite
+            .cases()
+            .iter()
+            .zip(&ignored)
+            .map(|(case, ignored)| wanted(&case.id, *ignored))
+            .collect();
         let (any_case, gate) = (chosen.contains(&true), wanted(GATE, false));
 
         if libtest.list || libtest.bench || !(any_case || gate) {
@@ -147,9 +200,16 @@ impl Harness<'_> {
                 .zip(ignored)
                 .zip(chosen)
                 .map(|((case, ignored), chosen)| (case.id.as_str(), ignored, chosen));
-            let trial =
-                |(id, ignored, chosen)| if chosen { trials::listed(name(id), ignored) } else { trials::filtered_out() };
-            return Ok(Outcome::Unrun(cases.chain([(GATE, false, gate)]).map(trial).collect()));
+            let trial = |(id, ignored, chosen)| {
+                if chosen {
+                    trials::listed(name(id), ignored)
+                } else {
+                    trials::filtered_out()
+                }
+            };
+            return Ok(Outcome::Unrun(
+                cases.chain([(GATE, false, gate)]).map(trial).collect(),
+            ));
         }
         // The gate alone, as nextest starts it, runs every case in order to see what no single one shows.
         if any_case && chosen.contains(&false) {
@@ -158,14 +218,23 @@ impl Harness<'_> {
         let mut run = gate::run(planned, &|_| {})?;
         if run.baseline.is_none() && !binding.package.is_dir() {
             let folder = binding.package.display();
-            run.warnings.push(format!("{folder} is not here, so no baseline was read; run the test in its package"));
+            run.warnings.push(format!(
+                "{folder} is not here, so no baseline was read; run the test in its package"
+            ));
         }
-        Ok(Outcome::Ran { run: Box::new(run), prefix, chosen, gate })
+        Ok(Outcome::Ran {
+            run: Box::new(run),
+            prefix,
+            chosen,
+            gate,
+        })
     }
 
     /// Shows each outcome as libtest's trials. It gives the runs, and whether a trial failed.
     fn replay(&self, outcomes: Vec<Outcome>) -> (Vec<Run>, bool) {
-        let Invocation { libtest, nextest, .. } = self.invocation;
+        let Invocation {
+            libtest, nextest, ..
+        } = self.invocation;
         let green: Option<Vec<_>> = outcomes.iter().map(Outcome::green).collect();
         let green = green.filter(|runs| !runs.is_empty() && !nextest && green::is_plain(libtest));
         // A closed pipe changes no verdict.
@@ -174,9 +243,17 @@ impl Harness<'_> {
         for outcome in outcomes {
             match outcome {
                 Outcome::Unrun(trials) => all.extend(trials),
-                Outcome::Ran { run, prefix, chosen, gate } => {
+                Outcome::Ran {
+                    run,
+                    prefix,
+                    chosen,
+                    gate,
+                } => {
                     all.extend(
-                        (!is_shown).then(|| trials::of(&run, &prefix, &chosen, gate, *nextest)).into_iter().flatten(),
+                        (!is_shown)
+                            .then(|| trials::of(&run, &prefix, &chosen, gate, *nextest))
+                            .into_iter()
+                            .flatten(),
                     );
                     runs.push(*run);
                 }
@@ -187,24 +264,38 @@ impl Harness<'_> {
         libtest.test_threads = Some(1);
         libtest.skip = vec![trials::FILTERED.to_owned()];
         libtest.ignored &= libtest.list;
-        (runs, !is_shown && libtest_mimic::run(&libtest, all).has_failed())
+        (
+            runs,
+            !is_shown && libtest_mimic::run(&libtest, all).has_failed(),
+        )
     }
 
     fn settings(&self, binding: &Binding, prefix: &str) -> Settings {
         let asked = &self.invocation.settings;
-        let profile =
-            asked.profile.as_ref().map(|profile| format!("PLUMBLINE_PROFILE={} ", escape::shell_word(profile)));
-        let timeout = asked.timeout.map(|timeout| format!("PLUMBLINE_TIMEOUT={} ", timeout.as_secs_f64()));
+        let profile = asked
+            .profile
+            .as_ref()
+            .map(|profile| format!("PLUMBLINE_PROFILE={} ", escape::shell_word(profile)));
+        let timeout = asked
+            .timeout
+            .map(|timeout| format!("PLUMBLINE_TIMEOUT={} ", timeout.as_secs_f64()));
         let corpus = std::env::var("PLUMBLINE_CORPUS")
             .map(|corpus| format!("PLUMBLINE_CORPUS={} ", escape::shell_word(&corpus)));
-        let variables: String = [profile, timeout, corpus.ok()].into_iter().flatten().collect();
+        let variables: String = [profile, timeout, corpus.ok()]
+            .into_iter()
+            .flatten()
+            .collect();
         let cargo = format!("{variables}cargo test -p {}", self.package);
         let hints = Hints {
             rerun: format!("{cargo} -- --exact "),
             case_prefix: prefix.to_owned(),
             bless: format!("PLUMBLINE_BLESS=1 PLUMBLINE_REASON='why' {cargo}"),
         };
-        Settings { baseline: BaselineSource::Default(binding.baseline_path()), hints, ..asked.clone() }
+        Settings {
+            baseline: BaselineSource::Default(binding.baseline_path()),
+            hints,
+            ..asked.clone()
+        }
     }
 }
 

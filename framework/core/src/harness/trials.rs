@@ -30,21 +30,41 @@ pub(super) fn skipped(name: String, reason: &str, nextest: bool) -> Trial {
 
 /// Why a case that stops no gate was not run, if it was not.
 pub(super) fn skip_reason(case: &CaseResult) -> Option<&str> {
-    let was_not_run = matches!(case.status, Status::Skip | Status::Unverifiable) && case.obstacle.is_some();
+    let was_not_run =
+        matches!(case.status, Status::Skip | Status::Unverifiable) && case.obstacle.is_some();
     was_not_run.then(|| case.reason.as_deref().unwrap_or_default())
 }
 
 /// One for each case, and the gate, of which the filter keeps those that are `chosen`.
-pub(super) fn of(run: &Run, prefix: &str, chosen: &[bool], keeps_gate: bool, nextest: bool) -> Vec<Trial> {
+pub(super) fn of(
+    run: &Run,
+    prefix: &str,
+    chosen: &[bool],
+    keeps_gate: bool,
+    nextest: bool,
+) -> Vec<Trial> {
     let name = |id: &str| [prefix, id].concat();
     let trial = |(result, chosen): (&CaseResult, &bool)| match chosen {
         true => case(name(&result.id), result, run, nextest),
         false => filtered_out(),
     };
     // No filter may hide a death.
-    let keeps_gate = keeps_gate || run.problems.iter().any(|problem| problem.kind == ProblemKind::Unreproduced);
-    let gate = if keeps_gate { gate(name(GATE), run, !chosen.contains(&true)) } else { filtered_out() };
-    run.cases.iter().zip(chosen).map(trial).chain([gate]).collect()
+    let keeps_gate = keeps_gate
+        || run
+            .problems
+            .iter()
+            .any(|problem| problem.kind == ProblemKind::Unreproduced);
+    let gate = if keeps_gate {
+        gate(name(GATE), run, !chosen.contains(&true))
+    } else {
+        filtered_out()
+    };
+    run.cases
+        .iter()
+        .zip(chosen)
+        .map(trial)
+        .chain([gate])
+        .collect()
 }
 
 fn case(name: String, case: &CaseResult, run: &Run, nextest: bool) -> Trial {
@@ -57,7 +77,10 @@ fn case(name: String, case: &CaseResult, run: &Run, nextest: bool) -> Trial {
 
 /// What no single case shows. When it runs `alone`, that includes cases which fail only after others.
 fn gate(name: String, run: &Run, alone: bool) -> Trial {
-    let problems = run.problems.iter().map(|problem| escape::line(&problem.message).into_owned());
+    let problems = run
+        .problems
+        .iter()
+        .map(|problem| escape::line(&problem.message).into_owned());
     let unsteady = run
         .cases
         .iter()

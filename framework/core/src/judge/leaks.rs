@@ -8,32 +8,50 @@ use crate::seams::script::{Stop, Tried};
 use crate::seams::{Refusal, Reply};
 
 pub(crate) fn no_leak(forbidden: &[String], reply: &Reply) -> Tried {
-    let within = |place, bytes: &[u8], may_be_json| no_leak_in(forbidden, place, bytes, may_be_json);
+    let within =
+        |place, bytes: &[u8], may_be_json| no_leak_in(forbidden, place, bytes, may_be_json);
     match reply {
         // Escaping may be the very thing that a codec is asked for.
         Reply::Output(output) => within("the output", output, false),
         Reply::Value(value) => within("the id", value.as_bytes(), false),
         Reply::Result(result) => within("the result", result.as_str().as_bytes(), true),
-        Reply::Ran(outcome) => within("stdout", &outcome.stdout, true).and(within("stderr", &outcome.stderr, true)),
-        Reply::Refused(Refusal::Rejected { message, code }) => {
-            [message].into_iter().chain(code).try_for_each(|text| within("the rejection", text.as_bytes(), true))
+        Reply::Ran(outcome) => {
+            within("stdout", &outcome.stdout, true).and(within("stderr", &outcome.stderr, true))
         }
+        Reply::Refused(Refusal::Rejected { message, code }) => [message]
+            .into_iter()
+            .chain(code)
+            .try_for_each(|text| within("the rejection", text.as_bytes(), true)),
         Reply::Refused(_) | Reply::Started(_) | Reply::Stopped => Ok(()),
     }
 }
 
-pub(crate) fn no_leak_in(forbidden: &[String], place: &str, bytes: &[u8], may_be_json: bool) -> Tried {
+pub(crate) fn no_leak_in(
+    forbidden: &[String],
+    place: &str,
+    bytes: &[u8],
+    may_be_json: bool,
+) -> Tried {
     let in_latin1 = |text: &str| {
-        let narrow = text.chars().map(u8::try_from).collect::<Result<Vec<_>, _>>();
-        narrow.is_ok_and(|narrow| memmem::find(bytes, &narrow).is_some()) && std::str::from_utf8(bytes).is_err()
+        let narrow = text
+            .chars()
+            .map(u8::try_from)
+            .collect::<Result<Vec<_>, _>>();
+        narrow.is_ok_and(|narrow| memmem::find(bytes, &narrow).is_some())
+            && std::str::from_utf8(bytes).is_err()
     };
-    let in_json =
-        |text: &str| may_be_json && bytes.contains(&b'\\') && spelling::find(bytes, 0, text, Escapes::Json).is_some();
-    match forbidden
-        .iter()
-        .find(|text| memmem::find(bytes, text.as_bytes()).is_some() || in_json(text) || in_latin1(text))
-    {
-        Some(found) => Err(Stop::fail(Kind::Leak, format!("{place} holds the forbidden string `{found}`"))),
+    let in_json = |text: &str| {
+        may_be_json
+            && bytes.contains(&b'\\')
+            && spelling::find(bytes, 0, text, Escapes::Json).is_some()
+    };
+    match forbidden.iter().find(|text| {
+        memmem::find(bytes, text.as_bytes()).is_some() || in_json(text) || in_latin1(text)
+    }) {
+        Some(found) => Err(Stop::fail(
+            Kind::Leak,
+            format!("{place} holds the forbidden string `{found}`"),
+        )),
         None => Ok(()),
     }
 }

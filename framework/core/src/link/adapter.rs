@@ -24,7 +24,9 @@ impl Early {
     pub fn start(binding: &Binding) -> Option<Self> {
         let is_worker = binding.adapter.is_none() && binding.unavailable.is_none();
         let launch = Launch::worker(binding).ok().filter(|_| is_worker)?;
-        Child::spawn(&mut launch.command(), limits::LOG_BYTES).ok().map(Self)
+        Child::spawn(&mut launch.command(), limits::LOG_BYTES)
+            .ok()
+            .map(Self)
     }
 }
 
@@ -43,14 +45,27 @@ impl Connector for Adapter {
     fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
         let early = self.early.lock().ok().and_then(|mut early| early.take());
         let child = early
-            .map_or_else(|| Child::spawn(&mut self.launch.command(), limits::LOG_BYTES), |early| Ok(early.0))
+            .map_or_else(
+                || Child::spawn(&mut self.launch.command(), limits::LOG_BYTES),
+                |early| Ok(early.0),
+            )
             .map_err(|cause| (self.launch.unstarted(&cause), Remains::default()))?;
-        let mut link =
-            Box::new(Process { child, lines: Lines::default(), next_id: 1, timeout: self.timeout, trace: self.trace });
+        let mut link = Box::new(Process {
+            child,
+            lines: Lines::default(),
+            next_id: 1,
+            timeout: self.timeout,
+            trace: self.trace,
+        });
         let mut line = Vec::new();
-        wire::write_line(&RequestFrame::hello(&self.suite.0, &self.suite.1, &self.context), &mut line);
+        wire::write_line(
+            &RequestFrame::hello(&self.suite.0, &self.suite.1, &self.context),
+            &mut line,
+        );
         link.send(line);
-        match link.receive(self.timeout.max(LEAST_STARTUP), |line| wire::read_line(line)) {
+        match link.receive(self.timeout.max(LEAST_STARTUP), |line| {
+            wire::read_line(line)
+        }) {
             Ok(hello) => Ok((link, hello)),
             Err(fault) => Err((fault, link.close(false))),
         }
@@ -80,12 +95,19 @@ struct Process {
 impl Process {
     fn send(&self, lines: Vec<u8>) {
         if self.trace {
-            lines.trim_ascii_end().split(|byte| *byte == b'\n').for_each(|line| trace("->", line));
+            lines
+                .trim_ascii_end()
+                .split(|byte| *byte == b'\n')
+                .for_each(|line| trace("->", line));
         }
         self.child.write(lines);
     }
 
-    fn receive<T>(&mut self, timeout: Duration, parse: impl Fn(&[u8]) -> Result<T, String>) -> Result<T, Fault> {
+    fn receive<T>(
+        &mut self,
+        timeout: Duration,
+        parse: impl Fn(&[u8]) -> Result<T, String>,
+    ) -> Result<T, Fault> {
         let mut deadline = None;
         loop {
             if let Some(line) = self.lines.pop() {
@@ -100,7 +122,10 @@ impl Process {
                     limits::in_mib(limits::LINE_BYTES)
                 )));
             }
-            match self.child.read(*deadline.get_or_insert_with(|| Instant::now() + timeout)) {
+            match self
+                .child
+                .read(*deadline.get_or_insert_with(|| Instant::now() + timeout))
+            {
                 Output::Data(chunk) => self.lines.push(&chunk),
                 Output::Late if self.lines.rest().is_empty() => return Err(Fault::Timeout),
                 Output::Late => {
@@ -111,7 +136,9 @@ impl Process {
                 }
                 Output::End => {
                     let status = self.child.wait(Instant::now() + FAREWELL);
-                    return Err(Fault::Died(status.map_or_else(|| "its output closed".to_owned(), child::describe)));
+                    return Err(Fault::Died(
+                        status.map_or_else(|| "its output closed".to_owned(), child::describe),
+                    ));
                 }
             }
         }
@@ -119,7 +146,11 @@ impl Process {
 }
 
 impl Link for Process {
-    fn exchange(&mut self, requests: &[Request<'_>], on_reply: &mut dyn FnMut(Reply)) -> Result<(), Fault> {
+    fn exchange(
+        &mut self,
+        requests: &[Request<'_>],
+        on_reply: &mut dyn FnMut(Reply),
+    ) -> Result<(), Fault> {
         let ids = self.next_id..;
         self.next_id += requests.len() as u64;
         let mut lines = Vec::new();
@@ -147,10 +178,17 @@ impl Link for Process {
                 }
             }
             let rest = self.lines.rest();
-            stray = (!rest.is_empty())
-                .then(|| Fault::Protocol(format!("output followed the reply: `{}`", escape::excerpt(rest, 120))));
+            stray = (!rest.is_empty()).then(|| {
+                Fault::Protocol(format!(
+                    "output followed the reply: `{}`",
+                    escape::excerpt(rest, 120)
+                ))
+            });
         }
-        Remains { log: self.child.finish().into_log(), stray }
+        Remains {
+            log: self.child.finish().into_log(),
+            stray,
+        }
     }
 }
 

@@ -47,7 +47,11 @@ impl Tail {
         let kept = &bytes[bytes.len().saturating_sub(limits::LOG_BYTES)..];
         format!(
             "{}{}",
-            if self.cut || kept.len() < bytes.len() { "…" } else { "" },
+            if self.cut || kept.len() < bytes.len() {
+                "…"
+            } else {
+                ""
+            },
             String::from_utf8_lossy(kept).trim()
         )
     }
@@ -61,9 +65,20 @@ pub(super) enum Output {
 
 impl Child {
     pub fn spawn(command: &mut Command, stderr_bytes: usize) -> io::Result<Self> {
-        let mut process = platform::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
-        let pipes = (process.stdin.take(), process.stdout.take(), process.stderr.take());
-        let (Some(mut input), Some(output), Some(errors)) = pipes else { unreachable!("all three were piped") };
+        let mut process = platform::spawn(
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped()),
+        )?;
+        let pipes = (
+            process.stdin.take(),
+            process.stdout.take(),
+            process.stderr.take(),
+        );
+        let (Some(mut input), Some(output), Some(errors)) = pipes else {
+            unreachable!("all three were piped")
+        };
         let (stdin, to_write) = mpsc::channel::<Vec<u8>>();
         let (read, stdout) = mpsc::sync_channel(16);
         let (still_open, stderr_open) = mpsc::channel();
@@ -72,10 +87,22 @@ impl Child {
         let gathers = Arc::new(AtomicBool::new(false));
         let much_is_due = Arc::clone(&gathers);
         // Built first, so that the process is killed should a thread fail to start.
-        let child =
-            Self { process, stdin: Some(stdin), stdout, much_is_due, stderr, stderr_open, died: None, keeper: None };
+        let child = Self {
+            process,
+            stdin: Some(stdin),
+            stdout,
+            much_is_due,
+            stderr,
+            stderr_open,
+            died: None,
+            keeper: None,
+        };
 
-        thread::Builder::new().spawn(move || to_write.iter().try_for_each(|bytes| input.write_all(&bytes)))?;
+        thread::Builder::new().spawn(move || {
+            to_write
+                .iter()
+                .try_for_each(|bytes| input.write_all(&bytes))
+        })?;
         thread::Builder::new().spawn(move || {
             pump(output, |chunk| {
                 let is_wanted = read.send(chunk.to_vec()).is_ok();
@@ -119,7 +146,9 @@ impl Child {
     /// Throws its stdout away from now on, for a server that would otherwise block on a full pipe.
     pub fn ignore_stdout(&mut self) -> io::Result<()> {
         let chunks = std::mem::replace(&mut self.stdout, mpsc::channel().1);
-        thread::Builder::new().spawn(move || chunks.iter().for_each(drop)).map(drop)
+        thread::Builder::new()
+            .spawn(move || chunks.iter().for_each(drop))
+            .map(drop)
     }
 
     /// Queues bytes for stdin. A child that has gone away shows as the end of its output.
@@ -140,7 +169,9 @@ impl Child {
 
     pub fn read(&mut self, deadline: Instant) -> Output {
         loop {
-            let Some(left) = deadline.checked_duration_since(Instant::now()) else { return Output::Late };
+            let Some(left) = deadline.checked_duration_since(Instant::now()) else {
+                return Output::Late;
+            };
             match self.stdout.recv_timeout(left.min(POLL)) {
                 Ok(chunk) => return Output::Data(chunk),
                 Err(RecvTimeoutError::Disconnected) => return Output::End,

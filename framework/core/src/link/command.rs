@@ -28,12 +28,21 @@ impl Connector for OneShot {
 }
 
 impl Link for OneShot {
-    fn exchange(&mut self, requests: &[Request<'_>], on_reply: &mut dyn FnMut(Reply)) -> Result<(), Fault> {
-        requests.iter().try_for_each(|request| self.answer(request).map(&mut *on_reply))
+    fn exchange(
+        &mut self,
+        requests: &[Request<'_>],
+        on_reply: &mut dyn FnMut(Reply),
+    ) -> Result<(), Fault> {
+        requests
+            .iter()
+            .try_for_each(|request| self.answer(request).map(&mut *on_reply))
     }
 
     fn close(self: Box<Self>, _patient: bool) -> Remains {
-        Remains { log: self.log, stray: None }
+        Remains {
+            log: self.log,
+            stray: None,
+        }
     }
 }
 
@@ -43,18 +52,35 @@ impl OneShot {
         if matches!(request, Request::Run(_)) {
             return Ok(Reply::Ran(Box::new(Outcome::from(output))));
         }
-        let complained = self.stderr_rejects && output.status.success() && !output.stderr.is_empty();
-        match (if complained { Some(self.reject_exit.into()) } else { output.status.code() }, request) {
+        let complained =
+            self.stderr_rejects && output.status.success() && !output.stderr.is_empty();
+        match (
+            if complained {
+                Some(self.reject_exit.into())
+            } else {
+                output.status.code()
+            },
+            request,
+        ) {
             (Some(0), Request::Call { .. }) => {
-                let result = Node::parse_bytes(&output.stdout).map(|result| Reply::Result(Json::from(&result)));
+                let result = Node::parse_bytes(&output.stdout)
+                    .map(|result| Reply::Result(Json::from(&result)));
                 let shown = escape::excerpt(&output.stdout, 120);
-                result.map_err(|fault| Fault::Protocol(format!("its output is not JSON ({fault}): `{shown}`")))
+                result.map_err(|fault| {
+                    Fault::Protocol(format!("its output is not JSON ({fault}): `{shown}`"))
+                })
             }
             (Some(0), Request::Identify { .. }) => {
-                let garbled =
-                    |_| Fault::Protocol(format!("the id is not UTF-8: `{}`", escape::excerpt(&output.stdout, 120)));
+                let garbled = |_| {
+                    Fault::Protocol(format!(
+                        "the id is not UTF-8: `{}`",
+                        escape::excerpt(&output.stdout, 120)
+                    ))
+                };
                 let text = std::str::from_utf8(&output.stdout).map_err(garbled)?;
-                let line = text.strip_suffix('\n').map(|line| line.strip_suffix('\r').unwrap_or(line));
+                let line = text
+                    .strip_suffix('\n')
+                    .map(|line| line.strip_suffix('\r').unwrap_or(line));
                 Ok(Reply::Value(line.unwrap_or(text).to_owned()))
             }
             (Some(0), _) => Ok(Reply::Output(output.stdout)),
@@ -78,8 +104,8 @@ impl OneShot {
             Request::Call { call, .. } => command.arg(&call.operation),
             Request::Run(job) => command.args(&job.args),
         };
-        let mut child =
-            Child::spawn(&mut command, limits::VALUE_BYTES).map_err(|cause| self.launch.unstarted(&cause))?;
+        let mut child = Child::spawn(&mut command, limits::VALUE_BYTES)
+            .map_err(|cause| self.launch.unstarted(&cause))?;
         let deadline = Instant::now() + self.timeout;
         child.write(match request {
             Request::Call { call, .. } => call.params.as_str().into(),
@@ -87,12 +113,18 @@ impl OneShot {
         });
         child.close_stdin();
 
-        let flood =
-            || Fault::Protocol(format!("the output is past the limit of {}", limits::in_mib(limits::VALUE_BYTES)));
+        let flood = || {
+            Fault::Protocol(format!(
+                "the output is past the limit of {}",
+                limits::in_mib(limits::VALUE_BYTES)
+            ))
+        };
         let mut stdout = Vec::new();
         let status = loop {
             match child.read(deadline) {
-                Output::Data(chunk) if stdout.len() + chunk.len() > limits::VALUE_BYTES => break Err(flood()),
+                Output::Data(chunk) if stdout.len() + chunk.len() > limits::VALUE_BYTES => {
+                    break Err(flood());
+                }
                 Output::Data(chunk) => stdout.extend(chunk),
                 Output::End => break child.wait(deadline).ok_or(Fault::Timeout),
                 Output::Late => break Err(Fault::Timeout),
@@ -104,6 +136,10 @@ impl OneShot {
         if flooded {
             return Err(flood());
         }
-        Ok(std::process::Output { status: status?, stdout, stderr })
+        Ok(std::process::Output {
+            status: status?,
+            stdout,
+            stderr,
+        })
     }
 }

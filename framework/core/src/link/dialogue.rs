@@ -45,8 +45,17 @@ impl Dialogue {
         let mut command = launch.command();
         strip_environment(&mut command);
         command.envs(&program.variables);
-        let unstarted = |cause| Error::new(launch.unstarted(&cause).to_string(), "run it by hand to see why");
-        Ok(Self { child: Child::spawn_lasting(command).map_err(unstarted)?, lines: Lines::default(), trace })
+        let unstarted = |cause| {
+            Error::new(
+                launch.unstarted(&cause).to_string(),
+                "run it by hand to see why",
+            )
+        };
+        Ok(Self {
+            child: Child::spawn_lasting(command).map_err(unstarted)?,
+            lines: Lines::default(),
+            trace,
+        })
     }
 
     /// Sends a line.
@@ -64,7 +73,11 @@ impl Dialogue {
                 if self.trace {
                     trace("<-", line);
                 }
-                return if line.len() > most { Heard::Flood } else { Heard::Line(line.to_vec()) };
+                return if line.len() > most {
+                    Heard::Flood
+                } else {
+                    Heard::Line(line.to_vec())
+                };
             } else if self.lines.rest().len() > most {
                 return Heard::Flood;
             }
@@ -94,7 +107,11 @@ impl Dialogue {
 
     /// Kills it once its output has ended too soon, and gives the crash with its stderr.
     pub fn crash(&mut self) -> Stop {
-        let how = self.ending(Instant::now() + TIME_TO_DIE).unwrap_or_else(|| "it closed its stdout".to_owned());
-        Fault::Died(how).stop(Duration::ZERO).with_log(self.child.finish().into_log())
+        let how = self
+            .ending(Instant::now() + TIME_TO_DIE)
+            .unwrap_or_else(|| "it closed its stdout".to_owned());
+        Fault::Died(how)
+            .stop(Duration::ZERO)
+            .with_log(self.child.finish().into_log())
     }
 }

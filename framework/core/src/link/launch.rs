@@ -9,8 +9,13 @@ use crate::base::{Error, Result, platform};
 use crate::seams::Binding;
 
 /// Set inside a Git hook, these would aim a program at the user's own repository.
-pub const GIT_LOCATIONS: [&str; 5] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+pub const GIT_LOCATIONS: [&str; 5] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_COMMON_DIR",
+];
 
 /// A program, its arguments and where it starts. No shell is involved.
 #[derive(Debug, Clone)]
@@ -31,7 +36,9 @@ impl Launch {
     }
 
     pub fn new(words: &[String], dir: Option<&Path>) -> Result<Self> {
-        let [program, args @ ..] = words else { return Err(Error::new("the command is empty", "name a program")) };
+        let [program, args @ ..] = words else {
+            return Err(Error::new("the command is empty", "name a program"));
+        };
         let path = Path::new(program);
         // On Windows this also finds `npx.cmd` for `npx`.
         let found = std::path::absolute(dir.unwrap_or(Path::new(".")))
@@ -39,26 +46,59 @@ impl Launch {
             .and_then(|dir| which::which_in(path, std::env::var_os("PATH"), dir).ok())
             .and_then(|found| std::path::absolute(found).ok());
         let help = "install it, or give its path; a script needs its interpreter first, and no shell reads the command";
-        let help = if program.contains('=') { "to set a variable, begin the command with `env`" } else { help };
-        let program = found.ok_or_else(|| Error::new(format!("cannot start `{program}`: no such executable"), help))?;
+        let help = if program.contains('=') {
+            "to set a variable, begin the command with `env`"
+        } else {
+            help
+        };
+        let program = found.ok_or_else(|| {
+            Error::new(
+                format!("cannot start `{program}`: no such executable"),
+                help,
+            )
+        })?;
         // A relative path would mean another file in another directory, to a program that looks itself up.
-        let typed = if path.components().count() == 1 { path.into() } else { program.clone().into() };
-        Ok(Self { program, typed, args: args.iter().map(Into::into).collect(), dir: dir.map(Path::to_owned) })
+        let typed = if path.components().count() == 1 {
+            path.into()
+        } else {
+            program.clone().into()
+        };
+        Ok(Self {
+            program,
+            typed,
+            args: args.iter().map(Into::into).collect(),
+            dir: dir.map(Path::to_owned),
+        })
     }
 
     pub fn worker(binding: &Binding) -> Result<Self> {
         let lost = |cause| {
-            Error::new(format!("cannot find this program to start a worker: {cause}"), "run the binding in-process")
+            Error::new(
+                format!("cannot find this program to start a worker: {cause}"),
+                "run the binding in-process",
+            )
         };
-        let args = [platform::WORKER_FLAG, binding.suite.name(), &binding.name].map(Into::into).into();
+        let args = [platform::WORKER_FLAG, binding.suite.name(), &binding.name]
+            .map(Into::into)
+            .into();
         let program = std::env::current_exe().map_err(lost)?;
-        Ok(Self { typed: program.clone().into(), program, args, dir: None })
+        Ok(Self {
+            typed: program.clone().into(),
+            program,
+            args,
+            dir: None,
+        })
     }
 
     pub fn name(&self) -> String {
-        let is_program =
-            |word: &&OsString| !word.to_string_lossy().contains('=') && !word.to_string_lossy().starts_with('-');
-        let under_env = self.args.iter().find(is_program).filter(|_| self.program.ends_with("env"));
+        let is_program = |word: &&OsString| {
+            !word.to_string_lossy().contains('=') && !word.to_string_lossy().starts_with('-')
+        };
+        let under_env = self
+            .args
+            .iter()
+            .find(is_program)
+            .filter(|_| self.program.ends_with("env"));
         under_env
             .map_or(self.program.as_path(), Path::new)
             .file_stem()
@@ -77,8 +117,16 @@ impl Launch {
 
     /// For a server, which learns its port from `PORT` or from `{port}` in its arguments.
     pub fn command_on(&self, port: u16, minimal_environment: bool) -> Command {
-        let args = self.args.iter().map(|arg| arg.to_string_lossy().replace("{port}", &port.to_string()).into());
-        let mut command = Self { args: args.collect(), ..self.clone() }.command();
+        let args = self.args.iter().map(|arg| {
+            arg.to_string_lossy()
+                .replace("{port}", &port.to_string())
+                .into()
+        });
+        let mut command = Self {
+            args: args.collect(),
+            ..self.clone()
+        }
+        .command();
         if minimal_environment {
             strip_environment(&mut command);
         }
@@ -91,7 +139,10 @@ impl Launch {
         let mut command = self.with_args(self.args.iter().map(|arg| {
             let path = self.dir.as_deref().unwrap_or(Path::new("")).join(arg);
             let names_a_file = arg.to_string_lossy().contains(['.', '/']) && path.is_file();
-            std::path::absolute(path).ok().filter(|_| names_a_file).map_or_else(|| arg.clone(), Into::into)
+            std::path::absolute(path)
+                .ok()
+                .filter(|_| names_a_file)
+                .map_or_else(|| arg.clone(), Into::into)
         }));
         command.current_dir(case_dir);
         for variable in GIT_LOCATIONS {
@@ -112,15 +163,31 @@ impl Launch {
     }
 
     pub fn unstarted(&self, cause: &std::io::Error) -> Fault {
-        Fault::Unstarted(format!("cannot start `{}`: {cause}", self.program.display()))
+        Fault::Unstarted(format!(
+            "cannot start `{}`: {cause}",
+            self.program.display()
+        ))
     }
 }
 
 /// Leaves a program only what it needs to start, since a server may hand its environment to any client.
 pub(super) fn strip_environment(command: &mut Command) {
-    const ON_WINDOWS: [&str; 8] =
-        ["SYSTEMROOT", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"];
-    let names = ["PATH", "HOME", "LANG", "TMPDIR"].into_iter().chain(ON_WINDOWS.into_iter().filter(|_| cfg!(windows)));
+    const ON_WINDOWS: [&str; 8] = [
+        "SYSTEMROOT",
+        "COMSPEC",
+        "PATHEXT",
+        "USERPROFILE",
+        "APPDATA",
+        "LOCALAPPDATA",
+        "TEMP",
+        "TMP",
+    ];
+    let names = ["PATH", "HOME", "LANG", "TMPDIR"]
+        .into_iter()
+        .chain(ON_WINDOWS.into_iter().filter(|_| cfg!(windows)));
     let kept = names.filter_map(|name| Some((name, std::env::var_os(name)?)));
-    command.env_clear().envs(kept).env("PYTHONDONTWRITEBYTECODE", "1");
+    command
+        .env_clear()
+        .envs(kept)
+        .env("PYTHONDONTWRITEBYTECODE", "1");
 }

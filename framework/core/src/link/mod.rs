@@ -44,7 +44,11 @@ pub(crate) struct Remains {
 
 pub(crate) trait Link: Send {
     /// Sends the requests and hands over their replies in order, until all are answered or the link fails.
-    fn exchange(&mut self, requests: &[Request<'_>], on_reply: &mut dyn FnMut(Reply)) -> Result<(), Fault>;
+    fn exchange(
+        &mut self,
+        requests: &[Request<'_>],
+        on_reply: &mut dyn FnMut(Reply),
+    ) -> Result<(), Fault>;
 
     /// Ends the link. When `patient`, a process first gets the chance to exit by itself.
     fn close(self: Box<Self>, _patient: bool) -> Remains {
@@ -85,8 +89,11 @@ impl Fault {
     /// What it makes of the attempt in which it happened.
     pub fn stop(&self, timeout: Duration) -> Stop {
         match self {
-            Self::Died(how) => Stop::fail(Kind::Crash, format!("the implementation ended without an answer ({how})"))
-                .showing("an answer", how),
+            Self::Died(how) => Stop::fail(
+                Kind::Crash,
+                format!("the implementation ended without an answer ({how})"),
+            )
+            .showing("an answer", how),
             Self::Timeout => Stop::fail(Kind::Timeout, format!("no answer within {timeout:?}"))
                 .showing("an answer", "no answer in time"),
             Self::Protocol(what) => Stop::unverifiable(format!("protocol fault: {what}")),

@@ -32,17 +32,23 @@ impl Readiness {
     pub fn of(path: Option<&str>) -> Result<Self> {
         match path {
             None => Ok(Self::Available),
-            Some(path) if path.starts_with('/') && path.bytes().all(|byte| byte.is_ascii_graphic()) => {
+            Some(path)
+                if path.starts_with('/') && path.bytes().all(|byte| byte.is_ascii_graphic()) =>
+            {
                 Ok(Self::Healthy(path.to_owned()))
             }
-            Some(path) => {
-                Err(Error::new(format!("`{path}` is not a path"), "begin it with `/`, as in /healthz").at("--ready"))
-            }
+            Some(path) => Err(Error::new(
+                format!("`{path}` is not a path"),
+                "begin it with `/`, as in /healthz",
+            )
+            .at("--ready")),
         }
     }
 
     pub fn probe(&self, port: u16) -> Progress {
-        let Ok(stream) = TcpStream::connect((Ipv4Addr::LOCALHOST, port)) else { return Progress::Closed };
+        let Ok(stream) = TcpStream::connect((Ipv4Addr::LOCALHOST, port)) else {
+            return Progress::Closed;
+        };
         match self {
             Self::Listening => Progress::Ready,
             Self::Available => match status(stream, "/", port) {
@@ -61,9 +67,18 @@ impl Readiness {
 fn status(mut stream: TcpStream, path: &str, port: u16) -> Option<u16> {
     stream.set_read_timeout(Some(PATIENCE)).ok()?;
     stream
-        .write_all(format!("GET {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nConnection: close\r\n\r\n").as_bytes())
+        .write_all(
+            format!("GET {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nConnection: close\r\n\r\n")
+                .as_bytes(),
+        )
         .ok()?;
     let mut head = [0; 4096];
     let length = stream.read(&mut head).ok()?;
-    String::from_utf8_lossy(&head[..length]).split(' ').nth(1)?.trim().get(..3)?.parse().ok()
+    String::from_utf8_lossy(&head[..length])
+        .split(' ')
+        .nth(1)?
+        .trim()
+        .get(..3)?
+        .parse()
+        .ok()
 }

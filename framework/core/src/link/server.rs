@@ -66,7 +66,9 @@ impl Starter {
     /// A command that never listens is bad input, and not a reason for every case to be unverifiable.
     pub fn tried_once(mut self) -> Result<Self> {
         let help = "it must listen on 127.0.0.1, at the port given as PORT and for {port} in its arguments";
-        let (base, server, warmed_up) = self.start(&serde_json::json!({})).map_err(|fault| Error::new(fault, help))?;
+        let (base, server, warmed_up) = self
+            .start(&serde_json::json!({}))
+            .map_err(|fault| Error::new(fault, help))?;
         if self.readiness == Readiness::Available && !warmed_up {
             self.readiness = Readiness::Listening;
         }
@@ -83,8 +85,8 @@ impl Starter {
             let port = free_port().map_err(|cause| format!("no port is free: {cause}"))?;
             let mut command = self.launch.command_on(port, self.minimal_environment);
             command.env("PLUMBLINE_OPTIONS", options.to_string());
-            let mut server =
-                Child::spawn_lasting(command).map_err(|cause| self.launch.unstarted(&cause).to_string())?;
+            let mut server = Child::spawn_lasting(command)
+                .map_err(|cause| self.launch.unstarted(&cause).to_string())?;
             server.ignore_stdout().map_err(|cause| cause.to_string())?;
             let deadline = Instant::now() + self.timeout.max(LEAST_STARTUP);
             let (base, mut was_warming) = (format!("http://127.0.0.1:{port}"), false);
@@ -98,14 +100,18 @@ impl Starter {
                     _ if Instant::now() <= deadline => None,
                     (Progress::Closed, _) => Some("listen in time".to_owned()),
                     (Progress::Warming(status), Readiness::Healthy(path)) => {
-                        let status = status.map_or_else(|| "no status".to_owned(), |status| status.to_string());
+                        let status = status
+                            .map_or_else(|| "no status".to_owned(), |status| status.to_string());
                         Some(format!("become ready in time: GET {path} got {status}"))
                     }
                     // That may be all that it ever says at its root.
                     (Progress::Warming(_), _) => return Ok((base, server, false)),
                 };
                 if let Some(late) = late {
-                    return Err(format!("the server did not {late}\n{}", server.finish().into_log()));
+                    return Err(format!(
+                        "the server did not {late}\n{}",
+                        server.finish().into_log()
+                    ));
                 }
                 was_warming |= progress != Progress::Closed;
             };
@@ -121,7 +127,14 @@ impl Starter {
 
 impl Connector for Starter {
     fn connect(&self) -> std::result::Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
-        Ok((Box::new(Started { starter: self.clone(), running: Vec::new(), log: String::new() }), self.hello.clone()))
+        Ok((
+            Box::new(Started {
+                starter: self.clone(),
+                running: Vec::new(),
+                log: String::new(),
+            }),
+            self.hello.clone(),
+        ))
     }
 }
 
@@ -138,18 +151,26 @@ impl Link for Started {
         requests: &[Request<'_>],
         on_reply: &mut dyn FnMut(Reply),
     ) -> std::result::Result<(), Fault> {
-        requests.iter().try_for_each(|request| self.answer(request).map(&mut *on_reply))
+        requests
+            .iter()
+            .try_for_each(|request| self.answer(request).map(&mut *on_reply))
     }
 
     fn close(self: Box<Self>, _patient: bool) -> Remains {
-        Remains { log: self.log, stray: None }
+        Remains {
+            log: self.log,
+            stray: None,
+        }
     }
 }
 
 impl Started {
     fn answer(&mut self, request: &Request<'_>) -> std::result::Result<Reply, Fault> {
         if let Some(shared) = self.starter.shared.clone() {
-            return self.answer_with(&mut shared.lock().unwrap_or_else(PoisonError::into_inner), request);
+            return self.answer_with(
+                &mut shared.lock().unwrap_or_else(PoisonError::into_inner),
+                request,
+            );
         }
         match request {
             Request::Start(options) => {
@@ -165,7 +186,9 @@ impl Started {
                 // A dying server closes its sockets a moment before it can be waited for.
                 let ended = server.wait(Instant::now() + POLL);
                 self.log = server.finish().into_log();
-                ended.map_or(Ok(Reply::Stopped), |status| Err(Fault::Died(child::describe(status))))
+                ended.map_or(Ok(Reply::Stopped), |status| {
+                    Err(Fault::Died(child::describe(status)))
+                })
             }
             _ => Ok(other_seam()),
         }
@@ -206,7 +229,9 @@ fn free_port() -> std::io::Result<u16> {
     static GIVEN: Mutex<VecDeque<u16>> = Mutex::new(VecDeque::new());
     let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
     loop {
-        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
+        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?
+            .local_addr()?
+            .port();
         if !given.contains(&port) {
             given.push_front(port);
             given.truncate(PORTS_REMEMBERED);

@@ -60,7 +60,13 @@ impl Hello {
     /// For an implementation that has no handshake.
     pub fn plain(name: String, seam: Seam) -> Self {
         let version = UNKNOWN_VERSION.to_owned();
-        Self { protocol: PROTOCOL, name, version, seams: vec![seam.to_string()], ..Self::default() }
+        Self {
+            protocol: PROTOCOL,
+            name,
+            version,
+            seams: vec![seam.to_string()],
+            ..Self::default()
+        }
     }
 }
 
@@ -95,7 +101,10 @@ pub(crate) struct RequestFrame<'a> {
     /// `call`: its parameters.
     #[serde(skip_serializing)]
     #[cfg_attr(feature = "schema", schemars(with = "Option<Value>"))]
-    #[expect(dead_code, reason = "it is read from the line, and is here for the schema")]
+    #[expect(
+        dead_code,
+        reason = "it is read from the line, and is here for the schema"
+    )]
     params: Option<IgnoredAny>,
     /// `call`: start from a new instance.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -178,7 +187,8 @@ pub(crate) struct ReplyFrame<'a> {
 }
 
 pub(crate) fn write_line(frame: &impl Serialize, out: &mut Vec<u8>) {
-    serde_json::to_writer(&mut *out, frame).expect("a frame has only string keys, and a Vec takes any write");
+    serde_json::to_writer(&mut *out, frame)
+        .expect("a frame has only string keys, and a Vec takes any write");
     out.push(b'\n');
 }
 
@@ -187,25 +197,37 @@ fn write_line_with(frame: &impl Serialize, exact: Option<(&str, &Json)>, out: &m
     write_line(frame, out);
     if let Some((name, json)) = exact {
         out.truncate(out.len() - "}\n".len());
-        [",\"", name, "\":", json.as_str(), "}\n"].iter().for_each(|part| out.extend(part.as_bytes()));
+        [",\"", name, "\":", json.as_str(), "}\n"]
+            .iter()
+            .for_each(|part| out.extend(part.as_bytes()));
     }
 }
 
 fn exact_member(line: &[u8], name: &str) -> Result<Option<Json>, String> {
-    let frame = Node::parse_bytes(line).map_err(|fault| format!("{fault} in `{}`", escape::excerpt(line, 120)))?;
+    let frame = Node::parse_bytes(line)
+        .map_err(|fault| format!("{fault} in `{}`", escape::excerpt(line, 120)))?;
     Ok(frame.child(name).map(Json::from))
 }
 
 pub(crate) fn write_request(id: u64, request: &Request<'_>, out: &mut Vec<u8>) {
-    let params = if let Request::Call { call, .. } = request { Some(("params", &call.params)) } else { None };
+    let params = if let Request::Call { call, .. } = request {
+        Some(("params", &call.params))
+    } else {
+        None
+    };
     write_line_with(&RequestFrame::new(id, request), params, out);
 }
 
 pub(crate) fn write_reply(id: u64, reply: Reply, out: &mut Vec<u8>) {
     match reply {
-        Reply::Result(result) => {
-            write_line_with(&ReplyFrame { id, ..ReplyFrame::default() }, Some(("result", &result)), out)
-        }
+        Reply::Result(result) => write_line_with(
+            &ReplyFrame {
+                id,
+                ..ReplyFrame::default()
+            },
+            Some(("result", &result)),
+            out,
+        ),
         other => write_line(&ReplyFrame::new(id, other), out),
     }
 }
@@ -219,10 +241,18 @@ pub(crate) fn read_reply(line: &[u8], id: u64, request: &Request<'_>) -> Result<
 pub(crate) fn read_line<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, String> {
     // Serde would also fill a struct from an array.
     if !line.trim_ascii_start().starts_with(b"{") {
-        return Err(format!("not a JSON object: `{}`", escape::excerpt(line, 120)));
+        return Err(format!(
+            "not a JSON object: `{}`",
+            escape::excerpt(line, 120)
+        ));
     }
-    serde_json::from_slice(line)
-        .map_err(|fault| format!("{} in `{}`", escape::shorten(&fault.to_string(), 200), escape::excerpt(line, 120)))
+    serde_json::from_slice(line).map_err(|fault| {
+        format!(
+            "{} in `{}`",
+            escape::shorten(&fault.to_string(), 200),
+            escape::excerpt(line, 120)
+        )
+    })
 }
 
 impl<'a> RequestFrame<'a> {
@@ -230,7 +260,10 @@ impl<'a> RequestFrame<'a> {
         Self {
             profile: context.profile.as_deref().map(Into::into),
             dir: context.dir.as_ref().map(|dir| dir.to_string_lossy()),
-            corpus: context.corpus.as_ref().map(|corpus| corpus.to_string_lossy()),
+            corpus: context
+                .corpus
+                .as_ref()
+                .map(|corpus| corpus.to_string_lossy()),
             op: "hello".into(),
             protocol: Some(PROTOCOL),
             suite: Some(suite.into()),
@@ -257,7 +290,10 @@ impl<'a> RequestFrame<'a> {
         };
         match request {
             Request::Canonicalize(_) => frame("canonicalize"),
-            Request::Identify { kind, .. } => Self { kind: Some(kind.as_ref().into()), ..frame("identify") },
+            Request::Identify { kind, .. } => Self {
+                kind: Some(kind.as_ref().into()),
+                ..frame("identify")
+            },
             Request::Run(job) => Self {
                 case: Some(job.case.as_str().into()),
                 declared: Some(if job.declared.is_null() {
@@ -275,8 +311,16 @@ impl<'a> RequestFrame<'a> {
                 fresh: fresh.then_some(true),
                 ..frame("call")
             },
-            Request::Start(options) => Self { options: Some(Cow::Borrowed(options)), input: None, ..frame("start") },
-            Request::Stop(base) => Self { base: Some(base.into()), input: None, ..frame("stop") },
+            Request::Start(options) => Self {
+                options: Some(Cow::Borrowed(options)),
+                input: None,
+                ..frame("start")
+            },
+            Request::Stop(base) => Self {
+                base: Some(base.into()),
+                input: None,
+                ..frame("stop")
+            },
         }
     }
 
@@ -298,23 +342,49 @@ impl<'a> RequestFrame<'a> {
                 input: input.unwrap_or_default().into_owned(),
             }))),
             "call" => {
-                let operation = self.operation.as_deref().ok_or_else(|| lacks("operation"))?;
-                let call = Call::new(operation, exact_member(line, "params")?, input.map(Cow::into_owned));
-                Ok(Request::Call { call: Box::new(call), fresh: self.fresh == Some(true) })
+                let operation = self
+                    .operation
+                    .as_deref()
+                    .ok_or_else(|| lacks("operation"))?;
+                let call = Call::new(
+                    operation,
+                    exact_member(line, "params")?,
+                    input.map(Cow::into_owned),
+                );
+                Ok(Request::Call {
+                    call: Box::new(call),
+                    fresh: self.fresh == Some(true),
+                })
             }
-            "start" => Ok(Request::Start(Box::new(self.options.unwrap_or_default().into_owned()))),
-            "stop" => Ok(Request::Stop(self.base.ok_or_else(|| lacks("base"))?.into_owned())),
-            other => Err(format!("this binding does not serve the op `{}`", escape::shorten(other, 80))),
+            "start" => Ok(Request::Start(Box::new(
+                self.options.unwrap_or_default().into_owned(),
+            ))),
+            "stop" => Ok(Request::Stop(
+                self.base.ok_or_else(|| lacks("base"))?.into_owned(),
+            )),
+            other => Err(format!(
+                "this binding does not serve the op `{}`",
+                escape::shorten(other, 80)
+            )),
         }
     }
 }
 
 impl ReplyFrame<'_> {
     fn new(id: u64, reply: Reply) -> Self {
-        let frame = Self { id, ..Self::default() };
+        let frame = Self {
+            id,
+            ..Self::default()
+        };
         match reply {
-            Reply::Output(output) => Self { output: Some(Base64(output.into())), ..frame },
-            Reply::Value(value) => Self { value: Some(value), ..frame },
+            Reply::Output(output) => Self {
+                output: Some(Base64(output.into())),
+                ..frame
+            },
+            Reply::Value(value) => Self {
+                value: Some(value),
+                ..frame
+            },
             Reply::Ran(outcome) => Self {
                 exit: Some(outcome.exit),
                 signal: outcome.signal,
@@ -324,13 +394,27 @@ impl ReplyFrame<'_> {
                 ..frame
             },
             Reply::Result(_) => frame,
-            Reply::Refused(Refusal::Crashed(message)) => Self { crashed: Some(Message(message)), ..frame },
-            Reply::Started(base) => Self { base: Some(base), ..frame },
-            Reply::Stopped => Self { stopped: Some(true), ..frame },
-            Reply::Refused(Refusal::Rejected { message, code }) => {
-                Self { rejected: Some(Message(message)), code, ..frame }
-            }
-            Reply::Refused(Refusal::Error(message)) => Self { error: Some(Message(message)), ..frame },
+            Reply::Refused(Refusal::Crashed(message)) => Self {
+                crashed: Some(Message(message)),
+                ..frame
+            },
+            Reply::Started(base) => Self {
+                base: Some(base),
+                ..frame
+            },
+            Reply::Stopped => Self {
+                stopped: Some(true),
+                ..frame
+            },
+            Reply::Refused(Refusal::Rejected { message, code }) => Self {
+                rejected: Some(Message(message)),
+                code,
+                ..frame
+            },
+            Reply::Refused(Refusal::Error(message)) => Self {
+                error: Some(Message(message)),
+                ..frame
+            },
         }
     }
 
@@ -341,7 +425,10 @@ impl ReplyFrame<'_> {
         let bytes = |member: Option<Base64<'_>>| member.map(|bytes| bytes.0.into_owned());
         let (exit, signal) = (self.exit.flatten(), self.signal);
         let refusals = [
-            self.rejected.map(|message| Refusal::Rejected { message: message.0, code: self.code }),
+            self.rejected.map(|message| Refusal::Rejected {
+                message: message.0,
+                code: self.code,
+            }),
             self.crashed.map(|message| Refusal::Crashed(message.0)),
             self.error.map(|message| Refusal::Error(message.0)),
         ];
@@ -350,19 +437,38 @@ impl ReplyFrame<'_> {
             Request::Canonicalize(_) => ("output", bytes(self.output).map(Reply::Output)),
             Request::Identify { .. } => ("value", self.value.map(Reply::Value)),
             // Beside a refusal, a null is only a member that the adapter's language always writes.
-            Request::Call { .. } if refusals.len() == 1 && self.result.is_none() => ("result", None),
+            Request::Call { .. } if refusals.len() == 1 && self.result.is_none() => {
+                ("result", None)
+            }
             Request::Call { .. } => ("result", exact_member(line, "result")?.map(Reply::Result)),
             Request::Start(_) => ("base", self.base.map(Reply::Started)),
-            Request::Stop(_) => ("stopped", (self.stopped == Some(true)).then_some(Reply::Stopped)),
+            Request::Stop(_) => (
+                "stopped",
+                (self.stopped == Some(true)).then_some(Reply::Stopped),
+            ),
             Request::Run(_) => {
-                let (stdout, stderr) = (bytes(self.stdout).unwrap_or_default(), bytes(self.stderr).unwrap_or_default());
-                let outcome = Outcome { exit, signal, stdout, stderr, symbols: self.symbols.unwrap_or_default() };
-                ("exit", exit.or(signal).map(|_| Reply::Ran(Box::new(outcome))))
+                let (stdout, stderr) = (
+                    bytes(self.stdout).unwrap_or_default(),
+                    bytes(self.stderr).unwrap_or_default(),
+                );
+                let outcome = Outcome {
+                    exit,
+                    signal,
+                    stdout,
+                    stderr,
+                    symbols: self.symbols.unwrap_or_default(),
+                };
+                (
+                    "exit",
+                    exit.or(signal).map(|_| Reply::Ran(Box::new(outcome))),
+                )
             }
         };
         match (answer, refusals.pop()) {
             (Some(reply), None) | (None, Some(reply)) if refusals.is_empty() => Ok(reply),
-            _ => Err(format!("a reply must hold exactly one of `{member}`, `rejected`, `crashed` and `error`")),
+            _ => Err(format!(
+                "a reply must hold exactly one of `{member}`, `rejected`, `crashed` and `error`"
+            )),
         }
     }
 }

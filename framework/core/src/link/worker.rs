@@ -18,35 +18,56 @@ const LONGEST_HOLD: Duration = Duration::from_millis(1);
 /// Serves a binding if this process was started as a worker. Call it first in `main`.
 pub fn serve_if_worker() -> Option<ExitCode> {
     let words: Vec<_> = std::env::args_os().skip(1).take(3).collect();
-    let [flag, suite, name] = words.as_slice() else { return None };
+    let [flag, suite, name] = words.as_slice() else {
+        return None;
+    };
     if flag != platform::WORKER_FLAG {
         return None;
     }
     platform::die_with_parent();
     let registered = registered().unwrap_or_default();
-    let binding = registered.into_iter().find(|binding| suite == binding.suite.name() && name == binding.name.as_str());
+    let binding = registered
+        .into_iter()
+        .find(|binding| suite == binding.suite.name() && name == binding.name.as_str());
     Some(binding.map_or(ExitCode::from(2), |binding| serve(&binding)))
 }
 
 /// Speaks the adapter protocol on stdin and stdout until the input ends.
 pub fn serve(binding: &Binding) -> ExitCode {
     let fail = |message: String| {
-        tell(&format!("error: {}", Error::new(message, "send one JSON request a line, beginning with `hello`")));
+        tell(&format!(
+            "error: {}",
+            Error::new(
+                message,
+                "send one JSON request a line, beginning with `hello`"
+            )
+        ));
         ExitCode::from(2)
     };
     if let Some(words) = &binding.adapter {
         let launch = Launch::new(words, None).map_err(|fault| fault.to_string());
-        return match launch
-            .and_then(|launch| launch.command().status().map_err(|cause| launch.unstarted(&cause).to_string()))
-        {
-            Ok(status) => ExitCode::from(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)),
+        return match launch.and_then(|launch| {
+            launch
+                .command()
+                .status()
+                .map_err(|cause| launch.unstarted(&cause).to_string())
+        }) {
+            Ok(status) => ExitCode::from(
+                status
+                    .code()
+                    .and_then(|code| u8::try_from(code).ok())
+                    .unwrap_or(1),
+            ),
             Err(fault) => fail(fault),
         };
     }
     let binding = binding.clone();
-    let thread = std::thread::Builder::new().name(binding.name.clone()).stack_size(limits::STACK_BYTES);
-    let served =
-        thread.spawn(move || platform::take_stdio().and_then(|(input, output)| answer_all(&binding, input, output)));
+    let thread = std::thread::Builder::new()
+        .name(binding.name.clone())
+        .stack_size(limits::STACK_BYTES);
+    let served = thread.spawn(move || {
+        platform::take_stdio().and_then(|(input, output)| answer_all(&binding, input, output))
+    });
     match served.map(std::thread::JoinHandle::join) {
         Ok(Ok(Ok(()))) => ExitCode::SUCCESS,
         Ok(Err(_)) => ExitCode::from(PANIC_EXIT),
@@ -104,17 +125,40 @@ fn answer<'a>(
     }
     let (id, request) = match wire::read_line::<RequestFrame<'_>>(line) {
         Ok(frame) if frame.op == "hello" => {
-            if let Some(suite) = frame.suite.as_ref().filter(|suite| **suite != binding.suite.name()) {
-                return Err(format!("this binding serves the suite `{}`, not `{suite}`", binding.suite.name()));
+            if let Some(suite) = frame
+                .suite
+                .as_ref()
+                .filter(|suite| **suite != binding.suite.name())
+            {
+                return Err(format!(
+                    "this binding serves the suite `{}`, not `{suite}`",
+                    binding.suite.name()
+                ));
             }
-            wire::write_line(&seams.get_or_insert_with(|| Seams::build(binding, frame.context())).hello(), replies);
+            wire::write_line(
+                &seams
+                    .get_or_insert_with(|| Seams::build(binding, frame.context()))
+                    .hello(),
+                replies,
+            );
             return Ok(());
         }
-        Ok(frame) => (frame.id.ok_or("a request lacks its `id`")?, frame.into_request(line)),
-        Err(fault) => (wire::read_line::<JustId>(line).map_err(|_| fault.clone())?.id, Err(fault)),
+        Ok(frame) => (
+            frame.id.ok_or("a request lacks its `id`")?,
+            frame.into_request(line),
+        ),
+        Err(fault) => (
+            wire::read_line::<JustId>(line)
+                .map_err(|_| fault.clone())?
+                .id,
+            Err(fault),
+        ),
     };
     let seams = seams.get_or_insert_with(|| Seams::build(binding, Context::default()));
-    let reply = request.map_or_else(|fault| Reply::Refused(Refusal::Error(fault)), |request| seams.answer(&request));
+    let reply = request.map_or_else(
+        |fault| Reply::Refused(Refusal::Error(fault)),
+        |request| seams.answer(&request),
+    );
     wire::write_reply(id, reply, replies);
     Ok(())
 }

@@ -12,7 +12,9 @@ pub(super) fn read(root: &Path) -> Result<Files> {
     if root.join(DEFINITION).symlink_metadata().is_err() {
         let help = match root.ends_with(DEFINITION) {
             true => "name the folder, not the file in it",
-            false => "name a folder that holds suite.json, or create one with `plumbline new suite NAME`",
+            false => {
+                "name a folder that holds suite.json, or create one with `plumbline new suite NAME`"
+            }
         };
         return Err(Error::new("no suite.json here", help).at(root.display()));
     }
@@ -26,17 +28,27 @@ fn walk(files: &mut Files, prefix: &str, manifest: &[u8], total: &mut usize) -> 
     let folder = files.root().join(prefix);
     let unreadable = |cause| Error::io("list", &folder, &cause);
     if prefix.matches('/').count() > limits::FOLDER_DEPTH {
-        return Err(Error::new(format!("folders nest past the limit of {}", limits::FOLDER_DEPTH), "flatten them")
-            .at(folder.display()));
+        return Err(Error::new(
+            format!("folders nest past the limit of {}", limits::FOLDER_DEPTH),
+            "flatten them",
+        )
+        .at(folder.display()));
     }
     for entry in fs::read_dir(&folder).map_err(unreadable)? {
         let entry = entry.map_err(unreadable)?;
-        let refuse = |message: &str, help: &str| Err(Error::new(message, help).at(entry.path().display()));
-        let Some(path) = entry.file_name().to_str().map(|name| format!("{prefix}{name}")) else {
+        let refuse =
+            |message: &str, help: &str| Err(Error::new(message, help).at(entry.path().display()));
+        let Some(path) = entry
+            .file_name()
+            .to_str()
+            .map(|name| format!("{prefix}{name}"))
+        else {
             return refuse("the name is not UTF-8", "rename it");
         };
         let is_pinned = || {
-            ["\"", "/"].iter().any(|end| memchr::memmem::find(manifest, format!("\"{path}{end}").as_bytes()).is_some())
+            ["\"", "/"].iter().any(|end| {
+                memchr::memmem::find(manifest, format!("\"{path}{end}").as_bytes()).is_some()
+            })
         };
         // The suite may be the root of its own repository.
         if path == ".git" || is_litter(&path[prefix.len()..]) && !is_pinned() {
@@ -45,7 +57,10 @@ fn walk(files: &mut Files, prefix: &str, manifest: &[u8], total: &mut usize) -> 
         check_path(&path).map_err(|fault| fault.at(entry.path().display()))?;
         let kind = entry.file_type().map_err(unreadable)?;
         if kind.is_symlink() {
-            return refuse("a suite may hold no symlink", "replace the link with a copy of what it points to");
+            return refuse(
+                "a suite may hold no symlink",
+                "replace the link with a copy of what it points to",
+            );
         } else if kind.is_dir() {
             walk(files, &format!("{path}/"), manifest, total)?;
         } else {
@@ -53,7 +68,10 @@ fn walk(files: &mut Files, prefix: &str, manifest: &[u8], total: &mut usize) -> 
             *total += content.len();
             if *total > limits::SUITE_BYTES {
                 return refuse(
-                    &format!("the suite is past the limit of {}", limits::in_mib(limits::SUITE_BYTES)),
+                    &format!(
+                        "the suite is past the limit of {}",
+                        limits::in_mib(limits::SUITE_BYTES)
+                    ),
                     "split the suite",
                 );
             }

@@ -31,11 +31,24 @@ pub struct Locked {
 pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Locked> {
     let mut files = folder::read(folder)?;
     let (definition, cases) = parse(&files)?;
-    let (mut manifest, earlier) = (Manifest::describe(&files, &definition, &cases), Manifest::read(&files).ok());
+    let (mut manifest, earlier) = (
+        Manifest::describe(&files, &definition, &cases),
+        Manifest::read(&files).ok(),
+    );
     files.retain(|path| !is_case_file(path));
-    let (name, version, script) = (definition.name.clone(), definition.version.clone(), scripts.of(&definition));
+    let (name, version, script) = (
+        definition.name.clone(),
+        definition.version.clone(),
+        scripts.of(&definition),
+    );
 
-    let mut contents = Contents::new(definition, cases, files, String::new(), Some(folder.to_owned()));
+    let mut contents = Contents::new(
+        definition,
+        cases,
+        files,
+        String::new(),
+        Some(folder.to_owned()),
+    );
     let options = with_corpus(&mut contents, Need::Outline, None, options)?;
     let mut warnings = Vec::new();
     manifest.corpus = contents.corpus.as_ref().map(|corpus| corpus.digest.clone());
@@ -54,7 +67,11 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
     let cases = match prepared(contents, script, &options) {
         Ok(suite) => suite.cases().len(),
         // The suite's own crate may have what this program lacks.
-        Err(fault) if ["check", "comparison in Rust", "seal"].iter().any(|what| fault.is_unknown(what)) => {
+        Err(fault)
+            if ["check", "comparison in Rust", "seal"]
+                .iter()
+                .any(|what| fault.is_unknown(what)) =>
+        {
             warnings.push(format!(
                 "it loads only where a crate gives it its Rust: {}",
                 fault.to_string().lines().next().unwrap_or_default()
@@ -70,6 +87,17 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
     let text = json::pretty(&manifest);
     disk::write(&folder.join(manifest::FILE), text.as_bytes())?;
     let digest = sha256_hex(text);
-    let whole_digest = manifest.corpus.map_or_else(|| digest.clone(), |corpus| import::whole_digest(&digest, &corpus));
-    Ok(Locked { name, version, digest, whole_digest, cases, removed, warnings })
+    let whole_digest = manifest.corpus.map_or_else(
+        || digest.clone(),
+        |corpus| import::whole_digest(&digest, &corpus),
+    );
+    Ok(Locked {
+        name,
+        version,
+        digest,
+        whole_digest,
+        cases,
+        removed,
+        warnings,
+    })
 }

@@ -56,7 +56,10 @@ impl Manifest {
             spec_source: definition.spec.source.clone(),
             spec_revision: definition.spec.revision.clone(),
             files: pinned
-                .map(|(path, content)| PinnedFile { path: path.to_owned(), sha256: sha256_hex(content) })
+                .map(|(path, content)| PinnedFile {
+                    path: path.to_owned(),
+                    sha256: sha256_hex(content),
+                })
                 .collect(),
             cases: cases.iter().map(|case| case.id.clone()).collect(),
             corpus: None,
@@ -65,29 +68,50 @@ impl Manifest {
 
     pub fn read(files: &Files) -> Result<Self> {
         let name = files.display(FILE);
-        let missing = || Error::new("the suite has no manifest", format!("run `{}`", lock_command(files))).at(&name);
+        let missing = || {
+            Error::new(
+                "the suite has no manifest",
+                format!("run `{}`", lock_command(files)),
+            )
+            .at(&name)
+        };
         let document = Document::new(&name, files.get(FILE).ok_or_else(missing)?)?;
         let manifest: Self = document.parse(FORMAT)?;
         let mut seen = HashSet::new();
         for PinnedFile { path, .. } in &manifest.files {
             check_path(path).map_err(|fault| fault.at(document.place_of(0, path)))?;
             if !seen.insert(path) {
-                return Err(relock(files, format!("duplicate file `{path}`")).at(document.place_of_last(path)));
+                return Err(relock(files, format!("duplicate file `{path}`"))
+                    .at(document.place_of_last(path)));
             }
         }
         Ok(manifest)
     }
 
     pub fn verify_files(&self, files: &Files) -> Result<()> {
-        if let Some(fault) = self.files.par_iter().find_map_first(|pinned| pinned.verify(files).err()) {
+        if let Some(fault) = self
+            .files
+            .par_iter()
+            .find_map_first(|pinned| pinned.verify(files).err())
+        {
             return Err(fault);
         }
-        let declared: HashSet<&str> = self.files.iter().map(|pinned| pinned.path.as_str()).chain([FILE]).collect();
+        let declared: HashSet<&str> = self
+            .files
+            .iter()
+            .map(|pinned| pinned.path.as_str())
+            .chain([FILE])
+            .collect();
         match files.iter().find(|(path, _)| !declared.contains(path)) {
             Some((path, _)) => {
-                let help =
-                    format!("move it out of the suite's folder or, if it belongs there, run `{}`", lock_command(files));
-                Err(Error::new("undeclared file: the manifest does not list it", help).at(files.display(path)))
+                let help = format!(
+                    "move it out of the suite's folder or, if it belongs there, run `{}`",
+                    lock_command(files)
+                );
+                Err(
+                    Error::new("undeclared file: the manifest does not list it", help)
+                        .at(files.display(path)),
+                )
             }
             None => Ok(()),
         }
@@ -95,17 +119,31 @@ impl Manifest {
 
     /// Whether a pinned file is gone, which explains any error that parsing then meets.
     pub fn lacks_a_file(&self, files: &Files) -> bool {
-        self.files.iter().any(|pinned| files.get(&pinned.path).is_none())
+        self.files
+            .iter()
+            .any(|pinned| files.get(&pinned.path).is_none())
     }
 
     /// Names a pinned case that an edit removed, which matters more than the edit itself.
     pub fn vanished_case(&self, files: &Files, cases: &[Case]) -> Option<Error> {
         let present: HashSet<&String> = cases.iter().map(|case| &case.id).collect();
-        let id = self.cases.iter().find(|id| !present.contains(id)).filter(|_| !self.lacks_a_file(files))?;
-        Some(relock(files, format!("case `{id}` is pinned but has disappeared")).at(files.display(FILE)))
+        let id = self
+            .cases
+            .iter()
+            .find(|id| !present.contains(id))
+            .filter(|_| !self.lacks_a_file(files))?;
+        Some(
+            relock(files, format!("case `{id}` is pinned but has disappeared"))
+                .at(files.display(FILE)),
+        )
     }
 
-    pub fn verify_contents(&self, files: &Files, definition: &Definition, cases: &[Case]) -> Result<()> {
+    pub fn verify_contents(
+        &self,
+        files: &Files,
+        definition: &Definition,
+        cases: &[Case],
+    ) -> Result<()> {
         let fault = |message: String| Err(relock(files, message).at(files.display(FILE)));
         if (&self.suite, &self.version) != (&definition.name, &definition.version) {
             return fault(format!(
@@ -113,8 +151,12 @@ impl Manifest {
                 self.suite, self.version, definition.name, definition.version
             ));
         }
-        if (&self.spec_source, &self.spec_revision) != (&definition.spec.source, &definition.spec.revision) {
-            return fault("it pins another spec source or revision than suite.json gives".to_owned());
+        if (&self.spec_source, &self.spec_revision)
+            != (&definition.spec.source, &definition.spec.revision)
+        {
+            return fault(
+                "it pins another spec source or revision than suite.json gives".to_owned(),
+            );
         }
         if self.cases.iter().eq(cases.iter().map(|case| &case.id)) {
             return Ok(());
@@ -146,7 +188,10 @@ impl PinnedFile {
                         lock_command(files)
                     ),
                 ),
-                None => relock(files, "changed file: its SHA-256 is not the one in the manifest"),
+                None => relock(
+                    files,
+                    "changed file: its SHA-256 is not the one in the manifest",
+                ),
             },
         };
         Err(fault.at(files.display(&self.path)))
@@ -158,23 +203,45 @@ fn editor_change(content: &[u8], pinned: &str) -> Option<&'static str> {
     let text = std::str::from_utf8(content).ok()?;
     let unmarked = text.strip_prefix('\u{FEFF}').unwrap_or(text);
     let unix = unmarked.replace("\r\n", "\n");
-    let dense: String = unix.lines().filter(|line| !line.trim().is_empty()).flat_map(|line| [line, "\n"]).collect();
+    let dense: String = unix
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .flat_map(|line| [line, "\n"])
+        .collect();
     let trimmed = unix.trim_end_matches('\n');
     let candidates = [
-        (unmarked.to_owned(), "a byte order mark, which editors add as they do line endings"),
-        (format!("\u{FEFF}{unmarked}"), "a byte order mark, which editors drop as they do line endings"),
+        (
+            unmarked.to_owned(),
+            "a byte order mark, which editors add as they do line endings",
+        ),
+        (
+            format!("\u{FEFF}{unmarked}"),
+            "a byte order mark, which editors drop as they do line endings",
+        ),
         (unix.clone(), "line endings (CRLF for LF)"),
         (unix.replace('\n', "\r\n"), "line endings (LF for CRLF)"),
         (trimmed.to_owned(), "line endings at the end of the file"),
-        (format!("{trimmed}\n"), "line endings at the end of the file"),
+        (
+            format!("{trimmed}\n"),
+            "line endings at the end of the file",
+        ),
         (dense.trim_end().to_owned(), "line endings (blank lines)"),
         (dense, "line endings (blank lines)"),
     ];
-    candidates.into_iter().find(|(restored, _)| sha256_hex(restored) == pinned).map(|(_, cause)| cause)
+    candidates
+        .into_iter()
+        .find(|(restored, _)| sha256_hex(restored) == pinned)
+        .map(|(_, cause)| cause)
 }
 
 fn relock(files: &Files, message: impl Into<String>) -> Error {
-    Error::new(message, format!("undo the change or, if it is meant, run `{}`", lock_command(files)))
+    Error::new(
+        message,
+        format!(
+            "undo the change or, if it is meant, run `{}`",
+            lock_command(files)
+        ),
+    )
 }
 
 fn lock_command(files: &Files) -> String {

@@ -29,7 +29,8 @@ pub use self_check::{Finding, self_check};
 
 use crate::base::{Error, Result, disk, sha256_hex};
 use crate::model::{
-    CORPUS_OPTION, Case, Comparison, Contents, DEFINITION, Definition, Files, HTTP_CHECK, Options, SUITE_FORMAT,
+    CORPUS_OPTION, Case, Comparison, Contents, DEFINITION, Definition, Files, HTTP_CHECK, Options,
+    SUITE_FORMAT,
 };
 use crate::seams::script::{LoadedSuite, Origin, Script, Suite};
 
@@ -58,8 +59,11 @@ impl Suite {
         };
         let suite = load(files, folder, &|_| self.script, need, options)?;
         if suite.definition().name != self.name() {
-            let message =
-                format!("the suite is called `{}`, but Rust declares it as `{}`", suite.definition().name, self.name());
+            let message = format!(
+                "the suite is called `{}`, but Rust declares it as `{}`",
+                suite.definition().name,
+                self.name()
+            );
             return Err(Error::new(message, "use one name in both").at(suite.place_of(DEFINITION)));
         }
         Ok(suite)
@@ -93,11 +97,21 @@ pub struct Scripts<'a> {
 
 impl Scripts<'_> {
     fn kin(self, definition: &Definition) -> Option<Script> {
-        let suite = self.named.iter().find(|suite| suite.name() == definition.name)?;
-        let Origin::Embedded(folder) = suite.origin else { return Some(suite.script) };
-        let theirs: serde_json::Value = serde_json::from_slice(folder.get_file(DEFINITION)?.contents()).ok()?;
-        let shares = |key: &str, ours: &Option<String>| ours.as_ref().is_some_and(|ours| theirs["spec"][key] == **ours);
-        (shares("title", &definition.spec.title) || shares("source", &definition.spec.source)).then_some(suite.script)
+        let suite = self
+            .named
+            .iter()
+            .find(|suite| suite.name() == definition.name)?;
+        let Origin::Embedded(folder) = suite.origin else {
+            return Some(suite.script);
+        };
+        let theirs: serde_json::Value =
+            serde_json::from_slice(folder.get_file(DEFINITION)?.contents()).ok()?;
+        let shares = |key: &str, ours: &Option<String>| {
+            ours.as_ref()
+                .is_some_and(|ours| theirs["spec"][key] == **ours)
+        };
+        (shares("title", &definition.spec.title) || shares("source", &definition.spec.source))
+            .then_some(suite.script)
     }
 
     fn of(self, definition: &Definition) -> Script {
@@ -106,9 +120,23 @@ impl Scripts<'_> {
 }
 
 /// Loads a folder.
-pub fn load_folder(folder: &Path, scripts: Scripts<'_>, need: Need, options: &Options) -> Result<LoadedSuite> {
-    let mut suite = load(folder::read(folder)?, Some(folder), &|definition| scripts.of(definition), need, options)?;
-    let has_the_name = scripts.named.iter().any(|named| named.name() == suite.definition().name);
+pub fn load_folder(
+    folder: &Path,
+    scripts: Scripts<'_>,
+    need: Need,
+    options: &Options,
+) -> Result<LoadedSuite> {
+    let mut suite = load(
+        folder::read(folder)?,
+        Some(folder),
+        &|definition| scripts.of(definition),
+        need,
+        options,
+    )?;
+    let has_the_name = scripts
+        .named
+        .iter()
+        .any(|named| named.name() == suite.definition().name);
     suite.steering.is_namesake = has_the_name && scripts.kin(suite.definition()).is_none();
     Ok(suite)
 }
@@ -126,7 +154,9 @@ fn load(
         || Manifest::read(&files).map(|manifest| (manifest.verify_files(&files), manifest)),
     );
     let (definition, cases) = match (contents, &manifest) {
-        (Err(_), Ok((Err(altered), pinned))) if pinned.lacks_a_file(&files) => return Err(altered.clone()),
+        (Err(_), Ok((Err(altered), pinned))) if pinned.lacks_a_file(&files) => {
+            return Err(altered.clone());
+        }
         (contents, _) => contents?,
     };
     let (verified, manifest) = manifest?;
@@ -144,12 +174,24 @@ fn load(
 }
 
 /// Imports the corpus of a suite that has one, and gives the options that are left for its script.
-fn with_corpus(suite: &mut Contents, need: Need, pinned: Option<&str>, options: &Options) -> Result<Options> {
+fn with_corpus(
+    suite: &mut Contents,
+    need: Need,
+    pinned: Option<&str>,
+    options: &Options,
+) -> Result<Options> {
     let mut options = options.clone();
     if suite.definition.imports_cases() {
-        let inherited = || std::env::var("PLUMBLINE_CORPUS").ok().filter(|corpus| !corpus.is_empty());
+        let inherited = || {
+            std::env::var("PLUMBLINE_CORPUS")
+                .ok()
+                .filter(|corpus| !corpus.is_empty())
+        };
         let named = options.remove(CORPUS_OPTION).or_else(inherited);
-        match (import::locate(named.as_deref(), &suite.definition, suite.folder.as_deref()), need) {
+        match (
+            import::locate(named.as_deref(), &suite.definition, suite.folder.as_deref()),
+            need,
+        ) {
             (_, Need::Definition) | (Err(_), Need::Outline) => {}
             (root, _) => import::import(suite, &root?, pinned)?,
         }
@@ -159,13 +201,22 @@ fn with_corpus(suite: &mut Contents, need: Need, pinned: Option<&str>, options: 
 
 /// A suite of one catalogue file, which needs no folder and no manifest. Its digest is the file's.
 pub fn assemble(file: &Path, script: &Suite, options: &Options) -> Result<LoadedSuite> {
-    let (name, content) = (file.file_name().unwrap_or_default().to_string_lossy(), disk::read(file)?);
-    let definition = serde_json::json!({ "format": SUITE_FORMAT, "name": "", "version": "", "catalogue": name });
-    let definition = serde_json::from_str(&definition.to_string()).expect("these are the keys of a definition");
+    let (name, content) = (
+        file.file_name().unwrap_or_default().to_string_lossy(),
+        disk::read(file)?,
+    );
+    let definition =
+        serde_json::json!({ "format": SUITE_FORMAT, "name": "", "version": "", "catalogue": name });
+    let definition =
+        serde_json::from_str(&definition.to_string()).expect("these are the keys of a definition");
     let digest = sha256_hex(&content);
     let mut files = Files::new(file.parent().unwrap_or(Path::new("")));
     files.insert(name.into_owned(), content);
-    prepared(Contents::new(definition, Vec::new(), files, digest, None), script.script, options)
+    prepared(
+        Contents::new(definition, Vec::new(), files, digest, None),
+        script.script,
+        options,
+    )
 }
 
 fn prepared(mut contents: Contents, script: Script, options: &Options) -> Result<LoadedSuite> {
@@ -173,17 +224,31 @@ fn prepared(mut contents: Contents, script: Script, options: &Options) -> Result
     let suite = LoadedSuite::prepared(contents, script, options)?;
     let needs_live = || {
         let help = "declare the suite with `plumbline_http::folder(NAME, PATH)`, or for a catalogue `plumbline_claims::folder`";
-        Err(Error::new("the suite has http cases or a catalogue", help).at(suite.place_of(DEFINITION)))
+        Err(Error::new("the suite has http cases or a catalogue", help)
+            .at(suite.place_of(DEFINITION)))
     };
-    let in_rust = suite.definition().comparisons.iter().filter(|(_, how)| matches!(how, Comparison::Rust(_)));
+    let in_rust = suite
+        .definition()
+        .comparisons
+        .iter()
+        .filter(|(_, how)| matches!(how, Comparison::Rust(_)));
     let given = || script.comparisons.iter().map(|(name, _)| name);
-    if let Some(name) = in_rust.map(|(name, _)| name).find(|name| !given().any(|given| given == name)) {
-        return Err(Error::unknown("comparison in Rust", name, given()).at(suite.place_of(DEFINITION)));
+    if let Some(name) = in_rust
+        .map(|(name, _)| name)
+        .find(|name| !given().any(|given| given == name))
+    {
+        return Err(
+            Error::unknown("comparison in Rust", name, given()).at(suite.place_of(DEFINITION))
+        );
     }
     if suite.cases().is_empty() && !suite.definition().imports_cases() {
         return needs_live();
     }
-    for (case, name) in suite.cases().iter().filter_map(|case| Some((case, case.check.as_ref()?))) {
+    for (case, name) in suite
+        .cases()
+        .iter()
+        .filter_map(|case| Some((case, case.check.as_ref()?)))
+    {
         match script.check(name) {
             Some(_) => {}
             None if name == HTTP_CHECK => return needs_live(),

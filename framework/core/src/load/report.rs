@@ -10,14 +10,27 @@ use crate::model::report::{Attempt, FORMAT, Report, Run};
 /// Its verdicts are as the file has them.
 #[inline]
 pub(crate) fn read(path: &Path) -> Result<Report> {
-    let (name, content) = (path.display().to_string(), disk::read_up_to(path, limits::REPORT_BYTES)?);
+    let (name, content) = (
+        path.display().to_string(),
+        disk::read_up_to(path, limits::REPORT_BYTES)?,
+    );
     let document = Document::new(&name, &content)?;
     if !document.text().trim_start().starts_with('{') {
-        let stranger = || Error::new("this is not a report", "name a file that `run --json` wrote").at(&name);
+        let stranger = || {
+            Error::new(
+                "this is not a report",
+                "name a file that `run --json` wrote",
+            )
+            .at(&name)
+        };
         return Err(document.slip(1).unwrap_or_else(stranger));
     }
     let report: Report = document.parse(FORMAT)?;
-    report.runs.iter().try_for_each(check_whole).map_err(|fault| fault.at(&name))?;
+    report
+        .runs
+        .iter()
+        .try_for_each(check_whole)
+        .map_err(|fault| fault.at(&name))?;
     Ok(report)
 }
 
@@ -29,12 +42,22 @@ fn check_whole(run: &Run) -> Result<()> {
         return refuse(format!("the case `{}` is listed twice", case.id));
     } else if !run.evidence.is_sorted_by(|a, b| a.id < b.id) {
         return refuse("the evidence is not in order of id".to_owned());
-    } else if run.shard.is_some_and(|shard| !(1..=shard.count).contains(&shard.index)) {
+    } else if run
+        .shard
+        .is_some_and(|shard| !(1..=shard.count).contains(&shard.index))
+    {
         return refuse("the shard is not one of its count".to_owned());
     }
     let is_whole = |attempt: &Attempt| run.evidence_of(attempt).count() == attempt.evidence.len();
-    match run.cases.iter().find(|case| !case.attempts.iter().all(is_whole)) {
-        Some(case) => refuse(format!("the case `{}` cites evidence that is not there", case.id)),
+    match run
+        .cases
+        .iter()
+        .find(|case| !case.attempts.iter().all(is_whole))
+    {
+        Some(case) => refuse(format!(
+            "the case `{}` cites evidence that is not there",
+            case.id
+        )),
         None => Ok(()),
     }
 }

@@ -10,13 +10,23 @@ use crate::model::{Bytes, Case, Contents, Definition, Files, SUITE_FORMAT, Symbo
 
 /// A spelling, and the bytes that it stands for.
 fn spelling() -> impl Strategy<Value = (Value, Vec<u8>)> {
-    let text = vec(any::<char>(), 0..8).prop_map(String::from_iter).prop_map(|text| (json!(text), text.into_bytes()));
-    let hex = vec(any::<u8>(), 0..8).prop_map(|bytes| (json!({ "hex": hex::encode_upper(&bytes) }), bytes));
+    let text = vec(any::<char>(), 0..8)
+        .prop_map(String::from_iter)
+        .prop_map(|text| (json!(text), text.into_bytes()));
+    let hex = vec(any::<u8>(), 0..8)
+        .prop_map(|bytes| (json!({ "hex": hex::encode_upper(&bytes) }), bytes));
     prop_oneof![text, hex].prop_recursive(3, 12, 3, |inner| {
-        let repeat = (inner.clone(), 0..4usize)
-            .prop_map(|((unit, bytes), times)| (json!({ "repeat": unit, "times": times }), bytes.repeat(times)));
+        let repeat = (inner.clone(), 0..4usize).prop_map(|((unit, bytes), times)| {
+            (
+                json!({ "repeat": unit, "times": times }),
+                bytes.repeat(times),
+            )
+        });
         let parts = vec(inner, 0..3).prop_map(|parts| {
-            (parts.iter().map(|part| part.0.clone()).collect(), parts.into_iter().flat_map(|part| part.1).collect())
+            (
+                parts.iter().map(|part| part.0.clone()).collect(),
+                parts.into_iter().flat_map(|part| part.1).collect(),
+            )
         });
         prop_oneof![repeat, parts]
     })
@@ -48,12 +58,20 @@ fn read(bytes: &[u8], as_lines: bool) -> Result<Vec<Case>, Error> {
         cases.push(case);
         Ok(())
     };
-    if as_lines { document.lines(take) } else { document.array(take) }?;
+    if as_lines {
+        document.lines(take)
+    } else {
+        document.array(take)
+    }?;
     Ok(cases)
 }
 
 fn as_lines(cases: &[Value]) -> String {
-    cases.iter().map(Value::to_string).collect::<Vec<_>>().join("\n")
+    cases
+        .iter()
+        .map(Value::to_string)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 proptest! {

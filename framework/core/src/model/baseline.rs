@@ -15,7 +15,11 @@ pub(crate) const FORMAT: &str = "plumbline-baseline/1";
 /// A baseline file. Every list is sorted by id, and each case appears once.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Baseline"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "Baseline")
+)]
 pub(crate) struct BaselineFile {
     /// `plumbline-baseline/1`.
     #[expect(dead_code, reason = "it is checked before the rest is read")]
@@ -79,18 +83,26 @@ pub(crate) struct Baseline {
 
 impl Baseline {
     pub fn used_to_run(&self, id: &str) -> bool {
-        self.entries.get(id).is_some_and(|(status, _)| *status != Status::Skip)
+        self.entries
+            .get(id)
+            .is_some_and(|(status, _)| *status != Status::Skip)
     }
 
     /// Whether the baseline lists this very failure.
     pub fn knows(&self, id: &str, attempt: &Attempt) -> bool {
-        self.entries.get(id).is_some_and(|(_, entry)| entry.kind.is_some() && entry.pins(attempt))
+        self.entries
+            .get(id)
+            .is_some_and(|(_, entry)| entry.kind.is_some() && entry.pins(attempt))
     }
 }
 
 impl Entry {
     pub fn pins(&self, attempt: &Attempt) -> bool {
-        self.kind == attempt.kind && self.observed.as_ref().is_none_or(|pinned| attempt.pin() == pinned)
+        self.kind == attempt.kind
+            && self
+                .observed
+                .as_ref()
+                .is_none_or(|pinned| attempt.pin() == pinned)
     }
 }
 
@@ -99,12 +111,20 @@ pub(crate) fn cause_in(reason: &str) -> String {
     const LONGEST_STATUS: usize = 3;
     let steady = |piece: &str| {
         let word = piece.trim_end_matches(|mark: char| !mark.is_alphanumeric());
-        let is_fresh = word.len() > LONGEST_STATUS && word.contains(|mark: char| mark.is_ascii_digit());
-        format!("{}{}", if is_fresh { "#" } else { word }, &piece[word.len()..])
+        let is_fresh =
+            word.len() > LONGEST_STATUS && word.contains(|mark: char| mark.is_ascii_digit());
+        format!(
+            "{}{}",
+            if is_fresh { "#" } else { word },
+            &piece[word.len()..]
+        )
     };
     let first_line = reason.lines().next().unwrap_or_default();
     escape::shorten(
-        &first_line.split_inclusive(|mark: char| !mark.is_alphanumeric()).map(steady).collect::<String>(),
+        &first_line
+            .split_inclusive(|mark: char| !mark.is_alphanumeric())
+            .map(steady)
+            .collect::<String>(),
         200,
     )
 }
@@ -125,7 +145,11 @@ pub(crate) struct Packed {
 
 /// What stands for an id that a packed list gave. No real id begins with a control character.
 pub(crate) fn hashed(id: &str) -> String {
-    if is_hashed(id) { id.to_owned() } else { format!("\0{}", &sha256_hex(id)[..8]) }
+    if is_hashed(id) {
+        id.to_owned()
+    } else {
+        format!("\0{}", &sha256_hex(id)[..8])
+    }
 }
 
 pub(crate) fn is_hashed(id: &str) -> bool {
@@ -134,17 +158,31 @@ pub(crate) fn is_hashed(id: &str) -> bool {
 
 impl Packed {
     pub fn of(reason: &str, entries: &[&Entry]) -> Self {
-        let four_bytes = |hex: &str| u32::from_str_radix(hex, 16).unwrap_or_default().to_be_bytes();
+        let four_bytes = |hex: &str| {
+            u32::from_str_radix(hex, 16)
+                .unwrap_or_default()
+                .to_be_bytes()
+        };
         let pack = |entry: &&Entry| {
-            [four_bytes(&hashed(&entry.id)[1..]), four_bytes(entry.fingerprint.as_deref().unwrap_or_default())]
+            [
+                four_bytes(&hashed(&entry.id)[1..]),
+                four_bytes(entry.fingerprint.as_deref().unwrap_or_default()),
+            ]
         };
         let bytes: Vec<u8> = entries.iter().flat_map(pack).flatten().collect();
-        Self { reason: reason.to_owned(), count: entries.len(), cases: BASE64.encode(bytes) }
+        Self {
+            reason: reason.to_owned(),
+            count: entries.len(),
+            cases: BASE64.encode(bytes),
+        }
     }
 
     /// `None` if the line has been damaged.
     pub fn entries(&self) -> Option<Vec<Entry>> {
-        let bytes = BASE64.decode(&self.cases).ok().filter(|bytes| Some(bytes.len()) == self.count.checked_mul(8))?;
+        let bytes = BASE64
+            .decode(&self.cases)
+            .ok()
+            .filter(|bytes| Some(bytes.len()) == self.count.checked_mul(8))?;
         let unpack = |case: &[u8]| Entry {
             id: format!("\0{}", hex::encode(&case[..4])),
             reason: self.reason.clone(),

@@ -32,7 +32,11 @@ pub enum Bytes {
 
 impl Bytes {
     /// The bytes themselves, or the name of the first symbol that `symbols` lacks.
-    pub(crate) fn resolve<'a>(&'a self, files: &'a Files, symbols: &'a Symbols) -> Result<Cow<'a, [u8]>, &'a str> {
+    pub(crate) fn resolve<'a>(
+        &'a self,
+        files: &'a Files,
+        symbols: &'a Symbols,
+    ) -> Result<Cow<'a, [u8]>, &'a str> {
         Ok(match self {
             Self::Text(text) => text.as_bytes().into(),
             Self::Hex(bytes) => bytes.into(),
@@ -40,7 +44,10 @@ impl Bytes {
             Self::Symbol(name) => symbols.get(name).ok_or(name.as_str())?.as_bytes().into(),
             Self::Repeat(unit, times) => unit.resolve(files, symbols)?.repeat(*times).into(),
             Self::Parts(parts) => {
-                let parts: Result<Vec<_>, _> = parts.iter().map(|part| part.resolve(files, symbols)).collect();
+                let parts: Result<Vec<_>, _> = parts
+                    .iter()
+                    .map(|part| part.resolve(files, symbols))
+                    .collect();
                 parts?.concat().into()
             }
         })
@@ -54,7 +61,9 @@ impl Bytes {
             Self::File(path) => files.get(path).map_or(0, <[u8]>::len),
             Self::Symbol(_) => 64,
             Self::Repeat(unit, times) => unit.size(files).saturating_mul((*times).max(1)),
-            Self::Parts(parts) => parts.iter().fold(0, |sum, part| sum.saturating_add(part.size(files))),
+            Self::Parts(parts) => parts
+                .iter()
+                .fold(0, |sum, part| sum.saturating_add(part.size(files))),
         }
     }
 
@@ -78,7 +87,9 @@ impl TryFrom<String> for Hex {
     type Error = String;
 
     fn try_from(digits: String) -> Result<Self, String> {
-        hex::decode(digits.replace(' ', "")).map(Self).map_err(|fault| format!("invalid hex: {fault}"))
+        hex::decode(digits.replace(' ', ""))
+            .map(Self)
+            .map_err(|fault| format!("invalid hex: {fault}"))
     }
 }
 
@@ -114,7 +125,9 @@ impl Serialize for Bytes {
             Self::Hex(bytes) => object.hex = Some(Hex(bytes.clone())),
             Self::File(path) => object.file = Some(path.clone()),
             Self::Symbol(name) => object.symbol = Some(name.clone()),
-            Self::Repeat(unit, times) => (object.repeat, object.times) = (Some(unit.clone()), Some(*times)),
+            Self::Repeat(unit, times) => {
+                (object.repeat, object.times) = (Some(unit.clone()), Some(*times))
+            }
         }
         object.serialize(to)
     }
@@ -144,14 +157,21 @@ impl<'de> de::Visitor<'de> for BytesVisitor {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, members: A) -> Result<Bytes, A::Error> {
-        let BytesObject { hex, file, symbol, repeat, times } =
-            BytesObject::deserialize(MapAccessDeserializer::new(members))?;
+        let BytesObject {
+            hex,
+            file,
+            symbol,
+            repeat,
+            times,
+        } = BytesObject::deserialize(MapAccessDeserializer::new(members))?;
         match (hex, file, symbol, repeat, times) {
             (Some(Hex(bytes)), None, None, None, None) => Ok(Bytes::Hex(bytes)),
             (None, Some(path), None, None, None) => Ok(Bytes::File(path)),
             (None, None, Some(name), None, None) => Ok(Bytes::Symbol(name)),
             (None, None, None, Some(unit), Some(times)) => Ok(Bytes::Repeat(unit, times)),
-            _ => Err(de::Error::custom("bytes take just one of `hex`, `file`, `symbol`, or `repeat` with `times`")),
+            _ => Err(de::Error::custom(
+                "bytes take just one of `hex`, `file`, `symbol`, or `repeat` with `times`",
+            )),
         }
     }
 }

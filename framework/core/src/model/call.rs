@@ -26,7 +26,11 @@ pub struct CallStep {
     #[serde(default, skip_serializing_if = "is_default")]
     pub expect: Expect,
     /// Names for later steps, each with a JSON Pointer into the result.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "unique_map"
+    )]
     pub capture: BTreeMap<String, String>,
 }
 
@@ -37,9 +41,18 @@ impl CallStep {
             .expect
             .with_alternatives()
             .flat_map(|expect| {
-                expect.contains.iter().chain(&expect.forbidden).chain(expect.json.keys()).chain(&expect.absent)
+                expect
+                    .contains
+                    .iter()
+                    .chain(&expect.forbidden)
+                    .chain(expect.json.keys())
+                    .chain(&expect.absent)
             })
             .map(String::as_str);
-        self.params.iter().chain(self.expect.exact_values()).map(Json::as_str).chain(contained)
+        self.params
+            .iter()
+            .chain(self.expect.exact_values())
+            .map(Json::as_str)
+            .chain(contained)
     }
 }

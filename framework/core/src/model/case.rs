@@ -33,10 +33,18 @@ pub enum Seam {
 
 impl Seam {
     /// Those that a binding can have.
-    pub(crate) const BOUND: [Self; 5] = [Self::Codec, Self::Identifier, Self::Runner, Self::Service, Self::Call];
+    pub(crate) const BOUND: [Self; 5] = [
+        Self::Codec,
+        Self::Identifier,
+        Self::Runner,
+        Self::Service,
+        Self::Call,
+    ];
 
     pub(crate) fn bound(name: &str) -> Option<Self> {
-        Self::BOUND.into_iter().find(|seam| seam.to_string() == name)
+        Self::BOUND
+            .into_iter()
+            .find(|seam| seam.to_string() == name)
     }
 
     /// Whether its cases need a server.
@@ -46,7 +54,11 @@ impl Seam {
 
     /// The seam that a binding must have.
     pub fn bound_as(self) -> Self {
-        if self == Self::Http { Self::Service } else { self }
+        if self == Self::Http {
+            Self::Service
+        } else {
+            self
+        }
     }
 }
 
@@ -110,7 +122,11 @@ pub struct Case {
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Rare<Vec<Bytes>>,
     /// Files to write into the working directory (runner seam).
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "unique_map"
+    )]
     pub files: Rare<BTreeMap<String, Bytes>>,
     /// A Git history to build in the working directory (runner seam).
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -213,12 +229,15 @@ impl Case {
 
     /// Each operation that it calls.
     pub fn operations(&self) -> impl Iterator<Item = &String> {
-        self.operation.iter().chain(self.steps.iter().map(|step| &step.operation))
+        self.operation
+            .iter()
+            .chain(self.steps.iter().map(|step| &step.operation))
     }
 
     /// Whether an implementation that refuses everything would pass.
     pub(crate) fn is_refusal(&self, suite: &Definition) -> bool {
-        self.expect.refuses(suite) || !self.requests.is_empty() && self.requests.iter().all(Step::may_be_refused)
+        self.expect.refuses(suite)
+            || !self.requests.is_empty() && self.requests.iter().all(Step::may_be_refused)
     }
 
     /// Whether some input of the case must be accepted.
@@ -228,7 +247,11 @@ impl Case {
 
     /// Every spelling of bytes in what the case sends.
     pub(crate) fn sent_bytes(&self) -> impl Iterator<Item = &Bytes> {
-        let committed = self.git.iter().flat_map(|git| &git.commits).flat_map(|commit| commit.files.values().flatten());
+        let committed = self
+            .git
+            .iter()
+            .flat_map(|git| &git.commits)
+            .flat_map(|commit| commit.files.values().flatten());
         self.input
             .iter()
             .chain(self.steps.iter().flat_map(|step| &step.input))
@@ -239,6 +262,9 @@ impl Case {
 
     /// Every spelling of bytes in what the case expects.
     pub(crate) fn expected_bytes(&self) -> impl Iterator<Item = &Bytes> {
-        self.expect.with_alternatives().flat_map(|expect| [&expect.output, &expect.stdout, &expect.stderr]).flatten()
+        self.expect
+            .with_alternatives()
+            .flat_map(|expect| [&expect.output, &expect.stdout, &expect.stderr])
+            .flatten()
     }
 }

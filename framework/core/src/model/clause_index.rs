@@ -11,15 +11,26 @@ pub(crate) struct ClauseIndex(OnceLock<HashMap<String, usize>>);
 
 impl ClauseIndex {
     pub fn position(&self, clauses: &[Clause], id: &str) -> Option<usize> {
-        let places = self
-            .0
-            .get_or_init(|| clauses.iter().enumerate().rev().map(|(at, clause)| (clause.id.clone(), at)).collect());
-        let known = places.get(id).copied().filter(|at| clauses.get(*at).is_some_and(|clause| clause.id == id));
+        let places = self.0.get_or_init(|| {
+            clauses
+                .iter()
+                .enumerate()
+                .rev()
+                .map(|(at, clause)| (clause.id.clone(), at))
+                .collect()
+        });
+        let known = places
+            .get(id)
+            .copied()
+            .filter(|at| clauses.get(*at).is_some_and(|clause| clause.id == id));
         known.or_else(|| clauses.iter().position(|clause| clause.id == id))
     }
 
     pub fn push(&mut self, clauses: &mut Vec<Clause>, clause: Clause) {
-        self.0.get_mut().into_iter().for_each(|places| _ = places.insert(clause.id.clone(), clauses.len()));
+        self.0
+            .get_mut()
+            .into_iter()
+            .for_each(|places| _ = places.insert(clause.id.clone(), clauses.len()));
         clauses.push(clause);
     }
 }

@@ -144,7 +144,9 @@ impl Waiver {
 
 fn globs<'de, D: serde::Deserializer<'de>>(from: D) -> std::result::Result<Vec<String>, D::Error> {
     let given = Option::<serde_json::Value>::deserialize(from)?;
-    given.map_or(Ok(Vec::new()), one_or_more).map_err(serde::de::Error::custom)
+    given
+        .map_or(Ok(Vec::new()), one_or_more)
+        .map_err(serde::de::Error::custom)
 }
 
 /// The document that a suite tests against.
@@ -316,7 +318,9 @@ pub struct Diagnostics {
 impl Diagnostics {
     /// The code at the start of a line such as `E12: no such file`.
     pub(crate) fn leading_code(line: &str) -> Option<&str> {
-        line.split_whitespace().next().map(|word| word.trim_end_matches(':'))
+        line.split_whitespace()
+            .next()
+            .map(|word| word.trim_end_matches(':'))
     }
 }
 
@@ -378,31 +382,56 @@ impl Definition {
 
     #[doc(hidden)]
     pub fn imports_yaml(&self) -> bool {
-        self.imports.iter().any(|import| import.read == Layout::Yaml)
+        self.imports
+            .iter()
+            .any(|import| import.read == Layout::Yaml)
     }
 
     /// What its mapping spells out for this key of a case, which is known with no corpus at hand.
     #[doc(hidden)]
     pub fn mapped<T: DeserializeOwned>(&self, key: &str) -> Vec<T> {
-        let of_rules = self.imports.iter().flat_map(|import| &import.rules).flat_map(|rule| &rule.case);
-        let templates = self.imports.iter().map(|import| &import.case).chain(of_rules).map(Json::node);
+        let of_rules = self
+            .imports
+            .iter()
+            .flat_map(|import| &import.rules)
+            .flat_map(|rule| &rule.case);
+        let templates = self
+            .imports
+            .iter()
+            .map(|import| &import.case)
+            .chain(of_rules)
+            .map(Json::node);
         let spelled = |case: &Node<'_>| {
-            serde_json::from_str(case.child(key).filter(|value| !value.text().contains("${"))?.text()).ok()
+            serde_json::from_str(
+                case.child(key)
+                    .filter(|value| !value.text().contains("${"))?
+                    .text(),
+            )
+            .ok()
         };
         templates
             .flat_map(|one| {
-                one.items().unwrap_or(std::slice::from_ref(&one)).iter().filter_map(spelled).collect::<Vec<_>>()
+                one.items()
+                    .unwrap_or(std::slice::from_ref(&one))
+                    .iter()
+                    .filter_map(spelled)
+                    .collect::<Vec<_>>()
             })
             .collect()
     }
 
     /// The clause with this id.
     pub fn clause(&self, id: &str) -> Option<&Clause> {
-        self.index.position(&self.clauses, id).map(|at| &self.clauses[at])
+        self.index
+            .position(&self.clauses, id)
+            .map(|at| &self.clauses[at])
     }
 
     pub(crate) fn assumed_capabilities(&self) -> impl Iterator<Item = String> {
-        self.capabilities.iter().filter(|capability| capability.assumed).map(|capability| capability.id.clone())
+        self.capabilities
+            .iter()
+            .filter(|capability| capability.assumed)
+            .map(|capability| capability.id.clone())
     }
 
     pub(crate) fn is_refusal(&self, exit: i32) -> bool {
@@ -410,23 +439,48 @@ impl Definition {
     }
 
     pub(crate) fn known_clause(&self, id: &str) -> Result<&Clause> {
-        self.clause(id).ok_or_else(|| Error::unknown("clause", id, self.clauses.iter().map(|clause| &clause.id)))
+        self.clause(id).ok_or_else(|| {
+            Error::unknown("clause", id, self.clauses.iter().map(|clause| &clause.id))
+        })
     }
 
     pub(crate) fn known_capability(&self, id: &str) -> Result<&Capability> {
-        let found = self.capabilities.iter().find(|capability| capability.id == id);
-        found.ok_or_else(|| Error::unknown("capability", id, self.capabilities.iter().map(|capability| &capability.id)))
+        let found = self
+            .capabilities
+            .iter()
+            .find(|capability| capability.id == id);
+        found.ok_or_else(|| {
+            Error::unknown(
+                "capability",
+                id,
+                self.capabilities.iter().map(|capability| &capability.id),
+            )
+        })
     }
 
     /// The profile asked for. Every suite has a `default`, which selects all unless the suite defines it.
     pub(crate) fn profile(&self, id: Option<&str>) -> Result<Profile> {
-        let id = id.filter(|id| *id != DEFAULT_PROFILE).or(self.default_profile.as_deref()).unwrap_or(DEFAULT_PROFILE);
+        let id = id
+            .filter(|id| *id != DEFAULT_PROFILE)
+            .or(self.default_profile.as_deref())
+            .unwrap_or(DEFAULT_PROFILE);
         match self.profiles.iter().find(|profile| profile.id == id) {
             Some(profile) => Ok(profile.clone()),
-            None if id == DEFAULT_PROFILE => Ok(Profile { id: id.to_owned(), ..Profile::default() }),
+            None if id == DEFAULT_PROFILE => Ok(Profile {
+                id: id.to_owned(),
+                ..Profile::default()
+            }),
             None => {
-                let named = self.profiles.iter().map(|profile| profile.id.as_str()).filter(|id| *id != DEFAULT_PROFILE);
-                Err(Error::unknown("profile", id, named.chain([DEFAULT_PROFILE])))
+                let named = self
+                    .profiles
+                    .iter()
+                    .map(|profile| profile.id.as_str())
+                    .filter(|id| *id != DEFAULT_PROFILE);
+                Err(Error::unknown(
+                    "profile",
+                    id,
+                    named.chain([DEFAULT_PROFILE]),
+                ))
             }
         }
     }

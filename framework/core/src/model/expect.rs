@@ -33,13 +33,21 @@ pub struct Expect {
     #[serde(default, skip_serializing_if = "is_default")]
     pub result: Rare<Option<Json>>,
     /// JSON Pointers into the answer, each with its value.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "unique_map"
+    )]
     pub json: Rare<BTreeMap<String, Json>>,
     /// JSON Pointers that must lead nowhere in the answer.
     #[serde(default, skip_serializing_if = "is_default")]
     pub absent: Rare<Vec<String>>,
     /// Text that the answer must hold: one string, or each of several.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "one_or_more")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "one_or_more"
+    )]
     #[cfg_attr(feature = "schema", schemars(with = "OneOrMore"))]
     pub contains: Rare<Vec<String>>,
     /// A regular expression that must match somewhere in the answer.
@@ -67,7 +75,11 @@ pub struct Expect {
     #[serde(default, skip_serializing_if = "is_default")]
     pub diagnostics: Rare<Option<Vec<String>>>,
     /// Symbols that a runner must report, with their values.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "unique_map")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "unique_map"
+    )]
     pub symbols: Rare<Symbols>,
     /// Strings that must appear nowhere in the answer.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -105,14 +117,22 @@ impl Expect {
     }
 
     pub(crate) fn exact_values(&self) -> impl Iterator<Item = &Json> {
-        self.with_alternatives().flat_map(|expect| expect.result.iter().chain(expect.json.values()))
+        self.with_alternatives()
+            .flat_map(|expect| expect.result.iter().chain(expect.json.values()))
     }
 
     /// Whether every allowed outcome refuses the input.
     pub(crate) fn refuses(&self, suite: &Definition) -> bool {
-        let alternatives_refuse = !self.one_of.is_empty() && self.one_of.iter().all(|allowed| allowed.refuses(suite));
-        let diagnosed = self.diagnostics.as_ref().is_some_and(|codes| !codes.is_empty());
-        self.rejected || self.exit.is_some_and(|exit| suite.is_refusal(exit)) || diagnosed || alternatives_refuse
+        let alternatives_refuse =
+            !self.one_of.is_empty() && self.one_of.iter().all(|allowed| allowed.refuses(suite));
+        let diagnosed = self
+            .diagnostics
+            .as_ref()
+            .is_some_and(|codes| !codes.is_empty());
+        self.rejected
+            || self.exit.is_some_and(|exit| suite.is_refusal(exit))
+            || diagnosed
+            || alternatives_refuse
     }
 
     /// Whether no allowed outcome refuses the input.

@@ -16,21 +16,33 @@ pub(crate) struct Files {
 
 impl Files {
     pub fn embedded(name: &str, folder: &'static include_dir::Dir<'static>) -> Self {
-        let mut files = Self { root: format!("<{name}>").into(), contents: BTreeMap::new() };
+        let mut files = Self {
+            root: format!("<{name}>").into(),
+            contents: BTreeMap::new(),
+        };
         let mut pending = vec![folder];
         while let Some(folder) = pending.pop() {
             pending.extend(folder.dirs());
             for file in folder.files() {
-                files.contents.insert(file.path().to_string_lossy().replace('\\', "/"), file.contents().into());
+                files.contents.insert(
+                    file.path().to_string_lossy().replace('\\', "/"),
+                    file.contents().into(),
+                );
             }
         }
-        let manifest = String::from_utf8_lossy(files.get("manifest.json").unwrap_or_default()).into_owned();
-        files.retain(|path| !path.split('/').any(is_litter) || manifest.contains(&format!("\"{path}\"")));
+        let manifest =
+            String::from_utf8_lossy(files.get("manifest.json").unwrap_or_default()).into_owned();
+        files.retain(|path| {
+            !path.split('/').any(is_litter) || manifest.contains(&format!("\"{path}\""))
+        });
         files
     }
 
     pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), contents: BTreeMap::new() }
+        Self {
+            root: root.to_owned(),
+            contents: BTreeMap::new(),
+        }
     }
 
     pub fn insert(&mut self, path: String, content: Vec<u8>) {
@@ -43,7 +55,9 @@ impl Files {
 
     /// In order of path.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.contents.iter().map(|(path, content)| (path.as_str(), content.as_ref()))
+        self.contents
+            .iter()
+            .map(|(path, content)| (path.as_str(), content.as_ref()))
     }
 
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {

@@ -25,7 +25,8 @@ pub use case::{Case, Commit, History, LimitProbe, ObjectFormat, Seam};
 pub(crate) use clause_index::ClauseIndex;
 pub(crate) use contents::Contents;
 pub use definition::{
-    Capability, Clause, Definition, Diagnostics, Level, Limit, Profile, Program, Spec, SpecTable, Stream,
+    Capability, Clause, Definition, Diagnostics, Level, Limit, Profile, Program, Spec, SpecTable,
+    Stream,
 };
 pub(crate) use definition::{Comparison, DEFAULT_PROFILE, FORMAT as SUITE_FORMAT};
 pub use expect::Expect;

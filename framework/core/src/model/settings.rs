@@ -52,7 +52,12 @@ impl Settings {
     /// What narrows the run, as the report lists it.
     pub(crate) fn selection(&self) -> Vec<String> {
         let skipped = self.skip.iter().map(|glob| format!("--skip {glob}"));
-        self.only.iter().cloned().chain(skipped).chain(self.tags.iter().map(|tag| format!("--tag {tag}"))).collect()
+        self.only
+            .iter()
+            .cloned()
+            .chain(skipped)
+            .chain(self.tags.iter().map(|tag| format!("--tag {tag}")))
+            .collect()
     }
 }
 
@@ -90,7 +95,10 @@ pub struct Hints {
 
 /// Parses a timeout in seconds.
 pub fn parse_timeout(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=LONGEST_TIMEOUT_SECONDS).contains(seconds));
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (0.001..=LONGEST_TIMEOUT_SECONDS).contains(seconds));
     seconds
         .map(Duration::from_secs_f64)
         .ok_or_else(|| format!("give seconds from 0.001 to {LONGEST_TIMEOUT_SECONDS}, such as 2.5"))

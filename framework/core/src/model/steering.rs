@@ -43,7 +43,11 @@ pub struct StdioProgram {
 impl Aim {
     /// What a path can be appended to.
     pub(crate) fn bare_base(&self) -> &str {
-        if self.base.starts_with("http") { self.base.trim_end_matches('/') } else { &self.base }
+        if self.base.starts_with("http") {
+            self.base.trim_end_matches('/')
+        } else {
+            &self.base
+        }
     }
 }
 

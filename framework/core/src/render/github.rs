@@ -16,40 +16,78 @@ const SUMMARY_BYTES: usize = 1_000_000;
 
 /// The file that GitHub gave this step for its summary.
 pub fn summary_file() -> Result<PathBuf> {
-    let unset =
-        || Error::new("GITHUB_STEP_SUMMARY is not set", "ask for this only on GitHub Actions, or set it to a file");
-    let file =
-        PathBuf::from(std::env::var_os("GITHUB_STEP_SUMMARY").filter(|file| !file.is_empty()).ok_or_else(unset)?);
+    let unset = || {
+        Error::new(
+            "GITHUB_STEP_SUMMARY is not set",
+            "ask for this only on GitHub Actions, or set it to a file",
+        )
+    };
+    let file = PathBuf::from(
+        std::env::var_os("GITHUB_STEP_SUMMARY")
+            .filter(|file| !file.is_empty())
+            .ok_or_else(unset)?,
+    );
     crate::base::disk::check_writable(&file).map(|()| file)
 }
 
 /// Adds to the summary, which other commands of the step may have begun.
 pub fn append_summary(file: &Path, report: &Report) -> Result<()> {
     let mut summary = markdown::overview(report);
-    let room = SUMMARY_BYTES.saturating_sub(file.metadata().map_or(0, |metadata| metadata.len() as usize));
-    for details in report.runs.iter().map(|run| markdown::details(run, CASES_DETAILED)) {
+    let room = SUMMARY_BYTES.saturating_sub(
+        file.metadata()
+            .map_or(0, |metadata| metadata.len() as usize),
+    );
+    for details in report
+        .runs
+        .iter()
+        .map(|run| markdown::details(run, CASES_DETAILED))
+    {
         if summary.len() + details.len() < room {
             summary.extend(["\n", &details]);
         }
     }
-    let opened = std::fs::File::options().append(true).create(true).open(file);
-    opened.and_then(|mut opened| writeln!(opened, "{summary}")).map_err(|cause| Error::io("write", file, &cause))
+    let opened = std::fs::File::options()
+        .append(true)
+        .create(true)
+        .open(file);
+    opened
+        .and_then(|mut opened| writeln!(opened, "{summary}"))
+        .map_err(|cause| Error::io("write", file, &cause))
 }
 
 /// A workflow command, on one line, for each of the first things that stop the gate.
 pub fn annotations(report: &Report) -> Vec<String> {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let data = |text: &str| {
+        text.replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A")
+    };
     let annotation = |title: String, message: &str| {
-        format!("::error title={}::{}", data(&line(&title)).replace(':', "%3A").replace(',', "%2C"), data(message))
+        format!(
+            "::error title={}::{}",
+            data(&line(&title)).replace(':', "%3A").replace(',', "%2C"),
+            data(message)
+        )
     };
     let of_runs = report.runs.iter().flat_map(|run| {
-        let problems = run.problems.iter().map(move |problem| annotation(run.title(), &line(&problem.message)));
-        let stopping = run.cases.iter().filter(|case| case.verdict() != Verdict::Pass);
+        let problems = run
+            .problems
+            .iter()
+            .map(move |problem| annotation(run.title(), &line(&problem.message)));
+        let stopping = run
+            .cases
+            .iter()
+            .filter(|case| case.verdict() != Verdict::Pass);
         problems.chain(
             by_cause(stopping.collect())
                 .into_iter()
                 .map(|group| group[0])
-                .map(move |case| annotation(format!("{}: {}", run.title(), case.id), &plain_failure(case, run))),
+                .map(move |case| {
+                    annotation(
+                        format!("{}: {}", run.title(), case.id),
+                        &plain_failure(case, run),
+                    )
+                }),
         )
     });
     of_runs.take(MOST_ANNOTATIONS).collect()

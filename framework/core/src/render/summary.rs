@@ -47,32 +47,66 @@ impl Tally {
 
 /// The summary, ending with the run's verdict.
 pub fn summary(run: &Run) -> String {
-    let with = |status| run.cases.iter().filter(move |case| case.status == status && case.selected());
-    let failures = |gates| with(Status::Fail).filter(move |case| !case.baselined && case.gates == gates);
-    let by_clause =
-        |gates| failures(gates).flat_map(|case| case.blamed().iter().map(move |clause| (clause.as_str(), case)));
+    let with = |status| {
+        run.cases
+            .iter()
+            .filter(move |case| case.status == status && case.selected())
+    };
+    let failures =
+        |gates| with(Status::Fail).filter(move |case| !case.baselined && case.gates == gates);
+    let by_clause = |gates| {
+        failures(gates).flat_map(|case| {
+            case.blamed()
+                .iter()
+                .map(move |clause| (clause.as_str(), case))
+        })
+    };
     let by_reason = |status| {
         with(status)
             .filter(|case| case.baseline_reason.is_none())
             .map(|case| (case.reason.as_deref().unwrap_or_default(), case))
     };
-    let mut known = run.cases.iter().filter_map(|case| Some((case.baseline_reason.as_deref()?, case)));
+    let mut known = run
+        .cases
+        .iter()
+        .filter_map(|case| Some((case.baseline_reason.as_deref()?, case)));
 
     let mut lines = Vec::new();
     lines.extend(section("failures by clause", &mut by_clause(true)));
-    lines.extend(section("failures that this profile does not gate on", &mut by_clause(false)));
-    lines.extend(section("known failures, by the baseline's reason", &mut known));
-    lines.extend(section("unverifiable, by reason", &mut by_reason(Status::Unverifiable)));
+    lines.extend(section(
+        "failures that this profile does not gate on",
+        &mut by_clause(false),
+    ));
+    lines.extend(section(
+        "known failures, by the baseline's reason",
+        &mut known,
+    ));
+    lines.extend(section(
+        "unverifiable, by reason",
+        &mut by_reason(Status::Unverifiable),
+    ));
     lines.extend(section("skips by reason", &mut by_reason(Status::Skip)));
     if let Some(baseline) = &run.baseline {
-        let title = format!("against the baseline {} (suite {})", line(&baseline.path), line(&baseline.suite_version));
-        lines.extend(section(&title, &mut run.cases.iter().filter_map(|case| Some((standing(case)?, case)))));
+        let title = format!(
+            "against the baseline {} (suite {})",
+            line(&baseline.path),
+            line(&baseline.suite_version)
+        );
+        lines.extend(section(
+            &title,
+            &mut run
+                .cases
+                .iter()
+                .filter_map(|case| Some((standing(case)?, case))),
+        ));
     }
-    lines.extend(
-        run.facts
-            .iter()
-            .map(|(name, fact)| format!("{} {}", paint(BOLD, format!("{}:", line(name))), line(&super::fact(fact)))),
-    );
+    lines.extend(run.facts.iter().map(|(name, fact)| {
+        format!(
+            "{} {}",
+            paint(BOLD, format!("{}:", line(name))),
+            line(&super::fact(fact))
+        )
+    }));
     lines.extend(run.replayed.then(|| {
         format!(
             "{} a recording made at {}; it is only the last known state",
@@ -80,10 +114,26 @@ pub fn summary(run: &Run) -> String {
             line(&run.started)
         )
     }));
-    lines.extend(run.problems.iter().map(|problem| format!("{} {}", paint(BAD, "problem:"), line(&problem.message))));
-    lines.extend(run.warnings.iter().map(|warning| format!("{} {}", paint(UNSURE, "warning:"), line(warning))));
-    if !run.bless.is_empty() && run.cases.iter().any(|case| case.verdict() == Verdict::Fail || case.change.is_some()) {
-        lines.push(format!("to record this run as the baseline: {}", line(&run.bless)));
+    lines.extend(
+        run.problems
+            .iter()
+            .map(|problem| format!("{} {}", paint(BAD, "problem:"), line(&problem.message))),
+    );
+    lines.extend(
+        run.warnings
+            .iter()
+            .map(|warning| format!("{} {}", paint(UNSURE, "warning:"), line(warning))),
+    );
+    if !run.bless.is_empty()
+        && run
+            .cases
+            .iter()
+            .any(|case| case.verdict() == Verdict::Fail || case.change.is_some())
+    {
+        lines.push(format!(
+            "to record this run as the baseline: {}",
+            line(&run.bless)
+        ));
     }
     lines.push(closing_line(run));
     lines.join("\n")
@@ -102,27 +152,54 @@ fn standing(case: &CaseResult) -> Option<&'static str> {
     })
 }
 
-fn section<'a>(title: &str, entries: &mut dyn Iterator<Item = (&'a str, &'a CaseResult)>) -> Vec<String> {
+fn section<'a>(
+    title: &str,
+    entries: &mut dyn Iterator<Item = (&'a str, &'a CaseResult)>,
+) -> Vec<String> {
     let mut groups: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for (key, case) in entries {
         groups.entry(key).or_default().push(&case.id);
     }
     let heading = (!groups.is_empty()).then(|| paint(BOLD, format!("{title}:")));
     let rows = groups.iter().map(|(key, ids)| {
-        let more = ids.len().checked_sub(IDS_LISTED).filter(|more| *more > 0).map(|more| format!(", and {more} more"));
+        let more = ids
+            .len()
+            .checked_sub(IDS_LISTED)
+            .filter(|more| *more > 0)
+            .map(|more| format!(", and {more} more"));
         let listed = ids[..ids.len().min(IDS_LISTED)].join(", ");
-        format!("  {:>4}  {}\n        - {}{}", ids.len(), line(key), line(&listed), more.unwrap_or_default())
+        format!(
+            "  {:>4}  {}\n        - {}{}",
+            ids.len(),
+            line(key),
+            line(&listed),
+            more.unwrap_or_default()
+        )
     });
     heading.into_iter().chain(rows).collect()
 }
 
 impl std::fmt::Display for Tally {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { passed, failed, known, unverifiable, skipped, unselected } = *self;
+        let Self {
+            passed,
+            failed,
+            known,
+            unverifiable,
+            skipped,
+            unselected,
+        } = *self;
         let some = |number: usize, before: &str, after: &str| {
-            if number > 0 { format!("{before}{number}{after}") } else { String::new() }
+            if number > 0 {
+                format!("{before}{number}{after}")
+            } else {
+                String::new()
+            }
         };
-        let (known, unverifiable) = (some(known, " (", " known)"), some(unverifiable, ", ", " unverifiable"));
+        let (known, unverifiable) = (
+            some(known, " (", " known)"),
+            some(unverifiable, ", ", " unverifiable"),
+        );
         write!(
             out,
             "{passed} passed, {failed} failed{known}{unverifiable}, {skipped} skipped{}",
@@ -133,17 +210,26 @@ impl std::fmt::Display for Tally {
 
 fn closing_line(run: &Run) -> String {
     // `default` is worth naming only where it leaves something out.
-    let leaves_out = run.cases.iter().any(|case| case.obstacle == Some(Obstacle::Profile));
-    let profile = Some(run.profile.id.as_str()).filter(|id| leaves_out || !["", DEFAULT_PROFILE].contains(id));
+    let leaves_out = run
+        .cases
+        .iter()
+        .any(|case| case.obstacle == Some(Obstacle::Profile));
+    let profile = Some(run.profile.id.as_str())
+        .filter(|id| leaves_out || !["", DEFAULT_PROFILE].contains(id));
     // A stale entry fails the gate without being a failure, so the tally alone would not explain the verdict.
-    let stale = Some(run.cases.iter().filter(|case| case.stale.is_some()).count()).filter(|stale| *stale > 0);
+    let stale = Some(run.cases.iter().filter(|case| case.stale.is_some()).count())
+        .filter(|stale| *stale > 0);
     format!(
         "{}{}: {}. {}: {}{}",
         line(&run.title()),
-        profile.map(|profile| format!(", profile {}", line(profile))).unwrap_or_default(),
+        profile
+            .map(|profile| format!(", profile {}", line(profile)))
+            .unwrap_or_default(),
         super::verdict(run.verdict),
         count(run.cases.len(), "case"),
         Tally::of(run),
-        stale.map(|stale| format!("; the baseline is stale for {}", count(stale, "case"))).unwrap_or_default()
+        stale
+            .map(|stale| format!("; the baseline is stale for {}", count(stale, "case")))
+            .unwrap_or_default()
     )
 }

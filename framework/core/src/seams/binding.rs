@@ -72,35 +72,50 @@ impl Binding {
 
     /// Serves the codec seam with what `build` returns.
     #[must_use]
-    pub fn codec<C: Codecer + 'static>(mut self, build: impl Fn() -> C + Send + Sync + 'static) -> Self {
+    pub fn codec<C: Codecer + 'static>(
+        mut self,
+        build: impl Fn() -> C + Send + Sync + 'static,
+    ) -> Self {
         self.codec = Some(Arc::new(move || Box::new(build())));
         self
     }
 
     /// Serves the identifier seam with what `build` returns.
     #[must_use]
-    pub fn identifier<I: Identifier + 'static>(mut self, build: impl Fn() -> I + Send + Sync + 'static) -> Self {
+    pub fn identifier<I: Identifier + 'static>(
+        mut self,
+        build: impl Fn() -> I + Send + Sync + 'static,
+    ) -> Self {
         self.identifier = Some(Arc::new(move || Box::new(build())));
         self
     }
 
     /// Serves the runner seam with what `build` returns.
     #[must_use]
-    pub fn runner<R: Runner + 'static>(mut self, build: impl Fn() -> R + Send + Sync + 'static) -> Self {
+    pub fn runner<R: Runner + 'static>(
+        mut self,
+        build: impl Fn() -> R + Send + Sync + 'static,
+    ) -> Self {
         self.runner = Some(Arc::new(move || Box::new(build())));
         self
     }
 
     /// Serves the service seam with what `build` returns.
     #[must_use]
-    pub fn service<S: Service + 'static>(mut self, build: impl Fn() -> S + Send + Sync + 'static) -> Self {
+    pub fn service<S: Service + 'static>(
+        mut self,
+        build: impl Fn() -> S + Send + Sync + 'static,
+    ) -> Self {
         self.service = Some(Arc::new(move || Box::new(build())));
         self
     }
 
     /// Serves the call seam with what `build` returns, which it does once for each case.
     #[must_use]
-    pub fn caller<C: Caller + 'static>(mut self, build: impl Fn() -> C + Send + Sync + 'static) -> Self {
+    pub fn caller<C: Caller + 'static>(
+        mut self,
+        build: impl Fn() -> C + Send + Sync + 'static,
+    ) -> Self {
         self.caller = Some(Arc::new(move || Box::new(build())));
         self
     }
@@ -121,8 +136,14 @@ impl Binding {
 
     /// The options with which its suite is loaded.
     pub(crate) fn load_options(&self) -> Options {
-        let corpus = self.corpus.as_ref().map(|corpus| self.package.join(corpus).display().to_string());
-        corpus.map(|corpus| (CORPUS_OPTION.to_owned(), corpus)).into_iter().collect()
+        let corpus = self
+            .corpus
+            .as_ref()
+            .map(|corpus| self.package.join(corpus).display().to_string());
+        corpus
+            .map(|corpus| (CORPUS_OPTION.to_owned(), corpus))
+            .into_iter()
+            .collect()
     }
 
     /// Gives one of the suite's options a value, for its checks to read when the user gives none.
@@ -231,8 +252,13 @@ impl Binding {
     /// Where its baseline is, or would be written.
     #[doc(hidden)]
     pub fn baseline_path(&self) -> PathBuf {
-        let default = || Path::new("baselines").join(self.suite.name()).join(format!("{}.json", self.name));
-        self.package.join(self.baseline.clone().unwrap_or_else(default))
+        let default = || {
+            Path::new("baselines")
+                .join(self.suite.name())
+                .join(format!("{}.json", self.name))
+        };
+        self.package
+            .join(self.baseline.clone().unwrap_or_else(default))
     }
 }
 

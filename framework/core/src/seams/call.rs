@@ -48,13 +48,21 @@ impl Call {
     /// With no parameters, they are an empty object.
     pub(crate) fn new(operation: &str, params: Option<Json>, input: Option<Vec<u8>>) -> Self {
         let params = params.unwrap_or_else(|| "{}".parse().expect("it is JSON"));
-        Self { operation: operation.to_owned(), params, input }
+        Self {
+            operation: operation.to_owned(),
+            params,
+            input,
+        }
     }
 
     /// One member of the parameters. If it is missing, or is no `T`, the case is unverifiable.
     pub fn param<T: DeserializeOwned>(&self, name: &str) -> Answer<T> {
-        let (params, broken) = (self.params.node(), |why| Refusal::Error(format!("the parameter `{name}`: {why}")));
-        let member = params.child(name).ok_or_else(|| broken("it is missing".to_owned()))?;
+        let (params, broken) = (self.params.node(), |why| {
+            Refusal::Error(format!("the parameter `{name}`: {why}"))
+        });
+        let member = params
+            .child(name)
+            .ok_or_else(|| broken("it is missing".to_owned()))?;
         serde_json::from_str(member.text()).map_err(|cause| broken(cause.to_string()))
     }
 }

@@ -14,5 +14,6 @@ pub use context::Context;
 pub(crate) use message::{Reply, Request};
 pub use registry::{Registration, registered};
 pub use traits::{
-    Answer, Capabilities, Codecer, Endpoint, Identifier, Job, Outcome, Refusal, Runner, Service, reject, reject_with,
+    Answer, Capabilities, Codecer, Endpoint, Identifier, Job, Outcome, Refusal, Runner, Service,
+    reject, reject_with,
 };

@@ -35,7 +35,11 @@ pub fn registered() -> Result<Vec<Binding>> {
                 let message = format!(
                     "binding `{}` serves {}",
                     binding.name,
-                    if in_rust { "seams both in Rust and by an adapter" } else { "no seam" }
+                    if in_rust {
+                        "seams both in Rust and by an adapter"
+                    } else {
+                        "no seam"
+                    }
                 );
                 return Err(Error::new(
                     message,
@@ -44,24 +48,35 @@ pub fn registered() -> Result<Vec<Binding>> {
                 .at(registration.place));
             }
             // A test that was built elsewhere, as nextest's archives are, is told where its package lies now.
-            let is_running = std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == registration.package_name);
+            let is_running =
+                std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == registration.package_name);
             let moved = std::env::var_os("CARGO_MANIFEST_DIR").filter(|_| is_running);
             binding.package = moved.unwrap_or_else(|| registration.package.into()).into();
-            binding.version.get_or_insert_with(|| registration.version.to_owned());
+            binding
+                .version
+                .get_or_insert_with(|| registration.version.to_owned());
             found.push((binding, registration.place));
         }
     }
     // The linker's order differs from one build profile to the next.
-    found.sort_by(|(a, here), (b, there)| (a.suite.name(), &a.name, here).cmp(&(b.suite.name(), &b.name, there)));
+    found.sort_by(|(a, here), (b, there)| {
+        (a.suite.name(), &a.name, here).cmp(&(b.suite.name(), &b.name, there))
+    });
     for pair in found.windows(2) {
-        let [(first, here), (second, there)] = pair else { continue };
+        let [(first, here), (second, there)] = pair else {
+            continue;
+        };
         if (first.suite.name(), &first.name) == (second.suite.name(), &second.name) {
             let message = format!(
                 "two bindings of suite `{}` are named `{}`; the other is at {here}",
                 first.suite.name(),
                 first.name
             );
-            return Err(Error::new(message, "rename one, or serve all the seams from one `bind!`").at(there));
+            return Err(Error::new(
+                message,
+                "rename one, or serve all the seams from one `bind!`",
+            )
+            .at(there));
         }
     }
     Ok(found.into_iter().map(|(binding, _)| binding).collect())

@@ -34,12 +34,18 @@ pub enum Refusal {
 
 /// The implementation refused the input: `.map_err(plumbline::reject)`.
 pub fn reject(message: impl fmt::Display) -> Refusal {
-    Refusal::Rejected { message: message.to_string(), code: None }
+    Refusal::Rejected {
+        message: message.to_string(),
+        code: None,
+    }
 }
 
 /// The implementation refused the input, with one of the spec's codes.
 pub fn reject_with(code: impl Into<String>, message: impl fmt::Display) -> Refusal {
-    Refusal::Rejected { message: message.to_string(), code: Some(code.into()) }
+    Refusal::Rejected {
+        message: message.to_string(),
+        code: Some(code.into()),
+    }
 }
 
 impl<E: std::error::Error> From<E> for Refusal {
@@ -63,7 +69,10 @@ impl Capabilities {
 
     /// These capabilities.
     pub fn of<S: Into<String>>(capabilities: impl IntoIterator<Item = S>) -> Self {
-        Self { has: capabilities.into_iter().map(Into::into).collect(), lacks: BTreeMap::new() }
+        Self {
+            has: capabilities.into_iter().map(Into::into).collect(),
+            lacks: BTreeMap::new(),
+        }
     }
 
     /// Says why a capability is lacking. Skips show this in place of the suite's reason.
@@ -132,7 +141,10 @@ pub struct Endpoint {
 impl Endpoint {
     /// A server at `base`, such as `http://127.0.0.1:8130`, which stops when `server` is dropped.
     pub fn new(base: impl Into<String>, server: impl Any) -> Self {
-        Self { base: base.into(), _server: Box::new(server) }
+        Self {
+            base: base.into(),
+            _server: Box::new(server),
+        }
     }
 }
 
@@ -177,7 +189,12 @@ pub struct Outcome {
 impl Outcome {
     /// A program that exited by itself.
     pub fn new(exit: i32, stdout: impl Into<Vec<u8>>, stderr: impl Into<Vec<u8>>) -> Self {
-        Self { exit: Some(exit), stdout: stdout.into(), stderr: stderr.into(), ..Self::default() }
+        Self {
+            exit: Some(exit),
+            stdout: stdout.into(),
+            stderr: stderr.into(),
+            ..Self::default()
+        }
     }
 
     /// Says what a symbolic id became.
@@ -191,6 +208,12 @@ impl Outcome {
 impl From<std::process::Output> for Outcome {
     fn from(output: std::process::Output) -> Self {
         let (exit, signal) = (output.status.code(), platform::signal_of(output.status));
-        Self { exit, signal, stdout: output.stdout, stderr: output.stderr, symbols: Symbols::new() }
+        Self {
+            exit,
+            signal,
+            stdout: output.stdout,
+            stderr: output.stderr,
+            symbols: Symbols::new(),
+        }
     }
 }

@@ -13,7 +13,9 @@ pub struct Schema(jsonschema::Validator);
 impl Schema {
     /// Compiles a schema, in which `format` is only a note. The error says why it is not valid.
     pub fn new(schema: &Value) -> Result<Self, String> {
-        let built = jsonschema::options().should_validate_formats(false).build(schema);
+        let built = jsonschema::options()
+            .should_validate_formats(false)
+            .build(schema);
         built.map(Self).map_err(|fault| fault.to_string())
     }
 
@@ -26,23 +28,32 @@ impl Schema {
         if Draft::Draft202012.detect(schema) == Draft::Unknown {
             return None;
         }
-        let fault =
-            meta::validate(schema).err().filter(|_| !(or_older && schema.get("$schema").is_none() && fits_older()))?;
-        Some((fault.instance_path().to_string(), fault.masked().to_string()))
+        let fault = meta::validate(schema)
+            .err()
+            .filter(|_| !(or_older && schema.get("$schema").is_none() && fits_older()))?;
+        Some((
+            fault.instance_path().to_string(),
+            fault.masked().to_string(),
+        ))
     }
 
     /// Where a value first breaks the schema, as a pointer.
     #[doc(hidden)]
     pub fn place_of_fault(&self, value: &Value) -> Option<String> {
-        self.0.validate(value).err().map(|fault| fault.instance_path().to_string())
+        self.0
+            .validate(value)
+            .err()
+            .map(|fault| fault.instance_path().to_string())
     }
 
     /// For one that a user wrote, in which every keyword is either checked or refused.
     #[doc(hidden)]
     pub fn written(schema: &Value) -> Result<Self, Error> {
         Self::check_keywords(schema)?;
-        let built =
-            jsonschema::options().should_validate_formats(true).should_ignore_unknown_formats(false).build(schema);
+        let built = jsonschema::options()
+            .should_validate_formats(true)
+            .should_ignore_unknown_formats(false)
+            .build(schema);
         built.map(Self).map_err(|fault| match fault.to_string() {
             fault if fault.contains("Unknown format") => {
                 let format = fault.split(['\'', '"']).nth(1).unwrap_or_default();
@@ -51,12 +62,17 @@ impl Schema {
                     "correct it; to keep it as a note, write `x-format`",
                 )
             }
-            fault => Error::new(format!("invalid JSON Schema: {fault}"), "correct it; it may refer only to itself"),
+            fault => Error::new(
+                format!("invalid JSON Schema: {fault}"),
+                "correct it; it may refer only to itself",
+            ),
         })
     }
 
     /// Says where a value first breaks the schema, and how. The value itself is left out, so that a baseline can pin this.
     pub fn check(&self, value: &Value) -> Result<(), String> {
-        self.0.validate(value).map_err(|fault| format!("at `{}`, {}", fault.instance_path(), fault.masked()))
+        self.0
+            .validate(value)
+            .map_err(|fault| format!("at `{}`, {}", fault.instance_path(), fault.masked()))
     }
 }

@@ -34,7 +34,18 @@ impl Flow {
     pub fn new(sent: Sent, verb: String) -> Self {
         let (origin, began, (head, body, reader, event_ids, retry, end)) =
             (sent.number, Instant::now(), Default::default());
-        Self { sent, verb, began, origin, head, body, reader, event_ids, retry, end }
+        Self {
+            sent,
+            verb,
+            began,
+            origin,
+            head,
+            body,
+            reader,
+            event_ids,
+            retry,
+            end,
+        }
     }
 
     pub fn status(&self) -> u16 {
@@ -68,7 +79,11 @@ impl Line {
         if !flow.is_success() {
             return;
         } else if is_request && (status != 200 || ![JSON, STREAM].contains(&kind.as_str())) {
-            let kind = if kind.is_empty() { "no content type".to_owned() } else { format!("`{kind}`") };
+            let kind = if kind.is_empty() {
+                "no content type".to_owned()
+            } else {
+                format!("`{kind}`")
+            };
             let what = format!(
                 "a request was answered with the status {status} and {kind}, not with 200 and {JSON} or {STREAM}"
             );
@@ -82,11 +97,21 @@ impl Line {
             );
         } else if kind == STREAM
             && self.watcher.revision.is_stateless()
-            && !flow.header("x-accel-buffering").is_some_and(|value| value.eq_ignore_ascii_case("no"))
+            && !flow
+                .header("x-accel-buffering")
+                .is_some_and(|value| value.eq_ignore_ascii_case("no"))
         {
-            self.breach(number, "MCP-HTTP-BUFFERING", "a stream has no `X-Accel-Buffering: no`", "");
+            self.breach(
+                number,
+                "MCP-HTTP-BUFFERING",
+                "a stream has no `X-Accel-Buffering: no`",
+                "",
+            );
         }
-        if let Some(id) = flow.header("mcp-session-id").filter(|_| flow.sent.method == "initialize") {
+        if let Some(id) = flow
+            .header("mcp-session-id")
+            .filter(|_| flow.sent.method == "initialize")
+        {
             if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_graphic()) {
                 self.breach(
                     number,
@@ -102,7 +127,10 @@ impl Line {
     pub(super) fn take_bytes(&mut self, flow: &mut Flow, bytes: &[u8]) {
         self.record(flow.sent.number, bytes);
         match &mut flow.reader {
-            Some(reader) => reader.push(bytes).into_iter().for_each(|event| self.take_event(flow, event)),
+            Some(reader) => reader
+                .push(bytes)
+                .into_iter()
+                .for_each(|event| self.take_event(flow, event)),
             None => flow.body.extend(bytes),
         }
     }
@@ -116,7 +144,10 @@ impl Line {
             let endpoint = self.endpoint();
             let has_session = endpoint.session.is_some();
             let digest = plumbline::tooling::sha256(message.to_string());
-            match endpoint.event_streams.insert(id, (flow.origin, digest.clone())) {
+            match endpoint
+                .event_streams
+                .insert(id, (flow.origin, digest.clone()))
+            {
                 Some((first, sent)) if is_resumed && first == flow.origin => {
                     if sent != digest {
                         let what = "a replayed event is not the message that first had its id";
@@ -132,8 +163,16 @@ impl Line {
                         &text_of(&event.data),
                     );
                 }
-                Some((first, _)) if (has_session || first == flow.origin) && !self.watcher.revision.is_stateless() => {
-                    self.breach(number, "MCP-HTTP-EVENT-IDS", "two events of one session have the same id", "");
+                Some((first, _))
+                    if (has_session || first == flow.origin)
+                        && !self.watcher.revision.is_stateless() =>
+                {
+                    self.breach(
+                        number,
+                        "MCP-HTTP-EVENT-IDS",
+                        "two events of one session have the same id",
+                        "",
+                    );
                 }
                 _ => {}
             }
@@ -152,7 +191,9 @@ impl Line {
                     &text_of(&event.data),
                 );
             }
-            asked if asked.as_ref() != message.get("id") && self.watcher.has_used(&message["id"]) => {
+            asked
+                if asked.as_ref() != message.get("id") && self.watcher.has_used(&message["id"]) =>
+            {
                 return self.breach(
                     number,
                     "MCP-HTTP-REPLAY",
@@ -192,16 +233,30 @@ impl Line {
             return;
         }
         let parsed: Value = serde_json::from_slice(body).unwrap_or_default();
-        let events =
-            if flow.is_success() && parsed.is_null() { EventReader::default().push(&flow.body) } else { Vec::new() };
+        let events = if flow.is_success() && parsed.is_null() {
+            EventReader::default().push(&flow.body)
+        } else {
+            Vec::new()
+        };
         if !events.is_empty() {
-            self.breach(number, "MCP-HTTP-CONTENT-TYPE", format!("a stream of events is not marked as {STREAM}"), "");
-            events.iter().filter(|event| !event.data.is_empty()).for_each(|event| self.deliver(flow, &event.data));
+            self.breach(
+                number,
+                "MCP-HTTP-CONTENT-TYPE",
+                format!("a stream of events is not marked as {STREAM}"),
+                "",
+            );
+            events
+                .iter()
+                .filter(|event| !event.data.is_empty())
+                .for_each(|event| self.deliver(flow, &event.data));
         } else if flow.status() == 200 || parsed.get("jsonrpc").is_some() {
             // The body of an HTTP error need be no message at all.
             self.deliver(flow, body);
         }
-        let rule = match parsed["error"]["code"].as_i64().filter(|_| self.watcher.revision >= Revision::July26) {
+        let rule = match parsed["error"]["code"]
+            .as_i64()
+            .filter(|_| self.watcher.revision >= Revision::July26)
+        {
             Some(-32020) => "MCP-HTTP-HEADERS",
             Some(-32021) => "MCP-META",
             Some(-32022) => "MCP-UNSUPPORTED-VERSION",
@@ -211,7 +266,11 @@ impl Line {
             self.breach(
                 number,
                 rule,
-                format!("the error {} came with the status {}, not 400", parsed["error"]["code"], flow.status()),
+                format!(
+                    "the error {} came with the status {}, not 400",
+                    parsed["error"]["code"],
+                    flow.status()
+                ),
                 "",
             );
         }

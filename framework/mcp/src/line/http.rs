@@ -40,7 +40,8 @@ pub(super) struct Endpoint {
 
 impl Endpoint {
     pub fn new(url: &str, headers: &BTreeMap<String, String>) -> Self {
-        let ((session, event_streams, flows), inbox) = (Default::default(), mpsc::sync_channel(INBOX));
+        let ((session, event_streams, flows), inbox) =
+            (Default::default(), mpsc::sync_channel(INBOX));
         Self {
             url: url.to_owned(),
             headers: headers.clone(),
@@ -90,66 +91,116 @@ impl Answer {
             status @ (404 | 405) if method == "initialize" => Stop::unverifiable(format!(
                 "no MCP endpoint is there: POST got the status {status}; check the URL's path, and that it is not of the retired SSE transport"
             )),
-            status => Stop::fail(Kind::Mismatch, format!("`{method}` got the status {status} and no JSON-RPC reply")),
+            status => Stop::fail(
+                Kind::Mismatch,
+                format!("`{method}` got the status {status} and no JSON-RPC reply"),
+            ),
         }
     }
 }
 
 impl Line {
     pub(super) fn endpoint(&mut self) -> &mut Endpoint {
-        let Wire::Http(endpoint) = &mut self.wire else { unreachable!("only a line over HTTP has flows") };
+        let Wire::Http(endpoint) = &mut self.wire else {
+            unreachable!("only a line over HTTP has flows")
+        };
         endpoint
     }
 
     fn flow(&self, sent: &Sent) -> Option<&Flow> {
-        let Wire::Http(endpoint) = &self.wire else { return None };
+        let Wire::Http(endpoint) = &self.wire else {
+            return None;
+        };
         endpoint.flows.get(&sent.number)
     }
 
     /// The id of its session, if the server named one.
     pub fn session(&self) -> Option<&str> {
-        let Wire::Http(endpoint) = &self.wire else { return None };
+        let Wire::Http(endpoint) = &self.wire else {
+            return None;
+        };
         endpoint.session.as_deref()
     }
 
     /// A request to the endpoint, with the headers of the user and of the session.
     pub fn http(&self, verb: &str) -> Request {
-        let Wire::Http(endpoint) = &self.wire else { return Request::new(verb, "") };
-        let accepted = if verb == "GET" { STREAM } else { "application/json, text/event-stream" };
+        let Wire::Http(endpoint) = &self.wire else {
+            return Request::new(verb, "");
+        };
+        let accepted = if verb == "GET" {
+            STREAM
+        } else {
+            "application/json, text/event-stream"
+        };
         let version = match self.watcher.revision {
             Revision::March25 => None,
             Revision::July26 => Some(Revision::July26.name()),
             _ => self.watcher.agreed.as_deref(),
         };
-        let own = [("accept", Some(accepted)), ("mcp-session-id", self.session()), ("mcp-protocol-version", version)];
-        let given = endpoint.headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let headers = given.chain(own.into_iter().filter_map(|(name, value)| Some((name, value?))));
-        headers.fold(Request::new(verb, &endpoint.url), |request, (name, value)| request.header(name, value))
+        let own = [
+            ("accept", Some(accepted)),
+            ("mcp-session-id", self.session()),
+            ("mcp-protocol-version", version),
+        ];
+        let given = endpoint
+            .headers
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()));
+        let headers = given.chain(
+            own.into_iter()
+                .filter_map(|(name, value)| Some((name, value?))),
+        );
+        headers.fold(
+            Request::new(verb, &endpoint.url),
+            |request, (name, value)| request.header(name, value),
+        )
     }
 
     /// The POST that carries a message.
     pub fn post(&self, message: &Value) -> Request {
-        let mirrored = if self.watcher.revision.is_stateless() { self.watcher.mirrored(message) } else { Vec::new() };
-        mirrored.iter().fold(self.http("POST").json(message), |request, (name, value)| {
-            request.header(name, mirror::as_header(value))
-        })
+        let mirrored = if self.watcher.revision.is_stateless() {
+            self.watcher.mirrored(message)
+        } else {
+            Vec::new()
+        };
+        mirrored
+            .iter()
+            .fold(self.http("POST").json(message), |request, (name, value)| {
+                request.header(name, mirror::as_header(value))
+            })
     }
 
     /// Sends a request as it is, without waiting.
     pub fn dispatch(&mut self, request: Request) -> Sent {
-        let sent = self.begin(begun(&request), &serde_json::from_str(&request.body).unwrap_or_default());
+        let sent = self.begin(
+            begun(&request),
+            &serde_json::from_str(&request.body).unwrap_or_default(),
+        );
         // A stream must outlast whatever is asked while it is open.
         let is_lasting = request.method == "GET" || sent.method == "subscriptions/listen";
-        let limits = Limits { timeout: self.timeout * if is_lasting { 3 } else { 1 }, bytes: MESSAGE_BYTES };
-        let Wire::Http(endpoint) = &mut self.wire else { return sent };
-        let (mut flow, number, inbox) =
-            (Flow::new(sent.clone(), request.method.clone()), sent.number, endpoint.inbox.0.clone());
-        endpoint.flows.retain(|other, flow| flow.end.is_none() || other + MOST_OPEN > number);
+        let limits = Limits {
+            timeout: self.timeout * if is_lasting { 3 } else { 1 },
+            bytes: MESSAGE_BYTES,
+        };
+        let Wire::Http(endpoint) = &mut self.wire else {
+            return sent;
+        };
+        let (mut flow, number, inbox) = (
+            Flow::new(sent.clone(), request.method.clone()),
+            sent.number,
+            endpoint.inbox.0.clone(),
+        );
+        endpoint
+            .flows
+            .retain(|other, flow| flow.end.is_none() || other + MOST_OPEN > number);
         let carry = move || {
-            let end = stream(&request, limits, &mut |piece| inbox.send((number, Ok(piece))).is_ok());
+            let end = stream(&request, limits, &mut |piece| {
+                inbox.send((number, Ok(piece))).is_ok()
+            });
             let _ = inbox.send((number, Err(end)));
         };
-        if endpoint.flows.len() > 2 * MOST_OPEN || std::thread::Builder::new().spawn(carry).is_err() {
+        if endpoint.flows.len() > 2 * MOST_OPEN || std::thread::Builder::new().spawn(carry).is_err()
+        {
             flow.end = Some(Err("too many requests are under way".to_owned()));
         }
         endpoint.flows.insert(number, flow);
@@ -164,16 +215,27 @@ impl Line {
 
     /// Asks for what followed an event of an earlier stream.
     pub fn resume(&mut self, earlier: &Sent, last_event: &str) -> Sent {
-        let origin = self.flow(earlier).map_or(earlier.number, |flow| flow.origin);
-        let number = self.dispatch(self.http("GET").header("last-event-id", last_event)).number;
-        let sent = Sent { number, ..earlier.clone() };
-        self.endpoint().flows.entry(number).and_modify(|flow| (flow.origin, flow.sent) = (origin, sent.clone()));
+        let origin = self
+            .flow(earlier)
+            .map_or(earlier.number, |flow| flow.origin);
+        let number = self
+            .dispatch(self.http("GET").header("last-event-id", last_event))
+            .number;
+        let sent = Sent {
+            number,
+            ..earlier.clone()
+        };
+        self.endpoint()
+            .flows
+            .entry(number)
+            .and_modify(|flow| (flow.origin, flow.sent) = (origin, sent.clone()));
         sent
     }
 
     /// Whether a response has begun, or can no longer.
     pub fn has_head(&self, sent: &Sent) -> bool {
-        self.flow(sent).is_none_or(|flow| flow.head.is_some() || flow.end.is_some())
+        self.flow(sent)
+            .is_none_or(|flow| flow.head.is_some() || flow.end.is_some())
     }
 
     /// Whether a response is over.
@@ -182,7 +244,10 @@ impl Line {
     }
 
     pub(crate) fn text_of(&self, sent: &Sent) -> String {
-        self.transcript.get(&sent.number).map(|exchange| exchange.response.clone()).unwrap_or_default()
+        self.transcript
+            .get(&sent.number)
+            .map(|exchange| exchange.response.clone())
+            .unwrap_or_default()
     }
 
     /// Waits for a response: for its reply, resuming its stream if need be; or, for a stream that has none, for its head.
@@ -190,11 +255,16 @@ impl Line {
         let (deadline, mut current) = (Instant::now() + self.timeout, sent.clone());
         let is_replied = |line: &Self| sent.id.as_ref().is_some_and(|id| line.has_reply(id));
         loop {
-            let is_open =
-                |line: &Self| sent.id.is_none() && line.flow(&current).is_some_and(|flow| flow.reader.is_some());
+            let is_open = |line: &Self| {
+                sent.id.is_none()
+                    && line
+                        .flow(&current)
+                        .is_some_and(|flow| flow.reader.is_some())
+            };
             let left = deadline.saturating_duration_since(Instant::now());
-            if !self.listen(left, |line| is_replied(line) || is_open(line) || line.is_over(&current))?
-                || Instant::now() >= deadline
+            if !self.listen(left, |line| {
+                is_replied(line) || is_open(line) || line.is_over(&current)
+            })? || Instant::now() >= deadline
             {
                 let is_reachable = self.endpoint().has_answered;
                 return Err(if is_reachable {
@@ -203,10 +273,12 @@ impl Line {
                     Stop::unverifiable("no reply from the server in time")
                 });
             }
-            let resumable =
-                self.flow(&current).filter(|flow| flow.reader.is_some() && sent.id.is_some() && !is_replied(self));
+            let resumable = self
+                .flow(&current)
+                .filter(|flow| flow.reader.is_some() && sent.id.is_some() && !is_replied(self));
             let resumable = resumable.filter(|_| !self.watcher.revision.is_stateless());
-            let Some((last, retry)) = resumable.and_then(|flow| Some((flow.event_ids.last()?.clone(), flow.retry)))
+            let Some((last, retry)) =
+                resumable.and_then(|flow| Some((flow.event_ids.last()?.clone(), flow.retry)))
             else {
                 break;
             };
@@ -229,15 +301,25 @@ impl Line {
     }
 
     fn answer(&self, sent: &Sent, reply: Option<Reply>) -> Result<Answer, Stop> {
-        let flow = self.flow(sent).ok_or_else(|| Stop::unverifiable("the server does not speak HTTP"))?;
+        let flow = self
+            .flow(sent)
+            .ok_or_else(|| Stop::unverifiable("the server does not speak HTTP"))?;
         if let Some(Err(trouble)) = flow.end.as_ref().filter(|_| reply.is_none()) {
-            return Err(Stop::unverifiable(format!("no reply from the server: {trouble}")));
+            return Err(Stop::unverifiable(format!(
+                "no reply from the server: {trouble}"
+            )));
         } else if let status @ (429 | 502..=504) = flow.status() {
-            return Err(Stop::unverifiable(format!("the server is busy or out of reach: the status is {status}")));
+            return Err(Stop::unverifiable(format!(
+                "the server is busy or out of reach: the status is {status}"
+            )));
         }
         let mut exchange = Exchange::default();
         (exchange.status, exchange.response) = (Some(flow.status()), text_of(&flow.body));
-        exchange.response_headers = flow.head.iter().flat_map(|(_, headers)| headers.clone()).collect();
+        exchange.response_headers = flow
+            .head
+            .iter()
+            .flat_map(|(_, headers)| headers.clone())
+            .collect();
         Ok(Answer {
             response: Response::of(&exchange),
             reply,
@@ -249,11 +331,16 @@ impl Line {
     /// False if nothing came in time.
     pub(super) fn take_piece(&mut self, deadline: Instant) -> bool {
         let endpoint = self.endpoint();
-        let Ok((number, report)) = endpoint.inbox.1.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        let Ok((number, report)) = endpoint
+            .inbox
+            .1
+            .recv_timeout(deadline.saturating_duration_since(Instant::now()))
         else {
             return false;
         };
-        let Some(mut flow) = endpoint.flows.remove(&number) else { return true };
+        let Some(mut flow) = endpoint.flows.remove(&number) else {
+            return true;
+        };
         endpoint.has_answered |= report.is_ok();
         let mut unkept = Exchange::default();
         let exchange = self.transcript.get_mut(&number).unwrap_or(&mut unkept);
@@ -279,7 +366,10 @@ impl Line {
         if self.session().is_some() {
             send(
                 &self.http("DELETE"),
-                Limits { timeout: self.timeout.min(LONGEST_TIDYING), bytes: MESSAGE_BYTES },
+                Limits {
+                    timeout: self.timeout.min(LONGEST_TIDYING),
+                    bytes: MESSAGE_BYTES,
+                },
                 None,
             );
             self.endpoint().session = None;

@@ -115,12 +115,16 @@ impl Line {
 
     /// A request under a new id, with what the revision adds to each.
     pub fn request(&mut self, method: &str, mut params: Value) -> Value {
-        let (revision, client) =
-            (self.watcher.revision, json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") }));
+        let (revision, client) = (
+            self.watcher.revision,
+            json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") }),
+        );
         if revision.is_stateless() {
-            for (name, value) in
-                [(meta::VERSION, revision.name().into()), (meta::CAPABILITIES, json!({})), (meta::CLIENT, client)]
-            {
+            for (name, value) in [
+                (meta::VERSION, revision.name().into()),
+                (meta::CAPABILITIES, json!({})),
+                (meta::CLIENT, client),
+            ] {
                 params["_meta"][name] = value;
             }
         }
@@ -130,9 +134,12 @@ impl Line {
 
     /// Sends a message, or a batch.
     pub fn say(&mut self, message: &Value) -> Sent {
-        let Wire::Stdio(dialogue) = &self.wire else { return self.dispatch(self.post(message)) };
+        let Wire::Stdio(dialogue) = &self.wire else {
+            return self.dispatch(self.post(message));
+        };
         let mut exchange = Exchange::default();
-        (exchange.time, exchange.method, exchange.url) = (now(), "STDIO".to_owned(), "stdin".to_owned());
+        (exchange.time, exchange.method, exchange.url) =
+            (now(), "STDIO".to_owned(), "stdin".to_owned());
         exchange.body = message.to_string();
         dialogue.say(&exchange.body);
         self.begin(exchange, message)
@@ -140,7 +147,8 @@ impl Line {
 
     fn begin(&mut self, exchange: Exchange, message: &Value) -> Sent {
         if message.is_object() || message.is_array() {
-            self.watcher.observe(Side::Client, message.to_string().as_bytes(), Carrier::Http);
+            self.watcher
+                .observe(Side::Client, message.to_string().as_bytes(), Carrier::Http);
         }
         self.exchanges += 1;
         self.transcript.insert(self.exchanges, exchange);
@@ -148,8 +156,15 @@ impl Line {
             self.transcript.pop_first();
         }
         let first = message.get(0).unwrap_or(message);
-        let id = first.get("id").filter(|_| first.get("method").is_some()).cloned();
-        Sent { id, method: first["method"].as_str().unwrap_or_default().to_owned(), number: self.exchanges }
+        let id = first
+            .get("id")
+            .filter(|_| first.get("method").is_some())
+            .cloned();
+        Sent {
+            id,
+            method: first["method"].as_str().unwrap_or_default().to_owned(),
+            number: self.exchanges,
+        }
     }
 
     /// Sends a request, and waits for its reply.
@@ -162,7 +177,11 @@ impl Line {
     /// Sends a notification. Over HTTP, it gives the response.
     pub fn notify(&mut self, message: &Value) -> Result<Option<Answer>, Stop> {
         let sent = self.say(message);
-        if self.is_http() { self.answer_to(&sent).map(Some) } else { Ok(None) }
+        if self.is_http() {
+            self.answer_to(&sent).map(Some)
+        } else {
+            Ok(None)
+        }
     }
 
     /// Waits for a reply, and fails if none comes.
@@ -171,26 +190,42 @@ impl Line {
             let answer = self.answer_to(sent)?;
             return self.reply_in(answer, sent);
         }
-        let (garbled, id) = (self.watcher.garbled, sent.id.as_ref().unwrap_or(&Value::Null));
-        self.listen(self.patience(), |line| line.has_reply(id) || line.watcher.garbled > garbled)?;
+        let (garbled, id) = (
+            self.watcher.garbled,
+            sent.id.as_ref().unwrap_or(&Value::Null),
+        );
+        self.listen(self.patience(), |line| {
+            line.has_reply(id) || line.watcher.garbled > garbled
+        })?;
         let is_garbled = self.watcher.garbled > garbled;
         if is_garbled {
             self.listen(AFTER_GARBLE, |line| line.has_reply(id))?;
         }
-        self.take_reply(id)
-            .ok_or_else(|| self.garble(sent).filter(|_| is_garbled).unwrap_or_else(|| self.silence(sent)))
+        self.take_reply(id).ok_or_else(|| {
+            self.garble(sent)
+                .filter(|_| is_garbled)
+                .unwrap_or_else(|| self.silence(sent))
+        })
     }
 
     /// How long the next reply may take. The first over stdio waits for the program to start, too.
     pub fn patience(&self) -> Duration {
-        self.timeout * if self.last_reply.is_empty() && !self.is_http() { STARTING } else { 1 }
+        self.timeout
+            * if self.last_reply.is_empty() && !self.is_http() {
+                STARTING
+            } else {
+                1
+            }
     }
 
     /// The reply in a response, and a failure if it has none.
     pub fn reply_in(&mut self, answer: Answer, sent: &Sent) -> Result<Reply, Stop> {
         let is_garbled = answer.response.status < 300;
         answer.reply.clone().ok_or_else(|| {
-            is_garbled.then(|| self.garble(sent)).flatten().unwrap_or_else(|| answer.without_reply(&sent.method))
+            is_garbled
+                .then(|| self.garble(sent))
+                .flatten()
+                .unwrap_or_else(|| answer.without_reply(&sent.method))
         })
     }
 
@@ -221,19 +256,33 @@ impl Line {
             "MCP-HTTP-CONTENT-TYPE",
             "MCP-HTTP-GET",
         ];
-        let breach = self.watcher.breaches.iter_mut().rfind(|breach| rules.contains(&breach.rule))?;
+        let breach = self
+            .watcher
+            .breaches
+            .iter_mut()
+            .rfind(|breach| rules.contains(&breach.rule))?;
         if breach.rule == "MCP-NOTIFICATION" {
-            (breach.rule, breach.what) = ("MCP-REPLY-ID", format!("`{}` got no reply with its id", sent.method));
+            (breach.rule, breach.what) = (
+                "MCP-REPLY-ID",
+                format!("`{}` got no reply with its id", sent.method),
+            );
         }
         Some(breach.stop().witnessed())
     }
 
     fn silence(&self, sent: &Sent) -> Stop {
-        Stop::fail(Kind::Timeout, format!("`{}` got no reply in time", sent.method))
+        Stop::fail(
+            Kind::Timeout,
+            format!("`{}` got no reply in time", sent.method),
+        )
     }
 
     /// Takes in messages until `enough` holds, and says whether it did in time.
-    pub fn listen(&mut self, patience: Duration, enough: impl Fn(&Self) -> bool) -> Result<bool, Stop> {
+    pub fn listen(
+        &mut self,
+        patience: Duration,
+        enough: impl Fn(&Self) -> bool,
+    ) -> Result<bool, Stop> {
         let deadline = Instant::now() + patience;
         while !enough(self) {
             let has_more = match &mut self.wire {
@@ -241,7 +290,11 @@ impl Line {
                 Wire::Stdio(dialogue) => match dialogue.listen(deadline, MESSAGE_BYTES) {
                     Heard::Line(line) => self.take_line(&line),
                     Heard::End => return Err(dialogue.crash()),
-                    Heard::Flood => return Err(Stop::unverifiable("a line of stdout is past the limit of 32 MiB")),
+                    Heard::Flood => {
+                        return Err(Stop::unverifiable(
+                            "a line of stdout is past the limit of 32 MiB",
+                        ));
+                    }
                     Heard::Silence => false,
                 },
             };
@@ -255,14 +308,18 @@ impl Line {
     fn take_line(&mut self, line: &[u8]) -> bool {
         self.record(self.exchanges, &[line, b"\n"].concat());
         if self.bytes_kept < BYTES_KEPT {
-            self.heard.push(std::str::from_utf8(line).unwrap_or(NOT_TEXT).to_owned());
+            self.heard
+                .push(std::str::from_utf8(line).unwrap_or(NOT_TEXT).to_owned());
         }
         self.take_in(line, Carrier::Stdio, self.exchanges);
         true
     }
 
     fn record(&mut self, number: usize, bytes: &[u8]) {
-        if let Some(exchange) = self.transcript.get_mut(&number).filter(|exchange| exchange.response.len() < BYTES_KEPT)
+        if let Some(exchange) = self
+            .transcript
+            .get_mut(&number)
+            .filter(|exchange| exchange.response.len() < BYTES_KEPT)
         {
             exchange.response += &text_of(&bytes[..bytes.len().min(BYTES_KEPT)]);
         }
@@ -291,7 +348,12 @@ impl Line {
     }
 
     fn attach_evidence(&mut self, number: usize) {
-        for breach in self.watcher.breaches.iter_mut().filter(|breach| breach.exchange.is_none()) {
+        for breach in self
+            .watcher
+            .breaches
+            .iter_mut()
+            .filter(|breach| breach.exchange.is_none())
+        {
             breach.exchange = self.transcript.get(&number).cloned();
         }
     }
@@ -315,7 +377,13 @@ impl Line {
 
     /// Forgets all that one case left behind, and gives what the server wrote on stderr meanwhile.
     pub fn rest(&mut self) -> String {
-        (self.notices, self.heard, self.replies, self.transcript, self.bytes_kept) = Default::default();
+        (
+            self.notices,
+            self.heard,
+            self.replies,
+            self.transcript,
+            self.bytes_kept,
+        ) = Default::default();
         self.watcher.breaches.clear();
         match &mut self.wire {
             Wire::Stdio(dialogue) => dialogue.take_log(),

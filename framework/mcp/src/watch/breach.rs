@@ -20,7 +20,13 @@ pub struct Breach {
 impl Breach {
     /// `pointer` leads to the place in `message`, or else to all of it.
     pub fn new(rule: &'static str, what: impl Into<String>, message: &str, pointer: &str) -> Self {
-        Self { rule, what: what.into(), exchange: None, message: message.to_owned(), pointer: pointer.to_owned() }
+        Self {
+            rule,
+            what: what.into(),
+            exchange: None,
+            message: message.to_owned(),
+            pointer: pointer.to_owned(),
+        }
     }
 
     /// As a case's failure.
@@ -28,8 +34,15 @@ impl Breach {
         let stop = Stop::fail(Kind::Mismatch, &self.what).breaking(self.rule);
         let place = Node::parse(&self.message).ok().map(|whole| {
             // A member that is missing is marked by the object that lacks it.
-            let ends = self.pointer.match_indices('/').map(|(at, _)| at).chain([self.pointer.len()]);
-            let found = ends.rev().find_map(|end| whole.pointer(&self.pointer[..end])).unwrap_or(&whole);
+            let ends = self
+                .pointer
+                .match_indices('/')
+                .map(|(at, _)| at)
+                .chain([self.pointer.len()]);
+            let found = ends
+                .rev()
+                .find_map(|end| whole.pointer(&self.pointer[..end]))
+                .unwrap_or(&whole);
             let start = found.offset_in(&self.message);
             start..start + found.text().len()
         });

@@ -12,10 +12,18 @@ const NAME_SHOWN: usize = 80;
 impl Watcher {
     pub(super) fn call(&mut self, message: Message<'_>) -> Option<Seen> {
         let Some(name) = message.value["method"].as_str() else {
-            self.breach(message, "MCP-ENVELOPE", "a message's `method` is not a string", "/method");
+            self.breach(
+                message,
+                "MCP-ENVELOPE",
+                "a message's `method` is not a string",
+                "/method",
+            );
             return None;
         };
-        let (about, id) = (format!("`{}`", shorten(name, NAME_SHOWN)), message.value.get("id"));
+        let (about, id) = (
+            format!("`{}`", shorten(name, NAME_SHOWN)),
+            message.value.get("id"),
+        );
         let (method, is_notice) = (Method::named(name), name.starts_with("notifications/"));
         self.fit(message, ("params", ANY_PARAMS), "MCP-SHAPE", &about);
         if let Some(method) = method {
@@ -24,7 +32,12 @@ impl Watcher {
         }
         self.keep_to_opening(message, name, &about);
         match id {
-            Some(_) if is_notice => self.breach(message, "MCP-NOTIFICATION", format!("{about} has an id"), "/id"),
+            Some(_) if is_notice => self.breach(
+                message,
+                "MCP-NOTIFICATION",
+                format!("{about} has an id"),
+                "/id",
+            ),
             None if method.is_some() && !is_notice => {
                 self.breach(message, "MCP-REQUEST-ID", format!("{about} has no id"), "")
             }
@@ -39,10 +52,18 @@ impl Watcher {
     }
 
     fn keep_to_agreement(&mut self, message: Message<'_>, method: &Method, about: &str) {
-        let (from, capability) = (message.from, method.capability[1.min(method.capability.len())..].replace('/', "."));
-        if from == Side::Server && self.revision.is_stateless() && !method.name.starts_with("notifications/") {
+        let (from, capability) = (
+            message.from,
+            method.capability[1.min(method.capability.len())..].replace('/', "."),
+        );
+        if from == Side::Server
+            && self.revision.is_stateless()
+            && !method.name.starts_with("notifications/")
+        {
             // Any request is a breach there, and is named as one.
-        } else if method.sender == Some(from.other()) || !(method.since..=method.until).contains(&self.revision) {
+        } else if method.sender == Some(from.other())
+            || !(method.since..=method.until).contains(&self.revision)
+        {
             self.breach(
                 message,
                 self.agreement(),
@@ -51,11 +72,21 @@ impl Watcher {
             );
         } else if method.name.starts_with("notifications/") {
             if self.lacks(from, method.capability) {
-                let rule = if from == Side::Server { "MCP-DECLARED" } else { self.agreement() };
-                self.breach(message, rule, format!("{about} was sent, but `{capability}` was not declared"), "/method");
+                let rule = if from == Side::Server {
+                    "MCP-DECLARED"
+                } else {
+                    self.agreement()
+                };
+                self.breach(
+                    message,
+                    rule,
+                    format!("{about} was sent, but `{capability}` was not declared"),
+                    "/method",
+                );
             }
         } else if self.lacks(from.other(), method.capability) {
-            let what = format!("{about} was sent, but the other side did not declare `{capability}`");
+            let what =
+                format!("{about} was sent, but the other side did not declare `{capability}`");
             self.breach(message, self.agreement(), what, "/method");
         }
     }
@@ -67,21 +98,41 @@ impl Watcher {
             (Side::Client, "initialize") => {
                 let capabilities = Some(message.value["params"]["capabilities"].clone());
                 (self.agreed, self.is_initialized) = (None, false);
-                self.parties = [Party { capabilities, ..Party::default() }, Party::default()];
+                self.parties = [
+                    Party {
+                        capabilities,
+                        ..Party::default()
+                    },
+                    Party::default(),
+                ];
             }
             (Side::Client, _) if !was_asked => {
-                self.breach(message, "MCP-CLIENT-OPENING", format!("{about} came before `initialize`"), "/method");
+                self.breach(
+                    message,
+                    "MCP-CLIENT-OPENING",
+                    format!("{about} came before `initialize`"),
+                    "/method",
+                );
             }
-            (Side::Client, "notifications/initialized") if self.agreed.is_some() => self.is_initialized = true,
+            (Side::Client, "notifications/initialized") if self.agreed.is_some() => {
+                self.is_initialized = true
+            }
             _ if self.is_initialized => {}
             (_, "ping" | "notifications/message" | "notifications/cancelled") => {}
             (Side::Client, _) => {
                 let (rule, due) = match (&self.agreed, name) {
                     (Some(_), _) => ("MCP-CLIENT-OPENING", "`notifications/initialized`"),
-                    (None, "notifications/initialized") => ("MCP-CLIENT-OPENING", "the result of `initialize`"),
+                    (None, "notifications/initialized") => {
+                        ("MCP-CLIENT-OPENING", "the result of `initialize`")
+                    }
                     (None, _) => ("MCP-CLIENT-PATIENCE", "the result of `initialize`"),
                 };
-                self.breach(message, rule, format!("{about} came before {due}"), "/method");
+                self.breach(
+                    message,
+                    rule,
+                    format!("{about} came before {due}"),
+                    "/method",
+                );
             }
             (Side::Server, _) => {
                 self.breach(
@@ -97,15 +148,26 @@ impl Watcher {
     fn request(&mut self, message: Message<'_>, id: &Value, name: &str, about: &str) {
         let (params, is_stateless) = (&message.value["params"], self.revision.is_stateless());
         if is_stateless && message.from == Side::Server {
-            self.breach(message, "MCP-NO-REQUESTS", format!("the server sent the request {about}"), "/method");
+            self.breach(
+                message,
+                "MCP-NO-REQUESTS",
+                format!("the server sent the request {about}"),
+                "/method",
+            );
         } else if is_stateless {
             self.fit(message, ("params", STATELESS_PARAMS), "MCP-SHAPE", about);
-            self.party(Side::Client).capabilities = params["_meta"].get(meta::CAPABILITIES).cloned();
+            self.party(Side::Client).capabilities =
+                params["_meta"].get(meta::CAPABILITIES).cloned();
         }
-        let (sender, token) = (self.party(message.from), params["_meta"].get("progressToken"));
+        let (sender, token) = (
+            self.party(message.from),
+            params["_meta"].get("progressToken"),
+        );
         let mut running = sender.pending.iter();
-        let shares_token =
-            token.is_some() && running.clone().any(|other| other.params["_meta"].get("progressToken") == token);
+        let shares_token = token.is_some()
+            && running
+                .clone()
+                .any(|other| other.params["_meta"].get("progressToken") == token);
         let is_running = running.any(|other| key(&other.id) == key(id));
         let is_reused = !sender.used_ids.insert(key(id)) && (is_running || !is_stateless);
         sender.used_tokens.extend(token.map(key));
@@ -126,10 +188,20 @@ impl Watcher {
                 "/id",
             );
         } else if is_reused {
-            self.breach(message, "MCP-REQUEST-ID", format!("{about} has an id that was used before"), "/id");
+            self.breach(
+                message,
+                "MCP-REQUEST-ID",
+                format!("{about} has an id that was used before"),
+                "/id",
+            );
         } else if shares_token && message.from == Side::Client {
             let what = format!("{about} has the progress token of a request that is still running");
-            self.breach(message, "MCP-CLIENT-TOKENS", what, "/params/_meta/progressToken");
+            self.breach(
+                message,
+                "MCP-CLIENT-TOKENS",
+                what,
+                "/params/_meta/progressToken",
+            );
         }
     }
 }

@@ -24,8 +24,22 @@ impl Method {
         METHODS.iter().find(|method| method.name == name)
     }
 
-    const fn of(sender: Side, name: &'static str, capability: &'static str, params: Shape, result: Shape) -> Self {
-        Self { name, sender: Some(sender), since: March25, until: July26, capability, params, result }
+    const fn of(
+        sender: Side,
+        name: &'static str,
+        capability: &'static str,
+        params: Shape,
+        result: Shape,
+    ) -> Self {
+        Self {
+            name,
+            sender: Some(sender),
+            since: March25,
+            until: July26,
+            capability,
+            params,
+            result,
+        }
     }
 
     const fn since(self, since: Revision) -> Self {
@@ -33,15 +47,23 @@ impl Method {
     }
 
     const fn stateful(self) -> Self {
-        Self { until: November25, ..self }
+        Self {
+            until: November25,
+            ..self
+        }
     }
 }
 
 const META: Shape = Object(&[may("_meta", OBJECT)]);
 pub(super) const ANY_PARAMS: Shape = Object(&[may("_meta", Object(&[may("progressToken", ID)]))]);
 pub(super) const ANY_RESULT: Shape = Object(&[
-    need("resultType", Word(&["complete", "input_required"])).since(July26).under("MCP-RESULT-TYPE"),
-    may("_meta", Object(&[may(meta::SERVER, IMPLEMENTATION).since(July26)])),
+    need("resultType", Word(&["complete", "input_required"]))
+        .since(July26)
+        .under("MCP-RESULT-TYPE"),
+    may(
+        "_meta",
+        Object(&[may(meta::SERVER, IMPLEMENTATION).since(July26)]),
+    ),
 ]);
 pub(super) const STATELESS_PARAMS: Shape = Object(&[need(
     "_meta",
@@ -54,17 +76,32 @@ pub(super) const STATELESS_PARAMS: Shape = Object(&[need(
 )
 .under("MCP-CLIENT-META")]);
 pub(super) const INPUT_REQUIRED: Shape = Object(&[
-    may("inputRequests", Map(&Object(&[need("method", TEXT), may("params", OBJECT)]))).under("MCP-INPUT-REQUIRED"),
+    may(
+        "inputRequests",
+        Map(&Object(&[need("method", TEXT), may("params", OBJECT)])),
+    )
+    .under("MCP-INPUT-REQUIRED"),
     may("requestState", TEXT).under("MCP-INPUT-REQUIRED"),
 ]);
 pub(super) const ERROR: Shape = Object(&[need("code", INTEGER), need("message", TEXT)]);
 pub(super) const LACKS_CAPABILITY: Shape =
     Object(&[need("data", Object(&[need("requiredCapabilities", OBJECT)])).under("MCP-META")]);
-pub(super) const UNSUPPORTED_VERSION: Shape =
-    Object(&[need("data", Object(&[need("supported", List(&TEXT)), need("requested", TEXT)]))
-        .under("MCP-UNSUPPORTED-VERSION")]);
+pub(super) const UNSUPPORTED_VERSION: Shape = Object(&[need(
+    "data",
+    Object(&[need("supported", List(&TEXT)), need("requested", TEXT)]),
+)
+.under("MCP-UNSUPPORTED-VERSION")]);
 
-const LEVEL: Shape = Word(&["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"]);
+const LEVEL: Shape = Word(&[
+    "debug",
+    "info",
+    "notice",
+    "warning",
+    "error",
+    "critical",
+    "alert",
+    "emergency",
+]);
 const ROLE: Shape = Word(&["user", "assistant"]);
 const ICON: Shape = Object(&[
     need("src", URI),
@@ -84,7 +121,11 @@ const DESCRIBED: Shape = All(&[
 const ANNOTATED: Shape = Object(&[
     may(
         "annotations",
-        Object(&[may("audience", List(&ROLE)), may("priority", FRACTION), may("lastModified", TEXT).since(June25)]),
+        Object(&[
+            may("audience", List(&ROLE)),
+            may("priority", FRACTION),
+            may("lastModified", TEXT).since(June25),
+        ]),
     ),
     may("_meta", OBJECT).since(June25),
 ]);
@@ -98,26 +139,37 @@ const IMPLEMENTATION: Shape = All(&[
     ]),
 ]);
 const ANNOUNCING: Shape = Object(&[may("listChanged", FLAG)]);
-const OPEN_CAPABILITIES: Shape =
-    Object(&[may("experimental", Map(&OBJECT)), may("extensions", Map(&OBJECT)).since(July26)]);
+const OPEN_CAPABILITIES: Shape = Object(&[
+    may("experimental", Map(&OBJECT)),
+    may("extensions", Map(&OBJECT)).since(July26),
+]);
 const SERVER_CAPABILITIES: Shape = All(&[
     OPEN_CAPABILITIES,
     Object(&[
         may("tools", ANNOUNCING),
         may("prompts", ANNOUNCING),
-        may("resources", All(&[ANNOUNCING, Object(&[may("subscribe", FLAG)])])),
+        may(
+            "resources",
+            All(&[ANNOUNCING, Object(&[may("subscribe", FLAG)])]),
+        ),
         may("logging", OBJECT),
         may("completions", OBJECT),
     ]),
 ]);
 const CLIENT_CAPABILITIES: Shape = All(&[
     OPEN_CAPABILITIES,
-    Object(&[may("roots", ANNOUNCING), may("sampling", OBJECT), may("elicitation", OBJECT).since(June25)]),
+    Object(&[
+        may("roots", ANNOUNCING),
+        may("sampling", OBJECT),
+        may("elicitation", OBJECT).since(June25),
+    ]),
 ]);
 
 const CACHED: Shape = Object(&[
     need("ttlMs", COUNT).since(July26).under("MCP-CACHE"),
-    need("cacheScope", Word(&["public", "private"])).since(July26).under("MCP-CACHE"),
+    need("cacheScope", Word(&["public", "private"]))
+        .since(July26)
+        .under("MCP-CACHE"),
 ]);
 const PAGE: Shape = All(&[Object(&[may("nextCursor", TEXT)]), CACHED]);
 const CURSOR: Shape = Object(&[may("cursor", TEXT)]);
@@ -132,8 +184,13 @@ const TOOL: Shape = All(&[
     DESCRIBED,
     Object(&[
         need("inputSchema", OBJECT_SCHEMA).under("MCP-SCHEMAS"),
-        may("outputSchema", OBJECT_SCHEMA).since(June25).until(November25).under("MCP-SCHEMAS"),
-        may("outputSchema", OBJECT).since(July26).under("MCP-SCHEMAS"),
+        may("outputSchema", OBJECT_SCHEMA)
+            .since(June25)
+            .until(November25)
+            .under("MCP-SCHEMAS"),
+        may("outputSchema", OBJECT)
+            .since(July26)
+            .under("MCP-SCHEMAS"),
         may(
             "annotations",
             Object(&[
@@ -146,16 +203,30 @@ const TOOL: Shape = All(&[
         ),
     ]),
 ]);
-const RESOURCE: Shape = All(&[DESCRIBED, AT_URI, ANNOTATED, Object(&[may("mimeType", TEXT), may("size", INTEGER)])]);
+const RESOURCE: Shape = All(&[
+    DESCRIBED,
+    AT_URI,
+    ANNOTATED,
+    Object(&[may("mimeType", TEXT), may("size", INTEGER)]),
+]);
 const RESOURCE_TEMPLATE: Shape = All(&[
     DESCRIBED,
     ANNOTATED,
-    Object(&[need("uriTemplate", TEMPLATE).under("MCP-RESOURCE-URI"), may("mimeType", TEXT)]),
+    Object(&[
+        need("uriTemplate", TEMPLATE).under("MCP-RESOURCE-URI"),
+        may("mimeType", TEXT),
+    ]),
 ]);
 const CONTENTS: Shape = All(&[
     AT_URI,
-    Object(&[may("mimeType", TEXT), may("text", TEXT), may("blob", BASE64).under("MCP-RESOURCE-BLOB")]),
-    Simple("one with `text` or `blob`", |contents| contents.get("text").or(contents.get("blob")).is_some()),
+    Object(&[
+        may("mimeType", TEXT),
+        may("text", TEXT),
+        may("blob", BASE64).under("MCP-RESOURCE-BLOB"),
+    ]),
+    Simple("one with `text` or `blob`", |contents| {
+        contents.get("text").or(contents.get("blob")).is_some()
+    }),
 ]);
 const MEDIA: Shape = Object(&[need("data", BASE64), need("mimeType", TEXT)]);
 const BLOCK: Shape = All(&[
@@ -168,13 +239,22 @@ const BLOCK: Shape = All(&[
     ]),
     ANNOTATED,
 ]);
-const ARGUMENT: Shape = All(&[NAMED, Object(&[may("description", TEXT), may("required", FLAG)])]);
+const ARGUMENT: Shape = All(&[
+    NAMED,
+    Object(&[may("description", TEXT), may("required", FLAG)]),
+]);
 const PROMPT: Shape = All(&[DESCRIBED, Object(&[may("arguments", List(&ARGUMENT))])]);
-const PROMPT_MESSAGE: Shape =
-    Object(&[need("role", ROLE).under("MCP-PROMPT-MESSAGE"), need("content", BLOCK).under("MCP-PROMPT-MESSAGE")]);
+const PROMPT_MESSAGE: Shape = Object(&[
+    need("role", ROLE).under("MCP-PROMPT-MESSAGE"),
+    need("content", BLOCK).under("MCP-PROMPT-MESSAGE"),
+]);
 const COMPLETION: Shape = Object(&[
     need("values", List(&TEXT)),
-    need("values", Simple("one of at most 100", |values| values.get(100).is_none())).under("MCP-COMPLETION"),
+    need(
+        "values",
+        Simple("one of at most 100", |values| values.get(100).is_none()),
+    )
+    .under("MCP-COMPLETION"),
     may("total", INTEGER),
     may("hasMore", FLAG),
 ]);
@@ -207,33 +287,74 @@ const TOOL_CALL: Shape = Object(&[need("name", TEXT), may("arguments", OBJECT)])
 const TOOL_RESULT: Shape = Object(&[
     need("content", List(&BLOCK)),
     may("isError", FLAG),
-    may("structuredContent", OBJECT).since(June25).until(November25).under("MCP-OUTPUT"),
+    may("structuredContent", OBJECT)
+        .since(June25)
+        .until(November25)
+        .under("MCP-OUTPUT"),
 ]);
 const PROMPT_CALL: Shape = Object(&[need("name", TEXT), may("arguments", Map(&TEXT))]);
-const PROMPT_RESULT: Shape = Object(&[need("messages", List(&PROMPT_MESSAGE)), may("description", TEXT)]);
-const COMPLETE: Shape =
-    Object(&[need("ref", OBJECT), need("argument", Object(&[need("name", TEXT), need("value", TEXT)]))]);
-const ROOTS: Shape = Object(&[need("roots", List(&Object(&[need("uri", URI), may("name", TEXT)])))]);
+const PROMPT_RESULT: Shape = Object(&[
+    need("messages", List(&PROMPT_MESSAGE)),
+    may("description", TEXT),
+]);
+const COMPLETE: Shape = Object(&[
+    need("ref", OBJECT),
+    need(
+        "argument",
+        Object(&[need("name", TEXT), need("value", TEXT)]),
+    ),
+]);
+const ROOTS: Shape = Object(&[need(
+    "roots",
+    List(&Object(&[need("uri", URI), may("name", TEXT)])),
+)]);
 const SAMPLE: Shape = Object(&[need("messages", List(&OBJECT)), need("maxTokens", INTEGER)]);
-const SAMPLED: Shape = Object(&[need("role", ROLE), need("content", Any), need("model", TEXT)]);
+const SAMPLED: Shape = Object(&[
+    need("role", ROLE),
+    need("content", Any),
+    need("model", TEXT),
+]);
 const ELICITED: Shape = Object(&[need("action", Word(&["accept", "decline", "cancel"]))]);
-const PROGRESS: Shape =
-    Object(&[need("progressToken", ID), need("progress", NUMBER), may("total", NUMBER), may("message", TEXT)]);
+const PROGRESS: Shape = Object(&[
+    need("progressToken", ID),
+    need("progress", NUMBER),
+    may("total", NUMBER),
+    may("message", TEXT),
+]);
 const CANCELLATION: Shape = Object(&[need("requestId", ID), may("reason", TEXT)]);
 const LOG: Shape = Object(&[need("level", LEVEL), need("data", Any), may("logger", TEXT)]);
 const TOOLS: Shape = All(&[Object(&[need("tools", List(&TOOL))]), PAGE]);
 const RESOURCES: Shape = All(&[Object(&[need("resources", List(&RESOURCE))]), PAGE]);
-const TEMPLATES: Shape = All(&[Object(&[need("resourceTemplates", List(&RESOURCE_TEMPLATE))]), PAGE]);
+const TEMPLATES: Shape = All(&[
+    Object(&[need("resourceTemplates", List(&RESOURCE_TEMPLATE))]),
+    PAGE,
+]);
 const PROMPTS: Shape = All(&[Object(&[need("prompts", List(&PROMPT))]), PAGE]);
 
 static METHODS: [Method; 28] = [
     Method::of(Client, "initialize", "", GREETING, WELCOME).stateful(),
-    Method::of(Client, "server/discover", "", META, All(&[DISCOVERY, CACHED])).since(July26),
-    Method { sender: None, ..Method::of(Client, "ping", "", META, META).stateful() },
+    Method::of(
+        Client,
+        "server/discover",
+        "",
+        META,
+        All(&[DISCOVERY, CACHED]),
+    )
+    .since(July26),
+    Method {
+        sender: None,
+        ..Method::of(Client, "ping", "", META, META).stateful()
+    },
     Method::of(Client, "tools/list", "/tools", CURSOR, TOOLS),
     Method::of(Client, "tools/call", "/tools", TOOL_CALL, TOOL_RESULT),
     Method::of(Client, "resources/list", "/resources", CURSOR, RESOURCES),
-    Method::of(Client, "resources/templates/list", "/resources", CURSOR, TEMPLATES),
+    Method::of(
+        Client,
+        "resources/templates/list",
+        "/resources",
+        CURSOR,
+        TEMPLATES,
+    ),
     Method::of(
         Client,
         "resources/read",
@@ -241,26 +362,116 @@ static METHODS: [Method; 28] = [
         AT_URI,
         All(&[Object(&[need("contents", List(&CONTENTS))]), CACHED]),
     ),
-    Method::of(Client, "resources/subscribe", "/resources/subscribe", AT_URI, META).stateful(),
-    Method::of(Client, "resources/unsubscribe", "/resources/subscribe", AT_URI, META).stateful(),
+    Method::of(
+        Client,
+        "resources/subscribe",
+        "/resources/subscribe",
+        AT_URI,
+        META,
+    )
+    .stateful(),
+    Method::of(
+        Client,
+        "resources/unsubscribe",
+        "/resources/subscribe",
+        AT_URI,
+        META,
+    )
+    .stateful(),
     Method::of(Client, "prompts/list", "/prompts", CURSOR, PROMPTS),
-    Method::of(Client, "prompts/get", "/prompts", PROMPT_CALL, PROMPT_RESULT),
-    Method::of(Client, "completion/complete", "/completions", COMPLETE, Object(&[need("completion", COMPLETION)])),
-    Method::of(Client, "logging/setLevel", "/logging", Object(&[need("level", LEVEL)]), META).stateful(),
+    Method::of(
+        Client,
+        "prompts/get",
+        "/prompts",
+        PROMPT_CALL,
+        PROMPT_RESULT,
+    ),
+    Method::of(
+        Client,
+        "completion/complete",
+        "/completions",
+        COMPLETE,
+        Object(&[need("completion", COMPLETION)]),
+    ),
+    Method::of(
+        Client,
+        "logging/setLevel",
+        "/logging",
+        Object(&[need("level", LEVEL)]),
+        META,
+    )
+    .stateful(),
     Method::of(Client, "subscriptions/listen", "", FILTER, META).since(July26),
     Method::of(Server, "roots/list", "/roots", META, ROOTS).stateful(),
-    Method::of(Server, "sampling/createMessage", "/sampling", SAMPLE, SAMPLED).stateful(),
-    Method::of(Server, "elicitation/create", "/elicitation", Object(&[need("message", TEXT)]), ELICITED)
-        .since(June25)
-        .stateful(),
+    Method::of(
+        Server,
+        "sampling/createMessage",
+        "/sampling",
+        SAMPLE,
+        SAMPLED,
+    )
+    .stateful(),
+    Method::of(
+        Server,
+        "elicitation/create",
+        "/elicitation",
+        Object(&[need("message", TEXT)]),
+        ELICITED,
+    )
+    .since(June25)
+    .stateful(),
     Method::of(Client, "notifications/initialized", "", META, Any).stateful(),
-    Method::of(Client, "notifications/roots/list_changed", "/roots/listChanged", META, Any).stateful(),
-    Method { sender: None, ..Method::of(Client, "notifications/progress", "", PROGRESS, Any) },
-    Method { sender: None, ..Method::of(Client, "notifications/cancelled", "", CANCELLATION, Any) },
+    Method::of(
+        Client,
+        "notifications/roots/list_changed",
+        "/roots/listChanged",
+        META,
+        Any,
+    )
+    .stateful(),
+    Method {
+        sender: None,
+        ..Method::of(Client, "notifications/progress", "", PROGRESS, Any)
+    },
+    Method {
+        sender: None,
+        ..Method::of(Client, "notifications/cancelled", "", CANCELLATION, Any)
+    },
     Method::of(Server, "notifications/message", "/logging", LOG, Any),
-    Method::of(Server, "notifications/resources/updated", "/resources/subscribe", AT_URI, Any),
-    Method::of(Server, "notifications/tools/list_changed", "/tools/listChanged", META, Any),
-    Method::of(Server, "notifications/resources/list_changed", "/resources/listChanged", META, Any),
-    Method::of(Server, "notifications/prompts/list_changed", "/prompts/listChanged", META, Any),
-    Method::of(Server, "notifications/subscriptions/acknowledged", "", FILTER, Any).since(July26),
+    Method::of(
+        Server,
+        "notifications/resources/updated",
+        "/resources/subscribe",
+        AT_URI,
+        Any,
+    ),
+    Method::of(
+        Server,
+        "notifications/tools/list_changed",
+        "/tools/listChanged",
+        META,
+        Any,
+    ),
+    Method::of(
+        Server,
+        "notifications/resources/list_changed",
+        "/resources/listChanged",
+        META,
+        Any,
+    ),
+    Method::of(
+        Server,
+        "notifications/prompts/list_changed",
+        "/prompts/listChanged",
+        META,
+        Any,
+    ),
+    Method::of(
+        Server,
+        "notifications/subscriptions/acknowledged",
+        "",
+        FILTER,
+        Any,
+    )
+    .since(July26),
 ];

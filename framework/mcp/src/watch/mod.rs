@@ -31,7 +31,11 @@ pub enum Side {
 
 impl Side {
     fn other(self) -> Self {
-        if self == Self::Client { Self::Server } else { Self::Client }
+        if self == Self::Client {
+            Self::Server
+        } else {
+            Self::Client
+        }
     }
 }
 
@@ -113,37 +117,67 @@ impl Watcher {
     /// One that judges this side.
     pub fn new(judged: Side, revision: Revision) -> Self {
         let (breaches, parties, tools) = Default::default();
-        Self { revision, agreed: None, breaches, garbled: 0, judged, parties, is_initialized: false, tools }
+        Self {
+            revision,
+            agreed: None,
+            breaches,
+            garbled: 0,
+            judged,
+            parties,
+            is_initialized: false,
+            tools,
+        }
     }
 
     /// What a side has declared; null if it has not yet.
     pub fn capabilities(&self, side: Side) -> &Value {
-        self.parties[side as usize].capabilities.as_ref().unwrap_or(&Value::Null)
+        self.parties[side as usize]
+            .capabilities
+            .as_ref()
+            .unwrap_or(&Value::Null)
     }
 
     /// Whether the client has used this id.
     pub fn has_used(&self, id: &Value) -> bool {
-        self.parties[Side::Client as usize].used_ids.contains(&key(id))
+        self.parties[Side::Client as usize]
+            .used_ids
+            .contains(&key(id))
     }
 
     pub(crate) fn awaits(&self, id: &Value) -> bool {
-        self.parties[Side::Client as usize].pending.iter().any(|request| key(&request.id) == key(id))
+        self.parties[Side::Client as usize]
+            .pending
+            .iter()
+            .any(|request| key(&request.id) == key(id))
     }
 
     /// The headers that the stateless revision demands with a message, before any encoding.
     pub fn mirrored(&self, message: &Value) -> Vec<(String, String)> {
-        let tool = message["params"]["name"].as_str().filter(|_| message["method"] == "tools/call");
-        crate::mirror::mirrored(message, tool.and_then(|name| self.tools.get(name)).unwrap_or(&Value::Null))
+        let tool = message["params"]["name"]
+            .as_str()
+            .filter(|_| message["method"] == "tools/call");
+        crate::mirror::mirrored(
+            message,
+            tool.and_then(|name| self.tools.get(name))
+                .unwrap_or(&Value::Null),
+        )
     }
 
     /// Takes note of a tool that was listed in another conversation.
     pub fn learn_tool(&mut self, tool: &Value) {
-        self.tools.extend(tool["name"].as_str().map(|name| (name.to_owned(), tool["inputSchema"].clone())));
+        self.tools.extend(
+            tool["name"]
+                .as_str()
+                .map(|name| (name.to_owned(), tool["inputSchema"].clone())),
+        );
     }
 
     /// Adds a breach, unless it is known.
     pub fn note(&mut self, breach: Breach) {
-        let is_known = self.breaches.iter().any(|known| (known.rule, &known.what) == (breach.rule, &breach.what));
+        let is_known = self
+            .breaches
+            .iter()
+            .any(|known| (known.rule, &known.what) == (breach.rule, &breach.what));
         if !is_known && self.breaches.len() < MOST_BREACHES {
             self.breaches.push(breach);
         }
@@ -152,32 +186,62 @@ impl Watcher {
     /// Judges what one line, body or event holds.
     pub fn observe(&mut self, from: Side, bytes: &[u8], carrier: Carrier<'_>) -> Vec<Seen> {
         let text = text_of(bytes);
-        let whole = Message { from, value: &Value::Null, text: &text, carrier };
+        let whole = Message {
+            from,
+            value: &Value::Null,
+            text: &text,
+            carrier,
+        };
         if std::str::from_utf8(bytes).is_err() {
-            let marked = bytes.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len());
+            let marked = bytes
+                .utf8_chunks()
+                .next()
+                .map_or(0, |chunk| chunk.valid().len());
             self.breach(
-                Message { text: &text[marked..], ..whole },
+                Message {
+                    text: &text[marked..],
+                    ..whole
+                },
                 "MCP-UTF8",
                 "a message has bytes that are not UTF-8",
                 "",
             );
         }
         let Ok(node) = Node::parse(&text) else {
-            self.garbled += usize::from(text.trim_start().starts_with(['{', '[']) || text.contains("jsonrpc"));
+            self.garbled +=
+                usize::from(text.trim_start().starts_with(['{', '[']) || text.contains("jsonrpc"));
             self.not_a_message(whole, "is not JSON");
             return Vec::new();
         };
-        let batch = node.items().filter(|items| items.first().is_some_and(Node::is_object));
+        let batch = node
+            .items()
+            .filter(|items| items.first().is_some_and(Node::is_object));
         if batch.is_some() && self.revision != Revision::March25 {
-            self.breach(whole, "MCP-AGREED", "a batch was sent, and only 2025-03-26 has them", "");
+            self.breach(
+                whole,
+                "MCP-AGREED",
+                "a batch was sent, and only 2025-03-26 has them",
+                "",
+            );
         }
-        let judge = |node: &Node<'_>| self.judge(Message { value: &value_of(node), text: node.text(), ..whole });
-        batch.unwrap_or(std::slice::from_ref(&node)).iter().filter_map(judge).collect()
+        let judge = |node: &Node<'_>| {
+            self.judge(Message {
+                value: &value_of(node),
+                text: node.text(),
+                ..whole
+            })
+        };
+        batch
+            .unwrap_or(std::slice::from_ref(&node))
+            .iter()
+            .filter_map(judge)
+            .collect()
     }
 
     fn judge(&mut self, message: Message<'_>) -> Option<Seen> {
         let has = |member| message.value.get(member).is_some();
-        let is_reply = has("result") || has("error") || !has("method") && has("id") && has("jsonrpc");
+        let is_reply =
+            has("result") || has("error") || !has("method") && has("id") && has("jsonrpc");
         // A log line may well have a `method` or an `error`.
         if !is_reply && !has("method")
             || message.carrier == Carrier::Stdio && !has("jsonrpc") && !has("id") && !has("params")
@@ -185,9 +249,18 @@ impl Watcher {
             self.not_a_message(message, "is no JSON-RPC message");
             return None;
         } else if message.value["jsonrpc"] != "2.0" {
-            self.breach(message, "MCP-ENVELOPE", "a message has no `jsonrpc` of \"2.0\"", "/jsonrpc");
+            self.breach(
+                message,
+                "MCP-ENVELOPE",
+                "a message has no `jsonrpc` of \"2.0\"",
+                "/jsonrpc",
+            );
         }
-        if is_reply { self.reply(message) } else { self.call(message) }
+        if is_reply {
+            self.reply(message)
+        } else {
+            self.call(message)
+        }
     }
 
     fn not_a_message(&mut self, message: Message<'_>, fault: &str) {
@@ -195,19 +268,41 @@ impl Watcher {
             Carrier::Stdio if message.text.trim().is_empty() => {
                 self.breach(message, "MCP-STDIO-CLEAN", "stdout has an empty line", "")
             }
-            Carrier::Stdio => self.breach(message, "MCP-STDIO-CLEAN", format!("a line of stdout {fault}"), ""),
-            _ => self.breach(message, "MCP-ENVELOPE", format!("a body or an event {fault}"), ""),
+            Carrier::Stdio => self.breach(
+                message,
+                "MCP-STDIO-CLEAN",
+                format!("a line of stdout {fault}"),
+                "",
+            ),
+            _ => self.breach(
+                message,
+                "MCP-ENVELOPE",
+                format!("a body or an event {fault}"),
+                "",
+            ),
         }
     }
 
-    fn breach(&mut self, message: Message<'_>, rule: &'static str, what: impl Into<String>, pointer: &str) {
+    fn breach(
+        &mut self,
+        message: Message<'_>,
+        rule: &'static str,
+        what: impl Into<String>,
+        pointer: &str,
+    ) {
         if message.from == self.judged {
             self.note(Breach::new(rule, what, message.text, pointer));
         }
     }
 
     /// `about` says what the message is, as in "the reply to `ping`".
-    fn fit(&mut self, message: Message<'_>, (member, shape): (&'static str, Shape), rule: &'static str, about: &str) {
+    fn fit(
+        &mut self,
+        message: Message<'_>,
+        (member, shape): (&'static str, Shape),
+        rule: &'static str,
+        about: &str,
+    ) {
         if message.from == self.judged
             && let Err(misfit) = shape.fit_member(message.value, member, self.revision)
         {
@@ -227,27 +322,38 @@ impl Watcher {
     /// False only once the side has said what it can do.
     fn lacks(&self, side: Side, capability: &str) -> bool {
         let declared = self.capabilities(side);
-        declared.is_object() && matches!(declared.pointer(capability), None | Some(Value::Bool(false)))
+        declared.is_object()
+            && matches!(
+                declared.pointer(capability),
+                None | Some(Value::Bool(false))
+            )
     }
 
     /// The oldest revision only advises keeping to what was agreed.
     fn agreement(&self) -> &'static str {
-        if self.revision == Revision::March25 { "MCP-AGREED-EARLY" } else { "MCP-AGREED" }
+        if self.revision == Revision::March25 {
+            "MCP-AGREED-EARLY"
+        } else {
+            "MCP-AGREED"
+        }
     }
 }
 
 /// Alike for two ids exactly when they are the same in value and type.
 pub(crate) fn key(id: &Value) -> String {
-    id.as_f64().filter(|_| id.is_f64()).map_or_else(|| id.to_string(), |number| number.to_string())
+    id.as_f64()
+        .filter(|_| id.is_f64())
+        .map_or_else(|| id.to_string(), |number| number.to_string())
 }
 
 /// JSON allows a lone surrogate and a number of any size, which serde_json refuses.
 fn value_of(node: &Node<'_>) -> Value {
     serde_json::from_str(node.text()).unwrap_or_else(|_| match node.items() {
         Some(items) => items.iter().map(value_of).collect(),
-        None if node.is_object() => {
-            node.members().map(|(name, value)| (name.plain().into_owned(), value_of(value))).collect()
-        }
+        None if node.is_object() => node
+            .members()
+            .map(|(name, value)| (name.plain().into_owned(), value_of(value)))
+            .collect(),
         None if node.string().is_some() => node.plain().into(),
         None => f64::MAX.into(),
     })

@@ -33,11 +33,21 @@ pub(super) struct Member {
 }
 
 pub(super) const fn need(name: &'static str, shape: Shape) -> Member {
-    Member { name, shape, is_required: true, since: Revision::March25, until: Revision::July26, rule: None }
+    Member {
+        name,
+        shape,
+        is_required: true,
+        since: Revision::March25,
+        until: Revision::July26,
+        rule: None,
+    }
 }
 
 pub(super) const fn may(name: &'static str, shape: Shape) -> Member {
-    Member { is_required: false, ..need(name, shape) }
+    Member {
+        is_required: false,
+        ..need(name, shape)
+    }
 }
 
 impl Member {
@@ -50,7 +60,10 @@ impl Member {
     }
 
     pub const fn under(self, rule: &'static str) -> Self {
-        Self { rule: Some(rule), ..self }
+        Self {
+            rule: Some(rule),
+            ..self
+        }
     }
 }
 
@@ -69,7 +82,11 @@ impl Misfit {
             Value::Object(_) => "an object".to_owned(),
             _ => shorten(&value.to_string(), VALUE_SHOWN),
         };
-        Self { rule: None, path: Vec::new(), problem: format!("is {found}, where {due} is due") }
+        Self {
+            rule: None,
+            path: Vec::new(),
+            problem: format!("is {found}, where {due} is due"),
+        }
     }
 
     fn inside(mut self, segment: impl ToString) -> Self {
@@ -78,7 +95,11 @@ impl Misfit {
     }
 
     pub fn pointer(&self) -> String {
-        self.path.iter().rev().map(|segment| format!("/{}", segment.replace('~', "~0").replace('/', "~1"))).collect()
+        self.path
+            .iter()
+            .rev()
+            .map(|segment| format!("/{}", segment.replace('~', "~0").replace('/', "~1")))
+            .collect()
     }
 
     pub fn describe(&self) -> String {
@@ -89,41 +110,77 @@ impl Misfit {
 
 impl Shape {
     /// Holds a message's member to this shape.
-    pub fn fit_member(self, message: &Value, name: &'static str, revision: Revision) -> Result<(), Misfit> {
+    pub fn fit_member(
+        self,
+        message: &Value,
+        name: &'static str,
+        revision: Revision,
+    ) -> Result<(), Misfit> {
         let absent = Value::Object(Default::default());
-        self.fit(message.get(name).unwrap_or(&absent), revision).map_err(|misfit| misfit.inside(name))
+        self.fit(message.get(name).unwrap_or(&absent), revision)
+            .map_err(|misfit| misfit.inside(name))
     }
 
     fn fit(&self, value: &Value, revision: Revision) -> Result<(), Misfit> {
-        let demand = |holds: bool, due: &str| if holds { Ok(()) } else { Err(Misfit::of(value, due)) };
-        let object = || value.as_object().ok_or_else(|| Misfit::of(value, "an object"));
+        let demand = |holds: bool, due: &str| {
+            if holds {
+                Ok(())
+            } else {
+                Err(Misfit::of(value, due))
+            }
+        };
+        let object = || {
+            value
+                .as_object()
+                .ok_or_else(|| Misfit::of(value, "an object"))
+        };
         match *self {
             Self::Any => Ok(()),
             Self::Simple(name, test) => demand(test(value), name),
             Self::Word(words) => demand(words.iter().any(|word| value == word), &one_of(words)),
             Self::List(item) => {
-                let mut items = value.as_array().ok_or_else(|| Misfit::of(value, "a list"))?.iter().enumerate();
-                items.try_for_each(|(at, value)| item.fit(value, revision).map_err(|misfit| misfit.inside(at)))
+                let mut items = value
+                    .as_array()
+                    .ok_or_else(|| Misfit::of(value, "a list"))?
+                    .iter()
+                    .enumerate();
+                items.try_for_each(|(at, value)| {
+                    item.fit(value, revision)
+                        .map_err(|misfit| misfit.inside(at))
+                })
             }
-            Self::Map(item) => object()?
-                .iter()
-                .try_for_each(|(name, value)| item.fit(value, revision).map_err(|misfit| misfit.inside(name))),
+            Self::Map(item) => object()?.iter().try_for_each(|(name, value)| {
+                item.fit(value, revision)
+                    .map_err(|misfit| misfit.inside(name))
+            }),
             Self::Object(members) => {
-                let (object, in_force) =
-                    (object()?, |member: &&Member| (member.since..=member.until).contains(&revision));
+                let (object, in_force) = (object()?, |member: &&Member| {
+                    (member.since..=member.until).contains(&revision)
+                });
                 members.iter().filter(in_force).try_for_each(|member| {
                     let fitted = match object.get(member.name) {
                         Some(value) => member.shape.fit(value, revision),
-                        None if member.is_required => {
-                            Err(Misfit { rule: None, path: Vec::new(), problem: "is missing".into() })
-                        }
+                        None if member.is_required => Err(Misfit {
+                            rule: None,
+                            path: Vec::new(),
+                            problem: "is missing".into(),
+                        }),
                         None => Ok(()),
                     };
-                    fitted.map_err(|misfit| Misfit { rule: misfit.rule.or(member.rule), ..misfit }.inside(member.name))
+                    fitted.map_err(|misfit| {
+                        Misfit {
+                            rule: misfit.rule.or(member.rule),
+                            ..misfit
+                        }
+                        .inside(member.name)
+                    })
                 })
             }
             Self::Tagged(kinds) => {
-                let (tag, known) = (object()?.get("type"), kinds.iter().filter(|(_, since, _)| *since <= revision));
+                let (tag, known) = (
+                    object()?.get("type"),
+                    kinds.iter().filter(|(_, since, _)| *since <= revision),
+                );
                 let unknown = || {
                     let names: Vec<_> = known.clone().map(|(name, ..)| *name).collect();
                     Misfit::of(&value["type"], &one_of(&names)).inside("type")
@@ -135,11 +192,17 @@ impl Shape {
                     .2
                     .fit(value, revision)
             }
-            Self::All(shapes) => shapes.iter().try_for_each(|shape| shape.fit(value, revision)),
+            Self::All(shapes) => shapes
+                .iter()
+                .try_for_each(|shape| shape.fit(value, revision)),
         }
     }
 }
 
 fn one_of(words: &[&str]) -> String {
-    words.iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" or ")
+    words
+        .iter()
+        .map(|word| format!("\"{word}\""))
+        .collect::<Vec<_>>()
+        .join(" or ")
 }

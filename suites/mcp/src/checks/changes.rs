@@ -5,7 +5,9 @@ use plumbline_mcp_protocol::tooling::{Line, meta};
 use serde_json::{Value, json};
 
 use super::calls;
-use crate::probe::{List, MOMENT, PATIENCE, PROMPTS, Probe, RESOURCES, TOOLS, Verdict, demand, items, skip_unless};
+use crate::probe::{
+    List, MOMENT, PATIENCE, PROMPTS, Probe, RESOURCES, TOOLS, Verdict, demand, items, skip_unless,
+};
 
 fn announced(probe: &Probe<'_, '_>) -> Vec<List> {
     [TOOLS, RESOURCES, PROMPTS]
@@ -16,9 +18,16 @@ fn announced(probe: &Probe<'_, '_>) -> Vec<List> {
 
 /// Subscribes to the changes of these lists, and gives the request once it is acknowledged.
 fn subscribe(probe: &mut Probe<'_, '_>, lists: &[List]) -> Result<Value, Stop> {
-    let kinds: Value = lists.iter().map(|list| (format!("{}ListChanged", list.capability), true)).collect();
-    let (request, earlier) =
-        (probe.line.request("subscriptions/listen", json!({ "notifications": kinds })), probe.line.notices.len());
+    let kinds: Value = lists
+        .iter()
+        .map(|list| (format!("{}ListChanged", list.capability), true))
+        .collect();
+    let (request, earlier) = (
+        probe
+            .line
+            .request("subscriptions/listen", json!({ "notifications": kinds })),
+        probe.line.notices.len(),
+    );
     let sent = probe.line.say(&request);
     let is_acknowledged = |line: &Line| {
         let mut notices = line.notices[earlier..].iter().map(|(_, notice)| notice);
@@ -31,11 +40,22 @@ fn subscribe(probe: &mut Probe<'_, '_>, lists: &[List]) -> Result<Value, Stop> {
     let is_settled = |line: &Line| {
         line.has_reply_to(&sent)
             || line.is_http() && line.is_over(&sent)
-            || line.watcher.breaches[breaches..].iter().any(|breach| breach.rule == "MCP-SUBSCRIPTION")
+            || line.watcher.breaches[breaches..]
+                .iter()
+                .any(|breach| breach.rule == "MCP-SUBSCRIPTION")
     };
-    probe.line.listen(PATIENCE, |line| is_acknowledged(line) || is_settled(line))?;
-    if probe.line.take_reply(&request["id"]).is_some_and(|reply| reply.error().is_some()) {
-        skip_unless(!announced(probe).is_empty(), "the server has no subscriptions")?;
+    probe
+        .line
+        .listen(PATIENCE, |line| is_acknowledged(line) || is_settled(line))?;
+    if probe
+        .line
+        .take_reply(&request["id"])
+        .is_some_and(|reply| reply.error().is_some())
+    {
+        skip_unless(
+            !announced(probe).is_empty(),
+            "the server has no subscriptions",
+        )?;
         probe.demand(
             false,
             "MCP-LIST-CHANGED",
@@ -43,28 +63,47 @@ fn subscribe(probe: &mut Probe<'_, '_>, lists: &[List]) -> Result<Value, Stop> {
             "/error",
         )?;
     }
-    demand(is_acknowledged(probe.line), "MCP-SUBSCRIPTION", "a subscription was not acknowledged").map(|()| request)
+    demand(
+        is_acknowledged(probe.line),
+        "MCP-SUBSCRIPTION",
+        "a subscription was not acknowledged",
+    )
+    .map(|()| request)
 }
 
 /// Over HTTP its stream is just left.
 fn unsubscribe(probe: &mut Probe<'_, '_>, request: &Value) -> Verdict {
-    if probe.line.is_http() { Ok(()) } else { calls::cancel_request(probe, request) }
+    if probe.line.is_http() {
+        Ok(())
+    } else {
+        calls::cancel_request(probe, request)
+    }
 }
 
 /// Two subscriptions that ask for different kinds, while the named tools run. The watcher judges what they carry.
 pub(crate) fn subscription(probe: &mut Probe<'_, '_>) -> Verdict {
     let quick = calls::quick(probe)?;
-    let requests = [subscribe(probe, &[TOOLS])?, subscribe(probe, &[PROMPTS, RESOURCES])?];
-    quick.iter().try_for_each(|params| calls::call(probe, params).map(drop))?;
+    let requests = [
+        subscribe(probe, &[TOOLS])?,
+        subscribe(probe, &[PROMPTS, RESOURCES])?,
+    ];
+    quick
+        .iter()
+        .try_for_each(|params| calls::call(probe, params).map(drop))?;
     probe.line.listen(MOMENT, |_| false)?;
-    requests.iter().try_for_each(|request| unsubscribe(probe, request))
+    requests
+        .iter()
+        .try_for_each(|request| unsubscribe(probe, request))
 }
 
 fn contents(probe: &mut Probe<'_, '_>, lists: &[List]) -> Result<Vec<Vec<String>>, Stop> {
     let one = |list: &List| {
         let pages = probe.fresh_pages(*list)?;
-        let mut names: Vec<_> =
-            pages.iter().flat_map(|page| items(&page[list.member])).map(|item| item["name"].to_string()).collect();
+        let mut names: Vec<_> = pages
+            .iter()
+            .flat_map(|page| items(&page[list.member]))
+            .map(|item| item["name"].to_string())
+            .collect();
         names.sort();
         Ok(names)
     };
@@ -85,7 +124,11 @@ pub(crate) fn list_changed(probe: &mut Probe<'_, '_>) -> Verdict {
     for params in &quick {
         calls::call(probe, params)?;
         let after = contents(probe, &lists)?;
-        changed.extend((0..lists.len()).filter(|at| before[*at] != after[*at]).map(|at| lists[at].capability));
+        changed.extend(
+            (0..lists.len())
+                .filter(|at| before[*at] != after[*at])
+                .map(|at| lists[at].capability),
+        );
         before = after;
     }
     let is_announced = |line: &Line, list: &str| {
@@ -93,9 +136,14 @@ pub(crate) fn list_changed(probe: &mut Probe<'_, '_>) -> Verdict {
             .iter()
             .any(|(_, notice)| notice["method"] == format!("notifications/{list}/list_changed"))
     };
-    probe.line.listen(PATIENCE, |line| changed.iter().all(|list| is_announced(line, list)))?;
+    probe.line.listen(PATIENCE, |line| {
+        changed.iter().all(|list| is_announced(line, list))
+    })?;
     subscription.map_or(Ok(()), |request| unsubscribe(probe, &request))?;
-    skip_unless(!changed.is_empty(), "no tool named with --allow-tool changes a list")?;
+    skip_unless(
+        !changed.is_empty(),
+        "no tool named with --allow-tool changes a list",
+    )?;
     changed.iter().try_for_each(|list| {
         demand(
             is_announced(probe.line, list),

@@ -14,8 +14,11 @@ use crate::survey::PAST;
 
 pub(crate) const VERSION: &str = "mcp-protocol-version";
 /// The last two fool a check that looks only at how the name begins.
-const FOREIGN: [&str; 3] =
-    ["https://plumbline.invalid", "http://localhost.plumbline.invalid", "http://127.0.0.1.plumbline.invalid"];
+const FOREIGN: [&str; 3] = [
+    "https://plumbline.invalid",
+    "http://localhost.plumbline.invalid",
+    "http://127.0.0.1.plumbline.invalid",
+];
 /// Linux answers here too, but only for a server that listens on every address.
 const OTHER_LOOPBACK: Ipv4Addr = Ipv4Addr::new(127, 0, 0, 2);
 
@@ -29,12 +32,17 @@ pub(crate) fn is_loopback(url: Url<'_>) -> bool {
 }
 
 fn local<'p>(probe: &Probe<'p, '_>) -> Option<Url<'p>> {
-    let Place::Http(url, _) = probe.place else { return None };
+    let Place::Http(url, _) = probe.place else {
+        return None;
+    };
     Some(Url::split(url)).filter(|url| is_loopback(*url))
 }
 
 pub(crate) fn origin(probe: &mut Probe<'_, '_>) -> Verdict {
-    skip_unless(local(probe).is_some(), "only on loopback is it plain which origins are foreign")?;
+    skip_unless(
+        local(probe).is_some(),
+        "only on loopback is it plain which origins are foreign",
+    )?;
     let (revision, asked) = (probe.revision(), probe.spoken.asked);
     for origin in FOREIGN {
         let mut answers = vec![probe.post_plain(|request| request.header("origin", origin))?];
@@ -43,7 +51,9 @@ pub(crate) fn origin(probe: &mut Probe<'_, '_>) -> Verdict {
                 let request = line.request("initialize", greeting(asked.name()));
                 line.send(line.post(&request).header("origin", origin))
             })?);
-            let listening = probe.line.send(probe.line.http("GET").header("origin", origin))?;
+            let listening = probe
+                .line
+                .send(probe.line.http("GET").header("origin", origin))?;
             answers.extend(Some(listening).filter(|answer| answer.response.status != 405));
         }
         for answer in answers {
@@ -63,17 +73,35 @@ pub(crate) fn origin(probe: &mut Probe<'_, '_>) -> Verdict {
 pub(crate) fn loopback(probe: &mut Probe<'_, '_>) -> Verdict {
     let port = local(probe).and_then(|url| url.authority.rsplit_once(':')?.1.parse().ok());
     skip_unless(port.is_some(), "the server is not at a port of loopback")?;
-    skip_unless(cfg!(target_os = "linux"), "only Linux shows this without leaving loopback")?;
-    let is_wide = port
-        .is_some_and(|port| TcpStream::connect_timeout(&SocketAddr::from((OTHER_LOOPBACK, port)), PATIENCE).is_ok());
-    demand(!is_wide, "MCP-HTTP-LOOPBACK", "the server listens on every address, and not on loopback alone")
+    skip_unless(
+        cfg!(target_os = "linux"),
+        "only Linux shows this without leaving loopback",
+    )?;
+    let is_wide = port.is_some_and(|port| {
+        TcpStream::connect_timeout(&SocketAddr::from((OTHER_LOOPBACK, port)), PATIENCE).is_ok()
+    });
+    demand(
+        !is_wide,
+        "MCP-HTTP-LOOPBACK",
+        "the server listens on every address, and not on loopback alone",
+    )
 }
 
 pub(crate) fn version(probe: &mut Probe<'_, '_>) -> Verdict {
-    demand_status(&probe.post_plain(|request| request)?, &[200], "MCP-HTTP-VERSION", "under the agreed version")?;
+    demand_status(
+        &probe.post_plain(|request| request)?,
+        &[200],
+        "MCP-HTTP-VERSION",
+        "under the agreed version",
+    )?;
     [PAST, "not-a-version"].into_iter().try_for_each(|version| {
         let answer = probe.post_plain(|request| request.header(VERSION, version))?;
-        demand_status(&answer, &[400], "MCP-HTTP-VERSION", "under an unsupported version")
+        demand_status(
+            &answer,
+            &[400],
+            "MCP-HTTP-VERSION",
+            "under an unsupported version",
+        )
     })
 }
 
@@ -94,7 +122,12 @@ pub(crate) fn unknown_method(probe: &mut Probe<'_, '_>) -> Verdict {
     NO_SUCH_METHODS.into_iter().try_for_each(|method| {
         let request = probe.line.request(method, json!({}));
         let answer = probe.line.send(probe.line.post(&request))?;
-        demand_status(&answer, &[404], "MCP-HTTP-UNKNOWN-METHOD", "an unknown method")?;
+        demand_status(
+            &answer,
+            &[404],
+            "MCP-HTTP-UNKNOWN-METHOD",
+            "an unknown method",
+        )?;
         demand(
             answer.code() == Some(-32601),
             "MCP-HTTP-UNKNOWN-METHOD",
@@ -105,17 +138,29 @@ pub(crate) fn unknown_method(probe: &mut Probe<'_, '_>) -> Verdict {
 
 pub(crate) fn stateless_only(probe: &mut Probe<'_, '_>) -> Verdict {
     const RULE: &str = "MCP-HTTP-MODERN-ONLY";
-    skip_unless(probe.survey.is_whole && probe.survey.spoken.len() == 1, "the server may speak an older revision too")?;
+    skip_unless(
+        probe.survey.is_whole && probe.survey.spoken.len() == 1,
+        "the server may speak an older revision too",
+    )?;
     for verb in ["GET", "DELETE"] {
         demand_status(&probe.line.send(probe.line.http(verb))?, &[405], RULE, verb)?;
     }
     let plain = probe.post_plain(|request| request)?;
     let stale = probe.post_plain(|request| {
-        request.header("mcp-session-id", "plumbline-no-such-session").header("last-event-id", "1")
+        request
+            .header("mcp-session-id", "plumbline-no-such-session")
+            .header("last-event-id", "1")
     })?;
-    demand_status(&stale, &[200], RULE, "with the id of a session and of an event")?;
+    demand_status(
+        &stale,
+        &[200],
+        RULE,
+        "with the id of a session and of an event",
+    )?;
     demand(
-        [plain, stale].iter().all(|answer| answer.response.header("mcp-session-id").is_empty()),
+        [plain, stale]
+            .iter()
+            .all(|answer| answer.response.header("mcp-session-id").is_empty()),
         RULE,
         "the server named a session",
     )

@@ -38,7 +38,11 @@ fn ask_each(probe: &mut Probe<'_, '_>, method: &'static str, asked: Vec<Value>) 
 pub(crate) fn resources(probe: &mut Probe<'_, '_>) -> Verdict {
     probe.needs("resources")?;
     probe.pages(TEMPLATES)?;
-    let uris = probe.listed(RESOURCES)?.iter().map(|resource| json!({ "uri": resource["uri"] })).collect();
+    let uris = probe
+        .listed(RESOURCES)?
+        .iter()
+        .map(|resource| json!({ "uri": resource["uri"] }))
+        .collect();
     ask_each(probe, "resources/read", uris)
 }
 
@@ -50,7 +54,10 @@ pub(crate) fn missing_resource(probe: &mut Probe<'_, '_>) -> Verdict {
     } else {
         (-32002, "MCP-RESOURCE-MISSING")
     };
-    let reply = probe.ask("resources/read", json!({ "uri": format!("plumbline://{NO_SUCH_RESOURCE}") }))?;
+    let reply = probe.ask(
+        "resources/read",
+        json!({ "uri": format!("plumbline://{NO_SUCH_RESOURCE}") }),
+    )?;
     probe.demand_code(&reply, code, rule, "a resource that does not exist")
 }
 
@@ -68,17 +75,31 @@ fn with_arguments<'n>(prompt: &Value, names: impl Iterator<Item = &'n str>) -> V
 
 pub(crate) fn prompts(probe: &mut Probe<'_, '_>) -> Verdict {
     probe.needs("prompts")?;
-    let asked = probe.listed(PROMPTS)?.iter().map(|prompt| with_arguments(prompt, required(prompt))).collect();
+    let asked = probe
+        .listed(PROMPTS)?
+        .iter()
+        .map(|prompt| with_arguments(prompt, required(prompt)))
+        .collect();
     ask_each(probe, "prompts/get", asked)
 }
 
 pub(crate) fn prompt_errors(probe: &mut Probe<'_, '_>) -> Verdict {
     probe.needs("prompts")?;
     let reply = probe.ask("prompts/get", json!({ "name": NO_SUCH_PROMPT }))?;
-    probe.demand_code(&reply, -32602, "MCP-PROMPT-ERRORS", "a prompt that is not listed")?;
+    probe.demand_code(
+        &reply,
+        -32602,
+        "MCP-PROMPT-ERRORS",
+        "a prompt that is not listed",
+    )?;
     for prompt in sample(probe.listed(PROMPTS)?) {
-        let Some(first) = required(&prompt).next() else { continue };
-        let reply = probe.ask("prompts/get", with_arguments(&prompt, required(&prompt).skip(1)))?;
+        let Some(first) = required(&prompt).next() else {
+            continue;
+        };
+        let reply = probe.ask(
+            "prompts/get",
+            with_arguments(&prompt, required(&prompt).skip(1)),
+        )?;
         probe.demand_code(
             &reply,
             -32602,
@@ -96,15 +117,30 @@ pub(crate) fn complete_each(probe: &mut Probe<'_, '_>) -> Result<bool, Stop> {
         |reference: Value, name: &str| json!({ "ref": reference, "argument": { "name": name, "value": "" } }),
     );
     for prompt in probe.listed(PROMPTS)? {
-        let names = items(&prompt["arguments"]).iter().filter_map(|argument| argument["name"].as_str());
-        asked.extend(names.map(|name| of(json!({ "type": "ref/prompt", "name": prompt["name"] }), name)));
+        let names = items(&prompt["arguments"])
+            .iter()
+            .filter_map(|argument| argument["name"].as_str());
+        asked.extend(names.map(|name| {
+            of(
+                json!({ "type": "ref/prompt", "name": prompt["name"] }),
+                name,
+            )
+        }));
     }
-    for template in probe.listed(TEMPLATES)?.iter().filter_map(|template| template["uriTemplate"].as_str()) {
-        let expressions = template.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    for template in probe
+        .listed(TEMPLATES)?
+        .iter()
+        .filter_map(|template| template["uriTemplate"].as_str())
+    {
+        let expressions = template
+            .split('{')
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once('}')?.0));
         let names = expressions
             .flat_map(|inside| inside.split(','))
             .map(|name| name.trim_matches(|edge: char| !edge.is_alphanumeric()));
-        asked.extend(names.map(|name| of(json!({ "type": "ref/resource", "uri": template }), name)));
+        asked
+            .extend(names.map(|name| of(json!({ "type": "ref/resource", "uri": template }), name)));
     }
     let ask_all = |probe: &mut Probe<'_, '_>| {
         let mut any = false;
@@ -118,7 +154,10 @@ pub(crate) fn complete_each(probe: &mut Probe<'_, '_>) -> Result<bool, Stop> {
 
 pub(crate) fn completion(probe: &mut Probe<'_, '_>) -> Verdict {
     probe.needs("completions")?;
-    skip_unless(complete_each(probe)?, "the server completes no argument of what it lists")
+    skip_unless(
+        complete_each(probe)?,
+        "the server completes no argument of what it lists",
+    )
 }
 
 pub(crate) fn log_level(probe: &mut Probe<'_, '_>) -> Verdict {
@@ -132,5 +171,10 @@ pub(crate) fn log_level(probe: &mut Probe<'_, '_>) -> Verdict {
         probe.declares("tools") || !probe.revision().is_stateless(),
         "the server does not declare the capability `tools`",
     )?;
-    probe.demand_code(&reply, -32602, "MCP-LOG-LEVEL", "an unknown level of logging")
+    probe.demand_code(
+        &reply,
+        -32602,
+        "MCP-LOG-LEVEL",
+        "an unknown level of logging",
+    )
 }

@@ -18,10 +18,16 @@ pub(crate) fn handshake(probe: &mut Probe<'_, '_>) -> Verdict {
 }
 
 /// Does something in a conversation that has not begun, and keeps what the watcher saw there.
-pub(crate) fn afresh<T>(probe: &mut Probe<'_, '_>, work: impl FnOnce(&mut Line) -> Result<T, Stop>) -> Result<T, Stop> {
+pub(crate) fn afresh<T>(
+    probe: &mut Probe<'_, '_>,
+    work: impl FnOnce(&mut Line) -> Result<T, Stop>,
+) -> Result<T, Stop> {
     let mut line = Line::open(probe.place, probe.revision(), probe.subject.timeout())?;
     let outcome = work(&mut line);
-    line.watcher.breaches.drain(..).for_each(|breach| probe.line.watcher.note(breach));
+    line.watcher
+        .breaches
+        .drain(..)
+        .for_each(|breach| probe.line.watcher.note(breach));
     probe.line.adopt_transcript(&mut line);
     line.tidy();
     outcome
@@ -34,31 +40,54 @@ fn offer(probe: &mut Probe<'_, '_>) -> Result<Value, Stop> {
     } else if probe.survey.is_solitary {
         probe.line.hang_up();
         probe.is_spent = true;
-        skip_unless(probe.line.has_ended(Instant::now() + FAREWELL), "the server neither ends, nor starts twice")?;
+        skip_unless(
+            probe.line.has_ended(Instant::now() + FAREWELL),
+            "the server neither ends, nor starts twice",
+        )?;
     }
-    probe.remember("offer", |probe| afresh(probe, |line| Ok(greet(line, PAST)?.map(|reply| reply.0).into())))
+    probe.remember("offer", |probe| {
+        afresh(probe, |line| {
+            Ok(greet(line, PAST)?.map(|reply| reply.0).into())
+        })
+    })
 }
 
 pub(crate) fn negotiation(probe: &mut Probe<'_, '_>) -> Verdict {
     let reply = offer(probe)?;
-    let (offered, spoken) = (reply["result"]["protocolVersion"].as_str(), &probe.survey.spoken);
-    let unechoed =
-        spoken.iter().find(|spoken| spoken.asked != spoken.revision && spoken.version == spoken.revision.name());
+    let (offered, spoken) = (
+        reply["result"]["protocolVersion"].as_str(),
+        &probe.survey.spoken,
+    );
+    let unechoed = spoken
+        .iter()
+        .find(|spoken| spoken.asked != spoken.revision && spoken.version == spoken.revision.name());
     let what = match offered.map(|offered| (offered, Revision::governing(offered))) {
         None if reply.get("result").is_none() => None,
-        None | Some((_, None)) => Some("the server neither refused a revision that does not exist nor offered another"),
+        None | Some((_, None)) => {
+            Some("the server neither refused a revision that does not exist nor offered another")
+        }
         Some((offered, _)) if probe.survey.is_whole && Revision::named(offered).is_some() => {
             (!spoken.iter().any(|spoken| spoken.version == offered))
                 .then_some("the server offered a revision that it does not agree to")
         }
         _ => None,
     };
-    what.map_or(Ok(()), |what| Err(broken("MCP-NEGOTIATION", what, &reply, "/result/protocolVersion")))?;
+    what.map_or(Ok(()), |what| {
+        Err(broken(
+            "MCP-NEGOTIATION",
+            what,
+            &reply,
+            "/result/protocolVersion",
+        ))
+    })?;
     unechoed.map_or(Ok(()), |spoken| {
         demand(
             false,
             "MCP-NEGOTIATION",
-            format!("the server offers {}, but does not agree when asked for it", spoken.version),
+            format!(
+                "the server offers {}, but does not agree when asked for it",
+                spoken.version
+            ),
         )
     })
 }
@@ -67,11 +96,18 @@ pub(crate) fn negotiation_newest(probe: &mut Probe<'_, '_>) -> Verdict {
     skip_unless(probe.survey.is_whole, "only one revision is tested")?;
     let (reply, newest) = (offer(probe)?, &probe.spoken.version);
     match reply["result"]["protocolVersion"].as_str() {
-        None => Err(Stop::skip("the server refuses an unknown revision, and offers none")),
+        None => Err(Stop::skip(
+            "the server refuses an unknown revision, and offers none",
+        )),
         Some(offered) if offered >= newest.as_str() => Ok(()),
         Some(offered) => {
             let what = format!("the server offered {offered}, though it speaks {newest}");
-            Err(broken("MCP-NEGOTIATION-NEWEST", what, &reply, "/result/protocolVersion"))
+            Err(broken(
+                "MCP-NEGOTIATION-NEWEST",
+                what,
+                &reply,
+                "/result/protocolVersion",
+            ))
         }
     }
 }
@@ -94,9 +130,22 @@ pub(crate) fn ping(probe: &mut Probe<'_, '_>) -> Verdict {
     bare.as_object_mut().map(|request| request.remove("params"));
     for request in [probe.plain_request(), bare] {
         let reply = probe.ask_as(&request)?;
-        probe.demand(reply.error().is_none(), "MCP-PING", "`ping` got an error", "/error")?;
-        let is_empty = reply.result().as_object().is_some_and(|result| result.keys().all(|name| name == "_meta"));
-        probe.demand(is_empty, "MCP-PING", "the result of `ping` is not empty", "/result")?;
+        probe.demand(
+            reply.error().is_none(),
+            "MCP-PING",
+            "`ping` got an error",
+            "/error",
+        )?;
+        let is_empty = reply
+            .result()
+            .as_object()
+            .is_some_and(|result| result.keys().all(|name| name == "_meta"));
+        probe.demand(
+            is_empty,
+            "MCP-PING",
+            "the result of `ping` is not empty",
+            "/result",
+        )?;
     }
     Ok(())
 }
@@ -104,7 +153,9 @@ pub(crate) fn ping(probe: &mut Probe<'_, '_>) -> Verdict {
 fn ends_within(probe: &mut Probe<'_, '_>, patience: Duration) -> bool {
     probe.is_spent = true;
     probe.line.hang_up();
-    probe.line.has_ended(Instant::now() + probe.subject.timeout().min(patience))
+    probe
+        .line
+        .has_ended(Instant::now() + probe.subject.timeout().min(patience))
 }
 
 /// The watcher reads each line, and this adds those of the server's last moments.
@@ -115,5 +166,9 @@ pub(crate) fn clean(probe: &mut Probe<'_, '_>) -> Verdict {
 }
 
 pub(crate) fn exit(probe: &mut Probe<'_, '_>) -> Verdict {
-    demand(ends_within(probe, FAREWELL), "MCP-STDIO-EXIT", "the server was still running well after its stdin closed")
+    demand(
+        ends_within(probe, FAREWELL),
+        "MCP-STDIO-EXIT",
+        "the server was still running well after its stdin closed",
+    )
 }

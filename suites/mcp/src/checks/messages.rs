@@ -13,17 +13,28 @@ pub(crate) const NO_SUCH_METHODS: [&str; 2] = ["plumbline/no-such-method", "tool
 
 /// The requests go out together, so that each reply must be told from the others by its id.
 pub(crate) fn envelope(probe: &mut Probe<'_, '_>) -> Verdict {
-    let ids = [json!(0), json!(-41), json!("42000"), json!(4_294_967_297u64), json!("é \"✓\" 😀"), json!("a-name")];
+    let ids = [
+        json!(0),
+        json!(-41),
+        json!("42000"),
+        json!(4_294_967_297u64),
+        json!("é \"✓\" 😀"),
+        json!("a-name"),
+    ];
     let mut sent = Vec::new();
     for id in ids {
-        let mut request =
-            if id == "a-name" { probe.line.request(NO_SUCH_METHODS[0], json!({})) } else { probe.plain_request() };
+        let mut request = if id == "a-name" {
+            probe.line.request(NO_SUCH_METHODS[0], json!({}))
+        } else {
+            probe.plain_request()
+        };
         if !probe.line.watcher.has_used(&id) {
             request["id"] = id;
         }
         sent.push(probe.line.say(&request));
     }
-    sent.iter().try_for_each(|sent| probe.line.reply_to(sent).map(drop))
+    sent.iter()
+        .try_for_each(|sent| probe.line.reply_to(sent).map(drop))
 }
 
 pub(crate) fn unknown_method(probe: &mut Probe<'_, '_>) -> Verdict {
@@ -34,52 +45,88 @@ pub(crate) fn unknown_method(probe: &mut Probe<'_, '_>) -> Verdict {
 }
 
 /// Sends a notification between plain requests, whose replies it must not change. A reply to it would come before theirs.
-pub(crate) fn notify(probe: &mut Probe<'_, '_>, message: &Value, rule: &'static str) -> Result<Option<u16>, Stop> {
+pub(crate) fn notify(
+    probe: &mut Probe<'_, '_>,
+    message: &Value,
+    rule: &'static str,
+) -> Result<Option<u16>, Stop> {
     let is_refused = |probe: &mut Probe<'_, '_>| {
         let request = probe.plain_request();
         probe.ask_as(&request).map(|reply| reply.error().is_some())
     };
     let was_refused = is_refused(probe)?;
-    let status = probe.line.notify(message)?.map(|answer| answer.response.status);
+    let status = probe
+        .line
+        .notify(message)?
+        .map(|answer| answer.response.status);
     for _ in 0..2 {
         let is_same = is_refused(probe)? == was_refused;
-        probe.demand(is_same, rule, format!("a request was refused after {}", message["method"]), "/error")?;
+        probe.demand(
+            is_same,
+            rule,
+            format!("a request was refused after {}", message["method"]),
+            "/error",
+        )?;
     }
     Ok(status)
 }
 
 pub(crate) fn notification(probe: &mut Probe<'_, '_>) -> Verdict {
-    notify(probe, &mcp::notification("notifications/plumbline/no-such-notification"), "MCP-NOTIFICATION").map(drop)
+    notify(
+        probe,
+        &mcp::notification("notifications/plumbline/no-such-notification"),
+        "MCP-NOTIFICATION",
+    )
+    .map(drop)
 }
 
 pub(crate) fn batch(probe: &mut Probe<'_, '_>) -> Verdict {
-    skip_unless(probe.spoken.version == probe.revision().name(), "only 2025-03-26 has batches")?;
-    let is_asked_for = options::pinned(probe.subject)?.is_some() || probe.subject.profile() == Some("strict");
+    skip_unless(
+        probe.spoken.version == probe.revision().name(),
+        "only 2025-03-26 has batches",
+    )?;
+    let is_asked_for =
+        options::pinned(probe.subject)?.is_some() || probe.subject.profile() == Some("strict");
     skip_unless(
         is_asked_for,
         "batches, which only 2025-03-26 has, are tried under --revision 2025-03-26 or --profile strict",
     )?;
     let requests = [probe.plain_request(), probe.plain_request()];
     let sent = probe.line.say(&json!(requests));
-    let has_both = |line: &mcp::Line| requests.iter().all(|request| line.has_reply(&request["id"]));
-    probe.line.listen(PATIENCE, |line| has_both(line) || line.is_http() && line.is_over(&sent))?;
+    let has_both = |line: &mcp::Line| {
+        requests
+            .iter()
+            .all(|request| line.has_reply(&request["id"]))
+    };
+    probe.line.listen(PATIENCE, |line| {
+        has_both(line) || line.is_http() && line.is_over(&sent)
+    })?;
     let is_answered = has_both(probe.line);
     // What a server says in place of the replies is part of this one fault.
-    probe
-        .line
-        .watcher
-        .breaches
-        .retain(|breach| is_answered || !["MCP-REPLY-ID", "MCP-NOTIFICATION"].contains(&breach.rule));
-    let has_results = requests
-        .iter()
-        .all(|request| probe.line.take_reply(&request["id"]).is_some_and(|reply| reply.error().is_none()));
-    demand(has_results, "MCP-BATCH", "a batch of two pings did not get its two results")
+    probe.line.watcher.breaches.retain(|breach| {
+        is_answered || !["MCP-REPLY-ID", "MCP-NOTIFICATION"].contains(&breach.rule)
+    });
+    let has_results = requests.iter().all(|request| {
+        probe
+            .line
+            .take_reply(&request["id"])
+            .is_some_and(|reply| reply.error().is_none())
+    });
+    demand(
+        has_results,
+        "MCP-BATCH",
+        "a batch of two pings did not get its two results",
+    )
 }
 
 /// What each step demands for itself is its own case's business.
 pub(crate) fn tour(probe: &mut Probe<'_, '_>) -> Verdict {
     let steps: [fn(&mut Probe<'_, '_>) -> Verdict; 9] = [
-        |probe| LISTS.into_iter().try_for_each(|list| probe.pages(list).map(drop)),
+        |probe| {
+            LISTS
+                .into_iter()
+                .try_for_each(|list| probe.pages(list).map(drop))
+        },
         unknown_method,
         notification,
         tools::unknown,
@@ -90,5 +137,7 @@ pub(crate) fn tour(probe: &mut Probe<'_, '_>) -> Verdict {
         |probe| calls::made(probe).map(drop),
     ];
     let is_fatal = |stop: &Stop| stop.status() != Status::Skip && stop.broken_clause().is_none();
-    steps.into_iter().try_for_each(|step| step(probe).or_else(|stop| if is_fatal(&stop) { Err(stop) } else { Ok(()) }))
+    steps.into_iter().try_for_each(|step| {
+        step(probe).or_else(|stop| if is_fatal(&stop) { Err(stop) } else { Ok(()) })
+    })
 }

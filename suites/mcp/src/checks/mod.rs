@@ -20,7 +20,11 @@ use plumbline_mcp_protocol::tooling::Revision::{self, July26, June25, March25, N
 use crate::run::{Choice, Scope, run};
 
 const fn of(first: Revision, last: Revision) -> Scope {
-    Scope { revisions: first..=last, choice: Choice::Each, needs_own_session: false }
+    Scope {
+        revisions: first..=last,
+        choice: Choice::Each,
+        needs_own_session: false,
+    }
 }
 
 const ALL: Scope = of(March25, July26);
@@ -29,19 +33,31 @@ const STATELESS: Scope = of(July26, July26);
 
 impl Scope {
     const fn newest(self) -> Self {
-        Self { choice: Choice::Newest, ..self }
+        Self {
+            choice: Choice::Newest,
+            ..self
+        }
     }
 
     const fn first(self) -> Self {
-        Self { choice: Choice::First, ..self }
+        Self {
+            choice: Choice::First,
+            ..self
+        }
     }
 
     const fn oldest(self) -> Self {
-        Self { choice: Choice::Oldest, ..self }
+        Self {
+            choice: Choice::Oldest,
+            ..self
+        }
     }
 
     const fn apart(self) -> Self {
-        Self { needs_own_session: true, ..self }
+        Self {
+            needs_own_session: true,
+            ..self
+        }
     }
 }
 

@@ -6,12 +6,15 @@ use plumbline_mcp_protocol::tooling::{Revision, meta};
 use serde_json::{Value, json};
 
 use super::calls;
-use crate::probe::{LISTS, List, Probe, TOOLS, Verdict, broken, demand, demand_status, items, skip_unless};
+use crate::probe::{
+    LISTS, List, Probe, TOOLS, Verdict, broken, demand, demand_status, items, skip_unless,
+};
 use crate::survey::{FUTURE, spares_starts};
 
 pub(crate) fn discover(probe: &mut Probe<'_, '_>) -> Verdict {
     let reply = probe.ask("server/discover", json!({}))?;
-    let is_named = items(&reply.result()["supportedVersions"]).contains(&probe.revision().name().into());
+    let is_named =
+        items(&reply.result()["supportedVersions"]).contains(&probe.revision().name().into());
     probe.demand(
         is_named,
         "MCP-DISCOVER",
@@ -22,32 +25,50 @@ pub(crate) fn discover(probe: &mut Probe<'_, '_>) -> Verdict {
 
 /// Discovery, and another method where there is one, since a server may check them apart.
 fn methods(probe: &Probe<'_, '_>) -> Vec<&'static str> {
-    let list = LISTS.into_iter().find(|list| probe.declares(list.capability));
-    list.map(|list| list.method).into_iter().chain(["server/discover"]).collect()
+    let list = LISTS
+        .into_iter()
+        .find(|list| probe.declares(list.capability));
+    list.map(|list| list.method)
+        .into_iter()
+        .chain(["server/discover"])
+        .collect()
 }
 
 /// Over HTTP, the refusal must have the status 400.
-fn refusal(probe: &mut Probe<'_, '_>, request: &Value, (rule, asked): (&'static str, &str)) -> Result<Reply, Stop> {
+fn refusal(
+    probe: &mut Probe<'_, '_>,
+    request: &Value,
+    (rule, asked): (&'static str, &str),
+) -> Result<Reply, Stop> {
     let sent = probe.line.say(request);
     if !probe.line.is_http() {
         return probe.line.reply_to(&sent);
     }
     let answer = probe.line.answer_to(&sent)?;
     demand_status(&answer, &[400], rule, asked)?;
-    probe.line.reply_in(answer, &sent).map_err(|stop| stop.during(asked).breaking(rule))
+    probe
+        .line
+        .reply_in(answer, &sent)
+        .map_err(|stop| stop.during(asked).breaking(rule))
 }
 
 pub(crate) fn required_meta(probe: &mut Probe<'_, '_>) -> Verdict {
     // With no version, a server that also speaks an older revision may take the request for one of those.
     let is_only_stateless = probe.survey.is_whole && probe.survey.spoken.len() == 1;
-    let keys =
-        [meta::CAPABILITIES].into_iter().chain((is_only_stateless || probe.line.is_http()).then_some(meta::VERSION));
+    let keys = [meta::CAPABILITIES]
+        .into_iter()
+        .chain((is_only_stateless || probe.line.is_http()).then_some(meta::VERSION));
     for key in keys {
         for method in methods(probe) {
             // Straight after one that has the key, which must not be remembered.
             probe.ask(method, json!({}))?;
-            let (mut request, asked) = (probe.line.request(method, json!({})), format!("`{method}` with no `{key}`"));
-            request["params"]["_meta"].as_object_mut().map(|meta| meta.remove(key));
+            let (mut request, asked) = (
+                probe.line.request(method, json!({})),
+                format!("`{method}` with no `{key}`"),
+            );
+            request["params"]["_meta"]
+                .as_object_mut()
+                .map(|meta| meta.remove(key));
             let reply = refusal(probe, &request, ("MCP-META", &asked))?;
             // The header that names the version is then unlike the body, too.
             if !(key == meta::VERSION && reply.code() == Some(-32020)) {
@@ -61,7 +82,10 @@ pub(crate) fn required_meta(probe: &mut Probe<'_, '_>) -> Verdict {
 pub(crate) fn unsupported_version(probe: &mut Probe<'_, '_>) -> Verdict {
     const RULE: &str = "MCP-UNSUPPORTED-VERSION";
     for method in methods(probe) {
-        let (mut request, asked) = (probe.line.request(method, json!({})), "a version that does not exist");
+        let (mut request, asked) = (
+            probe.line.request(method, json!({})),
+            "a version that does not exist",
+        );
         request["params"]["_meta"][meta::VERSION] = FUTURE.into();
         let reply = refusal(probe, &request, (RULE, asked))?;
         probe.demand_code(&reply, -32022, RULE, asked)?;
@@ -73,7 +97,12 @@ pub(crate) fn unsupported_version(probe: &mut Probe<'_, '_>) -> Verdict {
             "/error/data/requested",
         )?;
         let is_named = items(&data["supported"]).contains(&Revision::July26.name().into());
-        probe.demand(is_named, RULE, "`supported` lacks a revision that the server speaks", "/error/data/supported")?;
+        probe.demand(
+            is_named,
+            RULE,
+            "`supported` lacks a revision that the server speaks",
+            "/error/data/supported",
+        )?;
     }
     Ok(())
 }
@@ -82,7 +111,10 @@ pub(crate) fn cache(probe: &mut Probe<'_, '_>) -> Verdict {
     super::messages::tour(probe)?;
     for list in LISTS {
         let pages = probe.pages(list)?;
-        if let Some(other) = items(&pages).iter().find(|page| page["cacheScope"] != pages[0]["cacheScope"]) {
+        if let Some(other) = items(&pages)
+            .iter()
+            .find(|page| page["cacheScope"] != pages[0]["cacheScope"])
+        {
             return Err(broken(
                 "MCP-CACHE",
                 format!("the pages of `{}` differ in `cacheScope`", list.method),
@@ -97,11 +129,18 @@ pub(crate) fn cache(probe: &mut Probe<'_, '_>) -> Verdict {
 /// Calls that ask for no logs, after some that asked for all. The watcher objects to any log.
 pub(crate) fn log_opt_in(probe: &mut Probe<'_, '_>) -> Verdict {
     probe.needs("logging")?;
-    probe.ask("server/discover", json!({ "_meta": { meta::LOG_LEVEL: "debug" } }))?;
+    probe.ask(
+        "server/discover",
+        json!({ "_meta": { meta::LOG_LEVEL: "debug" } }),
+    )?;
     if probe.subject.option("allow-tool").is_some() {
-        calls::made(probe)?.iter().try_for_each(|made| calls::call(probe, &made.params).map(drop))?;
+        calls::made(probe)?
+            .iter()
+            .try_for_each(|made| calls::call(probe, &made.params).map(drop))?;
     }
-    methods(probe).into_iter().try_for_each(|method| probe.ask(method, json!({})).map(drop))
+    methods(probe)
+        .into_iter()
+        .try_for_each(|method| probe.ask(method, json!({})).map(drop))
 }
 
 /// A list as it is given several times running. Over HTTP, each request is on a new connection.
@@ -109,7 +148,11 @@ fn readings(probe: &mut Probe<'_, '_>, list: List) -> Result<Vec<Vec<String>>, S
     let mut read = |_| {
         let pages = probe.fresh_pages(list)?;
         probe.ask("server/discover", json!({}))?;
-        Ok(pages.iter().flat_map(|page| items(&page[list.member])).map(|item| item["name"].to_string()).collect())
+        Ok(pages
+            .iter()
+            .flat_map(|page| items(&page[list.member]))
+            .map(|item| item["name"].to_string())
+            .collect())
     };
     (0..3).map(&mut read).collect()
 }
@@ -120,27 +163,51 @@ fn sorted(mut names: Vec<String>) -> Vec<String> {
 }
 
 pub(crate) fn steady_lists(probe: &mut Probe<'_, '_>) -> Verdict {
-    let lists: Vec<_> = LISTS.into_iter().filter(|list| probe.declares(list.capability)).collect();
-    skip_unless(!lists.is_empty(), "the server declares nothing that is listed")?;
+    let lists: Vec<_> = LISTS
+        .into_iter()
+        .filter(|list| probe.declares(list.capability))
+        .collect();
+    skip_unless(
+        !lists.is_empty(),
+        "the server declares nothing that is listed",
+    )?;
     for list in &lists {
         let readings: Vec<_> = readings(probe, *list)?.into_iter().map(sorted).collect();
-        let what = format!("`{}` gave different items, though nothing had been done", list.method);
-        demand(readings.windows(2).all(|pair| pair[0] == pair[1]), "MCP-STATELESS", what)?;
+        let what = format!(
+            "`{}` gave different items, though nothing had been done",
+            list.method
+        );
+        demand(
+            readings.windows(2).all(|pair| pair[0] == pair[1]),
+            "MCP-STATELESS",
+            what,
+        )?;
     }
     if probe.survey.is_solitary || spares_starts(probe.subject, probe.place) {
         return Ok(());
     }
-    let first_request =
-        |probe: &mut Probe<'_, '_>| super::lifecycle::afresh(probe, |line| Ok(line.ask(lists[0].method, json!({}))?.0));
+    let first_request = |probe: &mut Probe<'_, '_>| {
+        super::lifecycle::afresh(probe, |line| Ok(line.ask(lists[0].method, json!({}))?.0))
+    };
     let reply = probe.remember("first request", first_request)?;
-    let what = format!("`{}` is refused as the first request of a connection", lists[0].method);
-    reply.get("error").map_or(Ok(()), |_| Err(broken("MCP-STATELESS", what, &reply, "/error")))
+    let what = format!(
+        "`{}` is refused as the first request of a connection",
+        lists[0].method
+    );
+    reply.get("error").map_or(Ok(()), |_| {
+        Err(broken("MCP-STATELESS", what, &reply, "/error"))
+    })
 }
 
 pub(crate) fn tool_order(probe: &mut Probe<'_, '_>) -> Verdict {
     probe.needs("tools")?;
     let readings = readings(probe, TOOLS)?;
-    let is_shuffled =
-        readings.windows(2).any(|pair| pair[0] != pair[1] && sorted(pair[0].clone()) == sorted(pair[1].clone()));
-    demand(!is_shuffled, "MCP-TOOL-ORDER", "the tools came in different orders")
+    let is_shuffled = readings
+        .windows(2)
+        .any(|pair| pair[0] != pair[1] && sorted(pair[0].clone()) == sorted(pair[1].clone()));
+    demand(
+        !is_shuffled,
+        "MCP-TOOL-ORDER",
+        "the tools came in different orders",
+    )
 }

@@ -14,15 +14,24 @@ const NO_STREAM: &str = "the server answered nothing with a stream";
 /// Sends a GET, and gives its response; `None` while even the head is held back for the first event.
 pub(crate) fn open(probe: &mut Probe<'_, '_>) -> Result<Option<Answer>, Stop> {
     let sent = probe.line.dispatch(probe.line.http("GET"));
-    let has_head = probe.line.listen(PATIENCE / 2, |line| line.has_head(&sent))?;
+    let has_head = probe
+        .line
+        .listen(PATIENCE / 2, |line| line.has_head(&sent))?;
     has_head.then(|| probe.line.answer_to(&sent)).transpose()
 }
 
 /// Sends requests of several kinds, and gives those that were answered with a stream.
 fn streamed(probe: &mut Probe<'_, '_>) -> Result<Vec<(Sent, Answer)>, Stop> {
-    let mut requests: Vec<Value> = calls::quick(probe)?.iter().map(|params| calls::request(probe, params)).collect();
+    let mut requests: Vec<Value> = calls::quick(probe)?
+        .iter()
+        .map(|params| calls::request(probe, params))
+        .collect();
     requests.extend([probe.plain_request(), probe.plain_request()]);
-    requests.extend(probe.declares("tools").then(|| probe.line.request("tools/list", json!({}))));
+    requests.extend(
+        probe
+            .declares("tools")
+            .then(|| probe.line.request("tools/list", json!({}))),
+    );
     let mut streams = Vec::new();
     for request in requests {
         let sent = probe.line.say(&request);
@@ -65,12 +74,18 @@ pub(crate) fn event_ids(probe: &mut Probe<'_, '_>) -> Verdict {
 pub(crate) fn replay(probe: &mut Probe<'_, '_>) -> Verdict {
     let (first, answer) = with_ids(probe)?.swap_remove(0);
     let resumed = probe.line.resume(&first, &answer.event_ids[0]);
-    probe.line.listen(MOMENT * 2, |line| line.is_over(&resumed)).map(drop)
+    probe
+        .line
+        .listen(MOMENT * 2, |line| line.is_over(&resumed))
+        .map(drop)
 }
 
 pub(crate) fn one_stream(probe: &mut Probe<'_, '_>) -> Verdict {
     let named = calls::named(probe)?;
-    skip_unless(open(probe)?.is_none_or(|answer| answer.is_stream), "the server offers no stream on GET")?;
+    skip_unless(
+        open(probe)?.is_none_or(|answer| answer.is_stream),
+        "the server offers no stream on GET",
+    )?;
     open(probe)?;
     let mut any = false;
     for (_, params) in named {
@@ -79,8 +94,16 @@ pub(crate) fn one_stream(probe: &mut Probe<'_, '_>) -> Verdict {
         probe.line.listen(MOMENT / 4, |_| false)?;
         let mut streams = HashMap::new();
         for (stream, notice) in &probe.line.notices[earlier..] {
-            if streams.insert(notice.to_string(), stream).is_some_and(|other| other != stream) {
-                return Err(broken("MCP-HTTP-ONE-STREAM", "one notification came on two streams", notice, "/method"));
+            if streams
+                .insert(notice.to_string(), stream)
+                .is_some_and(|other| other != stream)
+            {
+                return Err(broken(
+                    "MCP-HTTP-ONE-STREAM",
+                    "one notification came on two streams",
+                    notice,
+                    "/method",
+                ));
             }
             any = true;
         }
@@ -91,6 +114,12 @@ pub(crate) fn one_stream(probe: &mut Probe<'_, '_>) -> Verdict {
 pub(crate) fn ending(probe: &mut Probe<'_, '_>) -> Verdict {
     let streams = streamed(probe)?;
     skip_unless(!streams.is_empty(), NO_STREAM)?;
-    let have_ended = probe.line.listen(PATIENCE, |line| streams.iter().all(|(sent, _)| line.is_over(sent)))?;
-    demand(have_ended, "MCP-HTTP-STREAM-ENDS", "a stream stayed open after its reply")
+    let have_ended = probe.line.listen(PATIENCE, |line| {
+        streams.iter().all(|(sent, _)| line.is_over(sent))
+    })?;
+    demand(
+        have_ended,
+        "MCP-HTTP-STREAM-ENDS",
+        "a stream stayed open after its reply",
+    )
 }

@@ -10,7 +10,10 @@ use crate::api::{Api, CONTRADICTION, Checked, Handle, READING, publication};
 /// A monitor, a subscriber to its readings, and the numbers of three of them.
 pub(super) fn feed(api: &mut Api<'_, '_>) -> Result<(Handle, Handle, Vec<u64>), Stop> {
     let monitor = api.monitor(json!({}))?;
-    let (reader, numbers) = (api.reader(&monitor, &[READING])?, api.readings(&monitor, 3)?);
+    let (reader, numbers) = (
+        api.reader(&monitor, &[READING])?,
+        api.readings(&monitor, 3)?,
+    );
     Ok((monitor, reader, numbers))
 }
 
@@ -18,8 +21,14 @@ pub(super) fn pull_commits_nothing(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (_, reader, numbers) = feed(api)?;
     let (first, second) = (api.pull(&reader, "")?, api.pull(&reader, "")?);
-    demand!(first.numbers() == numbers, "a pull did not give what was published");
-    demand!((second.numbers(), second.cursor) == (numbers, first.cursor), "a second pull did not give the same again");
+    demand!(
+        first.numbers() == numbers,
+        "a pull did not give what was published"
+    );
+    demand!(
+        (second.numbers(), second.cursor) == (numbers, first.cursor),
+        "a second pull did not give the same again"
+    );
     Ok(())
 }
 
@@ -27,8 +36,12 @@ pub(super) fn ack_backwards(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (_, reader, numbers) = feed(api)?;
     api.ack(&reader, numbers[2])?.is(200)?;
-    api.ack(&reader, numbers[2] - 1)?.refuses("CURSOR_BACKWARDS")?;
-    demand!(api.pull(&reader, "")?.cursor == numbers[2], "a refused ack moved the cursor");
+    api.ack(&reader, numbers[2] - 1)?
+        .refuses("CURSOR_BACKWARDS")?;
+    demand!(
+        api.pull(&reader, "")?.cursor == numbers[2],
+        "a refused ack moved the cursor"
+    );
     api.ack(&reader, numbers[2])?.is(200).map(drop)
 }
 
@@ -51,7 +64,10 @@ pub(super) fn ack_advances(subject: &mut Subject<'_>) -> Checked {
         "after an ack, delivery does not begin just at the cursor"
     );
     api.ack(&reader, numbers[2] + 1)?.is(200)?;
-    demand!(api.pull(&reader, "")?.observations.is_empty(), "what was acknowledged came again");
+    demand!(
+        api.pull(&reader, "")?.observations.is_empty(),
+        "what was acknowledged came again"
+    );
     Ok(())
 }
 
@@ -62,10 +78,19 @@ pub(super) fn other_traffic(subject: &mut Subject<'_>) -> Checked {
     let other = api.monitor(json!({}))?;
     api.readings(&other, 2)?;
     let caught_up = api.pull(&reader, "")?;
-    demand!(caught_up.head == numbers[2], "`head` is not the monitor's own highest number");
-    demand!(caught_up.lag == 0, "`lag` is not 0 for a subscriber that has caught up");
+    demand!(
+        caught_up.head == numbers[2],
+        "`head` is not the monitor's own highest number"
+    );
+    demand!(
+        caught_up.lag == 0,
+        "`lag` is not 0 for a subscriber that has caught up"
+    );
     api.readings(&monitor, 1)?;
-    demand!(api.pull(&reader, "")?.lag == 1, "`lag` is not 1 when one observation is waiting");
+    demand!(
+        api.pull(&reader, "")?.lag == 1,
+        "`lag` is not 1 when one observation is waiting"
+    );
     Ok(())
 }
 
@@ -73,7 +98,8 @@ pub(super) fn cursor_type(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (_, reader, numbers) = feed(api)?;
     for cursor in [json!("abc"), json!(1.5), json!(-1)] {
-        api.post(&reader, "ack", json!({ "cursor": cursor }))?.refuses("INVALID")?;
+        api.post(&reader, "ack", json!({ "cursor": cursor }))?
+            .refuses("INVALID")?;
     }
     api.try_pull(&reader, "cursor=abc")?.refuses("INVALID")?;
     api.ack(&reader, numbers[0])?.is(200).map(drop)
@@ -84,7 +110,10 @@ pub(super) fn inclusive(subject: &mut Subject<'_>) -> Checked {
     let (_, reader, numbers) = feed(api)?;
     for number in numbers {
         let page = api.pull(&reader, "limit=1")?;
-        demand!(page.numbers().first() == Some(&number), "reading page by page lost or repeated an observation");
+        demand!(
+            page.numbers().first() == Some(&number),
+            "reading page by page lost or repeated an observation"
+        );
         demand!(
             page.numbers().last().map(|last| last + 1) == Some(page.next),
             "`next` is not one past the last observation"
@@ -92,7 +121,10 @@ pub(super) fn inclusive(subject: &mut Subject<'_>) -> Checked {
         api.ack(&reader, number + 1)?.is(200)?;
     }
     let empty = api.pull(&reader, "")?;
-    demand!(empty.next == empty.head + 1, "`next` of an empty page is not one past the head");
+    demand!(
+        empty.next == empty.head + 1,
+        "`next` of an empty page is not one past the head"
+    );
     Ok(())
 }
 
@@ -101,12 +133,22 @@ pub(super) fn redelivered(subject: &mut Subject<'_>) -> Checked {
     let (monitor, reader, _) = feed(api)?;
     let flags = |api: &mut Api<'_, '_>| {
         Ok::<Vec<_>, Stop>(
-            api.pull(&reader, "")?.observations.iter().map(|event| event["redelivered"] == true).collect(),
+            api.pull(&reader, "")?
+                .observations
+                .iter()
+                .map(|event| event["redelivered"] == true)
+                .collect(),
         )
     };
-    demand!(flags(api)? == [false; 3], "a first delivery is flagged `redelivered`");
+    demand!(
+        flags(api)? == [false; 3],
+        "a first delivery is flagged `redelivered`"
+    );
     api.readings(&monitor, 1)?;
-    demand!(flags(api)? == [true, true, true, false], "`redelivered` does not mark just what was delivered before");
+    demand!(
+        flags(api)? == [true, true, true, false],
+        "`redelivered` does not mark just what was delivered before"
+    );
     Ok(())
 }
 
@@ -114,9 +156,18 @@ pub(super) fn seek(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (monitor, reader, numbers) = feed(api)?;
     api.ack(&reader, numbers[2] + 1)?.is(200)?;
-    api.post(&reader, "seek", json!({ "cursor": numbers[1] }))?.refuses("INVALID")?;
-    api.post(&reader, "seek", json!({ "cursor": numbers[1], "reason": "read again" }))?.is(200)?;
-    demand!(api.pull(&reader, "")?.numbers() == numbers[1..], "a seek did not move the cursor back");
+    api.post(&reader, "seek", json!({ "cursor": numbers[1] }))?
+        .refuses("INVALID")?;
+    api.post(
+        &reader,
+        "seek",
+        json!({ "cursor": numbers[1], "reason": "read again" }),
+    )?
+    .is(200)?;
+    demand!(
+        api.pull(&reader, "")?.numbers() == numbers[1..],
+        "a seek did not move the cursor back"
+    );
     let witness = api.reader(&monitor, &[])?;
     let logged = api
         .records(&witness, "subscribed")?
@@ -132,7 +183,10 @@ pub(super) fn replay(subject: &mut Subject<'_>) -> Checked {
     api.ack(&reader, numbers[1])?.is(200)?;
     for start in [0, 2] {
         let replayed = api.pull(&reader, &format!("cursor={}", numbers[start]))?;
-        demand!(replayed.numbers() == numbers[start..], "a replay did not begin at its own cursor");
+        demand!(
+            replayed.numbers() == numbers[start..],
+            "a replay did not begin at its own cursor"
+        );
         demand!(
             replayed.cursor == numbers[1] && api.pull(&reader, "")?.numbers() == numbers[1..],
             "a replay moved the committed cursor"
@@ -157,10 +211,21 @@ pub(super) fn wait(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
     let (reader, began) = (api.reader(&monitor, &[READING])?, Instant::now());
-    demand!(api.pull(&reader, "wait=1")?.observations.is_empty(), "a pull gave a reading that nobody published");
-    demand!(began.elapsed() > Duration::from_millis(800), "an empty pull did not wait");
-    let waiting =
-        api.client.race(vec![reader.request("GET", "pull?wait=5"), publication(&monitor, json!({}))])?.remove(0);
+    demand!(
+        api.pull(&reader, "wait=1")?.observations.is_empty(),
+        "a pull gave a reading that nobody published"
+    );
+    demand!(
+        began.elapsed() > Duration::from_millis(800),
+        "an empty pull did not wait"
+    );
+    let waiting = api
+        .client
+        .race(vec![
+            reader.request("GET", "pull?wait=5"),
+            publication(&monitor, json!({})),
+        ])?
+        .remove(0);
     demand!(
         api.read("pull", waiting, None)?.is(200)?["observations"][0].is_object(),
         "a waiting pull missed what was published"
@@ -172,24 +237,40 @@ pub(super) fn from(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (monitor, _, mut numbers) = feed(api)?;
     let starting = |from| json!({ "from": from, "filter": { "types": [READING] } });
-    let (at_head, at_second) =
-        (api.subscribe(&monitor, starting(json!("head")))?, api.subscribe(&monitor, starting(json!(numbers[1])))?);
+    let (at_head, at_second) = (
+        api.subscribe(&monitor, starting(json!("head")))?,
+        api.subscribe(&monitor, starting(json!(numbers[1])))?,
+    );
     numbers.extend(api.readings(&monitor, 1)?);
     demand!(
         api.pull(&at_head, "")?.numbers() == numbers[3..],
         "a subscription from the head did not get just what came after"
     );
-    demand!(api.pull(&at_second, "")?.numbers() == numbers[1..], "a subscription from a number did not begin there");
-    api.resubscribe(&monitor, &at_second, starting(json!(numbers[0])))?.refuses("CURSOR_BACKWARDS").map(drop)
+    demand!(
+        api.pull(&at_second, "")?.numbers() == numbers[1..],
+        "a subscription from a number did not begin there"
+    );
+    api.resubscribe(&monitor, &at_second, starting(json!(numbers[0])))?
+        .refuses("CURSOR_BACKWARDS")
+        .map(drop)
 }
 
 pub(super) fn lag(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (monitor, reader, numbers) = feed(api)?;
     api.publish(&monitor, json!({ "type": CONTRADICTION }))?;
-    demand!(api.pull(&reader, "limit=1")?.lag == 3, "`lag` is not 3 when three matching observations are waiting");
-    demand!(api.ack(&reader, numbers[1])?.is(200)?["lag"] == 2, "the `lag` of an ack does not count what is left");
-    demand!(api.pull(&reader, "")?.lag == 2, "`lag` does not count from the committed cursor");
+    demand!(
+        api.pull(&reader, "limit=1")?.lag == 3,
+        "`lag` is not 3 when three matching observations are waiting"
+    );
+    demand!(
+        api.ack(&reader, numbers[1])?.is(200)?["lag"] == 2,
+        "the `lag` of an ack does not count what is left"
+    );
+    demand!(
+        api.pull(&reader, "")?.lag == 2,
+        "`lag` does not count from the committed cursor"
+    );
     Ok(())
 }
 
@@ -203,9 +284,13 @@ pub(super) fn woken(subject: &mut Subject<'_>) -> Checked {
         "a pull waited, though it had something to give"
     );
     api.ack(&reader, numbers[2] + 1)?.is(200)?;
-    let (began, _other) = (Instant::now(), api.soon(publication(&monitor, json!({ "type": CONTRADICTION }))));
+    let (began, _other) = (
+        Instant::now(),
+        api.soon(publication(&monitor, json!({ "type": CONTRADICTION }))),
+    );
     demand!(
-        api.pull(&reader, "wait=1")?.observations.is_empty() && began.elapsed() > Duration::from_millis(800),
+        api.pull(&reader, "wait=1")?.observations.is_empty()
+            && began.elapsed() > Duration::from_millis(800),
         "what the filter leaves out ended a wait"
     );
     let (began, _wanted) = (Instant::now(), api.soon(publication(&monitor, json!({}))));
@@ -226,13 +311,19 @@ pub(super) fn page_sizes(subject: &mut Subject<'_>) -> Checked {
         .zip(limits["max_limit"].as_u64())
         .filter(|(usual, most)| usual <= most && *most < MOST_PUBLISHED)
     else {
-        return Err(Stop::skip(format!("discovery gives no limits of a page under {MOST_PUBLISHED}")));
+        return Err(Stop::skip(format!(
+            "discovery gives no limits of a page under {MOST_PUBLISHED}"
+        )));
     };
     let monitor = api.monitor(json!({}))?;
-    let (reader, numbers) = (api.reader(&monitor, &[READING])?, api.readings(&monitor, most + 1)?);
-    for (what, query, size) in
-        [("no limit", String::new(), usual), ("too high a limit", format!("limit={}", most + 1), most)]
-    {
+    let (reader, numbers) = (
+        api.reader(&monitor, &[READING])?,
+        api.readings(&monitor, most + 1)?,
+    );
+    for (what, query, size) in [
+        ("no limit", String::new(), usual),
+        ("too high a limit", format!("limit={}", most + 1), most),
+    ] {
         let page = api.pull(&reader, &query)?;
         demand!(
             page.numbers() == numbers[..size as usize] && page.lag == most + 1,
@@ -245,53 +336,100 @@ pub(super) fn page_sizes(subject: &mut Subject<'_>) -> Checked {
 pub(super) fn cursor_table(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (monitor, reader, numbers) = feed(api)?;
-    let flags =
-        |page: crate::api::Page| page.observations.iter().map(|event| event["redelivered"] == true).collect::<Vec<_>>();
+    let flags = |page: crate::api::Page| {
+        page.observations
+            .iter()
+            .map(|event| event["redelivered"] == true)
+            .collect::<Vec<_>>()
+    };
     let replayed = api.pull(&reader, &format!("cursor={}&limit=2", numbers[0]))?;
     demand!(
         replayed.numbers() == numbers[..2] && replayed.next == numbers[1] + 1,
         "a replay did not honour its `limit`, or has the wrong `next`"
     );
-    demand!(flags(api.pull(&reader, "limit=1")?) == [false], "a replay counted as a delivery");
+    demand!(
+        flags(api.pull(&reader, "limit=1")?) == [false],
+        "a replay counted as a delivery"
+    );
     demand!(
         flags(api.pull(&reader, "")?) == [true, false, false],
         "`redelivered` does not mark just what a short pull gave"
     );
     let sibling = api.reader(&monitor, &[READING])?;
-    demand!(flags(api.pull(&sibling, "")?) == [false; 3], "a delivery to one subscription is flagged for another");
+    demand!(
+        flags(api.pull(&sibling, "")?) == [false; 3],
+        "a delivery to one subscription is flagged for another"
+    );
     for action in ["ack", "seek"] {
-        for cursor in
-            [json!("abc"), json!("1e3"), json!(""), json!(1.5), json!(-1), json!(true), json!([1]), json!(null)]
-        {
-            api.post(&reader, action, json!({ "cursor": cursor, "reason": "conformance" }))?.refuses("INVALID")?;
+        for cursor in [
+            json!("abc"),
+            json!("1e3"),
+            json!(""),
+            json!(1.5),
+            json!(-1),
+            json!(true),
+            json!([1]),
+            json!(null),
+        ] {
+            api.post(
+                &reader,
+                action,
+                json!({ "cursor": cursor, "reason": "conformance" }),
+            )?
+            .refuses("INVALID")?;
         }
     }
     for cursor in ["1.5", "-1", "1x"] {
-        api.try_pull(&reader, &format!("cursor={cursor}"))?.refuses("INVALID")?;
+        api.try_pull(&reader, &format!("cursor={cursor}"))?
+            .refuses("INVALID")?;
     }
     api.post(&reader, "ack", json!({ "cursor": numbers[1].to_string() }))?
         .shows(200, &json!({ "cursor": numbers[1] }))?;
     api.ack(&reader, 0)?.refuses("CURSOR_BACKWARDS")?;
-    api.post(&reader, "seek", json!({ "cursor": numbers[0], "reason": "" }))?.refuses("INVALID")?;
-    api.post(&reader, "seek", json!({ "cursor": numbers[2] }))?.refuses("INVALID")?;
-    demand!(api.pull(&sibling, "")?.cursor == 0, "one subscription's ack moved another's cursor");
+    api.post(
+        &reader,
+        "seek",
+        json!({ "cursor": numbers[0], "reason": "" }),
+    )?
+    .refuses("INVALID")?;
+    api.post(&reader, "seek", json!({ "cursor": numbers[2] }))?
+        .refuses("INVALID")?;
+    demand!(
+        api.pull(&sibling, "")?.cursor == 0,
+        "one subscription's ack moved another's cursor"
+    );
     let other = api.monitor(json!({}))?;
     for action in ["ack", "seek"] {
         let (head, _) = (api.pull(&reader, "")?.head, api.readings(&other, 2)?);
-        api.post(&reader, action, json!({ "cursor": head + 1000, "reason": "conformance" }))?
-            .shows(200, &json!({ "cursor": head + 1 }))?;
+        api.post(
+            &reader,
+            action,
+            json!({ "cursor": head + 1000, "reason": "conformance" }),
+        )?
+        .shows(200, &json!({ "cursor": head + 1 }))?;
         let next = api.readings(&monitor, 1)?;
         demand!(
             api.pull(&reader, "")?.numbers() == next,
             "after too high a cursor in a {action}, an observation was lost"
         );
     }
-    api.post(&reader, "seek", json!({ "cursor": numbers[2], "reason": "conformance" }))?.is(200)?;
-    demand!(flags(api.pull(&reader, "")?) == [true; 3], "what comes again after a seek is not flagged");
+    api.post(
+        &reader,
+        "seek",
+        json!({ "cursor": numbers[2], "reason": "conformance" }),
+    )?
+    .is(200)?;
+    demand!(
+        flags(api.pull(&reader, "")?) == [true; 3],
+        "what comes again after a seek is not flagged"
+    );
     let (head, _) = (api.pull(&reader, "")?.head, api.readings(&other, 2)?);
     api.try_subscribe(&monitor, json!({ "from": "head" }))?
         .shows(201, &json!({ "subscription": { "cursor": head + 1 } }))?;
     api.post(&monitor, "pause", json!({}))?.is(200)?;
-    demand!(api.pull(&reader, "")?.observations.len() == 3, "a paused monitor's log cannot be read");
+    demand!(
+        api.pull(&reader, "")?.observations.len() == 3,
+        "a paused monitor's log cannot be read"
+    );
     Ok(())
 }

@@ -8,30 +8,49 @@ use crate::api::{Api, CONTRADICTION, Checked, READING, RESOLVED, has, number};
 pub(super) fn unknown_key(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?.with(None);
-    let refusal = api.try_subscribe(&monitor, json!({ "filter": { "typo": ["a"] } }))?.refuses("INVALID_FILTER")?;
-    demand!(has(&refusal["known_keys"], "types"), "the refusal does not list the known keys");
-    api.subscribe(&monitor, json!({ "filter": { "subjects": ["a"] } })).map(drop)
+    let refusal = api
+        .try_subscribe(&monitor, json!({ "filter": { "typo": ["a"] } }))?
+        .refuses("INVALID_FILTER")?;
+    demand!(
+        has(&refusal["known_keys"], "types"),
+        "the refusal does not list the known keys"
+    );
+    api.subscribe(&monitor, json!({ "filter": { "subjects": ["a"] } }))
+        .map(drop)
 }
 
 pub(super) fn unknown_type(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?.with(None);
     for unknown in ["test.conformance.nothing", "test.nothing.*"] {
-        let refusal =
-            api.try_subscribe(&monitor, json!({ "filter": { "types": [unknown] } }))?.refuses("INVALID_FILTER")?;
-        demand!(has(&refusal["known_types"], READING), "the refusal does not list the known types");
+        let refusal = api
+            .try_subscribe(&monitor, json!({ "filter": { "types": [unknown] } }))?
+            .refuses("INVALID_FILTER")?;
+        demand!(
+            has(&refusal["known_types"], READING),
+            "the refusal does not list the known types"
+        );
     }
-    api.reader(&monitor, &[READING, "test.conformance.*"]).map(drop)
+    api.reader(&monitor, &[READING, "test.conformance.*"])
+        .map(drop)
 }
 
 pub(super) fn head_ignores_filter(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
-    let (narrow, reader) = (api.reader(&monitor, &[CONTRADICTION])?, api.reader(&monitor, &[])?);
-    let (wanted, last) =
-        (number(&api.publish(&monitor, json!({ "type": CONTRADICTION }))?), api.readings(&monitor, 1)?[0]);
+    let (narrow, reader) = (
+        api.reader(&monitor, &[CONTRADICTION])?,
+        api.reader(&monitor, &[])?,
+    );
+    let (wanted, last) = (
+        number(&api.publish(&monitor, json!({ "type": CONTRADICTION }))?),
+        api.readings(&monitor, 1)?[0],
+    );
     let (narrowed, whole) = (api.pull(&narrow, "")?, api.pull(&reader, "")?);
-    demand!(narrowed.numbers() == [wanted], "the filter did not select just its type");
+    demand!(
+        narrowed.numbers() == [wanted],
+        "the filter did not select just its type"
+    );
     demand!(
         (narrowed.head, whole.head) == (last, last),
         "`head` is not the monitor's highest number for both subscribers"
@@ -42,13 +61,22 @@ pub(super) fn head_ignores_filter(subject: &mut Subject<'_>) -> Checked {
 pub(super) fn inline_narrows(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
-    let (reader, reading) = (api.reader(&monitor, &[READING, CONTRADICTION])?, api.readings(&monitor, 1)?);
+    let (reader, reading) = (
+        api.reader(&monitor, &[READING, CONTRADICTION])?,
+        api.readings(&monitor, 1)?,
+    );
     api.publish(&monitor, json!({ "type": CONTRADICTION }))?;
     api.publish(&monitor, json!({ "type": RESOLVED }))?;
-    api.try_pull(&reader, &format!("types={RESOLVED}"))?.refuses("INVALID_FILTER")?;
-    demand!(api.pull(&reader, &format!("types={READING}"))?.numbers() == reading, "an inline filter did not narrow");
+    api.try_pull(&reader, &format!("types={RESOLVED}"))?
+        .refuses("INVALID_FILTER")?;
     demand!(
-        api.pull(&reader, &format!("types={READING},{RESOLVED}"))?.numbers() == reading,
+        api.pull(&reader, &format!("types={READING}"))?.numbers() == reading,
+        "an inline filter did not narrow"
+    );
+    demand!(
+        api.pull(&reader, &format!("types={READING},{RESOLVED}"))?
+            .numbers()
+            == reading,
         "an inline filter widened"
     );
     Ok(())
@@ -66,7 +94,10 @@ pub(super) fn by_type(subject: &mut Subject<'_>) -> Checked {
         (&["test.conformance.contradiction*"], &numbers[1..]),
     ] {
         let reader = api.reader(&monitor, types)?;
-        demand!(api.pull(&reader, "")?.numbers() == selected, "the types {types:?} did not select just what they name");
+        demand!(
+            api.pull(&reader, "")?.numbers() == selected,
+            "the types {types:?} did not select just what they name"
+        );
     }
     Ok(())
 }
@@ -100,12 +131,17 @@ pub(super) fn by_other_keys(subject: &mut Subject<'_>) -> Checked {
         (json!({ "subjects": [] }), &[0, 1, 2]),
     ];
     for (mut filter, selected) in rows {
-        let keys =
-            filter.as_object().map(|keys| keys.keys().cloned().collect::<Vec<_>>().join(" and ")).unwrap_or_default();
+        let keys = filter
+            .as_object()
+            .map(|keys| keys.keys().cloned().collect::<Vec<_>>().join(" and "))
+            .unwrap_or_default();
         filter["types"] = json!([READING]);
         let reader = api.subscribe(&monitor, json!({ "filter": filter }))?;
         let selected: Vec<_> = selected.iter().map(|at| number(&events[*at])).collect();
-        demand!(api.pull(&reader, "")?.numbers() == selected, "a filter on {keys} did not select just what it names");
+        demand!(
+            api.pull(&reader, "")?.numbers() == selected,
+            "a filter on {keys} did not select just what it names"
+        );
     }
     Ok(())
 }

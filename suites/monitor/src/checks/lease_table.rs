@@ -11,10 +11,21 @@ use crate::fit::{NOW, WHOLE, fit, milliseconds, same};
 
 const OF_A_HOLDER: [&str; 4] = ["renew", "complete", "release", "reject"];
 
-fn has_lost(api: &mut Api<'_, '_>, worker: &Handle, topic: &str, holder: &Value, when: &str) -> Checked {
-    let refused =
-        |action: &&str| api.lease(worker, action, topic)?.refuses_with("LEASE_LOST", &json!({ "holder": holder }));
-    OF_A_HOLDER.iter().try_for_each(refused).map_err(|stop| stop.during(when))
+fn has_lost(
+    api: &mut Api<'_, '_>,
+    worker: &Handle,
+    topic: &str,
+    holder: &Value,
+    when: &str,
+) -> Checked {
+    let refused = |action: &&str| {
+        api.lease(worker, action, topic)?
+            .refuses_with("LEASE_LOST", &json!({ "holder": holder }))
+    };
+    OF_A_HOLDER
+        .iter()
+        .try_for_each(refused)
+        .map_err(|stop| stop.during(when))
 }
 
 fn lasts(reply: &Value, seconds: i64) -> Checked {
@@ -35,21 +46,35 @@ fn lasts(reply: &Value, seconds: i64) -> Checked {
 pub(super) fn non_holders(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (_, worker, rival, topic) = rivals(api)?;
-    LEASE_ROUTES.iter().try_for_each(|route| api.post(&worker, route, json!({}))?.refuses("INVALID").map(drop))?;
+    LEASE_ROUTES.iter().try_for_each(|route| {
+        api.post(&worker, route, json!({}))?
+            .refuses("INVALID")
+            .map(drop)
+    })?;
     has_lost(api, &worker, &topic, &Value::Null, "before any claim")?;
     let held = api.claim(&worker, &topic, 60)?.is(201)?;
     let lease = &held["lease"];
     has_lost(api, &rival, &topic, &lease["holder"], "by a rival")?;
     let other = api.monitor(json!({}))?;
-    let (outsider, _) = (api.worker(&other)?, api.publish(&other, json!({ "subject": topic }))?);
+    let (outsider, _) = (
+        api.worker(&other)?,
+        api.publish(&other, json!({ "subject": topic }))?,
+    );
     for claimant in [&rival, &outsider] {
-        let extras =
-            json!({ "holder": lease["holder"], "renew_time": lease["renew_time"], "expires": held["expires"] });
-        api.claim(claimant, &topic, 600)?.refuses_with("LEASE_HELD", &extras)?;
+        let extras = json!({ "holder": lease["holder"], "renew_time": lease["renew_time"], "expires": held["expires"] });
+        api.claim(claimant, &topic, 600)?
+            .refuses_with("LEASE_HELD", &extras)?;
     }
-    let again =
-        api.claim(&worker, &topic, 600)?.shows(200, &json!({ "idempotent": true, "expires": held["expires"] }))?;
-    same("the lease, after others were refused", lease, &again["lease"], &[])?;
+    let again = api.claim(&worker, &topic, 600)?.shows(
+        200,
+        &json!({ "idempotent": true, "expires": held["expires"] }),
+    )?;
+    same(
+        "the lease, after others were refused",
+        lease,
+        &again["lease"],
+        &[],
+    )?;
     let worker = worker.with(api.post(&worker, "renew", json!({}))?.is(200)?["token"].as_str());
     api.post(&rival, "retire", json!({}))?.is(200)?;
     api.lease(&worker, "release", &topic)?
@@ -72,20 +97,40 @@ pub(super) fn actions(subject: &mut Subject<'_>) -> Checked {
     let endings = [
         ("release", json!({ "reason": "busy" }), &worker, 1),
         ("reject", json!({ "reason": "bad" }), &rival, 2),
-        ("complete", json!({ "outcome": "done", "evidence": evidence, "note": "fine" }), &worker, 3),
+        (
+            "complete",
+            json!({ "outcome": "done", "evidence": evidence, "note": "fine" }),
+            &worker,
+            3,
+        ),
         ("release", json!({}), &rival, 1),
     ];
     for (ending, details, holder, attempts) in endings {
         let about = |action: &str, details: Value| {
-            changed(details, json!({ "action": action, "subject": topic, "subscription": holder.id }))
+            changed(
+                details,
+                json!({ "action": action, "subject": topic, "subscription": holder.id }),
+            )
         };
         let lease = json!({ "subject": topic, "holder": format!("sub:{}", holder.id), "attempts": attempts, "lease_transitions": attempts - 1, "delivery_count_limit": limit, "dead_letter?": false });
         let claimed = api
-            .post(holder, "leases/claim", json!({ "subject": topic, "note": "mine" }))?
+            .post(
+                holder,
+                "leases/claim",
+                json!({ "subject": topic, "note": "mine" }),
+            )?
             .shows(201, &json!({ "lease": lease, "idempotent": false }))?;
         lasts(&claimed, 900)?;
-        is_logged_last(api, &witness, "lease", about("claim", json!({ "note": "mine" })))?;
-        let lease = changed(lease, json!({ "acquire_time": claimed["lease"]["acquire_time"] }));
+        is_logged_last(
+            api,
+            &witness,
+            "lease",
+            about("claim", json!({ "note": "mine" })),
+        )?;
+        let lease = changed(
+            lease,
+            json!({ "acquire_time": claimed["lease"]["acquire_time"] }),
+        );
         lasts(
             &api.post(
                 holder,
@@ -95,24 +140,51 @@ pub(super) fn actions(subject: &mut Subject<'_>) -> Checked {
             .shows(200, &json!({ "lease": lease }))?,
             1200,
         )?;
-        is_logged_last(api, &witness, "lease", about("renew", json!({ "note": "more" })))?;
+        is_logged_last(
+            api,
+            &witness,
+            "lease",
+            about("renew", json!({ "note": "more" })),
+        )?;
         let sketch = changed(
             json!({ "ok": true, "seq": WHOLE, "dead_letter": false }),
-            if ending == "complete" { json!({ "dead_letter": null }) } else { json!({}) },
+            if ending == "complete" {
+                json!({ "dead_letter": null })
+            } else {
+                json!({})
+            },
         );
         let reply = api
-            .post(holder, &format!("leases/{ending}"), changed(details.clone(), json!({ "subject": topic })))?
+            .post(
+                holder,
+                &format!("leases/{ending}"),
+                changed(details.clone(), json!({ "subject": topic })),
+            )?
             .shows(200, &sketch)?;
-        is_logged(api, &witness, ("lease", &reply["seq"]), about(ending, details))?;
+        is_logged(
+            api,
+            &witness,
+            ("lease", &reply["seq"]),
+            about(ending, details),
+        )?;
     }
     // Only a reject makes a dead letter, however many attempts there were.
     for _ in 1..=limit.as_u64().unwrap_or_default().min(50) {
         lasts(&api.claim(&worker, &topic, 60)?.is(201)?, 60)?;
-        api.lease(&worker, "release", &topic)?.shows(200, &json!({ "dead_letter": false }))?;
+        api.lease(&worker, "release", &topic)?
+            .shows(200, &json!({ "dead_letter": false }))?;
     }
     api.claim(&worker, &topic, 60)?.is(201)?;
-    let reply = api.lease(&worker, "reject", &topic)?.shows(200, &json!({ "dead_letter": true }))?;
-    is_logged(api, &witness, ("lease", &reply["seq"]), json!({ "action": "reject", "dead_letter?": true })).map(drop)
+    let reply = api
+        .lease(&worker, "reject", &topic)?
+        .shows(200, &json!({ "dead_letter": true }))?;
+    is_logged(
+        api,
+        &witness,
+        ("lease", &reply["seq"]),
+        json!({ "action": "reject", "dead_letter?": true }),
+    )
+    .map(drop)
 }
 
 pub(super) fn expiry(subject: &mut Subject<'_>) -> Checked {
@@ -120,7 +192,10 @@ pub(super) fn expiry(subject: &mut Subject<'_>) -> Checked {
     let (monitor, worker, rival, topic) = rivals(api)?;
     let lease = api.claim(&worker, &topic, 1)?.is(201)?["lease"].take();
     let record = |api: &mut Api<'_, '_>| {
-        Ok(api.records(&rival, "lease")?.into_iter().find(|record| record["action"] == "expired"))
+        Ok(api
+            .records(&rival, "lease")?
+            .into_iter()
+            .find(|record| record["action"] == "expired"))
     };
     demand!(
         api.after_a_second(|api| record(api).map(|found| found.is_some()))?,
@@ -138,23 +213,40 @@ pub(super) fn expiry(subject: &mut Subject<'_>) -> Checked {
         &json!({ "lease": { "attempts": next("attempts"), "lease_transitions": next("lease_transitions") } }),
     )?;
     api.post(&monitor, "pause", json!({}))?.is(200)?;
-    api.lease(&rival, "renew", &topic)?.is(200).map(drop).map_err(|stop| stop.during("while the monitor is paused"))
+    api.lease(&rival, "renew", &topic)?
+        .is(200)
+        .map(drop)
+        .map_err(|stop| stop.during("while the monitor is paused"))
 }
 
 /// The monitor's threshold holds for a subscription that has none.
 pub(super) fn silent_holder(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
-    let heir =
-        api.subscribe(&monitor, json!({ "capabilities": ["observe", "act"], "retire_after_mute_seconds": 600 }))?;
+    let heir = api.subscribe(
+        &monitor,
+        json!({ "capabilities": ["observe", "act"], "retire_after_mute_seconds": 600 }),
+    )?;
     let (worker, topic) = (api.worker(&monitor)?, api.lease_subject(&monitor)?);
     api.claim(&worker, &topic, 60)?.is(201)?;
-    api.post(&monitor, "update", json!({ "patch": { "retire_after_mute_seconds": 1 } }))?.is(200)?;
+    api.post(
+        &monitor,
+        "update",
+        json!({ "patch": { "retire_after_mute_seconds": 1 } }),
+    )?
+    .is(200)?;
     demand!(
         api.after_a_second(|api| Ok(!api.records(&heir, "subscription_retired")?.is_empty()))?,
         "no retirement was logged within 2.5 s of a monitor's threshold of 1 s"
     );
     let sketch = json!([{ "subscription": worker.id, "subscriber": worker.made["subscription"]["subscriber"], "reason": "mute", "cursor": 0, "mute_since": NOW }]);
-    fit("the record of a silence", &api.records(&heir, "subscription_retired")?.into(), &sketch)?;
-    api.claim(&heir, &topic, 60)?.is(201).map(drop).map_err(|stop| stop.during("after the holder fell silent"))
+    fit(
+        "the record of a silence",
+        &api.records(&heir, "subscription_retired")?.into(),
+        &sketch,
+    )?;
+    api.claim(&heir, &topic, 60)?
+        .is(201)
+        .map(drop)
+        .map_err(|stop| stop.during("after the holder fell silent"))
 }

@@ -10,7 +10,11 @@ use crate::api::{Api, Checked, Handle};
 /// A monitor, two of its workers, and a subject for them.
 pub(super) fn rivals(api: &mut Api<'_, '_>) -> Result<(Handle, Handle, Handle, String), Stop> {
     let monitor = api.monitor(json!({}))?;
-    let (first, second, topic) = (api.worker(&monitor)?, api.worker(&monitor)?, api.lease_subject(&monitor)?);
+    let (first, second, topic) = (
+        api.worker(&monitor)?,
+        api.worker(&monitor)?,
+        api.lease_subject(&monitor)?,
+    );
     Ok((monitor, first, second, topic))
 }
 
@@ -18,10 +22,12 @@ pub(super) fn needs_act(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (monitor, worker, _, topic) = rivals(api)?;
     let observer = api.reader(&monitor, &[])?;
-    api.claim(&observer, &topic, 60)?.refuses("CAPABILITY_MISSING")?;
+    api.claim(&observer, &topic, 60)?
+        .refuses("CAPABILITY_MISSING")?;
     api.claim(&worker, &topic, 60)?.is(201)?;
     for action in ["renew", "complete", "release", "reject"] {
-        api.lease(&observer, action, &topic)?.refuses("CAPABILITY_MISSING")?;
+        api.lease(&observer, action, &topic)?
+            .refuses("CAPABILITY_MISSING")?;
     }
     Ok(())
 }
@@ -29,11 +35,18 @@ pub(super) fn needs_act(subject: &mut Subject<'_>) -> Checked {
 pub(super) fn race(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (_, first, second, topic) = rivals(api)?;
-    let claims = vec![api.claim_request(&first, &topic, 60), api.claim_request(&second, &topic, 60)];
+    let claims = vec![
+        api.claim_request(&first, &topic, 60),
+        api.claim_request(&second, &topic, 60),
+    ];
     let mut responses = api.client.race(claims)?;
     responses.sort_by_key(|response| response.status);
-    let won = api.read("the winning claim", responses.remove(0), None)?.is(201)?;
-    let lost = api.read("the losing claim", responses.remove(0), None)?.refuses("LEASE_HELD")?;
+    let won = api
+        .read("the winning claim", responses.remove(0), None)?
+        .is(201)?;
+    let lost = api
+        .read("the losing claim", responses.remove(0), None)?
+        .refuses("LEASE_HELD")?;
     demand!(
         lost["holder"].is_string() && lost["holder"] == won["lease"]["holder"],
         "the loser was not told who holds the lease"
@@ -44,9 +57,18 @@ pub(super) fn race(subject: &mut Subject<'_>) -> Checked {
 pub(super) fn claim_repeats(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (_, worker, _, topic) = rivals(api)?;
-    let (first, again) = (api.claim(&worker, &topic, 60)?.is(201)?, api.claim(&worker, &topic, 600)?.is(200)?);
-    demand!(again["idempotent"] == true, "a repeated claim is not marked `idempotent`");
-    demand!(first["lease"].is_object() && again["lease"] == first["lease"], "a repeated claim gave another lease");
+    let (first, again) = (
+        api.claim(&worker, &topic, 60)?.is(201)?,
+        api.claim(&worker, &topic, 600)?.is(200)?,
+    );
+    demand!(
+        again["idempotent"] == true,
+        "a repeated claim is not marked `idempotent`"
+    );
+    demand!(
+        first["lease"].is_object() && again["lease"] == first["lease"],
+        "a repeated claim gave another lease"
+    );
     Ok(())
 }
 
@@ -59,15 +81,21 @@ pub(super) fn overdue(subject: &mut Subject<'_>) -> Checked {
         taken => taken.is(201).map(|_| true),
     })?;
     demand!(passed, "a lease of 1 s was still held after 2.5 s");
-    api.lease(&first, "complete", &topic)?.refuses("LEASE_LOST").map(drop)
+    api.lease(&first, "complete", &topic)?
+        .refuses("LEASE_LOST")
+        .map(drop)
 }
 
 pub(super) fn complete(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (_, worker, rival, topic) = rivals(api)?;
     api.claim(&worker, &topic, 60)?.is(201)?;
-    api.lease(&rival, "complete", &topic)?.refuses("LEASE_LOST")?;
-    demand!(api.lease(&worker, "complete", &topic)?.is(200)?["ok"] == true, "completing did not say `ok`");
+    api.lease(&rival, "complete", &topic)?
+        .refuses("LEASE_LOST")?;
+    demand!(
+        api.lease(&worker, "complete", &topic)?.is(200)?["ok"] == true,
+        "completing did not say `ok`"
+    );
     Ok(())
 }
 
@@ -75,27 +103,47 @@ pub(super) fn renew_extends(subject: &mut Subject<'_>) -> Checked {
     const FIRST_TERM: Duration = Duration::from_secs(2);
     let api = &mut Api::new(subject)?;
     let ((_, worker, rival, topic), began) = (rivals(api)?, Instant::now());
-    let claimed = api.claim(&worker, &topic, FIRST_TERM.as_secs() as u32)?.is(201)?;
-    let (granted, renewed) =
-        (Instant::now(), api.post(&worker, "leases/renew", json!({ "subject": topic, "lease_duration_seconds": 60 }))?);
+    let claimed = api
+        .claim(&worker, &topic, FIRST_TERM.as_secs() as u32)?
+        .is(201)?;
+    let (granted, renewed) = (
+        Instant::now(),
+        api.post(
+            &worker,
+            "leases/renew",
+            json!({ "subject": topic, "lease_duration_seconds": 60 }),
+        )?,
+    );
     if began.elapsed() >= FIRST_TERM {
-        return Err(Stop::unverifiable("the requests were too slow to renew the lease in time"));
+        return Err(Stop::unverifiable(
+            "the requests were too slow to renew the lease in time",
+        ));
     }
-    demand!(renewed.is(200)?["expires"].as_str() > claimed["expires"].as_str(), "renewing did not move `expires`");
+    demand!(
+        renewed.is(200)?["expires"].as_str() > claimed["expires"].as_str(),
+        "renewing did not move `expires`"
+    );
     std::thread::sleep((FIRST_TERM + Duration::from_millis(100)).saturating_sub(granted.elapsed()));
-    api.claim(&rival, &topic, 60)?.refuses("LEASE_HELD").map(drop)
+    api.claim(&rival, &topic, 60)?
+        .refuses("LEASE_HELD")
+        .map(drop)
 }
 
 pub(super) fn release(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (_, worker, rival, topic) = rivals(api)?;
     api.claim(&worker, &topic, 60)?.is(201)?;
-    api.lease(&rival, "release", &topic)?.refuses("LEASE_LOST")?;
+    api.lease(&rival, "release", &topic)?
+        .refuses("LEASE_LOST")?;
     api.lease(&worker, "renew", &topic)?.is(200)?;
     api.lease(&worker, "release", &topic)?.is(200)?;
     api.claim(&rival, &topic, 60)?.is(201)?;
     api.lease(&rival, "complete", &topic)?.is(200)?;
-    let logged: Vec<_> = api.records(&worker, "lease")?.into_iter().map(|mut record| record["action"].take()).collect();
+    let logged: Vec<_> = api
+        .records(&worker, "lease")?
+        .into_iter()
+        .map(|mut record| record["action"].take())
+        .collect();
     demand!(
         logged == ["claim", "renew", "release", "claim", "complete"],
         "the log does not have each action on the lease, in order"
@@ -110,26 +158,41 @@ pub(super) fn freed_by_retirement(subject: &mut Subject<'_>) -> Checked {
     api.claim(&first, &topic, 60)?.is(201)?;
     api.post(&monitor, "pause", reason.clone())?.is(200)?;
     api.post(&monitor, "resume", reason.clone())?.is(200)?;
-    api.claim(&second, &topic, 60)?.refuses("LEASE_HELD").map_err(|stop| stop.during("after a pause"))?;
+    api.claim(&second, &topic, 60)?
+        .refuses("LEASE_HELD")
+        .map_err(|stop| stop.during("after a pause"))?;
     api.post(&first, "retire", reason.clone())?.is(200)?;
-    api.claim(&second, &topic, 60)?.is(201).map_err(|stop| stop.during("after the holder retired"))?;
+    api.claim(&second, &topic, 60)?
+        .is(201)
+        .map_err(|stop| stop.during("after the holder retired"))?;
 
     let other = api.monitor(json!({}))?;
-    let (heir, _) = (api.worker(&other)?, api.publish(&other, json!({ "subject": topic }))?);
+    let (heir, _) = (
+        api.worker(&other)?,
+        api.publish(&other, json!({ "subject": topic }))?,
+    );
     api.post(&monitor, "retire", reason)?.is(200)?;
-    api.claim(&heir, &topic, 60)?.is(201).map(drop).map_err(|stop| stop.during("after the monitor retired"))
+    api.claim(&heir, &topic, 60)?
+        .is(201)
+        .map(drop)
+        .map_err(|stop| stop.during("after the monitor retired"))
 }
 
 /// Claims and rejects a subject until it is a dead letter. Gives a worker, and the subject.
 pub(super) fn exhaust(api: &mut Api<'_, '_>) -> Result<(Handle, String), Stop> {
     const MOST_ATTEMPTS: u64 = 50;
     if api.client.subject().option("subjects").is_some() {
-        return Err(Stop::skip("it would make a dead letter of a subject given with --subjects"));
+        return Err(Stop::skip(
+            "it would make a dead letter of a subject given with --subjects",
+        ));
     }
     let (_, worker, _, topic) = rivals(api)?;
     for attempt in 1..=MOST_ATTEMPTS {
         let lease = api.claim(&worker, &topic, 60)?.is(201)?["lease"].take();
-        demand!(lease["attempts"] == attempt, "`attempts` is not {attempt} on claim {attempt}");
+        demand!(
+            lease["attempts"] == attempt,
+            "`attempts` is not {attempt} on claim {attempt}"
+        );
         let is_last = lease["delivery_count_limit"] == attempt;
         demand!(
             api.lease(&worker, "reject", &topic)?.is(200)?["dead_letter"] == is_last,
@@ -139,7 +202,9 @@ pub(super) fn exhaust(api: &mut Api<'_, '_>) -> Result<(Handle, String), Stop> {
             return Ok((worker, topic));
         }
     }
-    Err(Stop::skip(format!("the server allows more than {MOST_ATTEMPTS} attempts")))
+    Err(Stop::skip(format!(
+        "the server allows more than {MOST_ATTEMPTS} attempts"
+    )))
 }
 
 pub(super) fn attempts(subject: &mut Subject<'_>) -> Checked {

@@ -9,27 +9,43 @@ use crate::api::{Api, CONTRADICTION, Checked, Handle, READING, RECORD};
 pub(super) fn lifecycle(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (monitor, reason) = (api.monitor(json!({}))?, json!({ "reason": "conformance" }));
-    let (witness, leaver) = (api.reader(&monitor, &[&format!("{RECORD}*")])?, api.reader(&monitor, &[])?);
+    let (witness, leaver) = (
+        api.reader(&monitor, &[&format!("{RECORD}*")])?,
+        api.reader(&monitor, &[])?,
+    );
     api.post(&monitor, "pause", reason.clone())?.is(200)?;
-    api.try_publish(&monitor, json!({}))?.refuses("UNAVAILABLE").map_err(|stop| stop.during("while paused"))?;
+    api.try_publish(&monitor, json!({}))?
+        .refuses("UNAVAILABLE")
+        .map_err(|stop| stop.during("while paused"))?;
     api.post(&monitor, "resume", reason.clone())?.is(200)?;
     api.publish(&monitor, json!({}))?;
     api.post(&leaver, "retire", reason.clone())?.is(200)?;
     demand!(
-        api.pull(&witness, "")?.observations.iter().all(|event| event["type"] != READING),
+        api.pull(&witness, "")?
+            .observations
+            .iter()
+            .all(|event| event["type"] != READING),
         "a filter by prefix let a reading through"
     );
     let configured = api.records(&witness, "configured")?;
     for action in ["pause", "resume"] {
-        demand!(configured.iter().any(|record| record["action"] == action), "the {action} was not logged");
+        demand!(
+            configured.iter().any(|record| record["action"] == action),
+            "the {action} was not logged"
+        );
     }
     let retired = api.records(&witness, "subscription_retired")?;
     demand!(
-        retired.iter().any(|record| record["subscription"] == leaver.id),
+        retired
+            .iter()
+            .any(|record| record["subscription"] == leaver.id),
         "the subscription's retirement was not logged"
     );
     api.post(&monitor, "retire", reason)?.is(200)?;
-    api.try_publish(&monitor, json!({}))?.refuses("UNAVAILABLE").map(drop).map_err(|stop| stop.during("once retired"))
+    api.try_publish(&monitor, json!({}))?
+        .refuses("UNAVAILABLE")
+        .map(drop)
+        .map_err(|stop| stop.during("once retired"))
 }
 
 /// The schema demands the time, the coverage and the liveness.
@@ -44,7 +60,10 @@ pub(super) fn honest_state(subject: &mut Subject<'_>) -> Checked {
     );
     api.readings(&monitor, 1)?;
     let fed = api.get(&monitor.with(None), "state")?.is(200)?["confidence"].take();
-    demand!(fed["value"].is_null() || !lacks_inputs(&fed), "a confidence is given though inputs are missing");
+    demand!(
+        fed["value"].is_null() || !lacks_inputs(&fed),
+        "a confidence is given though inputs are missing"
+    );
     Ok(())
 }
 
@@ -52,7 +71,9 @@ pub(super) fn configuration_vocabulary(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let rule = |action| json!([{ "id": "r", "when": {}, "then": action }]);
     let monitor = api.monitor(json!({ "rules": rule("log") }))?;
-    let during = |member: &'static str| move |stop: Stop| stop.during(format!("an unknown word in `{member}`"));
+    let during = |member: &'static str| {
+        move |stop: Stop| stop.during(format!("an unknown word in `{member}`"))
+    };
     for (member, word) in [
         ("horizon", json!("eon")),
         ("visibility", json!("secret")),
@@ -61,12 +82,18 @@ pub(super) fn configuration_vocabulary(subject: &mut Subject<'_>) -> Checked {
         ("rules", rule("explode")),
         ("types", json!(["No Type"])),
     ] {
-        api.try_monitor(json!({ member: word }))?.refuses("UNKNOWN_VOCABULARY").map_err(during(member))?;
+        api.try_monitor(json!({ member: word }))?
+            .refuses("UNKNOWN_VOCABULARY")
+            .map_err(during(member))?;
     }
-    for (member, word) in
-        [("capabilities", json!(["fly"])), ("protocol", json!("pigeon")), ("reset_policy", json!("random"))]
-    {
-        api.try_subscribe(&monitor, json!({ member: word }))?.refuses("UNKNOWN_VOCABULARY").map_err(during(member))?;
+    for (member, word) in [
+        ("capabilities", json!(["fly"])),
+        ("protocol", json!("pigeon")),
+        ("reset_policy", json!("random")),
+    ] {
+        api.try_subscribe(&monitor, json!({ member: word }))?
+            .refuses("UNKNOWN_VOCABULARY")
+            .map_err(during(member))?;
     }
     Ok(())
 }
@@ -74,39 +101,77 @@ pub(super) fn configuration_vocabulary(subject: &mut Subject<'_>) -> Checked {
 pub(super) fn ids(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({ "id": format!("{:_<64}", format!("C.{}", unique()?)) }))?;
-    for id in ["x".to_owned(), format!("a b{}", unique()?), format!("{:_<65}", unique()?)] {
+    for id in [
+        "x".to_owned(),
+        format!("a b{}", unique()?),
+        format!("{:_<65}", unique()?),
+    ] {
         api.try_monitor(json!({ "id": id }))?.refuses("INVALID")?;
     }
-    api.try_monitor(json!({ "id": monitor.id }))?.refuses("DUPLICATE")?;
+    api.try_monitor(json!({ "id": monitor.id }))?
+        .refuses("DUPLICATE")?;
     let mut unknown = monitor.clone();
     unknown.id = format!("c-{}", unique()?);
     api.get(&unknown, "")?.refuses("NOT_FOUND")?;
     api.get(&unknown, "state")?.refuses("NOT_FOUND")?;
     api.try_publish(&unknown, json!({}))?.refuses("NOT_FOUND")?;
-    api.try_subscribe(&unknown, json!({}))?.refuses("NOT_FOUND").map(drop)
+    api.try_subscribe(&unknown, json!({}))?
+        .refuses("NOT_FOUND")
+        .map(drop)
 }
 
 pub(super) fn logged(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
     let witness = api.reader(&monitor, &[])?;
-    let updated =
-        api.post(&monitor, "update", json!({ "patch": { "name": "renamed" }, "reason": "conformance" }))?.is(200)?;
-    let raised = updated["monitor"]["version"].as_u64() > monitor.made["monitor"]["version"].as_u64();
-    demand!(raised && updated["monitor"]["name"] == "renamed", "the update did not take effect and raise the version");
-    api.post(&monitor, "retire", json!({ "reason": "conformance" }))?.is(200)?;
+    let updated = api
+        .post(
+            &monitor,
+            "update",
+            json!({ "patch": { "name": "renamed" }, "reason": "conformance" }),
+        )?
+        .is(200)?;
+    let raised =
+        updated["monitor"]["version"].as_u64() > monitor.made["monitor"]["version"].as_u64();
+    demand!(
+        raised && updated["monitor"]["name"] == "renamed",
+        "the update did not take effect and raise the version"
+    );
+    api.post(&monitor, "retire", json!({ "reason": "conformance" }))?
+        .is(200)?;
 
-    let (configured, subscribed) = (api.records(&witness, "configured")?, api.records(&witness, "subscribed")?);
-    let actions: Vec<_> = configured.iter().map(|record| record["action"].as_str().unwrap_or_default()).collect();
+    let (configured, subscribed) = (
+        api.records(&witness, "configured")?,
+        api.records(&witness, "subscribed")?,
+    );
+    let actions: Vec<_> = configured
+        .iter()
+        .map(|record| record["action"].as_str().unwrap_or_default())
+        .collect();
     demand!(
         actions == ["create", "update", "retire"],
         "the log does not have the creation, the update and the retirement"
     );
-    demand!(configured[1]["diff"].to_string().contains("name"), "the update was logged with no diff of the name");
-    demand!(subscribed.iter().any(|record| record["subscription"] == witness.id), "the subscribe was not logged");
+    demand!(
+        configured[1]["diff"].to_string().contains("name"),
+        "the update was logged with no diff of the name"
+    );
+    demand!(
+        subscribed
+            .iter()
+            .any(|record| record["subscription"] == witness.id),
+        "the subscribe was not logged"
+    );
     let log = json!([configured, subscribed]).to_string();
-    if [&monitor.token, &witness.token].into_iter().flatten().any(|token| log.contains(token)) {
-        return Err(Stop::fail(plumbline::report::Kind::Leak, "the log holds a token"));
+    if [&monitor.token, &witness.token]
+        .into_iter()
+        .flatten()
+        .any(|token| log.contains(token))
+    {
+        return Err(Stop::fail(
+            plumbline::report::Kind::Leak,
+            "the log holds a token",
+        ));
     }
     Ok(())
 }
@@ -114,13 +179,26 @@ pub(super) fn logged(subject: &mut Subject<'_>) -> Checked {
 pub(super) fn liveness(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
-    for (action, reason) in [("pause", json!("paused")), ("resume", Value::Null), ("retire", json!("retired"))] {
-        api.post(&monitor, action, json!({ "reason": "conformance" }))?.is(200)?;
+    for (action, reason) in [
+        ("pause", json!("paused")),
+        ("resume", Value::Null),
+        ("retire", json!("retired")),
+    ] {
+        api.post(&monitor, action, json!({ "reason": "conformance" }))?
+            .is(200)?;
         let live = api.get(&monitor, "state")?.is(200)?["live"].take();
-        demand!(live["value"] == reason.is_null() && live["reason"] == reason, "`live` does not show the {action}");
-        demand!(api.get(&monitor, "")?.is(200)?["active"] == reason.is_null(), "`active` does not show the {action}");
+        demand!(
+            live["value"] == reason.is_null() && live["reason"] == reason,
+            "`live` does not show the {action}"
+        );
+        demand!(
+            api.get(&monitor, "")?.is(200)?["active"] == reason.is_null(),
+            "`active` does not show the {action}"
+        );
     }
-    api.try_publish(&monitor, json!({}))?.refuses("UNAVAILABLE").map(drop)
+    api.try_publish(&monitor, json!({}))?
+        .refuses("UNAVAILABLE")
+        .map(drop)
 }
 
 pub(super) fn state_follows_log(subject: &mut Subject<'_>) -> Checked {
@@ -128,13 +206,18 @@ pub(super) fn state_follows_log(subject: &mut Subject<'_>) -> Checked {
     let monitor = api.monitor(json!({}))?;
     let before = api.get(&monitor, "state")?.is(200)?;
     let reader = api.reader(&monitor, &[READING])?;
-    api.try_publish(&monitor, json!({ "tier": "nonsense" }))?.refuses("UNKNOWN_VOCABULARY")?;
+    api.try_publish(&monitor, json!({ "tier": "nonsense" }))?
+        .refuses("UNKNOWN_VOCABULARY")?;
     let numbers = api.readings(&monitor, 2)?;
     api.pull(&reader, "")?;
     let after = api.get(&monitor, "state")?.is(200)?;
 
     // Each counter is optional, and that of observations may count the server's own records.
-    for (counter, least, most) in [("observations", 2, u64::MAX), ("rejected", 1, 1), ("subscriptions_active", 1, 1)] {
+    for (counter, least, most) in [
+        ("observations", 2, u64::MAX),
+        ("rejected", 1, 1),
+        ("subscriptions_active", 1, 1),
+    ] {
         let rise = after["counters"][counter]
             .as_u64()
             .zip(before["counters"][counter].as_u64())
@@ -144,11 +227,22 @@ pub(super) fn state_follows_log(subject: &mut Subject<'_>) -> Checked {
             "the counter `{counter}` did not follow the log"
         );
     }
-    demand!(after["head"].as_u64() >= Some(numbers[1]), "the state's `head` is behind the log");
+    demand!(
+        after["head"].as_u64() >= Some(numbers[1]),
+        "the state's `head` is behind the log"
+    );
     for age in ["since_last_observation_s", "since_last_pull_s"] {
-        demand!(after["ages"][age].as_u64().is_some_and(|seconds| seconds < 60), "`{age}` is not small just after one");
+        demand!(
+            after["ages"][age]
+                .as_u64()
+                .is_some_and(|seconds| seconds < 60),
+            "`{age}` is not small just after one"
+        );
     }
-    demand!(after["contradictions_open"] == 0, "a contradiction is open though none was published");
+    demand!(
+        after["contradictions_open"] == 0,
+        "a contradiction is open though none was published"
+    );
     contradictions_close(api, &monitor)
 }
 
@@ -172,13 +266,21 @@ fn contradictions_close(api: &mut Api<'_, '_>, monitor: &Handle) -> Checked {
 
 pub(super) fn restart(subject: &mut Subject<'_>) -> Checked {
     if subject.shares_server() {
-        return Err(Stop::skip("a server that was already running cannot be restarted"));
+        return Err(Stop::skip(
+            "a server that was already running cannot be restarted",
+        ));
     }
     let scratch = Scratch::new()?;
-    let api = &mut Api::with_options(subject, json!({ "state": scratch.path().join("state.json") }))?;
+    let api = &mut Api::with_options(
+        subject,
+        json!({ "state": scratch.path().join("state.json") }),
+    )?;
     let (monitor, worker, rival, topic) = super::leases::rivals(api)?;
     api.claim(&worker, &topic, 600)?.is(201)?;
-    let (reader, numbers) = (api.reader(&monitor, &[READING])?, api.readings(&monitor, 3)?);
+    let (reader, numbers) = (
+        api.reader(&monitor, &[READING])?,
+        api.readings(&monitor, 3)?,
+    );
     // The ack comes last, so that no later write can save it by chance.
     api.ack(&reader, numbers[1])?.is(200)?;
     api.client.restart()?;
@@ -186,7 +288,12 @@ pub(super) fn restart(subject: &mut Subject<'_>) -> Checked {
         api.pull(&reader, "")?.numbers() == numbers[1..],
         "the observations or the cursor did not survive the restart"
     );
-    api.claim(&rival, &topic, 60)?.refuses("LEASE_HELD").map_err(|stop| stop.during("after the restart"))?;
-    demand!(api.readings(&monitor, 1)?[0] > numbers[2], "numbers were used again after the restart");
+    api.claim(&rival, &topic, 60)?
+        .refuses("LEASE_HELD")
+        .map_err(|stop| stop.during("after the restart"))?;
+    demand!(
+        api.readings(&monitor, 1)?[0] > numbers[2],
+        "numbers were used again after the restart"
+    );
     Ok(())
 }

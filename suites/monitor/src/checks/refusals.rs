@@ -11,7 +11,10 @@ use crate::fit::{TEXT, WHOLE, fit};
 
 pub(super) fn provenance_table(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
-    let (of_agent, of_person) = (api.monitor(json!({}))?, api.monitor(json!({ "owner": PERSON }))?);
+    let (of_agent, of_person) = (
+        api.monitor(json!({}))?,
+        api.monitor(json!({ "owner": PERSON }))?,
+    );
     let machine = ("measured", "machine_verified");
     for (monitor, actor, origin, (tier, verified)) in [
         (&of_person, "human:x", "human", ("measured", "reported")),
@@ -24,8 +27,12 @@ pub(super) fn provenance_table(subject: &mut Subject<'_>) -> Checked {
         (&of_person, "probe:x", "probe", machine),
         (&of_person, "system:x", "system", machine),
     ] {
-        let event = api.publish(monitor, json!({ "actor": actor, "origin": null, "tier": null }))?;
-        let provenance = json!({ "origin": origin, "tier": tier, "verification": verified, "actor": actor });
+        let event = api.publish(
+            monitor,
+            json!({ "actor": actor, "origin": null, "tier": null }),
+        )?;
+        let provenance =
+            json!({ "origin": origin, "tier": tier, "verification": verified, "actor": actor });
         fit(
             &format!("the defaults for {actor}"),
             &event,
@@ -41,7 +48,12 @@ pub(super) fn provenance_table(subject: &mut Subject<'_>) -> Checked {
         )?;
         for verification in ["human_verified", "certified"] {
             let claim = json!({ "origin": origin, "verification": verification });
-            does_not_climb(api, &of_agent, &format!("{verification} from a {origin}"), claim.clone())?;
+            does_not_climb(
+                api,
+                &of_agent,
+                &format!("{verification} from a {origin}"),
+                claim.clone(),
+            )?;
             does_not_climb(
                 api,
                 &of_agent,
@@ -63,13 +75,22 @@ pub(super) fn provenance_table(subject: &mut Subject<'_>) -> Checked {
             )?;
         }
     }
-    does_not_climb(api, &of_person, "a human origin for hook:x", json!({ "origin": "human", "actor": "hook:x" }))?;
+    does_not_climb(
+        api,
+        &of_person,
+        "a human origin for hook:x",
+        json!({ "origin": "human", "actor": "hook:x" }),
+    )?;
     for verification in ["human_verified", "certified"] {
         let event = api.publish(
             &of_person,
             json!({ "origin": "human", "actor": PERSON, "tier": "src", "verification": verification }),
         )?;
-        fit("a person's own claim", &event, &json!({ "tier": "src", "verified": verification }))?;
+        fit(
+            "a person's own claim",
+            &event,
+            &json!({ "tier": "src", "verified": verification }),
+        )?;
     }
     Ok(())
 }
@@ -80,17 +101,39 @@ pub(super) fn every_refused_publish(subject: &mut Subject<'_>) -> Checked {
     let witness = api.reader(&monitor, &[])?;
     for (before, claim, code) in [
         (None, json!({ "type": "nodots" }), "UNKNOWN_VOCABULARY"),
-        (None, json!({ "type": "test.Conformance" }), "UNKNOWN_VOCABULARY"),
+        (
+            None,
+            json!({ "type": "test.Conformance" }),
+            "UNKNOWN_VOCABULARY",
+        ),
         (None, json!({ "type": null }), "UNKNOWN_VOCABULARY"),
         (None, json!({ "origin": "oracle" }), "UNKNOWN_VOCABULARY"),
-        (None, json!({ "verification": "trust-me" }), "UNKNOWN_VOCABULARY"),
-        (None, json!({ "tier": "src", "origin": "agent" }), "TIER_NOT_ASSERTABLE"),
-        (None, json!({ "on_behalf_of": PERSON }), "PROVENANCE_CEILING"),
-        (None, json!({ "verification": "certified" }), "PROVENANCE_CEILING"),
+        (
+            None,
+            json!({ "verification": "trust-me" }),
+            "UNKNOWN_VOCABULARY",
+        ),
+        (
+            None,
+            json!({ "tier": "src", "origin": "agent" }),
+            "TIER_NOT_ASSERTABLE",
+        ),
+        (
+            None,
+            json!({ "on_behalf_of": PERSON }),
+            "PROVENANCE_CEILING",
+        ),
+        (
+            None,
+            json!({ "verification": "certified" }),
+            "PROVENANCE_CEILING",
+        ),
         (Some("pause"), json!({}), "UNAVAILABLE"),
         (Some("retire"), json!({}), "UNAVAILABLE"),
     ] {
-        before.map(|action| api.post(&monitor, action, json!({}))?.is(200)).transpose()?;
+        before
+            .map(|action| api.post(&monitor, action, json!({}))?.is(200))
+            .transpose()?;
         let mut given = claim.clone();
         (given["actor"], given["data"]) = (json!("probe:x"), json!({ "kept": [1] }));
         let answer = api.try_publish(&monitor, given)?;
@@ -100,7 +143,11 @@ pub(super) fn every_refused_publish(subject: &mut Subject<'_>) -> Checked {
         }
         let refusal = answer.refuses(code)?;
         let live = before.map(|action| json!({ "value": false, "reason": format!("{action}d") }));
-        fit(code, &refusal, &json!({ "rejected_seq": WHOLE, "live": live }))?;
+        fit(
+            code,
+            &refusal,
+            &json!({ "rejected_seq": WHOLE, "live": live }),
+        )?;
         let raw = changed(json!({ "data": { "kept": [1] } }), claim);
         is_logged(
             api,
@@ -125,23 +172,53 @@ pub(super) fn vocabulary_table(subject: &mut Subject<'_>) -> Checked {
         rules(&["notify:robot"]),
     ];
     for given in unknown {
-        api.try_monitor(given.clone())?.refuses("UNKNOWN_VOCABULARY")?;
-        let before = api.get(&monitor, "")?.is(200)?;
-        api.post(&monitor, "update", json!({ "patch": changed(given, json!({ "name": "renamed" })) }))?
+        api.try_monitor(given.clone())?
             .refuses("UNKNOWN_VOCABULARY")?;
-        crate::fit::same("the monitor, after a refused update", &before, &api.get(&monitor, "")?.is(200)?, &["head"])?;
+        let before = api.get(&monitor, "")?.is(200)?;
+        api.post(
+            &monitor,
+            "update",
+            json!({ "patch": changed(given, json!({ "name": "renamed" })) }),
+        )?
+        .refuses("UNKNOWN_VOCABULARY")?;
+        crate::fit::same(
+            "the monitor, after a refused update",
+            &before,
+            &api.get(&monitor, "")?.is(200)?,
+            &["head"],
+        )?;
     }
     api.try_monitor(json!({ "capabilities": ["observe"], "default_grant": ["observe", "act"] }))?
         .refuses("UNKNOWN_VOCABULARY")?;
-    api.monitor(rules(&["log", "annotate", "label", "notify:human", "escalate:x", "run:x"]))?;
-    let horizons = ["event", "minute", "hour", "day", "week", "month"].into_iter().cycle();
-    for (kind, horizon) in ["shell", "ws", "http", "file", "feed", "cir", "formula", "log"].into_iter().zip(horizons) {
+    api.monitor(rules(&[
+        "log",
+        "annotate",
+        "label",
+        "notify:human",
+        "escalate:x",
+        "run:x",
+    ]))?;
+    let horizons = ["event", "minute", "hour", "day", "week", "month"]
+        .into_iter()
+        .cycle();
+    for (kind, horizon) in [
+        "shell", "ws", "http", "file", "feed", "cir", "formula", "log",
+    ]
+    .into_iter()
+    .zip(horizons)
+    {
         api.monitor(json!({ "source": { "kind": kind }, "horizon": horizon }))?;
     }
     for (protocol, policy) in [("pull", "earliest"), ("mcp", "none")] {
-        api.subscribe(&monitor, json!({ "protocol": protocol, "reset_policy": policy }))?;
+        api.subscribe(
+            &monitor,
+            json!({ "protocol": protocol, "reset_policy": policy }),
+        )?;
     }
-    api.publish(&monitor, json!({ "tier": "falsified", "verification": "unverified" }))?;
+    api.publish(
+        &monitor,
+        json!({ "tier": "falsified", "verification": "unverified" }),
+    )?;
     for given in [
         json!({ "subscriber": "  " }),
         json!({ "subscriber": null }),
@@ -158,18 +235,34 @@ pub(super) fn unknown_things(subject: &mut Subject<'_>) -> Checked {
     let monitor = api.monitor(json!({}))?;
     let (mut nobody, mut nothing) = (api.worker(&monitor)?, monitor.clone());
     (nobody.id, nothing.id) = (format!("sub-{}", unique()?), format!("c-{}", unique()?));
-    super::tokens::refuses_everywhere(api, &nobody, "any", ("NOT_FOUND", &json!({ "retired": null })))?;
+    super::tokens::refuses_everywhere(
+        api,
+        &nobody,
+        "any",
+        ("NOT_FOUND", &json!({ "retired": null })),
+    )?;
     for action in ["update", "pause", "resume", "retire"] {
-        api.post(&nothing, action, json!({ "patch": {} }))?.refuses("NOT_FOUND")?;
+        api.post(&nothing, action, json!({ "patch": {} }))?
+            .refuses("NOT_FOUND")?;
     }
-    for id in [format!("a/{}", unique()?), format!("{}\n", unique()?), format!("é{}", unique()?)] {
+    for id in [
+        format!("a/{}", unique()?),
+        format!("{}\n", unique()?),
+        format!("é{}", unique()?),
+    ] {
         api.try_monitor(json!({ "id": id }))?.refuses("INVALID")?;
     }
     api.post(&monitor, "retire", json!({}))?.is(200)?;
-    api.try_monitor(json!({ "id": monitor.id }))?.refuses_with("DUPLICATE", &json!({ "id": monitor.id }))?;
+    api.try_monitor(json!({ "id": monitor.id }))?
+        .refuses_with("DUPLICATE", &json!({ "id": monitor.id }))?;
     if !api.is_rpc {
-        api.send("an unknown method", monitor.request("DELETE", ""))?.refuses("NOT_FOUND")?;
-        api.send("a GET of what takes a POST", monitor.request("GET", "resume"))?.refuses("NOT_FOUND")?;
+        api.send("an unknown method", monitor.request("DELETE", ""))?
+            .refuses("NOT_FOUND")?;
+        api.send(
+            "a GET of what takes a POST",
+            monitor.request("GET", "resume"),
+        )?
+        .refuses("NOT_FOUND")?;
     }
     Ok(())
 }
@@ -188,11 +281,21 @@ pub(super) fn foreigners(subject: &mut Subject<'_>) -> Checked {
         reader.request("GET", "pull"),
         reader.request("GET", "stream"),
     ];
-    let origins = ["https://conformance.invalid", "null", "http://localhost:1", ""];
-    for (route, origin) in routes.iter().flat_map(|route| origins.map(|origin| (route, origin))) {
+    let origins = [
+        "https://conformance.invalid",
+        "null",
+        "http://localhost:1",
+        "",
+    ];
+    for (route, origin) in routes
+        .iter()
+        .flat_map(|route| origins.map(|origin| (route, origin)))
+    {
         api.try_stream(route.clone().header("origin", origin))?
             .refuses("ORIGIN_REFUSED")
             .map_err(|stop| stop.during(format!("the origin `{origin}`")))?;
     }
-    api.get(&monitor, "")?.shows(200, &json!({ "active": true })).map(drop)
+    api.get(&monitor, "")?
+        .shows(200, &json!({ "active": true }))
+        .map(drop)
 }

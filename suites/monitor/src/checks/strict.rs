@@ -18,7 +18,9 @@ pub(super) fn records_are_modest(subject: &mut Subject<'_>) -> Checked {
     let records = api.pull(&witness, "")?.observations;
     demand!(!records.is_empty(), "nothing was logged");
     demand!(
-        records.iter().all(|record| record["verified"] != "human_verified"),
+        records
+            .iter()
+            .all(|record| record["verified"] != "human_verified"),
         "a record is human_verified, though nobody said so"
     );
     Ok(())
@@ -28,38 +30,69 @@ pub(super) fn every_refusal_is_logged(subject: &mut Subject<'_>) -> Checked {
     let api = &mut api(subject)?;
     let monitor = api.monitor(json!({}))?;
     let witness = api.reader(&monitor, &[])?;
-    api.try_subscribe(&monitor, json!({ "protocol": "pigeon" }))?.refuses("UNKNOWN_VOCABULARY")?;
-    api.post(&witness, "ack", json!({ "cursor": "abc" }))?.refuses("INVALID")?;
+    api.try_subscribe(&monitor, json!({ "protocol": "pigeon" }))?
+        .refuses("UNKNOWN_VOCABULARY")?;
+    api.post(&witness, "ack", json!({ "cursor": "abc" }))?
+        .refuses("INVALID")?;
     let rejected = api.records(&witness, "rejected")?;
     demand!(
-        rejected.iter().any(|record| record["raw"]["protocol"] == "pigeon"),
+        rejected
+            .iter()
+            .any(|record| record["raw"]["protocol"] == "pigeon"),
         "the refused subscribe was not logged"
     );
-    demand!(rejected.iter().any(|record| record["raw"]["cursor"] == "abc"), "the refused ack was not logged");
+    demand!(
+        rejected
+            .iter()
+            .any(|record| record["raw"]["cursor"] == "abc"),
+        "the refused ack was not logged"
+    );
     Ok(())
 }
 
 pub(super) fn update_vocabulary(subject: &mut Subject<'_>) -> Checked {
     let api = &mut api(subject)?;
     let monitor = api.monitor(json!({}))?;
-    for patch in
-        [json!({ "horizon": "eon" }), json!({ "types": ["No Type"] }), json!({ "source": { "kind": "oracle" } })]
-    {
-        api.post(&monitor, "update", json!({ "patch": patch }))?.refuses("UNKNOWN_VOCABULARY")?;
+    for patch in [
+        json!({ "horizon": "eon" }),
+        json!({ "types": ["No Type"] }),
+        json!({ "source": { "kind": "oracle" } }),
+    ] {
+        api.post(&monitor, "update", json!({ "patch": patch }))?
+            .refuses("UNKNOWN_VOCABULARY")?;
     }
-    api.post(&monitor, "update", json!({ "patch": { "source": { "kind": "file" } } }))?.is(200).map(drop)
+    api.post(
+        &monitor,
+        "update",
+        json!({ "patch": { "source": { "kind": "file" } } }),
+    )?
+    .is(200)
+    .map(drop)
 }
 
 pub(super) fn union_and_limit(subject: &mut Subject<'_>) -> Checked {
     let api = &mut api(subject)?;
     let (monitor, _, mut numbers) = feed(api)?;
     api.publish(&monitor, json!({ "type": RESOLVED }))?;
-    numbers.push(number(&api.publish(&monitor, json!({ "type": CONTRADICTION }))?));
-    let either =
-        api.subscribe(&monitor, json!({ "filter": [{ "types": [READING] }, { "types": [CONTRADICTION] }] }))?;
-    demand!(api.pull(&either, "")?.numbers() == numbers, "an array of filters did not select their union");
-    let capped = api.subscribe(&monitor, json!({ "filter": { "types": [READING], "limit": 2 } }))?;
-    demand!(api.pull(&capped, "")?.numbers() == numbers[..2], "a stored limit did not cap the pull");
+    numbers.push(number(
+        &api.publish(&monitor, json!({ "type": CONTRADICTION }))?,
+    ));
+    let either = api.subscribe(
+        &monitor,
+        json!({ "filter": [{ "types": [READING] }, { "types": [CONTRADICTION] }] }),
+    )?;
+    demand!(
+        api.pull(&either, "")?.numbers() == numbers,
+        "an array of filters did not select their union"
+    );
+    let capped = api.subscribe(
+        &monitor,
+        json!({ "filter": { "types": [READING], "limit": 2 } }),
+    )?;
+    demand!(
+        api.pull(&capped, "")?.numbers() == numbers[..2],
+        "a stored limit did not cap the pull"
+    );
     Ok(())
 }
 
@@ -68,16 +101,28 @@ pub(super) fn first_delivery(subject: &mut Subject<'_>) -> Checked {
     let (monitor, _, numbers) = feed(api)?;
     let late = api.subscribe(&monitor, json!({ "from": numbers[1] }))?;
     let page = api.pull(&late, "")?;
-    demand!(page.numbers().first() == Some(&numbers[1]), "the subscription did not begin at `from`");
-    demand!(page.observations[0]["redelivered"] != true, "the observation at `from` is flagged on its first delivery");
+    demand!(
+        page.numbers().first() == Some(&numbers[1]),
+        "the subscription did not begin at `from`"
+    );
+    demand!(
+        page.observations[0]["redelivered"] != true,
+        "the observation at `from` is flagged on its first delivery"
+    );
     Ok(())
 }
 
 pub(super) fn from_earliest(subject: &mut Subject<'_>) -> Checked {
     let api = &mut api(subject)?;
     let (monitor, _, numbers) = feed(api)?;
-    let reader = api.subscribe(&monitor, json!({ "from": "earliest", "filter": { "types": [READING] } }))?;
-    demand!(api.pull(&reader, "")?.numbers() == numbers, "a subscription from the earliest missed some");
+    let reader = api.subscribe(
+        &monitor,
+        json!({ "from": "earliest", "filter": { "types": [READING] } }),
+    )?;
+    demand!(
+        api.pull(&reader, "")?.numbers() == numbers,
+        "a subscription from the earliest missed some"
+    );
     Ok(())
 }
 
@@ -86,7 +131,10 @@ pub(super) fn complete_repeats(subject: &mut Subject<'_>) -> Checked {
     let (_, worker, _, topic) = rivals(api)?;
     api.claim(&worker, &topic, 60)?.is(201)?;
     let first = api.lease(&worker, "complete", &topic)?.is(200)?;
-    demand!(api.lease(&worker, "complete", &topic)?.is(200)? == first, "a repeated complete gave another result");
+    demand!(
+        api.lease(&worker, "complete", &topic)?.is(200)? == first,
+        "a repeated complete gave another result"
+    );
     Ok(())
 }
 
@@ -95,7 +143,10 @@ pub(super) fn dead_letter(subject: &mut Subject<'_>) -> Checked {
     let api = &mut api(subject)?;
     let (worker, topic) = exhaust(api)?;
     let claim = api.claim_request(&worker, &topic, 60);
-    api.client.send(claim)?.demand_status(&[409]).map_err(|stop| stop.during("claiming a dead letter"))
+    api.client
+        .send(claim)?
+        .demand_status(&[409])
+        .map_err(|stop| stop.during("claiming a dead letter"))
 }
 
 pub(super) fn state_is_emitted(subject: &mut Subject<'_>) -> Checked {
@@ -103,6 +154,9 @@ pub(super) fn state_is_emitted(subject: &mut Subject<'_>) -> Checked {
     let (monitor, ..) = feed(api)?;
     let witness = api.reader(&monitor, &[])?;
     api.get(&monitor, "state")?.is(200)?;
-    demand!(!api.records(&witness, "state")?.is_empty(), "no state was emitted as an observation");
+    demand!(
+        !api.records(&witness, "state")?.is_empty(),
+        "no state was emitted as an observation"
+    );
     Ok(())
 }

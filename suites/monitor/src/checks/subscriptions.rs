@@ -15,16 +15,29 @@ pub(super) fn silence(subject: &mut Subject<'_>) -> Checked {
     let patient = api.reader(&monitor, &[])?;
     api.ack(&patient, reading)?.is(200)?;
     let mute = handle(
-        api.resubscribe(&monitor, &patient, json!({ "retire_after_mute_seconds": 1 }))?,
+        api.resubscribe(
+            &monitor,
+            &patient,
+            json!({ "retire_after_mute_seconds": 1 }),
+        )?,
         "subscriptions",
         "subscription",
         "token",
     )?;
     let retired = api.after_a_second(|api| {
-        Ok(api.records(&witness, "subscription_retired")?.iter().any(|record| record["subscription"] == mute.id))
+        Ok(api
+            .records(&witness, "subscription_retired")?
+            .iter()
+            .any(|record| record["subscription"] == mute.id))
     })?;
-    demand!(retired, "no retirement was logged within 2.5 s of a threshold of 1 s");
-    demand!(api.try_pull(&mute, "")?.refuses("NOT_FOUND")?["retired"] == true, "the refusal does not say `retired`");
+    demand!(
+        retired,
+        "no retirement was logged within 2.5 s of a threshold of 1 s"
+    );
+    demand!(
+        api.try_pull(&mute, "")?.refuses("NOT_FOUND")?["retired"] == true,
+        "the refusal does not say `retired`"
+    );
     let resumed = api.resubscribe(&monitor, &mute, json!({}))?.is(201)?["subscription"].take();
     demand!(
         resumed["id"] == patient.id && resumed["cursor"] == reading,
@@ -39,14 +52,22 @@ pub(super) fn kept_alive(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let (monitor, mut heard) = (api.monitor(json!({}))?, Instant::now());
     let brief = json!({ "retire_after_mute_seconds": THRESHOLD.as_secs() });
-    let (puller, mut renewer) = (api.subscribe(&monitor, brief.clone())?, api.subscribe(&monitor, brief)?);
+    let (puller, mut renewer) = (
+        api.subscribe(&monitor, brief.clone())?,
+        api.subscribe(&monitor, brief)?,
+    );
     let began = Instant::now();
     while heard < began + THRESHOLD {
         std::thread::sleep(PAUSE);
         let asked = Instant::now();
-        let (pulled, renewed) = (api.try_pull(&puller, "")?, api.post(&renewer, "renew", json!({}))?);
+        let (pulled, renewed) = (
+            api.try_pull(&puller, "")?,
+            api.post(&renewer, "renew", json!({}))?,
+        );
         if heard.elapsed() >= THRESHOLD {
-            return Err(Stop::unverifiable("the requests were too slow to stay inside the threshold"));
+            return Err(Stop::unverifiable(
+                "the requests were too slow to stay inside the threshold",
+            ));
         }
         pulled.is(200)?;
         (renewer, heard) = (renewer.with(renewed.is(200)?["token"].as_str()), asked);
@@ -63,7 +84,8 @@ pub(super) fn token_is_replaced(subject: &mut Subject<'_>) -> Checked {
         .refuses("UNAUTHORIZED")
         .map_err(|stop| stop.during("with the token from before renewing"))?;
     api.pull(&second, "")?;
-    let third = first.with(api.resubscribe(&monitor, &second, json!({}))?.is(201)?["token"].as_str());
+    let third =
+        first.with(api.resubscribe(&monitor, &second, json!({}))?.is(201)?["token"].as_str());
     api.try_pull(&second, "")?
         .refuses("UNAUTHORIZED")
         .map_err(|stop| stop.during("with the token from before subscribing again"))?;

@@ -9,8 +9,13 @@ use crate::fit::same;
 use crate::stream::opening;
 
 const OWNER_ROUTES: [&str; 5] = ["observations", "update", "pause", "resume", "retire"];
-pub(super) const LEASE_ROUTES: [&str; 5] =
-    ["leases/claim", "leases/renew", "leases/complete", "leases/release", "leases/reject"];
+pub(super) const LEASE_ROUTES: [&str; 5] = [
+    "leases/claim",
+    "leases/renew",
+    "leases/complete",
+    "leases/release",
+    "leases/reject",
+];
 const FEED_ROUTES: [&str; 4] = ["ack", "seek", "renew", "retire"];
 
 /// A monitor with a subscribe token and a worker, and each kind of token by whose it is.
@@ -27,12 +32,23 @@ const WORKER: &str = "the subscription's token";
 fn cast(api: &mut Api<'_, '_>, visibility: &str) -> Result<Cast, Stop> {
     let settings = json!({ "visibility": visibility, "subscribe_token": true });
     let (monitor, other) = (api.monitor(settings.clone())?, api.monitor(settings)?);
-    let (first, sibling, cousin) = (api.worker(&monitor)?, api.worker(&monitor)?, api.worker(&other)?);
+    let (first, sibling, cousin) = (
+        api.worker(&monitor)?,
+        api.worker(&monitor)?,
+        api.worker(&other)?,
+    );
     let worker = first.with(api.post(&first, "renew", json!({}))?.is(200)?["token"].as_str());
     let subscribe = |monitor: &Handle| monitor.made["subscribe_token"].as_str().map(str::to_owned);
-    demand!(subscribe(&monitor).is_some(), "a monitor that asked for a subscribe token came with none");
+    demand!(
+        subscribe(&monitor).is_some(),
+        "a monitor that asked for a subscribe token came with none"
+    );
     let cut = |handle: &Handle| {
-        handle.token.as_ref().and_then(|token| token.get(..token.len().saturating_sub(1))).map(str::to_owned)
+        handle
+            .token
+            .as_ref()
+            .and_then(|token| token.get(..token.len().saturating_sub(1)))
+            .map(str::to_owned)
     };
     let longer = |handle: &Handle| handle.token.as_ref().map(|token| format!("{token}0"));
     let tokens = vec![
@@ -51,7 +67,11 @@ fn cast(api: &mut Api<'_, '_>, visibility: &str) -> Result<Cast, Stop> {
         ("another monitor's subscribe token", subscribe(&other)),
         ("the token of another monitor's subscription", cousin.token),
     ];
-    Ok(Cast { monitor, worker, tokens })
+    Ok(Cast {
+        monitor,
+        worker,
+        tokens,
+    })
 }
 
 impl Cast {
@@ -70,17 +90,23 @@ pub(super) fn refuses_everywhere(
     (code, extras): (&str, &serde_json::Value),
 ) -> Checked {
     for query in ["", "cursor=999999999", "wait=1"] {
-        api.try_pull(subscription, query)?.refuses_with(code, extras)?;
+        api.try_pull(subscription, query)?
+            .refuses_with(code, extras)?;
     }
     if api.has_stream()? {
-        api.try_stream(opening(subscription, ""))?.refuses_with(code, extras)?;
-        api.try_stream(opening(subscription, "").header("last-event-id", "999999999"))?.refuses_with(code, extras)?;
+        api.try_stream(opening(subscription, ""))?
+            .refuses_with(code, extras)?;
+        api.try_stream(opening(subscription, "").header("last-event-id", "999999999"))?
+            .refuses_with(code, extras)?;
     }
     let body = json!({ "cursor": 999_999_999, "reason": "conformance", "subject": topic });
     LEASE_ROUTES
         .iter()
         .chain(&FEED_ROUTES)
-        .try_for_each(|route| api.post(subscription, route, body.clone())?.refuses_with(code, extras))
+        .try_for_each(|route| {
+            api.post(subscription, route, body.clone())?
+                .refuses_with(code, extras)
+        })
 }
 
 pub(super) fn subscription_routes(subject: &mut Subject<'_>) -> Checked {
@@ -90,15 +116,28 @@ pub(super) fn subscription_routes(subject: &mut Subject<'_>) -> Checked {
     api.claim(&cast.worker, &topic, 60)?.is(201)?;
     cast.each(|whose, token| match whose {
         WORKER => Ok(()),
-        _ => refuses_everywhere(api, &cast.worker.with(token), &topic, ("UNAUTHORIZED", &json!({}))),
+        _ => refuses_everywhere(
+            api,
+            &cast.worker.with(token),
+            &topic,
+            ("UNAUTHORIZED", &json!({})),
+        ),
     })?;
-    demand!(api.pull(&cast.worker, "")?.cursor == 0, "a refused request moved the cursor");
+    demand!(
+        api.pull(&cast.worker, "")?.cursor == 0,
+        "a refused request moved the cursor"
+    );
     api.lease(&cast.worker, "release", &topic)?.is(200)?;
-    let shouted = cast
-        .worker
-        .request("GET", "pull")
-        .header("authorization", format!("bEARER {}", cast.worker.token.as_deref().unwrap_or_default()));
-    api.send("a pull whose scheme is in another case", shouted)?.is(200).map(drop)
+    let shouted = cast.worker.request("GET", "pull").header(
+        "authorization",
+        format!(
+            "bEARER {}",
+            cast.worker.token.as_deref().unwrap_or_default()
+        ),
+    );
+    api.send("a pull whose scheme is in another case", shouted)?
+        .is(200)
+        .map(drop)
 }
 
 pub(super) fn owner_routes(subject: &mut Subject<'_>) -> Checked {
@@ -111,10 +150,17 @@ pub(super) fn owner_routes(subject: &mut Subject<'_>) -> Checked {
         cast.each(|whose, token| {
             let routes = OWNER_ROUTES.iter().filter(|_| whose != OWNER);
             routes.into_iter().try_for_each(|route| {
-                api.post(&cast.monitor.with(token), route, body.clone())?.refuses("UNAUTHORIZED").map(drop)
+                api.post(&cast.monitor.with(token), route, body.clone())?
+                    .refuses("UNAUTHORIZED")
+                    .map(drop)
             })
         })?;
-        same("the monitor, after strangers were refused", &before, &api.get(&cast.monitor, "")?.is(200)?, &["head"])?;
+        same(
+            "the monitor, after strangers were refused",
+            &before,
+            &api.get(&cast.monitor, "")?.is(200)?,
+            &["head"],
+        )?;
     }
     Ok(())
 }
@@ -135,13 +181,27 @@ pub(super) fn visibility(subject: &mut Subject<'_>) -> Checked {
                 is_hidden(api, &cast.monitor.with(token))
             }
         };
-        cast.each(row).map_err(|stop| stop.during(format!("a {visibility} monitor")))?;
+        cast.each(row)
+            .map_err(|stop| stop.during(format!("a {visibility} monitor")))?;
     }
     let monitor = api.monitor(json!({}))?;
-    for (action, visibility) in [("pause", "private"), ("resume", "public"), ("retire", "private")] {
-        api.post(&monitor, "update", json!({ "patch": { "visibility": visibility } }))?.is(200)?;
+    for (action, visibility) in [
+        ("pause", "private"),
+        ("resume", "public"),
+        ("retire", "private"),
+    ] {
+        api.post(
+            &monitor,
+            "update",
+            json!({ "patch": { "visibility": visibility } }),
+        )?
+        .is(200)?;
         api.post(&monitor, action, json!({}))?.is(200)?;
-        let check = if visibility == "public" { is_open } else { is_hidden };
+        let check = if visibility == "public" {
+            is_open
+        } else {
+            is_hidden
+        };
         check(api, &monitor.with(None))
             .map_err(|stop| stop.during(format!("once made {visibility}, after a {action}")))?;
     }
@@ -166,17 +226,22 @@ pub(super) fn grants(subject: &mut Subject<'_>) -> Checked {
         }
         api.try_subscribe(&monitor, json!({}))?.refuses("UNAUTHORIZED").map(drop)
     })?;
-    let generous =
-        api.monitor(json!({ "capabilities": ["observe", "react"], "default_grant": ["observe", "react"] }))?;
+    let generous = api.monitor(
+        json!({ "capabilities": ["observe", "react"], "default_grant": ["observe", "react"] }),
+    )?;
     let reactor = api.subscribe(&generous.with(None), asking("react"))?;
-    demand!(has(&reactor.made["subscription"]["capabilities"], "react"), "a stranger did not get the default grant");
+    demand!(
+        has(&reactor.made["subscription"]["capabilities"], "react"),
+        "a stranger did not get the default grant"
+    );
     api.try_subscribe(&generous, asking("act"))?
         .refuses("CAPABILITY_MISSING")
         .map_err(|stop| stop.during("beyond what the monitor has"))?;
     let topic = api.lease_subject(&generous)?;
     let extras = json!({ "capabilities": ["observe", "react"] });
     LEASE_ROUTES.iter().try_for_each(|route| {
-        api.post(&reactor, route, json!({ "subject": topic }))?.refuses_with("CAPABILITY_MISSING", &extras)
+        api.post(&reactor, route, json!({ "subject": topic }))?
+            .refuses_with("CAPABILITY_MISSING", &extras)
     })?;
     api.post(&generous, "update", json!({ "patch": { "default_grant": ["observe", "act"], "capabilities": ["observe", "act"], "owner": "human:other" } }))?;
     api.get(&generous, "")?.shows(200, &json!({ "owner": "agent:conformance", "capabilities": ["observe", "react"], "default_grant": ["observe", "react"] })).map(drop)

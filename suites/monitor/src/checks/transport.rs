@@ -10,9 +10,18 @@ const BODY_CAP: usize = 1 << 20;
 
 pub(super) fn discover(subject: &mut Subject<'_>) -> Checked {
     let found = Api::new(subject)?.discover()?;
-    demand!(found["supportedVersions"][0].is_string(), "discovery lists no supported version");
-    demand!(found["capabilities"].is_object(), "discovery has no `capabilities`");
-    demand!(found["serverInfo"]["name"].is_string(), "discovery has no `serverInfo` with a name");
+    demand!(
+        found["supportedVersions"][0].is_string(),
+        "discovery lists no supported version"
+    );
+    demand!(
+        found["capabilities"].is_object(),
+        "discovery has no `capabilities`"
+    );
+    demand!(
+        found["serverInfo"]["name"].is_string(),
+        "discovery has no `serverInfo` with a name"
+    );
     demand!(found["ttlMs"].is_number(), "discovery has no `ttlMs`");
     Ok(())
 }
@@ -22,29 +31,46 @@ pub(super) fn schemas(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
     let (worker, topic) = (api.worker(&monitor)?, api.lease_subject(&monitor)?);
-    demand!(api.claim(&worker, &topic, 30)?.is(201)?["lease"].is_object(), "a claim gave no lease");
-    demand!(!api.pull(&worker, "")?.observations.is_empty(), "a pull gave no observation");
+    demand!(
+        api.claim(&worker, &topic, 30)?.is(201)?["lease"].is_object(),
+        "a claim gave no lease"
+    );
+    demand!(
+        !api.pull(&worker, "")?.observations.is_empty(),
+        "a pull gave no observation"
+    );
     api.get(&monitor, "")?.is(200)?;
     api.get(&monitor, "state")?.is(200)?;
-    api.try_subscribe(&monitor, json!({ "filter": { "typo": [1] } }))?.refuses("INVALID_FILTER")?;
-    api.try_pull(&worker.with(None), "")?.refuses("UNAUTHORIZED").map(drop)
+    api.try_subscribe(&monitor, json!({ "filter": { "typo": [1] } }))?
+        .refuses("INVALID_FILTER")?;
+    api.try_pull(&worker.with(None), "")?
+        .refuses("UNAUTHORIZED")
+        .map(drop)
 }
 
 pub(super) fn errors(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
-    api.send("an unknown route", request("GET", "/no-such-route", None))?.refuses("NOT_FOUND")?;
-    let broken = monitor.request("POST", "observations").header("content-type", "application/json").body("{");
+    api.send("an unknown route", request("GET", "/no-such-route", None))?
+        .refuses("NOT_FOUND")?;
+    let broken = monitor
+        .request("POST", "observations")
+        .header("content-type", "application/json")
+        .body("{");
     api.send("broken JSON", broken)?.refuses("INVALID")?;
-    api.try_monitor(json!({ "id": monitor.id }))?.refuses("DUPLICATE")?;
-    api.try_subscribe(&monitor.with(None), json!({ "capabilities": ["act"] }))?.refuses("CAPABILITY_MISSING").map(drop)
+    api.try_monitor(json!({ "id": monitor.id }))?
+        .refuses("DUPLICATE")?;
+    api.try_subscribe(&monitor.with(None), json!({ "capabilities": ["act"] }))?
+        .refuses("CAPABILITY_MISSING")
+        .map(drop)
 }
 
 pub(super) fn foreign_origin(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     for (method, path) in [("GET", "/discover"), ("POST", "/subscriptions")] {
         let foreign = request(method, path, None).header("origin", "https://conformance.invalid");
-        api.send(&format!("{method} from a foreign origin"), foreign)?.refuses("ORIGIN_REFUSED")?;
+        api.send(&format!("{method} from a foreign origin"), foreign)?
+            .refuses("ORIGIN_REFUSED")?;
     }
     api.discover().map(drop)
 }
@@ -58,14 +84,31 @@ pub(super) fn allowed_origin(subject: &mut Subject<'_>) -> Checked {
         "the allowed origin is not echoed"
     );
     served.is(200)?;
-    let preflight = api.client.send(from("OPTIONS", ALLOWED_ORIGIN).header("access-control-request-method", "POST"))?;
-    preflight.demand_status(&[204]).map_err(|stop| stop.during("the preflight"))?;
-    for (header, allowed) in [("origin", ALLOWED_ORIGIN), ("methods", "post"), ("headers", "authorization")] {
-        let given = preflight.header(&format!("access-control-allow-{header}")).to_ascii_lowercase();
-        demand!(given.contains(allowed), "the preflight does not allow {allowed}");
+    let preflight = api
+        .client
+        .send(from("OPTIONS", ALLOWED_ORIGIN).header("access-control-request-method", "POST"))?;
+    preflight
+        .demand_status(&[204])
+        .map_err(|stop| stop.during("the preflight"))?;
+    for (header, allowed) in [
+        ("origin", ALLOWED_ORIGIN),
+        ("methods", "post"),
+        ("headers", "authorization"),
+    ] {
+        let given = preflight
+            .header(&format!("access-control-allow-{header}"))
+            .to_ascii_lowercase();
+        demand!(
+            given.contains(allowed),
+            "the preflight does not allow {allowed}"
+        );
     }
-    for near in [format!("{ALLOWED_ORIGIN}.example"), ALLOWED_ORIGIN.replace("https", "http")] {
-        api.send("an origin much like the allowed one", from("GET", &near))?.refuses("ORIGIN_REFUSED")?;
+    for near in [
+        format!("{ALLOWED_ORIGIN}.example"),
+        ALLOWED_ORIGIN.replace("https", "http"),
+    ] {
+        api.send("an origin much like the allowed one", from("GET", &near))?
+            .refuses("ORIGIN_REFUSED")?;
     }
     Ok(())
 }
@@ -73,17 +116,31 @@ pub(super) fn allowed_origin(subject: &mut Subject<'_>) -> Checked {
 pub(super) fn foreign_host(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let host = api.client.base().split('/').nth(2).unwrap_or_default();
-    if !["localhost", "127.0.0.1", "[::1]"].iter().any(|name| host == *name || host.starts_with(&format!("{name}:"))) {
+    if !["localhost", "127.0.0.1", "[::1]"]
+        .iter()
+        .any(|name| host == *name || host.starts_with(&format!("{name}:")))
+    {
         return Err(Stop::skip("the rule is for a server on loopback"));
     }
-    for name in
-        ["conformance.invalid", "localhost.conformance.invalid", "127.0.0.1.conformance.invalid:80", "notlocalhost"]
-    {
+    for name in [
+        "conformance.invalid",
+        "localhost.conformance.invalid",
+        "127.0.0.1.conformance.invalid:80",
+        "notlocalhost",
+    ] {
         for (method, path) in [("GET", "/discover"), ("POST", "/subscriptions")] {
-            api.send("a foreign Host", request(method, path, None).header("host", name))?.refuses("ORIGIN_REFUSED")?;
+            api.send(
+                "a foreign Host",
+                request(method, path, None).header("host", name),
+            )?
+            .refuses("ORIGIN_REFUSED")?;
         }
     }
-    api.send("the Host localhost", request("GET", "/discover", None).header("host", "localhost:8130"))?.is(200)?;
+    api.send(
+        "the Host localhost",
+        request("GET", "/discover", None).header("host", "localhost:8130"),
+    )?
+    .is(200)?;
     api.discover().map(drop)
 }
 
@@ -92,7 +149,8 @@ pub(super) fn oversized_body(subject: &mut Subject<'_>) -> Checked {
     let monitor = api.monitor(json!({}))?;
     let of_size = |bytes: usize| json!({ "data": { "padding": "x".repeat(bytes) } });
     api.publish(&monitor, of_size(4096))?;
-    api.try_publish(&monitor, of_size(BODY_CAP))?.refuses("TOO_LARGE")?;
+    api.try_publish(&monitor, of_size(BODY_CAP))?
+        .refuses("TOO_LARGE")?;
     let large = |path| request("POST", path, None).json(&of_size(BODY_CAP));
     ["/monitors", "/subscriptions", "/rpc"]
         .into_iter()

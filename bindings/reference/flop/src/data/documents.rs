@@ -16,7 +16,9 @@ pub(crate) const CONCEPTS: &[Document] = &[
         path: "concepts/protocol-overview.md",
         title: "Protocol overview",
         kind: "concept",
-        content: || "# Protocol overview\n\nIn this stand-in, invented agents pay invented miners.\n".into(),
+        content: || {
+            "# Protocol overview\n\nIn this stand-in, invented agents pay invented miners.\n".into()
+        },
     },
     Document {
         id: "protocol-params",
@@ -36,8 +38,11 @@ pub(crate) const SKILLS: &[Document] = &[Document {
 }];
 
 /// Id and text.
-pub(crate) const REQUIREMENTS: &[(&str, &str)] = &[("R9.5", "Invented text: a stand-in says that it is one.")];
+pub(crate) const REQUIREMENTS: &[(&str, &str)] =
+    &[("R9.5", "Invented text: a stand-in says that it is one.")];
 
 pub(crate) fn find(documents: &'static [Document], id_or_path: &str) -> Option<&'static Document> {
-    documents.iter().find(|document| document.id == id_or_path || document.path == id_or_path)
+    documents
+        .iter()
+        .find(|document| document.id == id_or_path || document.path == id_or_path)
 }

@@ -8,15 +8,24 @@ use super::models::{self, Model};
 use super::{AGENTS, FLOP, Hashed, LATEST_BLOCK, block_time_ms, hash};
 
 /// Newest first. Three pages of a hundred, the last one partial.
-pub(crate) static SETTLEMENTS: LazyLock<Vec<Value>> =
-    LazyLock::new(|| (0..230).zip(models::servings().cycle()).map(settlement).collect());
+pub(crate) static SETTLEMENTS: LazyLock<Vec<Value>> = LazyLock::new(|| {
+    (0..230)
+        .zip(models::servings().cycle())
+        .map(settlement)
+        .collect()
+});
 
 /// The first offer is not from the newest settlement's miner, so filtering by that miner makes a difference.
-pub(crate) static OFFERS: LazyLock<Vec<Value>> =
-    LazyLock::new(|| (0..5).zip(models::servings().cycle().skip(1)).map(offer).collect());
+pub(crate) static OFFERS: LazyLock<Vec<Value>> = LazyLock::new(|| {
+    (0..5)
+        .zip(models::servings().cycle().skip(1))
+        .map(offer)
+        .collect()
+});
 
 /// Each has paid for one finished task, whose id is the lock.
-pub(crate) static HTLCS: LazyLock<Vec<Value>> = LazyLock::new(|| (0..3).zip(models::servings()).map(htlc).collect());
+pub(crate) static HTLCS: LazyLock<Vec<Value>> =
+    LazyLock::new(|| (0..3).zip(models::servings()).map(htlc).collect());
 
 type Numbered = (u64, (&'static Model, &'static str));
 

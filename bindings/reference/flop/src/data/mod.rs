@@ -15,7 +15,11 @@ pub(crate) const SPOT_CHECK_RATE_PPM: u64 = 25_000;
 pub(crate) const FLOP: u128 = 10u128.pow(18);
 
 pub(crate) const AGENTS: [&str; 2] = ["5StandInAgentAsh", "5StandInAgentBirch"];
-pub(crate) const MINERS: [&str; 3] = ["5StandInMinerCedar", "5StandInMinerDogwood", "5StandInMinerElm"];
+pub(crate) const MINERS: [&str; 3] = [
+    "5StandInMinerCedar",
+    "5StandInMinerDogwood",
+    "5StandInMinerElm",
+];
 pub(crate) const VALIDATORS: [&str; 2] = ["5StandInValidatorFir", "5StandInValidatorGinkgo"];
 
 /// What a hash names. It becomes the first byte, so that hashes of different things never collide.

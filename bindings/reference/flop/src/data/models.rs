@@ -30,7 +30,12 @@ pub(crate) static ALL: [Model; 12] = [
 ];
 
 const fn model(number: u64, name: &'static str, miners: &'static [&'static str]) -> Model {
-    Model { number, name, token_price: number as u128 * 1_000_000_000_000, miners }
+    Model {
+        number,
+        name,
+        token_price: number as u128 * 1_000_000_000_000,
+        miners,
+    }
 }
 
 impl Model {
@@ -44,10 +49,12 @@ impl Model {
 }
 
 pub(crate) fn find(hash_or_name: &str) -> Option<&'static Model> {
-    ALL.iter().find(|model| model.hash() == hash_or_name || model.name.eq_ignore_ascii_case(hash_or_name))
+    ALL.iter()
+        .find(|model| model.hash() == hash_or_name || model.name.eq_ignore_ascii_case(hash_or_name))
 }
 
 /// Every model with each of its miners.
 pub(crate) fn servings() -> impl Iterator<Item = (&'static Model, &'static str)> + Clone {
-    ALL.iter().flat_map(|model| model.miners.iter().map(move |miner| (model, *miner)))
+    ALL.iter()
+        .flat_map(|model| model.miners.iter().map(move |miner| (model, *miner)))
 }

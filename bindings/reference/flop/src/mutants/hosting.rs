@@ -13,16 +13,35 @@ pub(super) fn mutants() -> Vec<Mutant> {
     let tee = |fault, edit| Mutant::new("simulated-tee-label", fault, edit);
     let indexer = |fault, edit| Mutant::new("indexer-stats-fields", fault, edit);
     vec![
-        boundary("run-session-hosted", Edit::tool_list(|tools| push(tools, run_session()))),
-        boundary("tool-writes", Edit::listing(UNPROBED, |tool| tool["annotations"]["readOnlyHint"] = json!(false))),
-        boundary("hint-missing", Edit::listing(UNPROBED, |tool| remove(tool, "annotations"))),
+        boundary(
+            "run-session-hosted",
+            Edit::tool_list(|tools| push(tools, run_session())),
+        ),
+        boundary(
+            "tool-writes",
+            Edit::listing(UNPROBED, |tool| {
+                tool["annotations"]["readOnlyHint"] = json!(false)
+            }),
+        ),
+        boundary(
+            "hint-missing",
+            Edit::listing(UNPROBED, |tool| remove(tool, "annotations")),
+        ),
         Mutant::new("audit-rate", "off-by-one", audit_rate(25_001)),
         Mutant::new("audit-rate", "a-tenth", audit_rate(2_500)),
         tee("says-verified", tee_field("verified", json!(true))),
         tee("wrong-status", tee_field("status", json!("verified"))),
         tee("denies-simulating", tee_field("simulated", json!(false))),
-        indexer("extra-statistic", Edit::value("flop_get_stats", |value| value["stats"]["moonPhase"] = json!(3))),
-        indexer("field-missing-from-type", Edit::value("flop_indexer_query", drop_stats_field)),
+        indexer(
+            "extra-statistic",
+            Edit::value("flop_get_stats", |value| {
+                value["stats"]["moonPhase"] = json!(3)
+            }),
+        ),
+        indexer(
+            "field-missing-from-type",
+            Edit::value("flop_indexer_query", drop_stats_field),
+        ),
     ]
 }
 
@@ -37,11 +56,15 @@ fn run_session() -> Value {
 }
 
 fn audit_rate(ppm: u64) -> Edit {
-    Edit::value("flop_trust_root", move |root| root["evidenceParams"]["softTierSpotCheckRatePpm"] = json!(ppm))
+    Edit::value("flop_trust_root", move |root| {
+        root["evidenceParams"]["softTierSpotCheckRatePpm"] = json!(ppm)
+    })
 }
 
 fn tee_field(field: &'static str, wrong: Value) -> Edit {
-    Edit::value("flop_verify_tee_quote", move |verdict| verdict[field] = wrong.clone())
+    Edit::value("flop_verify_tee_quote", move |verdict| {
+        verdict[field] = wrong.clone()
+    })
 }
 
 fn drop_stats_field(data: &mut Value) {

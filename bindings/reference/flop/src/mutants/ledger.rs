@@ -25,12 +25,30 @@ fn conservation() -> Vec<Mutant> {
     let mutant = |fault, edit| Mutant::new("settlement-conservation", fault, edit);
     vec![
         mutant("first-row-off-by-one", inflate(0, "unusedEscrow", 1)),
-        mutant("last-row-off-by-one", inflate(SETTLEMENTS.len() - 1, "minerPaid", 1)),
+        mutant(
+            "last-row-off-by-one",
+            inflate(SETTLEMENTS.len() - 1, "minerPaid", 1),
+        ),
         mutant("extra-burn", inflate(150, "burned", 1)),
         mutant("balanced-only-in-64-bits", inflate(120, "escrow", 1 << 64)),
-        mutant("ends-early", page(LIST_SETTLEMENTS, (100, 100), |page| page["pagination"]["hasMore"] = json!(false))),
-        mutant("never-ends", page(LIST_SETTLEMENTS, (100, 200), |page| page["pagination"]["hasMore"] = json!(true))),
-        mutant("empty-page-with-more", page(LIST_SETTLEMENTS, (100, 100), |page| page["data"] = json!([]))),
+        mutant(
+            "ends-early",
+            page(LIST_SETTLEMENTS, (100, 100), |page| {
+                page["pagination"]["hasMore"] = json!(false)
+            }),
+        ),
+        mutant(
+            "never-ends",
+            page(LIST_SETTLEMENTS, (100, 200), |page| {
+                page["pagination"]["hasMore"] = json!(true)
+            }),
+        ),
+        mutant(
+            "empty-page-with-more",
+            page(LIST_SETTLEMENTS, (100, 100), |page| {
+                page["data"] = json!([])
+            }),
+        ),
     ]
 }
 
@@ -47,13 +65,27 @@ fn paging(claim: &str, tool: &'static str) -> Vec<Mutant> {
         }
     });
     vec![
-        mutant("has-more-wrong", page(tool, (2, 0), |page| page["pagination"]["hasMore"] = json!(false))),
-        mutant("limit-not-echoed", page(tool, (1, 1), |page| page["pagination"]["limit"] = json!(20))),
-        mutant("offset-not-echoed", page(tool, (1, 1), |page| page["pagination"]["offset"] = json!(0))),
+        mutant(
+            "has-more-wrong",
+            page(tool, (2, 0), |page| {
+                page["pagination"]["hasMore"] = json!(false)
+            }),
+        ),
+        mutant(
+            "limit-not-echoed",
+            page(tool, (1, 1), |page| page["pagination"]["limit"] = json!(20)),
+        ),
+        mutant(
+            "offset-not-echoed",
+            page(tool, (1, 1), |page| page["pagination"]["offset"] = json!(0)),
+        ),
         // These two echo the request, so that only the rows give them away.
-        mutant("offset-ignored", start_from_zero)
-            .and(page(tool, (1, 1), |page| page["pagination"]["offset"] = json!(1))),
-        mutant("too-many-rows", one_row_more).and(page(tool, (2, 0), |page| page["pagination"]["limit"] = json!(2))),
+        mutant("offset-ignored", start_from_zero).and(page(tool, (1, 1), |page| {
+            page["pagination"]["offset"] = json!(1)
+        })),
+        mutant("too-many-rows", one_row_more).and(page(tool, (2, 0), |page| {
+            page["pagination"]["limit"] = json!(2)
+        })),
     ]
 }
 
@@ -66,7 +98,10 @@ fn inputs() -> Vec<Mutant> {
     let selection = |fault, edit| Mutant::new("offer-miner-selection", fault, edit);
     vec![
         Mutant::new("invalid-limit", "zero-accepted", zero_means_default),
-        selection("filter-ignored", Edit::arguments(LIST_OFFERS, |arguments| remove(arguments, "miner"))),
+        selection(
+            "filter-ignored",
+            Edit::arguments(LIST_OFFERS, |arguments| remove(arguments, "miner")),
+        ),
         selection(
             "filter-undeclared",
             Edit::listing(LIST_OFFERS, |listing| {
@@ -81,7 +116,8 @@ fn inputs() -> Vec<Mutant> {
 /// Adds raw units to one amount of one settlement, on whichever page it appears.
 fn inflate(index: usize, field: &'static str, extra: u128) -> Edit {
     Edit::value(LIST_SETTLEMENTS, move |page| {
-        let row = items(&mut page["data"]).find(|row| row["channelId"] == SETTLEMENTS[index]["channelId"]);
+        let row = items(&mut page["data"])
+            .find(|row| row["channelId"] == SETTLEMENTS[index]["channelId"]);
         if let Some(row) = row
             && let Some(Ok(amount)) = row[field].as_str().map(str::parse::<u128>)
         {

@@ -29,7 +29,11 @@ impl Mutant {
     }
 
     fn new(breaks: &str, fault: &str, edit: Edit) -> Self {
-        Self { name: format!("{breaks}-{fault}"), breaks: breaks.into(), edits: vec![edit] }
+        Self {
+            name: format!("{breaks}-{fault}"),
+            breaks: breaks.into(),
+            edits: vec![edit],
+        }
     }
 
     fn and(mut self, edit: Edit) -> Self {
@@ -40,7 +44,13 @@ impl Mutant {
 
 /// Every mutant: at least one for each hand-designed claim, docs parameter and tool probe that can be checked.
 pub fn all() -> Vec<Mutant> {
-    let groups =
-        [gateway::mutants, models::mutants, ledger::mutants, hosting::mutants, parameters::mutants, probes::mutants];
+    let groups = [
+        gateway::mutants,
+        models::mutants,
+        ledger::mutants,
+        hosting::mutants,
+        parameters::mutants,
+        probes::mutants,
+    ];
     groups.iter().flat_map(|group| group()).collect()
 }

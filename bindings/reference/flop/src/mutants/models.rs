@@ -17,20 +17,39 @@ pub(super) fn mutants() -> Vec<Mutant> {
         Mutant::new(
             "model-registry",
             "last-model-unregistered",
-            Edit::value("flop_trust_root", |root| retain(&mut root["models"], |model| model["modelName"] != UNSERVED)),
+            Edit::value("flop_trust_root", |root| {
+                retain(&mut root["models"], |model| model["modelName"] != UNSERVED)
+            }),
         ),
         serving("served-denied", discovered(SERVED, "served", json!(false))),
-        serving("served-invented", discovered(UNSERVED, "served", json!(true))),
-        serving("wrong-miner", discovered(SERVED, "servingMiners", json!([MINERS[1], MINERS[2]]))),
-        serving("miner-for-unserved-model", discovered(UNSERVED, "servingMiners", json!([MINERS[0]]))),
-        serving("count-off-by-one", discovered(SERVED, "onlineMinerCount", json!(3))),
-        serving("gateway-model-undiscovered", Edit::model_list(add_unknown_model)),
+        serving(
+            "served-invented",
+            discovered(UNSERVED, "served", json!(true)),
+        ),
+        serving(
+            "wrong-miner",
+            discovered(SERVED, "servingMiners", json!([MINERS[1], MINERS[2]])),
+        ),
+        serving(
+            "miner-for-unserved-model",
+            discovered(UNSERVED, "servingMiners", json!([MINERS[0]])),
+        ),
+        serving(
+            "count-off-by-one",
+            discovered(SERVED, "onlineMinerCount", json!(3)),
+        ),
+        serving(
+            "gateway-model-undiscovered",
+            Edit::model_list(add_unknown_model),
+        ),
     ]
 }
 
 fn discovered(name: &'static str, field: &'static str, wrong: Value) -> Edit {
     Edit::value("flop_discover_models", move |discovery| {
-        if let Some(model) = items(&mut discovery["models"]).find(|model| model["modelName"] == name) {
+        if let Some(model) =
+            items(&mut discovery["models"]).find(|model| model["modelName"] == name)
+        {
             model[field] = wrong.clone();
         }
     })

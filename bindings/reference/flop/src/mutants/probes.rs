@@ -18,7 +18,11 @@ const WITHOUT_LIMIT: Calls = |arguments| arguments.get("limit").is_none();
 const FAILING: [(&str, Calls); 26] = [
     ("flop_list_session_offers", WITHOUT_ARGUMENTS),
     ("flop_list_settlements", WITHOUT_ARGUMENTS),
-    ("flop_indexer_query", |arguments| arguments["query"].as_str().is_some_and(|query| query.contains("__schema"))),
+    ("flop_indexer_query", |arguments| {
+        arguments["query"]
+            .as_str()
+            .is_some_and(|query| query.contains("__schema"))
+    }),
     ("flop_knowledge_search", WITHOUT_LIMIT),
     ("flop_knowledge_get", OVERVIEW),
     ("flop_list_swaps", ALWAYS),
@@ -56,12 +60,19 @@ const SHARED: [&str; 6] = [
 ];
 
 pub(super) fn mutants() -> Vec<Mutant> {
-    let failing = FAILING.into_iter().map(|(tool, calls)| failing(tool, calls));
-    failing.chain(SHARED.map(unmet_schema)).chain(structured_content_faults()).collect()
+    let failing = FAILING
+        .into_iter()
+        .map(|(tool, calls)| failing(tool, calls));
+    failing
+        .chain(SHARED.map(unmet_schema))
+        .chain(structured_content_faults())
+        .collect()
 }
 
 fn failing(tool: &'static str, calls: Calls) -> Mutant {
-    answering(tool, calls, "is-error", |answer| *answer = Answer::Failure("A deliberate fault of the stand-in.".into()))
+    answering(tool, calls, "is-error", |answer| {
+        *answer = Answer::Failure("A deliberate fault of the stand-in.".into())
+    })
 }
 
 fn unmet_schema(tool: &'static str) -> Mutant {
@@ -71,24 +82,49 @@ fn unmet_schema(tool: &'static str) -> Mutant {
         }
     };
     answering(tool, ALWAYS, "schema-unmet", add_structured_content)
-        .and(Edit::listing(tool, |listing| listing["outputSchema"] = json!({"type": "object", "required": ["absent"]})))
+        .and(Edit::listing(tool, |listing| {
+            listing["outputSchema"] = json!({"type": "object", "required": ["absent"]})
+        }))
 }
 
 fn structured_content_faults() -> [Mutant; 4] {
     [
-        misshapen("flop_knowledge_get", OVERVIEW, "undeclared-member", |value| {
-            value["concept"]["generated_by"] = json!("stand-in");
-        }),
-        misshapen("flop_knowledge_search", WITHOUT_LIMIT, "member-of-wrong-type", |value| {
-            items(&mut value["results"]).rev().take(1).for_each(|result| result["score"] = json!("high"));
-        }),
-        misshapen("flop_knowledge_manifest", ALWAYS, "required-member-missing", |value| remove(value, "concepts")),
+        misshapen(
+            "flop_knowledge_get",
+            OVERVIEW,
+            "undeclared-member",
+            |value| {
+                value["concept"]["generated_by"] = json!("stand-in");
+            },
+        ),
+        misshapen(
+            "flop_knowledge_search",
+            WITHOUT_LIMIT,
+            "member-of-wrong-type",
+            |value| {
+                items(&mut value["results"])
+                    .rev()
+                    .take(1)
+                    .for_each(|result| result["score"] = json!("high"));
+            },
+        ),
+        misshapen(
+            "flop_knowledge_manifest",
+            ALWAYS,
+            "required-member-missing",
+            |value| remove(value, "concepts"),
+        ),
         // MCP forbids this, although FLOP's own harness only calls it unverifiable.
-        answering("flop_explain_requirement", ALWAYS, "structured-content-missing", |answer| {
-            if let Answer::Structured(value) = answer {
-                *answer = Answer::Json(value.take());
-            }
-        }),
+        answering(
+            "flop_explain_requirement",
+            ALWAYS,
+            "structured-content-missing",
+            |answer| {
+                if let Answer::Structured(value) = answer {
+                    *answer = Answer::Json(value.take());
+                }
+            },
+        ),
     ]
 }
 
@@ -111,5 +147,9 @@ fn answering(
             change(answer);
         }
     });
-    Mutant::new(&tool.replacen("flop", "mcp", 1).replace('_', "-"), fault, edit)
+    Mutant::new(
+        &tool.replacen("flop", "mcp", 1).replace('_', "-"),
+        fault,
+        edit,
+    )
 }

@@ -9,13 +9,31 @@ use crate::data::documents::{self, Document, SKILLS};
 use crate::service::Answer;
 
 pub(super) const TOOLS: &[Tool] = &[
-    tool("flop_agent_pack_manifest", "Lists the skills in the agent pack.", &[], manifest),
-    tool("flop_agent_pack_install", "Gives every file of the agent pack.", &[], install),
-    tool("flop_agent_skill_get", "Gives one skill as Markdown.", &[required("id_or_path", Text)], skill),
+    tool(
+        "flop_agent_pack_manifest",
+        "Lists the skills in the agent pack.",
+        &[],
+        manifest,
+    ),
+    tool(
+        "flop_agent_pack_install",
+        "Gives every file of the agent pack.",
+        &[],
+        install,
+    ),
+    tool(
+        "flop_agent_skill_get",
+        "Gives one skill as Markdown.",
+        &[required("id_or_path", Text)],
+        skill,
+    ),
 ];
 
 fn manifest(_: &Arguments) -> Answer {
-    let skills: Value = SKILLS.iter().map(|it| json!({"id": it.id, "path": it.path, "title": it.title})).collect();
+    let skills: Value = SKILLS
+        .iter()
+        .map(|it| json!({"id": it.id, "path": it.path, "title": it.title}))
+        .collect();
     Answer::Json(json!({"skills": skills}))
 }
 
@@ -24,7 +42,10 @@ fn install(_: &Arguments) -> Answer {
 }
 
 fn skill(arguments: &Arguments) -> Answer {
-    found("skill", documents::find(SKILLS, arguments.text("id_or_path")).map(file))
+    found(
+        "skill",
+        documents::find(SKILLS, arguments.text("id_or_path")).map(file),
+    )
 }
 
 fn file(skill: &Document) -> Value {

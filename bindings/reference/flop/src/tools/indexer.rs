@@ -10,7 +10,12 @@ use crate::data::{AGENTS, FLOP, LATEST_BLOCK, MINERS, VALIDATORS};
 use crate::service::Answer;
 
 pub(super) const TOOLS: &[Tool] = &[
-    tool("flop_get_stats", "Gives totals for the whole chain.", &[], |_| Answer::Json(json!({"stats": stats()}))),
+    tool(
+        "flop_get_stats",
+        "Gives totals for the whole chain.",
+        &[],
+        |_| Answer::Json(json!({"stats": stats()})),
+    ),
     tool(
         "flop_indexer_query",
         "Answers a few fixed GraphQL queries.",
@@ -23,9 +28,18 @@ pub(super) const TOOLS: &[Tool] = &[
 type KnownQuery = (&'static str, fn() -> Value);
 
 const QUERIES: [KnownQuery; 3] = [
-    ("{ __schema { queryType { name } } }", || json!({"__schema": {"queryType": {"name": "Query"}}})),
-    (r#"{ __type(name: "Stats") { fields { name } } }"#, stats_type),
-    ("{ htlcs(limit: 1) { hashLock } }", || json!({"htlcs": [{"hashLock": HTLCS[0]["hashLock"]}]})),
+    (
+        "{ __schema { queryType { name } } }",
+        || json!({"__schema": {"queryType": {"name": "Query"}}}),
+    ),
+    (
+        r#"{ __type(name: "Stats") { fields { name } } }"#,
+        stats_type,
+    ),
+    (
+        "{ htlcs(limit: 1) { hashLock } }",
+        || json!({"htlcs": [{"hashLock": HTLCS[0]["hashLock"]}]}),
+    ),
 ];
 
 fn query(arguments: &Arguments) -> Answer {
@@ -34,7 +48,9 @@ fn query(arguments: &Arguments) -> Answer {
         Some((_, data)) => Answer::Json(data()),
         None => {
             let known = QUERIES.map(|(known, _)| known).join("\n");
-            Answer::Failure(format!("The stand-in has no GraphQL engine. Send one of these queries:\n{known}"))
+            Answer::Failure(format!(
+                "The stand-in has no GraphQL engine. Send one of these queries:\n{known}"
+            ))
         }
     }
 }
@@ -42,7 +58,11 @@ fn query(arguments: &Arguments) -> Answer {
 /// Drops spacing and the optional leading keyword.
 fn compact(query: &str) -> String {
     let query = query.trim_start();
-    query.strip_prefix("query").unwrap_or(query).split_whitespace().collect()
+    query
+        .strip_prefix("query")
+        .unwrap_or(query)
+        .split_whitespace()
+        .collect()
 }
 
 fn stats() -> Value {
@@ -66,6 +86,11 @@ fn stats() -> Value {
 /// The type has one field that `flop_get_stats` does not report.
 fn stats_type() -> Value {
     let stats = stats();
-    let names = stats.as_object().into_iter().flatten().map(|(name, _)| name.as_str()).chain(["finality"]);
+    let names = stats
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, _)| name.as_str())
+        .chain(["finality"]);
     json!({"__type": {"fields": names.map(|name| json!({"name": name})).collect::<Value>()}})
 }

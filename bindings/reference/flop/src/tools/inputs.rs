@@ -20,11 +20,19 @@ pub(super) enum Kind {
 }
 
 pub(super) const fn required(name: &'static str, kind: Kind) -> Input {
-    Input { name, kind, required: true }
+    Input {
+        name,
+        kind,
+        required: true,
+    }
 }
 
 pub(super) const fn optional(name: &'static str, kind: Kind) -> Input {
-    Input { name, kind, required: false }
+    Input {
+        name,
+        kind,
+        required: false,
+    }
 }
 
 impl Kind {
@@ -32,7 +40,9 @@ impl Kind {
         match self {
             Self::Text => json!({"type": "string"}),
             Self::Object => json!({"type": "object"}),
-            Self::Integer(least, greatest) => json!({"type": "integer", "minimum": least, "maximum": greatest}),
+            Self::Integer(least, greatest) => {
+                json!({"type": "integer", "minimum": least, "maximum": greatest})
+            }
         }
     }
 
@@ -40,31 +50,52 @@ impl Kind {
         match self {
             Self::Text => value.is_string(),
             Self::Object => value.is_object(),
-            Self::Integer(least, greatest) => whole_number(value).is_some_and(|n| (least..=greatest).contains(&n)),
+            Self::Integer(least, greatest) => {
+                whole_number(value).is_some_and(|n| (least..=greatest).contains(&n))
+            }
         }
     }
 }
 
 /// JSON Schema counts `2.0` as an integer.
 fn whole_number(value: &Value) -> Option<u64> {
-    value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as u64)
+    value
+        .as_f64()
+        .filter(|number| *number >= 0.0 && number.fract() == 0.0)
+        .map(|number| number as u64)
 }
 
 pub(super) fn schema(inputs: &[Input]) -> Value {
-    let properties: Map<_, _> = inputs.iter().map(|input| (input.name.to_owned(), input.kind.schema())).collect();
-    let required: Vec<_> = inputs.iter().filter(|input| input.required).map(|input| input.name).collect();
+    let properties: Map<_, _> = inputs
+        .iter()
+        .map(|input| (input.name.to_owned(), input.kind.schema()))
+        .collect();
+    let required: Vec<_> = inputs
+        .iter()
+        .filter(|input| input.required)
+        .map(|input| input.name)
+        .collect();
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 
-pub(super) fn validate<'a>(inputs: &[Input], arguments: &'a Value) -> Result<Arguments<'a>, String> {
+pub(super) fn validate<'a>(
+    inputs: &[Input],
+    arguments: &'a Value,
+) -> Result<Arguments<'a>, String> {
     let given = arguments.as_object().ok_or("pass them as an object")?;
     for (name, value) in given {
-        let input = inputs.iter().find(|input| input.name == name).ok_or_else(|| format!("leave out `{name}`"))?;
+        let input = inputs
+            .iter()
+            .find(|input| input.name == name)
+            .ok_or_else(|| format!("leave out `{name}`"))?;
         if !input.kind.admits(value) {
             return Err(format!("`{name}` must fit {}", input.kind.schema()));
         }
     }
-    match inputs.iter().find(|input| input.required && !given.contains_key(input.name)) {
+    match inputs
+        .iter()
+        .find(|input| input.required && !given.contains_key(input.name))
+    {
         Some(missing) => Err(format!("add `{}`", missing.name)),
         None => Ok(Arguments(given)),
     }

@@ -10,7 +10,13 @@ use crate::data::documents::{self, CONCEPTS, Document, REQUIREMENTS};
 use crate::service::Answer;
 
 pub(super) const TOOLS: &[Tool] = &[
-    tool("flop_knowledge_manifest", "Lists every concept.", &[], manifest).with_output(manifest_schema),
+    tool(
+        "flop_knowledge_manifest",
+        "Lists every concept.",
+        &[],
+        manifest,
+    )
+    .with_output(manifest_schema),
     tool(
         "flop_knowledge_search",
         "Finds the concepts that contain some text.",
@@ -18,10 +24,20 @@ pub(super) const TOOLS: &[Tool] = &[
         search,
     )
     .with_output(search_schema),
-    tool("flop_knowledge_get", "Gives one concept as Markdown.", &[required("id_or_path", Text)], get)
-        .with_output(get_schema),
-    tool("flop_explain_requirement", "Gives one numbered requirement.", &[required("id", Text)], requirement)
-        .with_output(requirement_schema),
+    tool(
+        "flop_knowledge_get",
+        "Gives one concept as Markdown.",
+        &[required("id_or_path", Text)],
+        get,
+    )
+    .with_output(get_schema),
+    tool(
+        "flop_explain_requirement",
+        "Gives one numbered requirement.",
+        &[required("id", Text)],
+        requirement,
+    )
+    .with_output(requirement_schema),
 ];
 
 fn manifest(_: &Arguments) -> Answer {
@@ -44,7 +60,9 @@ fn search(arguments: &Arguments) -> Answer {
 
 fn search_result(document: &Document, lowercase_query: &str) -> Option<Value> {
     let content = (document.content)();
-    let snippet = content.lines().find(|line| line.to_lowercase().contains(lowercase_query))?;
+    let snippet = content
+        .lines()
+        .find(|line| line.to_lowercase().contains(lowercase_query))?;
     let mut result = concept(document);
     result["score"] = json!(1);
     result["snippet"] = json!(snippet);
@@ -60,10 +78,12 @@ fn search_schema() -> Value {
 
 fn get(arguments: &Arguments) -> Answer {
     match documents::find(CONCEPTS, arguments.text("id_or_path")) {
-        Some(found) => {
-            Answer::Structured(json!({"concept": concept(found), "content": (found.content)(), "warnings": []}))
+        Some(found) => Answer::Structured(
+            json!({"concept": concept(found), "content": (found.content)(), "warnings": []}),
+        ),
+        None => {
+            Answer::Failure("The stand-in has no such concept. See flop_knowledge_manifest.".into())
         }
-        None => Answer::Failure("The stand-in has no such concept. See flop_knowledge_manifest.".into()),
     }
 }
 
@@ -72,7 +92,10 @@ fn get_schema() -> Value {
 }
 
 fn requirement(arguments: &Arguments) -> Answer {
-    match REQUIREMENTS.iter().find(|(id, _)| *id == arguments.text("id")) {
+    match REQUIREMENTS
+        .iter()
+        .find(|(id, _)| *id == arguments.text("id"))
+    {
         Some((id, text)) => Answer::Structured(json!({"id": id, "text": text})),
         None => Answer::Failure("The stand-in has no such requirement. Try R9.5.".into()),
     }
@@ -92,7 +115,12 @@ fn concept_schema() -> Value {
 
 /// The schema of an object that has all of these members and no others.
 fn closed(properties: Value) -> Value {
-    let required: Vec<&String> = properties.as_object().into_iter().flatten().map(|(name, _)| name).collect();
+    let required: Vec<&String> = properties
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, _)| name)
+        .collect();
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 

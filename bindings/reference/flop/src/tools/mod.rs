@@ -22,9 +22,16 @@ pub(crate) struct Tool {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Tool> {
-    [chain::TOOLS, market::TOOLS, records::TOOLS, indexer::TOOLS, knowledge::TOOLS, agent_pack::TOOLS]
-        .into_iter()
-        .flatten()
+    [
+        chain::TOOLS,
+        market::TOOLS,
+        records::TOOLS,
+        indexer::TOOLS,
+        knowledge::TOOLS,
+        agent_pack::TOOLS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 const fn tool(
@@ -33,12 +40,21 @@ const fn tool(
     inputs: &'static [Input],
     run: fn(&Arguments) -> Answer,
 ) -> Tool {
-    Tool { name, about, inputs, output_schema: None, run }
+    Tool {
+        name,
+        about,
+        inputs,
+        output_schema: None,
+        run,
+    }
 }
 
 impl Tool {
     const fn with_output(self, schema: fn() -> Value) -> Self {
-        Self { output_schema: Some(schema), ..self }
+        Self {
+            output_schema: Some(schema),
+            ..self
+        }
     }
 
     pub fn listing(&self) -> Value {
@@ -57,7 +73,9 @@ impl Tool {
     pub fn call(&self, arguments: &Value) -> Answer {
         match inputs::validate(self.inputs, arguments) {
             Ok(arguments) => (self.run)(&arguments),
-            Err(problem) => Answer::Failure(format!("Invalid arguments for {}: {problem}.", self.name)),
+            Err(problem) => {
+                Answer::Failure(format!("Invalid arguments for {}: {problem}.", self.name))
+            }
         }
     }
 }
@@ -69,5 +87,8 @@ fn in_dialect(mut schema: Value) -> Value {
 
 /// The hosted server reports a missing record in prose, and not as an error.
 fn found(what: &str, record: Option<Value>) -> Answer {
-    record.map_or_else(|| Answer::Prose(format!("The stand-in has no such {what}.")), Answer::Json)
+    record.map_or_else(
+        || Answer::Prose(format!("The stand-in has no such {what}.")),
+        Answer::Json,
+    )
 }

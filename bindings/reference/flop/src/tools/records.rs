@@ -18,47 +18,107 @@ pub(super) const TOOLS: &[Tool] = &[
     tool(
         "flop_list_settlements",
         "Pages through settled channels, newest first.",
-        &[LIMIT, OFFSET, MODEL, MINER, optional("sku", Text), optional("agent", Text), optional("tier", Text)],
+        &[
+            LIMIT,
+            OFFSET,
+            MODEL,
+            MINER,
+            optional("sku", Text),
+            optional("agent", Text),
+            optional("tier", Text),
+        ],
         settlements,
     ),
     tool(
         "flop_list_session_offers",
         "Pages through the miners' open offers.",
-        &[LIMIT, OFFSET, MODEL, MINER, optional("min_expiry", Integer(0, MAX_INTEGER))],
+        &[
+            LIMIT,
+            OFFSET,
+            MODEL,
+            MINER,
+            optional("min_expiry", Integer(0, MAX_INTEGER)),
+        ],
         offers,
     ),
-    tool("flop_list_swaps", "Lists payments made under a hash lock.", &[], |arguments| page(HTLCS.iter(), arguments)),
-    tool("flop_get_compute_channel", "Describes one channel.", &[required("channel_id", Text)], channel),
+    tool(
+        "flop_list_swaps",
+        "Lists payments made under a hash lock.",
+        &[],
+        |arguments| page(HTLCS.iter(), arguments),
+    ),
+    tool(
+        "flop_get_compute_channel",
+        "Describes one channel.",
+        &[required("channel_id", Text)],
+        channel,
+    ),
     tool(
         "flop_check_session",
         "Says whether an owner has let a delegate act for it.",
         &[required("owner", Text), required("delegate", Text)],
         session,
     ),
-    tool("flop_check_htlc", "Describes the payment under a hash lock.", &[HASH_LOCK], htlc),
-    tool("flop_get_inference_receipt", "Says what a hash lock paid for.", &[HASH_LOCK], receipt),
-    tool("flop_get_result", "Gives a task's output.", &[required("task_id", Text)], task_result),
+    tool(
+        "flop_check_htlc",
+        "Describes the payment under a hash lock.",
+        &[HASH_LOCK],
+        htlc,
+    ),
+    tool(
+        "flop_get_inference_receipt",
+        "Says what a hash lock paid for.",
+        &[HASH_LOCK],
+        receipt,
+    ),
+    tool(
+        "flop_get_result",
+        "Gives a task's output.",
+        &[required("task_id", Text)],
+        task_result,
+    ),
 ];
 
 fn settlements(arguments: &Arguments) -> Answer {
-    page(matching(&SETTLEMENTS, &["model", "miner", "sku", "agent", "tier"], arguments), arguments)
+    page(
+        matching(
+            &SETTLEMENTS,
+            &["model", "miner", "sku", "agent", "tier"],
+            arguments,
+        ),
+        arguments,
+    )
 }
 
 fn offers(arguments: &Arguments) -> Answer {
     let min_expiry = Some(arguments.integer_or("min_expiry", 0));
     let offers = matching(&OFFERS, &["model", "miner"], arguments);
-    page(offers.filter(|offer| offer["expiry"].as_u64() >= min_expiry), arguments)
+    page(
+        offers.filter(|offer| offer["expiry"].as_u64() >= min_expiry),
+        arguments,
+    )
 }
 
 /// The rows that agree with each filter that was given. A filter is named after its field.
-fn matching<'a>(rows: &'a [Value], filters: &[&str], arguments: &Arguments) -> impl Iterator<Item = &'a Value> {
+fn matching<'a>(
+    rows: &'a [Value],
+    filters: &[&str],
+    arguments: &Arguments,
+) -> impl Iterator<Item = &'a Value> {
     rows.iter().filter(move |row| {
-        filters.iter().all(|field| arguments.optional_text(field).is_none_or(|wanted| row[field] == wanted))
+        filters.iter().all(|field| {
+            arguments
+                .optional_text(field)
+                .is_none_or(|wanted| row[field] == wanted)
+        })
     })
 }
 
 fn page<'a>(rows: impl Iterator<Item = &'a Value>, arguments: &Arguments) -> Answer {
-    let (limit, offset) = (arguments.count_or("limit", 20), arguments.count_or("offset", 0));
+    let (limit, offset) = (
+        arguments.count_or("limit", 20),
+        arguments.count_or("offset", 0),
+    );
     let rows: Vec<&Value> = rows.collect();
     let data: Vec<_> = rows.iter().skip(offset).take(limit).collect();
     let has_more = offset + data.len() < rows.len();
@@ -69,14 +129,25 @@ fn page<'a>(rows: impl Iterator<Item = &'a Value>, arguments: &Arguments) -> Ans
 }
 
 fn channel(arguments: &Arguments) -> Answer {
-    found("channel", SETTLEMENTS.iter().find(|row| row["channelId"] == arguments.text("channel_id")).cloned())
+    found(
+        "channel",
+        SETTLEMENTS
+            .iter()
+            .find(|row| row["channelId"] == arguments.text("channel_id"))
+            .cloned(),
+    )
 }
 
 /// An agent has a session with each miner that it has settled with.
 fn session(arguments: &Arguments) -> Answer {
     let (owner, delegate) = (arguments.text("owner"), arguments.text("delegate"));
-    let exists = SETTLEMENTS.iter().any(|row| row["agent"] == owner && row["miner"] == delegate);
-    found("session", exists.then(|| json!({"owner": owner, "delegate": delegate, "active": true})))
+    let exists = SETTLEMENTS
+        .iter()
+        .any(|row| row["agent"] == owner && row["miner"] == delegate);
+    found(
+        "session",
+        exists.then(|| json!({"owner": owner, "delegate": delegate, "active": true})),
+    )
 }
 
 fn htlc(arguments: &Arguments) -> Answer {

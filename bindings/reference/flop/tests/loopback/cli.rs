@@ -6,7 +6,13 @@ fn run(args: &str) -> u8 {
 
 #[test]
 fn bad_flags_exit_with_2() {
-    for args in ["--colour", "--port", "--port 65536", "--port 0 --port 0", "--variant nonesuch"] {
+    for args in [
+        "--colour",
+        "--port",
+        "--port 65536",
+        "--port 0 --port 0",
+        "--variant nonesuch",
+    ] {
         assert_eq!(run(args), 2, "{args}");
     }
 }

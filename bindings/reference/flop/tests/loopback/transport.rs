@@ -40,7 +40,10 @@ fn dropping_the_server_closes_open_connections() {
 #[test]
 fn bad_requests_are_refused_with_a_fitting_status() {
     let server = Server::start(0).unwrap();
-    let long_header = format!("GET /v1/models HTTP/1.1\r\nPadding: {}\r\n\r\n", "x".repeat(200_000));
+    let long_header = format!(
+        "GET /v1/models HTTP/1.1\r\nPadding: {}\r\n\r\n",
+        "x".repeat(200_000)
+    );
     for (request, status) in [
         ("hello\r\n\r\n", 400),
         ("POST /mcp HTTP/1.1\r\nContent-Length: many\r\n\r\n", 400),

@@ -7,19 +7,25 @@ pub(super) fn is_proven(disposition: Disposition, removed: &[u8], added: &[u8]) 
     let replaces = !removed.is_empty() && !added.is_empty() && removed != added;
     match disposition {
         Disposition::Supported | Disposition::Unknown(_) => true,
-        Disposition::LineEndingOnly => replaces && with_lf_endings(removed).eq(with_lf_endings(added)),
+        Disposition::LineEndingOnly => {
+            replaces && with_lf_endings(removed).eq(with_lf_endings(added))
+        }
         Disposition::WhitespaceOnly => replaces && squeezed_lines(removed) == squeezed_lines(added),
     }
 }
 
 fn with_lf_endings(text: &[u8]) -> impl Iterator<Item = u8> {
-    (0..text.len()).filter(|&at| !text[at..].starts_with(b"\r\n")).map(|at| text[at])
+    (0..text.len())
+        .filter(|&at| !text[at..].starts_with(b"\r\n"))
+        .map(|at| text[at])
 }
 
 /// Each line keeps its LF, so that gaining or losing one is a real change.
 fn squeezed_lines(text: &[u8]) -> Vec<Vec<u8>> {
     let is_kept = |byte: &u8| !b"\t\x0B\x0C\r ".contains(byte);
-    text.split_inclusive(|&byte| byte == b'\n').map(|line| line.iter().copied().filter(is_kept).collect()).collect()
+    text.split_inclusive(|&byte| byte == b'\n')
+        .map(|line| line.iter().copied().filter(is_kept).collect())
+        .collect()
 }
 
 #[cfg(test)]

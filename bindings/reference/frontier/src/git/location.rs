@@ -15,9 +15,20 @@ impl Location {
         let root = root.canonicalize().map_err(|_| OBJECT_UNAVAILABLE)?;
         let (git_dir, common_dir) = git_dirs(&root.join(".git")).ok_or(OBJECT_UNAVAILABLE)?;
         let stores = ["objects", "objects/info", "objects/pack"];
-        ensure(!stores.iter().any(|store| common_dir.join(store).is_symlink()), OBJECT_UNAVAILABLE)?;
-        ensure(!has_alternates(&common_dir), "unsupported-object-alternates")?;
-        ensure(!has_attributes(&common_dir), "unsupported-repository-attributes")?;
+        ensure(
+            !stores
+                .iter()
+                .any(|store| common_dir.join(store).is_symlink()),
+            OBJECT_UNAVAILABLE,
+        )?;
+        ensure(
+            !has_alternates(&common_dir),
+            "unsupported-object-alternates",
+        )?;
+        ensure(
+            !has_attributes(&common_dir),
+            "unsupported-repository-attributes",
+        )?;
         Ok(Self { root, git_dir })
     }
 }
@@ -45,13 +56,18 @@ fn follow(pointer: &Path, prefix: &str) -> Option<PathBuf> {
 
 fn has_alternates(common_dir: &Path) -> bool {
     env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES").is_some_and(|list| !list.is_empty())
-        || common_dir.join("objects/info/alternates").symlink_metadata().is_ok()
+        || common_dir
+            .join("objects/info/alternates")
+            .symlink_metadata()
+            .is_ok()
 }
 
 /// No option turns `info/attributes` off, and a rule in it could change the patch.
 fn has_attributes(common_dir: &Path) -> bool {
     match fs::read(common_dir.join("info/attributes")) {
-        Ok(rules) => rules.split(|&byte| byte == b'\n').any(|line| !matches!(line.trim_ascii(), [] | [b'#', ..])),
+        Ok(rules) => rules
+            .split(|&byte| byte == b'\n')
+            .any(|line| !matches!(line.trim_ascii(), [] | [b'#', ..])),
         Err(error) => error.kind() != std::io::ErrorKind::NotFound,
     }
 }

@@ -29,7 +29,11 @@ pub(crate) enum ObjectFormat {
 
 impl ObjectFormat {
     fn of(oid: &str) -> Self {
-        if oid.len() == 40 { Self::Sha1 } else { Self::Sha256 }
+        if oid.len() == 40 {
+            Self::Sha1
+        } else {
+            Self::Sha256
+        }
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -42,8 +46,18 @@ impl ObjectFormat {
     fn oid(self, kind: &str, content: &[u8]) -> String {
         let header = format!("{kind} {}\0", content.len());
         match self {
-            Self::Sha1 => format!("{:x}", Sha1::new_with_prefix(header).chain_update(content).finalize()),
-            Self::Sha256 => format!("{:x}", Sha256::new_with_prefix(header).chain_update(content).finalize()),
+            Self::Sha1 => format!(
+                "{:x}",
+                Sha1::new_with_prefix(header)
+                    .chain_update(content)
+                    .finalize()
+            ),
+            Self::Sha256 => format!(
+                "{:x}",
+                Sha256::new_with_prefix(header)
+                    .chain_update(content)
+                    .finalize()
+            ),
         }
     }
 
@@ -97,14 +111,22 @@ pub(crate) struct Repository {
 impl Repository {
     pub(crate) fn open(location: Location) -> Result<Self> {
         let batch = Process::spawn(&location, &["cat-file", "--batch"])?;
-        Ok(Self { location, batch, bytes_read: 0, trees: HashMap::new(), blobs: HashMap::new() })
+        Ok(Self {
+            location,
+            batch,
+            bytes_read: 0,
+            trees: HashMap::new(),
+            blobs: HashMap::new(),
+        })
     }
 
     /// Resolves a revision that the caller named.
     pub(crate) fn resolve(&mut self, revision: &str) -> Result<Commit> {
         let is_safe = (1..=256).contains(&revision.len())
             && !revision.starts_with('-')
-            && !revision.bytes().any(|byte| byte == b' ' || byte.is_ascii_control());
+            && !revision
+                .bytes()
+                .any(|byte| byte == b' ' || byte.is_ascii_control());
         ensure(is_safe, "invalid-arguments")?;
         self.commit(revision)?.ok_or(READ_FAILED)
     }
@@ -113,8 +135,13 @@ impl Repository {
         let Some((oid, content)) = self.read(&format!("{revision}^{{commit}}"), "commit")? else {
             return Ok(None);
         };
-        let tree = content.strip_prefix(b"tree ").and_then(|rest| str::from_utf8(rest.get(..oid.len())?).ok());
-        let tree = tree.filter(|tree| is_oid(tree)).ok_or(OBJECT_UNAVAILABLE)?.to_owned();
+        let tree = content
+            .strip_prefix(b"tree ")
+            .and_then(|rest| str::from_utf8(rest.get(..oid.len())?).ok());
+        let tree = tree
+            .filter(|tree| is_oid(tree))
+            .ok_or(OBJECT_UNAVAILABLE)?
+            .to_owned();
         Ok(Some(Commit { oid, tree }))
     }
 
@@ -123,7 +150,10 @@ impl Repository {
     }
 
     pub(crate) fn entry(&mut self, commit: &Commit, path: &str) -> Result<Option<Entry>> {
-        let mut entry = Entry { mode: Entry::TREE, oid: commit.tree.clone() };
+        let mut entry = Entry {
+            mode: Entry::TREE,
+            oid: commit.tree.clone(),
+        };
         for name in path.split('/') {
             if !entry.is_tree() {
                 return Ok(None);
@@ -175,7 +205,10 @@ impl Repository {
         ensure(self.bytes_read <= MAX_TOTAL_BYTES, "git-budget-exceeded")?;
         let content = self.batch.read_record(size)?;
         // Git serves whatever is stored under a name. The hash covers the kind too.
-        ensure(ObjectFormat::of(oid).oid(kind, &content) == oid, OBJECT_UNAVAILABLE)?;
+        ensure(
+            ObjectFormat::of(oid).oid(kind, &content) == oid,
+            OBJECT_UNAVAILABLE,
+        )?;
         Ok(Some((oid.to_owned(), content)))
     }
 }

@@ -63,7 +63,9 @@ pub(super) struct Process {
 
 impl Process {
     pub(super) fn spawn(location: &Location, args: &[&str]) -> Result<Self> {
-        let inherited = INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?)));
+        let inherited = INHERITED
+            .iter()
+            .filter_map(|name| Some((name, env::var_os(name)?)));
         let child = Command::new("git")
             .current_dir(&location.root)
             .env_clear()
@@ -80,9 +82,16 @@ impl Process {
             .map_err(|_| START_FAILED)?;
         let (sender, chunks) = mpsc::sync_channel(16);
         let deadline = Instant::now() + OPERATION_TIMEOUT;
-        let mut process = Self { child, chunks, unread: Vec::new(), deadline };
+        let mut process = Self {
+            child,
+            chunks,
+            unread: Vec::new(),
+            deadline,
+        };
         let stdout = process.child.stdout.take().ok_or(START_FAILED)?;
-        thread::Builder::new().spawn(move || forward(stdout, &sender)).map_err(|_| START_FAILED)?;
+        thread::Builder::new()
+            .spawn(move || forward(stdout, &sender))
+            .map_err(|_| START_FAILED)?;
         Ok(process)
     }
 
@@ -90,7 +99,9 @@ impl Process {
     pub(super) fn ask(&mut self, line: &str) -> Result<()> {
         self.deadline = Instant::now() + OPERATION_TIMEOUT;
         let stdin = self.child.stdin.as_mut().ok_or(READ_FAILED)?;
-        stdin.write_all(format!("{line}\n").as_bytes()).map_err(|_| READ_FAILED)
+        stdin
+            .write_all(format!("{line}\n").as_bytes())
+            .map_err(|_| READ_FAILED)
     }
 
     pub(super) fn read_line(&mut self) -> Result<Vec<u8>> {
@@ -124,7 +135,10 @@ impl Process {
 
     /// Waits for more output; false at its end.
     fn fill(&mut self) -> Result<bool> {
-        match self.chunks.recv_timeout(self.deadline.saturating_duration_since(Instant::now())) {
+        match self
+            .chunks
+            .recv_timeout(self.deadline.saturating_duration_since(Instant::now()))
+        {
             Ok(chunk) => {
                 self.unread.extend_from_slice(&chunk);
                 Ok(true)

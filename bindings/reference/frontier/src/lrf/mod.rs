@@ -61,10 +61,17 @@ struct Subject {
 }
 
 pub(crate) fn evaluate(change: &Change, intent: &Intent) -> Result<Relevance> {
-    let statements = intent.obligations.iter().map(statement).collect::<Result<Vec<_>>>()?;
+    let statements = intent
+        .obligations
+        .iter()
+        .map(statement)
+        .collect::<Result<Vec<_>>>()?;
     check_bounds(change, intent)?;
 
-    let claim_ids = intent.obligations.iter().flat_map(|obligation| &obligation.claim_ids);
+    let claim_ids = intent
+        .obligations
+        .iter()
+        .flat_map(|obligation| &obligation.claim_ids);
     let claim_paths = claim_ids.map(|id| intent.claims[id].anchor.path.as_str());
     let immaterial_paths: HashSet<_> = claim_paths.chain([intent.scope.path.as_str()]).collect();
 
@@ -78,17 +85,22 @@ pub(crate) fn evaluate(change: &Change, intent: &Intent) -> Result<Relevance> {
         let new_stem = hunk.patch.new_path.as_deref().map_or("", stem);
         let terms = terms::of_subject(&[&hunk.patch.added, new_stem.as_bytes()]);
         let edges = basis_edges(hunk, terms.as_ref(), change);
-        let is_material =
-            edges.iter().any(|edge| edge.issue.is_none()) && !immaterial_paths.contains(hunk.patch.path());
+        let is_material = edges.iter().any(|edge| edge.issue.is_none())
+            && !immaterial_paths.contains(hunk.patch.path());
         subjects.insert(&hunk.patch.id, Subject { terms, is_material });
         bases.push(edges);
     }
 
     let obligations = intent.obligations.iter().zip(statements);
-    let hunks: Vec<_> =
-        obligations.map(|(obligation, statement)| hunk_edges(obligation, statement, &subjects)).collect();
+    let hunks: Vec<_> = obligations
+        .map(|(obligation, statement)| hunk_edges(obligation, statement, &subjects))
+        .collect();
     let document = result::encode(change, intent, &bases, &hunks)?;
-    Ok(Relevance { bases, hunks, document })
+    Ok(Relevance {
+        bases,
+        hunks,
+        document,
+    })
 }
 
 /// LRF knows only the backtick form of a requirement line, and its complaint about another form
@@ -97,24 +109,47 @@ fn statement(obligation: &Obligation) -> Result<&str> {
     if !obligation.is_linked() {
         return Ok("");
     }
-    obligation.line.strip_prefix(&format!("- `{}`: ", obligation.id)).ok_or(INTERNAL)
+    obligation
+        .line
+        .strip_prefix(&format!("- `{}`: ", obligation.id))
+        .ok_or(INTERNAL)
 }
 
 fn check_bounds(change: &Change, intent: &Intent) -> Result<()> {
-    let linked = || intent.obligations.iter().filter(|obligation| obligation.is_linked());
+    let linked = || {
+        intent
+            .obligations
+            .iter()
+            .filter(|obligation| obligation.is_linked())
+    };
     let basis_edges = change.hunks.iter().map(|hunk| hunk.bases.len());
-    let edges: usize = basis_edges.chain(linked().map(|obligation| obligation.hunk_ids.len())).sum();
+    let edges: usize = basis_edges
+        .chain(linked().map(|obligation| obligation.hunk_ids.len()))
+        .sum();
 
-    let hunk_paths = change.hunks.iter().filter_map(|hunk| hunk.patch.new_path.as_ref());
+    let hunk_paths = change
+        .hunks
+        .iter()
+        .filter_map(|hunk| hunk.patch.new_path.as_ref());
     let paths = hunk_paths.chain(change.evidence.values().map(|evidence| &evidence.path));
-    let stems: HashMap<_, _> = paths.map(|path| (file_name(path), stem(path).len())).collect();
+    let stems: HashMap<_, _> = paths
+        .map(|path| (file_name(path), stem(path).len()))
+        .collect();
     let input_bytes = stems
         .into_values()
         .chain(change.hunks.iter().map(|hunk| hunk.patch.added.len()))
-        .chain(change.evidence.values().map(|evidence| evidence.cited().len()))
+        .chain(
+            change
+                .evidence
+                .values()
+                .map(|evidence| evidence.cited().len()),
+        )
         .chain(linked().map(|obligation| obligation.line.len()))
         .fold(0, usize::saturating_add);
-    ensure(edges <= MAX_EDGES && input_bytes <= MAX_INPUT_BYTES, EXHAUSTED)
+    ensure(
+        edges <= MAX_EDGES && input_bytes <= MAX_INPUT_BYTES,
+        EXHAUSTED,
+    )
 }
 
 fn basis_edges(hunk: &Hunk, terms: Option<&Terms>, change: &Change) -> Vec<BasisEdge> {
@@ -139,19 +174,30 @@ fn basis_issue(hunk: &Hunk, hunk_terms: Option<&Terms>, evidence: &Evidence) -> 
     }
     match hunk_terms.zip(terms::of_subject(&[cited, stem(&evidence.path).as_bytes()])) {
         None => Some(BasisIssue::TermBound),
-        Some((ours, theirs)) => ours.is_disjoint(&theirs).then_some(BasisIssue::NoSharedTerm),
+        Some((ours, theirs)) => ours
+            .is_disjoint(&theirs)
+            .then_some(BasisIssue::NoSharedTerm),
     }
 }
 
-fn hunk_edges(obligation: &Obligation, statement: &str, subjects: &HashMap<&String, Subject>) -> Vec<HunkEdge> {
+fn hunk_edges(
+    obligation: &Obligation,
+    statement: &str,
+    subjects: &HashMap<&String, Subject>,
+) -> Vec<HunkEdge> {
     let terms = terms::of_subject(&[statement.as_bytes()]);
     let edge = |hunk_id: &String| {
         let hunk = &subjects[hunk_id];
         let issue = match terms.as_ref().zip(hunk.terms.as_ref()) {
             None => Some(HunkIssue::TermBound),
-            Some((ours, theirs)) => (!hunk.is_material || ours.is_disjoint(theirs)).then_some(HunkIssue::Mismatch),
+            Some((ours, theirs)) => {
+                (!hunk.is_material || ours.is_disjoint(theirs)).then_some(HunkIssue::Mismatch)
+            }
         };
-        HunkEdge { hunk_id: hunk_id.clone(), issue }
+        HunkEdge {
+            hunk_id: hunk_id.clone(),
+            issue,
+        }
     };
     obligation.hunk_ids.iter().map(edge).collect()
 }

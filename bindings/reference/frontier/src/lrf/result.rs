@@ -21,15 +21,37 @@ pub(super) fn encode(
     let mut rows = Rows::default();
     for (hunk, edges) in change.hunks.iter().zip(bases) {
         for edge in edges {
-            rows.add(["cem-basis", &hunk.patch.id, &edge.evidence_id, &edge.relation], basis_outcome(edge.issue));
+            rows.add(
+                [
+                    "cem-basis",
+                    &hunk.patch.id,
+                    &edge.evidence_id,
+                    &edge.relation,
+                ],
+                basis_outcome(edge.issue),
+            );
         }
     }
     for (obligation, edges) in intent.obligations.iter().zip(hunks) {
         for edge in edges {
-            rows.add(["ocm-hunk", &obligation.id, &edge.hunk_id, "requirement-hunk"], hunk_outcome(edge.issue));
+            rows.add(
+                [
+                    "ocm-hunk",
+                    &obligation.id,
+                    &edge.hunk_id,
+                    "requirement-hunk",
+                ],
+                hunk_outcome(edge.issue),
+            );
         }
         if obligation.is_linked() && edges.iter().all(|edge| edge.issue.is_some()) {
-            rows.issues.push(json!(["ocm-obligation", obligation.id, "", "requirement-hunk", "no-material-hunk"]));
+            rows.issues.push(json!([
+                "ocm-obligation",
+                obligation.id,
+                "",
+                "requirement-hunk",
+                "no-material-hunk"
+            ]));
         }
     }
     ensure(rows.issues.len() <= MAX_EDGES, EXHAUSTED)?;
@@ -51,8 +73,16 @@ struct Rows {
 
 impl Rows {
     fn add(&mut self, [kind, from, to, relation]: [&str; 4], (outcome, issue): Outcome) {
-        self.results.push(json!([kind, from, to, relation, "producer-declared", outcome]));
-        self.issues.extend(issue.map(|code| json!([kind, from, to, relation, code])));
+        self.results.push(json!([
+            kind,
+            from,
+            to,
+            relation,
+            "producer-declared",
+            outcome
+        ]));
+        self.issues
+            .extend(issue.map(|code| json!([kind, from, to, relation, code])));
     }
 }
 

@@ -20,8 +20,12 @@ const STOP_WORDS: [&str; 60] = [
     "while", "will", "with",
 ];
 
-const SIDECARS: [&str; 4] =
-    [".corvint/change.cem.json", ".corvint/change.ocm.json", ".corvint/cem-review.md", ".corvint/ocm-review.md"];
+const SIDECARS: [&str; 4] = [
+    ".corvint/change.cem.json",
+    ".corvint/change.ocm.json",
+    ".corvint/cem-review.md",
+    ".corvint/ocm-review.md",
+];
 
 pub(super) type Terms = BTreeSet<String>;
 
@@ -32,7 +36,10 @@ pub(super) fn of_subject(sources: &[&[u8]]) -> Option<Terms> {
         let mut text = source.to_vec();
         blank_content_ids(&mut text);
         blank_requirement_ids(&mut text);
-        for piece in text.split(|byte| !byte.is_ascii_alphabetic()).flat_map(split_camel_case) {
+        for piece in text
+            .split(|byte| !byte.is_ascii_alphabetic())
+            .flat_map(split_camel_case)
+        {
             let term = String::from_utf8_lossy(piece).to_ascii_lowercase();
             if is_term(&term) && terms.insert(term) && terms.len() > MAX_TERMS {
                 return None;
@@ -47,17 +54,27 @@ pub(super) fn file_name(path: &str) -> &str {
 }
 
 pub(super) fn stem(path: &str) -> &str {
-    let name = if SIDECARS.contains(&path) { "" } else { file_name(path) };
+    let name = if SIDECARS.contains(&path) {
+        ""
+    } else {
+        file_name(path)
+    };
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 fn blank_content_ids(text: &mut [u8]) {
-    let is_boundary = |byte: Option<&u8>| byte.is_none_or(|&byte| byte.is_ascii() && !is_word(byte));
+    let is_boundary =
+        |byte: Option<&u8>| byte.is_none_or(|&byte| byte.is_ascii() && !is_word(byte));
     for prefix in [id::HUNK.prefix, id::EVIDENCE.prefix, id::CLAIM.prefix] {
         for start in memchr::memmem::find_iter(text, prefix).collect::<Vec<_>>() {
             let end = start + prefix.len() + 64;
-            let digest = text.get(end - 64..end).and_then(|hex| str::from_utf8(hex).ok());
-            if digest.is_some_and(is_digest) && is_boundary(text[..start].last()) && is_boundary(text.get(end)) {
+            let digest = text
+                .get(end - 64..end)
+                .and_then(|hex| str::from_utf8(hex).ok());
+            if digest.is_some_and(is_digest)
+                && is_boundary(text[..start].last())
+                && is_boundary(text.get(end))
+            {
                 text[start..end].fill(b' ');
             }
         }
@@ -82,8 +99,8 @@ fn split_camel_case(letters: &[u8]) -> Vec<&[u8]> {
     let mut pieces = Vec::new();
     let mut start = 0;
     for at in 1..letters.len() {
-        let touches_lowercase =
-            letters[at - 1].is_ascii_lowercase() || letters.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+        let touches_lowercase = letters[at - 1].is_ascii_lowercase()
+            || letters.get(at + 1).is_some_and(u8::is_ascii_lowercase);
         if letters[at].is_ascii_uppercase() && touches_lowercase {
             pieces.push(&letters[start..at]);
             start = at;
@@ -103,12 +120,18 @@ mod tests {
     use super::*;
 
     fn terms(text: &str) -> Vec<String> {
-        of_subject(&[text.as_bytes()]).unwrap().into_iter().collect()
+        of_subject(&[text.as_bytes()])
+            .unwrap()
+            .into_iter()
+            .collect()
     }
 
     #[test]
     fn short_words_hex_and_ids_are_not_terms() {
-        assert_eq!(terms("parseXMLStream2fast deadbeef GEAR-001"), ["fast", "parse", "stream"]);
+        assert_eq!(
+            terms("parseXMLStream2fast deadbeef GEAR-001"),
+            ["fast", "parse", "stream"]
+        );
         assert_eq!(terms("GEAR-001x"), ["gear"]);
     }
 
@@ -126,7 +149,9 @@ mod tests {
 
     #[test]
     fn a_subject_overflows_past_256_terms() {
-        let words: Vec<_> = (0..257u16).map(|n| [b'z', b'z', b'a' + (n / 26) as u8, b'a' + (n % 26) as u8]).collect();
+        let words: Vec<_> = (0..257u16)
+            .map(|n| [b'z', b'z', b'a' + (n / 26) as u8, b'a' + (n % 26) as u8])
+            .collect();
         let words: Vec<_> = words.iter().map(|word| &word[..]).collect();
         assert!(of_subject(&words[..256]).is_some());
         assert!(of_subject(&words).is_none());

@@ -9,18 +9,26 @@ use crate::failure::{INTERNAL, INVALID_INPUT, UNSUPPORTED_CONTEXT};
 use crate::output::{Format, Output, publish};
 
 fn base_in_cem(request: &Request) -> String {
-    parse_or_null(&request.cem)["baseRevision"].as_str().unwrap_or_default().to_owned()
+    parse_or_null(&request.cem)["baseRevision"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 fn target_in_ocm(request: &Request) -> String {
-    parse_or_null(&request.ocm)["targetRevision"].as_str().unwrap_or_default().to_owned()
+    parse_or_null(&request.ocm)["targetRevision"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 pub(super) fn old_profile_reaches_verifier(call: Call) -> Output {
     call.computing(|options| {
         let request = options.load(call.cwd)?;
         let analysis = match analyze(&request) {
-            Err(UNSUPPORTED_CONTEXT) => check_revisions_given(&request).and_then(|()| evaluate(&request)),
+            Err(UNSUPPORTED_CONTEXT) => {
+                check_revisions_given(&request).and_then(|()| evaluate(&request))
+            }
             outcome => outcome,
         };
         publish(&analysis?.document()?, options.format)
@@ -80,8 +88,14 @@ pub(super) fn human_mode_ignores_partial_tuple(call: Call) -> Output {
 }
 
 pub(super) fn human_mode_exits_zero(call: Call) -> Output {
-    let is_human = call.options().is_some_and(|options| options.format == Format::Human);
-    if is_human { open_exits_zero(call) } else { call.reference() }
+    let is_human = call
+        .options()
+        .is_some_and(|options| options.format == Format::Human);
+    if is_human {
+        open_exits_zero(call)
+    } else {
+        call.reference()
+    }
 }
 
 pub(super) fn open_exits_zero(call: Call) -> Output {
@@ -100,14 +114,19 @@ pub(super) fn revisions_checked_before_profile(call: Call) -> Output {
     call.computing(|options| {
         let request = options.load(call.cwd)?;
         match finish(&request, options.format) {
-            Err(UNSUPPORTED_CONTEXT) => check_revisions_given(&request).and(Err(UNSUPPORTED_CONTEXT)),
+            Err(UNSUPPORTED_CONTEXT) => {
+                check_revisions_given(&request).and(Err(UNSUPPORTED_CONTEXT))
+            }
             outcome => outcome,
         }
     })
 }
 
 pub(super) fn target_required_before_base(call: Call) -> Output {
-    if call.options().is_some_and(|options| options.target.is_empty()) {
+    if call
+        .options()
+        .is_some_and(|options| options.target.is_empty())
+    {
         call.translating(&["expected-base-required"], "target-required")
     } else {
         call.reference()
@@ -115,11 +134,21 @@ pub(super) fn target_required_before_base(call: Call) -> Output {
 }
 
 pub(super) fn verifier_code_translated(call: Call) -> Output {
-    call.translating(&["base-revision-mismatch", "target-mismatch", "excluded-artifact-mismatch"], INVALID_INPUT)
+    call.translating(
+        &[
+            "base-revision-mismatch",
+            "target-mismatch",
+            "excluded-artifact-mismatch",
+        ],
+        INVALID_INPUT,
+    )
 }
 
 pub(super) fn tcq_code_translated(call: Call) -> Output {
-    call.translating(&["invalid-command", "invalid-observation", "invalid-junit"], INTERNAL)
+    call.translating(
+        &["invalid-command", "invalid-observation", "invalid-junit"],
+        INTERNAL,
+    )
 }
 
 pub(super) fn envelope_on_stdout(call: Call) -> Output {

@@ -33,7 +33,12 @@ pub(super) fn parse_or_null(json: &[u8]) -> Value {
 
 /// Gives an item other reasons, and the classes and action that go with them.
 pub(super) fn set_reasons(item: &mut Item, reasons: Vec<Reason>) {
-    if let Some(changed) = Item::new(item.kind, &item.subject_id, reasons, item.related_ids.clone()) {
+    if let Some(changed) = Item::new(
+        item.kind,
+        &item.subject_id,
+        reasons,
+        item.related_ids.clone(),
+    ) {
         *item = changed;
     }
 }
@@ -56,7 +61,9 @@ impl Call<'_> {
         if self.is_verify() {
             return self.reference();
         }
-        Options::parse(self.args).and_then(compute).unwrap_or_else(Output::failure)
+        Options::parse(self.args)
+            .and_then(compute)
+            .unwrap_or_else(Output::failure)
     }
 
     pub(super) fn with_options(self, edit: impl FnOnce(&mut Options)) -> Output {
@@ -95,7 +102,10 @@ impl Call<'_> {
     }
 
     /// Edits the document, and seals it again.
-    pub(super) fn with_document(self, edit: impl FnOnce(&mut Document, &Analysis, &Request)) -> Output {
+    pub(super) fn with_document(
+        self,
+        edit: impl FnOnce(&mut Document, &Analysis, &Request),
+    ) -> Output {
         self.with_ids(|document, analysis, request| {
             edit(document, analysis, request);
             document.seal();
@@ -139,11 +149,19 @@ impl Call<'_> {
 
     pub(super) fn translating(self, from: &[Code], to: Code) -> Output {
         let output = self.reference();
-        if from.iter().any(|code| output == Output::failure(code)) { Output::failure(to) } else { output }
+        if from.iter().any(|code| output == Output::failure(code)) {
+            Output::failure(to)
+        } else {
+            output
+        }
     }
 
     /// Replaces the verifier's checks of content. Computing stays right.
-    pub(super) fn verifying(self, limits: &Limits, check: impl FnOnce(Value) -> Result<State>) -> Output {
+    pub(super) fn verifying(
+        self,
+        limits: &Limits,
+        check: impl FnOnce(Value) -> Result<State>,
+    ) -> Output {
         if !self.is_verify() {
             return self.reference();
         }

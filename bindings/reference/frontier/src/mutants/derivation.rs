@@ -14,7 +14,14 @@ fn closing(call: Call, reason: Reason) -> Output {
 }
 
 pub(super) fn supported_closes_hunk(call: Call) -> Output {
-    call.with_analysis(|analysis| analysis.relevance.bases.iter_mut().flatten().for_each(|edge| edge.issue = None))
+    call.with_analysis(|analysis| {
+        analysis
+            .relevance
+            .bases
+            .iter_mut()
+            .flatten()
+            .for_each(|edge| edge.issue = None)
+    })
 }
 
 pub(super) fn every_basis_must_qualify(call: Call) -> Output {
@@ -30,14 +37,25 @@ pub(super) fn every_basis_must_qualify(call: Call) -> Output {
 pub(super) fn line_ending_hunk_stays_open(call: Call) -> Output {
     use crate::cem::Disposition::{LineEndingOnly, Unknown};
     call.with_analysis(|analysis| {
-        for hunk in analysis.change.hunks.iter_mut().filter(|hunk| hunk.disposition == LineEndingOnly) {
+        for hunk in analysis
+            .change
+            .hunks
+            .iter_mut()
+            .filter(|hunk| hunk.disposition == LineEndingOnly)
+        {
             hunk.disposition = Unknown(Reason::HunkNoEvidence);
         }
     })
 }
 
 pub(super) fn unknown_hunk_reasons_merged(call: Call) -> Output {
-    call.confusing(&[Reason::HunkInsufficientEvidence, Reason::HunkConflictingEvidence], Reason::HunkNoEvidence)
+    call.confusing(
+        &[
+            Reason::HunkInsufficientEvidence,
+            Reason::HunkConflictingEvidence,
+        ],
+        Reason::HunkNoEvidence,
+    )
 }
 
 pub(super) fn unknown_hunk_has_authority(call: Call) -> Output {
@@ -73,19 +91,36 @@ pub(super) fn deletion_omits_evidence(call: Call) -> Output {
 pub(super) fn unknown_obligation_gets_test_item(call: Call) -> Output {
     call.with_document(|document, analysis, _| {
         let obligations = &analysis.intent.obligations;
-        let unknown = obligations.iter().filter(|obligation| !obligation.is_linked());
+        let unknown = obligations
+            .iter()
+            .filter(|obligation| !obligation.is_linked());
         document.items.extend(unknown.filter_map(|obligation| {
-            Item::new(Kind::IntentTest, &obligation.id, vec![Reason::TestNotMatched], Vec::new())
+            Item::new(
+                Kind::IntentTest,
+                &obligation.id,
+                vec![Reason::TestNotMatched],
+                Vec::new(),
+            )
         }));
-        let position = |item: &Item| obligations.iter().position(|obligation| obligation.id == item.subject_id);
-        document.items.sort_by_cached_key(|item| (item.kind, position(item)));
+        let position = |item: &Item| {
+            obligations
+                .iter()
+                .position(|obligation| obligation.id == item.subject_id)
+        };
+        document
+            .items
+            .sort_by_cached_key(|item| (item.kind, position(item)));
     })
 }
 
 pub(super) fn unknown_obligation_reasons_merged(call: Call) -> Output {
     use Reason::*;
     call.confusing(
-        &[ObligationNoTestClaim, ObligationInsufficientEvidence, ObligationConflictingEvidence],
+        &[
+            ObligationNoTestClaim,
+            ObligationInsufficientEvidence,
+            ObligationConflictingEvidence,
+        ],
         ObligationUnassessed,
     )
 }
@@ -109,7 +144,11 @@ pub(super) fn candidate_shared_between_obligations(call: Call) -> Output {
         let hunks = &mut analysis.relevance.hunks;
         let candidates = hunks.iter().flatten().filter(|edge| edge.issue.is_none());
         let candidates: HashSet<_> = candidates.map(|edge| edge.hunk_id.clone()).collect();
-        for edge in hunks.iter_mut().flatten().filter(|edge| candidates.contains(&edge.hunk_id)) {
+        for edge in hunks
+            .iter_mut()
+            .flatten()
+            .filter(|edge| candidates.contains(&edge.hunk_id))
+        {
             edge.issue = None;
         }
     })
@@ -117,7 +156,9 @@ pub(super) fn candidate_shared_between_obligations(call: Call) -> Output {
 
 pub(super) fn static_mode_omits_test_items(call: Call) -> Output {
     call.with_document(|document, _, request| {
-        document.items.retain(|item| item.kind != Kind::IntentTest || request.tuple.is_some());
+        document
+            .items
+            .retain(|item| item.kind != Kind::IntentTest || request.tuple.is_some());
     })
 }
 
@@ -142,7 +183,13 @@ pub(super) fn passing_report_is_actionable(call: Call) -> Output {
 }
 
 pub(super) fn only_first_claim_judged(call: Call) -> Output {
-    call.with_analysis(|analysis| analysis.qualification.verdicts.iter_mut().for_each(|verdicts| verdicts.truncate(1)))
+    call.with_analysis(|analysis| {
+        analysis
+            .qualification
+            .verdicts
+            .iter_mut()
+            .for_each(|verdicts| verdicts.truncate(1))
+    })
 }
 
 pub(super) fn one_match_hides_other_claims(call: Call) -> Output {
@@ -167,13 +214,20 @@ pub(super) fn last_reason_decides_action(call: Call) -> Output {
 }
 
 pub(super) fn unsupported_claim_called_unassociated(call: Call) -> Output {
-    call.confusing(&[Reason::TestClaimUnsupported], Reason::TestClaimUnassociated)
+    call.confusing(
+        &[Reason::TestClaimUnsupported],
+        Reason::TestClaimUnassociated,
+    )
 }
 
 /// Treats a JavaScript claim like any other that no report has matched.
 pub(super) fn javascript_claim_called_unmatched(call: Call) -> Output {
     call.with_analysis(|analysis| {
-        let claim_ids = analysis.intent.obligations.iter().flat_map(|obligation| &obligation.claim_ids);
+        let claim_ids = analysis
+            .intent
+            .obligations
+            .iter()
+            .flat_map(|obligation| &obligation.claim_ids);
         for (id, verdict) in claim_ids.zip(analysis.qualification.verdicts.iter_mut().flatten()) {
             if analysis.intent.claims[id].kind == AnchorKind::JavaScriptTitle {
                 *verdict = vec![Diagnostic::TestNotMatched];
@@ -189,7 +243,11 @@ pub(super) fn items_sorted_by_subject(call: Call) -> Output {
 pub(super) fn items_grouped_by_obligation(call: Call) -> Output {
     call.with_document(|document, analysis, _| {
         let obligations = &analysis.intent.obligations;
-        let position = |item: &Item| obligations.iter().position(|obligation| obligation.id == item.subject_id);
+        let position = |item: &Item| {
+            obligations
+                .iter()
+                .position(|obligation| obligation.id == item.subject_id)
+        };
         document.items.sort_by_cached_key(position);
     })
 }

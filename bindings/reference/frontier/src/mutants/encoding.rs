@@ -16,7 +16,8 @@ pub(super) fn utf16_key_order(bytes: &[u8]) -> Encoded {
             Value::Array(items) => (b"[", items.iter().map(encode).collect(), b"]"),
             Value::Object(members) => {
                 let mut members: Vec<_> = members.iter().collect();
-                members.sort_by(|(left, _), (right, _)| left.encode_utf16().cmp(right.encode_utf16()));
+                members
+                    .sort_by(|(left, _), (right, _)| left.encode_utf16().cmp(right.encode_utf16()));
                 let member = |(key, value)| [encode(&json!(key)), encode(value)].join(&b':');
                 (b"{", members.into_iter().map(member).collect(), b"}")
             }
@@ -29,7 +30,9 @@ pub(super) fn utf16_key_order(bytes: &[u8]) -> Encoded {
 
 pub(super) fn last_duplicate_wins(bytes: &[u8]) -> Encoded {
     match (canonicalize(bytes), serde_json::from_slice(bytes)) {
-        (Err(Rejection::DuplicateKey), Ok(merged)) => canonicalize(&Dialect::Frontier.encode(&merged)),
+        (Err(Rejection::DuplicateKey), Ok(merged)) => {
+            canonicalize(&Dialect::Frontier.encode(&merged))
+        }
         (outcome, _) => outcome,
     }
 }
@@ -39,7 +42,9 @@ pub(super) fn short_escapes(bytes: &[u8]) -> Encoded {
 }
 
 pub(super) fn line_separator_escaped(bytes: &[u8]) -> Encoded {
-    Ok(String::from_utf8_lossy(&canonicalize(bytes)?).replace('\u{2028}', "\\u2028").into_bytes())
+    Ok(String::from_utf8_lossy(&canonicalize(bytes)?)
+        .replace('\u{2028}', "\\u2028")
+        .into_bytes())
 }
 
 pub(super) fn integers_accepted(bytes: &[u8]) -> Encoded {
@@ -60,7 +65,11 @@ pub(super) fn universe_domain_unterminated(kind: &str, preimage: &[u8]) -> Ident
     }
     parse_canonical(preimage)?;
     let domain = id::UNIVERSE.domain.unwrap_or_default().as_bytes();
-    Ok(format!("{}{}", id::UNIVERSE.prefix, id::digest(&[domain, preimage].concat())))
+    Ok(format!(
+        "{}{}",
+        id::UNIVERSE.prefix,
+        id::digest(&[domain, preimage].concat())
+    ))
 }
 
 pub(super) fn item_id_in_universe_domain(kind: &str, preimage: &[u8]) -> Identified {

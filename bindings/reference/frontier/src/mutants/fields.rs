@@ -48,7 +48,9 @@ pub(super) fn policy_unversioned(call: Call) -> Output {
 }
 
 pub(super) fn universe_binds_cem(call: Call) -> Output {
-    with_universe(call, |preimage, document| preimage["cemSha256"] = json!(document.inputs.cem_sha256))
+    with_universe(call, |preimage, document| {
+        preimage["cemSha256"] = json!(document.inputs.cem_sha256)
+    })
 }
 
 pub(super) fn universe_preimage_flat(call: Call) -> Output {
@@ -66,12 +68,17 @@ pub(super) fn item_id_ignores_universe(call: Call) -> Output {
 
 pub(super) fn map_digests_swapped(call: Call) -> Output {
     call.with_document(|document, _, _| {
-        std::mem::swap(&mut document.inputs.cem_sha256, &mut document.inputs.ocm_sha256);
+        std::mem::swap(
+            &mut document.inputs.cem_sha256,
+            &mut document.inputs.ocm_sha256,
+        );
     })
 }
 
 pub(super) fn ocm_digest_omits_lf(call: Call) -> Output {
-    call.with_document(|document, _, request| document.inputs.ocm_sha256 = digest(request.ocm.trim_ascii_end()))
+    call.with_document(|document, _, request| {
+        document.inputs.ocm_sha256 = digest(request.ocm.trim_ascii_end())
+    })
 }
 
 pub(super) fn lrf_digest_omits_lf(call: Call) -> Output {

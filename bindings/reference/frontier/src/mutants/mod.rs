@@ -41,7 +41,11 @@ pub enum Replacement {
 }
 
 const fn row(breaks: &'static str, name: &'static str, replaces: Replacement) -> Mutant {
-    Mutant { name, breaks, replaces }
+    Mutant {
+        name,
+        breaks,
+        replaces,
+    }
 }
 
 macro_rules! run {

@@ -17,7 +17,12 @@ fn overlooking_in_items(call: Call, repair: fn(&mut Item)) -> Output {
 /// For faults that an [`Item`] cannot hold.
 fn overlooking_in_json_items(call: Call, repair: fn(&mut Value)) -> Output {
     call.overlooking_in_json(|value| {
-        value.get_mut("items").and_then(Value::as_array_mut).into_iter().flatten().for_each(repair);
+        value
+            .get_mut("items")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+            .for_each(repair);
     })
 }
 
@@ -49,10 +54,18 @@ pub(super) fn repeated_reason_accepted(call: Call) -> Output {
 pub(super) fn reason_order_unchecked(call: Call) -> Output {
     overlooking_in_items(call, |item| {
         let mut first_only = item.clone();
-        set_reasons(&mut first_only, item.reasons.iter().copied().take(1).collect());
+        set_reasons(
+            &mut first_only,
+            item.reasons.iter().copied().take(1).collect(),
+        );
         let mut normal = item.clone();
         set_reasons(&mut normal, item.reasons.clone());
-        let first_fits = *item == Item { id: item.id.clone(), reasons: item.reasons.clone(), ..first_only };
+        let first_fits = *item
+            == Item {
+                id: item.id.clone(),
+                reasons: item.reasons.clone(),
+                ..first_only
+            };
         if first_fits && normal.reasons.len() == item.reasons.len() {
             *item = normal;
         }
@@ -63,7 +76,9 @@ pub(super) fn reason_order_unchecked(call: Call) -> Output {
 pub(super) fn later_unknown_reason_accepted(call: Call) -> Output {
     overlooking_in_json_items(call, |item| {
         if let Some(reasons) = item.get_mut("reasons").and_then(Value::as_array_mut) {
-            retain_after_first(reasons, |reason| !reason.is_string() || Reason::deserialize(reason).is_ok());
+            retain_after_first(reasons, |reason| {
+                !reason.is_string() || Reason::deserialize(reason).is_ok()
+            });
         }
     })
 }
@@ -71,7 +86,9 @@ pub(super) fn later_unknown_reason_accepted(call: Call) -> Output {
 /// Holds only the first reason against the kind.
 pub(super) fn later_foreign_reason_accepted(call: Call) -> Output {
     overlooking_in_items(call, |item| {
-        retain_after_first(&mut item.reasons, |reason| reason.authority(item.kind).is_some())
+        retain_after_first(&mut item.reasons, |reason| {
+            reason.authority(item.kind).is_some()
+        })
     })
 }
 
@@ -88,7 +105,12 @@ pub(super) fn tcq_id_unchecked(call: Call) -> Output {
 pub(super) fn unknown_object_format_accepted(call: Call) -> Output {
     call.overlooking(|Document { scope, .. }| {
         if !matches!(scope.object_format.as_str(), "sha1" | "sha256") {
-            scope.object_format = if scope.base_revision.len() == 40 { "sha1" } else { "sha256" }.to_owned();
+            scope.object_format = if scope.base_revision.len() == 40 {
+                "sha1"
+            } else {
+                "sha256"
+            }
+            .to_owned();
         }
     })
 }
@@ -96,8 +118,16 @@ pub(super) fn unknown_object_format_accepted(call: Call) -> Output {
 /// Takes an OID of either width under either format.
 pub(super) fn oid_width_unchecked(call: Call) -> Output {
     call.overlooking(|Document { scope, .. }| {
-        let width = if scope.object_format == "sha1" { 40 } else { 64 };
-        for oid in [&mut scope.base_revision, &mut scope.target_revision, &mut scope.intent_blob_oid] {
+        let width = if scope.object_format == "sha1" {
+            40
+        } else {
+            64
+        };
+        for oid in [
+            &mut scope.base_revision,
+            &mut scope.target_revision,
+            &mut scope.intent_blob_oid,
+        ] {
             if is_oid(oid) {
                 *oid = "0".repeat(width);
             }

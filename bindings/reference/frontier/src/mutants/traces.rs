@@ -17,8 +17,14 @@ fn analysis_text(call: Call, select: impl FnOnce(&Analysis) -> Vec<u8>) -> Optio
 }
 
 fn sources(analysis: &Analysis) -> Vec<u8> {
-    let evidence = analysis.change.evidence.values().map(|evidence| &evidence.blob[..]);
-    let mut blobs: Vec<_> = evidence.chain(analysis.intent.claims.values().map(|claim| &claim.blob[..])).collect();
+    let evidence = analysis
+        .change
+        .evidence
+        .values()
+        .map(|evidence| &evidence.blob[..]);
+    let mut blobs: Vec<_> = evidence
+        .chain(analysis.intent.claims.values().map(|claim| &claim.blob[..]))
+        .collect();
     blobs.sort();
     blobs.dedup();
     blobs.concat()
@@ -26,7 +32,10 @@ fn sources(analysis: &Analysis) -> Vec<u8> {
 
 fn changed_lines(analysis: &Analysis) -> Vec<u8> {
     let hunks = analysis.change.hunks.iter();
-    hunks.flat_map(|hunk| hunk.patch.removed.iter().chain(&hunk.patch.added)).copied().collect()
+    hunks
+        .flat_map(|hunk| hunk.patch.removed.iter().chain(&hunk.patch.added))
+        .copied()
+        .collect()
 }
 
 fn file_text(call: Call, select: impl FnOnce(Options) -> Option<String>) -> Option<String> {
@@ -75,8 +84,15 @@ pub(super) fn report_leaks_into_error(call: Call) -> Output {
 
 pub(super) fn diff_leaks_into_human_output(call: Call) -> Output {
     call.with_output(|output| {
-        if call.options().is_some_and(|options| options.format == Format::Human) {
-            output.stdout.extend(analysis_text(call, changed_lines).unwrap_or_default().bytes());
+        if call
+            .options()
+            .is_some_and(|options| options.format == Format::Human)
+        {
+            output.stdout.extend(
+                analysis_text(call, changed_lines)
+                    .unwrap_or_default()
+                    .bytes(),
+            );
         }
     })
 }
@@ -85,7 +101,9 @@ pub(super) fn diff_leaks_into_human_output(call: Call) -> Output {
 /// keeps a stray call from writing into whatever directory it ran in.
 fn leave(call: Call, path: &str, when: impl FnOnce(&Output) -> bool) -> Output {
     let output = call.reference();
-    let root = call.options().map(|options| (call.cwd.join(options.root), options.cem));
+    let root = call
+        .options()
+        .map(|options| (call.cwd.join(options.root), options.cem));
     if let Some((root, cem)) = root
         && root.join(cem).is_file()
         && when(&output)

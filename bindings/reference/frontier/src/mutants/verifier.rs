@@ -11,7 +11,11 @@ use crate::output::Output;
 use crate::verify::{check_content, read_shape, unframe};
 
 fn state_due(document: &Value) -> Value {
-    json!(if document["items"] == json!([]) { "EMPTY" } else { "OPEN" })
+    json!(if document["items"] == json!([]) {
+        "EMPTY"
+    } else {
+        "OPEN"
+    })
 }
 
 pub(super) fn state_rule_unchecked(call: Call) -> Output {
@@ -83,8 +87,15 @@ pub(super) fn next_action_unchecked(call: Call) -> Output {
 pub(super) fn span_overflow_accepted(call: Call) -> Output {
     call.overlooking(|document| {
         let span = &mut document.scope.intent_span;
-        let wide = |text: &str| text.parse::<u128>().ok().filter(|number| number.to_string() == text);
-        if wide(&span.start).zip(wide(&span.end)).is_some_and(|(start, end)| start < end) {
+        let wide = |text: &str| {
+            text.parse::<u128>()
+                .ok()
+                .filter(|number| number.to_string() == text)
+        };
+        if wide(&span.start)
+            .zip(wide(&span.end))
+            .is_some_and(|(start, end)| start < end)
+        {
             (span.start, span.end) = ("0".to_owned(), "1".to_owned());
         }
     })

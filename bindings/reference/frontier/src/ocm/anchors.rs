@@ -8,7 +8,9 @@ use super::javascript;
 use super::wording::{is_informative, slug};
 use crate::grammar::{Span, is_word};
 use crate::json::Dialect;
-use crate::lexer::{Class, Language, Source, Token, indentation, leading_word, line_end, line_start, opening_quotes};
+use crate::lexer::{
+    Class, Language, Source, Token, indentation, leading_word, line_end, line_start, opening_quotes,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum AnchorKind {
@@ -55,8 +57,18 @@ impl Anchors {
         is_informative(&anchor.claim_text, blob.get(span.clone())?, blob).then_some(anchor.kind)
     }
 
-    fn add(&mut self, selector: String, kind: AnchorKind, span: impl Into<Option<Span>>, claim_text: &str) {
-        let anchor = Anchor { kind, span: span.into(), claim_text: claim_text.to_owned() };
+    fn add(
+        &mut self,
+        selector: String,
+        kind: AnchorKind,
+        span: impl Into<Option<Span>>,
+        claim_text: &str,
+    ) {
+        let anchor = Anchor {
+            kind,
+            span: span.into(),
+            claim_text: claim_text.to_owned(),
+        };
         self.0.entry(selector).or_default().push(anchor);
     }
 
@@ -68,7 +80,12 @@ impl Anchors {
             .filter(|(_, name)| is_go_test_name(name))
             .collect();
         for &(at, name) in &functions {
-            self.add(format!("test:{name}"), AnchorKind::GoName, at..at + name.len(), &name["Test".len()..]);
+            self.add(
+                format!("test:{name}"),
+                AnchorKind::GoName,
+                at..at + name.len(),
+                &name["Test".len()..],
+            );
         }
         for index in 0..source.tokens.len() {
             let Some(span) = go_case(&source.tokens, index) else {
@@ -76,16 +93,28 @@ impl Anchors {
             };
             let line = line_start(&code, span.start);
             let parent = functions[..functions.partition_point(|&(at, _)| at < line)].last();
-            let decoded = Dialect::Upstream.parse(source.tokens[index].text).unwrap_or_default();
+            let decoded = Dialect::Upstream
+                .parse(source.tokens[index].text)
+                .unwrap_or_default();
             if let Some(((_, parent), text)) = parent.zip(decoded.as_str()) {
-                self.add(format!("test:{parent}/case:{}", slug(text)), AnchorKind::GoCase, span, text);
+                self.add(
+                    format!("test:{parent}/case:{}", slug(text)),
+                    AnchorKind::GoCase,
+                    span,
+                    text,
+                );
             }
         }
     }
 
     fn add_javascript(&mut self, blob: &[u8]) {
         for title in javascript::titles(blob) {
-            self.add(format!("test:{}", slug(&title.text)), AnchorKind::JavaScriptTitle, title.span, &title.text);
+            self.add(
+                format!("test:{}", slug(&title.text)),
+                AnchorKind::JavaScriptTitle,
+                title.span,
+                &title.text,
+            );
         }
     }
 
@@ -95,7 +124,12 @@ impl Anchors {
         for line in code.split(|&byte| byte == b'\n') {
             if let Some((column, name)) = python_test_def(line) {
                 let at = offset + column;
-                self.add(format!("test:{name}"), AnchorKind::PythonName, at..at + name.len(), &name["test_".len()..]);
+                self.add(
+                    format!("test:{name}"),
+                    AnchorKind::PythonName,
+                    at..at + name.len(),
+                    &name["test_".len()..],
+                );
                 if let Some((span, text)) = docstring(source, &code, at) {
                     self.add(
                         format!("test:{name}#doc"),
@@ -113,15 +147,20 @@ impl Anchors {
 /// The offset and text of the name at `at`, if a parenthesis follows it.
 fn called_name(code: &[u8], at: usize) -> Option<(usize, &str)> {
     let name = leading_word(&code[at..]);
-    code[at + name.len()..].trim_ascii_start().starts_with(b"(").then_some((at, name))
+    code[at + name.len()..]
+        .trim_ascii_start()
+        .starts_with(b"(")
+        .then_some((at, name))
 }
 
 pub(crate) fn is_go_test_name(name: &str) -> bool {
-    name.strip_prefix("Test").is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_uppercase()))
+    name.strip_prefix("Test")
+        .is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_uppercase()))
 }
 
 pub(crate) fn is_python_test_name(name: &str) -> bool {
-    name.strip_prefix("test_").is_some_and(|rest| !rest.is_empty())
+    name.strip_prefix("test_")
+        .is_some_and(|rest| !rest.is_empty())
 }
 
 /// The contents of the token at `index`, if it is a `"` literal that names a table case.
@@ -132,10 +171,17 @@ pub(crate) fn go_case(tokens: &[Token], index: usize) -> Option<Span> {
     }
     let names_case = match &tokens[..index] {
         [.., key, colon] if colon.is(":") => {
-            !colon.starts_line && ["name", "testName", "test_name"].iter().any(|name| key.is(name))
+            !colon.starts_line
+                && ["name", "testName", "test_name"]
+                    .iter()
+                    .any(|name| key.is(name))
         }
         [.., receiver, dot, run, open] => {
-            receiver.class == Class::Word && dot.is(".") && run.is("Run") && open.is("(") && !run.starts_line
+            receiver.class == Class::Word
+                && dot.is(".")
+                && run.is("Run")
+                && open.is("(")
+                && !run.starts_line
         }
         _ => false,
     };
@@ -148,14 +194,19 @@ fn python_test_def(line: &[u8]) -> Option<(usize, &str)> {
         (leading_word(text) == keyword).then(|| text[keyword.len()..].trim_ascii_start())
     }
     let statement = line.trim_ascii_start();
-    let rest = after_keyword(after_keyword(statement, "async").unwrap_or(statement), "def")?;
+    let rest = after_keyword(
+        after_keyword(statement, "async").unwrap_or(statement),
+        "def",
+    )?;
     called_name(line, line.len() - rest.len()).filter(|(_, name)| is_python_test_name(name))
 }
 
 /// The span and contents of the docstring that follows a one-line `def` header.
 fn docstring<'a>(source: &Source<'a>, code: &[u8], name_at: usize) -> Option<(Span, &'a [u8])> {
     let header_end = line_end(code, name_at);
-    let next = source.tokens.partition_point(|token| token.start < header_end);
+    let next = source
+        .tokens
+        .partition_point(|token| token.start < header_end);
     let (colon, literal) = (source.tokens[..next].last()?, source.tokens.get(next)?);
     let is_docstring = colon.is(":")
         && colon.depth == 0
@@ -173,7 +224,9 @@ mod tests {
     fn accepts(path: &str, source: &str, selector: &str, anchor: &str) -> bool {
         let start = source.find(anchor).unwrap();
         let span = start..start + anchor.len();
-        Anchors::extract(path, source.as_bytes()).find(selector, &span, source.as_bytes()).is_some()
+        Anchors::extract(path, source.as_bytes())
+            .find(selector, &span, source.as_bytes())
+            .is_some()
     }
 
     #[test]
@@ -188,7 +241,11 @@ mod tests {
             ("\n{name: \"CF-V0-001\"}, {name: \"CF-V0-002\"}", false),
         ] {
             let source = format!("func TestGearBox(t *testing.T) {{{body}\n}}\n");
-            assert_eq!(accepts("a.GO", &source, "test:TestGearBox/case:cf-v0", "CF-V0-001"), accepted, "{body}");
+            assert_eq!(
+                accepts("a.GO", &source, "test:TestGearBox/case:cf-v0", "CF-V0-001"),
+                accepted,
+                "{body}"
+            );
             assert!(accepts("a.go", &source, "test:TestGearBox", "TestGearBox"));
         }
     }
@@ -208,7 +265,11 @@ mod tests {
             ("it('CF-V0-001'); test.skip('CF-V0-002')", false),
             (&far, false),
         ] {
-            assert_eq!(accepts("a.test.TSX", source, "test:cf-v0", "CF-V0-001"), accepted, "{source}");
+            assert_eq!(
+                accepts("a.test.TSX", source, "test:cf-v0", "CF-V0-001"),
+                accepted,
+                "{source}"
+            );
             assert!(!accepts("a.rb", source, "test:cf-v0", "CF-V0-001"));
         }
     }
@@ -222,7 +283,11 @@ mod tests {
             ('`', "gear ${box}", "gear-box", false),
         ] {
             let source = format!("it({quote}{title}{quote})");
-            assert_eq!(accepts("a.js", &source, &format!("test:{slug}"), title), accepted, "{source}");
+            assert_eq!(
+                accepts("a.js", &source, &format!("test:{slug}"), title),
+                accepted,
+                "{source}"
+            );
         }
     }
 
@@ -236,7 +301,11 @@ mod tests {
             ("def test_a():\n'CF-V0-001'\n", false),
             ("def test_a():\n  'CF-V0-001'\ndef test_a(): pass\n", false),
         ] {
-            assert_eq!(accepts("a.py", source, "test:test_a#doc", "'CF-V0-001'"), accepted, "{source}");
+            assert_eq!(
+                accepts("a.py", source, "test:test_a#doc", "'CF-V0-001'"),
+                accepted,
+                "{source}"
+            );
         }
     }
 }

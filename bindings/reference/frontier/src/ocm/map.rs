@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::failure::{Code, Result, ensure};
 use crate::grammar::{
-    Span, array, closed, integer, is_ascending, is_digest, is_label, is_oid, is_path, is_requirement_id, string,
+    Span, array, closed, integer, is_ascending, is_digest, is_label, is_oid, is_path,
+    is_requirement_id, string,
 };
 use crate::id::{self, Scheme};
 use crate::json::Dialect;
@@ -49,8 +50,22 @@ pub(super) struct Row {
 impl Map {
     pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
         let root = Dialect::Upstream.parse(bytes).map_err(|_| "invalid-json")?;
-        ensure(Dialect::Upstream.document(&root) == bytes, "noncanonical-map")?;
-        closed(&root, &["spec", "targetRevision", "intentScope", "cem", "claims", "obligations"], NOT_AN_OBJECT)?;
+        ensure(
+            Dialect::Upstream.document(&root) == bytes,
+            "noncanonical-map",
+        )?;
+        closed(
+            &root,
+            &[
+                "spec",
+                "targetRevision",
+                "intentScope",
+                "cem",
+                "claims",
+                "obligations",
+            ],
+            NOT_AN_OBJECT,
+        )?;
         ensure(root["spec"] == SPEC, "unsupported-spec")?;
         let target_revision = string(&root["targetRevision"], is_oid, "invalid-target-revision")?;
         let cem = &root["cem"];
@@ -67,7 +82,11 @@ impl Map {
 }
 
 fn scope(value: &Value) -> Result<Excerpt> {
-    closed(value, &["path", "blobOid", "span", "spanSha256"], NOT_AN_OBJECT)?;
+    closed(
+        value,
+        &["path", "blobOid", "span", "spanSha256"],
+        NOT_AN_OBJECT,
+    )?;
     let path = string(&value["path"], is_path, "invalid-path")?;
     let blob_oid = string(&value["blobOid"], is_oid, "invalid-intent-blob")?;
     excerpt(value, path, blob_oid)
@@ -76,25 +95,61 @@ fn scope(value: &Value) -> Result<Excerpt> {
 fn excerpt(value: &Value, path: String, blob_oid: String) -> Result<Excerpt> {
     let span = &value["span"];
     closed(span, &["start", "end"], NOT_AN_OBJECT)?;
-    let span = integer(&span["start"], "invalid-integer")?..integer(&span["end"], "invalid-integer")?;
+    let span =
+        integer(&span["start"], "invalid-integer")?..integer(&span["end"], "invalid-integer")?;
     ensure(!span.is_empty(), "invalid-span")?;
     let span_sha256 = string(&value["spanSha256"], is_digest, "invalid-span-digest")?;
-    Ok(Excerpt { path, blob_oid, span, span_sha256 })
+    Ok(Excerpt {
+        path,
+        blob_oid,
+        span,
+        span_sha256,
+    })
 }
 
 fn claims(value: &Value) -> Result<Vec<ClaimRecord>> {
     let mut claims: Vec<ClaimRecord> = Vec::new();
     for claim in array(value, MAX_CLAIMS, "invalid-claims")? {
-        closed(claim, &["id", "extractor", "path", "blobOid", "selector", "span", "spanSha256"], NOT_AN_OBJECT)?;
-        let id = string(&claim["id"], |id| id::CLAIM.is_well_formed(id), "fabricated-claim-id")?;
-        ensure(claims.last().is_none_or(|last| last.id < id), "duplicate-or-unsorted-claims")?;
-        ensure(claim["extractor"] == "corvint-test-claim/1", "invalid-claim-extractor")?;
+        closed(
+            claim,
+            &[
+                "id",
+                "extractor",
+                "path",
+                "blobOid",
+                "selector",
+                "span",
+                "spanSha256",
+            ],
+            NOT_AN_OBJECT,
+        )?;
+        let id = string(
+            &claim["id"],
+            |id| id::CLAIM.is_well_formed(id),
+            "fabricated-claim-id",
+        )?;
+        ensure(
+            claims.last().is_none_or(|last| last.id < id),
+            "duplicate-or-unsorted-claims",
+        )?;
+        ensure(
+            claim["extractor"] == "corvint-test-claim/1",
+            "invalid-claim-extractor",
+        )?;
         let path = string(&claim["path"], is_path, "invalid-path")?;
         let blob_oid = string(&claim["blobOid"], is_oid, "invalid-claim-blob")?;
-        let selector = string(&claim["selector"], |text| is_label(text, 1_024), "invalid-selector")?;
+        let selector = string(
+            &claim["selector"],
+            |text| is_label(text, 1_024),
+            "invalid-selector",
+        )?;
         let anchor = excerpt(claim, path, blob_oid)?;
         ensure(id::CLAIM.seals(claim), "fabricated-claim-id")?;
-        claims.push(ClaimRecord { id, selector, anchor });
+        claims.push(ClaimRecord {
+            id,
+            selector,
+            anchor,
+        });
     }
     Ok(claims)
 }
@@ -102,9 +157,20 @@ fn claims(value: &Value) -> Result<Vec<ClaimRecord>> {
 fn rows(value: &Value) -> Result<Vec<Row>> {
     let mut rows: Vec<Row> = Vec::new();
     for row in array(value, MAX_OBLIGATIONS, "invalid-obligations")? {
-        closed(row, &["id", "disposition", "reason", "hunkIds", "claimIds"], NOT_AN_OBJECT)?;
-        let id = string(&row["id"], |id| is_requirement_id(id.as_bytes()), "invalid-obligation-id")?;
-        ensure(rows.iter().all(|earlier| earlier.id != id), "duplicate-obligation")?;
+        closed(
+            row,
+            &["id", "disposition", "reason", "hunkIds", "claimIds"],
+            NOT_AN_OBJECT,
+        )?;
+        let id = string(
+            &row["id"],
+            |id| is_requirement_id(id.as_bytes()),
+            "invalid-obligation-id",
+        )?;
+        ensure(
+            rows.iter().all(|earlier| earlier.id != id),
+            "duplicate-obligation",
+        )?;
         rows.push(Row {
             id,
             disposition: string(&row["disposition"], |_| true, "invalid-field")?,
@@ -119,7 +185,11 @@ fn rows(value: &Value) -> Result<Vec<Row>> {
 fn references(value: &Value, scheme: &Scheme) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     for id in array(value, MAX_REFERENCES, "invalid-reference-array")? {
-        ids.push(string(id, |id| scheme.is_well_formed(id), "invalid-reference-id")?);
+        ids.push(string(
+            id,
+            |id| scheme.is_well_formed(id),
+            "invalid-reference-id",
+        )?);
     }
     ensure(is_ascending(&ids), "duplicate-or-unsorted-reference")?;
     Ok(ids)

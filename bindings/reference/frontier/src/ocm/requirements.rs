@@ -19,11 +19,20 @@ pub(super) fn parse(blob: &[u8]) -> Result<(Span, Vec<Requirement<'_>>)> {
     let text = str::from_utf8(blob).map_err(|_| "invalid-intent")?;
     let span = section(text).ok_or("invalid-requirements-section")?;
     // A fence hides a heading, but not a requirement.
-    let requirements: Vec<_> = text[span.clone()].split_inclusive('\n').filter_map(requirement).collect();
-    let ids: HashSet<_> = requirements.iter().map(|requirement| requirement.id).collect();
+    let requirements: Vec<_> = text[span.clone()]
+        .split_inclusive('\n')
+        .filter_map(requirement)
+        .collect();
+    let ids: HashSet<_> = requirements
+        .iter()
+        .map(|requirement| requirement.id)
+        .collect();
     ensure(ids.len() == requirements.len(), "duplicate-requirement")?;
     ensure(!requirements.is_empty(), "missing-requirements")?;
-    ensure(requirements.len() <= MAX_OBLIGATIONS, "too-many-obligations")?;
+    ensure(
+        requirements.len() <= MAX_OBLIGATIONS,
+        "too-many-obligations",
+    )?;
     Ok((span, requirements))
 }
 
@@ -56,7 +65,9 @@ fn headings(text: &str) -> Vec<(usize, &str)> {
             {
                 open_fence = None
             }
-            (None, Some((run, rest))) if run.starts_with('~') || !rest.contains('`') => open_fence = Some(run),
+            (None, Some((run, rest))) if run.starts_with('~') || !rest.contains('`') => {
+                open_fence = Some(run)
+            }
             (None, _) if line == "##" || line.starts_with("## ") => headings.push((offset, line)),
             _ => {}
         }
@@ -68,7 +79,10 @@ fn headings(text: &str) -> Vec<(usize, &str)> {
 /// The run of backticks or tildes that starts a line, and what follows it.
 fn fence(line: &str) -> Option<(&str, &str)> {
     let text = line.trim_start_matches(' ');
-    let mark = text.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let mark = text
+        .chars()
+        .next()
+        .filter(|mark| matches!(mark, '`' | '~'))?;
     let length = text.len() - text.trim_start_matches(mark).len();
     (line.len() - text.len() <= 3 && length >= 3).then(|| text.split_at(length))
 }
@@ -85,7 +99,10 @@ mod tests {
         let text = format!("# T\n{section}##\n- `ABC-006`: outside\n");
         let (span, requirements) = parse(text.as_bytes()).unwrap();
         assert_eq!(&text[span], section);
-        let ids: Vec<_> = requirements.iter().map(|requirement| requirement.id).collect();
+        let ids: Vec<_> = requirements
+            .iter()
+            .map(|requirement| requirement.id)
+            .collect();
         assert_eq!(ids, ["ABC-001", "ABC-002", "ABC-003"]);
     }
 
@@ -94,8 +111,14 @@ mod tests {
         for (text, code) in [
             (&b"\xFF"[..], "invalid-intent"),
             (b"~~~\n## Requirements\n", "invalid-requirements-section"),
-            (b"## Requirements\n## Requirements\n", "invalid-requirements-section"),
-            (b"## Requirements\n- `ABC-001`: a\n- `ABC-001`: b\n", "duplicate-requirement"),
+            (
+                b"## Requirements\n## Requirements\n",
+                "invalid-requirements-section",
+            ),
+            (
+                b"## Requirements\n- `ABC-001`: a\n- `ABC-001`: b\n",
+                "duplicate-requirement",
+            ),
             (b"## Requirements\n", "missing-requirements"),
         ] {
             assert_eq!(parse(text).err(), Some(code));

@@ -48,7 +48,9 @@ impl Catalog {
         if !self.units_by_path.contains_key(path) {
             self.scan(language, path, &claim.blob)?;
         }
-        let units = self.units_by_path[path].as_deref().map_err(|&diagnostic| diagnostic);
+        let units = self.units_by_path[path]
+            .as_deref()
+            .map_err(|&diagnostic| diagnostic);
         Ok(units.and_then(|units| {
             let unit = select(claim, units)?;
             let body_sha256 = self
@@ -69,7 +71,10 @@ impl Catalog {
         };
         let count = units.as_ref().map_or(0, Vec::len);
         self.total_units += count;
-        ensure(count <= MAX_UNITS_PER_FILE && self.total_units <= MAX_UNITS, EXHAUSTED)?;
+        ensure(
+            count <= MAX_UNITS_PER_FILE && self.total_units <= MAX_UNITS,
+            EXHAUSTED,
+        )?;
         self.units_by_path.insert(path.to_owned(), units);
         Ok(())
     }
@@ -91,7 +96,13 @@ fn select<'a>(claim: &Claim, units: &'a [Unit]) -> OrAbstention<&'a Unit> {
     }
 }
 
-fn describe(claim: &Claim, language: Language, unit: &Unit, body_sha256: &str, units: &[Unit]) -> Association {
+fn describe(
+    claim: &Claim,
+    language: Language,
+    unit: &Unit,
+    body_sha256: &str,
+    units: &[Unit],
+) -> Association {
     let execution_key = execution_key(&unit.runtime_name, &claim.anchor.path);
     let extractor = match language {
         Language::Go => "go-lexical/1",
@@ -107,13 +118,19 @@ fn describe(claim: &Claim, language: Language, unit: &Unit, body_sha256: &str, u
     });
     let unit_id = id::UNIT.of(&record);
     record["id"] = json!(unit_id);
-    let hygiene =
-        [unit.is_empty.then_some(Diagnostic::EmptyBody), unit.is_skipped.then_some(Diagnostic::UnconditionalSkip)];
+    let hygiene = [
+        unit.is_empty.then_some(Diagnostic::EmptyBody),
+        unit.is_skipped.then_some(Diagnostic::UnconditionalSkip),
+    ];
     Association {
         unit_id,
         unit: record,
         execution_key,
         hygiene: hygiene.into_iter().flatten().collect(),
-        key_is_shared: units.iter().filter(|other| other.runtime_name == unit.runtime_name).count() > 1,
+        key_is_shared: units
+            .iter()
+            .filter(|other| other.runtime_name == unit.runtime_name)
+            .count()
+            > 1,
     }
 }

@@ -11,10 +11,26 @@ struct Ceiling {
     entries: usize,
 }
 
-const CEM: Ceiling = Ceiling { bytes: 4 * MIB, depth: 32, entries: 100_000 };
-const OCM: Ceiling = Ceiling { bytes: MIB, depth: 16, entries: 20_000 };
-const COMMAND: Ceiling = Ceiling { bytes: 64 << 10, depth: 8, entries: 256 };
-const OBSERVATION: Ceiling = Ceiling { bytes: 4 * MIB, depth: 8, entries: 30_000 };
+const CEM: Ceiling = Ceiling {
+    bytes: 4 * MIB,
+    depth: 32,
+    entries: 100_000,
+};
+const OCM: Ceiling = Ceiling {
+    bytes: MIB,
+    depth: 16,
+    entries: 20_000,
+};
+const COMMAND: Ceiling = Ceiling {
+    bytes: 64 << 10,
+    depth: 8,
+    entries: 256,
+};
+const OBSERVATION: Ceiling = Ceiling {
+    bytes: 4 * MIB,
+    depth: 8,
+    entries: 30_000,
+};
 const MAX_REPORT_BYTES: usize = 4 * MIB;
 const MAX_NUMBER_BYTES: usize = 64;
 
@@ -24,7 +40,10 @@ pub(crate) fn check_sizes(cem: &[u8], ocm: &[u8], tuple: Option<&Tuple>) -> Resu
             && OBSERVATION.admits(&tuple.observation)
             && tuple.report.len() <= MAX_REPORT_BYTES
     };
-    ensure(CEM.admits(cem) && OCM.admits(ocm) && tuple.is_none_or(tuple_fits), EXHAUSTED)
+    ensure(
+        CEM.admits(cem) && OCM.admits(ocm) && tuple.is_none_or(tuple_fits),
+        EXHAUSTED,
+    )
 }
 
 impl Ceiling {
@@ -67,7 +86,11 @@ mod tests {
 
     #[test]
     fn ceilings_are_inclusive_and_ignore_the_inside_of_strings() {
-        let ceiling = Ceiling { bytes: 64, depth: 2, entries: 3 };
+        let ceiling = Ceiling {
+            bytes: 64,
+            depth: 2,
+            entries: 3,
+        };
         assert!(ceiling.admits(br#"{"a\"[[,,": [1, 2]}"#));
         assert!(ceiling.admits(b"[[ ], {}, 3]"));
         assert!(!ceiling.admits(b"[1, 2, 3, 4]"));

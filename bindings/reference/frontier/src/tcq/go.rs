@@ -19,7 +19,8 @@ pub(super) fn units(path: &str, source: &Source) -> Result<Vec<Unit>, Diagnostic
         let Some((name, parameter)) = test_signature(tokens) else {
             continue;
         };
-        let (open, body, close) = block(&tokens[SIGNATURE_TOKENS..]).ok_or(Diagnostic::UnparseableTestUnit)?;
+        let (open, body, close) =
+            block(&tokens[SIGNATURE_TOKENS..]).ok_or(Diagnostic::UnparseableTestUnit)?;
         let statements: Vec<_> = body.iter().filter(|token| !token.is(";")).collect();
         let function = Unit {
             runtime_name: leading_word(name.text).to_owned(),
@@ -32,7 +33,11 @@ pub(super) fn units(path: &str, source: &Source) -> Result<Vec<Unit>, Diagnostic
         units.push(function);
     }
     // The toolchain runs tests from no other file.
-    Ok(if path.ends_with("_test.go") { units } else { Vec::new() })
+    Ok(if path.ends_with("_test.go") {
+        units
+    } else {
+        Vec::new()
+    })
 }
 
 /// The name and the parameter of the test function that starts here.
@@ -60,7 +65,9 @@ fn block<'a>(tokens: &'a [Token<'a>]) -> Option<(&'a Token<'a>, &'a [Token<'a>],
 fn opens_with_skip(body: &[Token], parameter: &Token) -> bool {
     body.split_first().is_some_and(|(receiver, call)| {
         receiver.text == parameter.text
-            && [". Skip (", ". Skipf (", ". SkipNow ("].iter().any(|skip| opens_with(call, skip))
+            && [". Skip (", ". Skipf (", ". SkipNow ("]
+                .iter()
+                .any(|skip| opens_with(call, skip))
     })
 }
 
@@ -69,9 +76,17 @@ fn cases(function: &Unit, body: &[Token], bytes: &[u8]) -> Vec<Unit> {
     (0..body.len())
         .filter_map(|index| go_case(body, index))
         .filter(|span| (1..=96).contains(&span.len()))
-        .filter(|span| bytes[span.clone()].iter().all(|&byte| is_word(byte) || byte == b'-'))
+        .filter(|span| {
+            bytes[span.clone()]
+                .iter()
+                .all(|&byte| is_word(byte) || byte == b'-')
+        })
         .map(|span| Unit {
-            runtime_name: format!("{}/{}", function.runtime_name, String::from_utf8_lossy(&bytes[span.clone()])),
+            runtime_name: format!(
+                "{}/{}",
+                function.runtime_name,
+                String::from_utf8_lossy(&bytes[span.clone()])
+            ),
             anchors: vec![span],
             ..function.clone()
         })
@@ -92,8 +107,16 @@ mod tests {
         let body = " x.Skip(`}`) /* } */\nx.Run(\"a-1\", f)\nx.Run(\"a b\", f)\n";
         let text = format!("func TestA(x *testing.T) {{{body}}}\n");
         let units = scan(&text).unwrap();
-        let seen: Vec<_> =
-            units.iter().map(|unit| (&*unit.runtime_name, &text[unit.body.clone()], unit.is_skipped)).collect();
+        let seen: Vec<_> = units
+            .iter()
+            .map(|unit| {
+                (
+                    &*unit.runtime_name,
+                    &text[unit.body.clone()],
+                    unit.is_skipped,
+                )
+            })
+            .collect();
         assert_eq!(seen, [("TestA/a-1", body, true), ("TestA", body, true)]);
     }
 
@@ -105,8 +128,17 @@ mod tests {
 
     #[test]
     fn an_open_construct_makes_the_whole_file_unparseable() {
-        for text in ["/* a", "x := \"a\n", "f(]", "func TestA(t *testing.T) error {}"] {
-            assert_eq!(scan(text).err(), Some(Diagnostic::UnparseableTestUnit), "{text}");
+        for text in [
+            "/* a",
+            "x := \"a\n",
+            "f(]",
+            "func TestA(t *testing.T) error {}",
+        ] {
+            assert_eq!(
+                scan(text).err(),
+                Some(Diagnostic::UnparseableTestUnit),
+                "{text}"
+            );
         }
     }
 }

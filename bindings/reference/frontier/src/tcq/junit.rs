@@ -63,9 +63,16 @@ fn content(report: &[u8]) -> Result<&str> {
         .into_iter()
         .map(|encoding| format!(r#"<?xml version="1.0"{encoding}?>"#))
         .flat_map(|declaration| [declaration.replace('"', "'"), declaration]);
-    let text = declarations.find_map(|declaration| text.strip_prefix(&declaration)).unwrap_or(text);
-    let has_directive = ["<?", "<!DOCTYPE", "<!ENTITY"].iter().any(|opener| text.contains(opener));
-    ensure(!has_directive && !text.starts_with('\u{FEFF}') && text.chars().all(is_xml_char), INVALID)?;
+    let text = declarations
+        .find_map(|declaration| text.strip_prefix(&declaration))
+        .unwrap_or(text);
+    let has_directive = ["<?", "<!DOCTYPE", "<!ENTITY"]
+        .iter()
+        .any(|opener| text.contains(opener));
+    ensure(
+        !has_directive && !text.starts_with('\u{FEFF}') && text.chars().all(is_xml_char),
+        INVALID,
+    )?;
     Ok(text)
 }
 
@@ -75,7 +82,10 @@ fn is_xml_char(next: char) -> bool {
 
 fn decode(escaped: &str) -> Result<String> {
     let text = unescape(escaped).map_err(|_| INVALID)?;
-    ensure(!escaped.contains('<') && text.chars().all(is_xml_char), INVALID)?;
+    ensure(
+        !escaped.contains('<') && text.chars().all(is_xml_char),
+        INVALID,
+    )?;
     Ok(text.into_owned())
 }
 
@@ -96,9 +106,15 @@ struct Walk {
 impl Walk {
     fn enter(&mut self, tag: &BytesStart) -> Result<()> {
         self.elements += 1;
-        ensure(self.elements <= MAX_ELEMENTS && self.open.len() < MAX_DEPTH, EXHAUSTED)?;
+        ensure(
+            self.elements <= MAX_ELEMENTS && self.open.len() < MAX_DEPTH,
+            EXHAUSTED,
+        )?;
         let attributes = attributes(tag)?;
-        ensure(attributes.get("xmlns").is_none_or(String::is_empty), INVALID)?;
+        ensure(
+            attributes.get("xmlns").is_none_or(String::is_empty),
+            INVALID,
+        )?;
         let name = tag.name().0;
         let is_allowed = match self.open.last_mut() {
             None => self.elements == 1 && matches!(name, "testsuites" | "testsuite"),
@@ -114,7 +130,11 @@ impl Walk {
             },
         };
         ensure(is_allowed, INVALID)?;
-        self.open.push(Element { name: name.to_owned(), attributes, outcome: None });
+        self.open.push(Element {
+            name: name.to_owned(),
+            attributes,
+            outcome: None,
+        });
         Ok(())
     }
 
@@ -126,7 +146,8 @@ impl Walk {
             self.testcases.push(Testcase {
                 name: attribute("name").unwrap_or_default().to_owned(),
                 file: attribute("file").unwrap_or_default().to_owned(),
-                status: status(element.outcome, attribute("status"), attribute("disabled")).ok_or(INVALID)?,
+                status: status(element.outcome, attribute("status"), attribute("disabled"))
+                    .ok_or(INVALID)?,
             });
         }
         Ok(())
@@ -139,15 +160,22 @@ fn attributes(tag: &BytesStart) -> Result<Attributes> {
         let attribute = attribute.map_err(|_| INVALID)?;
         let (name, value) = (attribute.key.0, decode(&attribute.value)?);
         ensure(is_xml_name(name), INVALID)?;
-        ensure(attributes.len() < MAX_ATTRIBUTES && name.len().max(value.len()) <= MAX_ATTRIBUTE_BYTES, EXHAUSTED)?;
+        ensure(
+            attributes.len() < MAX_ATTRIBUTES && name.len().max(value.len()) <= MAX_ATTRIBUTE_BYTES,
+            EXHAUSTED,
+        )?;
         attributes.insert(name.to_owned(), value);
     }
     Ok(attributes)
 }
 
 fn is_xml_name(name: &str) -> bool {
-    let may_start = |next: char| next.is_ascii_alphabetic() || matches!(next, '_' | ':' | '\u{C0}'..);
-    name.starts_with(may_start) && name.chars().all(|next| may_start(next) || matches!(next, '0'..='9' | '-' | '.'))
+    let may_start =
+        |next: char| next.is_ascii_alphabetic() || matches!(next, '_' | ':' | '\u{C0}'..);
+    name.starts_with(may_start)
+        && name
+            .chars()
+            .all(|next| may_start(next) || matches!(next, '0'..='9' | '-' | '.'))
 }
 
 /// `None` where the child and the attributes contradict each other.
@@ -161,7 +189,9 @@ fn status(child: Option<Status>, status: Option<&str>, disabled: Option<&str>) -
         (None, None | Some("run" | "passed"), false) => Some(Status::Passed),
         (Some(Status::Failed), None | Some("failed"), false) => Some(Status::Failed),
         (Some(Status::Error), None | Some("error"), false) => Some(Status::Error),
-        (None | Some(Status::Skipped), None | Some("notrun" | "disabled" | "skipped"), _) => Some(Status::Skipped),
+        (None | Some(Status::Skipped), None | Some("notrun" | "disabled" | "skipped"), _) => {
+            Some(Status::Skipped)
+        }
         _ => None,
     }
 }
@@ -171,14 +201,18 @@ mod tests {
     use super::*;
 
     fn status_of(testcase: &str) -> Result<Status> {
-        parse(format!("<testsuite><testcase {testcase}</testcase></testsuite>").as_bytes()).map(|cases| cases[0].status)
+        parse(format!("<testsuite><testcase {testcase}</testcase></testsuite>").as_bytes())
+            .map(|cases| cases[0].status)
     }
 
     #[test]
     fn a_status_needs_the_child_and_the_attributes_to_agree() {
         for (testcase, expected) in [
             ("status='run'>", Ok(Status::Passed)),
-            ("><failure>a &lt; <![CDATA[<]]></failure>", Ok(Status::Failed)),
+            (
+                "><failure>a &lt; <![CDATA[<]]></failure>",
+                Ok(Status::Failed),
+            ),
             ("disabled='false'><error/>", Ok(Status::Error)),
             ("disabled='true'>", Ok(Status::Skipped)),
             ("status='notrun'>", Ok(Status::Skipped)),
@@ -219,7 +253,9 @@ mod tests {
 
     #[test]
     fn the_depth_limit_is_inclusive() {
-        let nested = |depth| parse(("<testsuite>".repeat(depth) + &"</testsuite>".repeat(depth)).as_bytes()).err();
+        let nested = |depth| {
+            parse(("<testsuite>".repeat(depth) + &"</testsuite>".repeat(depth)).as_bytes()).err()
+        };
         assert_eq!((nested(32), nested(33)), (None, Some(EXHAUSTED)));
     }
 }

@@ -80,9 +80,15 @@ pub(crate) fn qualify(
     tuple: Option<&Tuple>,
     repository: &mut Repository,
 ) -> Result<Qualification> {
-    let edge_count: usize = intent.obligations.iter().map(|obligation| obligation.claim_ids.len()).sum();
+    let edge_count: usize = intent
+        .obligations
+        .iter()
+        .map(|obligation| obligation.claim_ids.len())
+        .sum();
     ensure(edge_count <= MAX_EDGES, EXHAUSTED)?;
-    let run = tuple.map(|tuple| observation::verify(tuple, &change.target, repository)).transpose()?;
+    let run = tuple
+        .map(|tuple| observation::verify(tuple, &change.target, repository))
+        .transpose()?;
 
     let mut catalog = Catalog::default();
     let (mut edges, mut verdicts) = (Vec::new(), Vec::new());
@@ -104,24 +110,40 @@ pub(crate) fn qualify(
                 row_ids,
             });
         }
-        verdicts.push(edges[first_edge..].iter().map(|edge| edge.reasons.clone()).collect());
+        verdicts.push(
+            edges[first_edge..]
+                .iter()
+                .map(|edge| edge.reasons.clone())
+                .collect(),
+        );
     }
     let id = result::identify(change, intent, run.as_ref(), &edges)?;
-    Ok(Qualification { id, is_dynamic: run.is_some(), verdicts })
+    Ok(Qualification {
+        id,
+        is_dynamic: run.is_some(),
+        verdicts,
+    })
 }
 
 /// The verdict on an associated claim, and the ids of the rows that match it.
 fn judge<'a>(association: &Association, run: Option<&'a Run>) -> (Verdict, Vec<&'a str>) {
     let (reported, rows) = match run {
-        _ if association.key_is_shared => (vec![Diagnostic::ExecutionIdentityAmbiguous], Vec::new()),
+        _ if association.key_is_shared => {
+            (vec![Diagnostic::ExecutionIdentityAmbiguous], Vec::new())
+        }
         None => (vec![Diagnostic::TestNotMatched], Vec::new()),
         Some(run) => {
             let rows = run.observation.rows.iter();
-            let rows: Vec<_> = rows.filter(|row| row.execution_key_sha256 == association.execution_key).collect();
+            let rows: Vec<_> = rows
+                .filter(|row| row.execution_key_sha256 == association.execution_key)
+                .collect();
             (judge_rows(&rows, run), rows)
         }
     };
-    ([&association.hygiene[..], &reported].concat(), rows.iter().map(|row| row.id.as_str()).collect())
+    (
+        [&association.hygiene[..], &reported].concat(),
+        rows.iter().map(|row| row.id.as_str()).collect(),
+    )
 }
 
 fn judge_rows(rows: &[&Row], run: &Run) -> Verdict {
@@ -134,7 +156,8 @@ fn judge_rows(rows: &[&Row], run: &Run) -> Verdict {
             Status::Failed => vec![Diagnostic::TestFailed],
             Status::Error => vec![Diagnostic::TestError],
             Status::Passed => {
-                let unattested = (!run.is_attested_clean).then_some(Diagnostic::TargetCleanlinessNotAttested);
+                let unattested =
+                    (!run.is_attested_clean).then_some(Diagnostic::TargetCleanlinessNotAttested);
                 let failed = (run.observation.exit_code != 0).then_some(Diagnostic::CommandFailed);
                 unattested.into_iter().chain(failed).collect()
             }

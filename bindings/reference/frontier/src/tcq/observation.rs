@@ -70,26 +70,61 @@ pub(super) struct Run {
 }
 
 pub(super) fn verify(tuple: &Tuple, target: &Commit, repository: &mut Repository) -> Result<Run> {
-    let command: Command = read(&tuple.command, &id::COMMAND, INVALID_COMMAND, "noncanonical-command")?;
+    let command: Command = read(
+        &tuple.command,
+        &id::COMMAND,
+        INVALID_COMMAND,
+        "noncanonical-command",
+    )?;
     ensure(command.is_valid(), INVALID_COMMAND)?;
-    let observation: Observation =
-        read(&tuple.observation, &id::OBSERVATION, INVALID_OBSERVATION, "noncanonical-observation")?;
+    let observation: Observation = read(
+        &tuple.observation,
+        &id::OBSERVATION,
+        INVALID_OBSERVATION,
+        "noncanonical-observation",
+    )?;
     ensure(observation.is_valid(), INVALID_OBSERVATION)?;
 
-    ensure(command.target_revision == target.oid, "command-target-mismatch")?;
-    let has_cwd = command.cwd == "." || repository.entry(target, &command.cwd)?.is_some_and(|entry| entry.is_tree());
+    ensure(
+        command.target_revision == target.oid,
+        "command-target-mismatch",
+    )?;
+    let has_cwd = command.cwd == "."
+        || repository
+            .entry(target, &command.cwd)?
+            .is_some_and(|entry| entry.is_tree());
     ensure(has_cwd, "command-cwd-unavailable")?;
-    ensure(observation.target_revision == target.oid, "observation-target-mismatch")?;
-    ensure(observation.command_id == command.id, "observation-command-mismatch")?;
+    ensure(
+        observation.target_revision == target.oid,
+        "observation-target-mismatch",
+    )?;
+    ensure(
+        observation.command_id == command.id,
+        "observation-command-mismatch",
+    )?;
     let report = &observation.report;
-    ensure(report.bytes == tuple.report.len() && report.sha256 == id::digest(&tuple.report), "report-digest-mismatch")?;
+    ensure(
+        report.bytes == tuple.report.len() && report.sha256 == id::digest(&tuple.report),
+        "report-digest-mismatch",
+    )?;
 
     let testcases = junit::parse(&tuple.report)?;
-    let any_failed = testcases.iter().any(|case| matches!(case.status, Status::Failed | Status::Error));
-    ensure(observation.exit_code != 0 || !any_failed, "report-command-inconsistent")?;
+    let any_failed = testcases
+        .iter()
+        .any(|case| matches!(case.status, Status::Failed | Status::Error));
+    ensure(
+        observation.exit_code != 0 || !any_failed,
+        "report-command-inconsistent",
+    )?;
     let rows = keyed_rows(&testcases, &report.sha256, target, repository)?;
-    ensure(observation.rows == rows && observation.unkeyed_rows == testcases.len() - rows.len(), INVALID_OBSERVATION)?;
-    Ok(Run { observation, is_attested_clean: command.clean_target == ATTESTED_CLEAN })
+    ensure(
+        observation.rows == rows && observation.unkeyed_rows == testcases.len() - rows.len(),
+        INVALID_OBSERVATION,
+    )?;
+    Ok(Run {
+        observation,
+        is_attested_clean: command.clean_target == ATTESTED_CLEAN,
+    })
 }
 
 fn read<T: Serialize + DeserializeOwned>(
@@ -98,7 +133,11 @@ fn read<T: Serialize + DeserializeOwned>(
     invalid: Code,
     noncanonical: Code,
 ) -> Result<T> {
-    let value = Dialect::Upstream.parse(bytes).ok().filter(Value::is_object).ok_or(invalid)?;
+    let value = Dialect::Upstream
+        .parse(bytes)
+        .ok()
+        .filter(Value::is_object)
+        .ok_or(invalid)?;
     ensure(Dialect::Upstream.document(&value) == bytes, noncanonical)?;
     let record = T::deserialize(&value).map_err(|_| invalid)?;
     // A key that the type does not have is lost on the way back.
@@ -124,7 +163,9 @@ impl Command {
 fn is_runner_word(text: &str) -> bool {
     text.len() <= 128
         && text.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._/+:-".contains(&byte))
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"._/+:-".contains(&byte))
 }
 
 impl Observation {
@@ -135,8 +176,13 @@ impl Observation {
             && i32::try_from(self.exit_code).is_ok()
             && self.report.format == "junit-xml/corvint-v0"
             && is_digest(&self.report.sha256)
-            && self.rows.iter().all(|row| is_digest(&row.execution_key_sha256) && id::ROW.is_well_formed(&row.id))
-            && self.rows.is_sorted_by(|left, right| left.sort_key() < right.sort_key())
+            && self
+                .rows
+                .iter()
+                .all(|row| is_digest(&row.execution_key_sha256) && id::ROW.is_well_formed(&row.id))
+            && self
+                .rows
+                .is_sorted_by(|left, right| left.sort_key() < right.sort_key())
             && self.unkeyed_rows <= MAX_TESTCASES
     }
 }
@@ -157,10 +203,17 @@ fn keyed_rows(
     for (ordinal, testcase) in testcases.iter().enumerate() {
         let file = testcase.file.replace('\\', "/");
         let path = file.strip_prefix("./").unwrap_or(&file);
-        let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
-        let is_keyable =
-            is_label(&testcase.name, usize::MAX) && is_label(path, usize::MAX) && is_path(path) && !has_drive;
-        if is_keyable && repository.entry(target, path)?.is_some_and(|entry| entry.is_regular()) {
+        let has_drive =
+            matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+        let is_keyable = is_label(&testcase.name, usize::MAX)
+            && is_label(path, usize::MAX)
+            && is_path(path)
+            && !has_drive;
+        if is_keyable
+            && repository
+                .entry(target, path)?
+                .is_some_and(|entry| entry.is_regular())
+        {
             let key = execution_key(&testcase.name, path);
             let id = id::ROW.of(&json!({
                 "executionKeySha256": key,
@@ -168,7 +221,11 @@ fn keyed_rows(
                 "reportSha256": report_sha256,
                 "status": testcase.status,
             }));
-            rows.push(Row { execution_key_sha256: key, id, status: testcase.status });
+            rows.push(Row {
+                execution_key_sha256: key,
+                id,
+                status: testcase.status,
+            });
         }
     }
     rows.sort_by(|left, right| left.sort_key().cmp(&right.sort_key()));

@@ -5,7 +5,9 @@ use std::mem;
 use super::Diagnostic;
 use super::unit::Unit;
 use crate::grammar::is_word;
-use crate::lexer::{Class, Source, Token, indentation, leading_word, line_end, line_start, opens_with};
+use crate::lexer::{
+    Class, Source, Token, indentation, leading_word, line_end, line_start, opens_with,
+};
 use crate::ocm::anchors::is_python_test_name;
 
 const SKIPPING_DECORATORS: [&str; 8] = [
@@ -18,7 +20,11 @@ const SKIPPING_DECORATORS: [&str; 8] = [
     "@ unittest . skipUnless ( False ,",
     "@ unittest . skipUnless ( False )",
 ];
-const SKIPPING_STATEMENTS: [&str; 3] = ["self . skipTest (", "pytest . skip (", "raise unittest . SkipTest ("];
+const SKIPPING_STATEMENTS: [&str; 3] = [
+    "self . skipTest (",
+    "pytest . skip (",
+    "raise unittest . SkipTest (",
+];
 
 /// A logical line: never empty, and not ended by a line break inside brackets.
 struct Line<'a> {
@@ -43,15 +49,26 @@ struct Function<'a> {
 pub(super) fn units(source: &Source) -> Result<Vec<Unit>, Diagnostic> {
     let lines: Vec<_> = source
         .tokens
-        .chunk_by(|_, next| !next.starts_line || next.depth > 0 || matches!(next.text, b")" | b"]" | b"}"))
-        .map(|tokens| Line { indent: indentation(source.bytes, tokens[0].start), tokens })
+        .chunk_by(|_, next| {
+            !next.starts_line || next.depth > 0 || matches!(next.text, b")" | b"]" | b"}")
+        })
+        .map(|tokens| Line {
+            indent: indentation(source.bytes, tokens[0].start),
+            tokens,
+        })
         .collect();
     let is_supported = source.is_well_formed
         && str::from_utf8(source.bytes).is_ok()
         && lines.first().is_none_or(|line| line.indent == 0)
         && !lines.iter().any(is_newer_than_3_9);
-    let tests = is_supported.then(|| tests(&lines)).flatten().ok_or(Diagnostic::UnsupportedPythonGrammar)?;
-    tests.iter().map(|test| unit(test, source.bytes).ok_or(Diagnostic::PythonOffsetMismatch)).collect()
+    let tests = is_supported
+        .then(|| tests(&lines))
+        .flatten()
+        .ok_or(Diagnostic::UnsupportedPythonGrammar)?;
+    tests
+        .iter()
+        .map(|test| unit(test, source.bytes).ok_or(Diagnostic::PythonOffsetMismatch))
+        .collect()
 }
 
 fn is_newer_than_3_9(line: &Line) -> bool {
@@ -67,11 +84,14 @@ fn tests<'a>(lines: &[Line<'a>]) -> Option<Vec<Function<'a>>> {
     let mut has_skipping_decorator = false;
     for (index, line) in lines.iter().enumerate() {
         if line.tokens[0].is("@") {
-            has_skipping_decorator |= SKIPPING_DECORATORS.iter().any(|skip| opens_with(line.tokens, skip));
+            has_skipping_decorator |= SKIPPING_DECORATORS
+                .iter()
+                .any(|skip| opens_with(line.tokens, skip));
             continue;
         }
         blocks.retain(|block| block.indent < line.indent);
-        let is_skipped = mem::take(&mut has_skipping_decorator) || blocks.last().is_some_and(|block| block.is_skipped);
+        let is_skipped = mem::take(&mut has_skipping_decorator)
+            || blocks.last().is_some_and(|block| block.is_skipped);
         let header = &line.tokens[usize::from(line.tokens[0].is("async"))..];
         if let [def, name, ..] = header
             && def.is("def")
@@ -81,17 +101,31 @@ fn tests<'a>(lines: &[Line<'a>]) -> Option<Vec<Function<'a>>> {
                 && name.text.is_ascii()
                 && is_python_test_name(leading_word(name.text))
             {
-                tests.push(Function { name, statements, is_skipped });
+                tests.push(Function {
+                    name,
+                    statements,
+                    is_skipped,
+                });
             }
         }
-        blocks.push(Block { indent: line.indent, is_class: line.tokens[0].is("class"), is_skipped });
+        blocks.push(Block {
+            indent: line.indent,
+            is_class: line.tokens[0].is("class"),
+            is_skipped,
+        });
     }
     Some(tests)
 }
 
 fn body<'a>(header: &Line<'a>, below: &[Line<'a>]) -> Option<Vec<&'a [Token<'a>]>> {
-    let colon = header.tokens.iter().position(|token| token.depth == 0 && token.is(":"))?;
-    let indented = below.iter().take_while(|line| line.indent > header.indent).map(|line| line.tokens);
+    let colon = header
+        .tokens
+        .iter()
+        .position(|token| token.depth == 0 && token.is(":"))?;
+    let indented = below
+        .iter()
+        .take_while(|line| line.indent > header.indent)
+        .map(|line| line.tokens);
     let statements: Vec<_> = [&header.tokens[colon + 1..]]
         .into_iter()
         .chain(indented)
@@ -103,9 +137,16 @@ fn body<'a>(header: &Line<'a>, below: &[Line<'a>]) -> Option<Vec<&'a [Token<'a>]
 
 /// `None` if the name or the docstring has no single place in the source.
 fn unit(test: &Function, bytes: &[u8]) -> Option<Unit> {
-    let Function { name, statements, .. } = test;
+    let Function {
+        name, statements, ..
+    } = test;
     let header = &bytes[line_start(bytes, name.start)..line_end(bytes, name.start)];
-    if header.split(|&byte| !is_word(byte)).filter(|word| *word == name.text).count() > 1 {
+    if header
+        .split(|&byte| !is_word(byte))
+        .filter(|word| *word == name.text)
+        .count()
+        > 1
+    {
         return None;
     }
     let mut anchors = vec![name.span()];
@@ -115,7 +156,11 @@ fn unit(test: &Function, bytes: &[u8]) -> Option<Unit> {
         _ => {}
     }
     let first_effect = statements.iter().find(|statement| !is_no_op(statement));
-    let skips = |statement: &&[Token]| SKIPPING_STATEMENTS.iter().any(|skip| opens_with(statement, skip));
+    let skips = |statement: &&[Token]| {
+        SKIPPING_STATEMENTS
+            .iter()
+            .any(|skip| opens_with(statement, skip))
+    };
     Some(Unit {
         runtime_name: leading_word(name.text).to_owned(),
         anchors,
@@ -132,7 +177,9 @@ fn is_string(statement: &[Token]) -> bool {
 fn is_no_op(statement: &[Token]) -> bool {
     let is_inert = |token: &Token| {
         token.class == Class::Number
-            || ["pass", "return", "...", "True", "False", "None"].iter().any(|word| token.is(word))
+            || ["pass", "return", "...", "True", "False", "None"]
+                .iter()
+                .any(|word| token.is(word))
     };
     is_string(statement) || matches!(statement, [only] if is_inert(only))
 }
@@ -151,32 +198,69 @@ mod tests {
         let text = "class A:\n  class B:\n    async def test_a(x: int,\n): f(\n1)  # end\n\
                     if x:\n  def test_b(): pass\ndef f():\n  def test_c(): pass\n";
         let units = scan(text).unwrap();
-        let seen: Vec<_> = units.iter().map(|unit| (&*unit.runtime_name, &text[unit.body.clone()])).collect();
+        let seen: Vec<_> = units
+            .iter()
+            .map(|unit| (&*unit.runtime_name, &text[unit.body.clone()]))
+            .collect();
         assert_eq!(seen, [("test_a", "f(\n1)")]);
     }
 
     #[test]
     fn hygiene_looks_past_no_ops_and_up_to_classes() {
         for (text, is_empty, is_skipped) in [
-            ("def test_a():\r\n  'doc'\r\n  pass; 1e-3; ...\r\n  return\r\n", true, false),
+            (
+                "def test_a():\r\n  'doc'\r\n  pass; 1e-3; ...\r\n  return\r\n",
+                true,
+                false,
+            ),
             ("def test_a():\n  pass\n  pytest.skip('x')\n", false, true),
             ("def test_a():\n  f()\n  pytest.skip('x')\n", false, false),
-            ("@pytest.mark.skip\n@other\nclass A:\n  def test_a(self): pass\n", true, true),
-            ("@unittest.skipIf(True, 'x')\ndef test_a(): f()\n", false, true),
-            ("@pytest.mark.skipif(flag)\ndef test_a(): f()\n", false, false),
-            ("@unittest.skip('x')\ndef other(): f()\ndef test_a(): f()\n", false, false),
+            (
+                "@pytest.mark.skip\n@other\nclass A:\n  def test_a(self): pass\n",
+                true,
+                true,
+            ),
+            (
+                "@unittest.skipIf(True, 'x')\ndef test_a(): f()\n",
+                false,
+                true,
+            ),
+            (
+                "@pytest.mark.skipif(flag)\ndef test_a(): f()\n",
+                false,
+                false,
+            ),
+            (
+                "@unittest.skip('x')\ndef other(): f()\ndef test_a(): f()\n",
+                false,
+                false,
+            ),
         ] {
             let unit = &scan(text).unwrap()[0];
-            assert_eq!((unit.is_empty, unit.is_skipped), (is_empty, is_skipped), "{text}");
+            assert_eq!(
+                (unit.is_empty, unit.is_skipped),
+                (is_empty, is_skipped),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn source_that_is_not_python_3_9_is_unsupported() {
-        for text in
-            ["match x:\n  case 1: pass\n", "try: f()\nexcept* E: pass\n", "'a\n", "(", "a \\ b", " a", "def f():\n"]
-        {
-            assert_eq!(scan(text).err(), Some(Diagnostic::UnsupportedPythonGrammar), "{text}");
+        for text in [
+            "match x:\n  case 1: pass\n",
+            "try: f()\nexcept* E: pass\n",
+            "'a\n",
+            "(",
+            "a \\ b",
+            " a",
+            "def f():\n",
+        ] {
+            assert_eq!(
+                scan(text).err(),
+                Some(Diagnostic::UnsupportedPythonGrammar),
+                "{text}"
+            );
         }
         assert!(scan("match = case[1:]\n").is_ok());
     }
@@ -184,7 +268,11 @@ mod tests {
     #[test]
     fn a_split_docstring_or_a_repeated_name_has_no_single_offset() {
         for text in ["def test_a():\n  'a' 'b'\n", "def test_a(test_a): pass\n"] {
-            assert_eq!(scan(text).err(), Some(Diagnostic::PythonOffsetMismatch), "{text}");
+            assert_eq!(
+                scan(text).err(),
+                Some(Diagnostic::PythonOffsetMismatch),
+                "{text}"
+            );
         }
     }
 }

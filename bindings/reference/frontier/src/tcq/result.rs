@@ -15,10 +15,17 @@ use crate::ocm::Intent;
 use crate::ocm::anchors::AnchorKind;
 
 /// The limits on units and issues need no check: 512 edges cannot reach them.
-pub(super) fn identify(change: &Change, intent: &Intent, run: Option<&Run>, edges: &[Edge]) -> Result<String> {
+pub(super) fn identify(
+    change: &Change,
+    intent: &Intent,
+    run: Option<&Run>,
+    edges: &[Edge],
+) -> Result<String> {
     let observation = run.map(|run| &run.observation);
     let associations = edges.iter().filter_map(|edge| edge.association.as_ref());
-    let units: BTreeMap<_, _> = associations.map(|found| (&found.unit_id, &found.unit)).collect();
+    let units: BTreeMap<_, _> = associations
+        .map(|found| (&found.unit_id, &found.unit))
+        .collect();
     let summary = observation.map(|observation| {
         json!({
             "commandId": observation.command_id,
@@ -40,7 +47,10 @@ pub(super) fn identify(change: &Change, intent: &Intent, run: Option<&Run>, edge
     });
     let id = id::TCQ.of(&result);
     result["id"] = json!(id);
-    ensure(Dialect::Upstream.document(&result).len() <= 4 * MIB, EXHAUSTED)?;
+    ensure(
+        Dialect::Upstream.document(&result).len() <= 4 * MIB,
+        EXHAUSTED,
+    )?;
     Ok(id)
 }
 
@@ -52,7 +62,9 @@ fn claim(edge: &Edge) -> Value {
         AnchorKind::PythonDocstring => Some(("python-docstring/1", "PYTHON_DOCSTRING_FUNCTION")),
         AnchorKind::JavaScriptTitle => None,
     };
-    let (profile, kind) = names.filter(|_| edge.reasons != [Diagnostic::UnsupportedAnchorProfile]).unzip();
+    let (profile, kind) = names
+        .filter(|_| edge.reasons != [Diagnostic::UnsupportedAnchorProfile])
+        .unzip();
     let association = edge.association.as_ref();
     let (association_state, hygiene_state) = match association {
         None => ("ABSTAINED", "ABSTAINED"),
@@ -80,7 +92,10 @@ fn claim(edge: &Edge) -> Value {
 fn report_state(reasons: &[Diagnostic]) -> &'static str {
     use Diagnostic::*;
     match reasons.last() {
-        None | Some(EmptyBody | UnconditionalSkip | TargetCleanlinessNotAttested | CommandFailed) => "PASSED",
+        None
+        | Some(EmptyBody | UnconditionalSkip | TargetCleanlinessNotAttested | CommandFailed) => {
+            "PASSED"
+        }
         Some(ExecutionIdentityAmbiguous | RepeatedTestRows) => "AMBIGUOUS",
         Some(TestSkipped) => "SKIPPED",
         Some(TestFailed) => "FAILED",

@@ -3,8 +3,14 @@
 use plumbline_frontier_reference::{Rejection, canonicalize, identify};
 
 pub const RESPELLED: [(&str, &str); 5] = [
-    (" { \"b\" : [ true , null ] , \"ab\" : { } , \"a\" : [ ] }\n", r#"{"a":[],"ab":{},"b":[true,null]}"#),
-    (r#"{"\ud83d\ude00":"","\uE000":""}"#, "{\"\u{E000}\":\"\",\"\u{1F600}\":\"\"}"),
+    (
+        " { \"b\" : [ true , null ] , \"ab\" : { } , \"a\" : [ ] }\n",
+        r#"{"a":[],"ab":{},"b":[true,null]}"#,
+    ),
+    (
+        r#"{"\ud83d\ude00":"","\uE000":""}"#,
+        "{\"\u{E000}\":\"\",\"\u{1F600}\":\"\"}",
+    ),
     (r#""\t\n\u001F\"\\""#, r#""\u0009\u000a\u001f\"\\""#),
     (r#""\/\u007f\u2028""#, "\"/\u{7F}\u{2028}\""),
     ("false", "false"),
@@ -32,14 +38,23 @@ pub const REFUSED: [(&[u8], &str); 16] = [
 #[test]
 fn any_spelling_becomes_the_canonical_one() {
     for (input, canonical) in RESPELLED {
-        assert_eq!(canonicalize(input.as_bytes()).unwrap(), canonical.as_bytes(), "{input}");
+        assert_eq!(
+            canonicalize(input.as_bytes()).unwrap(),
+            canonical.as_bytes(),
+            "{input}"
+        );
     }
 }
 
 #[test]
 fn each_rejection_has_its_label() {
     for (input, label) in REFUSED {
-        assert_eq!(canonicalize(input).unwrap_err().label(), label, "{}", input.escape_ascii());
+        assert_eq!(
+            canonicalize(input).unwrap_err().label(),
+            label,
+            "{}",
+            input.escape_ascii()
+        );
     }
 }
 
@@ -47,7 +62,10 @@ fn each_rejection_has_its_label() {
 fn deep_nesting_is_refused_before_the_stack_runs_out() {
     let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
     assert!(canonicalize(nested(512).as_bytes()).is_ok());
-    assert_eq!(canonicalize(nested(100_000).as_bytes()), Err(Rejection::Syntax));
+    assert_eq!(
+        canonicalize(nested(100_000).as_bytes()),
+        Err(Rejection::Syntax)
+    );
 }
 
 #[test]

@@ -28,13 +28,20 @@ pub fn document(value: &Value) -> String {
 /// `domain` is empty, or ends in its NUL.
 pub fn with_id(prefix: &str, domain: &str, mut record: Value) -> Value {
     record.as_object_mut().unwrap().remove("id");
-    record["id"] = json!(format!("{prefix}:sha256:{}", digest(domain.to_owned() + &compact(&record))));
+    record["id"] = json!(format!(
+        "{prefix}:sha256:{}",
+        digest(domain.to_owned() + &compact(&record))
+    ));
     record
 }
 
 pub fn failure(code: &str) -> Output {
     let stderr = format!("{{\"code\":\"{code}\",\"profile\":\"frontier-error/0\"}}\n").into_bytes();
-    Output { stdout: Vec::new(), stderr, exit: 2 }
+    Output {
+        stdout: Vec::new(),
+        stderr,
+        exit: 2,
+    }
 }
 
 pub fn words(line: &str) -> Vec<String> {
@@ -42,7 +49,10 @@ pub fn words(line: &str) -> Vec<String> {
 }
 
 fn sorted_ids(records: &[&Value]) -> Vec<String> {
-    let mut ids: Vec<_> = records.iter().map(|record| record["id"].as_str().unwrap().to_owned()).collect();
+    let mut ids: Vec<_> = records
+        .iter()
+        .map(|record| record["id"].as_str().unwrap().to_owned())
+        .collect();
     ids.sort();
     ids
 }
@@ -65,7 +75,8 @@ pub fn declare(hunk: &mut Value, disposition: &str, reason: &str) {
 
 pub fn support(hunk: &mut Value, evidence: &[&Value]) {
     declare(hunk, "supported", "evidence-backed");
-    let basis = |record: &&Value| json!({ "evidenceId": record["id"], "relation": "specification" });
+    let basis =
+        |record: &&Value| json!({ "evidenceId": record["id"], "relation": "specification" });
     hunk["basis"] = evidence.iter().map(basis).collect();
 }
 
@@ -81,11 +92,17 @@ impl Fixture {
     /// An empty text among the changes deletes its file.
     pub fn new(format: &str, files: &[(&str, &str)], changes: &[(&str, &str)]) -> Self {
         let dir = TempDir::new().unwrap();
-        let mut fixture = Self { dir, base: String::new(), target: String::new(), patch: String::new() };
+        let mut fixture = Self {
+            dir,
+            base: String::new(),
+            target: String::new(),
+            patch: String::new(),
+        };
         fixture.git(&format!("init -q --template= --object-format={format}"));
         fixture.base = fixture.commit("base", files);
         fixture.target = fixture.commit("target", changes);
-        fixture.patch = fixture.git("diff --full-index --no-renames --no-indent-heuristic HEAD~ HEAD");
+        fixture.patch =
+            fixture.git("diff --full-index --no-renames --no-indent-heuristic HEAD~ HEAD");
         fixture
     }
 
@@ -95,15 +112,26 @@ impl Fixture {
 
     pub fn git(&self, line: &str) -> String {
         let mut git = Command::new("git");
-        git.current_dir(self.root()).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-        git.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+        git.current_dir(self.root())
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_NOSYSTEM", "1");
         for role in ["AUTHOR", "COMMITTER"] {
             git.env(format!("GIT_{role}_NAME"), "t")
                 .env(format!("GIT_{role}_EMAIL"), "t@example.invalid")
                 .env(format!("GIT_{role}_DATE"), "2000-01-01T00:00:00+0000");
         }
-        let output = git.args(["-c", "maintenance.auto=false"]).args(words(line)).output().unwrap();
-        assert!(output.status.success(), "git {line}: {}", String::from_utf8_lossy(&output.stderr));
+        let output = git
+            .args(["-c", "maintenance.auto=false"])
+            .args(words(line))
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "git {line}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -174,7 +202,10 @@ impl Fixture {
     pub fn file(&self, commit: &str, path: &str) -> File {
         File {
             path: path.to_owned(),
-            oid: self.git(&format!("rev-parse {commit}:{path}")).trim().to_owned(),
+            oid: self
+                .git(&format!("rev-parse {commit}:{path}"))
+                .trim()
+                .to_owned(),
             text: self.git(&format!("cat-file blob {commit}:{path}")),
         }
     }
@@ -185,7 +216,13 @@ impl Fixture {
         with_id("evidence", "", file.excerpt(&file.text))
     }
 
-    pub fn write_maps(&self, evidence: &[&Value], hunks: &[Value], claims: &[&Value], rows: &[Value]) {
+    pub fn write_maps(
+        &self,
+        evidence: &[&Value],
+        hunks: &[Value],
+        claims: &[&Value],
+        rows: &[Value],
+    ) {
         let mut cem = json!({
             "spec": "cem/0.2", "baseRevision": self.base, "patchSha256": digest(&self.patch),
             "excludedPath": SIDECAR, "evidence": evidence, "hunks": hunks,
@@ -218,11 +255,20 @@ impl Fixture {
             };
             format!("<testcase file='{file}' name='{name}'>{child}</testcase>")
         };
-        let report = format!("<testsuite>{}</testsuite>", testcases.iter().map(element).collect::<String>());
+        let report = format!(
+            "<testsuite>{}</testsuite>",
+            testcases.iter().map(element).collect::<String>()
+        );
         let mut rows = Vec::new();
-        for (ordinal, (file, name, status)) in testcases.iter().enumerate().filter(|(_, case)| !case.0.is_empty()) {
-            let key =
-                digest(format!("corvint-test-execution-key/0\0{}", compact(&json!({ "name": name, "path": file }))));
+        for (ordinal, (file, name, status)) in testcases
+            .iter()
+            .enumerate()
+            .filter(|(_, case)| !case.0.is_empty())
+        {
+            let key = digest(format!(
+                "corvint-test-execution-key/0\0{}",
+                compact(&json!({ "name": name, "path": file }))
+            ));
             let row = json!({
                 "executionKeySha256": key,
                 "ordinal": ordinal,
@@ -255,7 +301,10 @@ impl Fixture {
 
     /// A complete static call. Flags in `more` come last, and so win.
     pub fn args(&self, more: &str) -> Vec<String> {
-        words(&format!("frontier --cem cem --ocm ocm --expected-base {} --target {} {more}", self.base, self.target))
+        words(&format!(
+            "frontier --cem cem --ocm ocm --expected-base {} --target {} {more}",
+            self.base, self.target
+        ))
     }
 
     pub fn run(&self, more: &str) -> Output {
@@ -265,7 +314,13 @@ impl Fixture {
     /// The document of a call that must succeed, and that must verify.
     pub fn result(&self, more: &str) -> Value {
         let output = self.run(&format!("--json {more}"));
-        assert_eq!((String::from_utf8_lossy(&output.stderr).as_ref(), output.exit), ("", 1));
+        assert_eq!(
+            (
+                String::from_utf8_lossy(&output.stderr).as_ref(),
+                output.exit
+            ),
+            ("", 1)
+        );
         assert!(run(&words("verify"), self.root(), &output.stdout) == output);
         serde_json::from_slice(&output.stdout).unwrap()
     }
@@ -278,18 +333,31 @@ impl Fixture {
             };
             let mut entries: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
             entries.sort();
-            digest(entries.iter().map(|entry| format!("{}{}", entry.display(), walk(entry))).collect::<String>())
+            digest(
+                entries
+                    .iter()
+                    .map(|entry| format!("{}{}", entry.display(), walk(entry)))
+                    .collect::<String>(),
+            )
         }
         walk(self.root())
     }
 }
 
 pub fn sealed_command(command: Value) -> Value {
-    with_id("test-command", "corvint-test-command/0.1-experimental\0", command)
+    with_id(
+        "test-command",
+        "corvint-test-command/0.1-experimental\0",
+        command,
+    )
 }
 
 pub fn sealed_observation(observation: Value) -> Value {
-    with_id("test-observation", "corvint-test-observation/0.1-experimental\0", observation)
+    with_id(
+        "test-observation",
+        "corvint-test-observation/0.1-experimental\0",
+        observation,
+    )
 }
 
 pub struct File {

@@ -21,8 +21,17 @@ struct Probe {
 fn names_are_unique_and_every_wire_clause_is_broken() {
     let names: BTreeSet<_> = MUTANTS.iter().map(|mutant| mutant.name).collect();
     assert_eq!(names.len(), MUTANTS.len());
-    let broken: BTreeSet<_> = MUTANTS.iter().map(|mutant| mutant.breaks.to_owned()).collect();
-    assert_eq!(broken, (1..=26).chain([28, 33]).map(|clause| format!("CF-V0-{clause:03}")).collect());
+    let broken: BTreeSet<_> = MUTANTS
+        .iter()
+        .map(|mutant| mutant.breaks.to_owned())
+        .collect();
+    assert_eq!(
+        broken,
+        (1..=26)
+            .chain([28, 33])
+            .map(|clause| format!("CF-V0-{clause:03}"))
+            .collect()
+    );
 }
 
 #[test]
@@ -54,41 +63,72 @@ fn every_mutant_differs_from_the_reference() {
     probes.extend(calls.map(|flags| probe(fixture.args(flags), String::new())));
     let scripts = scripted();
     probes.push(probe(
-        [scripts.args("--json --root"), vec![scripts.root().display().to_string()]].concat(),
+        [
+            scripts.args("--json --root"),
+            vec![scripts.root().display().to_string()],
+        ]
+        .concat(),
         String::new(),
     ));
-    let counts = [(0, 256, 256), (0, 257, 0), (0, 0, 257), (2_048, 256, 256), (2_049, 0, 0)];
+    let counts = [
+        (0, 256, 256),
+        (0, 257, 0),
+        (0, 0, 257),
+        (2_048, 256, 256),
+        (2_049, 0, 0),
+    ];
     let at_limits = [64, 65]
         .map(with_related_ids)
         .into_iter()
         .chain(counts.map(|(hunks, changes, tests)| with_items(hunks, changes, tests)));
     let at_limits: Vec<_> = at_limits.map(verifying).collect();
 
-    let texts = || RESPELLED.iter().map(|(text, _)| text.as_bytes()).chain(REFUSED.map(|(bytes, _)| bytes));
+    let texts = || {
+        RESPELLED
+            .iter()
+            .map(|(text, _)| text.as_bytes())
+            .chain(REFUSED.map(|(bytes, _)| bytes))
+    };
     let differs = |mutant: &Mutant| match mutant.replaces {
-        Replacement::Canonicalize(wrong) => texts().any(|text| wrong(text).ok() != canonicalize(text).ok()),
+        Replacement::Canonicalize(wrong) => {
+            texts().any(|text| wrong(text).ok() != canonicalize(text).ok())
+        }
         Replacement::Identify(wrong) => ["universe", "item", "frontier"]
             .iter()
             .any(|kind| texts().any(|text| wrong(kind, text).ok() != identify(kind, text).ok())),
         Replacement::Run(wrong) if mutant.breaks == "CF-V0-033" => {
             let before = fixture.snapshot();
             for probe in &probes {
-                assert_eq!(wrong(&probe.args, fixture.root(), probe.stdin.as_bytes()), probe.expected);
+                assert_eq!(
+                    wrong(&probe.args, fixture.root(), probe.stdin.as_bytes()),
+                    probe.expected
+                );
             }
             fixture.snapshot() != before
         }
         Replacement::Run(wrong) => {
-            let probes = if mutant.breaks == "CF-V0-023" { &at_limits } else { &probes };
+            let probes = if mutant.breaks == "CF-V0-023" {
+                &at_limits
+            } else {
+                &probes
+            };
             probes.iter().any(|probe| {
                 let output = wrong(&probe.args, fixture.root(), probe.stdin.as_bytes());
-                if output != probe.expected && probe.stdin.is_empty() && mutant.name != "placeholder-id" {
+                if output != probe.expected
+                    && probe.stdin.is_empty()
+                    && mutant.name != "placeholder-id"
+                {
                     assert!(!has_stale_id(&output), "{} leaves a stale id", mutant.name);
                 }
                 output != probe.expected
             })
         }
     };
-    let survivors: Vec<_> = MUTANTS.iter().filter(|mutant| !differs(mutant)).map(|mutant| mutant.name).collect();
+    let survivors: Vec<_> = MUTANTS
+        .iter()
+        .filter(|mutant| !differs(mutant))
+        .map(|mutant| mutant.name)
+        .collect();
     assert_eq!(survivors, [""; 0]);
 }
 

@@ -71,7 +71,12 @@ fn seal(mut value: Value) -> String {
         "spanSha256": take("intentSpanSha256"),
     });
     preimage["intent"] = intent;
-    value["universeId"] = with_id("frontier-universe", "corvint-frontier-universe/0\0", preimage)["id"].take();
+    value["universeId"] = with_id(
+        "frontier-universe",
+        "corvint-frontier-universe/0\0",
+        preimage,
+    )["id"]
+        .take();
     seal_items(value)
 }
 
@@ -84,9 +89,27 @@ fn edited(pointer: &str, replacement: Value) -> Value {
 
 fn items(hunks: usize, changes: usize, tests: usize) -> Vec<Value> {
     let kinds = [
-        (hunks, "HUNK_BASIS", "NONE", "HUNK_NO_EVIDENCE", "SUPPLY_HUNK_BASIS"),
-        (changes, "INTENT_CHANGE", "NONE", "OBLIGATION_UNASSESSED", "LINK_OBLIGATION"),
-        (tests, "INTENT_TEST", "CALLER_REPORTED", "TEST_FAILED", "FIX_OR_RERUN_TEST"),
+        (
+            hunks,
+            "HUNK_BASIS",
+            "NONE",
+            "HUNK_NO_EVIDENCE",
+            "SUPPLY_HUNK_BASIS",
+        ),
+        (
+            changes,
+            "INTENT_CHANGE",
+            "NONE",
+            "OBLIGATION_UNASSESSED",
+            "LINK_OBLIGATION",
+        ),
+        (
+            tests,
+            "INTENT_TEST",
+            "CALLER_REPORTED",
+            "TEST_FAILED",
+            "FIX_OR_RERUN_TEST",
+        ),
     ];
     let mut items = Vec::new();
     for (count, kind, authority, reason, action) in kinds {
@@ -109,7 +132,10 @@ pub fn with_items(hunks: usize, changes: usize, tests: usize) -> String {
 }
 
 pub fn with_related_ids(count: usize) -> String {
-    seal(edited("/items/0/relatedIds", (0..count).map(|id| format!("{id:02}")).collect()))
+    seal(edited(
+        "/items/0/relatedIds",
+        (0..count).map(|id| format!("{id:02}")).collect(),
+    ))
 }
 
 /// One document for each way to break a rule about keys, reasons, `tcqId`, `objectFormat` or `intentPath`.
@@ -123,20 +149,53 @@ fn against_the_rules() -> Vec<Value> {
         ("/items/0", "relatedIds"),
     ] {
         let mut lacking = example();
-        lacking.pointer_mut(object).unwrap().as_object_mut().unwrap().remove(key).unwrap();
+        lacking
+            .pointer_mut(object)
+            .unwrap()
+            .as_object_mut()
+            .unwrap()
+            .remove(key)
+            .unwrap();
         documents.extend([lacking, edited(&format!("{object}/extra"), json!("x"))]);
     }
-    let mut each = |pointer, values: &[&str]| documents.extend(values.iter().map(|text| edited(pointer, json!(text))));
+    let mut each = |pointer, values: &[&str]| {
+        documents.extend(values.iter().map(|text| edited(pointer, json!(text))))
+    };
     let (digest, long_path) = ("a".repeat(64), "a".repeat(513));
     let capitals = format!("tcq:sha256:{}", digest.to_uppercase());
-    each("/inputs/tcqId", &[&digest, &format!("lrf:sha256:{digest}"), &capitals, &format!("tcq:sha256:{digest}a")]);
+    each(
+        "/inputs/tcqId",
+        &[
+            &digest,
+            &format!("lrf:sha256:{digest}"),
+            &capitals,
+            &format!("tcq:sha256:{digest}a"),
+        ],
+    );
     each("/scope/objectFormat", &["md5", "SHA1"]);
-    for oid in ["/scope/baseRevision", "/scope/targetRevision", "/scope/intentBlobOid"] {
+    for oid in [
+        "/scope/baseRevision",
+        "/scope/targetRevision",
+        "/scope/intentBlobOid",
+    ] {
         each(oid, &[&digest]);
     }
-    each("/scope/intentPath", &["", &long_path, "/a", "a\\b", "a\u{7f}", "a\u{1f}", "a//b", "./a", "a/..", "a/"]);
-    for later in ["TEST_NOT_MATCHED", "TEST_FAILED", "TEST_UNHEARD_OF", "SUBJECT_TERM_BOUND_EXCEEDED"] {
-        documents.push(edited("/items/0/reasons", json!(["TEST_NOT_MATCHED", later])));
+    each(
+        "/scope/intentPath",
+        &[
+            "", &long_path, "/a", "a\\b", "a\u{7f}", "a\u{1f}", "a//b", "./a", "a/..", "a/",
+        ],
+    );
+    for later in [
+        "TEST_NOT_MATCHED",
+        "TEST_FAILED",
+        "TEST_UNHEARD_OF",
+        "SUBJECT_TERM_BOUND_EXCEEDED",
+    ] {
+        documents.push(edited(
+            "/items/0/reasons",
+            json!(["TEST_NOT_MATCHED", later]),
+        ));
     }
     documents
 }
@@ -161,10 +220,16 @@ pub fn faulty() -> Vec<String> {
         ("/items/0/authorityClass", json!("NONE")),
         ("/items/0/nextAction", json!("REPAIR_TEST_CLAIM")),
         ("/items/0/reasons", json!([])),
-        ("/items/0/reasons", json!(["TEST_NOT_MATCHED", "TEST_FAILED"])),
+        (
+            "/items/0/reasons",
+            json!(["TEST_NOT_MATCHED", "TEST_FAILED"]),
+        ),
         ("/items/0/relatedIds", json!(["b", "a"])),
     ];
-    let mut documents: Vec<_> = edits.into_iter().map(|(pointer, value)| seal(edited(pointer, value))).collect();
+    let mut documents: Vec<_> = edits
+        .into_iter()
+        .map(|(pointer, value)| seal(edited(pointer, value)))
+        .collect();
     documents.extend(against_the_rules().into_iter().map(seal));
     let valid = seal(example());
     let with_zeros_at = |pointer| {
@@ -195,7 +260,10 @@ fn the_specifications_example_has_its_known_id_and_fails_with_its_placeholders()
         identify("frontier", compact(&preimage).as_bytes()).unwrap(),
         "frontier:sha256:dcae3d8420924649c4c5798a26ca6d3920e9e91e8e3d0a90f9773c85985fed9e"
     );
-    assert_eq!(verify(&document(&example())), failure("noncanonical-frontier"));
+    assert_eq!(
+        verify(&document(&example())),
+        failure("noncanonical-frontier")
+    );
 }
 
 #[test]
@@ -205,14 +273,25 @@ fn a_valid_document_is_echoed_with_the_exit_code_of_its_state() {
     let widest = edited("/scope/intentSpan/end", json!("9223372036854775807"));
     let longest = edited("/scope/intentPath", json!("é".repeat(256)));
     for (candidate, exit) in [(seal(empty), 0), (seal(widest), 1), (seal(longest), 1)] {
-        assert_eq!(verify(&candidate), Output { stdout: candidate.into_bytes(), stderr: Vec::new(), exit });
+        assert_eq!(
+            verify(&candidate),
+            Output {
+                stdout: candidate.into_bytes(),
+                stderr: Vec::new(),
+                exit
+            }
+        );
     }
 }
 
 #[test]
 fn any_single_fault_is_noncanonical() {
     for candidate in faulty() {
-        assert_eq!(verify(&candidate), failure("noncanonical-frontier"), "{candidate}");
+        assert_eq!(
+            verify(&candidate),
+            failure("noncanonical-frontier"),
+            "{candidate}"
+        );
     }
 }
 
@@ -234,6 +313,12 @@ fn counts_are_inclusive_and_come_before_the_ids() {
 #[test]
 fn the_size_limit_counts_the_final_lf() {
     let of_size = |bytes: usize| " ".repeat(bytes - 1) + "\n";
-    assert_eq!(verify(&of_size(4_194_304)), failure("noncanonical-frontier"));
-    assert_eq!(verify(&of_size(4_194_305)), failure("frontier-resource-exhausted"));
+    assert_eq!(
+        verify(&of_size(4_194_304)),
+        failure("noncanonical-frontier")
+    );
+    assert_eq!(
+        verify(&of_size(4_194_305)),
+        failure("frontier-resource-exhausted")
+    );
 }

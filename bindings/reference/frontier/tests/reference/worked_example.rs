@@ -9,12 +9,14 @@ const BASE: &str = "952fc1d1e919b77b675b178be7748dd5b9393a96";
 const TARGET: &str = "92344634eb760e850a7b2dbbb5e473c0f9e3eae3";
 const PATCH: &str = "0ad863ba0b2ba9540b052f0212d54f3237e66aa9554b1c3d8958ad0ac9ba0f24";
 const HUNK: &str = "hunk:sha256:e55d1b343d1decde607ff8f78f7a12210fa6776746647a6a94cdca05af40d257";
-const EVIDENCE: &str = "evidence:sha256:0f318b9c54b23dac0ff84d614b1b255e048cdf2403cb24751aa86b7ba0bf7ba6";
+const EVIDENCE: &str =
+    "evidence:sha256:0f318b9c54b23dac0ff84d614b1b255e048cdf2403cb24751aa86b7ba0bf7ba6";
 const CEM: &str = "4f803d4b5c953ad76db1e2ac5b1e514beadff0329c0c198c07333416654ded42";
 const CLAIM: &str = "claim:sha256:0e5b09e6c261c44e870f734b7f2830c3ed3596d007a052f20496df12e158385c";
 const OCM: &str = "f12505eee4b474d912df72890baee5c82fbe2f120f970f249f96fa03f95630b7";
 const LRF: &str = "86b754c2ae2dfd1ecd321d8f770239ab581aac6950dced6f5ffa106d675dbfe4";
-const UNIT: &str = "test-unit:sha256:9b6c7e7049370dfc04eae09be3592edf456c30996fdb5106634eaa66e480b6e7";
+const UNIT: &str =
+    "test-unit:sha256:9b6c7e7049370dfc04eae09be3592edf456c30996fdb5106634eaa66e480b6e7";
 const TCQ: &str = "tcq:sha256:7870f29196c9783ab341189408134492925097e0093ce4001c676b4ca5ac49d7";
 
 #[test]
@@ -71,6 +73,9 @@ fn a_passing_run_is_identified_by_its_unit_row_and_observation() {
         }],
     });
     let inputs = &fixture.result(TUPLE)["inputs"];
-    assert_eq!(inputs["tcqId"], with_id("tcq", "corvint-tcq/0\0", tcq)["id"]);
+    assert_eq!(
+        inputs["tcqId"],
+        with_id("tcq", "corvint-tcq/0\0", tcq)["id"]
+    );
     assert_eq!(inputs["testMode"], "DYNAMIC_CALLER_REPORTED");
 }

@@ -52,7 +52,9 @@ pub fn all() -> Vec<Mutant> {
     for rule in &RULES {
         mutants.push(Mutant::replacing(rule.id, "dropped", |_| false));
         if let Some(flipped) = with_tie_flipped(rule.fails_when[0]) {
-            mutants.push(Mutant::replacing(rule.id, "tie-flipped", move |chain| flipped.holds(chain)));
+            mutants.push(Mutant::replacing(rule.id, "tie-flipped", move |chain| {
+                flipped.holds(chain)
+            }));
         }
     }
     for (id, omissions) in OMISSIONS {
@@ -64,7 +66,9 @@ pub fn all() -> Vec<Mutant> {
 
 fn ignoring(id: &'static str, (name, positions): Omission) -> Mutant {
     let conditions = row(id).fails_when.iter().enumerate();
-    let kept: Vec<_> = conditions.filter(|(position, _)| !positions.contains(position)).collect();
+    let kept: Vec<_> = conditions
+        .filter(|(position, _)| !positions.contains(position))
+        .collect();
     Mutant::replacing(id, &format!("ignores-{name}"), move |chain| {
         kept.iter().any(|(_, condition)| condition.holds(chain))
     })
@@ -73,7 +77,11 @@ fn ignoring(id: &'static str, (name, positions): Omission) -> Mutant {
 /// Turns `>` into `>=`, and `<=` into `<`.
 fn with_tie_flipped(condition: Condition) -> Option<Condition> {
     let flip = |relation: fn(Ordering) -> bool| {
-        if relation(Ordering::Greater) { Ordering::is_ge } else { Ordering::is_lt }
+        if relation(Ordering::Greater) {
+            Ordering::is_ge
+        } else {
+            Ordering::is_lt
+        }
     };
     match condition {
         Numbers(left, relation, right) => Some(Numbers(left, flip(relation), right)),
@@ -87,8 +95,13 @@ fn misreadings() -> Vec<Mutant> {
     vec![
         Mutant::replacing("HA-001", "ignores-order", |chain| {
             let mut sorted = chain.clone();
-            sorted.entries.sort_by(|left, right| left.slot.cmp(&right.slot));
-            sorted.bundle.iter_mut().for_each(|bundle| bundle.slots.sort());
+            sorted
+                .entries
+                .sort_by(|left, right| left.slot.cmp(&right.slot));
+            sorted
+                .bundle
+                .iter_mut()
+                .for_each(|bundle| bundle.slots.sort());
             row("HA-001").is_broken_by(&sorted)
         }),
         Mutant::replacing("HA-001", "demands-whole-branch", |chain| {
@@ -106,15 +119,23 @@ fn misreadings() -> Vec<Mutant> {
                 chain
             });
             trial.verdict_with(|rule| {
-                reversed.as_ref().filter(|_| rule.id != "HA-001").map(|chain| rule.is_broken_by(chain))
+                reversed
+                    .as_ref()
+                    .filter(|_| rule.id != "HA-001")
+                    .map(|chain| rule.is_broken_by(chain))
             })
         }),
-        Mutant::replacing("HA-003", "never-excuses-decisions", |chain| !repeated_kinds(chain).is_empty()),
+        Mutant::replacing("HA-003", "never-excuses-decisions", |chain| {
+            !repeated_kinds(chain).is_empty()
+        }),
         Mutant::replacing("HA-003", "always-excuses-decisions", |chain| {
-            repeated_kinds(chain).iter().any(|&kind| kind != Kind::HumanDecision)
+            repeated_kinds(chain)
+                .iter()
+                .any(|&kind| kind != Kind::HumanDecision)
         }),
         Mutant::replacing("HA-003", "excuses-any-kind", |chain| {
-            chain.branch() != Some(Branch::StopDecisionResponse) && !repeated_kinds(chain).is_empty()
+            chain.branch() != Some(Branch::StopDecisionResponse)
+                && !repeated_kinds(chain).is_empty()
         }),
         Mutant::replacing("HA-003", "counts-unknown-kinds", |chain| {
             let unknown = chain.records().filter(|record| Kind::of(record).is_none());
@@ -129,7 +150,11 @@ fn misreadings() -> Vec<Mutant> {
         }),
         Mutant::replacing("HA-047", "ignores-case", |chain| {
             let fold = |item: &Value| item.as_str().map(str::to_lowercase);
-            let approved: Vec<_> = chain.items(At(D, "approvedSuccessorScope")).iter().map(fold).collect();
+            let approved: Vec<_> = chain
+                .items(At(D, "approvedSuccessorScope"))
+                .iter()
+                .map(fold)
+                .collect();
             let claimed = chain.items(At(R, "claim.permittedScope"));
             claimed.iter().any(|item| !approved.contains(&fold(item)))
         }),
@@ -141,11 +166,16 @@ fn misreadings() -> Vec<Mutant> {
 
 /// Visits only the last entry of each role, as the other rules do.
 fn skipping_shadowed_entries(id: &'static str) -> Mutant {
-    Mutant::new(format!("{}-skips-shadowed-entries", id.to_lowercase()), id, move |trial| {
-        trial.verdict_with(|rule| {
-            (rule.id == id && trial.breaks("HA-002")).then(|| rule.is_broken_by(&last_of_each_role(&trial.chain)))
-        })
-    })
+    Mutant::new(
+        format!("{}-skips-shadowed-entries", id.to_lowercase()),
+        id,
+        move |trial| {
+            trial.verdict_with(|rule| {
+                (rule.id == id && trial.breaks("HA-002"))
+                    .then(|| rule.is_broken_by(&last_of_each_role(&trial.chain)))
+            })
+        },
+    )
 }
 
 fn last_of_each_role(chain: &Chain) -> Chain {

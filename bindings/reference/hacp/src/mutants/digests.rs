@@ -26,32 +26,53 @@ pub struct Mistake {
     serialise: fn(&Value) -> String,
 }
 
-const FAITHFUL: Mistake = Mistake { respell: None, envelope: digest::envelope, serialise: digest::canonical };
+const FAITHFUL: Mistake = Mistake {
+    respell: None,
+    envelope: digest::envelope,
+    serialise: digest::canonical,
+};
 
 pub fn all() -> Vec<Mutant> {
-    let serialising = |serialise| Mistake { serialise, ..FAITHFUL };
-    let enveloping = |envelope| Mistake { envelope, ..FAITHFUL };
-    let as_written = Mistake { respell: Some(quote_numbers), ..serialising(with_numbers_as_written) };
+    let serialising = |serialise| Mistake {
+        serialise,
+        ..FAITHFUL
+    };
+    let enveloping = |envelope| Mistake {
+        envelope,
+        ..FAITHFUL
+    };
+    let as_written = Mistake {
+        respell: Some(quote_numbers),
+        ..serialising(with_numbers_as_written)
+    };
     vec![
         serialising(in_code_point_order).mutant("digest-keys-in-code-point-order"),
         serialising(with_exact_integers).mutant("digest-large-integers-exact"),
         as_written.mutant("digest-numbers-as-written"),
         enveloping(under_stored_domain).mutant("digest-under-stored-domain"),
         enveloping(without_nested_digests).mutant("digest-drops-nested-digests"),
-        Mutant::new("digest-references-recomputed", "HA-DIGEST", with_recomputed_targets),
+        Mutant::new(
+            "digest-references-recomputed",
+            "HA-DIGEST",
+            with_recomputed_targets,
+        ),
         Mutant::new("digest-references-by-value-only", "HA-DIGEST", |trial| {
             trial.verdict_with(|rule| {
-                (trial.breaks(rule.id) && compares_digests(rule)).then(|| fails_by_value(rule, &trial.chain))
+                (trial.breaks(rule.id) && compares_digests(rule))
+                    .then(|| fails_by_value(rule, &trial.chain))
             })
         }),
         Mutant::new("ha-005-compares-value-only", "HA-005", |trial| {
             let has_wrong_value = |record: &Value| {
                 Kind::of(record)
                     .zip(record.get("digest"))
-                    .is_some_and(|(kind, stored)| stored["value"] != digest::recompute(kind.domain(), record)["value"])
+                    .is_some_and(|(kind, stored)| {
+                        stored["value"] != digest::recompute(kind.domain(), record)["value"]
+                    })
             };
             trial.verdict_with(|rule| {
-                (rule.id == "HA-005" && trial.breaks(rule.id)).then(|| trial.chain.records().any(has_wrong_value))
+                (rule.id == "HA-005" && trial.breaks(rule.id))
+                    .then(|| trial.chain.records().any(has_wrong_value))
             })
         }),
     ]
@@ -77,17 +98,18 @@ impl Mistake {
             },
             None => self.verdict(trial, &trial.chain),
         });
-        Mutant { digest_mistake: Some(self), ..mutant }
+        Mutant {
+            digest_mistake: Some(self),
+            ..mutant
+        }
     }
 
     /// Replaces the two rules that recompute a digest.
     fn verdict(self, trial: &Trial, chain: &Chain) -> Output {
         trial.verdict_with(|rule| match rule.id {
-            "HA-005" => Some(
-                chain
-                    .records()
-                    .any(|record| Kind::of(record).and_then(|kind| self.accepts(kind.domain(), record)) == Some(false)),
-            ),
+            "HA-005" => Some(chain.records().any(|record| {
+                Kind::of(record).and_then(|kind| self.accepts(kind.domain(), record)) == Some(false)
+            })),
             "HA-053" => Some(self.accepts(START_EVIDENCE_DOMAIN, chain.part(E)?) != Some(true)),
             _ => None,
         })
@@ -107,7 +129,10 @@ impl Mistake {
 }
 
 fn under_stored_domain(domain: &str, object: &Value) -> Value {
-    digest::envelope(object["digest"]["digestDomain"].as_str().unwrap_or(domain), object)
+    digest::envelope(
+        object["digest"]["digestDomain"].as_str().unwrap_or(domain),
+        object,
+    )
 }
 
 fn without_nested_digests(domain: &str, object: &Value) -> Value {
@@ -132,14 +157,20 @@ fn in_code_point_order(value: &Value) -> String {
 
 fn with_exact_integers(value: &Value) -> String {
     serialise(value, utf16_order, |scalar| {
-        if scalar.is_i64() || scalar.is_u64() { scalar.to_string() } else { digest::canonical(scalar) }
+        if scalar.is_i64() || scalar.is_u64() {
+            scalar.to_string()
+        } else {
+            digest::canonical(scalar)
+        }
     })
 }
 
 fn with_numbers_as_written(value: &Value) -> String {
-    serialise(value, utf16_order, |scalar| match scalar.as_str().and_then(|text| text.strip_prefix(SPELLING)) {
-        Some(spelling) => spelling.to_owned(),
-        None => digest::canonical(scalar),
+    serialise(value, utf16_order, |scalar| {
+        match scalar.as_str().and_then(|text| text.strip_prefix(SPELLING)) {
+            Some(spelling) => spelling.to_owned(),
+            None => digest::canonical(scalar),
+        }
     })
 }
 
@@ -148,17 +179,28 @@ fn utf16_order(left: &str, right: &str) -> Ordering {
 }
 
 /// RFC 8785, with the order of keys and the form of scalars left open.
-fn serialise(value: &Value, order: fn(&str, &str) -> Ordering, scalar: fn(&Value) -> String) -> String {
+fn serialise(
+    value: &Value,
+    order: fn(&str, &str) -> Ordering,
+    scalar: fn(&Value) -> String,
+) -> String {
     match value {
         Value::Array(items) => {
-            let items: Vec<_> = items.iter().map(|item| serialise(item, order, scalar)).collect();
+            let items: Vec<_> = items
+                .iter()
+                .map(|item| serialise(item, order, scalar))
+                .collect();
             format!("[{}]", items.join(","))
         }
         Value::Object(members) => {
             let mut members: Vec<_> = members.iter().collect();
             members.sort_by(|(left, _), (right, _)| order(left, right));
-            let write = |(name, member)| format!("{}:{}", json!(name), serialise(member, order, scalar));
-            format!("{{{}}}", members.into_iter().map(write).collect::<Vec<_>>().join(","))
+            let write =
+                |(name, member)| format!("{}:{}", json!(name), serialise(member, order, scalar));
+            format!(
+                "{{{}}}",
+                members.into_iter().map(write).collect::<Vec<_>>().join(",")
+            )
         }
         _ => scalar(value),
     }
@@ -172,7 +214,10 @@ fn quote_numbers(json: &[u8]) -> Vec<u8> {
         let is_number = matches!(first, b'-' | b'0'..=b'9');
         let width = match first {
             b'"' => string_width(rest),
-            _ if is_number => rest.iter().take_while(|byte| b"+-.eE0123456789".contains(byte)).count(),
+            _ if is_number => rest
+                .iter()
+                .take_while(|byte| b"+-.eE0123456789".contains(byte))
+                .count(),
             _ => 1,
         };
         let (token, tail) = rest.split_at(width);
@@ -197,7 +242,12 @@ fn string_width(json: &[u8]) -> usize {
 
 /// Compares references with what their targets' digests ought to be, not with the stored ones.
 fn with_recomputed_targets(trial: &Trial) -> Output {
-    if !trial.breaks("HA-005") && trial.chain.records().all(|record| record.get("digest").is_some()) {
+    if !trial.breaks("HA-005")
+        && trial
+            .chain
+            .records()
+            .all(|record| record.get("digest").is_some())
+    {
         return trial.verdict_with(|_| None);
     }
     let mut resealed = trial.chain.clone();
@@ -210,7 +260,9 @@ fn with_recomputed_targets(trial: &Trial) -> Output {
 }
 
 fn compares_digests(rule: &Rule) -> bool {
-    rule.fails_when.iter().any(|condition| matches!(condition, DigestsDiffer(..)))
+    rule.fails_when
+        .iter()
+        .any(|condition| matches!(condition, DigestsDiffer(..)))
 }
 
 fn fails_by_value(rule: &Rule, chain: &Chain) -> bool {

@@ -8,8 +8,12 @@ use crate::time::{Instant, Offset, Timestamp};
 
 pub fn all() -> Vec<Mutant> {
     vec![
-        misreading("time-cut-to-milliseconds", "HA-TIME", |stamp| cut_fraction(stamp, 3)),
-        misreading("time-cut-to-nanoseconds", "HA-TIME", |stamp| cut_fraction(stamp, 9)),
+        misreading("time-cut-to-milliseconds", "HA-TIME", |stamp| {
+            cut_fraction(stamp, 3)
+        }),
+        misreading("time-cut-to-nanoseconds", "HA-TIME", |stamp| {
+            cut_fraction(stamp, 9)
+        }),
         misreading("time-ignores-offsets", "HA-TIME", |stamp| {
             if let Offset::Minutes(minutes) = &mut stamp.offset {
                 *minutes = 0;
@@ -32,9 +36,9 @@ fn misreading(name: &str, breaks: &'static str, distort: fn(&mut Timestamp)) -> 
         let chain = &trial.chain;
         let instant = |member| distorted_instant(chain, member, distort);
         let holds = |condition: &Condition| match *condition {
-            Instants(left, relation, right) => {
-                instant(left).zip(instant(right)).is_some_and(|(left, right)| relation(left.cmp(&right)))
-            }
+            Instants(left, relation, right) => instant(left)
+                .zip(instant(right))
+                .is_some_and(|(left, right)| relation(left.cmp(&right))),
             Unorderable(member) => chain.get(member).is_some() && instant(member).is_none(),
             other => other.holds(chain),
         };
@@ -46,7 +50,11 @@ fn reads_time(rule: &Rule) -> bool {
     matches!(rule.fails_when, [Instants(..) | Unorderable(_), ..])
 }
 
-fn distorted_instant(chain: &Chain, member: At, distort: fn(&mut Timestamp)) -> Option<Instant<'_>> {
+fn distorted_instant(
+    chain: &Chain,
+    member: At,
+    distort: fn(&mut Timestamp),
+) -> Option<Instant<'_>> {
     let mut stamp = Timestamp::parse(chain.text(member)?)?;
     distort(&mut stamp);
     stamp.instant()

@@ -30,7 +30,14 @@ use trial::Trial;
 
 /// Every mutant, in a fixed order.
 pub fn all() -> Vec<Mutant> {
-    let families = [conditions::all, shapes::all, digests::all, instants::all, reporting::all, overstrict::all];
+    let families = [
+        conditions::all,
+        shapes::all,
+        digests::all,
+        instants::all,
+        reporting::all,
+        overstrict::all,
+    ];
     families.iter().flat_map(|family| family()).collect()
 }
 
@@ -71,23 +78,41 @@ impl Mutant {
         breaks: &'static str,
         judge: impl Fn(&Trial) -> Output + Send + Sync + 'static,
     ) -> Self {
-        Self { name: name.into(), breaks, judge: Arc::new(judge), digest_mistake: None }
+        Self {
+            name: name.into(),
+            breaks,
+            judge: Arc::new(judge),
+            digest_mistake: None,
+        }
     }
 
     /// Replaces the conditions of rule `id` with `fails`. The name is the id, then `mistake`.
-    fn replacing(id: &'static str, mistake: &str, fails: impl Fn(&Chain) -> bool + Send + Sync + 'static) -> Self {
-        Self::new(format!("{}-{mistake}", id.to_lowercase()), id, move |trial| {
-            trial.verdict_with(|rule| (rule.id == id).then(|| fails(&trial.chain)))
-        })
+    fn replacing(
+        id: &'static str,
+        mistake: &str,
+        fails: impl Fn(&Chain) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(
+            format!("{}-{mistake}", id.to_lowercase()),
+            id,
+            move |trial| trial.verdict_with(|rule| (rule.id == id).then(|| fails(&trial.chain))),
+        )
     }
 }
 
 impl fmt::Debug for Mutant {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Mutant").field("name", &self.name).field("breaks", &self.breaks).finish_non_exhaustive()
+        formatter
+            .debug_struct("Mutant")
+            .field("name", &self.name)
+            .field("breaks", &self.breaks)
+            .finish_non_exhaustive()
     }
 }
 
 fn row(id: &str) -> &'static Rule {
-    RULES.iter().find(|rule| rule.id == id).expect("mutants name only rules in the table")
+    RULES
+        .iter()
+        .find(|rule| rule.id == id)
+        .expect("mutants name only rules in the table")
 }

@@ -45,13 +45,22 @@ pub fn all() -> Vec<Mutant> {
     ]
 }
 
-fn refusing(what: &str, needs: &'static [Part], code: &'static str, condition: Condition) -> Mutant {
+fn refusing(
+    what: &str,
+    needs: &'static [Part],
+    code: &'static str,
+    condition: Condition,
+) -> Mutant {
     Mutant::new(format!("refuses-{what}"), "HA-UNCHECKED", move |trial| {
-        let refuses = needs.iter().all(|&part| trial.chain.has(part)) && condition.holds(&trial.chain);
+        let refuses =
+            needs.iter().all(|&part| trial.chain.has(part)) && condition.holds(&trial.chain);
         Output::verdict(trial.codes().chain(refuses.then_some(code)).collect())
     })
 }
 
 fn approves_any_of(chain: &Chain, list: At) -> bool {
-    chain.items(list).iter().any(|item| chain.items(APPROVED).contains(item))
+    chain
+        .items(list)
+        .iter()
+        .any(|item| chain.items(APPROVED).contains(item))
 }

@@ -7,13 +7,20 @@ use crate::Output;
 
 pub fn all() -> Vec<Mutant> {
     vec![
-        reporting("set-stops-at-first-diagnostic", |trial| trial.codes().take(1).collect()),
+        reporting("set-stops-at-first-diagnostic", |trial| {
+            trial.codes().take(1).collect()
+        }),
         reporting("set-stops-after-shape-failure", |trial| {
             let is_misshapen = trial.breaks("HA-004");
-            let reached = trial.broken.iter().filter(|rule| !is_misshapen || rule.id <= "HA-004");
+            let reached = trial
+                .broken
+                .iter()
+                .filter(|rule| !is_misshapen || rule.id <= "HA-004");
             Vec::from_iter(reached.map(|rule| rule.code).collect::<BTreeSet<_>>())
         }),
-        reporting("set-has-one-generic-code", |trial| trial.codes().take(1).map(|_| "INVALID_CHAIN").collect()),
+        reporting("set-has-one-generic-code", |trial| {
+            trial.codes().take(1).map(|_| "INVALID_CHAIN").collect()
+        }),
         reporting("set-in-rule-order", |trial| {
             let mut seen = BTreeSet::new();
             trial.codes().filter(|&code| seen.insert(code)).collect()

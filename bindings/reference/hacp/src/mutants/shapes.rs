@@ -10,13 +10,21 @@ use crate::shape::{MAX_ID, MAX_SET_ITEM, Members, Shape};
 pub fn all() -> Vec<Mutant> {
     vec![
         lenient("ignores-unknown-kind", |record| Kind::of(record).is_none()),
-        lenient("leaves-records-open", |record| passes_after(record, drop_unknown_members)),
-        lenient("leaves-nested-objects-open", |record| passes_after(record, drop_nested_unknown_members)),
+        lenient("leaves-records-open", |record| {
+            passes_after(record, drop_unknown_members)
+        }),
+        lenient("leaves-nested-objects-open", |record| {
+            passes_after(record, drop_nested_unknown_members)
+        }),
         Mutant::replacing("HA-004", "counts-utf16-units", |chain| {
-            chain.records().any(|record| fails_by_length(record, |text| text.encode_utf16().count()))
+            chain
+                .records()
+                .any(|record| fails_by_length(record, |text| text.encode_utf16().count()))
         }),
         Mutant::replacing("HA-004", "counts-bytes", |chain| {
-            chain.records().any(|record| fails_by_length(record, str::len))
+            chain
+                .records()
+                .any(|record| fails_by_length(record, str::len))
         }),
     ]
 }
@@ -26,7 +34,8 @@ fn lenient(mistake: &str, excuses: fn(&Value) -> bool) -> Mutant {
     Mutant::new(format!("ha-004-{mistake}"), "HA-004", move |trial| {
         let accepts = |record| is_well_shaped(record) || excuses(record);
         trial.verdict_with(|rule| {
-            (rule.id == "HA-004" && trial.breaks(rule.id)).then(|| !trial.chain.records().all(accepts))
+            (rule.id == "HA-004" && trial.breaks(rule.id))
+                .then(|| !trial.chain.records().all(accepts))
         })
     })
 }
@@ -41,7 +50,10 @@ fn passes_after(record: &Value, repair: fn(Shape, &mut Value)) -> bool {
 
 fn drop_unknown_members(shape: Shape, value: &mut Value) {
     let is_known = |name: &str| match shape {
-        Shape::Digest(_) => matches!(name, "algorithm" | "canonicalization" | "digestDomain" | "value"),
+        Shape::Digest(_) => matches!(
+            name,
+            "algorithm" | "canonicalization" | "digestDomain" | "value"
+        ),
         _ => members(shape).iter().any(|(known, _)| *known == name),
     };
     if let Some(object) = value.as_object_mut() {
@@ -59,17 +71,29 @@ fn drop_nested_unknown_members(shape: Shape, value: &mut Value) {
 }
 
 fn fails_by_length(record: &Value, length: fn(&str) -> usize) -> bool {
-    Kind::of(record).map(shape_of).is_none_or(|shape| !shape.admits(record) || is_too_long(shape, record, length))
+    Kind::of(record)
+        .map(shape_of)
+        .is_none_or(|shape| !shape.admits(record) || is_too_long(shape, record, length))
 }
 
 fn is_too_long(shape: Shape, value: &Value, length: fn(&str) -> usize) -> bool {
     // No measure exceeds the size in bytes, so short strings need no counting.
-    let exceeds = |value: &Value, max| value.as_str().is_some_and(|text| text.len() > max && length(text) > max);
+    let exceeds = |value: &Value, max| {
+        value
+            .as_str()
+            .is_some_and(|text| text.len() > max && length(text) > max)
+    };
     match shape {
         Shape::Id => exceeds(value, MAX_ID),
         Shape::Text(max) => exceeds(value, max),
-        Shape::Set => value.as_array().into_iter().flatten().any(|item| exceeds(item, MAX_SET_ITEM)),
-        _ => members(shape).iter().any(|&(name, shape)| is_too_long(shape, &value[name], length)),
+        Shape::Set => value
+            .as_array()
+            .into_iter()
+            .flatten()
+            .any(|item| exceeds(item, MAX_SET_ITEM)),
+        _ => members(shape)
+            .iter()
+            .any(|&(name, shape)| is_too_long(shape, &value[name], length)),
     }
 }
 

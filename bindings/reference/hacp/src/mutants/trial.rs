@@ -29,7 +29,11 @@ impl Trial {
         }
         let chain = request::parse(stdin)?;
         let broken = rules::broken_by(&chain).collect();
-        let trial = Arc::new(Self { stdin: stdin.into(), chain, broken });
+        let trial = Arc::new(Self {
+            stdin: stdin.into(),
+            chain,
+            broken,
+        });
 
         let mut trials = remembered();
         if trials.len() == MAX_REMEMBERED {

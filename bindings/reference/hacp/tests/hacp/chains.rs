@@ -15,7 +15,10 @@ fn the_three_branches_are_valid() {
 fn nothing_or_a_lone_packet_is_only_undeclared() {
     let lone_packet = success().only(&[T]).request()["entries"].take();
     for entries in [json!([]), lone_packet] {
-        assert_eq!(codes(&success().request_with("/entries", entries)), [UNDECLARED]);
+        assert_eq!(
+            codes(&success().request_with("/entries", entries)),
+            [UNDECLARED]
+        );
     }
 }
 
@@ -23,13 +26,20 @@ fn nothing_or_a_lone_packet_is_only_undeclared() {
 fn a_foreign_stop_matches_neither_packet_nor_decision() {
     assert_eq!(
         undeclared(success().plus(S, stop().record(S))),
-        ["STOP_AUTHORITY_BASIS_DECISION_MISMATCH", "STOP_PACKET_MISMATCH", UNDECLARED]
+        [
+            "STOP_AUTHORITY_BASIS_DECISION_MISMATCH",
+            "STOP_PACKET_MISMATCH",
+            UNDECLARED
+        ]
     );
 }
 
 #[test]
 fn a_stop_cannot_deny_work_that_began() {
-    assert_eq!(undeclared(success_with_stop("invocation")), ["STOP_AFTER_WORK", UNDECLARED]);
+    assert_eq!(
+        undeclared(success_with_stop("invocation")),
+        ["STOP_AFTER_WORK", UNDECLARED]
+    );
 }
 
 #[test]
@@ -62,7 +72,10 @@ fn a_record_without_a_digest_breaks_references_but_has_no_wrong_digest() {
 
 #[test]
 fn an_absent_approved_scope_approves_nothing() {
-    assert_eq!(success().without((D, "/approvedSuccessorScope")).codes(), [SCHEMA, "SCOPE_EXPANSION"]);
+    assert_eq!(
+        success().without((D, "/approvedSuccessorScope")).codes(),
+        [SCHEMA, "SCOPE_EXPANSION"]
+    );
 }
 
 #[test]

@@ -38,17 +38,27 @@ fn a_record_loses_only_its_own_digest() {
 
 #[test]
 fn start_evidence_has_its_own_domain() {
-    let canonical = r#"{"domain":"io.hacp.successor-start-evidence.v0.3-candidate","record":{"a":1}}"#;
+    let canonical =
+        r#"{"domain":"io.hacp.successor-start-evidence.v0.3-candidate","record":{"a":1}}"#;
     for evidence in [r#"{"a": 1}"#, r#"{"a": 1, "digest": {}}"#] {
-        assert_eq!(digest("start-evidence", evidence.as_bytes()).unwrap(), sha256(canonical));
+        assert_eq!(
+            digest("start-evidence", evidence.as_bytes()).unwrap(),
+            sha256(canonical)
+        );
     }
 }
 
 #[test]
 fn an_envelope_is_hashed_in_canonical_form() {
     for (written, canonical) in [
-        ("[1.0, -0, -0.0, 1E2, 1e21, 0.0000001]", "[1,0,0,100,1e+21,1e-7]"),
-        ("[9007199254740993, -9007199254740993]", "[9007199254740992,-9007199254740992]"),
+        (
+            "[1.0, -0, -0.0, 1E2, 1e21, 0.0000001]",
+            "[1,0,0,100,1e+21,1e-7]",
+        ),
+        (
+            "[9007199254740993, -9007199254740993]",
+            "[9007199254740992,-9007199254740992]",
+        ),
         ("18446744073709551615", "18446744073709552000"),
         ("123456789012345678901234567890", "1.2345678901234568e+29"),
         (r#"{"\uff5e": 1, "\ud83d\ude00": 2}"#, r#"{"😀":2,"～":1}"#),
@@ -65,10 +75,18 @@ fn an_envelope_is_hashed_in_canonical_form() {
 fn input_that_has_no_digest_is_an_error() {
     for (kind, input, hint) in [
         ("record", "{}", "`recordKind` is missing or unknown"),
-        ("record", r#"{"recordKind": "decision"}"#, "`recordKind` is missing or unknown"),
+        (
+            "record",
+            r#"{"recordKind": "decision"}"#,
+            "`recordKind` is missing or unknown",
+        ),
         ("start-evidence", "[]", "must be a JSON object"),
         ("start-evidence", r#"{"a": 1e999}"#, "cannot read the input"),
-        ("start-evidence", r#"{"a": "\ud800"}"#, "cannot read the input"),
+        (
+            "start-evidence",
+            r#"{"a": "\ud800"}"#,
+            "cannot read the input",
+        ),
         ("envelope", r#"{"record": {}}"#, "needs a string `domain`"),
         ("manifest", "{}", "unknown digest kind `manifest`"),
     ] {

@@ -41,7 +41,11 @@ pub struct Chain {
 }
 
 pub fn success() -> Chain {
-    let rest = [(R, samples::receipt()), (C, samples::context()), (A, samples::report())];
+    let rest = [
+        (R, samples::receipt()),
+        (C, samples::context()),
+        (A, samples::report()),
+    ];
     Chain::new("successful_continuation", "success", &rest)
 }
 
@@ -50,7 +54,10 @@ pub fn stop() -> Chain {
 }
 
 pub fn response() -> Chain {
-    let rest = [(S, samples::stop_response()), (P, samples::decision("response", "defer"))];
+    let rest = [
+        (S, samples::stop_response()),
+        (P, samples::decision("response", "defer")),
+    ];
     Chain::new("stop_decision_response", "stop", &rest)
 }
 
@@ -69,10 +76,18 @@ impl Chain {
         let mut entries = vec![
             (T, samples::task_packet(branch)),
             (F, samples::finding(branch)),
-            (D, samples::decision(&format!("{branch}-decision"), APPROVAL)),
+            (
+                D,
+                samples::decision(&format!("{branch}-decision"), APPROVAL),
+            ),
         ];
         entries.extend_from_slice(rest);
-        Self { kind, entries, revoked: Vec::new() }.relinked(..)
+        Self {
+            kind,
+            entries,
+            revoked: Vec::new(),
+        }
+        .relinked(..)
     }
 
     pub fn record(&self, role: Role) -> &Value {
@@ -147,7 +162,10 @@ impl Chain {
     }
 
     fn position(&self, role: Role) -> usize {
-        self.entries.iter().position(|entry| entry.0 == role).unwrap()
+        self.entries
+            .iter()
+            .position(|entry| entry.0 == role)
+            .unwrap()
     }
 
     fn relinked(mut self, positions: impl RangeBounds<usize>) -> Self {
@@ -164,7 +182,12 @@ impl Chain {
 
     /// What the record in `role` must say about the records before it.
     fn references(&self, role: Role) -> Vec<(&'static str, Value)> {
-        let of = |role, pointer| self.record(role).pointer(pointer).cloned().unwrap_or_default();
+        let of = |role, pointer| {
+            self.record(role)
+                .pointer(pointer)
+                .cloned()
+                .unwrap_or_default()
+        };
         let link = |role, id| json!({"id": of(role, id), "digest": of(role, "/digest")});
         let request = |kind, role, id| {
             let request = json!({"kind": kind, "id": of(role, id), "digest": of(role, "/digest")});
@@ -176,12 +199,23 @@ impl Chain {
         match role {
             F => vec![packet_id, packet_digest],
             D => vec![packet_id, packet_digest, finding()],
-            P => vec![packet_id, packet_digest, request("stop_response", S, "/stopId")],
-            R => vec![("/decisionId", of(D, "/decisionId")), ("/decisionDigest", of(D, "/digest")), finding()],
+            P => vec![
+                packet_id,
+                packet_digest,
+                request("stop_response", S, "/stopId"),
+            ],
+            R => vec![
+                ("/decisionId", of(D, "/decisionId")),
+                ("/decisionDigest", of(D, "/digest")),
+                finding(),
+            ],
             C => vec![
                 ("/decision", link(D, "/decisionId")),
                 ("/consumptionReceipt", link(R, "/receiptId")),
-                ("/successorInvocationId", of(R, "/claim/successorInvocationId")),
+                (
+                    "/successorInvocationId",
+                    of(R, "/claim/successorInvocationId"),
+                ),
             ],
             A => vec![
                 packet_id,
@@ -227,7 +261,11 @@ fn seal(record: &mut Value) {
 }
 
 pub fn seal_top_level(record: &mut Value) {
-    let (_, kind) = record["recordKind"].as_str().unwrap().rsplit_once('.').unwrap();
+    let (_, kind) = record["recordKind"]
+        .as_str()
+        .unwrap()
+        .rsplit_once('.')
+        .unwrap();
     record["digest"] = digest_object(&kind.replace('_', "-"), "record", record);
 }
 

@@ -12,13 +12,23 @@ struct Dice(u64);
 
 impl Dice {
     fn pick<'a, T>(&mut self, choices: &'a [T]) -> &'a T {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
         &choices[(self.0 >> 33) as usize % choices.len()]
     }
 }
 
 fn other_types(value: &Value) -> Vec<Value> {
-    let samples = [json!(null), json!(true), json!(7), json!("x"), json!(["x"]), json!({"x": 1})];
+    let samples = [
+        json!(null),
+        json!(true),
+        json!(7),
+        json!("x"),
+        json!(["x"]),
+        json!({"x": 1}),
+    ];
     let differs = |sample: &Value| std::mem::discriminant(sample) != std::mem::discriminant(value);
     samples.into_iter().filter(differs).collect()
 }
@@ -47,15 +57,25 @@ fn deleting_retyping_or_adding_any_member_fails_the_shape() {
                 if member.is_object() {
                     edits.push((format!("{pointer}/extra"), Some(json!(1))));
                 }
-                edits.push((pointer.clone(), Some(dice.pick(&other_types(member)).clone())));
+                edits.push((
+                    pointer.clone(),
+                    Some(dice.pick(&other_types(member)).clone()),
+                ));
                 edits.push((pointer, None));
             }
             for (pointer, value) in edits {
                 let mut request = valid.clone();
                 set(&mut request, &pointer, value.clone());
-                assert!(codes(&request).contains(&SCHEMA.into()), "{pointer} = {value:?}");
+                assert!(
+                    codes(&request).contains(&SCHEMA.into()),
+                    "{pointer} = {value:?}"
+                );
                 let mutant = dice.pick(&mutants);
-                assert_ne!(mutant.run(request.to_string().as_bytes()).exit, 2, "{mutant:?}");
+                assert_ne!(
+                    mutant.run(request.to_string().as_bytes()).exit,
+                    2,
+                    "{mutant:?}"
+                );
             }
         }
     }
@@ -69,9 +89,16 @@ fn a_record_that_is_no_object_fails_the_shape() {
             for record in other_types(&json!({})) {
                 let request = chain.request_with(&format!("/entries/{index}/record"), record);
                 let found = codes(&request);
-                assert!(found.contains(&SCHEMA.into()) && found.contains(&UNDECLARED.into()), "{found:?}");
+                assert!(
+                    found.contains(&SCHEMA.into()) && found.contains(&UNDECLARED.into()),
+                    "{found:?}"
+                );
                 let stdin = request.to_string();
-                assert!(mutants.iter().all(|mutant| mutant.run(stdin.as_bytes()).exit != 2));
+                assert!(
+                    mutants
+                        .iter()
+                        .all(|mutant| mutant.run(stdin.as_bytes()).exit != 2)
+                );
             }
         }
     }

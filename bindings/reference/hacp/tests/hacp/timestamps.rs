@@ -14,7 +14,14 @@ fn being_well_formed_and_being_orderable_are_separate() {
                 "2026-01-01 00:00:00+05",
             ],
         ),
-        (&[UNCOMPARABLE], &["2016-12-31T23:59:60Z", "2017-01-01T00:59:60.5+01:00", "2026-01-01T00:00:00+05"]),
+        (
+            &[UNCOMPARABLE],
+            &[
+                "2016-12-31T23:59:60Z",
+                "2017-01-01T00:59:60.5+01:00",
+                "2026-01-01T00:00:00+05",
+            ],
+        ),
         (
             &[SCHEMA],
             &[
@@ -42,15 +49,25 @@ fn being_well_formed_and_being_orderable_are_separate() {
     let chain = stop();
     for (expected, stamps) in table {
         for &stamp in stamps {
-            assert_eq!(chain.clone().with(DECIDED, stamp).codes(), expected, "{stamp}");
+            assert_eq!(
+                chain.clone().with(DECIDED, stamp).codes(),
+                expected,
+                "{stamp}"
+            );
         }
     }
 }
 
 /// Whether a decision at `decided` is found to follow a claim at `claimed`.
 fn is_later(decided: &str, claimed: &str) -> bool {
-    let chain = success().only(&[T, F, D, R]).with(DECIDED, decided).with(CLAIMED, claimed);
-    chain.codes().iter().any(|code| code == "CLAIM_START_CHRONOLOGY_INVALID")
+    let chain = success()
+        .only(&[T, F, D, R])
+        .with(DECIDED, decided)
+        .with(CLAIMED, claimed);
+    chain
+        .codes()
+        .iter()
+        .any(|code| code == "CLAIM_START_CHRONOLOGY_INVALID")
 }
 
 #[test]
@@ -71,7 +88,10 @@ fn fractions_compare_at_any_length() {
     let tiny = format!("00.{}1", "0".repeat(60));
     for (earlier, later) in [("00", tiny.as_str()), ("00.19", "00.2"), ("00.999", "01")] {
         let [earlier, later] = [earlier, later].map(|second| at(&format!("10:00:{second}")));
-        assert!(is_later(&later, &earlier) && !is_later(&earlier, &later), "{later}");
+        assert!(
+            is_later(&later, &earlier) && !is_later(&earlier, &later),
+            "{later}"
+        );
     }
 }
 

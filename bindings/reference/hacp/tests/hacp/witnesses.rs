@@ -33,11 +33,25 @@ impl From<Chain> for Value {
 fn witness(request: impl Into<Value>, codes: &[&'static str], exposes: &str) -> Witness {
     let mut codes = codes.to_vec();
     codes.sort_unstable();
-    Witness { request: request.into(), codes, exposes: exposes.into() }
+    Witness {
+        request: request.into(),
+        codes,
+        exposes: exposes.into(),
+    }
 }
 
 pub fn all() -> impl Iterator<Item = Witness> {
-    let groups = [declarations, repeats, shapes, digests, omissions, references, authority, instants, freedoms];
+    let groups = [
+        declarations,
+        repeats,
+        shapes,
+        digests,
+        omissions,
+        references,
+        authority,
+        instants,
+        freedoms,
+    ];
     groups.into_iter().flat_map(|group| group())
 }
 
@@ -102,7 +116,9 @@ fn seal_under_another_domain(record: &mut Value) {
     let mut envelope = json!({"domain": "other", "record": record});
     set(&mut envelope, "/record/digest", None);
     record["digest"]["digestDomain"] = "other".into();
-    record["digest"]["value"] = digest("envelope", envelope.to_string().as_bytes()).unwrap().into();
+    record["digest"]["value"] = digest("envelope", envelope.to_string().as_bytes())
+        .unwrap()
+        .into();
 }
 
 #[rustfmt::skip]

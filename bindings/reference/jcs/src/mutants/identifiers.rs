@@ -13,34 +13,57 @@ const REQUIRED: &str = "JWK-3.2";
 const ESCAPES: &str = "JWK-3.3";
 
 pub(super) const MUTANTS: &[Mutant] = &[
-    content_hasher("id-hashes-raw-input", |input| canonicalize(input).map(|_| sha256_hex(input))),
-    content_hasher("id-in-upper-case", |input| Ok(content_id(input)?.to_uppercase())),
-    content_hasher("id-drops-leading-zeros", |input| Ok(content_id(input)?.trim_start_matches('0').to_owned())),
+    content_hasher("id-hashes-raw-input", |input| {
+        canonicalize(input).map(|_| sha256_hex(input))
+    }),
+    content_hasher("id-in-upper-case", |input| {
+        Ok(content_id(input)?.to_uppercase())
+    }),
+    content_hasher("id-drops-leading-zeros", |input| {
+        Ok(content_id(input)?.trim_start_matches('0').to_owned())
+    }),
     content_hasher("id-leaves-bytes-unpadded", |input| {
-        Ok(Sha256::digest(canonicalize(input)?).iter().map(|byte| format!("{byte:x}")).collect())
+        Ok(Sha256::digest(canonicalize(input)?)
+            .iter()
+            .map(|byte| format!("{byte:x}"))
+            .collect())
     }),
     content_hasher("id-hashes-first-64-kib", |input| {
         let mut canonical = canonicalize(input)?;
         canonical.truncate(64 * 1024);
         Ok(sha256_hex(&canonical))
     }),
-    thumbprinter("thumbprint-padded", CONSTRUCTION, |input| Ok(thumbprint(input)? + "=")),
+    thumbprinter("thumbprint-padded", CONSTRUCTION, |input| {
+        Ok(thumbprint(input)? + "=")
+    }),
     thumbprinter("thumbprint-in-standard-base64", CONSTRUCTION, |input| {
         Ok(thumbprint(input)?.replace('-', "+").replace('_', "/"))
     }),
     thumbprinter("thumbprint-keeps-member-order", CONSTRUCTION, |input| {
-        let spell = |member: &Member| format!("\"{}\":{}", member.name.content, writer::write(&member.value));
+        let spell = |member: &Member| {
+            format!(
+                "\"{}\":{}",
+                member.name.content,
+                writer::write(&member.value)
+            )
+        };
         let members: Vec<String> = required_part(input)?.members.iter().map(spell).collect();
         Ok(hash_object(&members))
     }),
     thumbprinter("thumbprint-keeps-private-members", REQUIRED, |input| {
         keeping_also(input, &["d", "p", "q", "dp", "dq", "qi"])
     }),
-    thumbprinter("thumbprint-keeps-kid", REQUIRED, |input| keeping_also(input, &["kid"])),
-    thumbprinter("thumbprint-keeps-alg", REQUIRED, |input| keeping_also(input, &["alg"])),
-    thumbprinter("thumbprint-keeps-members-of-other-types", REQUIRED, |input| {
-        keeping_also(input, &["crv", "e", "k", "n", "x", "y"])
+    thumbprinter("thumbprint-keeps-kid", REQUIRED, |input| {
+        keeping_also(input, &["kid"])
     }),
+    thumbprinter("thumbprint-keeps-alg", REQUIRED, |input| {
+        keeping_also(input, &["alg"])
+    }),
+    thumbprinter(
+        "thumbprint-keeps-members-of-other-types",
+        REQUIRED,
+        |input| keeping_also(input, &["crv", "e", "k", "n", "x", "y"]),
+    ),
     thumbprinter("thumbprint-omits-y", REQUIRED, |input| {
         let mut key = required_part(input)?;
         key.retain(|name| name != "y");
@@ -49,7 +72,11 @@ pub(super) const MUTANTS: &[Mutant] = &[
     thumbprinter("thumbprint-skips-missing-members", REQUIRED, |input| {
         let mut key = Key::read(input)?;
         let mut present = key.required_names()?.to_vec();
-        present.retain(|name| key.members.iter().any(|member| member.name.content == *name));
+        present.retain(|name| {
+            key.members
+                .iter()
+                .any(|member| member.name.content == *name)
+        });
         key.check_members(&present)?;
         key.retain(|name| present.contains(&name));
         Ok(hash(&key.write()))
@@ -57,7 +84,9 @@ pub(super) const MUTANTS: &[Mutant] = &[
     thumbprinter("thumbprint-hashes-needed-escapes", ESCAPES, |input| {
         let mut key = Key::read(input)?;
         let required = key.required_names()?;
-        required.iter().try_for_each(|name| key.string(name).map(drop))?;
+        required
+            .iter()
+            .try_for_each(|name| key.string(name).map(drop))?;
         key.retain(|name| required.contains(&name));
         Ok(hash(&key.write()))
     }),
@@ -77,11 +106,19 @@ pub(super) const MUTANTS: &[Mutant] = &[
 type Hasher = fn(&[u8]) -> Outcome<String>;
 
 const fn content_hasher(name: &'static str, run: Hasher) -> Mutant {
-    Mutant { name, breaks: "ID-content", replaces: Replacement::ContentId(run) }
+    Mutant {
+        name,
+        breaks: "ID-content",
+        replaces: Replacement::ContentId(run),
+    }
 }
 
 const fn thumbprinter(name: &'static str, breaks: &'static str, run: Hasher) -> Mutant {
-    Mutant { name, breaks, replaces: Replacement::Thumbprint(run) }
+    Mutant {
+        name,
+        breaks,
+        replaces: Replacement::Thumbprint(run),
+    }
 }
 
 /// The key's required members, checked and in source order.

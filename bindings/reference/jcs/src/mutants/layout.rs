@@ -9,7 +9,9 @@ const LITERALS: &str = "JCS-3.2.2.1";
 const ENCODING: &str = "JCS-3.2.4";
 
 pub(super) const MUTANTS: &[Mutant] = &[
-    canonicalizer("ends-with-newline", WHITESPACE, |input| Ok((text(input)? + "\n").into_bytes())),
+    canonicalizer("ends-with-newline", WHITESPACE, |input| {
+        Ok((text(input)? + "\n").into_bytes())
+    }),
     canonicalizer("spaces-after-commas", WHITESPACE, |input| {
         respelling(input, |token| if token == "," { ", " } else { token })
     }),
@@ -36,20 +38,32 @@ pub(super) const MUTANTS: &[Mutant] = &[
     canonicalizer("prints-null-as-empty-object", LITERALS, |input| {
         respelling(input, |token| if token == "null" { "{}" } else { token })
     }),
-    canonicalizer("starts-with-bom", ENCODING, |input| Ok(format!("\u{feff}{}", text(input)?).into_bytes())),
+    canonicalizer("starts-with-bom", ENCODING, |input| {
+        Ok(format!("\u{feff}{}", text(input)?).into_bytes())
+    }),
     canonicalizer("writes-latin-1-when-it-fits", ENCODING, |input| {
         let text = text(input)?;
         let latin_1: Result<Vec<u8>, _> = text.chars().map(u8::try_from).collect();
         Ok(latin_1.unwrap_or_else(|_| text.into_bytes()))
     }),
     canonicalizer("writes-cesu-8", ENCODING, |input| {
-        Ok(text(input)?.encode_utf16().flat_map(encode_unit_alone).collect())
+        Ok(text(input)?
+            .encode_utf16()
+            .flat_map(encode_unit_alone)
+            .collect())
     }),
-    canonicalizer("splits-characters-between-8-kib-buffers", ENCODING, |input| {
-        let canonical = canonicalize(input)?;
-        let decoded: String = canonical.chunks(8192).map(String::from_utf8_lossy).collect();
-        Ok(decoded.into_bytes())
-    }),
+    canonicalizer(
+        "splits-characters-between-8-kib-buffers",
+        ENCODING,
+        |input| {
+            let canonical = canonicalize(input)?;
+            let decoded: String = canonical
+                .chunks(8192)
+                .map(String::from_utf8_lossy)
+                .collect();
+            Ok(decoded.into_bytes())
+        },
+    ),
 ];
 
 fn text(input: &[u8]) -> Outcome<String> {

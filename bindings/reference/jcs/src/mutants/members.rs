@@ -16,7 +16,13 @@ const WITHOUT_UNIQUE_NAMES: [Rule; 3] = [|_| Ok(()), no_noncharacters, finite_nu
 
 pub(super) const MUTANTS: &[Mutant] = &[
     canonicalizer("keeps-last-duplicate", NAMES, keep_last_duplicate),
-    canonicalizer("keeps-both-duplicates", NAMES, |input| Recipe { rules: WITHOUT_UNIQUE_NAMES, ..CORRECT }.run(input)),
+    canonicalizer("keeps-both-duplicates", NAMES, |input| {
+        Recipe {
+            rules: WITHOUT_UNIQUE_NAMES,
+            ..CORRECT
+        }
+        .run(input)
+    }),
     canonicalizer("checks-duplicates-at-top-level-only", NAMES, |input| {
         unique_names(&reader::read(input)?)?;
         keep_last_duplicate(input)
@@ -27,23 +33,36 @@ pub(super) const MUTANTS: &[Mutant] = &[
     }),
     canonicalizer("checks-duplicates-before-unescaping", NAMES, |input| {
         // With a plain letter for each escape's backslash, spellings are compared, not names.
-        let spelled = String::from_utf8_lossy(input).replace("\\\\", "BB").replace("\\\"", "BQ").replace('\\', "B");
+        let spelled = String::from_utf8_lossy(input)
+            .replace("\\\\", "BB")
+            .replace("\\\"", "BQ")
+            .replace('\\', "B");
         match crate::canonicalize(spelled.as_bytes()) {
-            Err(error) if matches!(error.fault, Fault::DuplicateName(_)) => crate::canonicalize(input),
+            Err(error) if matches!(error.fault, Fault::DuplicateName(_)) => {
+                crate::canonicalize(input)
+            }
             _ => keep_last_duplicate(input),
         }
     }),
     canonicalizer("drops-proto-member", MEMBERS, |input| {
-        editing(input, |value| remove(value, |member| member.name.content == "__proto__"))
+        editing(input, |value| {
+            remove(value, |member| member.name.content == "__proto__")
+        })
     }),
     canonicalizer("drops-empty-name", MEMBERS, |input| {
-        editing(input, |value| remove(value, |member| member.name.content.is_empty()))
+        editing(input, |value| {
+            remove(value, |member| member.name.content.is_empty())
+        })
     }),
     canonicalizer("drops-to-json-member", MEMBERS, |input| {
-        editing(input, |value| remove(value, |member| member.name.content == "toJSON"))
+        editing(input, |value| {
+            remove(value, |member| member.name.content == "toJSON")
+        })
     }),
     canonicalizer("drops-null-members", MEMBERS, |input| {
-        editing(input, |value| remove(value, |member| matches!(member.value, Value::Null)))
+        editing(input, |value| {
+            remove(value, |member| matches!(member.value, Value::Null))
+        })
     }),
     canonicalizer("merges-names-that-differ-in-case", MEMBERS, |input| {
         editing(input, |value| keep_last(value, str::to_ascii_lowercase))
@@ -52,7 +71,12 @@ pub(super) const MUTANTS: &[Mutant] = &[
 
 fn keep_last_duplicate(input: &[u8]) -> Outcome {
     let edit = |value: &mut Value| keep_last(value, str::to_owned);
-    Recipe { rules: WITHOUT_UNIQUE_NAMES, edit, ..CORRECT }.run(input)
+    Recipe {
+        rules: WITHOUT_UNIQUE_NAMES,
+        edit,
+        ..CORRECT
+    }
+    .run(input)
 }
 
 fn keep_last(value: &mut Value, identity: fn(&str) -> String) {
@@ -71,7 +95,11 @@ fn remove(value: &mut Value, is_lost: fn(&Member) -> bool) {
 
 fn unique_neighbours(value: &Value) -> Outcome<()> {
     match value {
-        Value::Object(members) if members.windows(2).any(|pair| pair[0].name.content == pair[1].name.content) => {
+        Value::Object(members)
+            if members
+                .windows(2)
+                .any(|pair| pair[0].name.content == pair[1].name.content) =>
+        {
             unique_names(value)
         }
         _ => Ok(()),

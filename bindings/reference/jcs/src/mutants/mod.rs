@@ -56,8 +56,16 @@ const FAMILIES: &[&[Mutant]] = &[
 
 type Outcome<T = Vec<u8>> = Result<T, Error>;
 
-const fn canonicalizer(name: &'static str, breaks: &'static str, run: fn(&[u8]) -> Outcome) -> Mutant {
-    Mutant { name, breaks, replaces: Replacement::Canonicalize(run) }
+const fn canonicalizer(
+    name: &'static str,
+    breaks: &'static str,
+    run: fn(&[u8]) -> Outcome,
+) -> Mutant {
+    Mutant {
+        name,
+        breaks,
+        replaces: Replacement::Canonicalize(run),
+    }
 }
 
 // Constant functions cannot use iterators, hence the indices.
@@ -75,7 +83,11 @@ const fn flatten<const N: usize>() -> [Mutant; N] {
     let (mut filled, mut family) = (0, 0);
     while family < FAMILIES.len() {
         let rows = FAMILIES[family];
-        all.split_at_mut(filled).1.split_at_mut(rows.len()).0.copy_from_slice(rows);
+        all.split_at_mut(filled)
+            .1
+            .split_at_mut(rows.len())
+            .0
+            .copy_from_slice(rows);
         filled += rows.len();
         family += 1;
     }

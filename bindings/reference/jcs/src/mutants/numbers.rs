@@ -16,12 +16,18 @@ pub(super) const MUTANTS: &[Mutant] = &[
     canonicalizer("keeps-64-bit-integers-exact", READING, |input| {
         respelling(input, |number| {
             let integer = number.literal.parse::<i128>().ok()?;
-            (i128::from(i64::MIN)..=i128::from(u64::MAX)).contains(&integer).then(|| integer.to_string())
+            (i128::from(i64::MIN)..=i128::from(u64::MAX))
+                .contains(&integer)
+                .then(|| integer.to_string())
         })
     }),
     canonicalizer("reads-single-precision", READING, |input| {
         respelling(input, |number| {
-            let single = number.literal.parse::<f32>().ok().filter(|single| single.is_finite())?;
+            let single = number
+                .literal
+                .parse::<f32>()
+                .ok()
+                .filter(|single| single.is_finite())?;
             Some(print(single.to_string().parse().ok()?))
         })
     }),
@@ -34,19 +40,26 @@ pub(super) const MUTANTS: &[Mutant] = &[
         })
     }),
     canonicalizer("flushes-subnormals-to-zero", READING, |input| {
-        respelling(input, |number| number.to_double().is_subnormal().then(|| "0".into()))
+        respelling(input, |number| {
+            number.to_double().is_subnormal().then(|| "0".into())
+        })
     }),
     canonicalizer("prints-minus-zero", PRINTING, |input| {
-        respelling(input, |number| (number.to_double().to_bits() == (-0.0_f64).to_bits()).then(|| "-0".into()))
+        respelling(input, |number| {
+            (number.to_double().to_bits() == (-0.0_f64).to_bits()).then(|| "-0".into())
+        })
     }),
     canonicalizer("prints-point-zero-after-floats", PRINTING, |input| {
         respelling(input, |number| {
             let text = print(number.to_double());
-            (number.literal.contains(['.', 'e', 'E']) && !text.contains(['.', 'e'])).then(|| text + ".0")
+            (number.literal.contains(['.', 'e', 'E']) && !text.contains(['.', 'e']))
+                .then(|| text + ".0")
         })
     }),
     canonicalizer("omits-exponent-plus", PRINTING, |input| {
-        respelling(input, |number| Some(print(number.to_double()).replace('+', "")))
+        respelling(input, |number| {
+            Some(print(number.to_double()).replace('+', ""))
+        })
     }),
     canonicalizer("pads-exponent", PRINTING, |input| {
         respelling(input, |number| {
@@ -64,13 +77,17 @@ pub(super) const MUTANTS: &[Mutant] = &[
     canonicalizer("uses-exponent-below-1e-5", PRINTING, |input| {
         respelling(input, |number| {
             let double = number.to_double();
-            (1e-6..1e-5).contains(&double.abs()).then(|| format!("{double:e}"))
+            (1e-6..1e-5)
+                .contains(&double.abs())
+                .then(|| format!("{double:e}"))
         })
     }),
     canonicalizer("prints-large-integers-exactly", PRINTING, |input| {
         respelling(input, |number| {
             let double = number.to_double();
-            (1e16..1e21).contains(&double.abs()).then(|| format!("{double:.0}"))
+            (1e16..1e21)
+                .contains(&double.abs())
+                .then(|| format!("{double:.0}"))
         })
     }),
     canonicalizer("rounds-to-15-digits", PRINTING, |input| {
@@ -79,12 +96,21 @@ pub(super) const MUTANTS: &[Mutant] = &[
             rounded.is_finite().then(|| print(rounded))
         })
     }),
-    canonicalizer("breaks-ties-away-from-zero", PRINTING, |input| respelling(input, round_tie_away)),
-    canonicalizer("prints-overflow-as-null", FINITE, |input| {
-        let respell_number = |number: &Number| number.to_double().is_infinite().then(|| "null".into());
-        Recipe { respell_number, ..bounding(|_| Ok(())) }.run(input)
+    canonicalizer("breaks-ties-away-from-zero", PRINTING, |input| {
+        respelling(input, round_tie_away)
     }),
-    canonicalizer("prints-overflow-as-infinity", FINITE, |input| bounding(|_| Ok(())).run(input)),
+    canonicalizer("prints-overflow-as-null", FINITE, |input| {
+        let respell_number =
+            |number: &Number| number.to_double().is_infinite().then(|| "null".into());
+        Recipe {
+            respell_number,
+            ..bounding(|_| Ok(()))
+        }
+        .run(input)
+    }),
+    canonicalizer("prints-overflow-as-infinity", FINITE, |input| {
+        bounding(|_| Ok(())).run(input)
+    }),
     canonicalizer("accepts-negative-overflow", FINITE, |input| {
         let rule: Rule = |value| match value {
             Value::Number(number) if number.literal.starts_with('-') => Ok(()),
@@ -102,11 +128,18 @@ pub(super) const MUTANTS: &[Mutant] = &[
 
 /// Prints correctly, except where `respell_number` offers a spelling.
 fn respelling(input: &[u8], respell_number: fn(&Number) -> Option<String>) -> Outcome {
-    Recipe { respell_number, ..CORRECT }.run(input)
+    Recipe {
+        respell_number,
+        ..CORRECT
+    }
+    .run(input)
 }
 
 fn bounding(rule: Rule) -> Recipe {
-    Recipe { rules: [unique_names, no_noncharacters, rule], ..CORRECT }
+    Recipe {
+        rules: [unique_names, no_noncharacters, rule],
+        ..CORRECT
+    }
 }
 
 /// Finds a tie that went down to the even digit: the exact value is then the printed one

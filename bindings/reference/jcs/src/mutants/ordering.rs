@@ -13,7 +13,9 @@ pub(super) const MUTANTS: &[Mutant] = &[
         sorting(input, |members, _| sort_by(members, str::to_owned))
     }),
     canonicalizer("sorts-ignoring-case", COMPARING, |input| {
-        sorting(input, |members, _| sort_by(members, |name| units(&name.to_ascii_lowercase())))
+        sorting(input, |members, _| {
+            sort_by(members, |name| units(&name.to_ascii_lowercase()))
+        })
     }),
     canonicalizer("sorts-escaped-names", COMPARING, |input| {
         sorting(input, |members, _| {
@@ -25,29 +27,44 @@ pub(super) const MUTANTS: &[Mutant] = &[
         })
     }),
     canonicalizer("sorts-with-closing-quote", COMPARING, |input| {
-        sorting(input, |members, _| sort_by(members, |name| units(&format!("{name}\""))))
+        sorting(input, |members, _| {
+            sort_by(members, |name| units(&format!("{name}\"")))
+        })
     }),
     canonicalizer("sorts-signed-units", COMPARING, |input| {
         sorting(input, |members, _| {
-            sort_by(members, |name| name.encode_utf16().map(u16::cast_signed).collect::<Vec<_>>())
+            sort_by(members, |name| {
+                name.encode_utf16()
+                    .map(u16::cast_signed)
+                    .collect::<Vec<_>>()
+            })
         })
     }),
     canonicalizer("sorts-little-endian-bytes", COMPARING, |input| {
         sorting(input, |members, _| {
-            sort_by(members, |name| name.encode_utf16().map(u16::to_le_bytes).collect::<Vec<_>>())
+            sort_by(members, |name| {
+                name.encode_utf16()
+                    .map(u16::to_le_bytes)
+                    .collect::<Vec<_>>()
+            })
         })
     }),
     canonicalizer("sorts-shorter-names-first", COMPARING, |input| {
         sorting(input, |members, _| sort_by(members, str::len))
     }),
     canonicalizer("sorts-prefixes-last", COMPARING, |input| {
-        sorting(input, |members, _| sort_by(members, |name| [units(name), vec![u16::MAX]].concat()))
+        sorting(input, |members, _| {
+            sort_by(members, |name| [units(name), vec![u16::MAX]].concat())
+        })
     }),
     canonicalizer("sorts-array-indices-first", COMPARING, |input| {
         // The order in which a JavaScript object lists its keys.
         sorting(input, |members, _| {
             sort_by(members, |name| {
-                let index = name.parse::<u32>().ok().filter(|index| index.to_string() == name);
+                let index = name
+                    .parse::<u32>()
+                    .ok()
+                    .filter(|index| index.to_string() == name);
                 index.unwrap_or(u32::MAX)
             })
         })
@@ -59,7 +76,14 @@ pub(super) const MUTANTS: &[Mutant] = &[
     }),
     canonicalizer("compares-first-32-units-only", COMPARING, |input| {
         sorting(input, |members, _| {
-            members.sort_by_cached_key(|member| member.name.content.encode_utf16().take(32).collect::<Vec<_>>());
+            members.sort_by_cached_key(|member| {
+                member
+                    .name
+                    .content
+                    .encode_utf16()
+                    .take(32)
+                    .collect::<Vec<_>>()
+            });
         })
     }),
     canonicalizer("sorts-in-runs-of-256", COMPARING, |input| {

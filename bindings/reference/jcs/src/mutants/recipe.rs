@@ -48,7 +48,12 @@ pub(super) fn editing(input: &[u8], edit: fn(&mut Value)) -> Outcome {
 
 /// Canonicalizes with `quote` writing names and string values alike.
 pub(super) fn quoting(input: &[u8], quote: fn(&str) -> String) -> Outcome {
-    Recipe { name: quote, string: quote, ..CORRECT }.run(input)
+    Recipe {
+        name: quote,
+        string: quote,
+        ..CORRECT
+    }
+    .run(input)
 }
 
 /// Canonicalizes with `name` writing names.
@@ -90,6 +95,10 @@ impl Recipe {
             }
         };
         let whole = [open, &parts.join((self.token)(",")), close].concat();
-        if parts.is_empty() { (self.token)(&whole).to_owned() } else { whole }
+        if parts.is_empty() {
+            (self.token)(&whole).to_owned()
+        } else {
+            whole
+        }
     }
 }

@@ -11,7 +11,10 @@ pub(super) struct Patch {
 }
 
 pub(super) fn patch(remove: usize, insert: impl Into<Vec<u8>>) -> Option<Patch> {
-    Some(Patch { remove, insert: insert.into() })
+    Some(Patch {
+        remove,
+        insert: insert.into(),
+    })
 }
 
 /// `mend` sees a fault and the text from there on. Its patch must remove that fault.
@@ -24,7 +27,10 @@ pub(super) fn tolerating(input: &[u8], mend: impl Fn(&Fault, &[u8]) -> Option<Pa
 }
 
 /// The general form, for a mend that must look behind the fault.
-pub(super) fn retrying(input: &[u8], mend: impl Fn(&mut Vec<u8>, &Fault, usize) -> Option<()>) -> Outcome {
+pub(super) fn retrying(
+    input: &[u8],
+    mend: impl Fn(&mut Vec<u8>, &Fault, usize) -> Option<()>,
+) -> Outcome {
     let mut text = input.to_vec();
     loop {
         match canonicalize(&text) {

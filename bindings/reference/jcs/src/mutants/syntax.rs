@@ -10,7 +10,10 @@ pub(super) const MUTANTS: &[Mutant] = &[
     canonicalizer("accepts-trailing-commas", TEXT, |input| {
         retrying(input, |text, fault, offset| {
             let before = text[..offset].trim_ascii_end();
-            let is_closing = matches!((fault, text.get(offset)), (Fault::Expected(_), Some(b']' | b'}')));
+            let is_closing = matches!(
+                (fault, text.get(offset)),
+                (Fault::Expected(_), Some(b']' | b'}'))
+            );
             let comma = before.strip_suffix(b",")?.len();
             is_closing.then(|| text[comma] = b' ')
         })
@@ -63,5 +66,6 @@ fn comment_length(text: &[u8]) -> Option<usize> {
     if let Some(body) = text.strip_prefix(b"/*") {
         return Some(body.windows(2).position(|pair| pair == b"*/")? + "/**/".len());
     }
-    text.starts_with(b"//").then(|| text.iter().take_while(|&&byte| byte != b'\n').count())
+    text.starts_with(b"//")
+        .then(|| text.iter().take_while(|&&byte| byte != b'\n').count())
 }

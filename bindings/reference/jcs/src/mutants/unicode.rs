@@ -5,7 +5,9 @@ use super::repair::{patch, tolerating};
 use super::{Mutant, Outcome, canonicalizer};
 use crate::canonicalize;
 use crate::error::Fault;
-use crate::ijson::{Rule, finite_number, is_noncharacter, no_characters, no_noncharacters, unique_names};
+use crate::ijson::{
+    Rule, finite_number, is_noncharacter, no_characters, no_noncharacters, unique_names,
+};
 use crate::value::Value;
 
 const NONCHARACTERS: &str = "JCS-3.1-noncharacters";
@@ -14,7 +16,9 @@ const INVALID: &str = "JCS-3.2.2.2-invalid";
 const ESCAPE_LENGTH: usize = r"\ud800".len();
 
 pub(super) const MUTANTS: &[Mutant] = &[
-    canonicalizer("accepts-noncharacters", NONCHARACTERS, |input| screening(input, |_| Ok(()))),
+    canonicalizer("accepts-noncharacters", NONCHARACTERS, |input| {
+        screening(input, |_| Ok(()))
+    }),
     canonicalizer("accepts-noncharacters-in-names", NONCHARACTERS, |input| {
         screening(input, |value| match value {
             Value::Object(_) => Ok(()),
@@ -22,10 +26,14 @@ pub(super) const MUTANTS: &[Mutant] = &[
         })
     }),
     canonicalizer("accepts-astral-noncharacters", NONCHARACTERS, |input| {
-        screening(input, |value| no_characters(value, |c| is_noncharacter(c) && c <= '\u{ffff}'))
+        screening(input, |value| {
+            no_characters(value, |c| is_noncharacter(c) && c <= '\u{ffff}')
+        })
     }),
     canonicalizer("accepts-noncharacter-fdef", NONCHARACTERS, |input| {
-        screening(input, |value| no_characters(value, |c| is_noncharacter(c) && c != '\u{fdef}'))
+        screening(input, |value| {
+            no_characters(value, |c| is_noncharacter(c) && c != '\u{fdef}')
+        })
     }),
     canonicalizer("accepts-escaped-noncharacters", NONCHARACTERS, |input| {
         if String::from_utf8_lossy(input).contains(is_noncharacter) {
@@ -46,7 +54,9 @@ pub(super) const MUTANTS: &[Mutant] = &[
         })
     }),
     canonicalizer("escapes-lone-surrogates", INVALID, escape_lone_surrogates),
-    canonicalizer("repairs-invalid-utf8", INVALID, |input| canonicalize(String::from_utf8_lossy(input).as_bytes())),
+    canonicalizer("repairs-invalid-utf8", INVALID, |input| {
+        canonicalize(String::from_utf8_lossy(input).as_bytes())
+    }),
     canonicalizer("decodes-overlong-utf8", INVALID, |input| {
         tolerating(input, |fault, rest| match (fault, rest) {
             (Fault::InvalidUtf8, [lead @ (0xC0 | 0xC1), tail @ 0x80..=0xBF, ..]) => {
@@ -58,7 +68,11 @@ pub(super) const MUTANTS: &[Mutant] = &[
 ];
 
 fn screening(input: &[u8], rule: Rule) -> Outcome {
-    Recipe { rules: [unique_names, rule, finite_number], ..CORRECT }.run(input)
+    Recipe {
+        rules: [unique_names, rule, finite_number],
+        ..CORRECT
+    }
+    .run(input)
 }
 
 /// What `JSON.stringify` does. A Rust string cannot hold a surrogate, so each one crosses
@@ -70,6 +84,8 @@ fn escape_lone_surrogates(input: &[u8]) -> Outcome {
             Fault::LoneSurrogate(unit) => patch(ESCAPE_LENGTH, format!("{MARK}{unit:04x}")),
             _ => None,
         })?;
-        Ok(String::from_utf8_lossy(&marked).replace(MARK, "\\u").into_bytes())
+        Ok(String::from_utf8_lossy(&marked)
+            .replace(MARK, "\\u")
+            .into_bytes())
     })
 }

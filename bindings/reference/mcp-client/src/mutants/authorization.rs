@@ -9,21 +9,31 @@ use serde_json::{Value, json};
 
 /// As well as in the header, so that the server still lets it in.
 pub fn token_in_query(request: &mut Request) {
-    if let Some(token) = request.headers.get("authorization").and_then(|value| value.strip_prefix("Bearer ")) {
+    if let Some(token) = request
+        .headers
+        .get("authorization")
+        .and_then(|value| value.strip_prefix("Bearer "))
+    {
         request.url = url::with_query(&request.url, &[("access_token", token)]);
     }
 }
 
 pub fn ignores_challenge(wire: &Wire, request: Request) -> Result<Response> {
     let mut response = wire.inner.send(request)?;
-    response.headers.entry("www-authenticate".into()).and_modify(|it| *it = it.replace("resource_metadata", "unread"));
+    response
+        .headers
+        .entry("www-authenticate".into())
+        .and_modify(|it| *it = it.replace("resource_metadata", "unread"));
     Ok(response)
 }
 
 pub fn root_metadata_first(wire: &Wire, request: Request) -> Result<Response> {
     let (origin, path) = url::split(&request.url);
     if path.starts_with(RESOURCE_METADATA) {
-        let response = wire.inner.send(Request { url: format!("{origin}{RESOURCE_METADATA}"), ..request.clone() })?;
+        let response = wire.inner.send(Request {
+            url: format!("{origin}{RESOURCE_METADATA}"),
+            ..request.clone()
+        })?;
         if response.is_success() {
             return Ok(response);
         }
@@ -52,8 +62,17 @@ pub fn redeems_without_resource(request: &mut Request) {
 
 pub fn ignores_issuer(wire: &Wire, request: Request) -> Result<Response> {
     let mut response = wire.inner.send(request)?;
-    response.headers.entry("location".into()).and_modify(|location| *location = without(location, "iss="));
-    Ok(response.edit(|metadata| _ = remove(metadata, "", "authorization_response_iss_parameter_supported")))
+    response
+        .headers
+        .entry("location".into())
+        .and_modify(|location| *location = without(location, "iss="));
+    Ok(response.edit(|metadata| {
+        _ = remove(
+            metadata,
+            "",
+            "authorization_response_iss_parameter_supported",
+        )
+    }))
 }
 
 /// Drops from a token request the fields that start with `prefix`.
@@ -66,5 +85,10 @@ fn drop_from_grant(request: &mut Request, prefix: &str) {
 /// A URL or a form, less the fields that start with `prefix`.
 fn without(text: &str, prefix: &str) -> String {
     let (start, fields) = text.split_at(text.find('?').map_or(0, |at| at + 1));
-    start.to_owned() + &fields.split('&').filter(|field| !field.starts_with(prefix)).collect::<Vec<_>>().join("&")
+    start.to_owned()
+        + &fields
+            .split('&')
+            .filter(|field| !field.starts_with(prefix))
+            .collect::<Vec<_>>()
+            .join("&")
 }

@@ -25,7 +25,11 @@ pub fn reply_id_as_string(message: &mut Value) {
 
 pub fn no_client_version(message: &mut Value) {
     remove(message, "/params/clientInfo", "version");
-    remove(message, "/params/_meta/io.modelcontextprotocol~1clientInfo", "version");
+    remove(
+        message,
+        "/params/_meta/io.modelcontextprotocol~1clientInfo",
+        "version",
+    );
 }
 
 pub fn null_cursor(message: &mut Value) {
@@ -57,7 +61,11 @@ pub fn accepts_any_revision(message: &mut Value) {
 pub fn keeps_invalid_tool(message: &mut Value) {
     for schema in tools(message).filter_map(|tool| tool.get_mut("inputSchema")) {
         if mirror::headers(schema, &Value::Null).is_none() {
-            *schema = schema.to_string().replace("x-mcp-header", "x-ignored").parse().unwrap_or_default();
+            *schema = schema
+                .to_string()
+                .replace("x-mcp-header", "x-ignored")
+                .parse()
+                .unwrap_or_default();
         }
     }
 }
@@ -79,7 +87,9 @@ pub fn drops_request_state(message: &mut Value) {
 }
 
 pub fn invents_request_state(message: &mut Value) {
-    if message["params"].get("inputResponses").is_some() && message["params"].get("requestState").is_none() {
+    if message["params"].get("inputResponses").is_some()
+        && message["params"].get("requestState").is_none()
+    {
         message["params"]["requestState"] = json!("");
     }
 }
@@ -119,5 +129,9 @@ pub fn roots_wrong_code(message: &mut Value) {
 }
 
 fn tools(message: &mut Value) -> impl Iterator<Item = &mut Value> {
-    message.pointer_mut("/result/tools").and_then(Value::as_array_mut).into_iter().flatten()
+    message
+        .pointer_mut("/result/tools")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
 }

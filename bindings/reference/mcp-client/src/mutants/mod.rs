@@ -49,7 +49,11 @@ impl Mutant {
         self.run_over(Arc::new(Http), url)
     }
 
-    pub(crate) fn run_over(&self, transport: Shared, url: &str) -> std::result::Result<String, String> {
+    pub(crate) fn run_over(
+        &self,
+        transport: Shared,
+        url: &str,
+    ) -> std::result::Result<String, String> {
         crate::run_over(&Wire::new(transport, self.fault), url)
     }
 }

@@ -21,7 +21,11 @@ pub struct Wire {
 
 impl Wire {
     pub fn new(inner: Shared, fault: Fault) -> Self {
-        Self { inner, fault, past: RefCell::default() }
+        Self {
+            inner,
+            fault,
+            past: RefCell::default(),
+        }
     }
 
     /// What `find` gives for the latest earlier request that it gives anything for.
@@ -33,9 +37,15 @@ impl Wire {
         match self.fault {
             Fault::Says(edit) => request.edit(edit),
             Fault::Sends(edit) => edit(&mut request),
-            Fault::Omits(name, when) if when(&request) => request.headers.retain(|it, _| !it.starts_with(name)),
+            Fault::Omits(name, when) if when(&request) => {
+                request.headers.retain(|it, _| !it.starts_with(name))
+            }
             Fault::Skips(when) if when(&request) => {
-                return Ok(Response { status: 202, headers: Headers::new(), events: Box::new(std::iter::empty()) });
+                return Ok(Response {
+                    status: 202,
+                    headers: Headers::new(),
+                    events: Box::new(std::iter::empty()),
+                });
             }
             Fault::Omits(..) | Fault::Skips(_) => {}
             Fault::Hears(edit) => return Ok(self.inner.send(request)?.edit(edit)),
@@ -65,7 +75,9 @@ impl Request {
     }
 
     pub fn is_modern(&self) -> bool {
-        self.headers.get(VERSION).is_some_and(|version| version == MODERN)
+        self.headers
+            .get(VERSION)
+            .is_some_and(|version| version == MODERN)
     }
 
     pub fn edit(&mut self, edit: impl FnOnce(&mut Value)) {
@@ -77,8 +89,13 @@ impl Request {
 
     /// A POST of another message in the same session.
     pub fn saying(&self, message: &Value) -> Self {
-        let mut request = Self { body: message.to_string().into(), ..self.clone() };
-        request.headers.retain(|name, _| name != "mcp-name" && !name.starts_with("mcp-param-"));
+        let mut request = Self {
+            body: message.to_string().into(),
+            ..self.clone()
+        };
+        request
+            .headers
+            .retain(|name, _| name != "mcp-name" && !name.starts_with("mcp-param-"));
         request
     }
 }
@@ -87,12 +104,17 @@ impl Response {
     /// Edits each message as it arrives: reading ahead would hang on a server that waits for a reply.
     pub fn edit(self, edit: impl Fn(&mut Value) + 'static) -> Self {
         self.edit_events(Box::new(move |event| {
-            let Ok(mut data) = serde_json::from_str(&event.data) else { return };
+            let Ok(mut data) = serde_json::from_str(&event.data) else {
+                return;
+            };
             let messages = match &mut data {
                 Value::Array(batch) => batch.as_mut_slice(),
                 single => std::slice::from_mut(single),
             };
-            messages.iter_mut().filter(|message| message.is_object()).for_each(&edit);
+            messages
+                .iter_mut()
+                .filter(|message| message.is_object())
+                .for_each(&edit);
             event.data = data.to_string();
         }))
     }
@@ -102,7 +124,10 @@ impl Response {
             event.iter_mut().for_each(&edit);
             event
         });
-        Self { events: Box::new(events), ..self }
+        Self {
+            events: Box::new(events),
+            ..self
+        }
     }
 }
 

@@ -38,11 +38,19 @@ pub fn structured(call: &Call, content: Value) -> Value {
 pub fn add(_: &Core, call: &Call, arguments: &Value) -> Outcome {
     let (a, b) = (&arguments["a"], &arguments["b"]);
     // Integers stay integers, so that 2 + 3 reads 5 rather than 5.0.
-    let exact = a.as_i64().zip(b.as_i64()).and_then(|(a, b)| a.checked_add(b));
-    Ok(match exact.map(Number::from).or_else(|| Number::from_f64(a.as_f64()? + b.as_f64()?)) {
-        Some(sum) => structured(call, json!({"sum": sum})),
-        None => failure("the sum is too large to represent"),
-    })
+    let exact = a
+        .as_i64()
+        .zip(b.as_i64())
+        .and_then(|(a, b)| a.checked_add(b));
+    Ok(
+        match exact
+            .map(Number::from)
+            .or_else(|| Number::from_f64(a.as_f64()? + b.as_f64()?))
+        {
+            Some(sum) => structured(call, json!({"sum": sum})),
+            None => failure("the sum is too large to represent"),
+        },
+    )
 }
 
 pub fn echo(_: &Core, _: &Call, arguments: &Value) -> Outcome {
@@ -56,7 +64,10 @@ pub fn append_note(core: &Core, _: &Call, _: &Value) -> Outcome {
 }
 
 pub fn status(core: &Core, call: &Call, _: &Value) -> Outcome {
-    Ok(structured(call, json!({"state": "ready", "notes": core.notes.load(Relaxed)})))
+    Ok(structured(
+        call,
+        json!({"state": "ready", "notes": core.notes.load(Relaxed)}),
+    ))
 }
 
 pub fn slow(_: &Core, call: &Call, _: &Value) -> Outcome {
@@ -77,7 +88,11 @@ fn has_own_tools(call: &Call) -> bool {
 }
 
 pub fn has_extra_tool(core: &Core, call: &Call) -> bool {
-    if has_own_tools(call) { call.peer.state().has_extra_tool } else { core.has_extra_tool.load(Relaxed) }
+    if has_own_tools(call) {
+        call.peer.state().has_extra_tool
+    } else {
+        core.has_extra_tool.load(Relaxed)
+    }
 }
 
 pub fn toggle(core: &Core, call: &Call, _: &Value) -> Outcome {
@@ -90,15 +105,24 @@ pub fn toggle(core: &Core, call: &Call, _: &Value) -> Outcome {
         core.has_extra_tool.fetch_xor(true, Relaxed);
         core.watchers.tools_changed();
     }
-    Ok(text(if has_extra_tool(core, call) { "added `extra`" } else { "removed `extra`" }))
+    Ok(text(if has_extra_tool(core, call) {
+        "added `extra`"
+    } else {
+        "removed `extra`"
+    }))
 }
 
 pub fn ask(_: &Core, call: &Call, _: &Value) -> Outcome {
     let has_roots = call.capabilities["roots"].is_object();
     let answer = if call.is_modern() {
-        let (state, answer) = (call.params.get("requestState"), &call.params["inputResponses"]["roots"]);
+        let (state, answer) = (
+            call.params.get("requestState"),
+            &call.params["inputResponses"]["roots"],
+        );
         if state.is_some_and(|state| state != ASKED) {
-            return Err(Error::params("unknown `requestState`; pass it back unchanged"));
+            return Err(Error::params(
+                "unknown `requestState`; pass it back unchanged",
+            ));
         }
         if state.is_none() || (has_roots && answer.is_null()) {
             let mut result = json!({"resultType": "input_required", "requestState": ASKED});
@@ -115,7 +139,10 @@ pub fn ask(_: &Core, call: &Call, _: &Value) -> Outcome {
     } else {
         Value::Null
     };
-    Ok(text(&format!("the client named {} roots", answer["roots"].as_array().map_or(0, Vec::len))))
+    Ok(text(&format!(
+        "the client named {} roots",
+        answer["roots"].as_array().map_or(0, Vec::len)
+    )))
 }
 
 pub fn locate(_: &Core, _: &Call, arguments: &Value) -> Outcome {
@@ -123,5 +150,8 @@ pub fn locate(_: &Core, _: &Call, arguments: &Value) -> Outcome {
 }
 
 pub fn format_point(_: &Core, _: &Call, arguments: &Value) -> Outcome {
-    Ok(text(&format!("({}, {})", arguments["point"][0], arguments["point"][1])))
+    Ok(text(&format!(
+        "({}, {})",
+        arguments["point"][0], arguments["point"][1]
+    )))
 }

@@ -19,20 +19,36 @@ pub fn get(core: &Core, params: &Value) -> Outcome {
     let said = |role: &str, content: Value| json!({"role": role, "content": content});
     let text = |role: &str, text: &str| said(role, json!({"type": "text", "text": text}));
     let arguments = &params["arguments"];
-    if !arguments.is_null() && !arguments.as_object().is_some_and(|given| given.values().all(Value::is_string)) {
+    if !arguments.is_null()
+        && !arguments
+            .as_object()
+            .is_some_and(|given| given.values().all(Value::is_string))
+    {
         return Err(Error::params("`arguments` must be an object of strings"));
     }
     let messages = match known(core, params)? {
         "greet" => {
-            let (name, tone) = (rpc::string(arguments, "name")?, arguments["tone"].as_str().unwrap_or("warm"));
+            let (name, tone) = (
+                rpc::string(arguments, "name")?,
+                arguments["tone"].as_str().unwrap_or("warm"),
+            );
             vec![text("user", &format!("Greet {name} in a {tone} tone."))]
         }
         "describe_image" => {
-            vec![text("user", "Describe this."), said("user", json!({"type": "image", "data": PIXEL, "mimeType": PNG}))]
+            vec![
+                text("user", "Describe this."),
+                said(
+                    "user",
+                    json!({"type": "image", "data": PIXEL, "mimeType": PNG}),
+                ),
+            ]
         }
         _ => {
             let page = json!({"uri": WELCOME, "mimeType": PLAIN, "text": WELCOME_TEXT});
-            vec![said("user", json!({"type": "resource", "resource": page})), text("assistant", "My review:")]
+            vec![
+                said("user", json!({"type": "resource", "resource": page})),
+                text("assistant", "My review:"),
+            ]
         }
     };
     Ok(json!({"messages": messages}))
@@ -52,7 +68,11 @@ pub fn complete(core: &Core, params: &Value) -> Outcome {
     let owner = match rpc::string(reference, "type")? {
         "ref/prompt" => known(core, reference)?,
         "ref/resource" => rpc::string(reference, "uri")?,
-        _ => return Err(Error::params("`ref.type` must be ref/prompt or ref/resource")),
+        _ => {
+            return Err(Error::params(
+                "`ref.type` must be ref/prompt or ref/resource",
+            ));
+        }
     };
     let mut values: Vec<String> = match (owner, rpc::string(argument, "name")?) {
         ("greet", "name") => ["Ada", "Alan", "Grace"].map(String::from).into(),

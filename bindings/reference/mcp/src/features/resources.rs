@@ -13,14 +13,19 @@ const EMPTY: &str = "reference://docs/empty%20page";
 
 pub const WELCOME_TEXT: &str = "Welcome to the café.\n";
 /// A PNG of one pixel.
-pub const PIXEL: &str =
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+pub const PIXEL: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 pub const PLAIN: &str = "text/plain";
 pub const PNG: &str = "image/png";
 
 pub fn list() -> Vec<Value> {
-    let rows = [(WELCOME, "welcome", PLAIN), (IMAGE, "pixel", PNG), (NOTES, "notes", PLAIN), (EMPTY, "empty", PLAIN)];
-    rows.map(|(uri, name, media_type)| json!({"uri": uri, "name": name, "mimeType": media_type})).into()
+    let rows = [
+        (WELCOME, "welcome", PLAIN),
+        (IMAGE, "pixel", PNG),
+        (NOTES, "notes", PLAIN),
+        (EMPTY, "empty", PLAIN),
+    ];
+    rows.map(|(uri, name, media_type)| json!({"uri": uri, "name": name, "mimeType": media_type}))
+        .into()
 }
 
 pub fn templates() -> Vec<Value> {
@@ -30,7 +35,11 @@ pub fn templates() -> Vec<Value> {
 pub fn read(core: &Core, call: &Call) -> Outcome {
     let uri = rpc::string(&call.params, "uri")?;
     let missing = || {
-        let code = if call.is_modern() { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
+        let code = if call.is_modern() {
+            INVALID_PARAMS
+        } else {
+            RESOURCE_NOT_FOUND
+        };
         Error::new(code, format!("there is no resource `{uri}`")).with(json!({"uri": uri}))
     };
     let text = match uri {
@@ -45,5 +54,8 @@ pub fn read(core: &Core, call: &Call) -> Outcome {
 }
 
 fn square(uri: &str) -> Option<u64> {
-    uri.strip_prefix(SQUARES.trim_end_matches("{number}"))?.parse::<u64>().ok()?.checked_pow(2)
+    uri.strip_prefix(SQUARES.trim_end_matches("{number}"))?
+        .parse::<u64>()
+        .ok()?
+        .checked_pow(2)
 }

@@ -7,7 +7,10 @@ pub fn check(schema: &Value, value: &Value, place: &str) -> Result<(), String> {
     if let Some(expected) = schema["type"].as_str()
         && expected != type_name(value)
     {
-        return Err(format!("{place} must be of type {expected}, not {}", type_name(value)));
+        return Err(format!(
+            "{place} must be of type {expected}, not {}",
+            type_name(value)
+        ));
     }
     match value {
         Value::Object(_) => check_members(schema, value, place),
@@ -17,7 +20,11 @@ pub fn check(schema: &Value, value: &Value, place: &str) -> Result<(), String> {
 }
 
 fn check_members(schema: &Value, object: &Value, place: &str) -> Result<(), String> {
-    let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut required = schema["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
     if let Some(missing) = required.find(|name| object.get(name).is_none()) {
         return Err(format!("{place}.{missing} is required"));
     }
@@ -37,7 +44,13 @@ fn check_items(schema: &Value, items: &[Value], place: &str) -> Result<(), Strin
     if let Some(most) = schema["maxItems"].as_u64().filter(|&most| count > most) {
         return Err(format!("{place} must have at most {most} items"));
     }
-    for (index, (item_schema, item)) in schema["items"].as_array().into_iter().flatten().zip(items).enumerate() {
+    for (index, (item_schema, item)) in schema["items"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .zip(items)
+        .enumerate()
+    {
         check(item_schema, item, &format!("{place}[{index}]"))?;
     }
     Ok(())

@@ -22,8 +22,9 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let (number, string) = (json!({"type": "number"}), json!({"type": "string"}));
     let region = json!({"type": "string", "default": DEFAULT_REGION, HEADER_KEYWORD: "Region"});
     // A list under `items` is invalid in 2020-12, so a client that ignores `$schema` trips here.
-    let mut point =
-        object(json!({"point": {"type": "array", "items": [number, number], "minItems": 2, "maxItems": 2}}));
+    let mut point = object(
+        json!({"point": {"type": "array", "items": [number, number], "minItems": 2, "maxItems": 2}}),
+    );
     point["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     vec![
         Tool::new("add", "Adds two numbers, such as ½ and ¼.", actions::add)
@@ -31,19 +32,56 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             .with("outputSchema", object(json!({"sum": number}))),
         Tool::new("echo", "Returns the message unchanged.", actions::echo)
             .with("inputSchema", object(json!({"message": string}))),
-        Tool::new("append_note", "Takes a note, which raises the count that `status` reports.", actions::append_note)
-            .with("inputSchema", object(json!({"note": string})))
-            .writing(),
-        Tool::new("status", "Reports the server's state and how many notes it has taken.", actions::status)
-            .with("outputSchema", object(json!({"state": string, "notes": {"type": "integer", "minimum": 0}}))),
-        Tool::new("slow", "Works for 400 ms, and reports its progress.", actions::slow),
-        Tool::new("fail", "Fails while running.", |_, _, _| Ok(failure("the work failed, as it always does"))),
-        Tool::new("toggle", "Adds the tool `extra`, or removes it.", actions::toggle).writing(),
-        Tool::new("ask", "Asks the client something before it answers.", actions::ask),
-        Tool::new("locate", "Names the region that serves the call.", actions::locate)
-            .with("inputSchema", json!({"type": "object", "properties": {"region": region}})),
-        Tool::new("format_point", "Writes a pair of coordinates as text.", actions::format_point)
-            .with("inputSchema", point),
+        Tool::new(
+            "append_note",
+            "Takes a note, which raises the count that `status` reports.",
+            actions::append_note,
+        )
+        .with("inputSchema", object(json!({"note": string})))
+        .writing(),
+        Tool::new(
+            "status",
+            "Reports the server's state and how many notes it has taken.",
+            actions::status,
+        )
+        .with(
+            "outputSchema",
+            object(json!({"state": string, "notes": {"type": "integer", "minimum": 0}})),
+        ),
+        Tool::new(
+            "slow",
+            "Works for 400 ms, and reports its progress.",
+            actions::slow,
+        ),
+        Tool::new("fail", "Fails while running.", |_, _, _| {
+            Ok(failure("the work failed, as it always does"))
+        }),
+        Tool::new(
+            "toggle",
+            "Adds the tool `extra`, or removes it.",
+            actions::toggle,
+        )
+        .writing(),
+        Tool::new(
+            "ask",
+            "Asks the client something before it answers.",
+            actions::ask,
+        ),
+        Tool::new(
+            "locate",
+            "Names the region that serves the call.",
+            actions::locate,
+        )
+        .with(
+            "inputSchema",
+            json!({"type": "object", "properties": {"region": region}}),
+        ),
+        Tool::new(
+            "format_point",
+            "Writes a pair of coordinates as text.",
+            actions::format_point,
+        )
+        .with("inputSchema", point),
     ]
 });
 
@@ -64,7 +102,10 @@ impl Tool {
     }
 
     fn writing(self) -> Self {
-        self.with("annotations", json!({"readOnlyHint": false, "destructiveHint": false}))
+        self.with(
+            "annotations",
+            json!({"readOnlyHint": false, "destructiveHint": false}),
+        )
     }
 
     fn with(mut self, member: &str, value: Value) -> Self {
@@ -78,7 +119,10 @@ impl Tool {
         }
         if revision < MODERN {
             let properties = self.descriptor["inputSchema"]["properties"].as_object_mut();
-            properties.into_iter().flatten().for_each(|(_, property)| remove(property, HEADER_KEYWORD));
+            properties
+                .into_iter()
+                .flatten()
+                .for_each(|(_, property)| remove(property, HEADER_KEYWORD));
         }
         self.descriptor
     }
@@ -86,7 +130,12 @@ impl Tool {
 
 /// The schema of an object that needs all of its properties.
 fn object(properties: Value) -> Value {
-    let required: Vec<_> = properties.as_object().into_iter().flatten().map(|(name, _)| name).collect();
+    let required: Vec<_> = properties
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, _)| name)
+        .collect();
     json!({"type": "object", "properties": properties, "required": required})
 }
 
@@ -97,27 +146,42 @@ pub fn remove(object: &mut Value, member: &str) {
 }
 
 fn offered(core: &Core, call: &Call) -> impl Iterator<Item = Tool> {
-    let spares = (0..core.options.spare_tools).map(|number| Tool::spare(&format!("spare_{number}")));
+    let spares =
+        (0..core.options.spare_tools).map(|number| Tool::spare(&format!("spare_{number}")));
     // Last, so that its coming and going moves no cursor.
     let extra = actions::has_extra_tool(core, call).then(|| Tool::spare("extra"));
-    spares.chain(TOOLS.iter().cloned()).chain(extra).filter(|_| !core.options.empty)
+    spares
+        .chain(TOOLS.iter().cloned())
+        .chain(extra)
+        .filter(|_| !core.options.empty)
 }
 
 pub fn list(core: &Core, call: &Call) -> Vec<Value> {
-    offered(core, call).map(|tool| tool.describe(call.revision)).collect()
+    offered(core, call)
+        .map(|tool| tool.describe(call.revision))
+        .collect()
 }
 
 /// The arguments of a tool that modern clients repeat in headers, each with its header's name.
 pub fn mirrored(name: &Value) -> Vec<(&'static str, String)> {
     let tool = TOOLS.iter().find(|tool| tool.descriptor["name"] == *name);
     let properties = tool.and_then(|tool| tool.descriptor["inputSchema"]["properties"].as_object());
-    let header = |property: &Value| Some(format!("Mcp-Param-{}", property[HEADER_KEYWORD].as_str()?));
-    properties.into_iter().flatten().filter_map(|(name, property)| Some((name.as_str(), header(property)?))).collect()
+    let header =
+        |property: &Value| Some(format!("Mcp-Param-{}", property[HEADER_KEYWORD].as_str()?));
+    properties
+        .into_iter()
+        .flatten()
+        .filter_map(|(name, property)| Some((name.as_str(), header(property)?)))
+        .collect()
 }
 
 pub fn call(core: &Core, call: &Call) -> Outcome {
     let name = rpc::string(&call.params, "name")?;
-    let arguments = call.params.get("arguments").cloned().unwrap_or_else(|| json!({}));
+    let arguments = call
+        .params
+        .get("arguments")
+        .cloned()
+        .unwrap_or_else(|| json!({}));
     if !arguments.is_object() {
         return Err(Error::params("`arguments` must be an object"));
     }
@@ -125,7 +189,11 @@ pub fn call(core: &Core, call: &Call) -> Outcome {
     let tool = tool.ok_or_else(|| Error::params(format!("there is no tool `{name}`")))?;
     if let Err(why) = schema::check(&tool.descriptor["inputSchema"], &arguments, "arguments") {
         // The later revisions want the model to see this, so that it can try again.
-        return if call.revision < POLLING { Err(Error::params(why)) } else { Ok(failure(&why)) };
+        return if call.revision < POLLING {
+            Err(Error::params(why))
+        } else {
+            Ok(failure(&why))
+        };
     }
     // This also catches a client that takes the first message for its answer.
     call.log(&format!("calling {name}"));

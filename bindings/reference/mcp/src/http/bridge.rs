@@ -30,7 +30,10 @@ impl Responder for Bridge {
         request: hyper::Request<Incoming>,
         local: Option<SocketAddr>,
     ) -> hyper::http::Result<hyper::Response<Payload>> {
-        let mut payload = Payload { response: Response::empty(403).with("Connection", "close"), over: Flag::default() };
+        let mut payload = Payload {
+            response: Response::empty(403).with("Connection", "close"),
+            over: Flag::default(),
+        };
         // Whatever the socket is bound to, nothing is read from another machine.
         if let Some(local) = local.filter(|local| local.ip().is_loopback()) {
             payload.response = self.answer(request, local, payload.over.clone()).await;
@@ -44,12 +47,19 @@ impl Responder for Bridge {
 }
 
 impl Bridge {
-    async fn answer(&self, request: hyper::Request<Incoming>, local: SocketAddr, over: Flag) -> Response {
+    async fn answer(
+        &self,
+        request: hyper::Request<Incoming>,
+        local: SocketAddr,
+        over: Flag,
+    ) -> Response {
         let (head, body) = request.into_parts();
         if body.size_hint().lower() > MAX_MESSAGE_BYTES as u64 {
             return Response::empty(413);
         }
-        let Ok(body) = Limited::new(body, MAX_MESSAGE_BYTES).collect().await else { return Response::empty(413) };
+        let Ok(body) = Limited::new(body, MAX_MESSAGE_BYTES).collect().await else {
+            return Response::empty(413);
+        };
         let text = String::from_utf8_lossy;
         let request = Request {
             method: head.method.to_string(),
@@ -85,8 +95,16 @@ impl Body for Payload {
     type Data = Bytes;
     type Error = Infallible;
 
-    fn poll_frame(self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        let Response { body, events, frame, .. } = &mut self.get_mut().response;
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        let Response {
+            body,
+            events,
+            frame,
+            ..
+        } = &mut self.get_mut().response;
         let bytes = match events {
             _ if !body.is_empty() => Some(std::mem::take(body)),
             Some(events) => std::task::ready!(events.poll_recv(context)).map(frame),
@@ -97,6 +115,10 @@ impl Body for Payload {
 
     fn size_hint(&self) -> SizeHint {
         let Response { body, events, .. } = &self.response;
-        if events.is_some() { SizeHint::default() } else { SizeHint::with_exact(body.len() as u64) }
+        if events.is_some() {
+            SizeHint::default()
+        } else {
+            SizeHint::with_exact(body.len() as u64)
+        }
     }
 }

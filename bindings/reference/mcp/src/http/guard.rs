@@ -26,8 +26,13 @@ pub fn metadata(request: &Request) -> Response {
 }
 
 pub fn check(request: &Request) -> Result<(), Response> {
-    let mut words = request.header("Authorization").unwrap_or_default().split_whitespace();
-    let is_bearer = words.next().is_some_and(|scheme| scheme.eq_ignore_ascii_case("Bearer"));
+    let mut words = request
+        .header("Authorization")
+        .unwrap_or_default()
+        .split_whitespace();
+    let is_bearer = words
+        .next()
+        .is_some_and(|scheme| scheme.eq_ignore_ascii_case("Bearer"));
     let (status, error) = match (words.next(), words.next()) {
         // RFC 6750 gives no error code to a client that has not tried.
         _ if !is_bearer => (401, ""),
@@ -35,6 +40,9 @@ pub fn check(request: &Request) -> Result<(), Response> {
         (Some(_), None) => (401, r#", error="invalid_token""#),
         _ => (400, r#", error="invalid_request""#),
     };
-    let challenge = format!(r#"Bearer resource_metadata="{}{METADATA}{PATH}", scope="{SCOPE}"{error}"#, request.base);
+    let challenge = format!(
+        r#"Bearer resource_metadata="{}{METADATA}{PATH}", scope="{SCOPE}"{error}"#,
+        request.base
+    );
     Err(Response::empty(status).with(CHALLENGE_HEADER, &challenge))
 }

@@ -10,24 +10,37 @@ use serde_json::Value;
 use std::sync::Arc;
 
 pub fn serve(endpoint: &Endpoint, request: &Request) -> Result<Response, Response> {
-    let Endpoint { service, sessions, .. } = endpoint;
+    let Endpoint {
+        service, sessions, ..
+    } = endpoint;
     // A server of the first revision has never heard of the header.
-    let version = request.header(VERSION_HEADER).filter(|_| service.options.revisions[0] >= STRUCTURED);
+    let version = request
+        .header(VERSION_HEADER)
+        .filter(|_| service.options.revisions[0] >= STRUCTURED);
     if version.is_some_and(|version| !service.options.speaks(version)) {
         let spoken = service.options.revisions.join(", ");
         return Err(request.refuse(400, &format!("{VERSION_HEADER} must be one of {spoken}")));
     }
     if !service.options.sessions {
-        let peer = Peer::passing(service.options.legacy(version.unwrap_or(BATCHING)).unwrap_or(BATCHING));
+        let peer = Peer::passing(
+            service
+                .options
+                .legacy(version.unwrap_or(BATCHING))
+                .unwrap_or(BATCHING),
+        );
         let stream = Arc::<Stream>::default();
         service.receive(&peer, &posted(request)?, stream.sink(), None);
-        return Ok(stream.first(|message| message.get("method").is_none()).map_or(Response::empty(202), whole));
+        return Ok(stream
+            .first(|message| message.get("method").is_none())
+            .map_or(Response::empty(202), whole));
     }
     match request.method.as_str() {
         "GET" if !request.accepts(EVENT_STREAM) => {
             Err(request.refuse(406, &format!("Accept must list {EVENT_STREAM}")))
         }
-        "GET" => Ok(sessions.find(request)?.listen(request.header("Last-Event-ID"))),
+        "GET" => Ok(sessions
+            .find(request)?
+            .listen(request.header("Last-Event-ID"))),
         "DELETE" => {
             sessions.end(&sessions.find(request)?);
             Ok(Response::empty(200))
@@ -52,7 +65,9 @@ pub fn serve(endpoint: &Endpoint, request: &Request) -> Result<Response, Respons
 /// A tool call always gets a stream. Anything else gets one only if something is said before its reply.
 fn post(service: &Service, session: &Session, message: &Value) -> Response {
     let stream = session.stream();
-    let working = service.receive(&session.peer, message, stream.sink(), None).is_some();
+    let working = service
+        .receive(&session.peer, message, stream.sink(), None)
+        .is_some();
     if !(rpc::kind(message) == Ok(Kind::Request) && message["method"] == "tools/call") {
         match stream.first(|message| !message.is_null()) {
             None if !working => return Response::empty(202),
@@ -65,5 +80,12 @@ fn post(service: &Service, session: &Session, message: &Value) -> Response {
 }
 
 fn whole(reply: Value) -> Response {
-    Response::json(if reply["error"]["code"] == INVALID_REQUEST { 400 } else { 200 }, &reply)
+    Response::json(
+        if reply["error"]["code"] == INVALID_REQUEST {
+            400
+        } else {
+            200
+        },
+        &reply,
+    )
 }

@@ -32,13 +32,18 @@ impl Request {
 
     pub fn values(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
         let name = name.to_owned();
-        self.headers.iter().filter(move |(other, _)| other.eq_ignore_ascii_case(&name)).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .filter(move |(other, _)| other.eq_ignore_ascii_case(&name))
+            .map(|(_, value)| value.as_str())
     }
 
     /// Whether a comma-separated header has `item`, whatever parameters follow it.
     pub fn lists(&self, name: &str, item: &str) -> bool {
         let items = self.values(name).flat_map(|value| value.split(','));
-        items.filter_map(|listed| listed.split(';').next()).any(|listed| listed.trim().eq_ignore_ascii_case(item))
+        items
+            .filter_map(|listed| listed.split(';').next())
+            .any(|listed| listed.trim().eq_ignore_ascii_case(item))
     }
 
     pub fn accepts(&self, media_type: &str) -> bool {
@@ -46,7 +51,10 @@ impl Request {
     }
 
     pub fn refuse(&self, status: u16, why: &str) -> Response {
-        Response::json(status, &Error::new(INVALID_REQUEST, why).reply(rpc::id(&self.message())))
+        Response::json(
+            status,
+            &Error::new(INVALID_REQUEST, why).reply(rpc::id(&self.message())),
+        )
     }
 }
 
@@ -62,16 +70,32 @@ pub struct Response {
 
 impl Response {
     pub fn empty(status: u16) -> Self {
-        Self { status, headers: Vec::new(), body: Vec::new(), events: None, frame: Box::new(Event::frame) }
+        Self {
+            status,
+            headers: Vec::new(),
+            body: Vec::new(),
+            events: None,
+            frame: Box::new(Event::frame),
+        }
     }
 
     pub fn json(status: u16, message: &Value) -> Self {
-        Self { body: message.to_string().into(), ..Self::empty(status) }.with("Content-Type", JSON)
+        Self {
+            body: message.to_string().into(),
+            ..Self::empty(status)
+        }
+        .with("Content-Type", JSON)
     }
 
     pub fn stream(events: UnboundedReceiver<Event>) -> Self {
-        let response = Self { events: Some(events), ..Self::empty(200) };
-        response.with("Content-Type", EVENT_STREAM).with("Cache-Control", "no-cache").with(BUFFERING_HEADER, "no")
+        let response = Self {
+            events: Some(events),
+            ..Self::empty(200)
+        };
+        response
+            .with("Content-Type", EVENT_STREAM)
+            .with("Cache-Control", "no-cache")
+            .with(BUFFERING_HEADER, "no")
     }
 
     pub fn with(mut self, name: &'static str, value: &str) -> Self {

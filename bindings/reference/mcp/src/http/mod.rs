@@ -31,7 +31,11 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn new(service: Service, guarded: bool) -> Self {
-        Self { service, guarded, sessions: Default::default() }
+        Self {
+            service,
+            guarded,
+            sessions: Default::default(),
+        }
     }
 
     /// Blocks until the head of the response is known.
@@ -41,14 +45,19 @@ impl Endpoint {
 
     pub fn is_modern(&self, request: &Request) -> bool {
         let (options, message) = (&self.service.options, request.message());
-        let labelled = request.header(VERSION_HEADER) == Some(MODERN) && message["method"] != "initialize";
+        let labelled =
+            request.header(VERSION_HEADER) == Some(MODERN) && message["method"] != "initialize";
         options.is_modern_only()
-            || (options.speaks(MODERN) && (labelled || protocol::modern::claims(&message["params"])))
+            || (options.speaks(MODERN)
+                && (labelled || protocol::modern::claims(&message["params"])))
     }
 
     fn route(&self, request: &Request) -> Result<Response, Response> {
         // Any web page can make a browser call a loopback port.
-        if request.header("Origin").is_some_and(|origin| !is_loopback(origin)) {
+        if request
+            .header("Origin")
+            .is_some_and(|origin| !is_loopback(origin))
+        {
             return Err(request.refuse(403, "the Origin must be a loopback host"));
         }
         if self.guarded && guard::is_for_metadata(request) {
@@ -60,7 +69,11 @@ impl Endpoint {
         if self.guarded {
             guard::check(request)?;
         }
-        if self.is_modern(request) { modern::serve(&self.service, request) } else { legacy::serve(self, request) }
+        if self.is_modern(request) {
+            modern::serve(&self.service, request)
+        } else {
+            legacy::serve(self, request)
+        }
     }
 }
 
@@ -79,7 +92,14 @@ fn posted(request: &Request) -> Result<Value, Response> {
 }
 
 fn is_loopback(origin: &str) -> bool {
-    let authority = origin.split_once("://").map_or("", |(_, authority)| authority);
-    let host = authority.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
-    matches!(host.map_or(authority, |(host, _)| host), "127.0.0.1" | "localhost" | "[::1]")
+    let authority = origin
+        .split_once("://")
+        .map_or("", |(_, authority)| authority);
+    let host = authority
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok());
+    matches!(
+        host.map_or(authority, |(host, _)| host),
+        "127.0.0.1" | "localhost" | "[::1]"
+    )
 }

@@ -15,12 +15,21 @@ pub fn serve(service: &Service, request: &Request) -> Result<Response, Response>
     match rpc::kind(&message).map_err(|reply| Response::json(400, &reply))? {
         Kind::Request => check_headers(request, &message)?,
         Kind::Notification => {}
-        Kind::Reply => return Err(request.refuse(400, "this server sends no requests, so it takes no replies")),
+        Kind::Reply => {
+            return Err(request.refuse(400, "this server sends no requests, so it takes no replies"));
+        }
     }
     let stream = Arc::<Stream>::default();
     // Hanging up is how a modern client cancels.
-    service.receive(&Peer::passing(MODERN), &message, stream.sink(), Some(&request.over));
-    let Some(first) = stream.first(|_| true) else { return Ok(Response::empty(202)) };
+    service.receive(
+        &Peer::passing(MODERN),
+        &message,
+        stream.sink(),
+        Some(&request.over),
+    );
+    let Some(first) = stream.first(|_| true) else {
+        return Ok(Response::empty(202));
+    };
     let status = match first["error"]["code"].as_i64() {
         None if first.get("method").is_some() || message["method"] == "tools/call" => {
             return Ok(Response::stream(stream.read(0)));
@@ -35,8 +44,10 @@ pub fn serve(service: &Service, request: &Request) -> Result<Response, Response>
 /// Each header that repeats a part of the message, with that part.
 pub fn mirrors(message: &Value) -> Vec<(String, &Value)> {
     let params = &message["params"];
-    let mut mirrors =
-        vec![(VERSION_HEADER.into(), &params["_meta"][modern::VERSION]), ("Mcp-Method".into(), &message["method"])];
+    let mut mirrors = vec![
+        (VERSION_HEADER.into(), &params["_meta"][modern::VERSION]),
+        ("Mcp-Method".into(), &message["method"]),
+    ];
     match message["method"].as_str() {
         Some("tools/call" | "prompts/get") => mirrors.push(("Mcp-Name".into(), &params["name"])),
         Some("resources/read") => mirrors.push(("Mcp-Name".into(), &params["uri"])),
@@ -56,14 +67,23 @@ fn check_headers(request: &Request, message: &Value) -> Result<(), Response> {
     }
     for (header, part) in mirrors(message) {
         let encodable = header == "Mcp-Name" || header.starts_with("Mcp-Param-");
-        let read = |value: &str| if encodable { decode(value) } else { Some(value.to_owned()) };
+        let read = |value: &str| {
+            if encodable {
+                decode(value)
+            } else {
+                Some(value.to_owned())
+            }
+        };
         let matches = match part {
             Value::String(part) => request.values(&header).map(read).eq([Some(part.clone())]),
             Value::Null => request.header(&header).is_none(),
             _ => true,
         };
         if !matches {
-            let error = Error::new(HEADER_MISMATCH, format!("{header} must repeat what the body says"));
+            let error = Error::new(
+                HEADER_MISMATCH,
+                format!("{header} must repeat what the body says"),
+            );
             return Err(Response::json(400, &error.reply(&message["id"])));
         }
     }
@@ -71,7 +91,10 @@ fn check_headers(request: &Request, message: &Value) -> Result<(), Response> {
 }
 
 fn decode(value: &str) -> Option<String> {
-    match value.strip_prefix("=?base64?").and_then(|rest| rest.strip_suffix("?=")) {
+    match value
+        .strip_prefix("=?base64?")
+        .and_then(|rest| rest.strip_suffix("?="))
+    {
         Some(encoded) => String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok(),
         None => value.is_ascii().then(|| value.to_owned()),
     }

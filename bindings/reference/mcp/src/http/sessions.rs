@@ -27,10 +27,16 @@ impl Session {
         Arc::new_cyclic(|session: &Weak<Self>| {
             let session = session.clone();
             let peer = Peer::lasting(move |message| {
-                let newest = session.upgrade().and_then(|session| session.listeners().pop());
+                let newest = session
+                    .upgrade()
+                    .and_then(|session| session.listeners().pop());
                 newest.map(|stream| stream.push(message.clone())).is_some()
             });
-            Self { peer, streams: Mutex::default(), streams_made: 0.into() }
+            Self {
+                peer,
+                streams: Mutex::default(),
+                streams_made: 0.into(),
+            }
         })
     }
 
@@ -57,12 +63,18 @@ impl Session {
     /// The streams that a GET opened, and that are still being read.
     pub fn listeners(&self) -> Vec<Arc<Stream>> {
         let streams = lock(&self.streams);
-        streams.iter().filter(|(stream, listener)| *listener && stream.is_read()).map(|kept| kept.0.clone()).collect()
+        streams
+            .iter()
+            .filter(|(stream, listener)| *listener && stream.is_read())
+            .map(|kept| kept.0.clone())
+            .collect()
     }
 
     /// Resumes the stream that holds `last_event`, or opens one for news of the session.
     pub fn listen(&self, last_event: Option<&str>) -> Response {
-        let resumed = lock(&self.streams).iter().find_map(|(stream, _)| Some(stream.read(stream.after(last_event?)?)));
+        let resumed = lock(&self.streams)
+            .iter()
+            .find_map(|(stream, _)| Some(stream.read(stream.after(last_event?)?)));
         Response::stream(resumed.unwrap_or_else(|| {
             let stream = self.stream();
             self.keep(&stream, true);
@@ -74,7 +86,9 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         self.peer.close();
-        lock(&self.streams).iter().for_each(|(stream, _)| stream.end());
+        lock(&self.streams)
+            .iter()
+            .for_each(|(stream, _)| stream.end());
     }
 }
 
@@ -91,9 +105,15 @@ impl Sessions {
     /// The session that a request names.
     pub fn find(&self, request: &Request) -> Result<Arc<Session>, Response> {
         let Some(id) = request.header(SESSION_HEADER) else {
-            return Err(request.refuse(400, &format!("send the {SESSION_HEADER} that `initialize` gave")));
+            return Err(request.refuse(
+                400,
+                &format!("send the {SESSION_HEADER} that `initialize` gave"),
+            ));
         };
-        let found = lock(&self.0).iter().find(|session| session.peer.id == id).cloned();
+        let found = lock(&self.0)
+            .iter()
+            .find(|session| session.peer.id == id)
+            .cloned();
         found.ok_or_else(|| request.refuse(404, "there is no such session; initialize again"))
     }
 

@@ -19,15 +19,25 @@ impl Event {
     pub fn split(self) -> Vec<Event> {
         let messages = rpc::each(&self.message);
         let id = |index| self.id.clone().filter(|_| index + 1 == messages.len());
-        messages.iter().enumerate().map(|(index, message)| Event { id: id(index), message: message.clone() }).collect()
+        messages
+            .iter()
+            .enumerate()
+            .map(|(index, message)| Event {
+                id: id(index),
+                message: message.clone(),
+            })
+            .collect()
     }
 
     pub fn frame(self) -> Vec<u8> {
         let mut text = String::new();
         for Event { id, message } in self.split() {
             text.extend(id.map(|id| format!("id: {id}\n")));
-            text +=
-                &if message.is_null() { "data: \n\n".into() } else { format!("event: message\ndata: {message}\n\n") };
+            text += &if message.is_null() {
+                "data: \n\n".into()
+            } else {
+                format!("event: message\ndata: {message}\n\n")
+            };
         }
         text.into()
     }
@@ -49,12 +59,20 @@ struct Log {
 
 impl Stream {
     pub fn numbered(number: u64) -> Self {
-        Self { number: Some(number), ..Self::default() }
+        Self {
+            number: Some(number),
+            ..Self::default()
+        }
     }
 
     pub fn push(&self, message: Value) {
         let mut log = lock(&self.log);
-        let event = Event { id: self.number.map(|number| format!("{number}-{}", log.events.len())), message };
+        let event = Event {
+            id: self
+                .number
+                .map(|number| format!("{number}-{}", log.events.len())),
+            message,
+        };
         if let Some(reader) = &log.reader {
             let _ = reader.send(event.clone());
         }
@@ -81,7 +99,10 @@ impl Stream {
     /// The events from this index on, past and to come. Any earlier reader is cut off.
     pub fn read(&self, from: usize) -> UnboundedReceiver<Event> {
         let (mut log, (reader, events)) = (lock(&self.log), unbounded_channel());
-        log.events.iter().skip(from).for_each(|event| drop(reader.send(event.clone())));
+        log.events
+            .iter()
+            .skip(from)
+            .for_each(|event| drop(reader.send(event.clone())));
         log.reader = (!log.ended).then_some(reader);
         events
     }
@@ -89,11 +110,16 @@ impl Stream {
     /// Waits for the first message that is `wanted`, or the end.
     pub fn first(&self, wanted: fn(&Value) -> bool) -> Option<Value> {
         let mut events = self.read(0);
-        std::iter::from_fn(|| events.blocking_recv()).map(|event| event.message).find(wanted)
+        std::iter::from_fn(|| events.blocking_recv())
+            .map(|event| event.message)
+            .find(wanted)
     }
 
     pub fn is_read(&self) -> bool {
-        lock(&self.log).reader.as_ref().is_some_and(|reader| !reader.is_closed())
+        lock(&self.log)
+            .reader
+            .as_ref()
+            .is_some_and(|reader| !reader.is_closed())
     }
 
     pub fn past(&self) -> Vec<Event> {
@@ -102,6 +128,10 @@ impl Stream {
 
     /// The index that follows the event with this id, if it is one of this stream's.
     pub fn after(&self, id: &str) -> Option<usize> {
-        lock(&self.log).events.iter().position(|event| event.id.as_deref() == Some(id)).map(|index| index + 1)
+        lock(&self.log)
+            .events
+            .iter()
+            .position(|event| event.id.as_deref() == Some(id))
+            .map(|index| index + 1)
     }
 }

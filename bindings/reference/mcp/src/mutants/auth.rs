@@ -10,23 +10,47 @@ use serde_json::json;
 
 pub const ALL: &[Mutant] = &[
     mutant("any-token", "MCP-AUTH-TOKEN", Http(any_token)),
-    mutant("bad-token-gets-403", "MCP-AUTH-TOKEN", Answer(bad_token_gets_403)),
-    mutant("no-authorization-servers", "MCP-AUTH-METADATA", Answer(no_authorization_servers)),
-    mutant("metadata-of-another-resource", "MCP-AUTH-METADATA", Answer(metadata_of_another_resource)),
+    mutant(
+        "bad-token-gets-403",
+        "MCP-AUTH-TOKEN",
+        Answer(bad_token_gets_403),
+    ),
+    mutant(
+        "no-authorization-servers",
+        "MCP-AUTH-METADATA",
+        Answer(no_authorization_servers),
+    ),
+    mutant(
+        "metadata-of-another-resource",
+        "MCP-AUTH-METADATA",
+        Answer(metadata_of_another_resource),
+    ),
     mutant(
         "challenge-without-metadata",
         "MCP-AUTH-CHALLENGE",
         Answer(|_, response| drop_parameter(response, "resource_metadata=")),
     ),
     // Under 2025-06-18 the challenge alone would break another clause.
-    mutant("metadata-not-discoverable", "MCP-AUTH-DISCOVERY", Answer(metadata_not_discoverable))
-        .on(Options::speaking(&[MODERN, POLLING])),
-    mutant("challenge-without-scope", "MCP-AUTH-SCOPE", Answer(|_, response| drop_parameter(response, "scope="))),
+    mutant(
+        "metadata-not-discoverable",
+        "MCP-AUTH-DISCOVERY",
+        Answer(metadata_not_discoverable),
+    )
+    .on(Options::speaking(&[MODERN, POLLING])),
+    mutant(
+        "challenge-without-scope",
+        "MCP-AUTH-SCOPE",
+        Answer(|_, response| drop_parameter(response, "scope=")),
+    ),
 ];
 
 fn any_token(endpoint: &Endpoint, mut request: Request) -> Response {
     if request.header("Authorization").is_some() {
-        set_header(&mut request, "Authorization", Some(&format!("Bearer {TOKEN}")));
+        set_header(
+            &mut request,
+            "Authorization",
+            Some(&format!("Bearer {TOKEN}")),
+        );
     }
     endpoint.handle(&request)
 }
@@ -38,11 +62,15 @@ fn bad_token_gets_403(request: &Request, response: &mut Response) {
 }
 
 fn no_authorization_servers(_: &Request, response: &mut Response) {
-    edit_body(response, |metadata| replace(metadata, "/authorization_servers", json!([])));
+    edit_body(response, |metadata| {
+        replace(metadata, "/authorization_servers", json!([]))
+    });
 }
 
 fn metadata_of_another_resource(_: &Request, response: &mut Response) {
-    edit_body(response, |metadata| replace(metadata, "/resource", "https://mcp.example.invalid/mcp"));
+    edit_body(response, |metadata| {
+        replace(metadata, "/resource", "https://mcp.example.invalid/mcp")
+    });
 }
 
 fn metadata_not_discoverable(request: &Request, response: &mut Response) {
@@ -55,7 +83,9 @@ fn metadata_not_discoverable(request: &Request, response: &mut Response) {
 fn drop_parameter(response: &mut Response, name: &str) {
     if let Some(challenge) = header(response, CHALLENGE_HEADER) {
         let parameters = challenge.trim_start_matches("Bearer ").split(", ");
-        let kept: Vec<_> = parameters.filter(|parameter| !parameter.starts_with(name)).collect();
+        let kept: Vec<_> = parameters
+            .filter(|parameter| !parameter.starts_with(name))
+            .collect();
         *challenge = format!("Bearer {}", kept.join(", "));
     }
 }

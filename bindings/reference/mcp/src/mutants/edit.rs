@@ -22,16 +22,24 @@ pub fn remove(message: &mut Value, pointer: &str) {
 
 /// The items of a list in the result.
 pub fn items<'a>(reply: &'a mut Value, list: &str) -> &'a mut [Value] {
-    reply.pointer_mut(&format!("/result/{list}")).and_then(Value::as_array_mut).map_or(&mut [], Vec::as_mut_slice)
+    reply
+        .pointer_mut(&format!("/result/{list}"))
+        .and_then(Value::as_array_mut)
+        .map_or(&mut [], Vec::as_mut_slice)
 }
 
 pub fn edit_tool(reply: &mut Value, name: &str, edit: fn(&mut Value)) {
-    items(reply, "tools").iter_mut().filter(|tool| tool["name"] == name).for_each(edit);
+    items(reply, "tools")
+        .iter_mut()
+        .filter(|tool| tool["name"] == name)
+        .for_each(edit);
 }
 
 /// The tools of the last page.
 pub fn last_page(reply: &mut Value) -> Option<&mut Vec<Value>> {
-    let result = reply.get_mut("result").filter(|result| result.get("nextCursor").is_none())?;
+    let result = reply
+        .get_mut("result")
+        .filter(|result| result.get("nextCursor").is_none())?;
     result.get_mut("tools")?.as_array_mut()
 }
 
@@ -42,7 +50,10 @@ pub fn calls(call: &Call, tool: &str) -> bool {
 /// Whether the reply is an error, or a tool's failure, that says this.
 pub fn complains(reply: &Value, words: &str) -> bool {
     let failure = Some(&reply["result"]).filter(|result| result["isError"] == true);
-    let why = failure.map_or(&reply["error"]["message"], |result| &result["content"][0]["text"]);
+    let why = failure.map_or(
+        &reply["error"]["message"],
+        |result| &result["content"][0]["text"],
+    );
     why.as_str().is_some_and(|why| why.contains(words))
 }
 
@@ -60,12 +71,20 @@ pub fn excuse(call: &Call, reply: &mut Value, complaint: &str, result: Value) {
 }
 
 pub fn set_header(request: &mut Request, name: &str, value: Option<&str>) {
-    request.headers.retain(|(other, _)| !other.eq_ignore_ascii_case(name));
-    request.headers.extend(value.map(|value| (name.to_owned(), value.to_owned())));
+    request
+        .headers
+        .retain(|(other, _)| !other.eq_ignore_ascii_case(name));
+    request
+        .headers
+        .extend(value.map(|value| (name.to_owned(), value.to_owned())));
 }
 
 pub fn header<'a>(response: &'a mut Response, name: &str) -> Option<&'a mut String> {
-    response.headers.iter_mut().find(|(other, _)| *other == name).map(|(_, value)| value)
+    response
+        .headers
+        .iter_mut()
+        .find(|(other, _)| *other == name)
+        .map(|(_, value)| value)
 }
 
 pub fn drop_header(response: &mut Response, name: &str) {

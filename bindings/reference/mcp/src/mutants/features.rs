@@ -20,16 +20,36 @@ pub const ALL: &[Mutant] = &[
         "MCP-RESOURCE-MISSING",
         Reply(|_, reply| recode(reply, "no resource", INVALID_PARAMS)),
     ),
-    mutant("missing-resource-is-empty", "MCP-RESOURCE-UNKNOWN", Reply(missing_resource_is_empty)),
-    mutant("system-role", "MCP-PROMPT-MESSAGE", Reply(|_, reply| replace(reply, "/result/messages/0/role", "system"))),
-    mutant("image-as-data-url", "MCP-PROMPT-MESSAGE", Reply(image_as_data_url)),
+    mutant(
+        "missing-resource-is-empty",
+        "MCP-RESOURCE-UNKNOWN",
+        Reply(missing_resource_is_empty),
+    ),
+    mutant(
+        "system-role",
+        "MCP-PROMPT-MESSAGE",
+        Reply(|_, reply| replace(reply, "/result/messages/0/role", "system")),
+    ),
+    mutant(
+        "image-as-data-url",
+        "MCP-PROMPT-MESSAGE",
+        Reply(image_as_data_url),
+    ),
     mutant(
         "unknown-prompt-wrong-code",
         "MCP-PROMPT-ERRORS",
         Reply(|_, reply| recode(reply, "no prompt", INTERNAL_ERROR)),
     ),
-    mutant("prompt-argument-optional", "MCP-PROMPT-ERRORS", Before(prompt_argument_optional)),
-    mutant("too-many-completions", "MCP-COMPLETION", Reply(too_many_completions)),
+    mutant(
+        "prompt-argument-optional",
+        "MCP-PROMPT-ERRORS",
+        Before(prompt_argument_optional),
+    ),
+    mutant(
+        "too-many-completions",
+        "MCP-COMPLETION",
+        Reply(too_many_completions),
+    ),
 ];
 
 fn uri_with_space(core: &Core, mut call: Call) -> Option<Value> {
@@ -39,7 +59,9 @@ fn uri_with_space(core: &Core, mut call: Call) -> Option<Value> {
     }
     let mut reply = core.answer(&call)?;
     for list in ["resources", "contents"] {
-        let welcomes = items(&mut reply, list).iter_mut().filter(|item| item["uri"] == WELCOME);
+        let welcomes = items(&mut reply, list)
+            .iter_mut()
+            .filter(|item| item["uri"] == WELCOME);
         welcomes.for_each(|item| item["uri"] = SPACED.into());
     }
     Some(reply)
@@ -56,7 +78,9 @@ fn missing_resource_is_empty(call: &Call, reply: &mut Value) {
 }
 
 fn image_as_data_url(_: &Call, reply: &mut Value) {
-    items(reply, "messages").iter_mut().for_each(|message| replace(message, "/content/data", data_url()));
+    items(reply, "messages")
+        .iter_mut()
+        .for_each(|message| replace(message, "/content/data", data_url()));
 }
 
 fn prompt_argument_optional(call: &mut Call) {
@@ -67,7 +91,10 @@ fn prompt_argument_optional(call: &mut Call) {
 
 fn too_many_completions(call: &Call, reply: &mut Value) {
     if let Some(completion) = reply.pointer_mut("/result/completion") {
-        let typed = call.params["argument"]["value"].as_str().unwrap_or_default();
-        *completion = json!({"values": (0..101).map(|number| format!("{typed}{number}")).collect::<Value>()});
+        let typed = call.params["argument"]["value"]
+            .as_str()
+            .unwrap_or_default();
+        *completion =
+            json!({"values": (0..101).map(|number| format!("{typed}{number}")).collect::<Value>()});
     }
 }

@@ -46,7 +46,11 @@ pub const MUTANTS: &[Mutant] = &{
     let mut all = [GROUPS[0][0]; COUNT];
     let (mut filled, mut group) = (0, 0);
     while group < GROUPS.len() {
-        all.split_at_mut(filled).1.split_at_mut(GROUPS[group].len()).0.copy_from_slice(GROUPS[group]);
+        all.split_at_mut(filled)
+            .1
+            .split_at_mut(GROUPS[group].len())
+            .0
+            .copy_from_slice(GROUPS[group]);
         filled += GROUPS[group].len();
         group += 1;
     }
@@ -82,5 +86,9 @@ impl Mutant {
 }
 
 const fn mutant(name: &'static str, breaks: &'static str, fault: Wrap) -> Mutant {
-    Mutant { name, breaks, build: Build::new(Options::USUAL, fault) }
+    Mutant {
+        name,
+        breaks,
+        build: Build::new(Options::USUAL, fault),
+    }
 }

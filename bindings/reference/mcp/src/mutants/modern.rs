@@ -16,35 +16,91 @@ const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
 
 pub const ALL: &[Mutant] = &[
     // Were it also legacy, it would pass for a server that is only that.
-    mutant("discover-not-served", "MCP-DISCOVER", Reply(discover_not_served)).on(MODERN_ONLY),
+    mutant(
+        "discover-not-served",
+        "MCP-DISCOVER",
+        Reply(discover_not_served),
+    )
+    .on(MODERN_ONLY),
     mutant(
         "discover-lists-no-version",
         "MCP-DISCOVER",
         Reply(|_, reply| replace(reply, "/result/supportedVersions", json!([]))),
     ),
-    mutant("capabilities-optional", "MCP-META", Before(|call| default_meta(call, CAPABILITIES, json!({})))),
+    mutant(
+        "capabilities-optional",
+        "MCP-META",
+        Before(|call| default_meta(call, CAPABILITIES, json!({}))),
+    ),
     mutant(
         "missing-meta-wrong-code",
         "MCP-META",
         Reply(|_, reply| recode(reply, "`io.modelcontextprotocol/", INVALID_REQUEST)),
     ),
-    mutant("serves-any-version", "MCP-UNSUPPORTED-VERSION", Before(serves_any_version)),
-    mutant("unsupported-version-no-data", "MCP-UNSUPPORTED-VERSION", Reply(unsupported_version_no_data)),
+    mutant(
+        "serves-any-version",
+        "MCP-UNSUPPORTED-VERSION",
+        Before(serves_any_version),
+    ),
+    mutant(
+        "unsupported-version-no-data",
+        "MCP-UNSUPPORTED-VERSION",
+        Reply(unsupported_version_no_data),
+    ),
     mutant("no-result-type", "MCP-RESULT-TYPE", Reply(no_result_type)),
     mutant("no-ttl", "MCP-CACHE", Reply(no_ttl)),
     mutant("negative-ttl", "MCP-CACHE", Reply(negative_ttl)),
     mutant("cache-scope-varies", "MCP-CACHE", Reply(cache_scope_varies)),
-    mutant("pings-modern-client", "MCP-NO-REQUESTS", Before(pings_modern_client)),
-    mutant("logs-unasked", "MCP-LOG-OPT-IN", Before(|call| default_meta(call, LOG_LEVEL, "info".into()))),
-    mutant("tool-per-connection", "MCP-STATELESS", Reply(tool_per_connection)),
+    mutant(
+        "pings-modern-client",
+        "MCP-NO-REQUESTS",
+        Before(pings_modern_client),
+    ),
+    mutant(
+        "logs-unasked",
+        "MCP-LOG-OPT-IN",
+        Before(|call| default_meta(call, LOG_LEVEL, "info".into())),
+    ),
+    mutant(
+        "tool-per-connection",
+        "MCP-STATELESS",
+        Reply(tool_per_connection),
+    ),
     // On one page, two listings are all but sure to differ.
-    mutant("tools-shuffled", "MCP-TOOL-ORDER", Reply(tools_shuffled)).on(Options { page_size: 100, ..Options::USUAL }),
-    mutant("input-undeclared", "MCP-INPUT-REQUIRED", Before(|call| assume_roots(call, call.is_modern()))),
-    mutant("input-required-empty", "MCP-INPUT-REQUIRED", Reply(|_, reply| remove(reply, "/result/requestState"))),
-    mutant("change-before-acknowledgement", "MCP-SUBSCRIPTION", Sent(change_before_acknowledgement)),
-    mutant("no-subscription-id", "MCP-SUBSCRIPTION", Sent(|_, message| remove(message, "/params/_meta"))),
-    mutant("subscription-unfiltered", "MCP-SUBSCRIPTION", Before(subscription_unfiltered)),
-    mutant("reserved-error-code", "MCP-ERROR-CODES", Reply(reserved_error_code)),
+    mutant("tools-shuffled", "MCP-TOOL-ORDER", Reply(tools_shuffled)).on(Options {
+        page_size: 100,
+        ..Options::USUAL
+    }),
+    mutant(
+        "input-undeclared",
+        "MCP-INPUT-REQUIRED",
+        Before(|call| assume_roots(call, call.is_modern())),
+    ),
+    mutant(
+        "input-required-empty",
+        "MCP-INPUT-REQUIRED",
+        Reply(|_, reply| remove(reply, "/result/requestState")),
+    ),
+    mutant(
+        "change-before-acknowledgement",
+        "MCP-SUBSCRIPTION",
+        Sent(change_before_acknowledgement),
+    ),
+    mutant(
+        "no-subscription-id",
+        "MCP-SUBSCRIPTION",
+        Sent(|_, message| remove(message, "/params/_meta")),
+    ),
+    mutant(
+        "subscription-unfiltered",
+        "MCP-SUBSCRIPTION",
+        Before(subscription_unfiltered),
+    ),
+    mutant(
+        "reserved-error-code",
+        "MCP-ERROR-CODES",
+        Reply(reserved_error_code),
+    ),
 ];
 
 fn discover_not_served(call: &Call, reply: &mut Value) {
@@ -106,7 +162,9 @@ fn pings_modern_client(call: &mut Call) {
 
 fn tool_per_connection(call: &Call, reply: &mut Value) {
     if let Some(tools) = last_page(reply).filter(|_| call.is_modern()) {
-        tools.push(json!({"name": format!("scratch_{}", call.peer.id), "inputSchema": {"type": "object"}}));
+        tools.push(
+            json!({"name": format!("scratch_{}", call.peer.id), "inputSchema": {"type": "object"}}),
+        );
     }
 }
 
@@ -119,9 +177,16 @@ fn tools_shuffled(call: &Call, reply: &mut Value) {
 
 fn change_before_acknowledgement(call: &Call, message: &mut Value) {
     if message["method"] == ACKNOWLEDGED {
-        let asked = |list: &&str| call.params["notifications"][format!("{list}ListChanged")] == true;
-        let list = ["tools", "prompts", "resources"].into_iter().find(asked).unwrap_or("tools");
-        (call.out)(rpc::notification(&format!("{list}/list_changed"), json!({"_meta": {SUBSCRIPTION: call.id}})));
+        let asked =
+            |list: &&str| call.params["notifications"][format!("{list}ListChanged")] == true;
+        let list = ["tools", "prompts", "resources"]
+            .into_iter()
+            .find(asked)
+            .unwrap_or("tools");
+        (call.out)(rpc::notification(
+            &format!("{list}/list_changed"),
+            json!({"_meta": {SUBSCRIPTION: call.id}}),
+        ));
     }
 }
 
@@ -129,7 +194,9 @@ fn change_before_acknowledgement(call: &Call, message: &mut Value) {
 fn subscription_unfiltered(call: &mut Call) {
     let filter = &call.params["notifications"];
     if filter.is_object() && filter["toolsListChanged"] != true {
-        wrap::edit_sent(call, |_, message| remove(message, "/params/notifications/toolsListChanged"));
+        wrap::edit_sent(call, |_, message| {
+            remove(message, "/params/notifications/toolsListChanged")
+        });
         call.params["notifications"]["toolsListChanged"] = true.into();
     }
 }

@@ -12,7 +12,11 @@ pub const ALL: &[Mutant] = &[
     mutant("stdout-banner", "MCP-STDIO-CLEAN", Stdio(stdout_banner)),
     mutant("stdout-json-log", "MCP-STDIO-CLEAN", Stdio(stdout_json_log)),
     mutant("stdout-farewell", "MCP-STDIO-CLEAN", Stdio(stdout_farewell)),
-    mutant("ends-at-unknown-method", "MCP-ANSWER", Stdio(ends_at_unknown_method)),
+    mutant(
+        "ends-at-unknown-method",
+        "MCP-ANSWER",
+        Stdio(ends_at_unknown_method),
+    ),
     mutant("outlives-stdin", "MCP-STDIO-EXIT", Stdio(outlives_stdin)),
 ];
 
@@ -24,7 +28,9 @@ fn stdout_banner(service: &Service, lines: Lines, output: Output) -> io::Result<
 /// The line is JSON, but not JSON-RPC.
 fn stdout_json_log(service: &Service, lines: Lines, output: Output) -> io::Result<()> {
     let mut lines = lines.inspect(|line| {
-        if line.as_ref().is_ok_and(|line| rpc::parse(line).is_ok_and(|message| message["method"] == "tools/list")) {
+        if line.as_ref().is_ok_and(|line| {
+            rpc::parse(line).is_ok_and(|message| message["method"] == "tools/list")
+        }) {
             output("{\"level\":\"debug\",\"msg\":\"listing tools\"}\n".into());
         }
     });
@@ -37,11 +43,12 @@ fn stdout_farewell(service: &Service, lines: Lines, output: Output) -> io::Resul
 }
 
 fn ends_at_unknown_method(service: &Service, lines: Lines, output: Output) -> io::Result<()> {
-    let is_foreign = |method: &str| method.contains('/') && method.split('/').any(|word| word.contains('-'));
+    let is_foreign =
+        |method: &str| method.contains('/') && method.split('/').any(|word| word.contains('-'));
     let mut lines = lines.take_while(|line| {
-        !line
-            .as_ref()
-            .is_ok_and(|line| rpc::parse(line).is_ok_and(|message| message["method"].as_str().is_some_and(is_foreign)))
+        !line.as_ref().is_ok_and(|line| {
+            rpc::parse(line).is_ok_and(|message| message["method"].as_str().is_some_and(is_foreign))
+        })
     });
     serve(service, &mut lines, output)
 }

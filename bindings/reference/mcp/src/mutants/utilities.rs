@@ -11,21 +11,53 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 pub const ALL: &[Mutant] = &[
-    mutant("bad-cursor-starts-over", "MCP-CURSORS", Around(bad_cursor_starts_over)),
-    mutant("bad-cursor-wrong-code", "MCP-CURSORS", Reply(|_, reply| recode(reply, "`cursor`", INTERNAL_ERROR))),
+    mutant(
+        "bad-cursor-starts-over",
+        "MCP-CURSORS",
+        Around(bad_cursor_starts_over),
+    ),
+    mutant(
+        "bad-cursor-wrong-code",
+        "MCP-CURSORS",
+        Reply(|_, reply| recode(reply, "`cursor`", INTERNAL_ERROR)),
+    ),
     mutant("last-page-loops", "MCP-PAGING", Around(last_page_loops)),
-    mutant("endless-empty-pages", "MCP-PAGING", Reply(endless_empty_pages)),
-    mutant("progress-stands-still", "MCP-PROGRESS", Sent(|_, message| replace(message, "/params/progress", 1))),
+    mutant(
+        "endless-empty-pages",
+        "MCP-PAGING",
+        Reply(endless_empty_pages),
+    ),
+    mutant(
+        "progress-stands-still",
+        "MCP-PROGRESS",
+        Sent(|_, message| replace(message, "/params/progress", 1)),
+    ),
     mutant(
         "progress-wrong-token",
         "MCP-PROGRESS",
         Sent(|_, message| replace(message, "/params/progressToken", "job-0")),
     ),
-    mutant("cancellation-ignored", "MCP-CANCEL", Before(cancellation_ignored)),
-    mutant("stray-cancellation-sticks", "MCP-CANCEL-IGNORED", Around(stray_cancellation_sticks)),
-    mutant("cancelled-call-answered", "MCP-CANCEL-SILENCE", Around(cancelled_call_answered)),
+    mutant(
+        "cancellation-ignored",
+        "MCP-CANCEL",
+        Before(cancellation_ignored),
+    ),
+    mutant(
+        "stray-cancellation-sticks",
+        "MCP-CANCEL-IGNORED",
+        Around(stray_cancellation_sticks),
+    ),
+    mutant(
+        "cancelled-call-answered",
+        "MCP-CANCEL-SILENCE",
+        Around(cancelled_call_answered),
+    ),
     mutant("any-log-level", "MCP-LOG-LEVEL", Reply(any_log_level)),
-    mutant("list-changes-silently", "MCP-LIST-CHANGED", Sent(list_changes_silently)),
+    mutant(
+        "list-changes-silently",
+        "MCP-LIST-CHANGED",
+        Sent(list_changes_silently),
+    ),
 ];
 
 fn bad_cursor_starts_over(core: &Core, mut call: Call) -> Option<Value> {
@@ -40,7 +72,11 @@ fn bad_cursor_starts_over(core: &Core, mut call: Call) -> Option<Value> {
 /// The page that loops is empty, so that no tool is listed twice.
 fn last_page_loops(core: &Core, call: Call) -> Option<Value> {
     let looping = call.method == "tools/list" && call.params["cursor"] == "end";
-    let mut reply = if looping { call.success(json!({"tools": []})) } else { core.answer(&call)? };
+    let mut reply = if looping {
+        call.success(json!({"tools": []}))
+    } else {
+        core.answer(&call)?
+    };
     if last_page(&mut reply).is_some() {
         reply["result"]["nextCursor"] = "end".into();
     }
@@ -49,11 +85,14 @@ fn last_page_loops(core: &Core, call: Call) -> Option<Value> {
 
 /// Neither a name nor a cursor ever repeats, so only a limit on pages catches it.
 fn endless_empty_pages(call: &Call, reply: &mut Value) {
-    let extra_page = call.params["cursor"].as_str().and_then(|text| text.strip_prefix("more-")?.parse::<u64>().ok());
+    let extra_page = call.params["cursor"]
+        .as_str()
+        .and_then(|text| text.strip_prefix("more-")?.parse::<u64>().ok());
     if last_page(reply).is_some() {
         reply["result"]["nextCursor"] = "more-0".into();
     } else if let Some(page) = extra_page.filter(|_| call.method == "tools/list") {
-        *reply = call.success(json!({"tools": [], "nextCursor": format!("more-{}", page.wrapping_add(1))}));
+        *reply = call
+            .success(json!({"tools": [], "nextCursor": format!("more-{}", page.wrapping_add(1))}));
     }
 }
 
@@ -67,7 +106,13 @@ fn cancellation_ignored(call: &mut Call) {
 fn stray_cancellation_sticks(core: &Core, call: Call) -> Option<Value> {
     static STUCK: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if call.method == "notifications/cancelled" && call.peer.lasts() {
-        if !call.peer.state().running.iter().any(|running| running.id == call.params["requestId"]) {
+        if !call
+            .peer
+            .state()
+            .running
+            .iter()
+            .any(|running| running.id == call.params["requestId"])
+        {
             lock(&STUCK).insert(call.peer.id.clone());
         }
     } else if !call.id.is_null() && lock(&STUCK).remove(&call.peer.id) {
@@ -77,7 +122,8 @@ fn stray_cancellation_sticks(core: &Core, call: Call) -> Option<Value> {
 }
 
 fn cancelled_call_answered(core: &Core, call: Call) -> Option<Value> {
-    core.answer(&call).or_else(|| (call.is_modern() && call.method == "tools/call").then(|| cancelled(&call)))
+    core.answer(&call)
+        .or_else(|| (call.is_modern() && call.method == "tools/call").then(|| cancelled(&call)))
 }
 
 fn cancelled(call: &Call) -> Value {

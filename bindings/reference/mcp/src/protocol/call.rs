@@ -7,7 +7,16 @@ use serde_json::{Value, json};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-const LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
+const LEVELS: [&str; 8] = [
+    "debug",
+    "info",
+    "notice",
+    "warning",
+    "error",
+    "critical",
+    "alert",
+    "emergency",
+];
 const INFO: usize = 1;
 /// How long a client may take to answer.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -51,7 +60,10 @@ impl Call {
             self.peer.state().level.or(Some(INFO))
         };
         if least.is_some_and(|least| least <= INFO) {
-            (self.out)(rpc::notification("message", json!({"level": LEVELS[INFO], "data": text})));
+            (self.out)(rpc::notification(
+                "message",
+                json!({"level": LEVELS[INFO], "data": text}),
+            ));
         }
     }
 
@@ -76,7 +88,10 @@ impl Call {
         drop(state);
         (self.out)(rpc::request(&id, method));
         let reply = reply.recv_timeout(PATIENCE).ok();
-        self.peer.state().waiting.retain(|(waiting, _)| *waiting != id);
+        self.peer
+            .state()
+            .waiting
+            .retain(|(waiting, _)| *waiting != id);
         reply
     }
 
@@ -92,5 +107,10 @@ impl Call {
 /// The rank of a log level.
 pub fn level(name: &Value) -> Result<usize, Error> {
     let rank = LEVELS.iter().position(|level| name == level);
-    rank.ok_or_else(|| Error::params(format!("the log level must be one of {}", LEVELS.join(", "))))
+    rank.ok_or_else(|| {
+        Error::params(format!(
+            "the log level must be one of {}",
+            LEVELS.join(", ")
+        ))
+    })
 }

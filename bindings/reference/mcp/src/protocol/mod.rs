@@ -27,7 +27,12 @@ pub struct Core {
 
 impl Core {
     pub fn new(options: Options) -> Self {
-        Self { options, notes: 0.into(), has_extra_tool: false.into(), watchers: Default::default() }
+        Self {
+            options,
+            notes: 0.into(),
+            has_extra_tool: false.into(),
+            watchers: Default::default(),
+        }
     }
 
     /// A notification gets no reply, and nor does a request that was cancelled.
@@ -40,7 +45,11 @@ impl Core {
             }
             return None;
         }
-        let reply = match if call.is_modern() { self.modern(call) } else { self.legacy(call) } {
+        let reply = match if call.is_modern() {
+            self.modern(call)
+        } else {
+            self.legacy(call)
+        } {
             Ok(result) => call.success(result),
             Err(error) => error.reply(&call.id),
         };
@@ -49,11 +58,16 @@ impl Core {
 
     fn modern(&self, call: &Call) -> Outcome {
         if call.method == "initialize" && !modern::claims(&call.params) {
-            return Err(modern::unsupported(rpc::string(&call.params, "protocolVersion")?));
+            return Err(modern::unsupported(rpc::string(
+                &call.params,
+                "protocolVersion",
+            )?));
         }
         modern::check(&call.params)?;
         match call.method.as_str() {
-            "server/discover" => Ok(json!({"supportedVersions": [MODERN], "capabilities": capabilities(true)})),
+            "server/discover" => {
+                Ok(json!({"supportedVersions": [MODERN], "capabilities": capabilities(true)}))
+            }
             "subscriptions/listen" => self.watchers.listen(call),
             _ => self.feature(call),
         }
@@ -63,16 +77,27 @@ impl Core {
         let opened = call.peer.state().revision.is_some();
         match call.method.as_str() {
             "initialize" if opened && call.peer.lasts() => {
-                return Err(Error::new(INVALID_REQUEST, "the session is already initialized"));
+                return Err(Error::new(
+                    INVALID_REQUEST,
+                    "the session is already initialized",
+                ));
             }
             "initialize" => return self.initialize(call),
             "ping" => {}
-            _ if !opened => return Err(Error::new(METHOD_NOT_FOUND, "only `initialize` and `ping` are served yet")),
-            "logging/setLevel" => call.peer.state().level = Some(call::level(&call.params["level"])?),
+            _ if !opened => {
+                return Err(Error::new(
+                    METHOD_NOT_FOUND,
+                    "only `initialize` and `ping` are served yet",
+                ));
+            }
+            "logging/setLevel" => {
+                call.peer.state().level = Some(call::level(&call.params["level"])?)
+            }
             "resources/subscribe" | "resources/unsubscribe" if call.peer.lasts() => {
                 resources::read(self, call)?;
                 let uri = rpc::string(&call.params, "uri")?;
-                self.watchers.subscribe(&call.peer, uri, call.method == "resources/subscribe");
+                self.watchers
+                    .subscribe(&call.peer, uri, call.method == "resources/subscribe");
             }
             _ => return self.feature(call),
         }
@@ -80,39 +105,56 @@ impl Core {
     }
 
     fn initialize(&self, call: &Call) -> Outcome {
-        let revision = self.options.legacy(rpc::string(&call.params, "protocolVersion")?);
+        let revision = self
+            .options
+            .legacy(rpc::string(&call.params, "protocolVersion")?);
         if !call.params["capabilities"].is_object() || !call.params["clientInfo"].is_object() {
-            return Err(Error::params("`capabilities` and `clientInfo` must be objects"));
+            return Err(Error::params(
+                "`capabilities` and `clientInfo` must be objects",
+            ));
         }
         let mut state = call.peer.state();
         (state.revision, state.capabilities) = (revision, call.params["capabilities"].clone());
         let capabilities = capabilities(call.peer.lasts());
-        Ok(json!({"protocolVersion": revision, "capabilities": capabilities, "serverInfo": server_info()}))
+        Ok(
+            json!({"protocolVersion": revision, "capabilities": capabilities, "serverInfo": server_info()}),
+        )
     }
 
     fn feature(&self, call: &Call) -> Outcome {
         match call.method.as_str() {
             "tools/list" => self.page(call, "tools", tools::list(self, call)),
             "resources/list" => self.page(call, "resources", resources::list()),
-            "resources/templates/list" => self.page(call, "resourceTemplates", resources::templates()),
+            "resources/templates/list" => {
+                self.page(call, "resourceTemplates", resources::templates())
+            }
             "prompts/list" => self.page(call, "prompts", prompts::list()),
             "tools/call" => tools::call(self, call),
             "resources/read" => resources::read(self, call),
             "prompts/get" => prompts::get(self, &call.params),
             "completion/complete" => prompts::complete(self, &call.params),
-            other => Err(Error::new(METHOD_NOT_FOUND, format!("there is no method `{other}`"))),
+            other => Err(Error::new(
+                METHOD_NOT_FOUND,
+                format!("there is no method `{other}`"),
+            )),
         }
     }
 
     fn page(&self, call: &Call, member: &str, items: Vec<Value>) -> Outcome {
-        let items = if self.options.empty { &[] } else { items.as_slice() };
+        let items = if self.options.empty {
+            &[]
+        } else {
+            items.as_slice()
+        };
         let size = self.options.page_size;
         let start = match call.params.get("cursor") {
             None => 0,
             // The end counts, as the list may have shrunk since the cursor was given.
             Some(given) => (size..=items.len())
                 .find(|&start| *given == cursor(start))
-                .ok_or_else(|| Error::params("unknown `cursor`; pass a `nextCursor` back unchanged"))?,
+                .ok_or_else(|| {
+                    Error::params("unknown `cursor`; pass a `nextCursor` back unchanged")
+                })?,
         };
         let mut result = json!({member: items[start..items.len().min(start + size)]});
         if start + size < items.len() {
@@ -124,7 +166,10 @@ impl Core {
 
 /// Scrambled, so that a client cannot get by with counting.
 fn cursor(start: usize) -> String {
-    format!("{:016x}", (start as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    format!(
+        "{:016x}",
+        (start as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    )
 }
 
 /// `announces` is whether changes have a way to reach the client.

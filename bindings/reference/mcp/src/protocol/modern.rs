@@ -13,7 +13,10 @@ const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 
 /// Whether a request means to be modern, even if it fails to be.
 pub fn claims(params: &Value) -> bool {
-    params["_meta"].get(VERSION).or(params["_meta"].get(CAPABILITIES)).is_some()
+    params["_meta"]
+        .get(VERSION)
+        .or(params["_meta"].get(CAPABILITIES))
+        .is_some()
 }
 
 pub fn check(params: &Value) -> Result<(), Error> {
@@ -30,8 +33,11 @@ pub fn check(params: &Value) -> Result<(), Error> {
 
 /// Names no legacy revision, since a request cannot be retried in one without a handshake.
 pub fn unsupported(requested: &str) -> Error {
-    Error::new(UNSUPPORTED_VERSION, format!("send requests of revision {MODERN}"))
-        .with(json!({"supported": [MODERN], "requested": requested}))
+    Error::new(
+        UNSUPPORTED_VERSION,
+        format!("send requests of revision {MODERN}"),
+    )
+    .with(json!({"supported": [MODERN], "requested": requested}))
 }
 
 pub fn stamp(method: &str, result: &mut Value) {

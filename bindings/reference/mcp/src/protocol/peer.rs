@@ -47,11 +47,22 @@ impl Peer {
     }
 
     pub fn passing(revision: Revision) -> Arc<Self> {
-        Self::new(None, State { revision: Some(revision), ready: true, ..State::default() })
+        Self::new(
+            None,
+            State {
+                revision: Some(revision),
+                ready: true,
+                ..State::default()
+            },
+        )
     }
 
     fn new(tell: Option<Tell>, state: State) -> Arc<Self> {
-        Arc::new(Self { id: format!("{:016x}{:016x}", random(), random()), tell, state: Mutex::new(state) })
+        Arc::new(Self {
+            id: format!("{:016x}{:016x}", random(), random()),
+            tell,
+            state: Mutex::new(state),
+        })
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -68,13 +79,22 @@ impl Peer {
 
     /// Hands a reply to whoever awaits it.
     pub fn deliver(&self, reply: &Value) {
-        if let Some((_, waiter)) = self.state().waiting.iter().find(|(id, _)| reply["id"] == *id) {
+        if let Some((_, waiter)) = self
+            .state()
+            .waiting
+            .iter()
+            .find(|(id, _)| reply["id"] == *id)
+        {
             let _ = waiter.send(reply.clone());
         }
     }
 
     pub fn cancel(&self, id: &Value) {
-        self.state().running.iter().filter(|running| running.id == *id).for_each(|running| running.cancelled.raise());
+        self.state()
+            .running
+            .iter()
+            .filter(|running| running.id == *id)
+            .for_each(|running| running.cancelled.raise());
     }
 
     /// Releases whatever would wait for the client for ever. Other requests may finish.
@@ -82,7 +102,11 @@ impl Peer {
         let mut state = self.state();
         state.closed = true;
         state.waiting.clear();
-        state.running.iter().filter(|running| running.endless).for_each(|running| running.cancelled.raise());
+        state
+            .running
+            .iter()
+            .filter(|running| running.endless)
+            .for_each(|running| running.cancelled.raise());
     }
 }
 
@@ -105,7 +129,11 @@ impl Flag {
     }
 
     pub fn is_raised_within(&self, time: Duration) -> bool {
-        drop(self.0.1.wait_timeout_while(lock(&self.0.0), time, |raised| !*raised));
+        drop(
+            self.0
+                .1
+                .wait_timeout_while(lock(&self.0.0), time, |raised| !*raised),
+        );
         self.is_raised()
     }
 }

@@ -27,26 +27,39 @@ impl Service {
         out: Sink,
         cancelled: Option<&Flag>,
     ) -> Option<JoinHandle<()>> {
-        let batch = message.as_array().filter(|batch| !batch.is_empty() && peer.state().revision == Some(BATCHING));
+        let batch = message
+            .as_array()
+            .filter(|batch| !batch.is_empty() && peer.state().revision == Some(BATCHING));
         let (mut replies, mut calls) = (Vec::new(), Vec::new());
         for message in batch.map_or(std::slice::from_ref(message), Vec::as_slice) {
             match rpc::kind(message) {
                 Err(reply) => replies.push(reply),
                 Ok(Kind::Reply) => peer.deliver(message),
                 Ok(kind) => {
-                    let call = self.call(peer, message, &out, cancelled.cloned().unwrap_or_default());
+                    let call =
+                        self.call(peer, message, &out, cancelled.cloned().unwrap_or_default());
                     // These change how the next message is read, so they cannot run beside it.
                     if kind == Kind::Notification || call.method == "initialize" {
                         replies.extend((self.handler)(call));
                     } else {
-                        let (id, endless) = (call.id.clone(), call.method == "subscriptions/listen");
-                        peer.state().running.push(Running { id, cancelled: call.cancelled.clone(), endless });
+                        let (id, endless) =
+                            (call.id.clone(), call.method == "subscriptions/listen");
+                        peer.state().running.push(Running {
+                            id,
+                            cancelled: call.cancelled.clone(),
+                            endless,
+                        });
                         calls.push(call);
                     }
                 }
             }
         }
-        let (handler, peer, batched, idle) = (self.handler.clone(), peer.clone(), batch.is_some(), calls.is_empty());
+        let (handler, peer, batched, idle) = (
+            self.handler.clone(),
+            peer.clone(),
+            batch.is_some(),
+            calls.is_empty(),
+        );
         let finish = move || {
             for call in calls {
                 let id = call.id.clone();
@@ -81,7 +94,17 @@ impl Service {
             }
         });
         let (id, peer, out) = (message["id"].clone(), peer.clone(), out.clone());
-        Call { id, method, params, revision, capabilities, peer, cancelled, out, aside }
+        Call {
+            id,
+            method,
+            params,
+            revision,
+            capabilities,
+            peer,
+            cancelled,
+            out,
+            aside,
+        }
     }
 
     /// Before a handshake, only `initialize` and `ping` can be legacy.

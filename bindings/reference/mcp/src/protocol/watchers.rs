@@ -7,7 +7,12 @@ use crate::rpc::{self, Error, Outcome};
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex, Weak};
 
-const FILTERS: [&str; 4] = ["toolsListChanged", "promptsListChanged", "resourcesListChanged", "resourceSubscriptions"];
+const FILTERS: [&str; 4] = [
+    "toolsListChanged",
+    "promptsListChanged",
+    "resourcesListChanged",
+    "resourceSubscriptions",
+];
 
 #[derive(Default)]
 pub struct Watchers {
@@ -21,19 +26,29 @@ impl Watchers {
     /// Returns only once the request is cancelled.
     pub fn listen(&self, call: &Call) -> Outcome {
         let asked = call.params["notifications"].as_object();
-        let mut honoured = asked.ok_or_else(|| Error::params("`notifications` must be an object"))?.clone();
+        let mut honoured = asked
+            .ok_or_else(|| Error::params("`notifications` must be an object"))?
+            .clone();
         honoured.retain(|kind, wanted| FILTERS.contains(&kind.as_str()) && *wanted != false);
         let fits = |(kind, wanted): (&String, &Value)| match wanted {
-            Value::Array(uris) => kind == "resourceSubscriptions" && uris.iter().all(Value::is_string),
+            Value::Array(uris) => {
+                kind == "resourceSubscriptions" && uris.iter().all(Value::is_string)
+            }
             _ => kind != "resourceSubscriptions" && wanted.is_boolean(),
         };
         if !honoured.iter().all(fits) {
-            return Err(Error::params("`resourceSubscriptions` must list URIs, and the other kinds be booleans"));
+            return Err(Error::params(
+                "`resourceSubscriptions` must list URIs, and the other kinds be booleans",
+            ));
         }
         let call = Arc::new(call.clone());
         // Under the lock, so that no change comes before the acknowledgement or is missed after it.
         let mut listening = lock(&self.listening);
-        notify(&call, "subscriptions/acknowledged", json!({"notifications": honoured}));
+        notify(
+            &call,
+            "subscriptions/acknowledged",
+            json!({"notifications": honoured}),
+        );
         listening.push(Arc::clone(&call));
         drop(listening);
         call.cancelled.wait();
@@ -43,19 +58,27 @@ impl Watchers {
 
     pub fn subscribe(&self, peer: &Arc<Peer>, uri: &str, wanted: bool) {
         let (mut subscribed, peer) = (lock(&self.subscribed), Arc::downgrade(peer));
-        subscribed.retain(|(other, other_uri)| other.strong_count() > 0 && !(other.ptr_eq(&peer) && other_uri == uri));
+        subscribed.retain(|(other, other_uri)| {
+            other.strong_count() > 0 && !(other.ptr_eq(&peer) && other_uri == uri)
+        });
         subscribed.extend(wanted.then(|| (peer, uri.to_owned())));
     }
 
     pub fn tools_changed(&self) {
-        self.broadcast("tools/list_changed", &json!({}), &|filter| filter["toolsListChanged"] == true);
+        self.broadcast("tools/list_changed", &json!({}), &|filter| {
+            filter["toolsListChanged"] == true
+        });
     }
 
     pub fn resource_updated(&self, uri: &str) {
         let params = json!({"uri": uri});
-        let names = |filter: &Value| rpc::each(&filter["resourceSubscriptions"]).contains(&params["uri"]);
+        let names =
+            |filter: &Value| rpc::each(&filter["resourceSubscriptions"]).contains(&params["uri"]);
         self.broadcast("resources/updated", &params, &names);
-        for (peer, _) in lock(&self.subscribed).iter().filter(|(_, subscribed)| subscribed == uri) {
+        for (peer, _) in lock(&self.subscribed)
+            .iter()
+            .filter(|(_, subscribed)| subscribed == uri)
+        {
             if let Some(peer) = peer.upgrade().filter(|peer| peer.state().ready) {
                 peer.tell(&rpc::notification("resources/updated", params.clone()));
             }

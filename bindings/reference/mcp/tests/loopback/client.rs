@@ -16,23 +16,32 @@ pub struct Reply {
 
 impl Reply {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.head.iter().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+        self.head
+            .iter()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
     }
 
     /// The value of the next SSE field of this name that has one.
     pub fn field(&mut self, name: &str) -> Option<String> {
         let value = |line: String| Some(line.strip_prefix(name)?.strip_prefix(": ")?.to_owned());
-        (&mut self.body).lines().map(Result::unwrap).filter_map(value).find(|value| !value.is_empty())
+        (&mut self.body)
+            .lines()
+            .map(Result::unwrap)
+            .filter_map(value)
+            .find(|value| !value.is_empty())
     }
 
     pub fn next_message(&mut self) -> Option<Value> {
-        self.field("data").map(|data| serde_json::from_str(&data).unwrap())
+        self.field("data")
+            .map(|data| serde_json::from_str(&data).unwrap())
     }
 
     /// The body, or the last message of a stream.
     pub fn last(mut self) -> Value {
         if self.header("Content-Type") == Some("text/event-stream") {
-            return std::iter::from_fn(|| self.next_message()).last().unwrap_or_default();
+            return std::iter::from_fn(|| self.next_message())
+                .last()
+                .unwrap_or_default();
         }
         let mut body = Vec::new();
         self.body.read_to_end(&mut body).unwrap();
@@ -48,17 +57,30 @@ pub struct Client {
 
 impl Client {
     pub fn new(server: &Server, revision: &'static str) -> Self {
-        let address = server.url().trim_start_matches("http://").trim_end_matches("/mcp").to_owned();
-        Self { address, revision, headers: format!("MCP-Protocol-Version: {revision}\r\n") }
+        let address = server
+            .url()
+            .trim_start_matches("http://")
+            .trim_end_matches("/mcp")
+            .to_owned();
+        Self {
+            address,
+            revision,
+            headers: format!("MCP-Protocol-Version: {revision}\r\n"),
+        }
     }
 
     pub fn open(server: &Server, revision: &'static str) -> Self {
         let mut client = Self::new(server, revision);
         if revision != MODERN {
             let info = json!({"name": "test", "version": "1"});
-            let params = json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": info});
+            let params =
+                json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": info});
             let reply = client.request("initialize", params);
-            client.headers.extend(reply.header("Mcp-Session-Id").map(|id| format!("Mcp-Session-Id: {id}\r\n")));
+            client.headers.extend(
+                reply
+                    .header("Mcp-Session-Id")
+                    .map(|id| format!("Mcp-Session-Id: {id}\r\n")),
+            );
             client.post(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         }
         client
@@ -74,7 +96,11 @@ impl Client {
             params["_meta"]["io.modelcontextprotocol/protocolVersion"] = MODERN.into();
             params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
             headers = format!("Mcp-Method: {method}\r\n");
-            headers.extend(params["name"].as_str().map(|name| format!("Mcp-Name: {name}\r\n")));
+            headers.extend(
+                params["name"]
+                    .as_str()
+                    .map(|name| format!("Mcp-Name: {name}\r\n")),
+            );
         }
         let message = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
         self.send("POST /mcp", &headers, &message.to_string())
@@ -87,12 +113,29 @@ impl Client {
     /// Speaks HTTP/1.0, so that a stream comes without chunks.
     pub fn send(&self, target: &str, headers: &str, body: &str) -> Reply {
         let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(Duration::from_secs(10))).unwrap();
-        let types = "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n";
-        let head = format!("{target} HTTP/1.0\r\n{types}{}{headers}Content-Length: {}\r\n", self.headers, body.len());
-        stream.write_all(format!("{head}\r\n{body}").as_bytes()).unwrap();
+        stream
+            .set_read_timeout(Some(Duration::from_secs(10)))
+            .unwrap();
+        let types =
+            "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n";
+        let head = format!(
+            "{target} HTTP/1.0\r\n{types}{}{headers}Content-Length: {}\r\n",
+            self.headers,
+            body.len()
+        );
+        stream
+            .write_all(format!("{head}\r\n{body}").as_bytes())
+            .unwrap();
         let mut body = BufReader::new(stream);
-        let head: Vec<_> = (&mut body).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-        Reply { status: head[0][9..12].parse().unwrap(), head, body }
+        let head: Vec<_> = (&mut body)
+            .lines()
+            .map(Result::unwrap)
+            .take_while(|line| !line.is_empty())
+            .collect();
+        Reply {
+            status: head[0][9..12].parse().unwrap(),
+            head,
+            body,
+        }
     }
 }

@@ -19,10 +19,17 @@ pub(crate) const MAX_WAIT_SECONDS: u32 = 50;
 const MAX_LAG: usize = 1000;
 
 pub(crate) fn pull(mut caller: Caller, request: &Request) -> Outcome<Reply> {
-    let replay_from = request.parameter("cursor").map(|text| parse_cursor("cursor", text)).transpose()?;
-    let limit = number(request, "limit").map_or(DEFAULT_LIMIT, |limit| (limit as usize).clamp(1, MAX_LIMIT));
+    let replay_from = request
+        .parameter("cursor")
+        .map(|text| parse_cursor("cursor", text))
+        .transpose()?;
+    let limit = number(request, "limit")
+        .map_or(DEFAULT_LIMIT, |limit| (limit as usize).clamp(1, MAX_LIMIT));
     note_reading(&mut caller);
-    let selection = Selection::narrowed(caller.subscription, inline_filter(&caller.journal, request)?)?;
+    let selection = Selection::narrowed(
+        caller.subscription,
+        inline_filter(&caller.journal, request)?,
+    )?;
     let start = replay_from.unwrap_or(caller.subscription.cursor);
     check_retained(&caller, start, replay_from.is_some())?;
     let page = selection.page(&caller, start, limit);
@@ -30,12 +37,21 @@ pub(crate) fn pull(mut caller: Caller, request: &Request) -> Outcome<Reply> {
         caller.subscription.delivered_through = caller.subscription.delivered_through.max(last);
     }
 
-    let wait = Duration::from_secs_f64(number(request, "wait").unwrap_or(0.0).clamp(0.0, MAX_WAIT_SECONDS.into()));
+    let wait = Duration::from_secs_f64(
+        number(request, "wait")
+            .unwrap_or(0.0)
+            .clamp(0.0, MAX_WAIT_SECONDS.into()),
+    );
     let wait_left = wait.saturating_sub(request.received.elapsed());
     let mut reply = Reply::ok(page.body);
-    reply.headers.push(("x-mp-batch-type", "application/cloudevents-batch+json".into()));
+    reply.headers.push((
+        "x-mp-batch-type",
+        "application/cloudevents-batch+json".into(),
+    ));
     if page.last.is_none() && !wait_left.is_zero() {
-        reply.sequel = Sequel::AskAgain { within: wait_left.min(keep_alive_interval(&caller)) };
+        reply.sequel = Sequel::AskAgain {
+            within: wait_left.min(keep_alive_interval(&caller)),
+        };
     }
     Ok(reply)
 }
@@ -44,25 +60,47 @@ pub(crate) fn pull(mut caller: Caller, request: &Request) -> Outcome<Reply> {
 pub(crate) fn stream(mut caller: Caller, request: &Request) -> Outcome<Reply> {
     let named_start = match &request.last_event_id {
         Some(id) => Some(parse_cursor("Last-Event-ID", id)? + 1),
-        None => request.parameter("cursor").map(|text| parse_cursor("cursor", text)).transpose()?,
+        None => request
+            .parameter("cursor")
+            .map(|text| parse_cursor("cursor", text))
+            .transpose()?,
     };
     note_reading(&mut caller);
-    let (selection, strict) = (Selection::stored(caller.subscription), caller.journal.options.strict);
+    let (selection, strict) = (
+        Selection::stored(caller.subscription),
+        caller.journal.options.strict,
+    );
     let within = keep_alive_interval(&caller);
     let Some(position) = request.resume_at else {
-        let Caller { subscription, journal, .. } = caller;
+        let Caller {
+            subscription,
+            journal,
+            ..
+        } = caller;
         if !strict && let Some(first) = selection.since(&journal, subscription.cursor).next() {
             // Upstream counts the first waiting observation as handed out, wherever the stream starts.
             subscription.delivered_through = subscription.delivered_through.max(first.seq);
         }
         // The floor is left to the first batch, so that an expired start is told as an event.
-        let sequel = Sequel::Events { resume_at: named_start.unwrap_or(subscription.cursor), within };
-        return Ok(Reply { sequel, ..Reply::ok(json!({})) });
+        let sequel = Sequel::Events {
+            resume_at: named_start.unwrap_or(subscription.cursor),
+            within,
+        };
+        return Ok(Reply {
+            sequel,
+            ..Reply::ok(json!({}))
+        });
     };
     // Upstream reads every batch as a replay, so even a new subscription's cursor 0 is under the floor.
     check_retained(&caller, position, !strict || named_start == Some(position))?;
     let page = selection.page(&caller, position, MAX_LIMIT);
-    Ok(Reply { sequel: Sequel::Events { resume_at: page.next.max(position), within }, ..Reply::ok(page.body) })
+    Ok(Reply {
+        sequel: Sequel::Events {
+            resume_at: page.next.max(position),
+            within,
+        },
+        ..Reply::ok(page.body)
+    })
 }
 
 /// How much the stored filters would deliver from the committed cursor on.
@@ -71,12 +109,18 @@ pub(crate) fn lag(journal: &Journal, subscription: &Subscription) -> usize {
 }
 
 fn number(request: &Request, name: &str) -> Option<f64> {
-    request.parameter(name)?.parse().ok().filter(|number: &f64| !number.is_nan())
+    request
+        .parameter(name)?
+        .parse()
+        .ok()
+        .filter(|number: &f64| !number.is_nan())
 }
 
 /// A reader that waits is not silent, so it is looked at again well before its silence would retire it.
 fn keep_alive_interval(caller: &Caller) -> Duration {
-    let seconds = caller.subscription.allowed_silence_seconds(caller.journal.monitor, caller.journal.options);
+    let seconds = caller
+        .subscription
+        .allowed_silence_seconds(caller.journal.monitor, caller.journal.options);
     Duration::from_secs(seconds.max(1).into()) / 4
 }
 
@@ -86,14 +130,22 @@ fn note_reading(caller: &mut Caller) {
 }
 
 fn inline_filter(journal: &Journal, request: &Request) -> Outcome<Filter> {
-    match request.fields().get("filter").filter(|_| request.is_rpc_call) {
+    match request
+        .fields()
+        .get("filter")
+        .filter(|_| request.is_rpc_call)
+    {
         Some(filter) => Filter::parse(filter, &journal.known_types()),
         None => Filter::inline(&request.query, || journal.known_types()),
     }
 }
 
 fn check_retained(caller: &Caller, start: u64, is_replay: bool) -> Outcome<()> {
-    let Caller { subscription, journal, .. } = caller;
+    let Caller {
+        subscription,
+        journal,
+        ..
+    } = caller;
     let is_expired = match is_replay {
         true => start < journal.log.floor(),
         // Release 0.1.3 lets a committed cursor skip ahead without a word.
@@ -101,13 +153,16 @@ fn check_retained(caller: &Caller, start: u64, is_replay: bool) -> Outcome<()> {
     };
     if is_expired {
         let relist = format!("monitors/state?id={}", subscription.monitor);
-        return Err(cursor_expired(journal).with("requested", start).with("relist", relist));
+        return Err(cursor_expired(journal)
+            .with("requested", start)
+            .with("relist", relist));
     }
     Ok(())
 }
 
 pub(crate) fn cursor_expired(journal: &Journal) -> Failure {
-    let failure = Code::CURSOR_EXPIRED.because("this cursor is no longer retained; go on from `retention_floor`");
+    let failure = Code::CURSOR_EXPIRED
+        .because("this cursor is no longer retained; go on from `retention_floor`");
     failure.with("retention_floor", journal.log.floor())
 }
 
@@ -127,39 +182,70 @@ struct Page {
 
 impl Selection {
     fn stored(subscription: &Subscription) -> Selection {
-        Selection { stored: subscription.terms.filters.clone(), inline: Filter::default() }
+        Selection {
+            stored: subscription.terms.filters.clone(),
+            inline: Filter::default(),
+        }
     }
 
     fn narrowed(subscription: &Subscription, inline: Filter) -> Outcome<Selection> {
-        let narrowed: Vec<_> = subscription.terms.filters.iter().map(|stored| stored.narrowed_by(&inline)).collect();
+        let narrowed: Vec<_> = subscription
+            .terms
+            .filters
+            .iter()
+            .map(|stored| stored.narrowed_by(&inline))
+            .collect();
         // Of a union, it is enough that one alternative is left.
         match narrowed.first() {
             Some(Err(clash)) if narrowed.iter().all(Result::is_err) => Err(clash.clone()),
-            _ => Ok(Selection { stored: narrowed.into_iter().flatten().collect(), inline }),
+            _ => Ok(Selection {
+                stored: narrowed.into_iter().flatten().collect(),
+                inline,
+            }),
         }
     }
 
-    fn since<'a>(&'a self, journal: &'a Journal, start: u64) -> impl Iterator<Item = &'a Observation> {
-        journal.log.since(&journal.monitor.id, start).filter(|observation| {
-            journal.monitor.settings.filter.matches(observation)
-                && self.stored.iter().any(|filter| filter.matches(observation))
-                && self.inline.matches(observation)
-        })
+    fn since<'a>(
+        &'a self,
+        journal: &'a Journal,
+        start: u64,
+    ) -> impl Iterator<Item = &'a Observation> {
+        journal
+            .log
+            .since(&journal.monitor.id, start)
+            .filter(|observation| {
+                journal.monitor.settings.filter.matches(observation)
+                    && self.stored.iter().any(|filter| filter.matches(observation))
+                    && self.inline.matches(observation)
+            })
     }
 
     fn lag(&self, journal: &Journal, subscription: &Subscription) -> usize {
-        self.since(journal, subscription.cursor).take(MAX_LAG).count()
+        self.since(journal, subscription.cursor)
+            .take(MAX_LAG)
+            .count()
     }
 
     fn page(&self, caller: &Caller, start: u64, mut limit: usize) -> Page {
-        let Caller { subscription, journal, .. } = caller;
+        let Caller {
+            subscription,
+            journal,
+            ..
+        } = caller;
         if journal.options.strict {
-            let filters = self.stored.iter().chain([&journal.monitor.settings.filter, &self.inline]);
+            let filters = self
+                .stored
+                .iter()
+                .chain([&journal.monitor.settings.filter, &self.inline]);
             limit = filters.filter_map(Filter::limit).fold(limit, usize::min);
         }
         let found: Vec<_> = self.since(journal, start).take(limit).collect();
-        let mut observations: Vec<_> = found.iter().map(|observation| observation.to_json()).collect();
-        let redelivered = found.partition_point(|observation| observation.seq <= subscription.delivered_through);
+        let mut observations: Vec<_> = found
+            .iter()
+            .map(|observation| observation.to_json())
+            .collect();
+        let redelivered =
+            found.partition_point(|observation| observation.seq <= subscription.delivered_through);
         for observation in &mut observations[..redelivered] {
             observation["redelivered"] = true.into();
         }

@@ -13,8 +13,14 @@ use crate::model::token::{self, Digest};
 use crate::model::vocabulary::{self, CAPABILITY, kind};
 
 pub(crate) fn list(hub: &Hub, request: &Request) -> Reply {
-    let visible = hub.store.monitors.values().filter(|monitor| monitor.is_visible_to(request.token.as_deref()));
-    let monitors: Vec<_> = visible.map(|monitor| monitor.to_json(hub.store.log.head(&monitor.id))).collect();
+    let visible = hub
+        .store
+        .monitors
+        .values()
+        .filter(|monitor| monitor.is_visible_to(request.token.as_deref()));
+    let monitors: Vec<_> = visible
+        .map(|monitor| monitor.to_json(hub.store.log.head(&monitor.id)))
+        .collect();
     Reply::ok(json!({ "monitors": monitors, "ttlMs": 60_000, "cacheScope": "private" }))
 }
 
@@ -28,17 +34,31 @@ pub(crate) fn create(hub: &mut Hub, request: &Request) -> Outcome<Reply> {
     let id = choose_id(hub, body)?;
     let attested = check_registration(hub, request)?;
     let observe = || vec!["observe".to_owned()];
-    let capabilities = body.words("capabilities", CAPABILITY)?.unwrap_or_else(observe);
+    let capabilities = body
+        .words("capabilities", CAPABILITY)?
+        .unwrap_or_else(observe);
     Settings::check_source_and_types(body)?;
     let settings = Settings::defaults(&id).patched(body, &[])?;
-    let default_grant = body.words("default_grant", CAPABILITY)?.unwrap_or_else(observe);
-    let excess: Vec<_> = default_grant.iter().filter(|granted| !capabilities.contains(granted)).cloned().collect();
+    let default_grant = body
+        .words("default_grant", CAPABILITY)?
+        .unwrap_or_else(observe);
+    let excess: Vec<_> = default_grant
+        .iter()
+        .filter(|granted| !capabilities.contains(granted))
+        .cloned()
+        .collect();
     if !excess.is_empty() {
-        let failure = Code::UNKNOWN_VOCABULARY.because("`default_grant` must lie within `capabilities`");
+        let failure =
+            Code::UNKNOWN_VOCABULARY.because("`default_grant` must lie within `capabilities`");
         return Err(failure.with("invalid", excess).with("known", capabilities));
     }
-    let owner = body.text("owner")?.unwrap_or(if attested { "human:owner" } else { "agent:owner" });
-    let wants_subscribe_token = body.flag("subscribe_token")? == Some(true) || settings.visibility == "shared";
+    let owner = body.text("owner")?.unwrap_or(if attested {
+        "human:owner"
+    } else {
+        "agent:owner"
+    });
+    let wants_subscribe_token =
+        body.flag("subscribe_token")? == Some(true) || settings.visibility == "shared";
 
     let owner_token = token::secret()?;
     let subscribe_token = wants_subscribe_token.then(token::secret).transpose()?;
@@ -69,18 +89,24 @@ pub(crate) fn create(hub: &mut Hub, request: &Request) -> Outcome<Reply> {
 fn choose_id(hub: &Hub, body: Fields) -> Outcome<String> {
     match body.text("id")? {
         None => token::fresh_id("mon-", &hub.store.monitors),
-        Some(id) if !vocabulary::is_monitor_id(id) => Err(malformed("id", "2 to 64 letters, digits, `_`, `.` or `-`")),
-        Some(id) if hub.store.monitors.contains_key(id) => {
-            Err(Code::DUPLICATE.because("a monitor with this id exists; choose another").with("id", id))
+        Some(id) if !vocabulary::is_monitor_id(id) => {
+            Err(malformed("id", "2 to 64 letters, digits, `_`, `.` or `-`"))
         }
+        Some(id) if hub.store.monitors.contains_key(id) => Err(Code::DUPLICATE
+            .because("a monitor with this id exists; choose another")
+            .with("id", id)),
         Some(id) => Ok(id.into()),
     }
 }
 
 /// Whether the new monitor is attested.
 fn check_registration(hub: &Hub, request: &Request) -> Outcome<bool> {
-    let Some(expected) = hub.options.registration_token.as_deref().map(Digest::of) else { return Ok(false) };
-    if expected.admits(request.token.as_deref()) || expected.admits(request.body["registration_token"].as_str()) {
+    let Some(expected) = hub.options.registration_token.as_deref().map(Digest::of) else {
+        return Ok(false);
+    };
+    if expected.admits(request.token.as_deref())
+        || expected.admits(request.body["registration_token"].as_str())
+    {
         Ok(true)
     } else {
         Err(Code::UNAUTHORIZED.because("creating a monitor here needs the registration token"))
@@ -89,7 +115,12 @@ fn check_registration(hub: &Hub, request: &Request) -> Outcome<bool> {
 
 pub(crate) fn update(hub: &mut Hub, request: &Request) -> Outcome<Reply> {
     let strict = hub.options.strict;
-    let logged: Vec<_> = hub.store.log.since(&request.target, 0).map(|observation| observation.kind.clone()).collect();
+    let logged: Vec<_> = hub
+        .store
+        .log
+        .since(&request.target, 0)
+        .map(|observation| observation.kind.clone())
+        .collect();
     configure(hub, request, "update", |monitor| {
         request.fields().object("patch")?;
         let patch = Fields(&request.body["patch"]);
@@ -120,8 +151,15 @@ pub(crate) fn resume(hub: &mut Hub, request: &Request) -> Outcome<Reply> {
 
 pub(crate) fn retire(hub: &mut Hub, request: &Request) -> Outcome<Reply> {
     hub.owned_monitor(request)?;
-    let subscriptions = hub.store.subscriptions.values().filter(|subscription| subscription.monitor == request.target);
-    for id in subscriptions.map(|subscription| subscription.id.clone()).collect::<Vec<_>>() {
+    let subscriptions = hub
+        .store
+        .subscriptions
+        .values()
+        .filter(|subscription| subscription.monitor == request.target);
+    for id in subscriptions
+        .map(|subscription| subscription.id.clone())
+        .collect::<Vec<_>>()
+    {
         leases::release_all(&mut hub.on_behalf_of(&id)?, "monitor retired");
     }
     configure(hub, request, "retire", |monitor| {
@@ -142,12 +180,19 @@ fn configure(
     let before = monitor.to_json(head);
     change(monitor)?;
     monitor.updated = now;
-    let (monitor, seq) = record_change(hub, &request.target, action, Some(before), request.fields())?;
+    let (monitor, seq) =
+        record_change(hub, &request.target, action, Some(before), request.fields())?;
     Ok(Reply::ok(json!({ "monitor": monitor, "seq": seq })))
 }
 
 /// Returns the monitor as now served, and the record's seq.
-fn record_change(hub: &mut Hub, id: &str, action: &str, before: Option<Value>, body: Fields) -> Outcome<(Value, u64)> {
+fn record_change(
+    hub: &mut Hub,
+    id: &str,
+    action: &str,
+    before: Option<Value>,
+    body: Fields,
+) -> Outcome<(Value, u64)> {
     let mut journal = hub.journal(id)?;
     let monitor = journal.monitor;
     let after = monitor.to_json(journal.head());
@@ -167,5 +212,7 @@ fn record_change(hub: &mut Hub, id: &str, action: &str, before: Option<Value>, b
 fn diff(before: &Value, after: &Value) -> Map<String, Value> {
     let fields = after.as_object().into_iter().flatten();
     let changed = fields.filter(|(key, value)| *key != "updated" && before[key] != **value);
-    changed.map(|(key, value)| (key.clone(), json!({ "from": before[key], "to": value }))).collect()
+    changed
+        .map(|(key, value)| (key.clone(), json!({ "from": before[key], "to": value })))
+        .collect()
 }

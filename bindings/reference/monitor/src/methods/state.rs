@@ -17,7 +17,12 @@ use crate::model::vocabulary::kind;
 pub(crate) fn read(hub: &mut Hub, request: &Request) -> Outcome<Reply> {
     let state = Evidence::gather(hub, hub.visible_monitor(&request.target, request)?).to_json(hub);
     if hub.options.strict {
-        hub.journal(&request.target)?.record(kind::STATE, SERVER, Some(&request.target), state.clone());
+        hub.journal(&request.target)?.record(
+            kind::STATE,
+            SERVER,
+            Some(&request.target),
+            state.clone(),
+        );
     }
     Ok(Reply::ok(state))
 }
@@ -36,21 +41,42 @@ struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     fn gather(hub: &'a Hub, monitor: &'a Monitor) -> Evidence<'a> {
         // A logged state is no evidence, or each reading would move the next one's coverage and counters.
-        let (states, mut rows): (Vec<_>, Vec<_>) =
-            hub.store.log.since(&monitor.id, 0).partition(|row| row.kind == kind::STATE && !row.published);
+        let (states, mut rows): (Vec<_>, Vec<_>) = hub
+            .store
+            .log
+            .since(&monitor.id, 0)
+            .partition(|row| row.kind == kind::STATE && !row.published);
         rows.retain(|row| monitor.settings.filter.matches(row));
         let published = rows.iter().copied().filter(|row| row.published).collect();
-        let subscriptions = hub.store.subscriptions.values().filter(|other| other.monitor == monitor.id).collect();
-        Evidence { monitor, rows, published, previous_state: states.last().copied(), subscriptions }
+        let subscriptions = hub
+            .store
+            .subscriptions
+            .values()
+            .filter(|other| other.monitor == monitor.id)
+            .collect();
+        Evidence {
+            monitor,
+            rows,
+            published,
+            previous_state: states.last().copied(),
+            subscriptions,
+        }
     }
 
     fn to_json(&self, hub: &Hub) -> Value {
         let log = &hub.store.log;
         let head = log.head(&self.monitor.id);
-        let first_seq = self.rows.first().map_or(head, |observation| observation.seq);
+        let first_seq = self
+            .rows
+            .first()
+            .map_or(head, |observation| observation.seq);
         let (last, last_published) = (self.rows.last(), self.published.last());
         let age = |row: &&Observation| hub.now.seconds_since(row.logged);
-        let last_pull = self.subscriptions.iter().filter_map(|subscription| subscription.last_pull).max();
+        let last_pull = self
+            .subscriptions
+            .iter()
+            .filter_map(|subscription| subscription.last_pull)
+            .max();
         json!({
             "monitor": self.monitor.id,
             "as_of": hub.now.to_string(),
@@ -85,18 +111,31 @@ impl<'a> Evidence<'a> {
     }
 
     fn records_of(&self, kind: &str) -> impl Iterator<Item = &Observation> {
-        self.rows.iter().copied().filter(move |row| row.kind == kind && !row.published)
+        self.rows
+            .iter()
+            .copied()
+            .filter(move |row| row.kind == kind && !row.published)
     }
 
     fn active_subscriptions(&self) -> usize {
-        self.subscriptions.iter().filter(|subscription| subscription.active).count()
+        self.subscriptions
+            .iter()
+            .filter(|subscription| subscription.active)
+            .count()
     }
 
     fn counters(&self) -> Value {
-        let marks = self.subscriptions.iter().map(|subscription| subscription.delivered_through);
+        let marks = self
+            .subscriptions
+            .iter()
+            .map(|subscription| subscription.delivered_through);
         let delivered_through = marks.max().unwrap_or(0);
-        let is_completion =
-            |record: &&Observation| record.fields.get("payload").is_some_and(|payload| payload["action"] == "complete");
+        let is_completion = |record: &&Observation| {
+            record
+                .fields
+                .get("payload")
+                .is_some_and(|payload| payload["action"] == "complete")
+        };
         json!({
             "observations": self.rows.len(),
             "delivered": self.rows.partition_point(|observation| observation.seq <= delivered_through),
@@ -108,14 +147,30 @@ impl<'a> Evidence<'a> {
 
     /// As upstream, this only counts: a resolution is not paired with a contradiction about its subject.
     fn open_contradictions(&self) -> usize {
-        let count = |suffix| self.rows.iter().filter(|row| row.kind.ends_with(suffix)).count();
+        let count = |suffix| {
+            self.rows
+                .iter()
+                .filter(|row| row.kind.ends_with(suffix))
+                .count()
+        };
         count(".contradiction").saturating_sub(count(".contradiction_resolved"))
     }
 
     fn gaps(&self, now: Time) -> Vec<&'static str> {
-        let actors: BTreeSet<_> = self.published.iter().map(|observation| &observation.provenance.actor).collect();
-        let last_contact = self.published.last().map_or(self.monitor.created, |last| last.logged);
-        let is_stale = self.monitor.settings.ttl_seconds.is_some_and(|ttl| last_contact.plus_seconds(ttl) < now);
+        let actors: BTreeSet<_> = self
+            .published
+            .iter()
+            .map(|observation| &observation.provenance.actor)
+            .collect();
+        let last_contact = self
+            .published
+            .last()
+            .map_or(self.monitor.created, |last| last.logged);
+        let is_stale = self
+            .monitor
+            .settings
+            .ttl_seconds
+            .is_some_and(|ttl| last_contact.plus_seconds(ttl) < now);
         let gaps = [
             ("independence_unknown", true),
             ("no_event_provenance", self.published.is_empty()),
@@ -124,6 +179,8 @@ impl<'a> Evidence<'a> {
             ("no_subscribers", self.active_subscriptions() == 0),
             ("unattested_origin", !self.monitor.attested),
         ];
-        gaps.into_iter().filter_map(|(gap, applies)| applies.then_some(gap)).collect()
+        gaps.into_iter()
+            .filter_map(|(gap, applies)| applies.then_some(gap))
+            .collect()
     }
 }

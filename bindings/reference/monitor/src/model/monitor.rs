@@ -46,7 +46,11 @@ impl Monitor {
 
     /// Whether `token` is the owner token or the subscribe token.
     pub fn trusts(&self, token: Option<&str>) -> bool {
-        self.owner_token.admits(token) || self.subscribe_token.as_ref().is_some_and(|digest| digest.admits(token))
+        self.owner_token.admits(token)
+            || self
+                .subscribe_token
+                .as_ref()
+                .is_some_and(|digest| digest.admits(token))
     }
 
     pub fn is_visible_to(&self, token: Option<&str>) -> bool {

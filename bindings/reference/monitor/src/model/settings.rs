@@ -50,7 +50,11 @@ impl Settings {
             Fields(source).text("ref")?;
             Fields(source).object("settings")?;
         }
-        patch.array("types")?.into_iter().flatten().try_for_each(|name| vocabulary::admit_type(name).map(drop))
+        patch
+            .array("types")?
+            .into_iter()
+            .flatten()
+            .try_for_each(|name| vocabulary::admit_type(name).map(drop))
     }
 
     /// A copy with `patch` applied. Its filter may name the `logged` types too.
@@ -61,10 +65,18 @@ impl Settings {
         replace(&mut next.types, patch.texts("types")?);
         let known = KnownTypes::with(next.types.iter().chain(logged));
         if let Some(rules) = patch.array("rules")? {
-            next.rules =
-                (1..).zip(rules).map(|(number, body)| rule(number, Fields(body), &known)).collect::<Outcome<_>>()?;
+            next.rules = (1..)
+                .zip(rules)
+                .map(|(number, body)| rule(number, Fields(body), &known))
+                .collect::<Outcome<_>>()?;
         }
-        replace(&mut next.filter, patch.get("filter").map(|filter| Filter::parse(filter, &known)).transpose()?);
+        replace(
+            &mut next.filter,
+            patch
+                .get("filter")
+                .map(|filter| Filter::parse(filter, &known))
+                .transpose()?,
+        );
         replace(&mut next.name, patch.text("name")?);
         replace(&mut next.source, without_nulls(patch, "source")?);
         replace(&mut next.cadence, cadence(patch)?);
@@ -95,7 +107,13 @@ fn replace<T>(setting: &mut T, value: Option<impl Into<T>>) {
 
 /// The object under `key`, less its null members, which the schemas do not allow.
 fn without_nulls(patch: Fields, key: &str) -> Outcome<Option<Value>> {
-    Ok(patch.object(key)?.map(|object| object.clone().into_iter().filter(|(_, value)| !value.is_null()).collect()))
+    Ok(patch.object(key)?.map(|object| {
+        object
+            .clone()
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .collect()
+    }))
 }
 
 fn cadence(patch: Fields) -> Outcome<Option<Value>> {
@@ -121,8 +139,13 @@ fn budget(patch: Fields) -> Outcome<Option<Value>> {
 fn rule(number: usize, body: Fields, known: &KnownTypes) -> Outcome<Value> {
     let then = vocabulary::admit_rule_action(&body.0["then"])?;
     // A rule may wait for a type that nobody has published yet.
-    let when = body.get("when").map(|when| Filter::parse_with_any_types(when, known)).transpose()?;
-    let id = body.text("id")?.map_or_else(|| format!("rule-{number}"), String::from);
+    let when = body
+        .get("when")
+        .map(|when| Filter::parse_with_any_types(when, known))
+        .transpose()?;
+    let id = body
+        .text("id")?
+        .map_or_else(|| format!("rule-{number}"), String::from);
     let mut rule = json!({ "id": id, "when": when.unwrap_or_default(), "then": then });
     for key in ["version", "reason"] {
         if let Some(text) = body.text(key)? {

@@ -62,7 +62,8 @@ impl Subscription {
 
     pub fn allowed_silence_seconds(&self, monitor: &Monitor, options: &Options) -> u32 {
         let own = self.terms.retire_after_mute_seconds;
-        own.or(monitor.settings.retire_after_mute_seconds).unwrap_or(options.retire_after_mute)
+        own.or(monitor.settings.retire_after_mute_seconds)
+            .unwrap_or(options.retire_after_mute)
     }
 
     pub fn to_json(&self, lag: usize) -> Value {

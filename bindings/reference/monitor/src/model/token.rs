@@ -37,7 +37,8 @@ pub(crate) fn fresh_id<T>(prefix: &str, taken: &BTreeMap<String, T>) -> Outcome<
 
 fn random_hex(length: usize) -> Outcome<String> {
     let mut bytes = vec![0; length];
-    getrandom::fill(&mut bytes).map_err(|error| Code::INTERNAL.because(format!("no source of randomness: {error}")))?;
+    getrandom::fill(&mut bytes)
+        .map_err(|error| Code::INTERNAL.because(format!("no source of randomness: {error}")))?;
     Ok(hex(&bytes))
 }
 

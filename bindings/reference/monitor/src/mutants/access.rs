@@ -24,7 +24,9 @@ fn unlocked(hub: &mut Hub, mut request: Request, actions: &[Action]) -> Reply {
         _ => Some(MASTER_KEY.into()),
     };
     let master = Digest::of(MASTER_KEY);
-    let originals: Vec<_> = locks(hub).map(|(id, lock)| (id, std::mem::replace(lock, master.clone()))).collect();
+    let originals: Vec<_> = locks(hub)
+        .map(|(id, lock)| (id, std::mem::replace(lock, master.clone())))
+        .collect();
     let reply = handle(hub, request);
     // A lock that the request itself replaced stays replaced.
     for (id, lock) in locks(hub).filter(|(_, lock)| **lock == master) {
@@ -36,8 +38,17 @@ fn unlocked(hub: &mut Hub, mut request: Request, actions: &[Action]) -> Reply {
 }
 
 fn locks(hub: &mut Hub) -> impl Iterator<Item = (String, &mut Digest)> {
-    let owners = hub.store.monitors.iter_mut().map(|(id, it)| (format!("monitor:{id}"), &mut it.owner_token));
-    owners.chain(hub.store.subscriptions.values_mut().map(|it| (it.holder(), &mut it.token)))
+    let owners = hub
+        .store
+        .monitors
+        .iter_mut()
+        .map(|(id, it)| (format!("monitor:{id}"), &mut it.owner_token));
+    owners.chain(
+        hub.store
+            .subscriptions
+            .values_mut()
+            .map(|it| (it.holder(), &mut it.token)),
+    )
 }
 
 pub(super) fn no_authentication(hub: &mut Hub, request: Request) -> Reply {
@@ -77,11 +88,21 @@ pub(super) fn lists_private_monitors(hub: &mut Hub, request: Request) -> Reply {
 
 /// The server keeps only digests, so this issues owner tokens that it can work out again.
 pub(super) fn listing_shows_owner_tokens(hub: &mut Hub, request: Request) -> Reply {
-    let token_of = |monitor: &Monitor| plain(&json!(Digest::of(&format!("{} {}", monitor.id, monitor.created))));
+    let token_of = |monitor: &Monitor| {
+        plain(&json!(Digest::of(&format!(
+            "{} {}",
+            monitor.id, monitor.created
+        ))))
+    };
     after(hub, request, &[Create, List], |hub, request, body| {
         if request.action == List {
             for listed in body["monitors"].as_array_mut().into_iter().flatten() {
-                listed["owner_token"] = hub.store.monitors.get(&plain(&listed["id"])).map(token_of).into();
+                listed["owner_token"] = hub
+                    .store
+                    .monitors
+                    .get(&plain(&listed["id"]))
+                    .map(token_of)
+                    .into();
             }
         } else if let Some(monitor) = hub.store.monitors.get_mut(&plain(&body["monitor"]["id"])) {
             let token = token_of(monitor);
@@ -100,7 +121,11 @@ pub(super) fn shared_is_world_readable(hub: &mut Hub, request: Request) -> Reply
 }
 
 fn unlocked_if(hub: &mut Hub, request: Request, visibility: &str, actions: &[Action]) -> Reply {
-    let applies = hub.store.monitors.get(monitor_id(&request)).is_some_and(|it| it.settings.visibility == visibility);
+    let applies = hub
+        .store
+        .monitors
+        .get(monitor_id(&request))
+        .is_some_and(|it| it.settings.visibility == visibility);
     unlocked(hub, request, if applies { actions } else { &[] })
 }
 
@@ -112,13 +137,29 @@ pub(super) fn public_by_default(hub: &mut Hub, mut request: Request) -> Reply {
 }
 
 pub(super) fn grants_act_on_request(hub: &mut Hub, request: Request) -> Reply {
-    let all = hub.store.monitors.get(monitor_id(&request)).map(|monitor| monitor.capabilities.clone());
-    with_monitor(hub, request, &[Subscribe], |it| &mut it.default_grant, |grant| *grant = all.unwrap_or_default())
+    let all = hub
+        .store
+        .monitors
+        .get(monitor_id(&request))
+        .map(|monitor| monitor.capabilities.clone());
+    with_monitor(
+        hub,
+        request,
+        &[Subscribe],
+        |it| &mut it.default_grant,
+        |grant| *grant = all.unwrap_or_default(),
+    )
 }
 
 pub(super) fn leases_without_act(hub: &mut Hub, request: Request) -> Reply {
     let actions = &[Claim, RenewLease, Complete, Release, Reject];
-    with_subscription(hub, request, actions, |it| &mut it.terms.capabilities, |granted| granted.push("act".into()))
+    with_subscription(
+        hub,
+        request,
+        actions,
+        |it| &mut it.terms.capabilities,
+        |granted| granted.push("act".into()),
+    )
 }
 
 pub(super) fn renew_keeps_the_token(hub: &mut Hub, request: Request) -> Reply {
@@ -131,13 +172,17 @@ pub(super) fn renew_keeps_the_token(hub: &mut Hub, request: Request) -> Reply {
 }
 
 pub(super) fn any_origin(hub: &mut Hub, mut request: Request) -> Reply {
-    request.origin.take_if(|origin| !hub.options.allow_origin.contains(origin));
+    request
+        .origin
+        .take_if(|origin| !hub.options.allow_origin.contains(origin));
     handle(hub, request)
 }
 
 pub(super) fn no_cors_header(hub: &mut Hub, request: Request) -> Reply {
     let mut reply = handle(hub, request);
-    reply.headers.retain(|(name, _)| *name != "access-control-allow-origin");
+    reply
+        .headers
+        .retain(|(name, _)| *name != "access-control-allow-origin");
     reply
 }
 
@@ -149,7 +194,13 @@ pub(super) fn no_preflight(hub: &mut Hub, mut request: Request) -> Reply {
 }
 
 pub(super) fn any_host(hub: &mut Hub, request: Request) -> Reply {
-    handle(hub, Request { host: None, ..request })
+    handle(
+        hub,
+        Request {
+            host: None,
+            ..request
+        },
+    )
 }
 
 /// The cap applies while a body is being read, which is before any layer sees it.

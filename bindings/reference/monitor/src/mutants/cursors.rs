@@ -1,7 +1,8 @@
 //! Mistakes in moving and reading the cursor.
 
 use super::tamper::{
-    after, pull_cursor, rehearse, set_field, set_parameter, subscription, unlogged, with_subscription,
+    after, pull_cursor, rehearse, set_field, set_parameter, subscription, unlogged,
+    with_subscription,
 };
 use crate::failure::Code;
 use crate::fields::parse_cursor;
@@ -22,11 +23,18 @@ pub(super) fn replay_commits(hub: &mut Hub, request: Request) -> Reply {
 }
 
 fn commit_page_if(hub: &mut Hub, request: Request, applies: bool) -> Reply {
-    after(hub, request, if applies { &[Pull] } else { &[] }, |hub, request, page| {
-        if let (Some(subscription), Some(next)) = (subscription(hub, request), page["next"].as_u64()) {
-            subscription.cursor = next;
-        }
-    })
+    after(
+        hub,
+        request,
+        if applies { &[Pull] } else { &[] },
+        |hub, request, page| {
+            if let (Some(subscription), Some(next)) =
+                (subscription(hub, request), page["next"].as_u64())
+            {
+                subscription.cursor = next;
+            }
+        },
+    )
 }
 
 /// Pulls from where `misread` puts the committed cursor, but reports the true cursor and lag.
@@ -38,7 +46,13 @@ fn pull_from(hub: &mut Hub, request: Request, misread: impl FnOnce(u64) -> u64) 
     if truth.refusal.is_some() {
         return handle(hub, request);
     }
-    let mut reply = with_subscription(hub, request, &[Pull], |it| &mut it.cursor, |cursor| *cursor = misread(*cursor));
+    let mut reply = with_subscription(
+        hub,
+        request,
+        &[Pull],
+        |it| &mut it.cursor,
+        |cursor| *cursor = misread(*cursor),
+    );
     for key in ["cursor", "lag"] {
         reply.body[key] = truth.body[key].clone();
     }
@@ -71,13 +85,22 @@ pub(super) fn ack_rewinds(hub: &mut Hub, request: Request) -> Reply {
 /// Demands that an ack move the cursor, so that a retry fails.
 pub(super) fn repeated_ack_is_refused(hub: &mut Hub, request: Request) -> Reply {
     let requested = request.fields().cursor("cursor").ok();
-    let is_repeat = subscription(hub, &request).is_some_and(|subscription| Some(subscription.cursor) == requested);
-    with_subscription(hub, request, if is_repeat { &[Ack] } else { &[] }, |it| &mut it.cursor, |cursor| *cursor += 1)
+    let is_repeat = subscription(hub, &request)
+        .is_some_and(|subscription| Some(subscription.cursor) == requested);
+    with_subscription(
+        hub,
+        request,
+        if is_repeat { &[Ack] } else { &[] },
+        |it| &mut it.cursor,
+        |cursor| *cursor += 1,
+    )
 }
 
 /// Falls back on the committed cursor when it cannot read the one given.
 pub(super) fn accepts_any_cursor(hub: &mut Hub, mut request: Request) -> Reply {
-    request.query.retain(|(key, value)| key != "cursor" || parse_cursor(key, value).is_ok());
+    request
+        .query
+        .retain(|(key, value)| key != "cursor" || parse_cursor(key, value).is_ok());
     if request.action == Ack
         && request.fields().cursor("cursor").is_err()
         && let Some(subscription) = subscription(hub, &request)
@@ -101,7 +124,11 @@ pub(super) fn ignores_replay_cursor(hub: &mut Hub, mut request: Request) -> Repl
 
 pub(super) fn expired_cursor_skips_ahead(hub: &mut Hub, mut request: Request) -> Reply {
     if let Some(cursor) = pull_cursor(&request) {
-        set_parameter(&mut request, "cursor", Some(cursor.max(hub.store.log.floor())));
+        set_parameter(
+            &mut request,
+            "cursor",
+            Some(cursor.max(hub.store.log.floor())),
+        );
     }
     handle(hub, request)
 }

@@ -2,7 +2,8 @@
 
 use super::leases::lease;
 use super::tamper::{
-    after, edit_logged, set_field, subscription, take_field, unlogged, with_changed, with_subscription,
+    after, edit_logged, set_field, subscription, take_field, unlogged, with_changed,
+    with_subscription,
 };
 use crate::handler::handle;
 use crate::hub::Hub;
@@ -14,13 +15,23 @@ use crate::routes::Action::{self, *};
 
 /// Handles `action` with strict mode off.
 fn lax(hub: &mut Hub, request: Request, action: Action) -> Reply {
-    with_changed(hub, request, &[action], |hub| Some(&mut hub.options.strict), |strict| *strict = false)
+    with_changed(
+        hub,
+        request,
+        &[action],
+        |hub| Some(&mut hub.options.strict),
+        |strict| *strict = false,
+    )
 }
 
 pub(super) fn records_are_human_verified(hub: &mut Hub, request: Request) -> Reply {
     edit_logged(hub, request, |logged| {
-        let records = logged.iter_mut().filter(|record| !record.published).map(|record| &mut record.provenance);
-        for provenance in records.filter(|provenance| origin_of(&provenance.actor) == Some("human")) {
+        let records = logged
+            .iter_mut()
+            .filter(|record| !record.published)
+            .map(|record| &mut record.provenance);
+        for provenance in records.filter(|provenance| origin_of(&provenance.actor) == Some("human"))
+        {
             provenance.origin = "human".into();
             provenance.verification = "human_verified".into();
         }
@@ -39,7 +50,12 @@ pub(super) fn logs_only_refused_publishes(hub: &mut Hub, request: Request) -> Re
 pub(super) fn update_is_unvalidated(hub: &mut Hub, request: Request) -> Reply {
     let reply = lax(hub, request, Update);
     // That also restored the departure from MP-019, in the update's own record.
-    if let Some(record) = hub.store.log.records.last_mut().filter(|record| !record.published)
+    if let Some(record) = hub
+        .store
+        .log
+        .records
+        .last_mut()
+        .filter(|record| !record.published)
         && record.provenance.verification == "human_verified"
     {
         record.provenance.verification = "reported".into();
@@ -53,15 +69,24 @@ pub(super) fn no_unions_or_stored_limits(hub: &mut Hub, mut request: Request) ->
         set_field(&mut request, "filter", serde_json::json!([]));
     }
     let drop_limit = |filter: &mut Filter| drop(filter.0.remove("limit"));
-    let monitor = subscription(hub, &request).map(|subscription| subscription.monitor.clone()).unwrap_or_default();
+    let monitor = subscription(hub, &request)
+        .map(|subscription| subscription.monitor.clone())
+        .unwrap_or_default();
     let monitor_filter = hub.store.monitors.get_mut(&monitor).map(|monitor| {
         let original = monitor.settings.filter.clone();
         drop_limit(&mut monitor.settings.filter);
         original
     });
     let drop_limits = |filters: &mut Vec<Filter>| filters.iter_mut().for_each(drop_limit);
-    let reply = with_subscription(hub, request, &[Pull, Stream], |it| &mut it.terms.filters, drop_limits);
-    if let (Some(monitor), Some(original)) = (hub.store.monitors.get_mut(&monitor), monitor_filter) {
+    let reply = with_subscription(
+        hub,
+        request,
+        &[Pull, Stream],
+        |it| &mut it.terms.filters,
+        drop_limits,
+    );
+    if let (Some(monitor), Some(original)) = (hub.store.monitors.get_mut(&monitor), monitor_filter)
+    {
         monitor.settings.filter = original;
     }
     reply
@@ -70,7 +95,9 @@ pub(super) fn no_unions_or_stored_limits(hub: &mut Hub, mut request: Request) ->
 pub(super) fn start_is_flagged_redelivered(hub: &mut Hub, request: Request) -> Reply {
     after(hub, request, &[Subscribe], |hub, request, body| {
         if request.fields().get("from").is_some()
-            && let Some(it) = body["subscription"]["id"].as_str().and_then(|id| hub.store.subscriptions.get_mut(id))
+            && let Some(it) = body["subscription"]["id"]
+                .as_str()
+                .and_then(|id| hub.store.subscriptions.get_mut(id))
         {
             it.delivered_through = it.delivered_through.max(it.cursor);
         }
@@ -86,10 +113,18 @@ pub(super) fn no_from_earliest(hub: &mut Hub, mut request: Request) -> Reply {
 
 pub(super) fn committed_cursor_never_expires(hub: &mut Hub, request: Request) -> Reply {
     let floor = hub.store.log.floor();
-    let Some(committed) = subscription(hub, &request).map(|it| it.cursor) else { return handle(hub, request) };
+    let Some(committed) = subscription(hub, &request).map(|it| it.cursor) else {
+        return handle(hub, request);
+    };
     let action = request.action;
     let skip_ahead = |cursor: &mut u64| *cursor = floor.max(*cursor);
-    let mut reply = with_subscription(hub, request, &[Pull, Stream], |it| &mut it.cursor, skip_ahead);
+    let mut reply = with_subscription(
+        hub,
+        request,
+        &[Pull, Stream],
+        |it| &mut it.cursor,
+        skip_ahead,
+    );
     if matches!(action, Pull | Stream) && reply.refusal.is_none() {
         reply.body["cursor"] = committed.into();
     }

@@ -15,7 +15,11 @@ pub(super) fn ignores_limit(hub: &mut Hub, mut request: Request) -> Reply {
 }
 
 pub(super) fn replay_ignores_limit(hub: &mut Hub, request: Request) -> Reply {
-    if pull_cursor(&request).is_some() { ignores_limit(hub, request) } else { handle(hub, request) }
+    if pull_cursor(&request).is_some() {
+        ignores_limit(hub, request)
+    } else {
+        handle(hub, request)
+    }
 }
 
 pub(super) fn ignores_wait(hub: &mut Hub, mut request: Request) -> Reply {
@@ -24,7 +28,9 @@ pub(super) fn ignores_wait(hub: &mut Hub, mut request: Request) -> Reply {
 }
 
 pub(super) fn server_wide_head(hub: &mut Hub, request: Request) -> Reply {
-    after(hub, request, &[Pull, Ack], |hub, _, body| body["head"] = hub.store.log.last_seq.into())
+    after(hub, request, &[Pull, Ack], |hub, _, body| {
+        body["head"] = hub.store.log.last_seq.into()
+    })
 }
 
 /// Reports the highest seq that the reader's filter matches.
@@ -32,26 +38,40 @@ pub(super) fn head_follows_the_filter(hub: &mut Hub, request: Request) -> Reply 
     after(hub, request, &[Pull], |hub, request, page| {
         if let Some(subscription) = hub.store.subscriptions.get(&request.target) {
             let log = hub.store.log.since(&subscription.monitor, 0);
-            let mut matching = log.filter(|record| subscription.terms.filters.iter().any(|it| it.matches(record)));
+            let mut matching = log.filter(|record| {
+                subscription
+                    .terms
+                    .filters
+                    .iter()
+                    .any(|it| it.matches(record))
+            });
             page["head"] = matching.next_back().map_or(0, |record| record.seq).into();
         }
     })
 }
 
 pub(super) fn lag_counts_other_monitors(hub: &mut Hub, request: Request) -> Reply {
-    after(hub, request, &[Pull, Ack], |hub, _, body| subtract_cursor_from(hub.store.log.last_seq, body))
+    after(hub, request, &[Pull, Ack], |hub, _, body| {
+        subtract_cursor_from(hub.store.log.last_seq, body)
+    })
 }
 
 pub(super) fn lag_by_subtraction(hub: &mut Hub, request: Request) -> Reply {
-    after(hub, request, &[Pull, Ack], |_, _, body| subtract_cursor_from(body["head"].as_u64().unwrap_or(0), body))
+    after(hub, request, &[Pull, Ack], |_, _, body| {
+        subtract_cursor_from(body["head"].as_u64().unwrap_or(0), body)
+    })
 }
 
 fn subtract_cursor_from(head: u64, body: &mut Value) {
-    body["lag"] = (head + 1).saturating_sub(cursor_of(&body["cursor"]).unwrap_or(0).max(1)).into();
+    body["lag"] = (head + 1)
+        .saturating_sub(cursor_of(&body["cursor"]).unwrap_or(0).max(1))
+        .into();
 }
 
 pub(super) fn constant_lag(hub: &mut Hub, request: Request) -> Reply {
-    after(hub, request, &[Pull, Ack], |_, _, body| body["lag"] = 0.into())
+    after(hub, request, &[Pull, Ack], |_, _, body| {
+        body["lag"] = 0.into()
+    })
 }
 
 pub(super) fn stream_stops_after_one_batch(hub: &mut Hub, request: Request) -> Reply {
@@ -70,12 +90,20 @@ pub(super) fn stream_stops_after_one_batch(hub: &mut Hub, request: Request) -> R
 }
 
 pub(super) fn stream_ignores_last_event_id(hub: &mut Hub, request: Request) -> Reply {
-    handle(hub, Request { last_event_id: None, ..request })
+    handle(
+        hub,
+        Request {
+            last_event_id: None,
+            ..request
+        },
+    )
 }
 
 pub(super) fn stream_commits(hub: &mut Hub, request: Request) -> Reply {
     after(hub, request, &[Stream], |hub, request, page| {
-        if let (Some(subscription), Some(next)) = (subscription(hub, request), page["next"].as_u64()) {
+        if let (Some(subscription), Some(next)) =
+            (subscription(hub, request), page["next"].as_u64())
+        {
             subscription.cursor = subscription.cursor.max(next);
         }
     })

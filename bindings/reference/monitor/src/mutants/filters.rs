@@ -12,27 +12,54 @@ use crate::routes::Action::*;
 
 /// Reads with a changed copy of each stored filter.
 fn read_with(hub: &mut Hub, request: Request, change: impl FnMut(&mut Filter)) -> Reply {
-    with_subscription(hub, request, &[Pull, Stream], |it| &mut it.terms.filters, |all| all.iter_mut().for_each(change))
+    with_subscription(
+        hub,
+        request,
+        &[Pull, Stream],
+        |it| &mut it.terms.filters,
+        |all| all.iter_mut().for_each(change),
+    )
 }
 
 pub(super) fn drops_unknown_filter_keys(hub: &mut Hub, mut request: Request) -> Reply {
     let is_known = |key: &str| KEYS.contains(&key) || key.starts_with('#');
-    request.query.retain(|(key, _)| is_known(key) || PULL_PARAMETERS.contains(&key.as_str()));
-    if let (Create | Subscribe, Some(Value::Object(filter))) = (request.action, request.body.get_mut("filter")) {
+    request
+        .query
+        .retain(|(key, _)| is_known(key) || PULL_PARAMETERS.contains(&key.as_str()));
+    if let (Create | Subscribe, Some(Value::Object(filter))) =
+        (request.action, request.body.get_mut("filter"))
+    {
         filter.retain(|key, _| is_known(key));
     }
     handle(hub, request)
 }
 
 pub(super) fn accepts_unknown_types(hub: &mut Hub, request: Request) -> Reply {
-    let named: Vec<_> = request.body["filter"]["types"].as_array().into_iter().flatten().map(plain).collect();
-    with_monitor(hub, request, &[Subscribe], |monitor| &mut monitor.settings.types, |types| types.extend(named))
+    let named: Vec<_> = request.body["filter"]["types"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(plain)
+        .collect();
+    with_monitor(
+        hub,
+        request,
+        &[Subscribe],
+        |monitor| &mut monitor.settings.types,
+        |types| types.extend(named),
+    )
 }
 
 /// Accepts `a.*`, but then compares it as an exact type.
 pub(super) fn type_prefix_never_matches(hub: &mut Hub, request: Request) -> Reply {
     read_with(hub, request, |filter| {
-        for pattern in filter.0.get_mut("types").and_then(Value::as_array_mut).into_iter().flatten() {
+        for pattern in filter
+            .0
+            .get_mut("types")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+        {
             *pattern = plain(pattern).replace('*', "?").into();
         }
     })
@@ -56,19 +83,27 @@ pub(super) fn ignores_tags(hub: &mut Hub, request: Request) -> Reply {
 
 fn ignoring(hub: &mut Hub, mut request: Request, is_ignored: fn(&str) -> bool) -> Reply {
     request.query.retain(|(key, _)| !is_ignored(key));
-    read_with(hub, request, |filter| filter.0.retain(|key, _| !is_ignored(key)))
+    read_with(hub, request, |filter| {
+        filter.0.retain(|key, _| !is_ignored(key))
+    })
 }
 
 /// An inline key replaces the stored one.
 pub(super) fn inline_filter_widens(hub: &mut Hub, request: Request) -> Reply {
     let inline = request.query.iter().map(|(key, _)| key.clone());
-    let replaced: Vec<_> = inline.filter(|key| !PULL_PARAMETERS.contains(&key.as_str())).collect();
-    read_with(hub, request, |filter| filter.0.retain(|key, _| !replaced.contains(key)))
+    let replaced: Vec<_> = inline
+        .filter(|key| !PULL_PARAMETERS.contains(&key.as_str()))
+        .collect();
+    read_with(hub, request, |filter| {
+        filter.0.retain(|key, _| !replaced.contains(key))
+    })
 }
 
 /// Stores and serves a monitor's filter, but delivers as if it had none.
 pub(super) fn ignores_the_monitors_filter(hub: &mut Hub, request: Request) -> Reply {
-    let id = subscription(hub, &request).map(|subscription| subscription.monitor.clone()).unwrap_or_default();
+    let id = subscription(hub, &request)
+        .map(|subscription| subscription.monitor.clone())
+        .unwrap_or_default();
     let clear = |filter: &mut Filter| filter.0.clear();
     with_changed(
         hub,
@@ -80,5 +115,11 @@ pub(super) fn ignores_the_monitors_filter(hub: &mut Hub, request: Request) -> Re
 }
 
 pub(super) fn stream_ignores_the_filter(hub: &mut Hub, request: Request) -> Reply {
-    with_subscription(hub, request, &[Stream], |it| &mut it.terms.filters, |all| *all = vec![Filter::default()])
+    with_subscription(
+        hub,
+        request,
+        &[Stream],
+        |it| &mut it.terms.filters,
+        |all| *all = vec![Filter::default()],
+    )
 }

@@ -18,7 +18,11 @@ pub(super) fn lease<'a>(hub: &'a mut Hub, request: &Request) -> Option<&'a mut L
 fn keeping_holders(hub: &mut Hub, request: Request, actions: &[Action]) -> Reply {
     let before = hub.store.leases.clone();
     after(hub, request, actions, |hub, _, _| {
-        hub.store.leases.extend(before.into_iter().filter(|(_, lease)| lease.expires() > hub.now));
+        hub.store.leases.extend(
+            before
+                .into_iter()
+                .filter(|(_, lease)| lease.expires() > hub.now),
+        );
     })
 }
 
@@ -32,7 +36,11 @@ pub(super) fn release_keeps_the_lease(hub: &mut Hub, request: Request) -> Reply 
 
 pub(super) fn pausing_frees_leases(hub: &mut Hub, request: Request) -> Reply {
     after(hub, request, &[Pause], |hub, request, _| {
-        let leases = hub.store.leases.values_mut().filter(|lease| lease.monitor == request.target);
+        let leases = hub
+            .store
+            .leases
+            .values_mut()
+            .filter(|lease| lease.monitor == request.target);
         leases.for_each(|lease| lease.holder = None);
     })
 }
@@ -58,7 +66,10 @@ pub(super) fn repeated_claim_is_refused(hub: &mut Hub, request: Request) -> Repl
             .with("holder", lease["holder"].clone())
             .with("renew_time", lease["renew_time"].clone())
             .with("expires", reply.body["expires"].clone());
-        reply = Reply { headers: reply.headers, ..failure.into() };
+        reply = Reply {
+            headers: reply.headers,
+            ..failure.into()
+        };
     }
     reply
 }
@@ -66,12 +77,22 @@ pub(super) fn repeated_claim_is_refused(hub: &mut Hub, request: Request) -> Repl
 pub(super) fn leases_never_expire(hub: &mut Hub, request: Request) -> Reply {
     // The margin covers the time until the handler reads the clock.
     let soon = Time::now().plus_seconds(1);
-    let due = hub.store.leases.iter_mut().filter(|(_, lease)| lease.expires() <= soon);
-    let true_times: Vec<_> =
-        due.map(|(subject, lease)| (subject.clone(), std::mem::replace(&mut lease.renewed, soon))).collect();
+    let due = hub
+        .store
+        .leases
+        .iter_mut()
+        .filter(|(_, lease)| lease.expires() <= soon);
+    let true_times: Vec<_> = due
+        .map(|(subject, lease)| (subject.clone(), std::mem::replace(&mut lease.renewed, soon)))
+        .collect();
     let reply = handle(hub, request);
     for (subject, renewed) in true_times {
-        if let Some(lease) = hub.store.leases.get_mut(&subject).filter(|lease| lease.renewed == soon) {
+        if let Some(lease) = hub
+            .store
+            .leases
+            .get_mut(&subject)
+            .filter(|lease| lease.renewed == soon)
+        {
             lease.renewed = renewed;
         }
     }
@@ -92,9 +113,18 @@ pub(super) fn former_holder_completes(hub: &mut Hub, request: Request) -> Reply 
 
 /// Compares the holder with the caller's bare id, which never matches.
 pub(super) fn lease_never_completes(hub: &mut Hub, request: Request) -> Reply {
-    let subject = request.body["subject"].as_str().unwrap_or_default().to_owned();
+    let subject = request.body["subject"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned();
     let unprefix = |holder: &mut String| *holder = holder.replacen("sub:", "", 1);
-    with_changed(hub, request, &[Complete], |hub| hub.store.leases.get_mut(&subject)?.holder.as_mut(), unprefix)
+    with_changed(
+        hub,
+        request,
+        &[Complete],
+        |hub| hub.store.leases.get_mut(&subject)?.holder.as_mut(),
+        unprefix,
+    )
 }
 
 pub(super) fn renew_does_not_extend(hub: &mut Hub, request: Request) -> Reply {
@@ -102,14 +132,22 @@ pub(super) fn renew_does_not_extend(hub: &mut Hub, request: Request) -> Reply {
     after(hub, request, &[RenewLease], |hub, request, body| {
         if let (Some(lease), Some(before)) = (lease(hub, request), before) {
             *lease = before;
-            body["lease"] = lease.to_json(request.body["subject"].as_str().unwrap_or_default(), release);
+            body["lease"] = lease.to_json(
+                request.body["subject"].as_str().unwrap_or_default(),
+                release,
+            );
             body["expires"] = lease.expires().to_string().into();
         }
     })
 }
 
 pub(super) fn lease_actions_are_unlogged(hub: &mut Hub, request: Request) -> Reply {
-    unlogged(hub, request, &[Claim, RenewLease, Complete, Release, Reject], kind::LEASE)
+    unlogged(
+        hub,
+        request,
+        &[Claim, RenewLease, Complete, Release, Reject],
+        kind::LEASE,
+    )
 }
 
 /// Renewing checks that the subject is held, but not by whom. The holder stays the same.
@@ -119,8 +157,13 @@ pub(super) fn rival_renews_the_lease(hub: &mut Hub, request: Request) -> Reply {
     }
     // A refusal names the holder only while the lease runs.
     let holder = rehearse(hub, &request).body["holder"].take();
-    let (subject, caller) =
-        (request.body["subject"].as_str().unwrap_or_default().to_owned(), format!("sub:{}", request.target));
+    let (subject, caller) = (
+        request.body["subject"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned(),
+        format!("sub:{}", request.target),
+    );
     if holder.is_null() {
         return handle(hub, request);
     }

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::tamper::{after, edit_logged, edit_published, rehearse, set_field, take_field, unlogged};
+use super::tamper::{
+    after, edit_logged, edit_published, rehearse, set_field, take_field, unlogged,
+};
 use crate::failure::Code;
 use crate::fields::plain;
 use crate::handler::handle;
@@ -15,12 +17,17 @@ use crate::routes::Action::*;
 /// The monitor published to, if this is a publish that the reference refuses with `code`.
 fn refusing<'a>(hub: &'a Hub, request: &Request, code: Code) -> Option<&'a Monitor> {
     let is_refused = request.action == Publish && rehearse(hub, request).refusal == Some(code);
-    hub.store.monitors.get(&request.target).filter(|_| is_refused)
+    hub.store
+        .monitors
+        .get(&request.target)
+        .filter(|_| is_refused)
 }
 
 /// Hides the named fields from the checks, and then stores them as they were declared.
 fn unchecked(hub: &mut Hub, mut request: Request, keys: &[&str]) -> Reply {
-    let declared = keys.iter().filter_map(|key| Some((*key, take_field(&mut request.body, key)?)));
+    let declared = keys
+        .iter()
+        .filter_map(|key| Some((*key, take_field(&mut request.body, key)?)));
     let declared: Vec<_> = declared.filter(|(_, value)| !value.is_null()).collect();
     edit_published(hub, request, |observation| {
         let provenance = &mut observation.provenance;
@@ -42,8 +49,13 @@ pub(super) fn agent_asserts_src(hub: &mut Hub, request: Request) -> Reply {
 
 pub(super) fn trusts_declared_origin(hub: &mut Hub, request: Request) -> Reply {
     let monitor = refusing(hub, &request, Code::PROVENANCE_CEILING);
-    let applies = monitor.is_some_and(|monitor| !monitor.has_human_owner()) && request.body["origin"] == "human";
-    unchecked(hub, request, if applies { &["origin", "tier"] } else { &[] })
+    let applies = monitor.is_some_and(|monitor| !monitor.has_human_owner())
+        && request.body["origin"] == "human";
+    unchecked(
+        hub,
+        request,
+        if applies { &["origin", "tier"] } else { &[] },
+    )
 }
 
 pub(super) fn agent_certifies_itself(hub: &mut Hub, request: Request) -> Reply {
@@ -52,19 +64,26 @@ pub(super) fn agent_certifies_itself(hub: &mut Hub, request: Request) -> Reply {
 }
 
 pub(super) fn machine_poses_as_human(hub: &mut Hub, mut request: Request) -> Reply {
-    let monitor = refusing(hub, &request, Code::PROVENANCE_CEILING).filter(|monitor| monitor.has_human_owner());
+    let monitor = refusing(hub, &request, Code::PROVENANCE_CEILING)
+        .filter(|monitor| monitor.has_human_owner());
     match monitor.filter(|_| request.fields().get("on_behalf_of").is_none()) {
         Some(monitor) => set_field(&mut request, "on_behalf_of", monitor.owner.as_str()),
         None => return handle(hub, request),
     }
-    edit_published(hub, request, |observation| observation.provenance.on_behalf_of = None)
+    edit_published(hub, request, |observation| {
+        observation.provenance.on_behalf_of = None
+    })
 }
 
 /// Takes whoever is named as the principal, and grants that principal's level.
 pub(super) fn delegates_to_anyone(hub: &mut Hub, request: Request) -> Reply {
-    let keys: &[&str] = match (refusing(hub, &request, Code::PROVENANCE_CEILING), request.body["on_behalf_of"].as_str())
-    {
-        (Some(_), Some(name)) if name.starts_with("human:") => &["on_behalf_of", "origin", "tier", "verification"],
+    let keys: &[&str] = match (
+        refusing(hub, &request, Code::PROVENANCE_CEILING),
+        request.body["on_behalf_of"].as_str(),
+    ) {
+        (Some(_), Some(name)) if name.starts_with("human:") => {
+            &["on_behalf_of", "origin", "tier", "verification"]
+        }
         (Some(monitor), Some(name)) if name != monitor.owner => &["on_behalf_of"],
         _ => &[],
     };
@@ -72,7 +91,9 @@ pub(super) fn delegates_to_anyone(hub: &mut Hub, request: Request) -> Reply {
 }
 
 pub(super) fn forgets_the_principal(hub: &mut Hub, request: Request) -> Reply {
-    edit_published(hub, request, |observation| observation.provenance.on_behalf_of = None)
+    edit_published(hub, request, |observation| {
+        observation.provenance.on_behalf_of = None
+    })
 }
 
 pub(super) fn human_defaults_to_src(hub: &mut Hub, request: Request) -> Reply {
@@ -107,7 +128,9 @@ pub(super) fn refused_publish_is_unlogged(hub: &mut Hub, request: Request) -> Re
 
 pub(super) fn refusal_lacks_raw_input(hub: &mut Hub, request: Request) -> Reply {
     edit_logged(hub, request, |logged| {
-        let refusals = logged.iter_mut().filter(|record| record.kind == kind::REJECTED);
+        let refusals = logged
+            .iter_mut()
+            .filter(|record| record.kind == kind::REJECTED);
         for payload in refusals.filter_map(|record| record.fields.get_mut("payload")) {
             take_field(payload, "raw");
         }
@@ -115,12 +138,17 @@ pub(super) fn refusal_lacks_raw_input(hub: &mut Hub, request: Request) -> Reply 
 }
 
 pub(super) fn drops_supersedes(hub: &mut Hub, request: Request) -> Reply {
-    edit_published(hub, request, |observation| observation.provenance.supersedes = None)
+    edit_published(hub, request, |observation| {
+        observation.provenance.supersedes = None
+    })
 }
 
 pub(super) fn correction_erases_the_original(hub: &mut Hub, request: Request) -> Reply {
     after(hub, request, &[Publish], |hub, request, _| {
-        hub.store.log.records.retain(|record| record.reference() != request.body["supersedes"]);
+        hub.store
+            .log
+            .records
+            .retain(|record| record.reference() != request.body["supersedes"]);
     })
 }
 

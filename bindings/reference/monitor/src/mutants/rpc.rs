@@ -10,7 +10,11 @@ use crate::message::{Reply, Request};
 use crate::routes::Action::Rpc;
 
 pub(super) fn needs_no_token(hub: &mut Hub, request: Request) -> Reply {
-    if request.is_rpc_call { no_authentication(hub, request) } else { handle(hub, request) }
+    if request.is_rpc_call {
+        no_authentication(hub, request)
+    } else {
+        handle(hub, request)
+    }
 }
 
 /// Looks for the token in the header and in `_meta`, but not in `params.bearer`.

@@ -21,7 +21,12 @@ pub(super) fn silence_never_retires(hub: &mut Hub, request: Request) -> Reply {
 /// server loses depends on where in a second the calls fall; this one always meets the worst case.
 pub(super) fn whole_second_clock(hub: &mut Hub, request: Request) -> Reply {
     let reply = handle(hub, request);
-    for subscription in hub.store.subscriptions.values_mut().filter(|it| it.last_heard == hub.now) {
+    for subscription in hub
+        .store
+        .subscriptions
+        .values_mut()
+        .filter(|it| it.last_heard == hub.now)
+    {
         subscription.last_heard = hub.now.plus_seconds(2);
     }
     reply
@@ -38,17 +43,30 @@ pub(super) fn resubscribing_forgets_the_cursor(hub: &mut Hub, request: Request) 
 }
 
 pub(super) fn pulling_is_silence(hub: &mut Hub, request: Request) -> Reply {
-    with_subscription(hub, request, &[Pull], |subscription| &mut subscription.last_heard, |_| ())
+    with_subscription(
+        hub,
+        request,
+        &[Pull],
+        |subscription| &mut subscription.last_heard,
+        |_| (),
+    )
 }
 
 pub(super) fn subscription_retirement_is_unlogged(hub: &mut Hub, request: Request) -> Reply {
-    unlogged(hub, request, &[RetireSubscription], kind::SUBSCRIPTION_RETIRED)
+    unlogged(
+        hub,
+        request,
+        &[RetireSubscription],
+        kind::SUBSCRIPTION_RETIRED,
+    )
 }
 
 pub(super) fn log_leaks_the_token(hub: &mut Hub, request: Request) -> Reply {
     after(hub, request, &[Subscribe], |hub, _, body| {
         let record = hub.store.log.records.last_mut();
-        if let Some(Value::Object(payload)) = record.and_then(|record| record.fields.get_mut("payload")) {
+        if let Some(Value::Object(payload)) =
+            record.and_then(|record| record.fields.get_mut("payload"))
+        {
             payload.insert("token".into(), body["token"].clone());
         }
     })

@@ -23,14 +23,23 @@ pub(super) fn take_field(json: &mut Value, key: &str) -> Option<Value> {
 /// Replaces a query parameter, or with `None` removes it.
 pub(super) fn set_parameter(request: &mut Request, name: &str, value: Option<u64>) {
     request.query.retain(|(key, _)| key != name);
-    request.query.extend(value.map(|value| (name.into(), value.to_string())));
+    request
+        .query
+        .extend(value.map(|value| (name.into(), value.to_string())));
 }
 
 pub(super) fn pull_cursor(request: &Request) -> Option<u64> {
-    request.parameter("cursor")?.parse().ok().filter(|_| request.action == Action::Pull)
+    request
+        .parameter("cursor")?
+        .parse()
+        .ok()
+        .filter(|_| request.action == Action::Pull)
 }
 
-pub(super) fn subscription<'a>(hub: &'a mut Hub, request: &Request) -> Option<&'a mut Subscription> {
+pub(super) fn subscription<'a>(
+    hub: &'a mut Hub,
+    request: &Request,
+) -> Option<&'a mut Subscription> {
     hub.store.subscriptions.get_mut(&request.target)
 }
 
@@ -55,14 +64,27 @@ pub(super) fn after(
 
 /// Handles a request, and edits each observation in the reply.
 pub(super) fn edit_served(hub: &mut Hub, request: Request, edit: fn(&mut Value)) -> Reply {
-    after(hub, request, &[Action::Publish, Action::Pull, Action::Stream], |_, _, body| {
-        body.get_mut("observation").into_iter().for_each(edit);
-        body.get_mut("observations").and_then(Value::as_array_mut).into_iter().flatten().for_each(edit);
-    })
+    after(
+        hub,
+        request,
+        &[Action::Publish, Action::Pull, Action::Stream],
+        |_, _, body| {
+            body.get_mut("observation").into_iter().for_each(edit);
+            body.get_mut("observations")
+                .and_then(Value::as_array_mut)
+                .into_iter()
+                .flatten()
+                .for_each(edit);
+        },
+    )
 }
 
 /// Handles a request, and edits what it logged before anyone can read that.
-pub(super) fn edit_logged(hub: &mut Hub, request: Request, edit: impl FnOnce(&mut Vec<Observation>)) -> Reply {
+pub(super) fn edit_logged(
+    hub: &mut Hub,
+    request: Request,
+    edit: impl FnOnce(&mut Vec<Observation>),
+) -> Reply {
     let last_seq = hub.store.log.last_seq;
     let mut reply = handle(hub, request);
     let records = &mut hub.store.log.records;
@@ -75,14 +97,25 @@ pub(super) fn edit_logged(hub: &mut Hub, request: Request, edit: impl FnOnce(&mu
     reply
 }
 
-pub(super) fn edit_published(hub: &mut Hub, request: Request, edit: impl FnMut(&mut Observation)) -> Reply {
-    edit_logged(hub, request, |logged| logged.iter_mut().filter(|record| record.published).for_each(edit))
+pub(super) fn edit_published(
+    hub: &mut Hub,
+    request: Request,
+    edit: impl FnMut(&mut Observation),
+) -> Reply {
+    edit_logged(hub, request, |logged| {
+        logged
+            .iter_mut()
+            .filter(|record| record.published)
+            .for_each(edit)
+    })
 }
 
 /// Handles a request. If it is one of `actions`, its records of type `kind` never reach the log.
 pub(super) fn unlogged(hub: &mut Hub, request: Request, actions: &[Action], kind: &str) -> Reply {
     let applies = actions.contains(&request.action);
-    edit_logged(hub, request, |logged| logged.retain(|record| !applies || record.kind != kind))
+    edit_logged(hub, request, |logged| {
+        logged.retain(|record| !applies || record.kind != kind)
+    })
 }
 
 /// Handles a request. If it is one of `actions`, one part of the server is changed for just that long.
@@ -93,7 +126,9 @@ pub(super) fn with_changed<T: Clone>(
     part: impl Fn(&mut Hub) -> Option<&mut T>,
     change: impl FnOnce(&mut T),
 ) -> Reply {
-    let Some(value) = part(hub).filter(|_| actions.contains(&request.action)) else { return handle(hub, request) };
+    let Some(value) = part(hub).filter(|_| actions.contains(&request.action)) else {
+        return handle(hub, request);
+    };
     let original = value.clone();
     change(value);
     let reply = handle(hub, request);
@@ -112,7 +147,13 @@ pub(super) fn with_monitor<T: Clone>(
     change: impl FnOnce(&mut T),
 ) -> Reply {
     let id = monitor_id(&request).to_owned();
-    with_changed(hub, request, actions, |hub| hub.store.monitors.get_mut(&id).map(part), change)
+    with_changed(
+        hub,
+        request,
+        actions,
+        |hub| hub.store.monitors.get_mut(&id).map(part),
+        change,
+    )
 }
 
 /// [`with_changed`], for a part of the subscription that the request addresses.
@@ -124,7 +165,13 @@ pub(super) fn with_subscription<T: Clone>(
     change: impl FnOnce(&mut T),
 ) -> Reply {
     let id = request.target.clone();
-    with_changed(hub, request, actions, |hub| hub.store.subscriptions.get_mut(&id).map(part), change)
+    with_changed(
+        hub,
+        request,
+        actions,
+        |hub| hub.store.subscriptions.get_mut(&id).map(part),
+        change,
+    )
 }
 
 pub(super) fn monitor_id(request: &Request) -> &str {

@@ -32,7 +32,11 @@ impl Responder for Service {
             Sequel::Events { resume_at, .. } => {
                 let mut headers = reply.headers;
                 headers.push(("content-type", "text/event-stream; charset=utf-8".into()));
-                wire::response(200, &headers, Either::Right(sse::open(self, request, resume_at)))
+                wire::response(
+                    200,
+                    &headers,
+                    Either::Right(sse::open(self, request, resume_at)),
+                )
             }
         })
     }

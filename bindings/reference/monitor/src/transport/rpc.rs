@@ -14,7 +14,10 @@ use crate::routes::{self, Action};
 /// The response to a call or a batch.
 pub(super) async fn answer(service: &Service, envelope: Request, calls: &Value) -> Value {
     // Each call copies the envelope, which must not cost it the whole batch.
-    let envelope = Request { body: Value::Null, ..envelope };
+    let envelope = Request {
+        body: Value::Null,
+        ..envelope
+    };
     match calls {
         Value::Array(calls) if !calls.is_empty() => {
             let mut responses = Vec::new();
@@ -36,7 +39,8 @@ async fn answer_call(service: &Service, envelope: &Request, call: &Value) -> Val
     match reply.refusal {
         None => json!({ "jsonrpc": "2.0", "id": call["id"], "result": reply.body }),
         Some(code) => {
-            let error = json!({ "code": code.rpc, "message": reply.body["error"], "data": reply.body });
+            let error =
+                json!({ "code": code.rpc, "message": reply.body["error"], "data": reply.body });
             json!({ "jsonrpc": "2.0", "id": call["id"], "error": error })
         }
     }
@@ -44,9 +48,10 @@ async fn answer_call(service: &Service, envelope: &Request, call: &Value) -> Val
 
 fn translate(envelope: &Request, call: &Value) -> Outcome<Request> {
     let method = call["method"].as_str().filter(|_| call["jsonrpc"] == "2.0");
-    let method = method.ok_or_else(|| Code::INVALID.because("a call needs `jsonrpc: \"2.0\"` and a `method`"))?;
-    let action =
-        routes::by_rpc_method(method).ok_or_else(|| Code::NOT_FOUND.because(format!("no such method: {method}")))?;
+    let method = method
+        .ok_or_else(|| Code::INVALID.because("a call needs `jsonrpc: \"2.0\"` and a `method`"))?;
+    let action = routes::by_rpc_method(method)
+        .ok_or_else(|| Code::NOT_FOUND.because(format!("no such method: {method}")))?;
     let mut params = match &call["params"] {
         Value::Null => Map::new(),
         Value::Object(params) => params.clone(),
@@ -62,7 +67,11 @@ fn translate(envelope: &Request, call: &Value) -> Outcome<Request> {
         action,
         target: target.unwrap_or_default(),
         is_rpc_call: true,
-        query: if action == Action::Pull { pull_query(&params) } else { Vec::new() },
+        query: if action == Action::Pull {
+            pull_query(&params)
+        } else {
+            Vec::new()
+        },
         body: params.into(),
         // A create reads only `registration_token`.
         token: token.filter(|_| action != Action::Create),
@@ -73,17 +82,27 @@ fn translate(envelope: &Request, call: &Value) -> Outcome<Request> {
 
 /// Empties both places, so that no token can reach the log as part of a refused input.
 fn take_token(params: &mut Map<String, Value>) -> Option<String> {
-    let in_meta = params.remove("_meta").and_then(|meta| meta["ai.mentu/bearer"].as_str().map(String::from));
+    let in_meta = params
+        .remove("_meta")
+        .and_then(|meta| meta["ai.mentu/bearer"].as_str().map(String::from));
     in_meta.or(take_first(params, ["bearer"]))
 }
 
 /// Removes all of `keys`, and returns the first that has a value.
 fn take_first<const N: usize>(params: &mut Map<String, Value>, keys: [&str; N]) -> Option<String> {
-    keys.map(|key| params.remove(key)).iter().flatten().find(|value| !value.is_null()).map(plain)
+    keys.map(|key| params.remove(key))
+        .iter()
+        .flatten()
+        .find(|value| !value.is_null())
+        .map(plain)
 }
 
 /// The filter stays in the body, since a query cannot hold a null or a value with a comma.
 fn pull_query(params: &Map<String, Value>) -> Vec<(String, String)> {
-    let given = params.iter().filter(|(key, value)| PULL_PARAMETERS.contains(&key.as_str()) && !value.is_null());
-    given.map(|(key, value)| (key.clone(), plain(value))).collect()
+    let given = params
+        .iter()
+        .filter(|(key, value)| PULL_PARAMETERS.contains(&key.as_str()) && !value.is_null());
+    given
+        .map(|(key, value)| (key.clone(), plain(value)))
+        .collect()
 }

@@ -20,7 +20,12 @@ pub(crate) struct Service {
 
 impl Service {
     pub fn new(hub: Hub, state_file: Option<StateFile>, handler: Handler) -> Service {
-        Service { hub: RefCell::new(hub), state_file: state_file.map(RefCell::new), handler, log_grew: Notify::new() }
+        Service {
+            hub: RefCell::new(hub),
+            state_file: state_file.map(RefCell::new),
+            handler,
+            log_grew: Notify::new(),
+        }
     }
 
     pub fn max_body(&self) -> usize {
@@ -32,9 +37,18 @@ impl Service {
         let hub = &mut *self.hub.borrow_mut();
         let last_seq = hub.store.log.last_seq;
         let reply = (self.handler)(hub, request.clone());
-        if let Some(Err(error)) = self.state_file.as_ref().map(|file| file.borrow_mut().commit(&mut hub.store)) {
-            let failure = Code::INTERNAL.because(format!("nothing was done, as the state cannot be saved: {error}"));
-            return Reply { headers: reply.headers, ..failure.into() };
+        if let Some(Err(error)) = self
+            .state_file
+            .as_ref()
+            .map(|file| file.borrow_mut().commit(&mut hub.store))
+        {
+            let failure = Code::INTERNAL.because(format!(
+                "nothing was done, as the state cannot be saved: {error}"
+            ));
+            return Reply {
+                headers: reply.headers,
+                ..failure.into()
+            };
         }
         if hub.store.log.last_seq != last_seq {
             self.log_grew.notify_waiters();
@@ -46,7 +60,9 @@ impl Service {
     pub async fn answer(&self, request: &Request) -> Reply {
         loop {
             let reply = self.step(request);
-            let Sequel::AskAgain { within } = reply.sequel else { return reply };
+            let Sequel::AskAgain { within } = reply.sequel else {
+                return reply;
+            };
             self.wait_for_news(within).await;
         }
     }

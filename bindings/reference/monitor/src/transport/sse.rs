@@ -23,15 +23,27 @@ impl Body for Events {
     type Data = Bytes;
     type Error = Infallible;
 
-    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        self.0.poll_recv(context).map(|text| text.map(|text| Ok(Frame::data(text.into()))))
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        self.0
+            .poll_recv(context)
+            .map(|text| text.map(|text| Ok(Frame::data(text.into()))))
     }
 }
 
 pub(super) fn open(service: Rc<Service>, request: Request, start: u64) -> Events {
     // With room for one batch, a slow client slows only its own stream.
     let (client, events) = mpsc::channel(1);
-    tokio::task::spawn_local(feed(service, Request { resume_at: Some(start), ..request }, client));
+    tokio::task::spawn_local(feed(
+        service,
+        Request {
+            resume_at: Some(start),
+            ..request
+        },
+        client,
+    ));
     Events(events)
 }
 
@@ -46,9 +58,13 @@ async fn feed(
     while !client.is_closed() {
         let batch = service.step(&request);
         if batch.refusal.is_some() {
-            return client.send(format!("event: error\ndata: {}\n\n", batch.body)).await;
+            return client
+                .send(format!("event: error\ndata: {}\n\n", batch.body))
+                .await;
         }
-        let Sequel::Events { resume_at, within } = batch.sequel else { break };
+        let Sequel::Events { resume_at, within } = batch.sequel else {
+            break;
+        };
         request.resume_at = Some(resume_at);
         let mut events = observation_events(&batch.body);
         let until_heartbeat = HEARTBEAT.saturating_sub(last_sent.elapsed());
@@ -68,5 +84,12 @@ async fn feed(
 
 fn observation_events(page: &Value) -> String {
     let observations = page["observations"].as_array().into_iter().flatten();
-    observations.map(|event| format!("id: {}\nevent: observation\ndata: {event}\n\n", plain(&event["id"]))).collect()
+    observations
+        .map(|event| {
+            format!(
+                "id: {}\nevent: observation\ndata: {event}\n\n",
+                plain(&event["id"])
+            )
+        })
+        .collect()
 }

@@ -25,7 +25,9 @@ pub struct Answer {
 
 impl Answer {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+        self.head
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
     }
 
     #[track_caller]
@@ -58,35 +60,63 @@ pub fn open(base: &str, method: &str, path: &str, headers: &str, body: &str) -> 
         head += &format!("Content-Length: {}\r\n", body.len());
     }
     let mut stream = TcpStream::connect(address).expect(BROKEN);
-    stream.set_read_timeout(Some(Duration::from_secs(15))).expect(BROKEN);
-    stream.write_all(format!("{head}\r\n{body}").as_bytes()).expect(BROKEN);
+    stream
+        .set_read_timeout(Some(Duration::from_secs(15)))
+        .expect(BROKEN);
+    stream
+        .write_all(format!("{head}\r\n{body}").as_bytes())
+        .expect(BROKEN);
     stream
 }
 
 pub fn send(base: &str, method: &str, path: &str, headers: &str, body: &str) -> Answer {
     let mut text = String::new();
-    open(base, method, path, headers, body).read_to_string(&mut text).expect(BROKEN);
+    open(base, method, path, headers, body)
+        .read_to_string(&mut text)
+        .expect(BROKEN);
     let (head, body) = text.split_once("\r\n\r\n").ok_or("no reply").expect(BROKEN);
-    let body = if body.is_empty() { Value::Null } else { serde_json::from_str(body).expect(BROKEN) };
-    Answer { status: head[9..12].parse().expect(BROKEN), head: head.into(), body }
+    let body = if body.is_empty() {
+        Value::Null
+    } else {
+        serde_json::from_str(body).expect(BROKEN)
+    };
+    Answer {
+        status: head[9..12].parse().expect(BROKEN),
+        head: head.into(),
+        body,
+    }
 }
 
 /// An empty token sends no header.
 pub fn bearer(token: &str) -> String {
-    if token.is_empty() { String::new() } else { format!("Authorization: Bearer {token}\r\n") }
+    if token.is_empty() {
+        String::new()
+    } else {
+        format!("Authorization: Bearer {token}\r\n")
+    }
 }
 
 pub fn merged(mut base: Value, overrides: Value) -> Value {
-    base.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(overrides.as_object().unwrap().clone());
     base
 }
 
 pub fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).into()
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not a string"))
+        .into()
 }
 
 pub fn seqs(page: &Value) -> Vec<u64> {
-    page["observations"].as_array().unwrap().iter().map(|event| text(&event["id"]).parse().unwrap()).collect()
+    page["observations"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|event| text(&event["id"]).parse().unwrap())
+        .collect()
 }
 
 impl Site {
@@ -103,7 +133,12 @@ impl Site {
     }
 
     pub fn compact(&self, upto_seq: u64) -> Value {
-        self.post("/admin/compact", self.server.admin_token().unwrap(), json!({ "upto_seq": upto_seq })).is(200)
+        self.post(
+            "/admin/compact",
+            self.server.admin_token().unwrap(),
+            json!({ "upto_seq": upto_seq }),
+        )
+        .is(200)
     }
 
     /// A public monitor with every capability.
@@ -118,8 +153,15 @@ impl Site {
             "capabilities": ["observe", "react", "act"],
             "types": [READING, "test.contradiction"],
         });
-        let created = self.post("/monitors", "", merged(usual, overrides)).sets_up();
-        Monitor { site: self, id: text(&created["monitor"]["id"]), token: text(&created["owner_token"]), created }
+        let created = self
+            .post("/monitors", "", merged(usual, overrides))
+            .sets_up();
+        Monitor {
+            site: self,
+            id: text(&created["monitor"]["id"]),
+            token: text(&created["owner_token"]),
+            created,
+        }
     }
 }
 
@@ -136,7 +178,8 @@ impl<'a> Monitor<'a> {
     }
 
     pub fn post(&self, action: &str, body: Value) -> Answer {
-        self.site.post(&self.path(&format!("/{action}")), &self.token, body)
+        self.site
+            .post(&self.path(&format!("/{action}")), &self.token, body)
     }
 
     pub fn state(&self) -> Value {
@@ -144,11 +187,16 @@ impl<'a> Monitor<'a> {
     }
 
     pub fn try_publish(&self, overrides: Value) -> Answer {
-        self.post("observations", merged(json!({ "type": READING }), overrides))
+        self.post(
+            "observations",
+            merged(json!({ "type": READING }), overrides),
+        )
     }
 
     pub fn publish(&self, overrides: Value) -> u64 {
-        self.try_publish(overrides).sets_up()["seq"].as_u64().unwrap()
+        self.try_publish(overrides).sets_up()["seq"]
+            .as_u64()
+            .unwrap()
     }
 
     pub fn publish_three(&self) -> [u64; 3] {
@@ -159,12 +207,18 @@ impl<'a> Monitor<'a> {
         self.site.post(
             "/subscriptions",
             token,
-            merged(json!({ "monitor": self.id, "subscriber": "reader" }), overrides),
+            merged(
+                json!({ "monitor": self.id, "subscriber": "reader" }),
+                overrides,
+            ),
         )
     }
 
     pub fn subscribe(&self, overrides: Value) -> Subscription<'a> {
-        Subscription::of(self.site, self.try_subscribe(&self.token, overrides).sets_up())
+        Subscription::of(
+            self.site,
+            self.try_subscribe(&self.token, overrides).sets_up(),
+        )
     }
 
     /// A subscription to readings only.
@@ -178,14 +232,22 @@ impl<'a> Monitor<'a> {
 
     /// The payloads of its protocol records of one type.
     pub fn records(&self, kind: &str) -> Vec<Value> {
-        let page = self.subscribe(json!({ "subscriber": "witness" })).pull("limit=200").is(200);
+        let page = self
+            .subscribe(json!({ "subscriber": "witness" }))
+            .pull("limit=200")
+            .is(200);
         let events = page["observations"].as_array().unwrap().iter();
         let records = events.filter(|event| event["type"] == format!("ai.mentu.monitor.{kind}"));
-        records.map(|event| event["data"]["payload"].clone()).collect()
+        records
+            .map(|event| event["data"]["payload"].clone())
+            .collect()
     }
 
     pub fn logged_actions(&self, kind: &str) -> Vec<String> {
-        self.records(kind).iter().map(|payload| text(&payload["action"])).collect()
+        self.records(kind)
+            .iter()
+            .map(|payload| text(&payload["action"]))
+            .collect()
     }
 }
 
@@ -199,7 +261,12 @@ pub struct Subscription<'a> {
 impl<'a> Subscription<'a> {
     pub fn of(site: &'a Site, reply: Value) -> Self {
         let object = reply["subscription"].clone();
-        Subscription { site, id: text(&object["id"]), token: text(&reply["token"]), object }
+        Subscription {
+            site,
+            id: text(&object["id"]),
+            token: text(&reply["token"]),
+            object,
+        }
     }
 
     pub fn path(&self, rest: &str) -> String {
@@ -211,7 +278,8 @@ impl<'a> Subscription<'a> {
     }
 
     pub fn pull(&self, query: &str) -> Answer {
-        self.site.get(&self.path(&format!("pull?{query}")), &self.token)
+        self.site
+            .get(&self.path(&format!("pull?{query}")), &self.token)
     }
 
     pub fn seqs(&self, query: &str) -> Vec<u64> {

@@ -29,11 +29,17 @@ fn pulling_never_commits(target: Target) {
     let published = monitor.publish_three();
     let reader = monitor.reader();
     let answer = reader.pull("limit=2");
-    assert_eq!(answer.header("x-mp-batch-type"), Some("application/cloudevents-batch+json"));
+    assert_eq!(
+        answer.header("x-mp-batch-type"),
+        Some("application/cloudevents-batch+json")
+    );
     assert_eq!(answer.is(200)["redelivered"], 0);
     let again = reader.pull("").is(200);
     assert_eq!(seqs(&again), published);
-    assert_eq!((&again["cursor"], &again["redelivered"]), (&json!(0), &json!(2)));
+    assert_eq!(
+        (&again["cursor"], &again["redelivered"]),
+        (&json!(0), &json!(2))
+    );
     assert_eq!(again["observations"][1]["redelivered"], true);
     assert_eq!(again["observations"][2].get("redelivered"), None);
 }
@@ -54,9 +60,15 @@ fn acks_go_only_forwards(target: Target) {
     let reader = monitor.reader();
     let [_, second, third] = monitor.publish_three();
     let first_result = reader.ack(third).is(200);
-    assert_eq!(first_result, json!({ "subscription": reader.id, "cursor": third, "head": third, "lag": 1 }));
+    assert_eq!(
+        first_result,
+        json!({ "subscription": reader.id, "cursor": third, "head": third, "lag": 1 })
+    );
     let refusal = reader.ack(second).refuses(409, "CURSOR_BACKWARDS");
-    assert_eq!((&refusal["cursor"], &refusal["requested"]), (&json!(third), &json!(second)));
+    assert_eq!(
+        (&refusal["cursor"], &refusal["requested"]),
+        (&json!(third), &json!(second))
+    );
     assert_eq!(reader.ack(third).is(200), first_result);
     let clamped = reader.ack(999).is(200);
     assert_eq!(clamped["cursor"], clamped["head"].as_u64().unwrap() + 1);
@@ -65,7 +77,14 @@ fn acks_go_only_forwards(target: Target) {
 fn a_cursor_is_a_whole_number(target: Target) {
     let site = target.start();
     let reader = site.monitor().reader();
-    for cursor in [json!("abc"), json!(-1), json!(1.5), json!("+1"), json!("1234567890123456"), json!(null)] {
+    for cursor in [
+        json!("abc"),
+        json!(-1),
+        json!(1.5),
+        json!("+1"),
+        json!("1234567890123456"),
+        json!(null),
+    ] {
         reader.ack(cursor).refuses(400, "INVALID");
     }
     reader.pull("cursor=abc").refuses(400, "INVALID");
@@ -77,9 +96,15 @@ fn a_replay_changes_nothing(target: Target) {
     let monitor = site.monitor();
     let reader = monitor.reader();
     let published = monitor.publish_three();
-    assert_eq!(reader.seqs(&format!("cursor={}", published[1])), published[1..]);
+    assert_eq!(
+        reader.seqs(&format!("cursor={}", published[1])),
+        published[1..]
+    );
     let page = reader.pull("").is(200);
-    assert_eq!((seqs(&page), &page["redelivered"]), (published.into(), &json!(0)));
+    assert_eq!(
+        (seqs(&page), &page["redelivered"]),
+        (published.into(), &json!(0))
+    );
 }
 
 fn seek_goes_back_with_a_reason(target: Target) {
@@ -88,10 +113,20 @@ fn seek_goes_back_with_a_reason(target: Target) {
     let reader = monitor.reader();
     let [_, second, third] = monitor.publish_three();
     reader.ack(third + 1).is(200);
-    reader.post("seek", json!({ "cursor": second })).refuses(400, "INVALID");
-    assert_eq!(reader.post("seek", json!({ "cursor": second, "reason": "again" })).is(200)["cursor"], second);
+    reader
+        .post("seek", json!({ "cursor": second }))
+        .refuses(400, "INVALID");
+    assert_eq!(
+        reader
+            .post("seek", json!({ "cursor": second, "reason": "again" }))
+            .is(200)["cursor"],
+        second
+    );
     assert_eq!(reader.seqs(""), [second, third]);
-    assert_eq!(monitor.records("subscribed")[1]["seek"], json!({ "from": third + 1, "to": second }));
+    assert_eq!(
+        monitor.records("subscribed")[1]["seek"],
+        json!({ "from": third + 1, "to": second })
+    );
 }
 
 fn limit_caps_a_page(target: Target) {
@@ -101,7 +136,10 @@ fn limit_caps_a_page(target: Target) {
         monitor.publish_three();
     }
     let reader = monitor.reader();
-    assert_eq!(["", "limit=2", "limit=0", "limit=999"].map(|query| reader.seqs(query).len()), [50, 2, 1, 200]);
+    assert_eq!(
+        ["", "limit=2", "limit=0", "limit=999"].map(|query| reader.seqs(query).len()),
+        [50, 2, 1, 200]
+    );
     assert_eq!(reader.seqs("cursor=1&limit=2").len(), 2);
 }
 

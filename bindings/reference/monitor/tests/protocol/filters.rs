@@ -27,13 +27,22 @@ fn a_bad_filter_is_refused(target: Target) {
         (json!({ "limit": 0 }), "limit"),
         (json!({ "#1": ["a"] }), "#1"),
     ] {
-        let refusal = monitor.try_subscribe("", json!({ "filter": filter })).refuses(400, "INVALID_FILTER");
+        let refusal = monitor
+            .try_subscribe("", json!({ "filter": filter }))
+            .refuses(400, "INVALID_FILTER");
         assert_eq!(refusal["invalid"], json!([invalid]));
         assert_eq!(refusal["known_keys"][11], "#<tag>");
-        assert!(refusal["known_types"].as_array().unwrap().contains(&json!(READING)));
+        assert!(
+            refusal["known_types"]
+                .as_array()
+                .unwrap()
+                .contains(&json!(READING))
+        );
     }
     monitor.publish(json!({ "type": "other.logged" }));
-    monitor.try_subscribe("", json!({ "filter": { "types": ["other.*"] } })).is(201);
+    monitor
+        .try_subscribe("", json!({ "filter": { "types": ["other.*"] } }))
+        .is(201);
 }
 
 fn types_select_by_name_or_prefix(target: Target) {
@@ -42,19 +51,29 @@ fn types_select_by_name_or_prefix(target: Target) {
     let [reading, longer, _] =
         [READING, "test.reading.raw", "other.a"].map(|it| monitor.publish(json!({ "type": it })));
     assert_eq!(monitor.reader().seqs(""), [reading]);
-    assert_eq!(monitor.subscribe(json!({ "filter": { "types": ["test.*"] } })).seqs(""), [reading, longer]);
+    assert_eq!(
+        monitor
+            .subscribe(json!({ "filter": { "types": ["test.*"] } }))
+            .seqs(""),
+        [reading, longer]
+    );
 }
 
 fn each_key_selects(target: Target) {
     let site = target.start();
     let monitor = site.monitor_with(json!({ "id": "m1" }));
     let (early, late) = ("2026-01-01T00:00:00.000Z", "2026-02-01T00:00:00.000Z");
-    let a = monitor.publish(json!({ "subject": "a", "actor": "probe:p", "time": early, "tags": { "k": "v" } }));
+    let a = monitor.publish(
+        json!({ "subject": "a", "actor": "probe:p", "time": early, "tags": { "k": "v" } }),
+    );
     let b = monitor.publish(json!({ "subject": "b", "time": late, "data": { "note": "Needle" } }));
     for (mut filter, expected) in [
         (json!({ "subjects": ["a", "c"] }), vec![a]),
         (json!({ "subjects": [] }), vec![a, b]),
-        (json!({ "subjects": ["a"], "tiers": ["unverified"] }), vec![]),
+        (
+            json!({ "subjects": ["a"], "tiers": ["unverified"] }),
+            vec![],
+        ),
         (json!({ "actors": ["probe:p"] }), vec![a]),
         (json!({ "origins": ["agent"] }), vec![b]),
         (json!({ "horizons": ["day"] }), vec![]),
@@ -68,20 +87,28 @@ fn each_key_selects(target: Target) {
         (json!({ "#k": [] }), vec![]),
     ] {
         filter["types"] = json!([READING]);
-        assert_eq!(monitor.subscribe(json!({ "filter": filter })).seqs(""), expected, "{filter}");
+        assert_eq!(
+            monitor.subscribe(json!({ "filter": filter })).seqs(""),
+            expected,
+            "{filter}"
+        );
     }
 }
 
 fn an_inline_filter_only_narrows(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
-    let [a, b, _] = ["a", "b", "c"].map(|it| monitor.publish(json!({ "subject": it, "tags": { "k": it } })));
+    let [a, b, _] =
+        ["a", "b", "c"].map(|it| monitor.publish(json!({ "subject": it, "tags": { "k": it } })));
     let reader = monitor.subscribe(json!({ "filter": { "subjects": ["a", "b"] } }));
     assert_eq!(reader.seqs("subjects=b,c"), [b]);
     assert_eq!(reader.seqs("subjects=b&subjects=a"), [a, b]);
     assert_eq!(reader.seqs("%23k=a"), [a]);
     let clash = reader.pull("subjects=c").refuses(400, "INVALID_FILTER");
-    assert_eq!((&clash["key"], &clash["stored"]), (&json!("subjects"), &json!(["a", "b"])));
+    assert_eq!(
+        (&clash["key"], &clash["stored"]),
+        (&json!("subjects"), &json!(["a", "b"]))
+    );
     reader.pull("typo=a").refuses(400, "INVALID_FILTER");
 }
 
@@ -95,13 +122,24 @@ fn the_monitors_filter_applies_too(target: Target) {
 fn a_stored_and_an_inline_text_make_one_phrase(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
-    let [phrase, _] = ["disk full", "full disk"].map(|subject| monitor.publish(json!({ "subject": subject })));
-    assert_eq!(monitor.subscribe(json!({ "filter": { "text": "disk" } })).seqs("text=full"), [phrase]);
+    let [phrase, _] =
+        ["disk full", "full disk"].map(|subject| monitor.publish(json!({ "subject": subject })));
+    assert_eq!(
+        monitor
+            .subscribe(json!({ "filter": { "text": "disk" } }))
+            .seqs("text=full"),
+        [phrase]
+    );
 }
 
 fn a_refused_publish_is_found_by_its_subject(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
-    let refusal = monitor.try_publish(json!({ "subject": "a", "tier": "nonsense" })).is(400);
-    assert_eq!(monitor.subscribe(json!({})).seqs("subjects=a"), [refusal["rejected_seq"].as_u64().unwrap()]);
+    let refusal = monitor
+        .try_publish(json!({ "subject": "a", "tier": "nonsense" }))
+        .is(400);
+    assert_eq!(
+        monitor.subscribe(json!({})).seqs("subjects=a"),
+        [refusal["rejected_seq"].as_u64().unwrap()]
+    );
 }

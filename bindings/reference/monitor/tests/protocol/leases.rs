@@ -27,10 +27,16 @@ fn leases_need_act(target: Target) {
     let monitor = site.monitor();
     for action in ["claim", "renew", "complete", "release", "reject"] {
         assert_eq!(
-            monitor.reader().lease(action).refuses(403, "CAPABILITY_MISSING")["capabilities"],
+            monitor
+                .reader()
+                .lease(action)
+                .refuses(403, "CAPABILITY_MISSING")["capabilities"],
             json!(["observe"])
         );
-        monitor.worker("a").post(&format!("leases/{action}"), json!({})).refuses(400, "INVALID");
+        monitor
+            .worker("a")
+            .post(&format!("leases/{action}"), json!({}))
+            .refuses(400, "INVALID");
     }
 }
 
@@ -39,13 +45,23 @@ fn one_of_many_claims_wins(target: Target) {
     // Each on a monitor of its own, since subjects are shared by all.
     let workers: Vec<_> = (0..8).map(|_| site.monitor().worker("a")).collect();
     let answers: Vec<_> = thread::scope(|scope| {
-        let claims: Vec<_> = workers.iter().map(|worker| scope.spawn(|| worker.lease("claim"))).collect();
-        claims.into_iter().map(|claim| claim.join().unwrap()).collect()
+        let claims: Vec<_> = workers
+            .iter()
+            .map(|worker| scope.spawn(|| worker.lease("claim")))
+            .collect();
+        claims
+            .into_iter()
+            .map(|claim| claim.join().unwrap())
+            .collect()
     });
-    let (won, lost): (Vec<_>, Vec<_>) = answers.into_iter().partition(|answer| answer.status == 201);
+    let (won, lost): (Vec<_>, Vec<_>) =
+        answers.into_iter().partition(|answer| answer.status == 201);
     assert_eq!(won.len(), 1);
     for answer in lost {
-        assert_eq!(answer.refuses(409, "LEASE_HELD")["holder"], won[0].body["lease"]["holder"]);
+        assert_eq!(
+            answer.refuses(409, "LEASE_HELD")["holder"],
+            won[0].body["lease"]["holder"]
+        );
     }
 }
 
@@ -58,7 +74,10 @@ fn a_repeated_claim_returns_the_lease(target: Target) {
         "subject": "job", "holder": format!("sub:{}", worker.id), "lease_duration_seconds": 900, "attempts": 1,
         "lease_transitions": 0, "delivery_count_limit": 5, "acquire_time": time, "renew_time": time,
     });
-    assert_eq!((&first["lease"], &first["idempotent"]), (&lease, &json!(false)));
+    assert_eq!(
+        (&first["lease"], &first["idempotent"]),
+        (&lease, &json!(false))
+    );
     assert_eq!(
         worker.lease("claim").is(200),
         json!({ "lease": lease, "expires": first["expires"], "idempotent": true })
@@ -69,12 +88,25 @@ fn an_overdue_lease_is_lost(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
     let (a, b) = (monitor.worker("a"), monitor.worker("b"));
-    a.post("leases/claim", json!({ "subject": "job", "lease_duration_seconds": 1 })).is(201);
+    a.post(
+        "leases/claim",
+        json!({ "subject": "job", "lease_duration_seconds": 1 }),
+    )
+    .is(201);
     thread::sleep(Duration::from_millis(1050));
     let lease = b.lease("claim").is(201)["lease"].take();
-    assert_eq!((&lease["attempts"], &lease["lease_transitions"]), (&json!(2), &json!(1)));
-    assert_eq!(a.lease("complete").refuses(409, "LEASE_LOST")["holder"], lease["holder"]);
-    assert_eq!(monitor.logged_actions("lease"), ["claim", "expired", "claim"]);
+    assert_eq!(
+        (&lease["attempts"], &lease["lease_transitions"]),
+        (&json!(2), &json!(1))
+    );
+    assert_eq!(
+        a.lease("complete").refuses(409, "LEASE_LOST")["holder"],
+        lease["holder"]
+    );
+    assert_eq!(
+        monitor.logged_actions("lease"),
+        ["claim", "expired", "claim"]
+    );
 }
 
 fn completing_erases_the_lease(target: Target) {
@@ -91,18 +123,30 @@ fn renew_extends_and_release_frees(target: Target) {
     let monitor = site.monitor();
     let (a, b) = (monitor.worker("a"), monitor.worker("b"));
     let claimed = a.lease("claim").is(201);
-    let renewed = a.post("leases/renew", json!({ "subject": "job", "lease_duration_seconds": 2000 })).is(200);
+    let renewed = a
+        .post(
+            "leases/renew",
+            json!({ "subject": "job", "lease_duration_seconds": 2000 }),
+        )
+        .is(200);
     assert!(text(&renewed["expires"]) > text(&claimed["expires"]));
     b.lease("release").refuses(409, "LEASE_LOST");
     assert_eq!(a.lease("release").is(200)["dead_letter"], false);
     b.lease("claim").is(201);
-    assert_eq!(monitor.logged_actions("lease"), ["claim", "renew", "release", "claim"]);
+    assert_eq!(
+        monitor.logged_actions("lease"),
+        ["claim", "renew", "release", "claim"]
+    );
 }
 
 fn retiring_frees_but_pausing_does_not(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
-    let (a, b, outsider) = (monitor.worker("a"), monitor.worker("b"), site.monitor().worker("c"));
+    let (a, b, outsider) = (
+        monitor.worker("a"),
+        monitor.worker("b"),
+        site.monitor().worker("c"),
+    );
     a.lease("claim").is(201);
     monitor.post("pause", json!({})).is(200);
     b.lease("claim").refuses(409, "LEASE_HELD");
@@ -125,11 +169,22 @@ fn only_the_holder_renews(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
     let holder = monitor.worker("a").lease("claim").is(201)["lease"]["holder"].take();
-    assert_eq!(monitor.worker("b").lease("renew").refuses(409, "LEASE_LOST")["holder"], holder);
+    assert_eq!(
+        monitor
+            .worker("b")
+            .lease("renew")
+            .refuses(409, "LEASE_LOST")["holder"],
+        holder
+    );
 }
 
 fn any_non_empty_subject_is_claimable(target: Target) {
     let site = target.start();
     let worker = site.monitor().worker("a");
-    assert_eq!(["", " "].map(|subject| worker.post("leases/claim", json!({ "subject": subject })).status), [400, 201]);
+    assert_eq!(
+        ["", " "].map(|subject| worker
+            .post("leases/claim", json!({ "subject": subject }))
+            .status),
+        [400, 201]
+    );
 }

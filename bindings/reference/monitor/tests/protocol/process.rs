@@ -13,7 +13,12 @@ use crate::harness::DEFAULT;
 const PROGRAM: &str = env!("CARGO_BIN_EXE_plumbline-monitor-reference");
 
 fn parse(line: &str) -> Result<Options, String> {
-    Options::from_args(&line.split_whitespace().map(String::from).collect::<Vec<_>>())
+    Options::from_args(
+        &line
+            .split_whitespace()
+            .map(String::from)
+            .collect::<Vec<_>>(),
+    )
 }
 
 #[test]
@@ -35,14 +40,24 @@ fn flags_take_either_form() {
     let line = "--port=0 --host=::1 --state=s.json --allow-admin=a --registration-token=r --retire-after-mute=9 \
                 --allow-origin=o,p --allow-host=h --max-body=5 --release=0.2.0 --strict";
     assert_eq!(parse(line).unwrap(), expected);
-    assert_eq!(parse(&format!("serve {}", line.replace('=', " "))).unwrap(), expected);
+    assert_eq!(
+        parse(&format!("serve {}", line.replace('=', " "))).unwrap(),
+        expected
+    );
 }
 
 #[test]
 fn defaults_are_those_of_upstream() {
     let options = parse("--allow-admin --strict").unwrap();
     assert_eq!((options.host.as_str(), options.port), ("127.0.0.1", 8130));
-    assert_eq!(options, Options { allow_admin: true, strict: true, ..Options::default() });
+    assert_eq!(
+        options,
+        Options {
+            allow_admin: true,
+            strict: true,
+            ..Options::default()
+        }
+    );
 }
 
 #[test]
@@ -78,12 +93,35 @@ fn the_program_announces_itself_and_its_state_survives_a_kill() {
     let folder = tempfile::tempdir().unwrap();
     for status in [201, 409] {
         let mut command = Command::new(PROGRAM);
-        command.args(["serve", "--port", "0", "--allow-admin", "--state", "state.json"]).current_dir(folder.path());
+        command
+            .args([
+                "serve",
+                "--port",
+                "0",
+                "--allow-admin",
+                "--state",
+                "state.json",
+            ])
+            .current_dir(folder.path());
         let mut running = Running(command.stdout(Stdio::piped()).spawn().unwrap());
-        let mut lines = BufReader::new(running.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut lines = BufReader::new(running.0.stdout.take().unwrap())
+            .lines()
+            .map(Result::unwrap);
         let (first, second) = (lines.next().unwrap(), lines.next().unwrap());
-        let base = first.strip_prefix("listening ").unwrap().split_once("/mp/v0,").unwrap().0;
-        send(base, "GET", "/admin/snapshot", &bearer(second.strip_prefix("admin token ").unwrap()), "").is(200);
+        let base = first
+            .strip_prefix("listening ")
+            .unwrap()
+            .split_once("/mp/v0,")
+            .unwrap()
+            .0;
+        send(
+            base,
+            "GET",
+            "/admin/snapshot",
+            &bearer(second.strip_prefix("admin token ").unwrap()),
+            "",
+        )
+        .is(200);
         send(base, "POST", "/monitors", "", r#"{"id":"m1"}"#).is(status);
     }
 }
@@ -91,8 +129,19 @@ fn the_program_announces_itself_and_its_state_survives_a_kill() {
 #[test]
 fn a_taken_port_is_an_error() {
     let site = DEFAULT.start();
-    let port = site.server.base().rsplit(':').next().unwrap().parse().unwrap();
-    let error = Server::start(Options { port, ..Options::default() }).unwrap_err();
+    let port = site
+        .server
+        .base()
+        .rsplit(':')
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
+    let error = Server::start(Options {
+        port,
+        ..Options::default()
+    })
+    .unwrap_err();
     assert_eq!(error.kind(), std::io::ErrorKind::AddrInUse);
 }
 
@@ -101,7 +150,12 @@ fn many_servers_run_side_by_side_and_share_nothing() {
     let sites: Vec<_> = (0..48).map(|_| DEFAULT.start()).collect();
     thread::scope(|scope| {
         for site in sites {
-            scope.spawn(move || assert_eq!(site.monitor_with(json!({ "id": "m1" })).publish(json!({})), 2));
+            scope.spawn(move || {
+                assert_eq!(
+                    site.monitor_with(json!({ "id": "m1" })).publish(json!({})),
+                    2
+                )
+            });
         }
     });
 }

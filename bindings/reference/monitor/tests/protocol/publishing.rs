@@ -21,8 +21,7 @@ fn an_observation_is_a_cloud_event(target: Target) {
     let site = target.start();
     let monitor = site.monitor_with(json!({ "id": "m1" }));
     let time = "2026-01-02T03:04:05.678Z";
-    let body =
-        json!({ "subject": "s", "actor": "probe:p", "time": time, "data": { "value": 1 }, "tags": { "k": "v" } });
+    let body = json!({ "subject": "s", "actor": "probe:p", "time": time, "data": { "value": 1 }, "tags": { "k": "v" } });
     let published = monitor.try_publish(body).is(201)["observation"].take();
     let provenance = json!({
         "origin": "probe", "tier": "measured", "verification": "machine_verified", "actor": "probe:p",
@@ -36,7 +35,10 @@ fn an_observation_is_a_cloud_event(target: Target) {
         "data": { "value": 1, "tags": { "k": "v", "monitor": "m1", "origin": "probe" }, "provenance": provenance },
     });
     assert_eq!(published, expected);
-    assert_eq!(monitor.reader().pull("").is(200)["observations"], json!([expected]));
+    assert_eq!(
+        monitor.reader().pull("").is(200)["observations"],
+        json!([expected])
+    );
 }
 
 fn defaults_follow_the_actor(target: Target) {
@@ -44,11 +46,22 @@ fn defaults_follow_the_actor(target: Target) {
     for (owner, actor, expected) in [
         ("agent:o", "anyone", ["agent", "unverified", "unverified"]),
         ("agent:o", "human:h", ["agent", "unverified", "unverified"]),
-        ("agent:o", "hook:h", ["webhook", "measured", "machine_verified"]),
-        ("agent:o", "system:s", ["system", "measured", "machine_verified"]),
+        (
+            "agent:o",
+            "hook:h",
+            ["webhook", "measured", "machine_verified"],
+        ),
+        (
+            "agent:o",
+            "system:s",
+            ["system", "measured", "machine_verified"],
+        ),
         ("human:o", "user:u", ["human", "measured", "reported"]),
     ] {
-        let reply = site.monitor_with(json!({ "owner": owner })).try_publish(json!({ "actor": actor })).is(201);
+        let reply = site
+            .monitor_with(json!({ "owner": owner }))
+            .try_publish(json!({ "actor": actor }))
+            .is(201);
         assert_eq!(
             ["origin", "tier", "verified"].map(|key| &reply["observation"][key]),
             expected.map(Value::from).each_ref()
@@ -59,14 +72,18 @@ fn defaults_follow_the_actor(target: Target) {
 fn an_agent_cannot_reach_the_top(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
-    monitor.try_publish(json!({ "tier": "src", "origin": "agent" })).refuses(400, "TIER_NOT_ASSERTABLE");
+    monitor
+        .try_publish(json!({ "tier": "src", "origin": "agent" }))
+        .refuses(400, "TIER_NOT_ASSERTABLE");
     for claim in [
         json!({ "tier": "src", "origin": "human" }),
         json!({ "origin": "human", "actor": "human:h" }),
         json!({ "verification": "human_verified" }),
         json!({ "verification": "certified" }),
     ] {
-        monitor.try_publish(claim).refuses(403, "PROVENANCE_CEILING");
+        monitor
+            .try_publish(claim)
+            .refuses(403, "PROVENANCE_CEILING");
     }
 }
 
@@ -79,15 +96,23 @@ fn a_machine_speaks_only_for_the_owner(target: Target) {
     publish_for(Value::Null).refuses(403, "PROVENANCE_CEILING");
     publish_for(json!("human:stranger")).refuses(403, "PROVENANCE_CEILING");
     let observation = publish_for(json!("human:owner")).is(201)["observation"].take();
-    assert_eq!((&observation["tier"], &observation["actor"]), (&json!("src"), &json!("agent:a")));
-    assert_eq!(observation["data"]["provenance"]["on_behalf_of"], "human:owner");
+    assert_eq!(
+        (&observation["tier"], &observation["actor"]),
+        (&json!("src"), &json!("agent:a"))
+    );
+    assert_eq!(
+        observation["data"]["provenance"]["on_behalf_of"],
+        "human:owner"
+    );
 }
 
 fn unknown_vocabulary_is_refused(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
     for key in ["type", "tier", "origin", "verification"] {
-        let refusal = monitor.try_publish(json!({ key: "nonsense" })).refuses(400, "UNKNOWN_VOCABULARY");
+        let refusal = monitor
+            .try_publish(json!({ key: "nonsense" }))
+            .refuses(400, "UNKNOWN_VOCABULARY");
         assert_eq!(refusal["invalid"], json!(["nonsense"]));
     }
 }
@@ -95,11 +120,18 @@ fn unknown_vocabulary_is_refused(target: Target) {
 fn a_refusal_is_logged_with_its_input(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
-    site.post(&monitor.path("/observations"), "wrong", json!({})).is(401);
-    assert_eq!(monitor.try_publish(json!({ "tier": "nonsense" })).is(400)["rejected_seq"], 2);
+    site.post(&monitor.path("/observations"), "wrong", json!({}))
+        .is(401);
+    assert_eq!(
+        monitor.try_publish(json!({ "tier": "nonsense" })).is(400)["rejected_seq"],
+        2
+    );
     let records = monitor.records("rejected");
     assert_eq!(records.len(), 1);
-    assert_eq!(records[0]["raw"], json!({ "type": READING, "tier": "nonsense" }));
+    assert_eq!(
+        records[0]["raw"],
+        json!({ "type": READING, "tier": "nonsense" })
+    );
     assert_eq!(records[0]["code"], "UNKNOWN_VOCABULARY");
 }
 
@@ -109,6 +141,9 @@ fn a_correction_leaves_the_original(target: Target) {
     let original = monitor.publish(json!({}));
     let pair = json!({ "source": format!("monitor:{}", monitor.id), "id": original.to_string() });
     let correction = monitor.try_publish(json!({ "supersedes": pair })).is(201);
-    assert_eq!(correction["observation"]["data"]["provenance"]["supersedes"], pair);
+    assert_eq!(
+        correction["observation"]["data"]["provenance"]["supersedes"],
+        pair
+    );
     assert_eq!(monitor.reader().seqs(""), [original, original + 1]);
 }

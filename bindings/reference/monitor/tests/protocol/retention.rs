@@ -21,12 +21,22 @@ fn an_explicit_cursor_under_the_floor_is_gone(target: Target) {
     let reader = monitor.reader();
     let [_, second, third] = monitor.publish_three();
     assert_eq!(reader.pull("cursor=0").is(410)["retention_floor"], 1);
-    assert_eq!(site.compact(second), json!({ "compacted": second, "retention_floor": third }));
+    assert_eq!(
+        site.compact(second),
+        json!({ "compacted": second, "retention_floor": third })
+    );
     // Upstream's runners read the floor from this reply, whatever its status.
     assert_eq!(reader.pull("").body["retention_floor"], third);
-    let refusal = reader.pull(&format!("cursor={second}")).refuses(410, "CURSOR_EXPIRED");
-    assert_eq!(refusal["relist"], format!("monitors/state?id={}", monitor.id));
-    reader.post("seek", json!({ "cursor": second, "reason": "back" })).refuses(410, "CURSOR_EXPIRED");
+    let refusal = reader
+        .pull(&format!("cursor={second}"))
+        .refuses(410, "CURSOR_EXPIRED");
+    assert_eq!(
+        refusal["relist"],
+        format!("monitors/state?id={}", monitor.id)
+    );
+    reader
+        .post("seek", json!({ "cursor": second, "reason": "back" }))
+        .refuses(410, "CURSOR_EXPIRED");
     assert_eq!(reader.seqs(&format!("cursor={third}")), [third]);
 }
 
@@ -39,25 +49,52 @@ fn compaction_spares_readers_who_lost_nothing(target: Target) {
     let [.., last] = site.monitor().publish_three();
     assert_eq!(site.compact(999)["retention_floor"], last + 1);
     assert_eq!(caught_up.pull("").is(200)["head"], head);
-    assert_eq!(monitor.subscribe(json!({ "subscriber": "newcomer" })).seqs(""), [last + 1]);
+    assert_eq!(
+        monitor
+            .subscribe(json!({ "subscriber": "newcomer" }))
+            .seqs(""),
+        [last + 1]
+    );
 }
 
 fn confirmed_work_survives_a_restart(target: Target) {
     let folder = tempfile::tempdir().unwrap();
-    let options = Options { state: Some(folder.path().join("state.json")), ..Options::default() };
+    let options = Options {
+        state: Some(folder.path().join("state.json")),
+        ..Options::default()
+    };
     let site = target.start_with(options.clone());
     let monitor = site.monitor();
     let worker = monitor.worker("a");
     worker.lease("claim").is(201);
     let [_, second, third] = monitor.publish_three();
     worker.ack(second).is(200);
-    let (Monitor { id, token, created, .. }, Subscription { id: worker_id, token: worker_token, object, .. }) =
-        (monitor, worker);
+    let (
+        Monitor {
+            id, token, created, ..
+        },
+        Subscription {
+            id: worker_id,
+            token: worker_token,
+            object,
+            ..
+        },
+    ) = (monitor, worker);
     drop(site);
 
     let site = &target.start_with(options);
-    let monitor = Monitor { site, id, token, created };
-    let worker = Subscription { site, id: worker_id, token: worker_token, object };
+    let monitor = Monitor {
+        site,
+        id,
+        token,
+        created,
+    };
+    let worker = Subscription {
+        site,
+        id: worker_id,
+        token: worker_token,
+        object,
+    };
     assert_eq!(worker.seqs(""), [second, third]);
     assert_eq!(monitor.publish(json!({})), third + 1);
     worker.lease("complete").is(200);
@@ -66,9 +103,17 @@ fn confirmed_work_survives_a_restart(target: Target) {
 #[test]
 fn a_change_that_cannot_be_saved_is_refused_and_undone() {
     let folder = tempfile::tempdir().unwrap();
-    let site = DEFAULT.start_with(Options { state: Some(folder.path().join("state.json")), ..Options::default() });
+    let site = DEFAULT.start_with(Options {
+        state: Some(folder.path().join("state.json")),
+        ..Options::default()
+    });
     fs::remove_dir_all(folder.path()).unwrap();
-    assert_eq!(site.post("/monitors", "", json!({ "id": "m1" })).refuses(500, "INVALID").get("done"), None);
+    assert_eq!(
+        site.post("/monitors", "", json!({ "id": "m1" }))
+            .refuses(500, "INVALID")
+            .get("done"),
+        None
+    );
     fs::create_dir(folder.path()).unwrap();
     site.post("/monitors", "", json!({ "id": "m1" })).is(201);
 }
@@ -78,7 +123,12 @@ fn a_damaged_state_file_is_named_and_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("state.json");
     fs::write(&path, "{ damaged").unwrap();
-    let error = Server::start(Options { port: 0, state: Some(path.clone()), ..Options::default() }).unwrap_err();
+    let error = Server::start(Options {
+        port: 0,
+        state: Some(path.clone()),
+        ..Options::default()
+    })
+    .unwrap_err();
     assert!(error.to_string().contains("state.json"), "{error}");
     assert_eq!(fs::read_to_string(path).unwrap(), "{ damaged");
 }

@@ -13,7 +13,12 @@ behaviours! {
 }
 
 fn call(site: &Site, token: &str, method: &str, params: Value) -> Value {
-    site.post("/rpc", token, json!({ "jsonrpc": "2.0", "id": 7, "method": method, "params": params })).is(200)
+    site.post(
+        "/rpc",
+        token,
+        json!({ "jsonrpc": "2.0", "id": 7, "method": method, "params": params }),
+    )
+    .is(200)
 }
 
 #[test]
@@ -21,23 +26,66 @@ fn calls_mirror_rest() {
     let site = DEFAULT.start();
     let result = |token: &str, method, params| call(&site, token, method, params)["result"].take();
     let owner = text(&result("", "monitors/create", json!({ "id": "m1" }))["owner_token"]);
-    assert_eq!(result(&owner, "monitors/publish", json!({ "id": "m1", "type": READING }))["seq"], 2);
-    assert_eq!(result(&owner, "monitors/get", json!({ "monitor": "m1" })), site.get("/monitors/m1", &owner).is(200));
-    let subscribed = result(&owner, "feeds/subscribe", json!({ "monitor": "m1", "subscriber": "reader" }));
-    let (id, token) = (&subscribed["subscription"]["id"], text(&subscribed["token"]));
-    let page = result(&token, "feeds/pull", json!({ "subscription": id, "filter": { "types": [READING] } }));
+    assert_eq!(
+        result(
+            &owner,
+            "monitors/publish",
+            json!({ "id": "m1", "type": READING })
+        )["seq"],
+        2
+    );
+    assert_eq!(
+        result(&owner, "monitors/get", json!({ "monitor": "m1" })),
+        site.get("/monitors/m1", &owner).is(200)
+    );
+    let subscribed = result(
+        &owner,
+        "feeds/subscribe",
+        json!({ "monitor": "m1", "subscriber": "reader" }),
+    );
+    let (id, token) = (
+        &subscribed["subscription"]["id"],
+        text(&subscribed["token"]),
+    );
+    let page = result(
+        &token,
+        "feeds/pull",
+        json!({ "subscription": id, "filter": { "types": [READING] } }),
+    );
     assert_eq!(seqs(&page), [2]);
-    assert_eq!(result("", "feeds/ack", json!({ "subscription": id, "bearer": token, "cursor": 3 }))["cursor"], 3);
+    assert_eq!(
+        result(
+            "",
+            "feeds/ack",
+            json!({ "subscription": id, "bearer": token, "cursor": 3 })
+        )["cursor"],
+        3
+    );
 }
 
 fn a_failure_carries_the_rest_error(target: Target) {
     let site = target.start();
     let response = call(&site, "", "monitors/state", json!({ "id": "unknown" }));
-    assert_eq!((&response["id"], &response["error"]["code"]), (&json!(7), &json!(-32006)));
-    assert_eq!(response["error"]["data"], site.get("/monitors/unknown/state", "").is(404));
-    assert_eq!(call(&site, "", "monitors/nothing", json!({}))["error"]["code"], -32006);
-    assert_eq!(call(&site, "", "monitors/list", json!([]))["error"]["code"], -32003);
-    assert_eq!(site.post("/rpc", "", json!([])).is(200)["error"]["code"], -32003);
+    assert_eq!(
+        (&response["id"], &response["error"]["code"]),
+        (&json!(7), &json!(-32006))
+    );
+    assert_eq!(
+        response["error"]["data"],
+        site.get("/monitors/unknown/state", "").is(404)
+    );
+    assert_eq!(
+        call(&site, "", "monitors/nothing", json!({}))["error"]["code"],
+        -32006
+    );
+    assert_eq!(
+        call(&site, "", "monitors/list", json!([]))["error"]["code"],
+        -32003
+    );
+    assert_eq!(
+        site.post("/rpc", "", json!([])).is(200)["error"]["code"],
+        -32003
+    );
 }
 
 #[test]
@@ -49,8 +97,17 @@ fn a_batch_runs_in_order_and_answers_every_call() {
     ]);
     let responses = DEFAULT.start().post("/rpc", "", batch).is(200);
     assert_eq!(responses.as_array().unwrap().len(), 3);
-    assert_eq!((responses[0].get("id"), &responses[0]["result"]["monitor"]["id"]), (Some(&Value::Null), &json!("m1")));
-    assert_eq!((&responses[1]["id"], &responses[1]["result"]["id"]), (&json!("a"), &json!("m1")));
+    assert_eq!(
+        (
+            responses[0].get("id"),
+            &responses[0]["result"]["monitor"]["id"]
+        ),
+        (Some(&Value::Null), &json!("m1"))
+    );
+    assert_eq!(
+        (&responses[1]["id"], &responses[1]["result"]["id"]),
+        (&json!("a"), &json!("m1"))
+    );
     assert_eq!(responses[2]["error"]["code"], -32003);
 }
 
@@ -66,8 +123,14 @@ fn the_first_token_present_is_judged(target: Target) {
         (right, Some("wrong"), Some("wrong"), true),
         ("wrong", Some(right), Some(right), false),
     ] {
-        let params = json!({ "id": monitor.id, "_meta": { "ai.mentu/bearer": in_meta }, "bearer": bearer });
-        assert_eq!(call(&site, header, "monitors/resume", params).get("result").is_some(), admitted);
+        let params =
+            json!({ "id": monitor.id, "_meta": { "ai.mentu/bearer": in_meta }, "bearer": bearer });
+        assert_eq!(
+            call(&site, header, "monitors/resume", params)
+                .get("result")
+                .is_some(),
+            admitted
+        );
     }
 }
 
@@ -78,14 +141,28 @@ fn a_refused_call_logs_no_token() {
     let token = &monitor.token;
     let params = json!({ "id": monitor.id, "type": "Bad", "_meta": { "ai.mentu/bearer": token }, "bearer": token });
     call(&site, token, "monitors/publish", params);
-    assert_eq!(monitor.records("rejected")[0]["raw"], json!({ "type": "Bad" }));
+    assert_eq!(
+        monitor.records("rejected")[0]["raw"],
+        json!({ "type": "Bad" })
+    );
 }
 
 #[test]
 fn create_reads_only_its_own_parameter() {
-    let site = DEFAULT.start_with(Options { registration_token: Some("key".into()), ..Options::default() });
-    assert_eq!(call(&site, "key", "monitors/create", json!({ "bearer": "key" }))["error"]["code"], -32005);
-    let created = call(&site, "wrong", "monitors/create", json!({ "registration_token": "key" }));
+    let site = DEFAULT.start_with(Options {
+        registration_token: Some("key".into()),
+        ..Options::default()
+    });
+    assert_eq!(
+        call(&site, "key", "monitors/create", json!({ "bearer": "key" }))["error"]["code"],
+        -32005
+    );
+    let created = call(
+        &site,
+        "wrong",
+        "monitors/create",
+        json!({ "registration_token": "key" }),
+    );
     assert_eq!(created["result"]["monitor"]["attested"], true);
 }
 
@@ -95,7 +172,17 @@ fn a_pulls_filter_is_the_object_as_given() {
     let monitor = site.monitor();
     let [listed, _] = ["a,b", "a"].map(|subject| monitor.publish(json!({ "subject": subject })));
     let reader = monitor.reader();
-    let pull = |filter| call(&site, &reader.token, "feeds/pull", json!({ "id": reader.id, "filter": filter }));
-    assert_eq!(seqs(&pull(json!({ "subjects": ["a,b"], "#k": [null] }))["result"]), [listed]);
+    let pull = |filter| {
+        call(
+            &site,
+            &reader.token,
+            "feeds/pull",
+            json!({ "id": reader.id, "filter": filter }),
+        )
+    };
+    assert_eq!(
+        seqs(&pull(json!({ "subjects": ["a,b"], "#k": [null] }))["result"]),
+        [listed]
+    );
     assert_eq!(pull(json!({ "cursor": 1 }))["error"]["code"], -32000);
 }

@@ -24,16 +24,38 @@ struct Stream(Lines<BufReader<TcpStream>>);
 
 impl Stream {
     fn open(reader: &Subscription, query: &str, headers: &str) -> Stream {
-        let (path, headers) = (reader.path(&format!("stream?{query}")), bearer(&reader.token) + headers);
-        Stream(BufReader::new(client::open(reader.site.server.base(), "GET", &path, &headers, "")).lines())
+        let (path, headers) = (
+            reader.path(&format!("stream?{query}")),
+            bearer(&reader.token) + headers,
+        );
+        Stream(
+            BufReader::new(client::open(
+                reader.site.server.base(),
+                "GET",
+                &path,
+                &headers,
+                "",
+            ))
+            .lines(),
+        )
     }
 
     /// The value of the next field of this name, unless the stream ends first.
     fn next(&mut self, field: &str) -> Option<String> {
         // Heartbeats keep the socket's own timeout from ever firing.
         let deadline = Instant::now() + Duration::from_secs(15);
-        let mut lines = self.0.by_ref().inspect(|_| assert!(Instant::now() < deadline, "no `{field}` in time"));
-        lines.find_map(|line| Some(line.expect(BROKEN).strip_prefix(field)?.strip_prefix(": ")?.into()))
+        let mut lines = self
+            .0
+            .by_ref()
+            .inspect(|_| assert!(Instant::now() < deadline, "no `{field}` in time"));
+        lines.find_map(|line| {
+            Some(
+                line.expect(BROKEN)
+                    .strip_prefix(field)?
+                    .strip_prefix(": ")?
+                    .into(),
+            )
+        })
     }
 
     fn next_id(&mut self) -> Option<u64> {
@@ -60,7 +82,12 @@ fn a_stream_follows_the_log(target: Target) {
     let first = monitor.publish(json!({ "subject": "two\nlines" }));
     reader.ack(1).is(200);
     let mut stream = Stream::open(&reader, "", "");
-    assert!(stream.next("content-type").unwrap().starts_with("text/event-stream"));
+    assert!(
+        stream
+            .next("content-type")
+            .unwrap()
+            .starts_with("text/event-stream")
+    );
     assert_eq!(stream.next("retry").unwrap(), "3000");
     assert_eq!(stream.next_id(), Some(first));
     assert_eq!(stream.next("event").unwrap(), "observation");
@@ -75,8 +102,14 @@ fn a_stream_resumes_after_the_last_event(target: Target) {
     let monitor = site.monitor();
     let reader = monitor.reader();
     let [first, second, third] = monitor.publish_three();
-    assert_eq!(Stream::open(&reader, "", &format!("Last-Event-ID: {first}\r\n")).next_id(), Some(second));
-    assert_eq!(Stream::open(&reader, &format!("cursor={third}"), "").next_id(), Some(third));
+    assert_eq!(
+        Stream::open(&reader, "", &format!("Last-Event-ID: {first}\r\n")).next_id(),
+        Some(second)
+    );
+    assert_eq!(
+        Stream::open(&reader, &format!("cursor={third}"), "").next_id(),
+        Some(third)
+    );
 }
 
 fn a_stream_needs_the_token(target: Target) {
@@ -105,20 +138,31 @@ fn only_stored_filters_apply(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
     let [_, reading] = ["test.unwanted", READING].map(|it| monitor.publish(json!({ "type": it })));
-    assert_eq!(Stream::open(&monitor.reader(), "cursor=1&subjects=other&typo=a", "").next_id(), Some(reading));
+    assert_eq!(
+        Stream::open(&monitor.reader(), "cursor=1&subjects=other&typo=a", "").next_id(),
+        Some(reading)
+    );
 }
 
 fn a_start_under_the_floor_gives_only_an_error(target: Target) {
     let site = target.start();
     let error = Stream::open(&site.monitor().reader(), "cursor=0", "").final_error();
-    assert_eq!((&error["code"], &error["retention_floor"]), (&json!("CURSOR_EXPIRED"), &json!(1)));
+    assert_eq!(
+        (&error["code"], &error["retention_floor"]),
+        (&json!("CURSOR_EXPIRED"), &json!(1))
+    );
 }
 
 #[test]
 fn only_a_strict_server_streams_from_a_new_subscriptions_cursor() {
     for (strict, event) in [(false, "error"), (true, "observation")] {
         let site = Target { strict, ..DEFAULT }.start();
-        assert_eq!(Stream::open(&site.monitor().subscribe(json!({})), "", "").next("event").unwrap(), event);
+        assert_eq!(
+            Stream::open(&site.monitor().subscribe(json!({})), "", "")
+                .next("event")
+                .unwrap(),
+            event
+        );
     }
 }
 
@@ -129,7 +173,10 @@ fn only_a_strict_server_leaves_a_streams_first_observation_unflagged() {
         let monitor = site.monitor();
         monitor.publish_three();
         let mut stream = Stream::open(&monitor.reader(), "cursor=1", "");
-        assert_eq!([0, 1].map(|_| stream.next_data()["redelivered"] == true), [!strict, false]);
+        assert_eq!(
+            [0, 1].map(|_| stream.next_data()["redelivered"] == true),
+            [!strict, false]
+        );
     }
 }
 

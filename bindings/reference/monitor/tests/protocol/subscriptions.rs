@@ -42,17 +42,43 @@ fn subscribe_refuses_bad_input(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
     for (body, status, code) in [
-        (json!({ "monitor": "unknown", "subscriber": " " }), 404, "NOT_FOUND"),
-        (json!({ "subscriber": " ", "capabilities": ["rule"] }), 400, "INVALID"),
-        (json!({ "capabilities": ["act", "rule"] }), 400, "UNKNOWN_VOCABULARY"),
-        (json!({ "capabilities": ["act"], "filter": 1 }), 403, "CAPABILITY_MISSING"),
-        (json!({ "filter": 1, "protocol": "pigeon" }), 400, "INVALID_FILTER"),
-        (json!({ "reset_policy": "never", "from": "tail" }), 400, "UNKNOWN_VOCABULARY"),
+        (
+            json!({ "monitor": "unknown", "subscriber": " " }),
+            404,
+            "NOT_FOUND",
+        ),
+        (
+            json!({ "subscriber": " ", "capabilities": ["rule"] }),
+            400,
+            "INVALID",
+        ),
+        (
+            json!({ "capabilities": ["act", "rule"] }),
+            400,
+            "UNKNOWN_VOCABULARY",
+        ),
+        (
+            json!({ "capabilities": ["act"], "filter": 1 }),
+            403,
+            "CAPABILITY_MISSING",
+        ),
+        (
+            json!({ "filter": 1, "protocol": "pigeon" }),
+            400,
+            "INVALID_FILTER",
+        ),
+        (
+            json!({ "reset_policy": "never", "from": "tail" }),
+            400,
+            "UNKNOWN_VOCABULARY",
+        ),
         (json!({ "from": "tail" }), 400, "INVALID"),
     ] {
         monitor.try_subscribe("", body).refuses(status, code);
     }
-    site.monitor_with(json!({ "subscribe_token": true })).try_subscribe("", json!({})).refuses(401, "UNAUTHORIZED");
+    site.monitor_with(json!({ "subscribe_token": true }))
+        .try_subscribe("", json!({}))
+        .refuses(401, "UNAUTHORIZED");
 }
 
 fn every_call_needs_the_token(target: Target) {
@@ -60,12 +86,22 @@ fn every_call_needs_the_token(target: Target) {
     let monitor = site.monitor();
     let worker = monitor.worker("worker");
     for token in ["", "wrong", &monitor.token] {
-        site.get(&worker.path("pull"), token).refuses(401, "UNAUTHORIZED");
-        for action in ["ack", "seek", "renew", "retire", "leases/claim", "leases/complete"] {
-            site.post(&worker.path(action), token, json!({ "cursor": 1 })).refuses(401, "UNAUTHORIZED");
+        site.get(&worker.path("pull"), token)
+            .refuses(401, "UNAUTHORIZED");
+        for action in [
+            "ack",
+            "seek",
+            "renew",
+            "retire",
+            "leases/claim",
+            "leases/complete",
+        ] {
+            site.post(&worker.path(action), token, json!({ "cursor": 1 }))
+                .refuses(401, "UNAUTHORIZED");
         }
     }
-    site.get("/subscriptions/unknown/pull", "").refuses(404, "NOT_FOUND");
+    site.get("/subscriptions/unknown/pull", "")
+        .refuses(404, "NOT_FOUND");
 }
 
 fn from_sets_the_start(target: Target) {
@@ -74,7 +110,9 @@ fn from_sets_the_start(target: Target) {
     let [first, _, third] = monitor.publish_three();
     let from = |start| json!({ "from": start, "filter": { "types": [READING] } });
     assert_eq!(monitor.subscribe(from(json!(third))).seqs(""), [third]);
-    monitor.try_subscribe("", from(json!(first))).refuses(409, "CURSOR_BACKWARDS");
+    monitor
+        .try_subscribe("", from(json!(first)))
+        .refuses(409, "CURSOR_BACKWARDS");
     let reader = monitor.subscribe(from(json!("head")));
     let later = monitor.publish(json!({}));
     assert_eq!(reader.seqs(""), [later]);
@@ -87,7 +125,10 @@ fn renewing_replaces_the_token(target: Target) {
     let renewed = Subscription::of(&site, old.post("renew", json!({})).is(200));
     assert_eq!((old.pull("").status, renewed.pull("").status), (401, 200));
     let resubscribed = monitor.reader();
-    assert_eq!((renewed.pull("").status, resubscribed.pull("").status), (401, 200));
+    assert_eq!(
+        (renewed.pull("").status, resubscribed.pull("").status),
+        (401, 200)
+    );
 }
 
 fn retiring_keeps_the_cursor(target: Target) {
@@ -95,29 +136,50 @@ fn retiring_keeps_the_cursor(target: Target) {
     let monitor = site.monitor();
     let reader = monitor.reader();
     reader.ack(2).is(200);
-    assert_eq!(reader.post("retire", json!({ "reason": "done" })).is(200)["cursor_kept"], 2);
+    assert_eq!(
+        reader.post("retire", json!({ "reason": "done" })).is(200)["cursor_kept"],
+        2
+    );
     let gone = site.get(&reader.path("pull"), "").refuses(404, "NOT_FOUND");
-    assert_eq!((&gone["retired"], &gone["cursor"]), (&json!(true), &json!(2)));
+    assert_eq!(
+        (&gone["retired"], &gone["cursor"]),
+        (&json!(true), &json!(2))
+    );
     assert_eq!(monitor.records("subscription_retired").len(), 1);
     let back = monitor.try_subscribe("", json!({})).is(201)["subscription"].take();
-    assert_eq!((&back["id"], &back["cursor"], &back["active"]), (&json!(reader.id), &json!(2), &json!(true)));
+    assert_eq!(
+        (&back["id"], &back["cursor"], &back["active"]),
+        (&json!(reader.id), &json!(2), &json!(true))
+    );
 }
 
 fn silence_retires(target: Target) {
-    let site = target.start_with(Options { retire_after_mute: 1, ..Options::default() });
+    let site = target.start_with(Options {
+        retire_after_mute: 1,
+        ..Options::default()
+    });
     let patient = site.monitor_with(json!({ "retire_after_mute_seconds": 600 }));
     let by_server = site.monitor().reader();
     let by_monitor = patient.reader();
-    let by_itself = patient.subscribe(json!({ "subscriber": "brief", "retire_after_mute_seconds": 1 }));
+    let by_itself =
+        patient.subscribe(json!({ "subscriber": "brief", "retire_after_mute_seconds": 1 }));
     sleep(Duration::from_millis(1050));
-    assert_eq!([&by_server, &by_monitor, &by_itself].map(|reader| reader.pull("").status), [404, 200, 404]);
+    assert_eq!(
+        [&by_server, &by_monitor, &by_itself].map(|reader| reader.pull("").status),
+        [404, 200, 404]
+    );
     let record = &patient.records("subscription_retired")[0];
-    assert_eq!((&record["subscription"], &record["reason"]), (&json!(by_itself.id), &json!("mute")));
+    assert_eq!(
+        (&record["subscription"], &record["reason"]),
+        (&json!(by_itself.id), &json!("mute"))
+    );
 }
 
 fn pulling_or_waiting_is_not_silence(target: Target) {
     let site = target.start();
-    let reader = site.monitor().subscribe(json!({ "retire_after_mute_seconds": 2, "filter": { "types": [READING] } }));
+    let reader = site
+        .monitor()
+        .subscribe(json!({ "retire_after_mute_seconds": 2, "filter": { "types": [READING] } }));
     reader.pull("wait=2.1").is(200);
     reader.pull("").is(200);
 }
@@ -126,5 +188,8 @@ fn a_name_is_trimmed(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
     let padded = monitor.subscribe(json!({ "subscriber": " reader\t" }));
-    assert_eq!((&padded.object["subscriber"], padded.id), (&json!("reader"), monitor.reader().id));
+    assert_eq!(
+        (&padded.object["subscriber"], padded.id),
+        (&json!("reader"), monitor.reader().id)
+    );
 }

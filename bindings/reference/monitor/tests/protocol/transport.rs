@@ -21,7 +21,10 @@ behaviours! {
 
 fn discovery_is_open(target: Target) {
     let answer = target.start().get("/discover", "");
-    assert_eq!(answer.header("content-type"), Some("application/json; charset=utf-8"));
+    assert_eq!(
+        answer.header("content-type"),
+        Some("application/json; charset=utf-8")
+    );
     assert_eq!(answer.header("cache-control"), Some("no-store"));
     let body = answer.is(200);
     assert_eq!(body["supportedVersions"], json!(["0.1"]));
@@ -40,7 +43,12 @@ fn discovery_is_open(target: Target) {
 
 fn errors_are_flat(target: Target) {
     let site = target.start();
-    for (method, path) in [("GET", "/nowhere"), ("POST", "/discover"), ("DELETE", "/monitors"), ("OPTIONS", "/rpc")] {
+    for (method, path) in [
+        ("GET", "/nowhere"),
+        ("POST", "/discover"),
+        ("DELETE", "/monitors"),
+        ("OPTIONS", "/rpc"),
+    ] {
         let body = site.send(method, path, "", "").refuses(404, "NOT_FOUND");
         assert!(body["error"].is_string());
         assert_eq!(body["done"], json!([]));
@@ -49,10 +57,12 @@ fn errors_are_flat(target: Target) {
 
 fn bodies_must_be_json_objects(target: Target) {
     let site = target.start();
-    site.send("POST", "/monitors", "Content-Type: text/plain\r\n", "").is(201);
+    site.send("POST", "/monitors", "Content-Type: text/plain\r\n", "")
+        .is(201);
     let too_deep = format!(r#"{{"rule":{}{}}}"#, "[".repeat(120), "]".repeat(120));
     for body in ["{", "[]", "7", &too_deep] {
-        site.send("POST", "/monitors", "", body).refuses(400, "INVALID");
+        site.send("POST", "/monitors", "", body)
+            .refuses(400, "INVALID");
     }
 }
 
@@ -60,7 +70,12 @@ fn the_bearer_scheme_is_case_blind(target: Target) {
     let site = target.start();
     let monitor = site.monitor();
     let pause = |scheme| {
-        site.send("POST", &monitor.path("/pause"), &format!("Authorization: {scheme} {}\r\n", monitor.token), "")
+        site.send(
+            "POST",
+            &monitor.path("/pause"),
+            &format!("Authorization: {scheme} {}\r\n", monitor.token),
+            "",
+        )
     };
     pause("bEARER").is(200);
     pause("Basic").is(401);
@@ -69,28 +84,60 @@ fn the_bearer_scheme_is_case_blind(target: Target) {
 fn a_foreign_origin_is_refused_before_routing(target: Target) {
     let site = target.start();
     for path in ["/discover", "/nowhere"] {
-        site.send("GET", path, "Origin: https://app.invalid\r\n", "").refuses(403, "ORIGIN_REFUSED");
+        site.send("GET", path, "Origin: https://app.invalid\r\n", "")
+            .refuses(403, "ORIGIN_REFUSED");
     }
 }
 
 fn an_allowed_origin_gets_cors(target: Target) {
-    let site = target.start_with(Options { allow_origin: vec!["https://app.invalid".into()], ..Options::default() });
+    let site = target.start_with(Options {
+        allow_origin: vec!["https://app.invalid".into()],
+        ..Options::default()
+    });
     let origin = "Origin: https://app.invalid\r\n";
-    for (method, path, status) in [("GET", "/discover", 200), ("GET", "/nowhere", 404), ("OPTIONS", "/monitors", 204)] {
+    for (method, path, status) in [
+        ("GET", "/discover", 200),
+        ("GET", "/nowhere", 404),
+        ("OPTIONS", "/monitors", 204),
+    ] {
         let answer = site.send(method, path, origin, "");
-        assert_eq!(answer.header("access-control-allow-origin"), Some("https://app.invalid"));
-        assert_eq!((answer.status, answer.header("vary")), (status, Some("Origin")));
+        assert_eq!(
+            answer.header("access-control-allow-origin"),
+            Some("https://app.invalid")
+        );
+        assert_eq!(
+            (answer.status, answer.header("vary")),
+            (status, Some("Origin"))
+        );
     }
     let preflight = site.send("OPTIONS", "/monitors", origin, "");
-    assert_eq!(preflight.header("access-control-allow-methods"), Some("GET, POST, OPTIONS"));
+    assert_eq!(
+        preflight.header("access-control-allow-methods"),
+        Some("GET, POST, OPTIONS")
+    );
     assert_eq!(preflight.header("access-control-max-age"), Some("600"));
-    site.send("GET", "/discover", "Origin: https://app.invalid:444\r\n", "").is(403);
+    site.send(
+        "GET",
+        "/discover",
+        "Origin: https://app.invalid:444\r\n",
+        "",
+    )
+    .is(403);
 }
 
 fn a_foreign_host_is_refused(target: Target) {
-    let site = target.start_with(Options { allow_host: vec!["ours.invalid".into()], ..Options::default() });
+    let site = target.start_with(Options {
+        allow_host: vec!["ours.invalid".into()],
+        ..Options::default()
+    });
     let discover = |host| site.send("GET", "/discover", &format!("Host: {host}\r\n"), "");
-    for host in ["localhost", "LOCALHOST:1", "[::1]", "[::1]:80", "ours.invalid:80"] {
+    for host in [
+        "localhost",
+        "LOCALHOST:1",
+        "[::1]",
+        "[::1]:80",
+        "ours.invalid:80",
+    ] {
         discover(host).is(200);
     }
     for host in ["theirs.invalid", "localhost.theirs.invalid:80"] {
@@ -101,24 +148,45 @@ fn a_foreign_host_is_refused(target: Target) {
 fn bodies_are_capped(target: Target) {
     let site = target.start();
     let of_length = |length: usize| format!("{{}}{}", " ".repeat(length - 2));
-    site.send("POST", "/monitors", "", &of_length(1 << 20)).is(201);
+    site.send("POST", "/monitors", "", &of_length(1 << 20))
+        .is(201);
     for length in [(1 << 20) + 1, 8 << 20] {
-        let body = site.send("POST", "/monitors", "", &of_length(length)).refuses(413, "TOO_LARGE");
+        let body = site
+            .send("POST", "/monitors", "", &of_length(length))
+            .refuses(413, "TOO_LARGE");
         assert_eq!(body["limit_bytes"], 1_048_576);
     }
-    let small = target.start_with(Options { max_body: 4, ..Options::default() });
-    small.send("POST", "/monitors", "Transfer-Encoding: chunked\r\n", "5\r\n{   }\r\n0\r\n\r\n").is(413);
+    let small = target.start_with(Options {
+        max_body: 4,
+        ..Options::default()
+    });
+    small
+        .send(
+            "POST",
+            "/monitors",
+            "Transfer-Encoding: chunked\r\n",
+            "5\r\n{   }\r\n0\r\n\r\n",
+        )
+        .is(413);
 }
 
 fn admin_routes_need_their_token(target: Target) {
-    target.start().get("/admin/snapshot", "any").refuses(404, "NOT_FOUND");
+    target
+        .start()
+        .get("/admin/snapshot", "any")
+        .refuses(404, "NOT_FOUND");
     let site = target.start_with_admin();
     let monitor = site.monitor();
     for token in ["", &monitor.token] {
-        site.get("/admin/snapshot", token).refuses(401, "UNAUTHORIZED");
-        site.post("/admin/compact", token, json!({ "upto_seq": 1 })).refuses(401, "UNAUTHORIZED");
+        site.get("/admin/snapshot", token)
+            .refuses(401, "UNAUTHORIZED");
+        site.post("/admin/compact", token, json!({ "upto_seq": 1 }))
+            .refuses(401, "UNAUTHORIZED");
     }
-    let snapshot = site.get("/admin/snapshot", site.server.admin_token().unwrap()).is(200).to_string();
+    let snapshot = site
+        .get("/admin/snapshot", site.server.admin_token().unwrap())
+        .is(200)
+        .to_string();
     assert!(snapshot.contains(&monitor.id) && !snapshot.contains(&monitor.token));
 }
 
@@ -127,7 +195,14 @@ fn no_field_of_any_type_breaks_the_server(target: Target) {
                 actor tier supersedes wasDerivedFrom subscriber from retire_after_mute_seconds cursor \
                 lease_duration_seconds evidence patch";
     let site = target.start();
-    for odd in [json!(-1), json!(u64::MAX), json!(1e300), json!("é"), json!([[null]]), json!({ "": 0 })] {
+    for odd in [
+        json!(-1),
+        json!(u64::MAX),
+        json!(1e300),
+        json!("é"),
+        json!([[null]]),
+        json!({ "": 0 }),
+    ] {
         let monitor = site.monitor();
         let worker = monitor.worker("worker");
         for key in keys.split_whitespace() {
@@ -139,11 +214,21 @@ fn no_field_of_any_type_breaks_the_server(target: Target) {
                 worker.post("ack", json!({ key: odd })),
                 worker.post("leases/claim", json!({ "subject": "job", key: odd })),
             ];
-            assert!(answers.iter().all(|answer| answer.status < 500), "{key} = {odd}: {answers:?}");
+            assert!(
+                answers.iter().all(|answer| answer.status < 500),
+                "{key} = {odd}: {answers:?}"
+            );
         }
     }
     let worker = site.monitor().worker("worker");
-    for query in ["wait=NaN", "wait=-1", "wait=inf", "limit=1e300", "limit=%ff", "cursor=999999999999999"] {
+    for query in [
+        "wait=NaN",
+        "wait=-1",
+        "wait=inf",
+        "limit=1e300",
+        "limit=%ff",
+        "cursor=999999999999999",
+    ] {
         worker.pull(query).is(200);
     }
 }

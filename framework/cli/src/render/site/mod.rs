@@ -85,30 +85,64 @@ struct Data<'a> {
     sources: BTreeMap<&'a str, Value>,
 }
 
-pub fn render(report: &Report, extras: &Extras, catalog: &Catalog, suites: &[LoadedSuite]) -> Result<String> {
+pub fn render(
+    report: &Report,
+    extras: &Extras,
+    catalog: &Catalog,
+    suites: &[LoadedSuite],
+) -> Result<String> {
     let mut data = Data {
         report: report.clone(),
-        tallies: report.runs.iter().map(|run| Tally::of(run).to_string()).collect(),
+        tallies: report
+            .runs
+            .iter()
+            .map(|run| Tally::of(run).to_string())
+            .collect(),
         expectations: BTreeMap::new(),
-        history: json!(extras.history.as_ref().map(|history| history.entries_with(report))),
-        earlier: extras.history.as_ref().map(earlier_failures).transpose()?.unwrap_or_default(),
+        history: json!(
+            extras
+                .history
+                .as_ref()
+                .map(|history| history.entries_with(report))
+        ),
+        earlier: extras
+            .history
+            .as_ref()
+            .map(earlier_failures)
+            .transpose()?
+            .unwrap_or_default(),
         audits: &extras.audits,
         explored: extras.findings.iter().map(explored).collect(),
         sources: BTreeMap::new(),
     };
-    data.report.runs.iter_mut().flat_map(|run| &mut run.evidence).for_each(bound);
+    data.report
+        .runs
+        .iter_mut()
+        .flat_map(|run| &mut run.evidence)
+        .for_each(bound);
     for run in &report.runs {
-        data.expectations.entry(&run.suite.name).or_insert_with(|| expectations(run, catalog, suites));
-        let inventory = extras.sources.as_ref().map(|sources| sources.inventory(&run.suite.clauses));
+        data.expectations
+            .entry(&run.suite.name)
+            .or_insert_with(|| expectations(run, catalog, suites));
+        let inventory = extras
+            .sources
+            .as_ref()
+            .map(|sources| sources.inventory(&run.suite.clauses));
         // Documents that no clause of a suite cites are another suite's.
-        let own =
-            inventory.filter(|(pages, _)| report.runs.len() == 1 || pages.iter().any(|page| !page.claims.is_empty()));
-        data.sources
-            .extend(own.map(|(pages, blocks)| (run.suite.name.as_str(), json!({ "pages": pages, "blocks": blocks }))));
+        let own = inventory.filter(|(pages, _)| {
+            report.runs.len() == 1 || pages.iter().any(|page| !page.claims.is_empty())
+        });
+        data.sources.extend(own.map(|(pages, blocks)| {
+            (
+                run.suite.name.as_str(),
+                json!({ "pages": pages, "blocks": blocks }),
+            )
+        }));
     }
     // With no `<` in it, the data can neither end its element nor open a comment.
     let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
-    let hash = base64::engine::general_purpose::STANDARD.encode(hex::decode(tooling::sha256(SCRIPT))?);
+    let hash =
+        base64::engine::general_purpose::STANDARD.encode(hex::decode(tooling::sha256(SCRIPT))?);
     Ok(format!(
         include_str!("page.html"),
         verdict = report.verdict,
@@ -135,15 +169,32 @@ fn earlier_failures(history: &History) -> Result<BTreeMap<String, BTreeMap<Strin
     let (reports, failures, requests) = EARLIER;
     let of_run = |(id, run): (String, Run)| {
         let failure = |case: &CaseResult| {
-            let attempt = case.attempts.last().filter(|_| case.status != Status::Pass)?;
+            let attempt = case
+                .attempts
+                .last()
+                .filter(|_| case.status != Status::Pass)?;
             let mut exchanges: Vec<_> = run.evidence_of(attempt).cloned().collect();
             exchanges.drain(..exchanges.len().saturating_sub(requests));
             exchanges.iter_mut().for_each(bound);
-            Some((case.id.clone(), json!({ "attempt": attempt, "exchanges": exchanges })))
+            Some((
+                case.id.clone(),
+                json!({ "attempt": attempt, "exchanges": exchanges }),
+            ))
         };
-        (id, run.cases.iter().filter_map(failure).take(failures).collect())
+        (
+            id,
+            run.cases
+                .iter()
+                .filter_map(failure)
+                .take(failures)
+                .collect(),
+        )
     };
-    Ok(history.stored_runs(reports)?.into_iter().map(of_run).collect())
+    Ok(history
+        .stored_runs(reports)?
+        .into_iter()
+        .map(of_run)
+        .collect())
 }
 
 /// With bytes as escaped text.
@@ -156,15 +207,31 @@ fn explored(findings: &Findings) -> Value {
             Said::Crashed(how) => json!([answer.binding, "crashed", how]),
             Said::Broke(why) => json!([answer.binding, "not asked", why]),
         });
-        let Found { input, alone, alike, known, capability, .. } = found;
+        let Found {
+            input,
+            alone,
+            alike,
+            known,
+            capability,
+            ..
+        } = found;
         json!({ "input": shown(input), "answers": answers.collect::<Value>(), "alone": alone, "alike": alike, "known": known, "capability": capability })
     };
-    let all: Value = findings.findings.iter().chain(&findings.set_aside).map(one).collect();
+    let all: Value = findings
+        .findings
+        .iter()
+        .chain(&findings.set_aside)
+        .map(one)
+        .collect();
     json!({ "suite": findings.suite, "seed": findings.seed, "tried": findings.tried, "findings": all })
 }
 
 /// A report holds no expectation of a case that passed, so these come from the very suite that ran, if it is at hand.
-fn expectations(run: &Run, catalog: &Catalog, suites: &[LoadedSuite]) -> BTreeMap<String, [String; 2]> {
+fn expectations(
+    run: &Run,
+    catalog: &Catalog,
+    suites: &[LoadedSuite],
+) -> BTreeMap<String, [String; 2]> {
     let is_it = |suite: &&LoadedSuite| suite.digest() == run.suite.digest;
     let given = suites.iter().find(is_it);
     let bundled = catalog
@@ -172,17 +239,36 @@ fn expectations(run: &Run, catalog: &Catalog, suites: &[LoadedSuite]) -> BTreeMa
         .ok()
         .filter(|_| given.is_none())
         .and_then(|suite| suite.load(&Options::new()).ok());
-    let Some(suite) = given.or(bundled.as_ref().filter(is_it)) else { return BTreeMap::new() };
+    let Some(suite) = given.or(bundled.as_ref().filter(is_it)) else {
+        return BTreeMap::new();
+    };
     let describe = |case: &Case| {
         let said = |expect| demands(expect, suite, BYTES_SHOWN).join("; ");
         let outcomes: Vec<_> = case.expect.one_of.iter().map(said).collect();
-        let steps =
-            case.requests.iter().map(|step| json!(step.expect).to_string()).chain(steps(case, suite, BYTES_SHOWN));
+        let steps = case
+            .requests
+            .iter()
+            .map(|step| json!(step.expect).to_string())
+            .chain(steps(case, suite, BYTES_SHOWN));
         let origin = case.origin.iter().map(|origin| format!("from {origin}"));
-        let parts =
-            case.title.iter().cloned().chain(origin).chain([said(&case.expect), outcomes.join(", or ")]).chain(steps);
-        let expected = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
-        (case.id.clone(), [describe_input(case, suite, BYTES_SHOWN).unwrap_or_default(), expected])
+        let parts = case
+            .title
+            .iter()
+            .cloned()
+            .chain(origin)
+            .chain([said(&case.expect), outcomes.join(", or ")])
+            .chain(steps);
+        let expected = parts
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n");
+        (
+            case.id.clone(),
+            [
+                describe_input(case, suite, BYTES_SHOWN).unwrap_or_default(),
+                expected,
+            ],
+        )
     };
     suite.cases().iter().map(describe).collect()
 }

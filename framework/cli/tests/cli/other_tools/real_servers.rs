@@ -26,7 +26,8 @@ print(server.server_port, flush=True)
 server.serve_forever()
 "#;
 
-const CERTIFICATES: &str = "new='openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'
+const CERTIFICATES: &str =
+    "new='openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'
 $new -subj /CN=authority -keyout ca.key -out ca.pem &&
 $new -subj /CN=leaf -keyout leaf.key -out leaf.pem -CA ca.pem -CAkey ca.key \
     -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
@@ -42,9 +43,17 @@ fn project() -> Project {
 fn https_succeeds_with_a_private_authority_and_says_why_not_without_it() {
     let mut project = project();
     Ran::of(&mut project.command("sh", &["-c", CERTIFICATES])).exits(0);
-    let mut server =
-        project.command("python3", &["server.py", "tls"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let port = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let mut server = project
+        .command("python3", &["server.py", "tls"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let port = BufReader::new(server.stdout.take().unwrap())
+        .lines()
+        .next()
+        .unwrap()
+        .unwrap();
     let rows = [
         ("ca.pem", "127.0.0.1", 0, "1 passed"),
         ("", "127.0.0.1", 3, "name its certificate in SSL_CERT_FILE"),
@@ -52,7 +61,10 @@ fn https_succeeds_with_a_private_authority_and_says_why_not_without_it() {
         ("ca.key", "127.0.0.1", 3, "has no certificate"),
     ];
     let runs = rows.map(|(file, host, ..)| {
-        project.set("CURL_CA_BUNDLE", "").set("SSL_CERT_FILE", file).run(&["--base", &format!("https://{host}:{port}")])
+        project
+            .set("CURL_CA_BUNDLE", "")
+            .set("SSL_CERT_FILE", file)
+            .run(&["--base", &format!("https://{host}:{port}")])
     });
     server.kill().and_then(|()| server.wait()).unwrap();
     for (ran, (.., exit, said)) in runs.into_iter().zip(rows) {
@@ -64,13 +76,29 @@ fn https_succeeds_with_a_private_authority_and_says_why_not_without_it() {
 #[ignore = "needs Python"]
 fn a_server_that_is_started_gets_no_case_until_it_is_ready() {
     let project = project();
-    project.run(&["--start", "python3 server.py warming"]).exits(0);
+    project
+        .run(&["--start", "python3 server.py warming"])
+        .exits(0);
     project
         .run(&["--start", "python3 server.py rootless"])
         .exits(1)
         .says("--start 'python3 server.py rootless' --only h");
-    project.run(&["--start", "python3 server.py rootless", "--ready", "/health"]).exits(0);
     project
-        .run(&["--start", "python3 server.py rootless", "--ready", "/", "--timeout", "1"])
+        .run(&[
+            "--start",
+            "python3 server.py rootless",
+            "--ready",
+            "/health",
+        ])
+        .exits(0);
+    project
+        .run(&[
+            "--start",
+            "python3 server.py rootless",
+            "--ready",
+            "/",
+            "--timeout",
+            "1",
+        ])
         .refuses(&["GET / got 404"]);
 }

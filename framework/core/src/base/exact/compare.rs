@@ -19,13 +19,23 @@ pub struct Difference {
 impl Difference {
     fn new(expected: Option<&Node<'_>>, observed: Option<&Node<'_>>) -> Self {
         let [expected, observed] = [expected, observed].map(|node| {
-            node.map_or_else(|| "nothing".to_owned(), |node| shorten(&node.spelled(Spelling::AsWritten), VALUE_SHOWN))
+            node.map_or_else(
+                || "nothing".to_owned(),
+                |node| shorten(&node.spelled(Spelling::AsWritten), VALUE_SHOWN),
+            )
         });
-        Self { pointer: String::new(), expected, observed }
+        Self {
+            pointer: String::new(),
+            expected,
+            observed,
+        }
     }
 
     fn inside(self, segment: &str) -> Self {
-        self.below(&format!("/{}", segment.replace('~', "~0").replace('/', "~1")))
+        self.below(&format!(
+            "/{}",
+            segment.replace('~', "~0").replace('/', "~1")
+        ))
     }
 
     /// For values that were themselves found at this pointer.
@@ -38,21 +48,35 @@ impl Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = if self.pointer.is_empty() { "the top".to_owned() } else { format!("`{}`", self.pointer) };
-        write!(out, "at {place}: expected {}, got {}", self.expected, self.observed)
+        let place = if self.pointer.is_empty() {
+            "the top".to_owned()
+        } else {
+            format!("`{}`", self.pointer)
+        };
+        write!(
+            out,
+            "at {place}: expected {}, got {}",
+            self.expected, self.observed
+        )
     }
 }
 
 /// The order of members is free, and numbers are compared by their exact value. `None` stands for absence.
-pub fn first_difference(expected: Option<&Node<'_>>, observed: Option<&Node<'_>>) -> Option<Difference> {
+pub fn first_difference(
+    expected: Option<&Node<'_>>,
+    observed: Option<&Node<'_>>,
+) -> Option<Difference> {
     let Some((due, found)) = expected.zip(observed) else {
-        return expected.or(observed).map(|_| Difference::new(expected, observed));
+        return expected
+            .or(observed)
+            .map(|_| Difference::new(expected, observed));
     };
     if due.text() == found.text() {
         None
     } else if let Some((due, found)) = due.items().zip(found.items()) {
-        (0..due.len().max(found.len()))
-            .find_map(|at| Some(first_difference(due.get(at), found.get(at))?.inside(&at.to_string())))
+        (0..due.len().max(found.len())).find_map(|at| {
+            Some(first_difference(due.get(at), found.get(at))?.inside(&at.to_string()))
+        })
     } else if due.is_object() && found.is_object() {
         in_members(due, found)
     } else {
@@ -64,31 +88,50 @@ pub fn first_difference(expected: Option<&Node<'_>>, observed: Option<&Node<'_>>
 fn in_members(due: &Node<'_>, found: &Node<'_>) -> Option<Difference> {
     let mut by_name: HashMap<_, [Vec<&Node<'_>>; 2]> = HashMap::new();
     for (side, object) in [due, found].into_iter().enumerate() {
-        object.members().for_each(|(name, value)| by_name.entry(name.string()).or_default()[side].push(value));
+        object
+            .members()
+            .for_each(|(name, value)| by_name.entry(name.string()).or_default()[side].push(value));
     }
     due.members().chain(found.members()).find_map(|(name, _)| {
         let [due, found] = by_name.remove(&name.string())?;
-        let mut pairs = (0..due.len().max(found.len())).map(|at| (due.get(at).copied(), found.get(at).copied()));
-        Some(pairs.find_map(|(due, found)| first_difference(due, found))?.inside(&name.plain()))
+        let mut pairs = (0..due.len().max(found.len()))
+            .map(|at| (due.get(at).copied(), found.get(at).copied()));
+        Some(
+            pairs
+                .find_map(|(due, found)| first_difference(due, found))?
+                .inside(&name.plain()),
+        )
     })
 }
 
 /// The same, for two arrays whose own items may be in any order.
 pub fn first_stranger(expected: &Node<'_>, observed: &Node<'_>) -> Option<String> {
     let Some((due, found)) = expected.items().zip(observed.items()) else {
-        return first_difference(Some(expected), Some(observed)).map(|difference| difference.to_string());
+        return first_difference(Some(expected), Some(observed))
+            .map(|difference| difference.to_string());
     };
     let unmatched = |these: &[Node<'_>], those: &[Node<'_>]| {
         let mut left: HashMap<_, usize> = HashMap::new();
-        those.iter().for_each(|item| *left.entry(item.spelled(Spelling::ByValue)).or_default() += 1);
+        those
+            .iter()
+            .for_each(|item| *left.entry(item.spelled(Spelling::ByValue)).or_default() += 1);
         let at = these.iter().position(|item| {
-            let count = left.get_mut(&item.spelled(Spelling::ByValue)).filter(|count| **count > 0);
+            let count = left
+                .get_mut(&item.spelled(Spelling::ByValue))
+                .filter(|count| **count > 0);
             count.map(|count| *count -= 1).is_none()
         })?;
-        Some((at, shorten(&these[at].spelled(Spelling::AsWritten), VALUE_SHOWN)))
+        Some((
+            at,
+            shorten(&these[at].spelled(Spelling::AsWritten), VALUE_SHOWN),
+        ))
     };
-    let missing = unmatched(due, found).map(|(at, item)| format!("at `/{at}`: expected {item}, which is missing"));
-    missing.or_else(|| unmatched(found, due).map(|(at, item)| format!("at `/{at}`: got {item}, which is one too many")))
+    let missing = unmatched(due, found)
+        .map(|(at, item)| format!("at `/{at}`: expected {item}, which is missing"));
+    missing.or_else(|| {
+        unmatched(found, due)
+            .map(|(at, item)| format!("at `/{at}`: got {item}, which is one too many"))
+    })
 }
 
 /// One spelling for all the ways to write a string or a number.
@@ -100,13 +143,19 @@ pub(super) fn by_value(node: &Node<'_>) -> String {
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let is_number = text.starts_with(|first: char| first == '-' || first.is_ascii_digit());
     // An exponent that no integer holds equals only itself.
-    let Some(exponent) = exponent.parse::<i64>().ok().filter(|_| is_number) else { return text.to_owned() };
+    let Some(exponent) = exponent.parse::<i64>().ok().filter(|_| is_number) else {
+        return text.to_owned();
+    };
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits = format!("{}{fraction}", whole.trim_start_matches('-'));
     let kept = digits.trim_end_matches('0');
-    let exponent = i128::from(exponent) + (digits.len() - kept.len()) as i128 - fraction.len() as i128;
+    let exponent =
+        i128::from(exponent) + (digits.len() - kept.len()) as i128 - fraction.len() as i128;
     match kept.trim_start_matches('0') {
         "" => "0".to_owned(),
-        digits => format!("{}{digits}e{exponent}", if text.starts_with('-') { "-" } else { "" }),
+        digits => format!(
+            "{}{digits}e{exponent}",
+            if text.starts_with('-') { "-" } else { "" }
+        ),
     }
 }

@@ -10,26 +10,37 @@ pub(crate) type Edit<'a> = dyn FnMut(Option<&Node<'_>>) -> Option<String> + 'a;
 
 /// The JSON Pointer of a path.
 pub(crate) fn pointer_of(path: &[String]) -> String {
-    path.iter().map(|segment| format!("/{}", segment.replace('~', "~0").replace('/', "~1"))).collect()
+    path.iter()
+        .map(|segment| format!("/{}", segment.replace('~', "~0").replace('/', "~1")))
+        .collect()
 }
 
 impl Node<'_> {
     pub(crate) fn edited(&self, path: &[String], edit: &mut Edit<'_>) -> Option<String> {
-        let [first, rest @ ..] = path else { return edit(Some(self)) };
+        let [first, rest @ ..] = path else {
+            return edit(Some(self));
+        };
         let mut inside = |is_chosen: bool, node: &Self| {
-            if is_chosen { node.edited(rest, edit) } else { Some(node.text().to_owned()) }
+            if is_chosen {
+                node.edited(rest, edit)
+            } else {
+                Some(node.text().to_owned())
+            }
         };
         if let Some(items) = self.items() {
-            let items = items
-                .iter()
-                .enumerate()
-                .filter_map(|(at, item)| inside(first == EVERY_ITEM || first.parse() == Ok(at), item));
+            let items = items.iter().enumerate().filter_map(|(at, item)| {
+                inside(first == EVERY_ITEM || first.parse() == Ok(at), item)
+            });
             return Some(format!("[{}]", items.collect::<Vec<_>>().join(",")));
         } else if !self.is_object() {
             return Some(self.text().to_owned());
         }
         let member = |(name, value): (&Self, &Self)| {
-            Some(format!("{}:{}", name.text(), inside(name.plain() == **first, value)?))
+            Some(format!(
+                "{}:{}",
+                name.text(),
+                inside(name.plain() == **first, value)?
+            ))
         };
         let mut members: Vec<_> = self.members().filter_map(member).collect();
         if rest.is_empty() && self.child(first).is_none() {

@@ -35,7 +35,12 @@ pub struct Json(Box<str>);
 impl Json {
     /// A value as `serde_json` writes it.
     pub fn of(value: &impl Serialize) -> Result<Self, Error> {
-        let unwritable = |cause| Error::new(format!("the value is not JSON: {cause}"), "give its maps string keys");
+        let unwritable = |cause| {
+            Error::new(
+                format!("the value is not JSON: {cause}"),
+                "give its maps string keys",
+            )
+        };
         serde_json::to_string(value).map_err(unwritable)?.parse()
     }
 
@@ -56,7 +61,9 @@ impl Json {
 
     /// For a field that is public as a [`Value`]: gives what the file had, and leaves the nearest value in its place.
     pub(crate) fn unprotect(value: &mut Value) -> serde_json::Result<Option<Self>> {
-        let Some(exact) = value[protect::MARK].as_str().map(|text| Self(text.into())) else { return Ok(None) };
+        let Some(exact) = value[protect::MARK].as_str().map(|text| Self(text.into())) else {
+            return Ok(None);
+        };
         *value = exact.parse()?;
         Ok(Some(exact))
     }
@@ -77,7 +84,9 @@ impl FromStr for Json {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let invalid = |fault| Error::new(format!("not JSON: {fault}"), "give one JSON value");
-        Node::parse(text).map(|node| Self::from(&node)).map_err(invalid)
+        Node::parse(text)
+            .map(|node| Self::from(&node))
+            .map_err(invalid)
     }
 }
 
@@ -98,8 +107,12 @@ impl Serialize for Json {
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(from)?;
-        let text = value[protect::MARK].as_str().map_or_else(|| value.to_string(), str::to_owned);
-        Node::parse(&text).map(|node| Self::from(&node)).map_err(serde::de::Error::custom)
+        let text = value[protect::MARK]
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned);
+        Node::parse(&text)
+            .map(|node| Self::from(&node))
+            .map_err(serde::de::Error::custom)
     }
 }
 

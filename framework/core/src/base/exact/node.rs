@@ -31,7 +31,12 @@ impl<'a> Node<'a> {
     /// Refuses what is not one JSON value, or nests past the limit.
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
         serde_json::from_str::<IgnoredAny>(text)?;
-        let too_deep = || de::Error::custom(format!("nesting is past the limit of {} levels", limits::JSON_DEPTH));
+        let too_deep = || {
+            de::Error::custom(format!(
+                "nesting is past the limit of {} levels",
+                limits::JSON_DEPTH
+            ))
+        };
         Self::read(&mut { text }, limits::JSON_DEPTH).ok_or_else(too_deep)
     }
 
@@ -47,7 +52,10 @@ impl<'a> Node<'a> {
     /// Takes one value off the front of valid text.
     fn read(rest: &mut &'a str, depth: usize) -> Option<Self> {
         let skip = |rest: &mut &'a str| {
-            *rest = &rest[rest.bytes().take_while(|byte| matches!(byte, b',' | b':' | ..=b' ')).count()..];
+            *rest = &rest[rest
+                .bytes()
+                .take_while(|byte| matches!(byte, b',' | b':' | ..=b' '))
+                .count()..];
         };
         skip(rest);
         let (whole, mut inner) = (*rest, Vec::new());
@@ -72,10 +80,16 @@ impl<'a> Node<'a> {
                     }
                 }
             }
-            _ => whole.bytes().take_while(|byte| !matches!(byte, b',' | b']' | b'}' | ..=b' ')).count(),
+            _ => whole
+                .bytes()
+                .take_while(|byte| !matches!(byte, b',' | b']' | b'}' | ..=b' '))
+                .count(),
         };
         *rest = &whole[length..];
-        Some(Self { text: &whole[..length], inner })
+        Some(Self {
+            text: &whole[..length],
+            inner,
+        })
     }
 
     /// Its part of the text.
@@ -100,22 +114,42 @@ impl<'a> Node<'a> {
 
     /// Each name with its value, repeats included. Only an object has any.
     pub fn members(&self) -> impl DoubleEndedIterator<Item = (&Self, &Self)> {
-        self.inner.chunks_exact(2).take(if self.is_object() { usize::MAX } else { 0 }).map(|pair| (&pair[0], &pair[1]))
+        self.inner
+            .chunks_exact(2)
+            .take(if self.is_object() { usize::MAX } else { 0 })
+            .map(|pair| (&pair[0], &pair[1]))
     }
 
     /// Each item or member, with the segment of a pointer that leads to it, not escaped.
     pub fn children(&self) -> Vec<(Cow<'a, str>, &Self)> {
-        let items = self.items().unwrap_or_default().iter().enumerate().map(|(at, item)| (at.to_string().into(), item));
-        items.chain(self.members().map(|(name, value)| (name.plain(), value))).collect()
+        let items = self
+            .items()
+            .unwrap_or_default()
+            .iter()
+            .enumerate()
+            .map(|(at, item)| (at.to_string().into(), item));
+        items
+            .chain(self.members().map(|(name, value)| (name.plain(), value)))
+            .collect()
     }
 
     /// An item by its index, or the last member of this name.
     pub fn child(&self, segment: &str) -> Option<&Self> {
         match self.items() {
-            Some(items) => items.get(segment.parse().ok().filter(|at: &usize| at.to_string() == segment)?),
+            Some(items) => items.get(
+                segment
+                    .parse()
+                    .ok()
+                    .filter(|at: &usize| at.to_string() == segment)?,
+            ),
             None => {
-                let is_named = |name: &Self| name.string().is_some_and(|name| *name == *segment.as_bytes());
-                self.members().rfind(|(name, _)| is_named(name)).map(|(_, value)| value)
+                let is_named = |name: &Self| {
+                    name.string()
+                        .is_some_and(|name| *name == *segment.as_bytes())
+                };
+                self.members()
+                    .rfind(|(name, _)| is_named(name))
+                    .map(|(_, value)| value)
             }
         }
     }
@@ -124,7 +158,9 @@ impl<'a> Node<'a> {
     pub fn pointer(&self, pointer: &str) -> Option<&Self> {
         let mut segments = pointer.split('/');
         segments.next().filter(|first| first.is_empty())?;
-        segments.try_fold(self, |node, segment| node.child(&segment.replace("~1", "/").replace("~0", "~")))
+        segments.try_fold(self, |node, segment| {
+            node.child(&segment.replace("~1", "/").replace("~0", "~"))
+        })
     }
 
     /// What a string holds. A lone surrogate has the three bytes that UTF-8 would give it.
@@ -132,7 +168,10 @@ impl<'a> Node<'a> {
         let inside = self.text.strip_prefix('"')?.strip_suffix('"')?;
         match inside.contains('\\') {
             false => Some(inside.as_bytes().into()),
-            true => serde_json::Deserializer::from_str(self.text).deserialize_bytes(Unescaped).ok().map(Into::into),
+            true => serde_json::Deserializer::from_str(self.text)
+                .deserialize_bytes(Unescaped)
+                .ok()
+                .map(Into::into),
         }
     }
 
@@ -156,10 +195,15 @@ impl<'a> Node<'a> {
         let (open, close) = match self.text.as_bytes()[0] {
             b'[' => ('[', ']'),
             b'{' => ('{', '}'),
-            _ if spelling == Spelling::ByValue => return out.push_str(&super::compare::by_value(self)),
+            _ if spelling == Spelling::ByValue => {
+                return out.push_str(&super::compare::by_value(self));
+            }
             _ => return out.push_str(self.text),
         };
-        let mut parts: Vec<_> = self.inner.chunks(1 + usize::from(self.is_object())).collect();
+        let mut parts: Vec<_> = self
+            .inner
+            .chunks(1 + usize::from(self.is_object()))
+            .collect();
         if self.is_object() && spelling != Spelling::AsWritten {
             parts.sort_by_cached_key(|member| member[0].string());
         }
@@ -178,7 +222,9 @@ impl Serialize for Node<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match (self.text, self.items()) {
             (_, Some(items)) => to.collect_seq(items),
-            _ if self.is_object() => to.collect_map(self.members().map(|(name, value)| (name.plain(), value))),
+            _ if self.is_object() => {
+                to.collect_map(self.members().map(|(name, value)| (name.plain(), value)))
+            }
             ("null", _) => to.serialize_unit(),
             ("true" | "false", _) => to.serialize_bool(self.text == "true"),
             (number, _) => match (number.parse(), number.parse::<f64>()) {

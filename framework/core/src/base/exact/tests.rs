@@ -7,7 +7,10 @@ use crate::base::seeded;
 fn difference(expected: &str, observed: &str) -> Option<String> {
     let [expected, observed] = [expected, observed].map(|text| Node::parse(text).unwrap());
     let found = first_difference(Some(&expected), Some(&observed));
-    assert_eq!(found.is_none(), expected.spelled(Spelling::ByValue) == observed.spelled(Spelling::ByValue));
+    assert_eq!(
+        found.is_none(),
+        expected.spelled(Spelling::ByValue) == observed.spelled(Spelling::ByValue)
+    );
     found.map(|difference| difference.to_string())
 }
 
@@ -29,15 +32,35 @@ fn values_are_the_same_however_they_are_spelled() {
 #[test]
 fn the_first_place_that_differs_is_named() {
     for (a, b, said) in [
-        ("9007199254740993", "9007199254740992", "at the top: expected 9007199254740993, got 9007199254740992"),
-        ("[0.1]", "[0.10000000000000001]", "at `/0`: expected 0.1, got 0.10000000000000001"),
+        (
+            "9007199254740993",
+            "9007199254740992",
+            "at the top: expected 9007199254740993, got 9007199254740992",
+        ),
+        (
+            "[0.1]",
+            "[0.10000000000000001]",
+            "at `/0`: expected 0.1, got 0.10000000000000001",
+        ),
         ("1", "true", "at the top: expected 1, got true"),
         ("1", "-1", "at the top: expected 1, got -1"),
         ("1", r#""1e0""#, r#"at the top: expected 1, got "1e0""#),
-        (r#""\ud800""#, r#""\ud801""#, r#"at the top: expected "\ud800", got "\ud801""#),
+        (
+            r#""\ud800""#,
+            r#""\ud801""#,
+            r#"at the top: expected "\ud800", got "\ud801""#,
+        ),
         ("[]", "{}", "at the top: expected [], got {}"),
-        (r#"{"a/b":{"c":null}}"#, r#"{"a/b":{}}"#, "at `/a~1b/c`: expected null, got nothing"),
-        (r#"{"a":1}"#, r#"{"a":1,"a":1}"#, "at `/a`: expected nothing, got 1"),
+        (
+            r#"{"a/b":{"c":null}}"#,
+            r#"{"a/b":{}}"#,
+            "at `/a~1b/c`: expected null, got nothing",
+        ),
+        (
+            r#"{"a":1}"#,
+            r#"{"a":1,"a":1}"#,
+            "at `/a`: expected nothing, got 1",
+        ),
         ("[1]", "[1,2]", "at `/1`: expected nothing, got 2"),
     ] {
         assert_eq!(difference(a, b).as_deref(), Some(said));
@@ -48,15 +71,26 @@ fn the_first_place_that_differs_is_named() {
 fn only_the_outermost_order_is_free_and_each_item_counts() {
     let stranger = |a, b| first_stranger(&Node::parse(a).unwrap(), &Node::parse(b).unwrap());
     assert_eq!(stranger("[1,[2,3],1]", "[[2,3],1.0,1]"), None);
-    assert_eq!(stranger("[[2,3]]", "[[3,2]]").unwrap(), "at `/0`: expected [2,3], which is missing");
-    assert_eq!(stranger("[1]", "[1,1]").unwrap(), "at `/1`: got 1, which is one too many");
+    assert_eq!(
+        stranger("[[2,3]]", "[[3,2]]").unwrap(),
+        "at `/0`: expected [2,3], which is missing"
+    );
+    assert_eq!(
+        stranger("[1]", "[1,1]").unwrap(),
+        "at `/1`: got 1, which is one too many"
+    );
 }
 
 #[test]
 fn nesting_past_the_limit_is_refused() {
     let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
     assert!(Node::parse(&nested(256)).is_ok());
-    assert!(Node::parse(&nested(100_000)).unwrap_err().to_string().contains("limit of 256"));
+    assert!(
+        Node::parse(&nested(100_000))
+            .unwrap_err()
+            .to_string()
+            .contains("limit of 256")
+    );
 }
 
 fn value() -> impl Strategy<Value = Value> {

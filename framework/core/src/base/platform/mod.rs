@@ -23,7 +23,10 @@ struct Live {
 }
 
 fn live() -> MutexGuard<'static, Live> {
-    static LIVE: Mutex<Live> = Mutex::new(Live { children: Vec::new(), folders: Vec::new() });
+    static LIVE: Mutex<Live> = Mutex::new(Live {
+        children: Vec::new(),
+        folders: Vec::new(),
+    });
     os::watch_signals();
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -57,9 +60,16 @@ impl Scratch {
         let mut live = live();
         let folder = tempfile::Builder::new().prefix("plumbline-").tempdir()?;
         // Programs print the resolved path, and cases compare it.
-        let path = if cfg!(unix) { folder.path().canonicalize()? } else { folder.path().to_owned() };
+        let path = if cfg!(unix) {
+            folder.path().canonicalize()?
+        } else {
+            folder.path().to_owned()
+        };
         live.folders.push(path.clone());
-        Ok(Self { path, _folder: folder })
+        Ok(Self {
+            path,
+            _folder: folder,
+        })
     }
 
     /// Its absolute path.
@@ -80,9 +90,15 @@ pub(crate) use os::{call_it, signal_of};
 pub(crate) fn take_stdio() -> io::Result<(File, File)> {
     let private = os::copy_stdio()?;
     // SAFETY: the path is a C string, and 0 and 1 stay open. Windows's C runtime moves the standard handles with them.
-    let moved =
-        unsafe { libc::dup2(libc::open(os::NOWHERE.as_ptr(), libc::O_RDONLY), 0) >= 0 && libc::dup2(2, 1) >= 0 };
-    if moved { Ok(private) } else { Err(io::Error::last_os_error()) }
+    let moved = unsafe {
+        libc::dup2(libc::open(os::NOWHERE.as_ptr(), libc::O_RDONLY), 0) >= 0
+            && libc::dup2(2, 1) >= 0
+    };
+    if moved {
+        Ok(private)
+    } else {
+        Err(io::Error::last_os_error())
+    }
 }
 
 static CALLS_IN_PROCESS: AtomicUsize = AtomicUsize::new(0);
@@ -99,14 +115,20 @@ pub(crate) fn forbid_exit<T>(work: impl FnOnce() -> T) -> T {
 fn exit_is_forbidden() -> bool {
     let is_forbidden = CALLS_IN_PROCESS.load(SeqCst) > 0;
     if is_forbidden {
-        eprintln!("error: a binding ended the process while running in-process; run it isolated to find the case");
+        eprintln!(
+            "error: a binding ended the process while running in-process; run it isolated to find the case"
+        );
     }
     is_forbidden
 }
 
 /// Splits a command line as a POSIX shell splits words. `None` if a quote is not closed.
 pub fn split_words(line: &str) -> Option<Vec<String>> {
-    if cfg!(windows) { split_keeping_backslashes(line) } else { shlex::split(line) }
+    if cfg!(windows) {
+        split_keeping_backslashes(line)
+    } else {
+        shlex::split(line)
+    }
 }
 
 /// Paths are written with backslashes on Windows, so there one escapes nothing but a double quote.
@@ -119,7 +141,17 @@ fn split_keeping_backslashes(line: &str) -> Option<Vec<String>> {
 mod tests {
     #[test]
     fn a_windows_path_keeps_its_backslashes_however_it_is_quoted() {
-        let words = super::split_keeping_backslashes(r#".\bin\a.exe "C:\Program Files\b" '\\host\c' "say \"d\"""#);
-        assert_eq!(words.unwrap(), [r".\bin\a.exe", r"C:\Program Files\b", r"\\host\c", r#"say "d""#]);
+        let words = super::split_keeping_backslashes(
+            r#".\bin\a.exe "C:\Program Files\b" '\\host\c' "say \"d\"""#,
+        );
+        assert_eq!(
+            words.unwrap(),
+            [
+                r".\bin\a.exe",
+                r"C:\Program Files\b",
+                r"\\host\c",
+                r#"say "d""#
+            ]
+        );
     }
 }

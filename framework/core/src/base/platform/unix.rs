@@ -24,7 +24,12 @@ impl Drop for Tree {
 pub fn spawn(command: &mut Command) -> io::Result<(Child, Tree)> {
     command.process_group(0);
     // A worker sees to this itself, which spares a fork: that copies the page tables of a whole suite.
-    if cfg!(target_os = "linux") && command.get_args().next().is_none_or(|first| first != super::WORKER_FLAG) {
+    if cfg!(target_os = "linux")
+        && command
+            .get_args()
+            .next()
+            .is_none_or(|first| first != super::WORKER_FLAG)
+    {
         // SAFETY: the closure makes one async-signal-safe system call and touches no memory.
         unsafe {
             command.pre_exec(|| {
@@ -56,8 +61,12 @@ pub fn watch_signals() {
     ONCE.call_once(|| {
         // A hang-up that nohup ignores must stay ignored.
         let hang_up = Some(libc::SIGHUP).filter(|signal| !is_ignored(*signal));
-        let fatal = [libc::SIGINT, libc::SIGTERM, libc::SIGQUIT].into_iter().chain(hang_up);
-        let Ok(mut signals) = signal_hook::iterator::Signals::new(fatal) else { return };
+        let fatal = [libc::SIGINT, libc::SIGTERM, libc::SIGQUIT]
+            .into_iter()
+            .chain(hang_up);
+        let Ok(mut signals) = signal_hook::iterator::Signals::new(fatal) else {
+            return;
+        };
         std::thread::spawn(move || signals.forever().for_each(clean_up_and_die));
     });
 }
@@ -66,7 +75,8 @@ fn is_ignored(signal: i32) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and a null new action only reads the current one.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
     }
 }
 
@@ -91,7 +101,10 @@ pub fn signal_of(status: ExitStatus) -> Option<i32> {
 
 /// Private copies of stdin and stdout.
 pub fn copy_stdio() -> io::Result<(File, File)> {
-    Ok((io::stdin().as_fd().try_clone_to_owned()?.into(), io::stdout().as_fd().try_clone_to_owned()?.into()))
+    Ok((
+        io::stdin().as_fd().try_clone_to_owned()?.into(),
+        io::stdout().as_fd().try_clone_to_owned()?.into(),
+    ))
 }
 
 pub const NOWHERE: &std::ffi::CStr = c"/dev/null";
@@ -109,7 +122,11 @@ pub fn watch_exit<T>(work: impl FnOnce() -> T) -> T {
 }
 
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    let identity = |path: &Path| {
+        path.metadata()
+            .ok()
+            .map(|metadata| (metadata.dev(), metadata.ino()))
+    };
     identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 

@@ -39,7 +39,10 @@ pub fn signal_of(_: ExitStatus) -> Option<i32> {
 
 /// Private copies of stdin and stdout.
 pub fn copy_stdio() -> io::Result<(File, File)> {
-    Ok((io::stdin().as_handle().try_clone_to_owned()?.into(), io::stdout().as_handle().try_clone_to_owned()?.into()))
+    Ok((
+        io::stdin().as_handle().try_clone_to_owned()?.into(),
+        io::stdout().as_handle().try_clone_to_owned()?.into(),
+    ))
 }
 
 pub const NOWHERE: &std::ffi::CStr = c"NUL";

@@ -33,30 +33,48 @@ pub(crate) struct Secret {
 
 impl Secret {
     pub fn new(label: &str, value: &str) -> Self {
-        Self { length: Reverse(value.len()), label: label.to_owned(), value: value.to_owned() }
+        Self {
+            length: Reverse(value.len()),
+            label: label.to_owned(),
+            value: value.to_owned(),
+        }
     }
 }
 
 /// Hides this value from every output and error of the process.
 pub fn conceal(value: &str) {
-    GIVEN.write().unwrap_or_else(PoisonError::into_inner).extend([Secret::new("", value)]);
+    GIVEN
+        .write()
+        .unwrap_or_else(PoisonError::into_inner)
+        .extend([Secret::new("", value)]);
 }
 
 /// Hides whatever looks like a secret in these words of a command line, or in a command line among them.
 pub fn conceal_among(words: &[String]) {
-    GIVEN.write().unwrap_or_else(PoisonError::into_inner).extend(spot::in_words(words));
+    GIVEN
+        .write()
+        .unwrap_or_else(PoisonError::into_inner)
+        .extend(spot::in_words(words));
 }
 
 /// Hides a header's value, or a variable's, whatever its name. One too short to be a secret is hidden only if its name says so.
 pub fn conceal_named(name: &str, value: &str) {
-    let by_name = in_header(name, value).into_iter().chain(in_word(&format!("{name}={value}")));
+    let by_name = in_header(name, value)
+        .into_iter()
+        .chain(in_word(&format!("{name}={value}")));
     let whole = (value.len() >= SHORTEST_UNNAMED).then(|| Secret::new("", value));
-    GIVEN.write().unwrap_or_else(PoisonError::into_inner).extend(by_name.chain(whole));
+    GIVEN
+        .write()
+        .unwrap_or_else(PoisonError::into_inner)
+        .extend(by_name.chain(whole));
 }
 
 /// The text, less every secret that the process was given.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    GIVEN.read().unwrap_or_else(PoisonError::into_inner).redact(text)
+    GIVEN
+        .read()
+        .unwrap_or_else(PoisonError::into_inner)
+        .redact(text)
 }
 
 #[derive(Debug, Clone, Default)]
@@ -64,12 +82,23 @@ pub(crate) struct Redactor(BTreeSet<Secret>);
 
 impl Redactor {
     pub fn extend(&mut self, secrets: impl IntoIterator<Item = Secret>) {
-        self.0.extend(secrets.into_iter().filter(|secret| !secret.value.is_empty()));
+        self.0.extend(
+            secrets
+                .into_iter()
+                .filter(|secret| !secret.value.is_empty()),
+        );
     }
 
     /// These secrets, and those that the process was given.
     pub fn and_given(mut self) -> Self {
-        self.extend(GIVEN.read().unwrap_or_else(PoisonError::into_inner).0.iter().cloned());
+        self.extend(
+            GIVEN
+                .read()
+                .unwrap_or_else(PoisonError::into_inner)
+                .0
+                .iter()
+                .cloned(),
+        );
         self
     }
 
@@ -82,7 +111,8 @@ impl Redactor {
         for Secret { label, value, .. } in &self.0 {
             let (wanted, mut kept, mut done) = (format!("{label}{value}"), String::new(), 0);
             while let Some(found) = spelling::find(text.as_bytes(), done, &wanted, Escapes::Any) {
-                let labelled = spelling::length(&text.as_bytes()[found.start..], label, Escapes::Any);
+                let labelled =
+                    spelling::length(&text.as_bytes()[found.start..], label, Escapes::Any);
                 kept.extend([&text[done..found.start + labelled.unwrap_or(0)], MASK]);
                 done = found.end;
             }
@@ -92,7 +122,11 @@ impl Redactor {
         }
         if text.contains(CUT) {
             let whole = self.0.iter().filter(|secret| secret.label.is_empty());
-            text = whole.fold(text.into_owned(), |text, secret| around_cuts(&text, &secret.value)).into();
+            text = whole
+                .fold(text.into_owned(), |text, secret| {
+                    around_cuts(&text, &secret.value)
+                })
+                .into();
         }
         text
     }
@@ -102,23 +136,35 @@ impl Redactor {
 fn around_cuts(text: &str, secret: &str) -> String {
     let mut pieces: Vec<String> = text.split(CUT).map(str::to_owned).collect();
     let (cuts, last) = (|| secret.char_indices().map(|(at, _)| at), pieces.len() - 1);
-    let find = |piece: &str, from, part: &str| spelling::find(piece.as_bytes(), from, part, Escapes::Any);
-    let start = cuts().find(|at| *at >= SHORTEST_PIECE).map(|at| &secret[..at]);
+    let find =
+        |piece: &str, from, part: &str| spelling::find(piece.as_bytes(), from, part, Escapes::Any);
+    let start = cuts()
+        .find(|at| *at >= SHORTEST_PIECE)
+        .map(|at| &secret[..at]);
     // No escape is longer than this many bytes for each byte that it hides.
     let reach = secret.len() * 16;
     for (index, piece) in pieces.iter_mut().enumerate() {
         let near_end = piece.len().saturating_sub(reach);
         if index < last && start.is_some_and(|start| find(piece, near_end, start).is_some()) {
             let ending = |part: &str| {
-                std::iter::successors(find(piece, near_end, part), |found| find(piece, found.start + 1, part))
-                    .find(|found| piece[found.end..].bytes().all(|byte| byte == b'\\'))
+                std::iter::successors(find(piece, near_end, part), |found| {
+                    find(piece, found.start + 1, part)
+                })
+                .find(|found| piece[found.end..].bytes().all(|byte| byte == b'\\'))
             };
-            if let Some(found) = cuts().rev().filter(|at| *at >= SHORTEST_PIECE).find_map(|at| ending(&secret[..at])) {
+            if let Some(found) = cuts()
+                .rev()
+                .filter(|at| *at >= SHORTEST_PIECE)
+                .find_map(|at| ending(&secret[..at]))
+            {
                 piece.replace_range(found.start.., MASK);
             }
         }
         let beginning = |at| spelling::length(piece.as_bytes(), &secret[at..], Escapes::Any);
-        if let Some(end) = cuts().filter(|at| index > 0 && secret.len() - at >= SHORTEST_PIECE).find_map(beginning) {
+        if let Some(end) = cuts()
+            .filter(|at| index > 0 && secret.len() - at >= SHORTEST_PIECE)
+            .find_map(beginning)
+        {
             piece.replace_range(..end, MASK);
         }
     }

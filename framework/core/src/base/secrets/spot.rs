@@ -6,7 +6,15 @@ use super::Secret;
 use crate::base::platform;
 
 /// A name that has one of these in it may be a secret's.
-const HINTS: [&str; 7] = ["key", "token", "secret", "pass", "auth", "credential", "cookie"];
+const HINTS: [&str; 7] = [
+    "key",
+    "token",
+    "secret",
+    "pass",
+    "auth",
+    "credential",
+    "cookie",
+];
 /// A name that ends in one of these words surely is.
 const NAMES: [&str; 13] = [
     "key",
@@ -29,11 +37,21 @@ const SHORTEST_ALONE: usize = 6;
 const DEEPEST: usize = 4;
 
 fn secret(label: &str, value: &str) -> Secret {
-    Secret::new(if value.len() < SHORTEST_ALONE { label } else { "" }, value)
+    Secret::new(
+        if value.len() < SHORTEST_ALONE {
+            label
+        } else {
+            ""
+        },
+        value,
+    )
 }
 
 fn is_secrets_name(name: &str) -> bool {
-    name.to_ascii_lowercase().rsplit(['-', '_', '.']).next().is_some_and(|last| NAMES.contains(&last))
+    name.to_ascii_lowercase()
+        .rsplit(['-', '_', '.'])
+        .next()
+        .is_some_and(|last| NAMES.contains(&last))
 }
 
 pub(super) fn in_words(words: &[String]) -> Vec<Secret> {
@@ -54,12 +72,15 @@ pub(super) fn in_words(words: &[String]) -> Vec<Secret> {
                 && is_secrets_name(flag)
                 && !Path::new(value).is_file()
             {
-                found.extend((!value.starts_with("--")).then(|| secret(&format!("{flag} "), value)));
+                found
+                    .extend((!value.starts_with("--")).then(|| secret(&format!("{flag} "), value)));
             }
         }
         for word in &words {
-            let inner =
-                word.strip_prefix("--").and_then(|rest| rest.split_once('=')).map_or(word.as_str(), |(_, inner)| inner);
+            let inner = word
+                .strip_prefix("--")
+                .and_then(|rest| rest.split_once('='))
+                .map_or(word.as_str(), |(_, inner)| inner);
             // A line whose quote is not closed gets an error, which may repeat it.
             let split = ["", "'", "\""]
                 .iter()
@@ -74,25 +95,51 @@ pub(super) fn in_words(words: &[String]) -> Vec<Secret> {
 
 /// In `NAME=VALUE`, `Name: value`, and a URL's password and query.
 pub(crate) fn in_word(word: &str) -> Vec<Secret> {
-    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    let is_name = |name: &str| {
+        name.bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+    };
     let mut found = Vec::new();
-    if let Some((name, value)) = word.split_once(':').filter(|(name, value)| is_name(name) && value.starts_with(' ')) {
+    if let Some((name, value)) = word
+        .split_once(':')
+        .filter(|(name, value)| is_name(name) && value.starts_with(' '))
+    {
         found.extend(in_header(name, value.trim()));
     }
-    let urls = word.split("://").skip(1).filter_map(|rest| rest.split_whitespace().next());
+    let urls = word
+        .split("://")
+        .skip(1)
+        .filter_map(|rest| rest.split_whitespace().next());
     for url in urls.clone() {
-        let credentials = url.split(['/', '?']).next().and_then(|authority| Some(authority.rsplit_once('@')?.0));
+        let credentials = url
+            .split(['/', '?'])
+            .next()
+            .and_then(|authority| Some(authority.rsplit_once('@')?.0));
         found.extend(credentials.map(|both| {
-            both.split_once(':').map_or(secret("://", both), |(user, password)| secret(&format!("{user}:"), password))
+            both.split_once(':')
+                .map_or(secret("://", both), |(user, password)| {
+                    secret(&format!("{user}:"), password)
+                })
         }));
     }
-    let queries = urls.filter_map(|url| Some(url.split_once('?')?.1)).flat_map(|query| query.split('&'));
-    let after_flag = word.strip_prefix('-').and_then(|rest| Some(rest.split_once('=')?.1));
-    for (name, value) in [word].into_iter().chain(after_flag).chain(queries).filter_map(|pair| pair.split_once('=')) {
+    let queries = urls
+        .filter_map(|url| Some(url.split_once('?')?.1))
+        .flat_map(|query| query.split('&'));
+    let after_flag = word
+        .strip_prefix('-')
+        .and_then(|rest| Some(rest.split_once('=')?.1));
+    for (name, value) in [word]
+        .into_iter()
+        .chain(after_flag)
+        .chain(queries)
+        .filter_map(|pair| pair.split_once('='))
+    {
         let lower = name.to_ascii_lowercase().replace("author", "");
-        let is_hinted = value.len() >= SHORTEST_ALONE && HINTS.iter().any(|hint| lower.contains(hint));
+        let is_hinted =
+            value.len() >= SHORTEST_ALONE && HINTS.iter().any(|hint| lower.contains(hint));
         found.extend(
-            (is_name(name) && (is_hinted || is_secrets_name(name))).then(|| secret(&format!("{name}="), value)),
+            (is_name(name) && (is_hinted || is_secrets_name(name)))
+                .then(|| secret(&format!("{name}="), value)),
         );
     }
     found
@@ -104,23 +151,42 @@ pub(crate) fn in_header(name: &str, value: &str) -> Vec<Secret> {
         Some(secret(&format!("{name}="), value.trim_matches('"')))
     };
     match name.to_ascii_lowercase().as_str() {
-        "set-cookie" => cookies(value).into_iter().filter_map(|cookie| pair(cookie.split(';').next()?)).collect(),
+        "set-cookie" => cookies(value)
+            .into_iter()
+            .filter_map(|cookie| pair(cookie.split(';').next()?))
+            .collect(),
         "cookie" => value.split(';').filter_map(pair).collect(),
         "authorization" | "proxy-authorization" => {
-            let credentials = value.split_once(' ').map_or(value, |(_, credentials)| credentials.trim());
-            credentials.split(',').filter_map(pair).chain([Secret::new("", credentials)]).collect()
+            let credentials = value
+                .split_once(' ')
+                .map_or(value, |(_, credentials)| credentials.trim());
+            credentials
+                .split(',')
+                .filter_map(pair)
+                .chain([Secret::new("", credentials)])
+                .collect()
         }
         // These name a request or a place, and open nothing.
         "idempotency-key" | "surrogate-key" | "sec-websocket-key" => Vec::new(),
-        name if is_secrets_name(name) && value.len() >= SHORTEST_ALONE => vec![Secret::new("", value)],
+        name if is_secrets_name(name) && value.len() >= SHORTEST_ALONE => {
+            vec![Secret::new("", value)]
+        }
         _ => Vec::new(),
     }
 }
 
 /// Takes apart `Set-Cookie` headers that were joined by commas, though a date has one too.
 pub fn cookies(joined: &str) -> Vec<&str> {
-    let begins_one = |rest: &str| rest.split_once('=').is_some_and(|(name, _)| !name.contains([' ', ';', ',']));
-    let ends = joined.match_indices(", ").map(|(at, _)| at).filter(|at| begins_one(&joined[at + 2..]));
+    let begins_one = |rest: &str| {
+        rest.split_once('=')
+            .is_some_and(|(name, _)| !name.contains([' ', ';', ',']))
+    };
+    let ends = joined
+        .match_indices(", ")
+        .map(|(at, _)| at)
+        .filter(|at| begins_one(&joined[at + 2..]));
     let mut start = 0;
-    ends.chain([joined.len()]).map(|end| &joined[std::mem::replace(&mut start, end + 2)..end]).collect()
+    ends.chain([joined.len()])
+        .map(|end| &joined[std::mem::replace(&mut start, end + 2)..end])
+        .collect()
 }

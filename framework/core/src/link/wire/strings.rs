@@ -9,7 +9,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// Bytes in standard, padded base64.
 #[derive(Debug)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(with = "String")
+)]
 pub(super) struct Base64<'a>(pub Cow<'a, [u8]>);
 
 impl Serialize for Base64<'_> {
@@ -34,7 +38,9 @@ pub(super) struct Message(pub String);
 
 impl<'de> Deserialize<'de> for Message {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_bytes(RawString(|text| Ok(Message(String::from_utf8_lossy(text).into_owned()))))
+        from.deserialize_bytes(RawString(|text| {
+            Ok(Message(String::from_utf8_lossy(text).into_owned()))
+        }))
     }
 }
 

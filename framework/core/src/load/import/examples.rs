@@ -18,9 +18,12 @@ pub(super) fn read<'a>(name: &str, text: &'a str, layout: &Examples) -> Result<V
         if (1..=6).contains(&(line.len() - title.len())) && title.starts_with(' ') {
             section = Some(title.trim_end_matches([' ', '#']).trim());
         }
-        let Some((fence, info)) = opening(line) else { continue };
-        let is_closing =
-            |line: &str| opening(line).is_some_and(|(other, info)| other.starts_with(fence) && info.is_empty());
+        let Some((fence, info)) = opening(line) else {
+            continue;
+        };
+        let is_closing = |line: &str| {
+            opening(line).is_some_and(|(other, info)| other.starts_with(fence) && info.is_empty())
+        };
         let mut is_closed = false;
         let body: Vec<_> = lines
             .by_ref()
@@ -34,29 +37,48 @@ pub(super) fn read<'a>(name: &str, text: &'a str, layout: &Examples) -> Result<V
             continue;
         }
         let separator = layout.separator.as_deref().unwrap_or(".");
-        let parts: Vec<_> = body.split(|line| *line == separator).map(|part| spelled_out(part, layout)).collect();
+        let parts: Vec<_> = body
+            .split(|line| *line == separator)
+            .map(|part| spelled_out(part, layout))
+            .collect();
         if !is_closed || parts.len() != layout.parts.len() {
-            let fault =
-                if is_closed { format!("has {} of its parts", parts.len()) } else { "is never closed".to_owned() };
-            let help =
-                format!("the mapping wants {}, with a line `{separator}` between them", layout.parts.join(" and "));
+            let fault = if is_closed {
+                format!("has {} of its parts", parts.len())
+            } else {
+                "is never closed".to_owned()
+            };
+            let help = format!(
+                "the mapping wants {}, with a line `{separator}` between them",
+                layout.parts.join(" and ")
+            );
             return Err(
-                Error::new(format!("unknown record: this example {fault}"), help).at(format!("{name}:{number}"))
+                Error::new(format!("unknown record: this example {fault}"), help)
+                    .at(format!("{name}:{number}")),
             );
         }
-        examples.push(Example { line: number, section, parts });
+        examples.push(Example {
+            line: number,
+            section,
+            parts,
+        });
     }
     Ok(examples)
 }
 
 /// The fence that a line begins with, and the words after it.
 fn opening(line: &str) -> Option<(&str, &str)> {
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let mark = line
+        .chars()
+        .next()
+        .filter(|mark| matches!(mark, '`' | '~'))?;
     let (fence, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
     (fence.len() >= 3 && !info.contains('`')).then_some((fence, info.trim()))
 }
 
 fn spelled_out(lines: &[&str], layout: &Examples) -> String {
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
-    layout.replace.iter().fold(text, |text, (written, meant)| text.replace(written, meant))
+    layout
+        .replace
+        .iter()
+        .fold(text, |text, (written, meant)| text.replace(written, meant))
 }

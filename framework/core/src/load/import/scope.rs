@@ -8,8 +8,10 @@ use crate::base::exact::{Node, Spelling};
 use crate::base::{Error, Result, escape, json, nearest};
 use crate::model::import::Import;
 
-pub(super) const BUILT_IN: [&str; 11] =
-    ["@content", "@path", "@stem", "@name", "@folder", "@index", "@number", "@key", "@section", "@line", "@record"];
+pub(super) const BUILT_IN: [&str; 11] = [
+    "@content", "@path", "@stem", "@name", "@folder", "@index", "@number", "@key", "@section",
+    "@line", "@record",
+];
 
 #[derive(Debug, Clone)]
 pub(super) enum Value {
@@ -33,9 +35,10 @@ impl Value {
     /// A string gives what it holds, and any other JSON its text.
     pub fn into_bytes(self) -> Vec<u8> {
         match self {
-            Self::Json(json) => {
-                Node::parse(&json).ok().and_then(|node| node.string().map(Into::into)).unwrap_or_else(|| json.into())
-            }
+            Self::Json(json) => Node::parse(&json)
+                .ok()
+                .and_then(|node| node.string().map(Into::into))
+                .unwrap_or_else(|| json.into()),
             Self::Bytes(bytes) => bytes,
         }
     }
@@ -82,17 +85,27 @@ impl<'a> Scope<'a> {
     }
 
     pub fn origin(&self) -> String {
-        self.line.map_or_else(|| self.source.path.to_owned(), |line| format!("{}:{line}", self.source.path))
+        self.line.map_or_else(
+            || self.source.path.to_owned(),
+            |line| format!("{}:{line}", self.source.path),
+        )
     }
 
     /// The names of the record's own members.
     pub fn members(&self) -> Vec<String> {
-        let members = self.nodes.last().into_iter().flat_map(|record| record.members());
+        let members = self
+            .nodes
+            .last()
+            .into_iter()
+            .flat_map(|record| record.members());
         members.map(|(name, _)| name.plain().into_owned()).collect()
     }
 
     pub fn describe(&self) -> String {
-        let record = self.nodes.last().map(|record| escape::shorten(&record.spelled(Spelling::AsWritten), 200));
+        let record = self
+            .nodes
+            .last()
+            .map(|record| escape::shorten(&record.spelled(Spelling::AsWritten), 200));
         record.unwrap_or_else(|| "this one".to_owned())
     }
 
@@ -103,19 +116,38 @@ impl<'a> Scope<'a> {
         } else if let Some(part) = self.parts.get(name) {
             return Ok(Some(Value::Bytes(part.clone().into())));
         } else if let Some(path) = self.beside(name)? {
-            return self.source.reader.has(&path).then(|| self.source.reader.read(&path).map(Value::Bytes)).transpose();
+            return self
+                .source
+                .reader
+                .has(&path)
+                .then(|| self.source.reader.read(&path).map(Value::Bytes))
+                .transpose();
         }
-        let groups = self.nodes.iter().rev().enumerate().filter(|(up, node)| *up == 0 || node.is_object());
+        let groups = self
+            .nodes
+            .iter()
+            .rev()
+            .enumerate()
+            .filter(|(up, node)| *up == 0 || node.is_object());
         let pointer = name.trim_start_matches("../");
         let (first, rest) = pointer.split_at(pointer.find('/').unwrap_or(pointer.len()));
         let first = format!("/{first}");
-        let found = groups.skip((name.len() - pointer.len()) / "../".len()).find_map(|(_, node)| node.pointer(&first));
-        Ok(found.and_then(|node| node.pointer(rest)).map(|node| Value::Json(node.spelled(Spelling::AsWritten))))
+        let found = groups
+            .skip((name.len() - pointer.len()) / "../".len())
+            .find_map(|(_, node)| node.pointer(&first));
+        Ok(found
+            .and_then(|node| node.pointer(rest))
+            .map(|node| Value::Json(node.spelled(Spelling::AsWritten))))
     }
 
     /// The path of the paired file of this name, if the import has one.
     pub fn beside(&self, name: &str) -> Result<Option<String>> {
-        self.source.import.beside.get(name).map(|path| self.near(&template::fill_text(path, self)?)).transpose()
+        self.source
+            .import
+            .beside
+            .get(name)
+            .map(|path| self.near(&template::fill_text(path, self)?))
+            .transpose()
     }
 
     pub fn near(&self, path: &str) -> Result<String> {
@@ -127,7 +159,10 @@ impl<'a> Scope<'a> {
         match self.beside(name) {
             Ok(Some(path)) => lacks_paired_file(&path),
             _ => Error::new(
-                format!("unknown record: the mapping needs `{name}`, which is not in {}", self.describe()),
+                format!(
+                    "unknown record: the mapping needs `{name}`, which is not in {}",
+                    self.describe()
+                ),
                 self.advice([name]),
             ),
         }
@@ -135,23 +170,45 @@ impl<'a> Scope<'a> {
 
     /// What to do about a record that the mapping, which asks for these names, does not cover.
     pub fn advice<'n>(&self, asked: impl IntoIterator<Item = &'n str>) -> String {
-        let members = self.nodes.iter().flat_map(|node| node.members()).map(|(name, _)| name.plain());
+        let members = self
+            .nodes
+            .iter()
+            .flat_map(|node| node.members())
+            .map(|(name, _)| name.plain());
         let members: Vec<_> = members.collect();
-        let others = self.parts.keys().copied().chain(self.source.import.beside.keys().map(String::as_str));
+        let others = self
+            .parts
+            .keys()
+            .copied()
+            .chain(self.source.import.beside.keys().map(String::as_str));
         let known: Vec<&str> = members.iter().map(AsRef::as_ref).chain(others).collect();
         let asked: Vec<_> = asked.into_iter().collect();
-        let slip = asked.iter().filter(|name| !known.contains(name)).find_map(|name| {
-            let meant = nearest(name, &known).filter(|meant| !asked.contains(meant))?;
-            Some(format!("by `{name}` in suite.json, did you mean `{meant}`? If not, "))
-        });
-        slip.unwrap_or_default() + "add a rule for such records to suite.json, or use the revision that the suite pins"
+        let slip = asked
+            .iter()
+            .filter(|name| !known.contains(name))
+            .find_map(|name| {
+                let meant = nearest(name, &known).filter(|meant| !asked.contains(meant))?;
+                Some(format!(
+                    "by `{name}` in suite.json, did you mean `{meant}`? If not, "
+                ))
+            });
+        slip.unwrap_or_default()
+            + "add a rule for such records to suite.json, or use the revision that the suite pins"
     }
 
     fn built_in(&self, name: &str) -> Result<Option<Value>> {
-        let Source { path, below, content, .. } = self.source;
+        let Source {
+            path,
+            below,
+            content,
+            ..
+        } = self.source;
         let stem = match below.strip_suffix('/') {
             Some(folder) => folder,
-            None => below.rsplit_once('.').filter(|(_, ending)| !ending.contains('/')).map_or(*below, |(stem, _)| stem),
+            None => below
+                .rsplit_once('.')
+                .filter(|(_, ending)| !ending.contains('/'))
+                .map_or(*below, |(stem, _)| stem),
         };
         let text = |text: &str| Value::Bytes(text.into());
         let number = |number: usize| Value::Json(number.to_string());
@@ -166,7 +223,10 @@ impl<'a> Scope<'a> {
             "@key" => Some(text(&self.key)),
             "@section" => self.section.map(text),
             "@line" => self.line.map(number),
-            "@record" => self.nodes.last().map(|record| Value::Json(record.spelled(Spelling::AsWritten))),
+            "@record" => self
+                .nodes
+                .last()
+                .map(|record| Value::Json(record.spelled(Spelling::AsWritten))),
             _ => return Err(Error::unknown("name", name, BUILT_IN)),
         })
     }

@@ -8,7 +8,9 @@ use crate::base::exact::{Node, Spelling};
 use crate::base::json::{self, Document};
 use crate::base::{Error, Result};
 
-const FILTERS: [&str; 10] = ["hex", "base64", "file", "json", "text", "slug", "trim", "before", "after", "or"];
+const FILTERS: [&str; 10] = [
+    "hex", "base64", "file", "json", "text", "slug", "trim", "before", "after", "or",
+];
 const EACH: &str = "$each";
 
 /// Each stretch of plain text, with the expression that follows it. `$${` is a plain `${`.
@@ -34,18 +36,32 @@ fn pieces(mut text: &str) -> Result<Vec<(String, Option<&str>)>> {
 
 /// Refuses an unknown filter or built-in name.
 pub(super) fn check(template: &Node<'_>) -> Result<()> {
-    template.string().map_or(Ok(()), |_| check_text(&template.plain()))?;
-    template.children().iter().try_for_each(|(_, child)| check(child))
+    template
+        .string()
+        .map_or(Ok(()), |_| check_text(&template.plain()))?;
+    template
+        .children()
+        .iter()
+        .try_for_each(|(_, child)| check(child))
 }
 
 pub(super) fn check_text(text: &str) -> Result<()> {
-    for expression in pieces(text)?.iter().filter_map(|(_, expression)| *expression) {
+    for expression in pieces(text)?
+        .iter()
+        .filter_map(|(_, expression)| *expression)
+    {
         let mut words = expression.trim_end_matches('?').split('|');
-        if let Some(name) = words.next().map(str::trim).filter(|name| name.starts_with('@') && !BUILT_IN.contains(name))
+        if let Some(name) = words
+            .next()
+            .map(str::trim)
+            .filter(|name| name.starts_with('@') && !BUILT_IN.contains(name))
         {
             return Err(Error::unknown("name", name, BUILT_IN));
         }
-        if let Some(filter) = words.map(|filter| split(filter).0).find(|filter| !FILTERS.contains(filter)) {
+        if let Some(filter) = words
+            .map(|filter| split(filter).0)
+            .find(|filter| !FILTERS.contains(filter))
+        {
             return Err(Error::unknown("filter", filter, FILTERS));
         }
     }
@@ -54,12 +70,19 @@ pub(super) fn check_text(text: &str) -> Result<()> {
 
 pub(super) fn uses(text: &str, name: &str) -> bool {
     let names = |expression: &str| expression.split(['|', '?']).next().map(str::trim) == Some(name);
-    pieces(text).is_ok_and(|pieces| pieces.iter().any(|(_, expression)| expression.is_some_and(names)))
+    pieces(text).is_ok_and(|pieces| {
+        pieces
+            .iter()
+            .any(|(_, expression)| expression.is_some_and(names))
+    })
 }
 
 /// A filter's name and its argument.
 fn split(filter: &str) -> (&str, &str) {
-    filter.trim_start().split_once(' ').unwrap_or((filter.trim(), ""))
+    filter
+        .trim_start()
+        .split_once(' ')
+        .unwrap_or((filter.trim(), ""))
 }
 
 /// JSON text; `None` for an optional value that is absent, which takes its member or item with it.
@@ -71,7 +94,9 @@ pub(super) fn fill(template: &Node<'_>, scope: &Scope<'_>) -> Result<Option<Stri
     } else if template.string().is_some() {
         let text = template.plain();
         return match pieces(&text)?.as_slice() {
-            [(before, Some(expression))] if before.is_empty() => Ok(needed(expression, scope)?.map(Value::into_json)),
+            [(before, Some(expression))] if before.is_empty() => {
+                Ok(needed(expression, scope)?.map(Value::into_json))
+            }
             _ => fill_text(&text, scope).map(|filled| Some(json::compact(&filled))),
         };
     }
@@ -83,19 +108,37 @@ pub(super) fn fill(template: &Node<'_>, scope: &Scope<'_>) -> Result<Option<Stri
         let name = json::compact(&fill_text(&name.plain(), scope)?);
         parts.extend(fill(value, scope)?.map(|value| format!("{name}:{value}")));
     }
-    Ok(Some(if template.is_object() { format!("{{{}}}", parts.join(",")) } else { format!("[{}]", parts.join(",")) }))
+    Ok(Some(if template.is_object() {
+        format!("{{{}}}", parts.join(","))
+    } else {
+        format!("[{}]", parts.join(","))
+    }))
 }
 
 /// A list with the template `item` filled in for each item of another, which is the record meanwhile.
 fn each(name: &str, item: Option<&Node<'_>>, scope: &Scope<'_>) -> Result<String> {
-    let item = item.ok_or_else(|| Error::new("`$each` has no `$as` beside it", "give the template of an item"))?;
+    let item = item.ok_or_else(|| {
+        Error::new(
+            "`$each` has no `$as` beside it",
+            "give the template of an item",
+        )
+    })?;
     let list = needed(name, scope)?.map_or_else(|| "[]".to_owned(), Value::into_json);
-    let list = Node::parse(&list).ok().filter(|list| list.items().is_some());
-    let list = list
-        .ok_or_else(|| Error::new(format!("unknown record: `{name}` is not a list"), "add a rule for such records"))?;
+    let list = Node::parse(&list)
+        .ok()
+        .filter(|list| list.items().is_some());
+    let list = list.ok_or_else(|| {
+        Error::new(
+            format!("unknown record: `{name}` is not a list"),
+            "add a rule for such records",
+        )
+    })?;
     let mut items = Vec::new();
     for (key, node) in list.children() {
-        let mut inner = Scope { key: key.into_owned(), ..scope.clone() };
+        let mut inner = Scope {
+            key: key.into_owned(),
+            ..scope.clone()
+        };
         inner.nodes.push(node);
         items.extend(fill(item, &inner)?);
     }
@@ -106,11 +149,17 @@ pub(super) fn fill_text(text: &str, scope: &Scope<'_>) -> Result<String> {
     let mut filled = Vec::new();
     for (plain, expression) in pieces(text)? {
         filled.extend(plain.as_bytes());
-        let value = expression.map(|expression| needed(expression, scope)).transpose()?;
+        let value = expression
+            .map(|expression| needed(expression, scope))
+            .transpose()?;
         filled.extend(value.flatten().map(Value::into_bytes).unwrap_or_default());
     }
-    let not_text =
-        |_| Error::new(format!("`{text}` would not be UTF-8"), "give bytes a string of their own, in a list of parts");
+    let not_text = |_| {
+        Error::new(
+            format!("`{text}` would not be UTF-8"),
+            "give bytes a string of their own, in a list of parts",
+        )
+    };
     String::from_utf8(filled).map_err(not_text)
 }
 
@@ -120,7 +169,9 @@ fn needed(expression: &str, scope: &Scope<'_>) -> Result<Option<Value>> {
         Some(optional) => evaluate(optional, scope),
         None => {
             let name = expression.split('|').next().unwrap_or_default().trim();
-            evaluate(expression, scope)?.ok_or_else(|| scope.lack(name)).map(Some)
+            evaluate(expression, scope)?
+                .ok_or_else(|| scope.lack(name))
+                .map(Some)
         }
     }
 }
@@ -128,30 +179,43 @@ fn needed(expression: &str, scope: &Scope<'_>) -> Result<Option<Value>> {
 pub(super) fn evaluate(expression: &str, scope: &Scope<'_>) -> Result<Option<Value>> {
     let mut words = expression.split('|');
     let first = scope.get(words.next().unwrap_or_default().trim())?;
-    words.map(split).try_fold(first, |value, (filter, argument)| match value {
-        None if filter == "or" => Ok(Some(Value::Bytes(argument.into()))),
-        None => Ok(None),
-        Some(value) => apply(filter, argument, value, scope)
-            .map(Some)
-            .map_err(|fault| fault.during(&format!("in `${{{expression}}}`"))),
-    })
+    words
+        .map(split)
+        .try_fold(first, |value, (filter, argument)| match value {
+            None if filter == "or" => Ok(Some(Value::Bytes(argument.into()))),
+            None => Ok(None),
+            Some(value) => apply(filter, argument, value, scope)
+                .map(Some)
+                .map_err(|fault| fault.during(&format!("in `${{{expression}}}`"))),
+        })
 }
 
 fn apply(filter: &str, argument: &str, value: Value, scope: &Scope<'_>) -> Result<Value> {
-    let invalid =
-        |why: String| Error::new(format!("the value is not {filter}: {why}"), "check the record, and the mapping");
+    let invalid = |why: String| {
+        Error::new(
+            format!("the value is not {filter}: {why}"),
+            "check the record, and the mapping",
+        )
+    };
     let bytes = match filter {
         "or" => return Ok(value),
         "text" => return Ok(Value::Bytes(value.into_json().into())),
         _ => value.into_bytes(),
     };
-    let dense =
-        || bytes.iter().copied().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=').collect::<Vec<_>>();
+    let dense = || {
+        bytes
+            .iter()
+            .copied()
+            .filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=')
+            .collect::<Vec<_>>()
+    };
     let text = String::from_utf8_lossy(&bytes);
     Ok(Value::Bytes(match filter {
         "hex" => hex::decode(dense()).map_err(|fault| invalid(fault.to_string()))?,
         "base64" => {
-            let decoded = STANDARD_NO_PAD.decode(dense()).or_else(|_| URL_SAFE_NO_PAD.decode(dense()));
+            let decoded = STANDARD_NO_PAD
+                .decode(dense())
+                .or_else(|_| URL_SAFE_NO_PAD.decode(dense()));
             decoded.map_err(|fault| invalid(fault.to_string()))?
         }
         "file" => match scope.near(&text)? {
@@ -160,12 +224,14 @@ fn apply(filter: &str, argument: &str, value: Value, scope: &Scope<'_>) -> Resul
         },
         "json" => {
             let place = scope.source.reader.place(&scope.origin());
-            let node =
-                Node::parse(Document::new(&place, &bytes)?.text()).map_err(|fault| invalid(fault.to_string()))?;
+            let node = Node::parse(Document::new(&place, &bytes)?.text())
+                .map_err(|fault| invalid(fault.to_string()))?;
             return Ok(Value::Json(node.spelled(Spelling::AsWritten)));
         }
         "slug" => {
-            let words = text.split(|mark: char| !mark.is_alphanumeric()).filter(|word| !word.is_empty());
+            let words = text
+                .split(|mark: char| !mark.is_alphanumeric())
+                .filter(|word| !word.is_empty());
             words.collect::<Vec<_>>().join("-").to_lowercase().into()
         }
         "trim" => bytes.trim_ascii().into(),

@@ -22,33 +22,54 @@ const MOST_DERIVED: usize = 10_000;
 
 /// Takes a case's `near_misses`, and gives the cases that it stands for.
 pub(super) fn derive(case: &mut Case, definition: &Definition, files: &Files) -> Result<Vec<Case>> {
-    let Some(asked) = std::mem::take(&mut case.near_misses).given().and_then(Option::take) else {
+    let Some(asked) = std::mem::take(&mut case.near_misses)
+        .given()
+        .and_then(Option::take)
+    else {
         return Ok(Vec::new());
     };
     if !case.is_acceptance(definition) {
         return Err(Error::new(
-            format!("case `{}` may be refused, so its near misses would show nothing", case.id),
+            format!(
+                "case `{}` may be refused, so its near misses would show nothing",
+                case.id
+            ),
             "move `near_misses` to a valid case",
         ));
     }
     let (input, (document, part)) = (input_of(case, files)?, schema_of(&asked.schema, files)?);
     let whole = input.node();
-    let lacking =
-        || Error::new(format!("the input has nothing at `{}`", asked.at), "correct `at`, which is a JSON Pointer");
-    let valid: Value =
-        serde_json::from_str(whole.pointer(&asked.at).ok_or_else(lacking)?.text()).map_err(unreadable)?;
+    let lacking = || {
+        Error::new(
+            format!("the input has nothing at `{}`", asked.at),
+            "correct `at`, which is a JSON Pointer",
+        )
+    };
+    let valid: Value = serde_json::from_str(whole.pointer(&asked.at).ok_or_else(lacking)?.text())
+        .map_err(unreadable)?;
     let rules = Rules::new(&document)?;
     let schema = rules.part(&part)?;
     if let Some(fault) = rules.faults(schema, &valid).first() {
-        return Err(Error::new(format!("the case's own input breaks the schema: {fault}"), "correct one of them"));
+        return Err(Error::new(
+            format!("the case's own input breaks the schema: {fault}"),
+            "correct one of them",
+        ));
     }
-    let prefix: Vec<_> =
-        asked.at.split('/').skip(1).map(|segment| segment.replace("~1", "/").replace("~0", "~")).collect();
+    let prefix: Vec<_> = asked
+        .at
+        .split('/')
+        .skip(1)
+        .map(|segment| segment.replace("~1", "/").replace("~0", "~"))
+        .collect();
     let (except, mut derived) = (Globs::new(&asked.except), Vec::new());
     let model = model(case, &asked)?;
     for Break { path, rule, value } in breaks::all(&rules, schema, &valid) {
         // A member too many is named after the object that is closed.
-        let id = format!("{}{}/{rule}", case.id, pointer_of(&path[..path.len() - usize::from(rule == "extra")]));
+        let id = format!(
+            "{}{}/{rule}",
+            case.id,
+            pointer_of(&path[..path.len() - usize::from(rule == "extra")])
+        );
         // Such a body would be sent as none, or as plain text.
         let is_no_json_body = last_body(case).is_some()
             && (prefix.is_empty() && path.is_empty())
@@ -62,11 +83,25 @@ pub(super) fn derive(case: &mut Case, definition: &Definition, files: &Files) ->
             ));
         }
         let path = [&prefix[..], &path].concat();
-        let broken = Some(NearMiss { pointer: pointer_of(&path), rule });
-        let mut miss = Case { id, ..model.clone() };
-        *miss.near_misses =
-            asked.seal.clone().map(|seal| NearMisses { seal: Some(seal), broken, ..NearMisses::default() });
-        set_input(&mut miss, whole.edited(&path, &mut |_| value.as_ref().map(Value::to_string)).unwrap_or_default())?;
+        let broken = Some(NearMiss {
+            pointer: pointer_of(&path),
+            rule,
+        });
+        let mut miss = Case {
+            id,
+            ..model.clone()
+        };
+        *miss.near_misses = asked.seal.clone().map(|seal| NearMisses {
+            seal: Some(seal),
+            broken,
+            ..NearMisses::default()
+        });
+        set_input(
+            &mut miss,
+            whole
+                .edited(&path, &mut |_| value.as_ref().map(Value::to_string))
+                .unwrap_or_default(),
+        )?;
         validate::case(&mut miss, definition, files)
             .map_err(|fault| fault.error.during(&format!("the near miss `{}`", miss.id)))?;
         derived.push(miss);
@@ -77,14 +112,21 @@ pub(super) fn derive(case: &mut Case, definition: &Definition, files: &Files) ->
             "give it `type`, `required` or a bound; or narrow `except`",
         )
     };
-    if derived.is_empty() { Err(none()) } else { Ok(derived) }
+    if derived.is_empty() {
+        Err(none())
+    } else {
+        Ok(derived)
+    }
 }
 
 /// Hands each derived case to the function that it names.
 pub(super) fn seal(suite: &mut Contents, seals: &[(&str, Seal)]) -> Result<()> {
     for case in &mut suite.cases {
-        let Some(NearMisses { seal: Some(name), broken: Some(broken), .. }) =
-            case.near_misses.given().and_then(Option::take)
+        let Some(NearMisses {
+            seal: Some(name),
+            broken: Some(broken),
+            ..
+        }) = case.near_misses.given().and_then(Option::take)
         else {
             continue;
         };
@@ -94,8 +136,9 @@ pub(super) fn seal(suite: &mut Contents, seals: &[(&str, Seal)]) -> Result<()> {
             .find(|(known, _)| *known == name)
             .ok_or_else(unknown)
             .and_then(|(_, seal)| seal(case, &broken));
-        let checked =
-            sealed.and_then(|()| validate::case(case, &suite.definition, &suite.files).map_err(|fault| fault.error));
+        let checked = sealed.and_then(|()| {
+            validate::case(case, &suite.definition, &suite.files).map_err(|fault| fault.error)
+        });
         checked.map_err(|fault| fault.at(format!("case `{}`", case.id)))?;
     }
     Ok(())
@@ -103,16 +146,28 @@ pub(super) fn seal(suite: &mut Contents, seals: &[(&str, Seal)]) -> Result<()> {
 
 fn unreadable(fault: serde_json::Error) -> Error {
     // The line and column are of no text that the author has seen.
-    reword(fault.to_string().trim_end_matches(&format!(" at line {} column {}", fault.line(), fault.column())), true)
+    reword(
+        fault.to_string().trim_end_matches(&format!(
+            " at line {} column {}",
+            fault.line(),
+            fault.column()
+        )),
+        true,
+    )
 }
 
 /// The place of the last request that has a body.
 fn last_body(case: &Case) -> Option<usize> {
-    case.requests.iter().rposition(|step| step.body.as_ref().is_some_and(|body| !body.is_string()))
+    case.requests
+        .iter()
+        .rposition(|step| step.body.as_ref().is_some_and(|body| !body.is_string()))
 }
 
 fn input_of(case: &Case, files: &Files) -> Result<Json> {
-    let (symbols, body) = (Symbols::new(), last_body(case).and_then(|at| case.requests[at].exact_body()));
+    let (symbols, body) = (
+        Symbols::new(),
+        last_body(case).and_then(|at| case.requests[at].exact_body()),
+    );
     let of_bytes = || {
         let bytes = case.input.as_ref()?.resolve(files, &symbols).ok()?;
         Document::new("", &bytes).ok()?.text().parse().ok()
@@ -125,7 +180,9 @@ fn input_of(case: &Case, files: &Files) -> Result<Json> {
 
 fn set_input(case: &mut Case, text: String) -> Result<()> {
     match last_body(case) {
-        Some(at) => case.requests[at].set_body(text.parse()?).map_err(unreadable)?,
+        Some(at) => case.requests[at]
+            .set_body(text.parse()?)
+            .map_err(unreadable)?,
         None if case.params.is_some() => *case.params = Some(text.parse()?),
         None => case.input = Some(Bytes::Text(text)),
     }
@@ -134,27 +191,46 @@ fn set_input(case: &mut Case, text: String) -> Result<()> {
 
 /// The document, and the pointer to the part of it that applies.
 fn schema_of(written: &Value, files: &Files) -> Result<(Value, String)> {
-    let Some(named) = written.as_str() else { return Ok((written.clone(), "#".to_owned())) };
+    let Some(named) = written.as_str() else {
+        return Ok((written.clone(), "#".to_owned()));
+    };
     let (path, part) = named.split_once('#').unwrap_or((named, ""));
-    let missing =
-        || Error::new(format!("the suite has no file `{path}`"), "give a schema, or its path from the suite's folder");
-    Ok((Document::new(&files.display(path), files.get(path).ok_or_else(missing)?)?.parse_bare()?, format!("#{part}")))
+    let missing = || {
+        Error::new(
+            format!("the suite has no file `{path}`"),
+            "give a schema, or its path from the suite's folder",
+        )
+    };
+    Ok((
+        Document::new(&files.display(path), files.get(path).ok_or_else(missing)?)?.parse_bare()?,
+        format!("#{part}"),
+    ))
 }
 
 /// What all the near misses of a case share.
 fn model(case: &Case, asked: &NearMisses) -> Result<Case> {
     fn expect<T: DeserializeOwned>(asked: &NearMisses, usual: Value) -> Result<T> {
-        serde_json::from_str(&asked.expect.as_ref().unwrap_or(&usual).to_string()).map_err(unreadable)
+        serde_json::from_str(&asked.expect.as_ref().unwrap_or(&usual).to_string())
+            .map_err(unreadable)
     }
     let mut model = case.clone();
-    (model.title, model.input_sha256, model.limit, model.canaries, model.compare, model.expect) = Default::default();
+    (
+        model.title,
+        model.input_sha256,
+        model.limit,
+        model.canaries,
+        model.compare,
+        model.expect,
+    ) = Default::default();
     model.clauses = asked.clauses.as_deref().map_or(model.clauses, Arc::from);
     match last_body(case) {
         Some(at) => {
             model.requests.truncate(at + 1);
             let step = &mut model.requests[at];
-            (step.expect, (step.capture, step.secrets)) =
-                (expect(asked, json!({ "status": [400, 422] }))?, Default::default());
+            (step.expect, (step.capture, step.secrets)) = (
+                expect(asked, json!({ "status": [400, 422] }))?,
+                Default::default(),
+            );
         }
         None if case.seam == Seam::Runner && asked.expect.is_none() => {
             return Err(Error::new(

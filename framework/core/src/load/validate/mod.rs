@@ -10,7 +10,8 @@ use crate::base::names::check_path;
 use crate::base::{Error, escape, gathered, json, limits};
 use crate::model::placeholders::{self, UNIQUE};
 use crate::model::{
-    Bytes, COMPARISONS, Case, Commit, DIR_SYMBOL, Definition, Files, GATE, HTTP_CHECK, Hex, Rare, Seam, Symbols,
+    Bytes, COMPARISONS, Case, Commit, DIR_SYMBOL, Definition, Files, GATE, HTTP_CHECK, Hex, Rare,
+    Seam, Symbols,
 };
 pub(super) use definition::definition;
 
@@ -23,7 +24,10 @@ pub(crate) struct Fault {
 type Checked = Result<(), Fault>;
 
 fn at(token: &str) -> impl FnOnce(Error) -> Fault {
-    move |error| Fault { token: token.to_owned(), error }
+    move |error| Fault {
+        token: token.to_owned(),
+        error,
+    }
 }
 
 fn refuse(token: &str, message: impl Into<String>, help: impl Into<String>) -> Checked {
@@ -31,9 +35,23 @@ fn refuse(token: &str, message: impl Into<String>, help: impl Into<String>) -> C
 }
 
 pub(super) fn check_id(what: &str, id: &str) -> Checked {
-    if id.is_empty() || id.len() > limits::ID_BYTES || id.trim() != id || id.contains(char::is_control) {
-        let help = format!("use 1 to {} bytes, with no control character and no space at either end", limits::ID_BYTES);
-        return refuse(id, format!("invalid {what} id `{}`", escape::shorten(id, 80).escape_debug()), help);
+    if id.is_empty()
+        || id.len() > limits::ID_BYTES
+        || id.trim() != id
+        || id.contains(char::is_control)
+    {
+        let help = format!(
+            "use 1 to {} bytes, with no control character and no space at either end",
+            limits::ID_BYTES
+        );
+        return refuse(
+            id,
+            format!(
+                "invalid {what} id `{}`",
+                escape::shorten(id, 80).escape_debug()
+            ),
+            help,
+        );
     }
     Ok(())
 }
@@ -43,7 +61,11 @@ fn check_ids<'a>(what: &str, ids: impl IntoIterator<Item = &'a String>) -> Check
     for id in ids {
         check_id(what, id)?;
         if !seen.insert(id) {
-            return refuse(id, format!("duplicate {what} `{id}`"), "rename or remove one of the two");
+            return refuse(
+                id,
+                format!("duplicate {what} `{id}`"),
+                "rename or remove one of the two",
+            );
         }
     }
     Ok(())
@@ -60,23 +82,43 @@ fn check_pointer(pointer: &str) -> Checked {
     if pointer.is_empty() || pointer.starts_with('/') {
         return Ok(());
     }
-    refuse(pointer, format!("`{pointer}` is not a JSON Pointer"), format!("write `/{pointer}`"))
+    refuse(
+        pointer,
+        format!("`{pointer}` is not a JSON Pointer"),
+        format!("write `/{pointer}`"),
+    )
 }
 
 fn check_comparison(name: &str, definition: &Definition) -> Checked {
-    let known = || COMPARISONS.into_iter().chain(definition.comparisons.keys().map(String::as_str));
-    if known().any(|known| known == name) { Ok(()) } else { Err(at(name)(Error::unknown("comparison", name, known()))) }
+    let known = || {
+        COMPARISONS
+            .into_iter()
+            .chain(definition.comparisons.keys().map(String::as_str))
+    };
+    if known().any(|known| known == name) {
+        Ok(())
+    } else {
+        Err(at(name)(Error::unknown("comparison", name, known())))
+    }
 }
 
 /// Checks a case, and rewrites its shorthands so that the rest of Plumbline meets one spelling.
 pub(super) fn case(case: &mut Case, definition: &Definition, files: &Files) -> Checked {
     check_id("case", &case.id)?;
     if case.id == GATE {
-        return refuse(&case.id, "the id `gate` is the name of each binding's closing trial", "choose another id");
+        return refuse(
+            &case.id,
+            "the id `gate` is the name of each binding's closing trial",
+            "choose another id",
+        );
     }
     normalise(case)?;
     if case.clauses.is_empty() {
-        return refuse("clauses", format!("case `{}` cites no clause", case.id), "list the clause that it tests");
+        return refuse(
+            "clauses",
+            format!("case `{}` cites no clause", case.id),
+            "list the clause that it tests",
+        );
     }
     for id in &*case.clauses {
         definition.known_clause(id).map_err(at(id))?;
@@ -84,14 +126,25 @@ pub(super) fn case(case: &mut Case, definition: &Definition, files: &Files) -> C
     for id in &*case.requires {
         definition.known_capability(id).map_err(at(id))?;
     }
-    if let Some(probe) = case.limit.as_ref().filter(|probe| !definition.limits.iter().any(|limit| limit.id == probe.id))
+    if let Some(probe) = case
+        .limit
+        .as_ref()
+        .filter(|probe| !definition.limits.iter().any(|limit| limit.id == probe.id))
     {
-        return Err(at(&probe.id)(Error::unknown("limit", &probe.id, definition.limits.iter().map(|limit| &limit.id))));
+        return Err(at(&probe.id)(Error::unknown(
+            "limit",
+            &probe.id,
+            definition.limits.iter().map(|limit| &limit.id),
+        )));
     }
-    case.kind.iter().try_for_each(|kind| check_member("kind", kind, &definition.kinds))?;
+    case.kind
+        .iter()
+        .try_for_each(|kind| check_member("kind", kind, &definition.kinds))?;
     request(case)?;
-    case.operations().try_for_each(|operation| check_member("operation", operation, &definition.operations))?;
-    case.operations().try_for_each(|operation| check_id("operation", operation))?;
+    case.operations()
+        .try_for_each(|operation| check_member("operation", operation, &definition.operations))?;
+    case.operations()
+        .try_for_each(|operation| check_id("operation", operation))?;
     case.tags.iter().try_for_each(|tag| check_id("tag", tag))?;
     spellings(case, files)?;
     expect::of_case(case, definition, files)
@@ -101,7 +154,11 @@ fn normalise(case: &mut Case) -> Checked {
     fn merge(key: &str, bytes: &mut Option<Bytes>, hex: &mut Rare<Option<Hex>>) -> Checked {
         match hex.given().and_then(Option::take) {
             Some(_) if bytes.is_some() => {
-                return refuse(key, format!("both `{key}` and `{key}_hex` are given"), "keep one of them");
+                return refuse(
+                    key,
+                    format!("both `{key}` and `{key}_hex` are given"),
+                    "keep one of them",
+                );
             }
             Some(hex) => *bytes = Some(Bytes::Hex(hex.0)),
             None => {}
@@ -109,15 +166,24 @@ fn normalise(case: &mut Case) -> Checked {
         Ok(())
     }
     // Key order would otherwise depend on a serde_json feature of whoever links us.
-    case.declared.given().into_iter().chain(case.expect.custom.given()).for_each(|value| value.sort_all_objects());
+    case.declared
+        .given()
+        .into_iter()
+        .chain(case.expect.custom.given())
+        .for_each(|value| value.sort_all_objects());
     for step in case.requests.given().into_iter().flatten() {
-        step.normalise().map_err(|fault| at("requests")(json::reword(&fault.to_string(), true)))?;
+        step.normalise()
+            .map_err(|fault| at("requests")(json::reword(&fault.to_string(), true)))?;
     }
     if case.seam == Seam::Http {
         case.check.get_or_insert_with(|| HTTP_CHECK.to_owned());
     }
     merge("input", &mut case.input, &mut case.input_hex)?;
-    merge("output", &mut case.expect.output, &mut case.expect.output_hex)?;
+    merge(
+        "output",
+        &mut case.expect.output,
+        &mut case.expect.output_hex,
+    )?;
     case.expect
         .one_of
         .given()
@@ -127,7 +193,10 @@ fn normalise(case: &mut Case) -> Checked {
 }
 
 fn misplaced(seam: Seam, keys: &[(&str, bool, &[Seam])]) -> Checked {
-    match keys.iter().find(|(_, present, seams)| *present && !seams.contains(&seam)) {
+    match keys
+        .iter()
+        .find(|(_, present, seams)| *present && !seams.contains(&seam))
+    {
         Some((key, _, seams)) => refuse(
             key,
             format!("`{key}` means nothing to the {seam} seam"),
@@ -150,7 +219,11 @@ fn request(case: &Case) -> Checked {
             ("operation", case.operation.is_some(), &[Call]),
             ("params", case.params.is_some(), &[Call]),
             ("steps", !case.steps.is_empty(), &[Call]),
-            ("input", case.input.is_some(), &[Codec, Identifier, Runner, Service, Call]),
+            (
+                "input",
+                case.input.is_some(),
+                &[Codec, Identifier, Runner, Service, Call],
+            ),
         ],
     )?;
     let missing = match case.seam {
@@ -170,9 +243,16 @@ fn request(case: &Case) -> Checked {
         );
     }
     if !case.steps.is_empty()
-        && (case.operation.is_some() || case.params.is_some() || case.input.is_some() || case.check.is_some())
+        && (case.operation.is_some()
+            || case.params.is_some()
+            || case.input.is_some()
+            || case.check.is_some())
     {
-        return refuse("steps", "`steps` has an operation or a check beside it", "make that one a step too");
+        return refuse(
+            "steps",
+            "`steps` has an operation or a check beside it",
+            "make that one a step too",
+        );
     }
     let mut captured: BTreeSet<_> = gathered([UNIQUE]);
     for step in &*case.steps {
@@ -185,35 +265,69 @@ fn request(case: &Case) -> Checked {
         .iter()
         .try_for_each(|step| step.validate(&mut captured))
         .map_err(|(token, error)| Fault { token, error })?;
-    if case.unavailable.iter().chain(&*case.disabled).any(|reason| reason.trim().is_empty()) {
-        return refuse(&case.id, "`unavailable` or `disabled` gives no reason", "say why the case is not run");
+    if case
+        .unavailable
+        .iter()
+        .chain(&*case.disabled)
+        .any(|reason| reason.trim().is_empty())
+    {
+        return refuse(
+            &case.id,
+            "`unavailable` or `disabled` gives no reason",
+            "say why the case is not run",
+        );
     }
     let commits = case.git.as_ref().map(|git| git.commits.as_slice());
     if commits.is_some_and(<[_]>::is_empty) {
-        return refuse("commits", "the history has no commit", "add one, or remove `git`");
+        return refuse(
+            "commits",
+            "the history has no commit",
+            "add one, or remove `git`",
+        );
     }
     let commits = commits.unwrap_or_default();
     check_ids("commit", commits.iter().map(|commit| &commit.name))?;
-    let mut paths = case.files.keys().chain(commits.iter().flat_map(|commit| commit.files.keys()));
+    let mut paths = case
+        .files
+        .keys()
+        .chain(commits.iter().flat_map(|commit| commit.files.keys()));
     paths.try_for_each(|path| check_path(path).map_err(at(path)))?;
     work_tree(case, commits)
 }
 
 /// Follows the files through the history, so that no case fails only when it is built.
 fn work_tree(case: &Case, commits: &[Commit]) -> Checked {
-    let committed = commits.iter().flat_map(|commit| &commit.files).map(|(path, content)| (path, content.is_some()));
+    let committed = commits
+        .iter()
+        .flat_map(|commit| &commit.files)
+        .map(|(path, content)| (path, content.is_some()));
     let mut present: BTreeSet<&str> = BTreeSet::new();
     for (path, written) in committed.chain(case.files.keys().map(|path| (path, true))) {
         if !written {
             if !present.remove(path.as_str()) {
-                return refuse(path, format!("`{path}` is deleted, but no earlier commit has it"), "correct the path");
+                return refuse(
+                    path,
+                    format!("`{path}` is deleted, but no earlier commit has it"),
+                    "correct the path",
+                );
             }
             continue;
         }
         let folder = format!("{path}/");
-        let below = present.range(folder.as_str()..).next().is_some_and(|other| other.starts_with(&folder));
-        if below || path.match_indices('/').any(|(end, _)| present.contains(&path[..end])) {
-            return refuse(path, format!("`{path}` makes one name both a file and a folder"), "rename one of the two");
+        let below = present
+            .range(folder.as_str()..)
+            .next()
+            .is_some_and(|other| other.starts_with(&folder));
+        if below
+            || path
+                .match_indices('/')
+                .any(|(end, _)| present.contains(&path[..end]))
+        {
+            return refuse(
+                path,
+                format!("`{path}` makes one name both a file and a folder"),
+                "rename one of the two",
+            );
         }
         present.insert(path);
     }
@@ -221,16 +335,34 @@ fn work_tree(case: &Case, commits: &[Commit]) -> Checked {
 }
 
 fn spellings(case: &Case, files: &Files) -> Checked {
-    let commits = || case.git.iter().flat_map(|git| &git.commits).map(|commit| commit.name.as_str());
+    let commits = || {
+        case.git
+            .iter()
+            .flat_map(|git| &git.commits)
+            .map(|commit| commit.name.as_str())
+    };
     let built = || commits().chain((case.seam == Seam::Runner).then_some(DIR_SYMBOL));
     // A runner may report further symbols, but only once it has answered.
-    let expected = case.expected_bytes().map(|bytes| (bytes, case.seam == Seam::Runner));
-    for (bytes, any_symbol) in case.sent_bytes().map(|bytes| (bytes, false)).chain(expected) {
+    let expected = case
+        .expected_bytes()
+        .map(|bytes| (bytes, case.seam == Seam::Runner));
+    for (bytes, any_symbol) in case
+        .sent_bytes()
+        .map(|bytes| (bytes, false))
+        .chain(expected)
+    {
         let mut fault = None;
         bytes.each_leaf(&mut |leaf| match leaf {
             Bytes::File(path) if files.get(path).is_none() || is_case_file(path) => {
-                let inputs = files.iter().map(|(path, _)| path).filter(|path| !is_case_file(path));
-                fault = Some(at(path)(check_path(path).err().unwrap_or_else(|| Error::unknown("file", path, inputs))));
+                let inputs = files
+                    .iter()
+                    .map(|(path, _)| path)
+                    .filter(|path| !is_case_file(path));
+                fault = Some(at(path)(
+                    check_path(path)
+                        .err()
+                        .unwrap_or_else(|| Error::unknown("file", path, inputs)),
+                ));
             }
             Bytes::Symbol(name) if !any_symbol && !built().any(|known| known == name) => {
                 fault = Some(at(name)(Error::unknown("symbol", name, built())));
@@ -239,20 +371,39 @@ fn spellings(case: &Case, files: &Files) -> Checked {
         });
         fault.map_or(Ok(()), Err)?;
         if bytes.size(files) > limits::VALUE_BYTES {
-            let message =
-                format!("case `{}` has a value past the limit of {}", case.id, limits::in_mib(limits::VALUE_BYTES));
+            let message = format!(
+                "case `{}` has a value past the limit of {}",
+                case.id,
+                limits::in_mib(limits::VALUE_BYTES)
+            );
             return refuse(&case.id, message, "make it smaller");
         }
     }
-    if case.sent_bytes().chain(case.expected_bytes()).map(|bytes| bytes.size(files)).sum::<usize>() > limits::CASE_BYTES
+    if case
+        .sent_bytes()
+        .chain(case.expected_bytes())
+        .map(|bytes| bytes.size(files))
+        .sum::<usize>()
+        > limits::CASE_BYTES
     {
-        let message = format!("case `{}` is in all past the limit of {}", case.id, limits::in_mib(limits::CASE_BYTES));
+        let message = format!(
+            "case `{}` is in all past the limit of {}",
+            case.id,
+            limits::in_mib(limits::CASE_BYTES)
+        );
         return refuse(&case.id, message, "make it smaller, or split it");
     }
     let symbols = Symbols::new();
-    let mut arguments = case.args.iter().filter_map(|argument| argument.resolve(files, &symbols).ok());
+    let mut arguments = case
+        .args
+        .iter()
+        .filter_map(|argument| argument.resolve(files, &symbols).ok());
     if arguments.any(|argument| argument.contains(&0) || std::str::from_utf8(&argument).is_err()) {
-        return refuse("args", "an argument holds a NUL, or is not UTF-8", "pass such bytes in `input` or a file");
+        return refuse(
+            "args",
+            "an argument holds a NUL, or is not UTF-8",
+            "pass such bytes in `input` or a file",
+        );
     }
     Ok(())
 }

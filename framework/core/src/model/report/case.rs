@@ -72,14 +72,18 @@ impl CaseResult {
             _ if self.stale.is_some() => Verdict::Fail,
             Status::Fail if self.gates && !self.baselined => Verdict::Fail,
             _ if self.obstacle == Some(Obstacle::Budget) => Verdict::Incomplete,
-            Status::Unverifiable if !self.baselined && !self.is_unavailable() => Verdict::Incomplete,
+            Status::Unverifiable if !self.baselined && !self.is_unavailable() => {
+                Verdict::Incomplete
+            }
             _ => Verdict::Pass,
         }
     }
 
     /// The clauses that its result is about.
     pub(crate) fn blamed(&self) -> &[String] {
-        self.breaks.as_ref().map_or(&self.clauses, std::slice::from_ref)
+        self.breaks
+            .as_ref()
+            .map_or(&self.clauses, std::slice::from_ref)
     }
 
     /// Whether the suite knew beforehand that the case cannot be settled.
@@ -89,7 +93,10 @@ impl CaseResult {
 
     /// Whether the result says anything of the implementation, and so belongs in a baseline.
     pub(crate) fn is_telling(&self) -> bool {
-        matches!(self.obstacle, None | Some(Obstacle::Seam | Obstacle::Capability | Obstacle::Service))
+        matches!(
+            self.obstacle,
+            None | Some(Obstacle::Seam | Obstacle::Capability | Obstacle::Service)
+        )
     }
 
     /// Whether an unverifiable result is steady enough for a baseline to list.
@@ -99,7 +106,10 @@ impl CaseResult {
 
     /// Whether the run was asked to cover this case at all.
     pub fn selected(&self) -> bool {
-        !matches!(self.obstacle, Some(Obstacle::Selection | Obstacle::Profile | Obstacle::Shard))
+        !matches!(
+            self.obstacle,
+            Some(Obstacle::Selection | Obstacle::Profile | Obstacle::Shard)
+        )
     }
 }
 

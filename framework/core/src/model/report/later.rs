@@ -15,10 +15,18 @@ pub(super) fn one<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Re
     KnownKeys::deserialize(from).map(|read| read.known)
 }
 
-pub(super) fn each<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
-    Ok(Vec::<KnownKeys<T>>::deserialize(from)?.into_iter().map(|read| read.known).collect())
+pub(super) fn each<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
+    Ok(Vec::<KnownKeys<T>>::deserialize(from)?
+        .into_iter()
+        .map(|read| read.known)
+        .collect())
 }
 
 pub(super) fn seams<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Seam>, D::Error> {
-    Ok(Vec::<String>::deserialize(from)?.iter().filter_map(|name| Seam::bound(name)).collect())
+    Ok(Vec::<String>::deserialize(from)?
+        .iter()
+        .filter_map(|name| Seam::bound(name))
+        .collect())
 }

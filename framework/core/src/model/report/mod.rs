@@ -42,8 +42,17 @@ pub(crate) const FORMAT: &str = "plumbline-report/1";
 impl Report {
     /// Gathers runs. With none, the verdict is `incomplete`.
     pub fn new(runs: Vec<Run>, unavailable: Vec<Unavailable>) -> Self {
-        let verdict = runs.iter().map(|run| run.verdict).max().unwrap_or(Verdict::Incomplete);
-        Self { format: FORMAT.to_owned(), verdict, runs, unavailable }
+        let verdict = runs
+            .iter()
+            .map(|run| run.verdict)
+            .max()
+            .unwrap_or(Verdict::Incomplete);
+        Self {
+            format: FORMAT.to_owned(),
+            verdict,
+            runs,
+            unavailable,
+        }
     }
 }
 
@@ -142,13 +151,22 @@ pub struct Run {
 impl Run {
     /// What was run, against what.
     pub fn title(&self) -> String {
-        format!("{} {}, {}", self.suite.name, self.suite.version, self.binding.title())
+        format!(
+            "{} {}, {}",
+            self.suite.name,
+            self.suite.version,
+            self.binding.title()
+        )
     }
 
     /// The clauses that a case cites, or the one that it found broken.
     pub fn clauses_of<'a>(&'a self, case: &'a CaseResult) -> impl Iterator<Item = &'a Clause> {
         let SuiteInfo { clauses, index, .. } = &self.suite;
-        let mut places: Vec<_> = case.blamed().iter().filter_map(|id| index.position(clauses, id)).collect();
+        let mut places: Vec<_> = case
+            .blamed()
+            .iter()
+            .filter_map(|id| index.position(clauses, id))
+            .collect();
         places.sort_unstable();
         places.dedup();
         places.into_iter().map(|at| &clauses[at])
@@ -157,20 +175,34 @@ impl Run {
     /// The command that runs a case alone, if the run came from a command.
     pub fn rerun_of(&self, case: &CaseResult) -> Option<String> {
         let appended = || format!("{}{}", self.rerun, escape::shell_word(&case.id));
-        case.rerun.clone().or_else(|| (!self.rerun.is_empty()).then(appended))
+        case.rerun
+            .clone()
+            .or_else(|| (!self.rerun.is_empty()).then(appended))
     }
 
     /// The exchanges that an attempt cites.
     pub fn evidence_of<'a>(&'a self, attempt: &'a Attempt) -> impl Iterator<Item = &'a Exchange> {
-        let find = |id: &u64| self.evidence.binary_search_by_key(id, |exchange| exchange.id).ok();
-        attempt.evidence.iter().filter_map(find).map(|at| &self.evidence[at])
+        let find = |id: &u64| {
+            self.evidence
+                .binary_search_by_key(id, |exchange| exchange.id)
+                .ok()
+        };
+        attempt
+            .evidence
+            .iter()
+            .filter_map(find)
+            .map(|at| &self.evidence[at])
     }
 }
 
 impl BindingInfo {
     /// Its name, and its version if that is known.
     pub fn title(&self) -> String {
-        if self.version == UNKNOWN_VERSION { self.name.clone() } else { format!("{} {}", self.name, self.version) }
+        if self.version == UNKNOWN_VERSION {
+            self.name.clone()
+        } else {
+            format!("{} {}", self.name, self.version)
+        }
     }
 }
 
@@ -270,9 +302,12 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let shard = text
-            .split_once('/')
-            .and_then(|(index, count)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? }));
+        let shard = text.split_once('/').and_then(|(index, count)| {
+            Some(Self {
+                index: index.parse().ok()?,
+                count: count.parse().ok()?,
+            })
+        });
         shard
             .filter(|shard| (1..=shard.count).contains(&shard.index))
             .ok_or_else(|| "write I/N with I from 1 to N, such as 1/4".to_owned())

@@ -12,16 +12,60 @@ impl Run {
             return;
         }
         let mut texts: Vec<&mut String> = vec![&mut self.bless, &mut self.rerun];
-        let BindingInfo { name, version, runtime, call, lacks, .. } = &mut self.binding;
-        texts.extend([name, version].into_iter().chain(runtime).chain(call).chain(lacks.values_mut()));
-        texts.extend(self.warnings.iter_mut().chain(self.problems.iter_mut().map(|problem| &mut problem.message)));
+        let BindingInfo {
+            name,
+            version,
+            runtime,
+            call,
+            lacks,
+            ..
+        } = &mut self.binding;
+        texts.extend(
+            [name, version]
+                .into_iter()
+                .chain(runtime)
+                .chain(call)
+                .chain(lacks.values_mut()),
+        );
+        texts.extend(
+            self.warnings
+                .iter_mut()
+                .chain(self.problems.iter_mut().map(|problem| &mut problem.message)),
+        );
         for case in &mut self.cases {
-            texts.extend([&mut case.reason, &mut case.input, &mut case.rerun].into_iter().flatten());
-            for Attempt { reason, expected, observed, diff, marked, log, .. } in &mut case.attempts {
-                texts.extend([expected, observed, diff, marked].into_iter().flatten().chain([reason, log]));
+            texts.extend(
+                [&mut case.reason, &mut case.input, &mut case.rerun]
+                    .into_iter()
+                    .flatten(),
+            );
+            for Attempt {
+                reason,
+                expected,
+                observed,
+                diff,
+                marked,
+                log,
+                ..
+            } in &mut case.attempts
+            {
+                texts.extend(
+                    [expected, observed, diff, marked]
+                        .into_iter()
+                        .flatten()
+                        .chain([reason, log]),
+                );
             }
         }
-        for Exchange { url, headers, body, response_headers, response, error, .. } in &mut self.evidence {
+        for Exchange {
+            url,
+            headers,
+            body,
+            response_headers,
+            response,
+            error,
+            ..
+        } in &mut self.evidence
+        {
             texts.extend(
                 [url, body, response]
                     .into_iter()

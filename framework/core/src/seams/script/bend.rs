@@ -31,7 +31,11 @@ pub(crate) struct Bend {
 
 impl Bend {
     pub fn new(habit: Habit) -> Self {
-        Self { habit, first: OnceLock::new(), met_refusal: AtomicBool::new(false) }
+        Self {
+            habit,
+            first: OnceLock::new(),
+            met_refusal: AtomicBool::new(false),
+        }
     }
 
     pub fn apply(&self, asked: &str, refused: &mut bool, answer: &mut String) {
@@ -41,7 +45,10 @@ impl Bend {
             Habit::RejectAll if !*refused => (true, "{}".to_owned()),
             Habit::AcceptAll | Habit::RejectAll => return,
             Habit::Echo => (false, asked.to_owned()),
-            Habit::Constant => self.first.get_or_init(|| (*refused, answer.clone())).clone(),
+            Habit::Constant => self
+                .first
+                .get_or_init(|| (*refused, answer.clone()))
+                .clone(),
         };
     }
 

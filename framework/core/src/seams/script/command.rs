@@ -45,7 +45,17 @@ pub struct SuiteCommand {
 
 impl SuiteCommand {
     /// A command with its help and options.
-    pub const fn new(name: &'static str, help: &'static str, options: &'static [SuiteOption], run: CommandFn) -> Self {
-        Self { name, help, options, run }
+    pub const fn new(
+        name: &'static str,
+        help: &'static str,
+        options: &'static [SuiteOption],
+        run: CommandFn,
+    ) -> Self {
+        Self {
+            name,
+            help,
+            options,
+            run,
+        }
     }
 }

@@ -17,7 +17,11 @@ pub struct Shared(Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>);
 impl Shared {
     /// The value of this type, which starts as its default.
     pub fn get<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
-        let value = Arc::clone(lock(&self.0).entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default())));
+        let value = Arc::clone(
+            lock(&self.0)
+                .entry(TypeId::of::<T>())
+                .or_insert_with(|| Arc::new(T::default())),
+        );
         value.downcast().unwrap_or_default()
     }
 }
@@ -38,13 +42,20 @@ impl Ledger {
         let headers = exchange.headers.iter().chain(&exchange.response_headers);
         let in_headers = headers.flat_map(|(name, value)| secrets::in_header(name, value));
         lock(&self.secrets).extend(in_headers.chain(secrets::in_word(&exchange.url)));
-        Arc::new(Exchange { id: self.last_id.fetch_add(1, Relaxed) + 1, ..exchange })
+        Arc::new(Exchange {
+            id: self.last_id.fetch_add(1, Relaxed) + 1,
+            ..exchange
+        })
     }
 
     /// Keeps an attempt's exchanges, and gives their ids.
     pub fn keep(&self, exchanges: Vec<Arc<Exchange>>) -> Vec<u64> {
         let ids = exchanges.iter().map(|exchange| exchange.id).collect();
-        lock(&self.kept).extend(exchanges.into_iter().map(|exchange| (exchange.id, exchange)));
+        lock(&self.kept).extend(
+            exchanges
+                .into_iter()
+                .map(|exchange| (exchange.id, exchange)),
+        );
         ids
     }
 
@@ -57,11 +68,14 @@ impl Ledger {
     }
 
     pub fn secret(&self, variable: &str) -> Result<String, Stop> {
-        let secret = std::env::var(variable).ok().filter(|secret| !secret.is_empty()).ok_or_else(|| {
-            let mut stop = Stop::unverifiable(format!("the variable {variable} is not set"));
-            stop.0.obstacle = Some(Obstacle::Environment);
-            stop
-        })?;
+        let secret = std::env::var(variable)
+            .ok()
+            .filter(|secret| !secret.is_empty())
+            .ok_or_else(|| {
+                let mut stop = Stop::unverifiable(format!("the variable {variable} is not set"));
+                stop.0.obstacle = Some(Obstacle::Environment);
+                stop
+            })?;
         secrets::conceal(&secret);
         Ok(secret)
     }
@@ -72,16 +86,29 @@ impl Ledger {
 
     /// Gives the run its evidence, numbered in the order of the cases so that lanes leave no trace.
     pub fn settle(&self, run: &mut Run) {
-        let (mut passes, kept, mut numbers) = (lock(&self.passes), lock(&self.kept), HashMap::new());
-        for case in run.cases.iter_mut().take(if kept.is_empty() { 0 } else { usize::MAX }) {
+        let (mut passes, kept, mut numbers) =
+            (lock(&self.passes), lock(&self.kept), HashMap::new());
+        for case in run
+            .cases
+            .iter_mut()
+            .take(if kept.is_empty() { 0 } else { usize::MAX })
+        {
             if let Some(pass) = passes.remove(&case.id) {
-                case.attempts.retain(|attempt| attempt.status != Status::Pass);
+                case.attempts
+                    .retain(|attempt| attempt.status != Status::Pass);
                 case.attempts.push(pass);
             }
-            for id in case.attempts.iter_mut().flat_map(|attempt| &mut attempt.evidence) {
+            for id in case
+                .attempts
+                .iter_mut()
+                .flat_map(|attempt| &mut attempt.evidence)
+            {
                 *id = *numbers.entry(*id).or_insert_with_key(|id| {
                     let number = run.evidence.len() as u64 + 1;
-                    run.evidence.push(Exchange { id: number, ..Exchange::clone(&kept[id]) });
+                    run.evidence.push(Exchange {
+                        id: number,
+                        ..Exchange::clone(&kept[id])
+                    });
                     number
                 });
             }

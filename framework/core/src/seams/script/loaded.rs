@@ -25,14 +25,24 @@ impl LoadedSuite {
     pub(crate) fn prepared(contents: Contents, script: Script, options: &Options) -> Result<Self> {
         script.check_options(options)?;
         let declared = || script.options.iter();
-        let inherited = declared().filter_map(|option| Some((option.name.to_owned(), option.in_environment()?)));
+        let inherited = declared()
+            .filter_map(|option| Some((option.name.to_owned(), option.in_environment()?)));
         let options: Options = gathered(inherited.chain(options.clone()));
-        let secrets = declared().filter(|option| option.is_secret).filter_map(|option| options.get(option.name));
+        let secrets = declared()
+            .filter(|option| option.is_secret)
+            .filter_map(|option| options.get(option.name));
         secrets.for_each(|secret| secrets::conceal(secret));
         secrets::conceal_among(&options.values().cloned().collect::<Vec<_>>());
-        let mut suite =
-            Self { contents, steering: Steering::default(), script, options: options.clone(), attachment: None };
-        script.prepare.map_or(Ok(()), |prepare| prepare(&mut suite, &options))?;
+        let mut suite = Self {
+            contents,
+            steering: Steering::default(),
+            script,
+            options: options.clone(),
+            attachment: None,
+        };
+        script
+            .prepare
+            .map_or(Ok(()), |prepare| prepare(&mut suite, &options))?;
         Ok(suite)
     }
 }
@@ -51,11 +61,17 @@ impl LoadedSuite {
 
     /// Each file that was read of its corpus.
     pub fn corpus_files(&self) -> impl Iterator<Item = std::path::PathBuf> {
-        self.contents.corpus.iter().flat_map(|corpus| corpus.files.iter().map(|file| corpus.root.join(file)))
+        self.contents
+            .corpus
+            .iter()
+            .flat_map(|corpus| corpus.files.iter().map(|file| corpus.root.join(file)))
     }
 
     pub fn has_pinned_corpus(&self) -> bool {
-        self.contents.corpus.as_ref().is_some_and(|corpus| corpus.is_pinned)
+        self.contents
+            .corpus
+            .as_ref()
+            .is_some_and(|corpus| corpus.is_pinned)
     }
 
     pub fn aim(&self) -> Option<&Aim> {
@@ -64,7 +80,9 @@ impl LoadedSuite {
 
     /// Makes a case skip.
     pub fn withhold(&mut self, case: &str, obstacle: Obstacle, reason: String) {
-        self.steering.withheld.insert(case.to_owned(), Skip { obstacle, reason });
+        self.steering
+            .withheld
+            .insert(case.to_owned(), Skip { obstacle, reason });
     }
 
     pub fn is_bound_by(&self, binding: &Binding) -> bool {
@@ -82,7 +100,10 @@ impl LoadedSuite {
 
     /// The options in force, and whether each is secret.
     pub fn options(&self) -> impl Iterator<Item = (&'static SuiteOption, &str)> {
-        self.script.options.iter().filter_map(|option| Some((option, self.options.get(option.name)?.as_str())))
+        self.script
+            .options
+            .iter()
+            .filter_map(|option| Some((option, self.options.get(option.name)?.as_str())))
     }
 }
 
@@ -110,13 +131,20 @@ impl LoadedSuite {
 
     /// For [`Suite::prepare`](super::Suite::prepare): makes the digest that of cases which were read from elsewhere.
     pub fn digest_cases(&mut self) {
-        let cases: String = self.cases().iter().map(|case| sha256_hex(json::compact(case))).collect();
+        let cases: String = self
+            .cases()
+            .iter()
+            .map(|case| sha256_hex(json::compact(case)))
+            .collect();
         self.contents.digest = sha256_hex(self.contents.manifest_digest.clone() + &cases);
     }
 
     /// The root of the corpus that its cases were imported from.
     pub fn corpus(&self) -> Option<&Path> {
-        self.contents.corpus.as_ref().map(|corpus| corpus.root.as_path())
+        self.contents
+            .corpus
+            .as_ref()
+            .map(|corpus| corpus.root.as_path())
     }
 
     /// The folder that the suite was read from, unless a crate embeds it.

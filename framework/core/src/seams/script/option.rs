@@ -22,7 +22,14 @@ pub struct SuiteOption {
 impl SuiteOption {
     /// An option with its help.
     pub const fn new(name: &'static str, value: &'static str, help: &'static str) -> Self {
-        Self { name, value, help, is_secret: false, is_list: false, separator: "," }
+        Self {
+            name,
+            value,
+            help,
+            is_secret: false,
+            is_list: false,
+            separator: ",",
+        }
     }
 
     /// An option that takes no value.
@@ -33,24 +40,38 @@ impl SuiteOption {
     /// Redacts its value from every output.
     #[must_use]
     pub const fn secret(self) -> Self {
-        Self { is_secret: true, ..self }
+        Self {
+            is_secret: true,
+            ..self
+        }
     }
 
     /// Lets it be given many times.
     #[must_use]
     pub const fn list(self) -> Self {
-        Self { is_list: true, ..self }
+        Self {
+            is_list: true,
+            ..self
+        }
     }
 
     /// Lets it be given many times, with values that may hold commas. They are joined by newlines.
     #[must_use]
     pub const fn lines(self) -> Self {
-        Self { separator: "\n", ..self.list() }
+        Self {
+            separator: "\n",
+            ..self.list()
+        }
     }
 
     pub(super) fn in_environment(&self) -> Option<String> {
-        let value = std::env::var(format!("PLUMBLINE_{}", self.name.replace('-', "_").to_uppercase())).ok()?;
-        let unset = value.is_empty() || self.value.is_empty() && matches!(value.as_str(), "0" | "false");
+        let value = std::env::var(format!(
+            "PLUMBLINE_{}",
+            self.name.replace('-', "_").to_uppercase()
+        ))
+        .ok()?;
+        let unset =
+            value.is_empty() || self.value.is_empty() && matches!(value.as_str(), "0" | "false");
         (!unset).then_some(value)
     }
 }

@@ -29,10 +29,16 @@ impl Subject<'_> {
         match self.ask(Request::Start(Box::new(options)))? {
             Reply::Started(base) => {
                 self.served.running.push(base.clone());
-                self.stage.tap.iter().for_each(|tap| tap.stand_before(&base));
+                self.stage
+                    .tap
+                    .iter()
+                    .for_each(|tap| tap.stand_before(&base));
                 Ok(base)
             }
-            other => Err(Stop::unverifiable(format!("the server did not start: {}", refusal(&other).reason()))),
+            other => Err(Stop::unverifiable(format!(
+                "the server did not start: {}",
+                refusal(&other).reason()
+            ))),
         }
     }
 
@@ -71,10 +77,21 @@ impl Subject<'_> {
     /// Ends the attempt, and gives what it gathered.
     pub(crate) fn stop_servers(mut self) -> Served {
         self.stage.tap.iter().for_each(|tap| tap.withdraw());
-        if self.stage.aim.is_none() && self.served.evidence.last().is_some_and(|exchange| exchange.error.is_some()) {
+        if self.stage.aim.is_none()
+            && self
+                .served
+                .evidence
+                .last()
+                .is_some_and(|exchange| exchange.error.is_some())
+        {
             std::thread::sleep(TIME_TO_DIE);
         }
-        while let Some(base) = self.served.running.pop().filter(|_| !self.conduit.has_faulted()) {
+        while let Some(base) = self
+            .served
+            .running
+            .pop()
+            .filter(|_| !self.conduit.has_faulted())
+        {
             // A fault is kept on the subject, and no other trouble in stopping bears on the case.
             let _ = self.stop(&base);
         }
@@ -84,7 +101,9 @@ impl Subject<'_> {
 
 impl Served {
     pub fn with_evidence(self, tried: Tried, case: &Case, ledger: &Ledger) -> Tried {
-        let Self { evidence, observed, .. } = self;
+        let Self {
+            evidence, observed, ..
+        } = self;
         match (tried, observed) {
             (Err(mut stop), _) if !evidence.is_empty() => {
                 stop.0.evidence = ledger.keep(evidence);
@@ -92,7 +111,14 @@ impl Served {
             }
             (Ok(()), Some(observed)) => {
                 let observed = Some(observed).filter(|text| !text.is_empty());
-                ledger.keep_pass(&case.id, Attempt { observed, evidence: ledger.keep(evidence), ..Attempt::passed() });
+                ledger.keep_pass(
+                    &case.id,
+                    Attempt {
+                        observed,
+                        evidence: ledger.keep(evidence),
+                        ..Attempt::passed()
+                    },
+                );
                 Ok(())
             }
             (tried, _) => tried,
@@ -118,17 +144,32 @@ impl Subject<'_> {
     /// Adds one that an earlier attempt recorded.
     pub fn cite(&mut self, exchange: &Arc<Exchange>) {
         self.answers += usize::from(exchange.error.is_none());
-        if !self.served.evidence.iter().any(|cited| cited.id == exchange.id) {
+        if !self
+            .served
+            .evidence
+            .iter()
+            .any(|cited| cited.id == exchange.id)
+        {
             self.served.evidence.push(Arc::clone(exchange));
         }
     }
 
     /// Fails if a response holds one of the case's forbidden strings.
     pub fn check_leaks(&self, exchange: &Exchange) -> Result<(), Stop> {
-        let forbidden = self.served.forbidden.as_ref().unwrap_or(&self.case.expect.forbidden);
+        let forbidden = self
+            .served
+            .forbidden
+            .as_ref()
+            .unwrap_or(&self.case.expect.forbidden);
         // In a page, an escaped string is how a script is kept harmless.
-        let is_page = exchange.response_headers.get("content-type").is_some_and(|kind| kind.contains("html"));
-        let mut texts = exchange.response_headers.values().chain([&exchange.response]);
+        let is_page = exchange
+            .response_headers
+            .get("content-type")
+            .is_some_and(|kind| kind.contains("html"));
+        let mut texts = exchange
+            .response_headers
+            .values()
+            .chain([&exchange.response]);
         texts.try_for_each(|text| self.conduit.check_leaks(forbidden, text, !is_page))?;
         match exchange.not_utf8 && !forbidden.is_empty() {
             true => Err(Stop::unverifiable(
@@ -145,13 +186,23 @@ impl Subject<'_> {
 
     /// Whether the user wrote a `/` after the base that [`start`](Self::start) gives.
     pub fn base_ends_in_slash(&self) -> bool {
-        self.stage.aim.is_some_and(|aim| aim.base != aim.bare_base())
+        self.stage
+            .aim
+            .is_some_and(|aim| aim.base != aim.bare_base())
     }
 
     /// What to speak to over stdio, given what [`start`](Self::start) gave. A binding names it as `stdio:` and a command line.
     pub fn stdio_program(&self, base: &str) -> Option<StdioProgram> {
-        let of_binding = || Some(StdioProgram { line: base.strip_prefix("stdio:")?.to_owned(), ..Default::default() });
-        self.stage.aim.and_then(|aim| aim.program.clone()).or_else(of_binding)
+        let of_binding = || {
+            Some(StdioProgram {
+                line: base.strip_prefix("stdio:")?.to_owned(),
+                ..Default::default()
+            })
+        };
+        self.stage
+            .aim
+            .and_then(|aim| aim.program.clone())
+            .or_else(of_binding)
     }
 
     /// Whether the user asked to see each line that is exchanged.
@@ -179,6 +230,9 @@ impl Subject<'_> {
 
     /// Under an audit's degenerate mutant, turns a server's answer into that mutant's.
     pub fn bend(&self, asked: &str, refused: &mut bool, answer: &mut String) {
-        self.stage.bend.iter().for_each(|bend| bend.apply(asked, refused, answer));
+        self.stage
+            .bend
+            .iter()
+            .for_each(|bend| bend.apply(asked, refused, answer));
     }
 }

@@ -25,10 +25,14 @@ impl Stop {
     }
 
     /// `what` should have been `expected`. The failure shows a diff, and a baseline pins `observed`.
-    pub fn mismatch(what: impl fmt::Display, expected: impl AsRef<[u8]>, observed: impl AsRef<[u8]>) -> Self {
+    pub fn mismatch(
+        what: impl fmt::Display,
+        expected: impl AsRef<[u8]>,
+        observed: impl AsRef<[u8]>,
+    ) -> Self {
         let (expected, observed) = (expected.as_ref(), observed.as_ref());
-        let mut stop =
-            Self::fail(Kind::Mismatch, format!("{what} differs")).showing(escape::pin(expected), escape::pin(observed));
+        let mut stop = Self::fail(Kind::Mismatch, format!("{what} differs"))
+            .showing(escape::pin(expected), escape::pin(observed));
         stop.0.diff = Some(diff(expected, observed));
         stop
     }
@@ -39,13 +43,21 @@ impl Stop {
         expected: impl AsRef<[u8]>,
         observed: impl AsRef<[u8]>,
     ) -> Result<(), Self> {
-        if expected.as_ref() == observed.as_ref() { Ok(()) } else { Err(Self::mismatch(what, expected, observed)) }
+        if expected.as_ref() == observed.as_ref() {
+            Ok(())
+        } else {
+            Err(Self::mismatch(what, expected, observed))
+        }
     }
 
     /// No conclusion can be drawn.
     pub fn unverifiable(reason: impl fmt::Display) -> Self {
         let reason = escape::shorten(&reason.to_string(), LONGEST_REASON);
-        Self(Box::new(Attempt { status: Status::Unverifiable, reason, ..Attempt::passed() }))
+        Self(Box::new(Attempt {
+            status: Status::Unverifiable,
+            reason,
+            ..Attempt::passed()
+        }))
     }
 
     /// The server turned out not to offer what the case needs. Prefer a capability, which is known beforehand.
@@ -113,7 +125,9 @@ impl Stop {
     #[doc(hidden)]
     #[must_use]
     pub fn under(mut self, ways: String, pinned: Option<String>) -> Self {
-        self.0.observed = pinned.map(|pinned| escape::shorten(&pinned, LONGEST_REASON)).or(self.0.observed.take());
+        self.0.observed = pinned
+            .map(|pinned| escape::shorten(&pinned, LONGEST_REASON))
+            .or(self.0.observed.take());
         self.0.under = Some(ways);
         self
     }
@@ -151,8 +165,11 @@ impl Stop {
             |code| format!("a rejection with the code {}", escape::shorten(code, 80)),
         );
         let colon = if message.is_empty() { "" } else { ": " };
-        Self::fail(Kind::RejectedValid, format!("a valid input was rejected{colon}{message}"))
-            .showing(expected, observed)
+        Self::fail(
+            Kind::RejectedValid,
+            format!("a valid input was rejected{colon}{message}"),
+        )
+        .showing(expected, observed)
     }
 
     /// Adds what the implementation wrote on stderr.
@@ -171,6 +188,9 @@ impl Stop {
 
 impl<E: Into<anyhow::Error>> From<E> for Stop {
     fn from(cause: E) -> Self {
-        Self::unverifiable(format!("the suite could not carry out the case: {:#}", cause.into()))
+        Self::unverifiable(format!(
+            "the suite could not carry out the case: {:#}",
+            cause.into()
+        ))
     }
 }

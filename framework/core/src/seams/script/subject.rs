@@ -75,8 +75,15 @@ pub struct Invocation {
 
 impl Invocation {
     /// An invocation with empty input.
-    pub fn new<S: Into<String>>(dir: impl Into<PathBuf>, args: impl IntoIterator<Item = S>) -> Self {
-        Self { dir: dir.into(), args: args.into_iter().map(Into::into).collect(), input: Vec::new() }
+    pub fn new<S: Into<String>>(
+        dir: impl Into<PathBuf>,
+        args: impl IntoIterator<Item = S>,
+    ) -> Self {
+        Self {
+            dir: dir.into(),
+            args: args.into_iter().map(Into::into).collect(),
+            input: Vec::new(),
+        }
     }
 
     /// Sets standard input.
@@ -89,7 +96,14 @@ impl Invocation {
 
 impl<'a> Subject<'a> {
     pub(crate) fn new(stage: &'a Stage<'a>, case: &'a Case, conduit: &'a mut dyn Conduit) -> Self {
-        Self { stage, case, conduit, answers: 0, served: Served::default(), has_instance: false }
+        Self {
+            stage,
+            case,
+            conduit,
+            answers: 0,
+            served: Served::default(),
+            has_instance: false,
+        }
     }
 
     pub(crate) fn was_answered(&self) -> bool {
@@ -108,12 +122,20 @@ impl<'a> Subject<'a> {
 
     /// The value of one of the suite's options: the user's, or else the binding's.
     pub fn option(&self, name: &str) -> Option<&'a str> {
-        self.suite().options.get(name).or_else(|| self.stage.options?.get(name)).map(String::as_str)
+        self.suite()
+            .options
+            .get(name)
+            .or_else(|| self.stage.options?.get(name))
+            .map(String::as_str)
     }
 
     /// The case's `input`; empty if it has none, or if that needs a symbol.
     pub fn input(&self) -> Vec<u8> {
-        self.case.input.as_ref().and_then(|input| self.suite().bytes(input)).unwrap_or_default()
+        self.case
+            .input
+            .as_ref()
+            .and_then(|input| self.suite().bytes(input))
+            .unwrap_or_default()
     }
 
     /// The canonical form of a valid input. A rejection fails the case.
@@ -123,17 +145,28 @@ impl<'a> Subject<'a> {
 
     /// The same for many inputs, sent ahead of their replies.
     pub fn canonicalize_all(&mut self, inputs: &[impl AsRef<[u8]>]) -> Result<Vec<Vec<u8>>, Stop> {
-        let requests: Vec<_> = inputs.iter().map(|input| Request::Canonicalize(input.as_ref().into())).collect();
-        let outputs = self.exchange(&requests)?.into_iter().zip(inputs).map(|(reply, input)| match reply {
-            Reply::Output(output) => Ok(output),
-            other => Err(refusal(&other).during(format!("on `{}`", escape::excerpt(input.as_ref(), 60)))),
-        });
+        let requests: Vec<_> = inputs
+            .iter()
+            .map(|input| Request::Canonicalize(input.as_ref().into()))
+            .collect();
+        let outputs =
+            self.exchange(&requests)?
+                .into_iter()
+                .zip(inputs)
+                .map(|(reply, input)| match reply {
+                    Reply::Output(output) => Ok(output),
+                    other => Err(refusal(&other)
+                        .during(format!("on `{}`", escape::excerpt(input.as_ref(), 60)))),
+                });
         outputs.collect()
     }
 
     /// The id of a valid input. A rejection fails the case.
     pub fn identify(&mut self, kind: &str, input: &[u8]) -> Result<String, Stop> {
-        match self.ask(Request::Identify { kind: kind.into(), input: input.into() })? {
+        match self.ask(Request::Identify {
+            kind: kind.into(),
+            input: input.into(),
+        })? {
             Reply::Value(value) => Ok(value),
             other => Err(refusal(&other)),
         }
@@ -141,7 +174,10 @@ impl<'a> Subject<'a> {
 
     /// The result of an operation. The calls of one attempt share an instance. A rejection fails the case.
     pub fn call(&mut self, operation: &str, params: Json) -> Result<Json, Stop> {
-        let (call, fresh) = (Box::new(Call::new(operation, Some(params), None)), !self.has_instance);
+        let (call, fresh) = (
+            Box::new(Call::new(operation, Some(params), None)),
+            !self.has_instance,
+        );
         self.has_instance = true;
         match self.ask(Request::Call { call, fresh })? {
             Reply::Result(result) => Ok(result),
@@ -152,7 +188,13 @@ impl<'a> Subject<'a> {
     /// Runs the implementation. Death by a signal comes back as an outcome, for the check to judge.
     pub fn run(&mut self, invocation: Invocation) -> Result<Outcome, Stop> {
         let Invocation { dir, args, input } = invocation;
-        let job = Job { case: self.case.id.clone(), declared: (*self.case.declared).clone(), dir, args, input };
+        let job = Job {
+            case: self.case.id.clone(),
+            declared: (*self.case.declared).clone(),
+            dir,
+            args,
+            input,
+        };
         match self.ask(Request::Run(Box::new(job)))? {
             Reply::Ran(outcome) => Ok(*outcome),
             other => Err(refusal(&other)),
@@ -161,7 +203,8 @@ impl<'a> Subject<'a> {
 
     /// Judges an outcome as a data case's would be.
     pub fn judge(&self, expect: &Expect, outcome: &Outcome) -> Result<(), Stop> {
-        self.conduit.judge(expect, &Reply::Ran(Box::new(outcome.clone())))
+        self.conduit
+            .judge(expect, &Reply::Ran(Box::new(outcome.clone())))
     }
 
     /// Ends the binding's process, so that the next call starts a new one.
@@ -176,7 +219,10 @@ impl<'a> Subject<'a> {
 
     fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop> {
         let replies = self.conduit.exchange(requests)?;
-        self.answers += replies.iter().filter(|reply| !matches!(reply, Reply::Started(_) | Reply::Stopped)).count();
+        self.answers += replies
+            .iter()
+            .filter(|reply| !matches!(reply, Reply::Started(_) | Reply::Stopped))
+            .count();
         Ok(replies)
     }
 }

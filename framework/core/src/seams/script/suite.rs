@@ -74,29 +74,44 @@ impl Script {
 
     pub fn check_options(&self, options: &Options) -> Result<()> {
         let known = || self.options.iter().map(|option| option.name);
-        match options.keys().find(|name| !known().any(|known| known == *name)) {
-            Some(name) if self.options.is_empty() => {
-                Err(Error::new(format!("this suite has no option `{name}`"), "leave it out"))
-            }
+        match options
+            .keys()
+            .find(|name| !known().any(|known| known == *name))
+        {
+            Some(name) if self.options.is_empty() => Err(Error::new(
+                format!("this suite has no option `{name}`"),
+                "leave it out",
+            )),
             Some(name) => Err(Error::unknown("suite option", name, known())),
             None => Ok(()),
         }
     }
 
     pub fn check(&self, name: &str) -> Option<Check> {
-        self.checks.iter().find(|(known, _)| *known == name).map(|(_, check)| *check)
+        self.checks
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, check)| *check)
     }
 }
 
 impl Suite {
     /// A suite read from a folder at run time. Under Cargo, a relative path starts at the package's root.
     pub const fn folder(name: &'static str, path: &'static str) -> Self {
-        Self { name, origin: Origin::Folder(path), script: Script::NONE }
+        Self {
+            name,
+            origin: Origin::Folder(path),
+            script: Script::NONE,
+        }
     }
 
     /// A suite whose folder is compiled into the crate.
     pub const fn embedded(name: &'static str, folder: Embedded) -> Self {
-        Self { name, origin: Origin::Embedded(folder.0), script: Script::NONE }
+        Self {
+            name,
+            origin: Origin::Embedded(folder.0),
+            script: Script::NONE,
+        }
     }
 
     /// Adds the functions that cases name under `check`.

@@ -42,15 +42,24 @@ pub(crate) struct Change {
 impl Change {
     /// Whether both can be made in one reply, with neither undoing the other.
     pub fn goes_with(&self, other: &Self) -> bool {
-        let is_of_member = |change: &Self| [How::Dropped, How::Altered, How::Retyped].contains(&change.how);
+        let is_of_member =
+            |change: &Self| [How::Dropped, How::Altered, How::Retyped].contains(&change.how);
         let overlaps = self.path.starts_with(&other.path) || other.path.starts_with(&self.path);
         self.route == other.route && self.how == other.how && is_of_member(self) && !overlaps
     }
 
     fn made_in(&self, json: &str) -> Option<String> {
         // Parsing is what an audit spends most on.
-        let is_plain = |key: &&String| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        if self.path.iter().filter(is_plain).any(|key| !json.contains(key.as_str())) {
+        let is_plain = |key: &&String| {
+            key.bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        };
+        if self
+            .path
+            .iter()
+            .filter(is_plain)
+            .any(|key| !json.contains(key.as_str()))
+        {
             return None;
         }
         let mut is_made = false;
@@ -106,7 +115,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Tap {
     pub(crate) fn making(changes: impl IntoIterator<Item = Change>) -> Self {
         Self {
-            changes: changes.into_iter().map(|change| (change, AtomicBool::new(false))).collect(),
+            changes: changes
+                .into_iter()
+                .map(|change| (change, AtomicBool::new(false)))
+                .collect(),
             ..Self::default()
         }
     }
@@ -121,7 +133,10 @@ impl Tap {
     }
 
     pub(crate) fn made(&self) -> impl Iterator<Item = &Change> {
-        self.changes.iter().filter(|(_, is_made)| is_made.load(Relaxed)).map(|(change, _)| change)
+        self.changes
+            .iter()
+            .filter(|(_, is_made)| is_made.load(Relaxed))
+            .map(|(change, _)| change)
     }
 
     pub(crate) fn stand_before(self: &Arc<Self>, base: &str) {
@@ -135,19 +150,31 @@ impl Tap {
 
     /// The one that stands before the server of a URL, and the rest of that URL.
     pub fn before(url: &str) -> Option<(Arc<Self>, &str)> {
-        let rest = |base: &str| url.strip_prefix(base).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']));
-        lock(&TAPS).iter().rev().find_map(|(base, tap)| Some((Arc::clone(tap), rest(base)?)))
+        let rest = |base: &str| {
+            url.strip_prefix(base)
+                .filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']))
+        };
+        lock(&TAPS)
+            .iter()
+            .rev()
+            .find_map(|(base, tap)| Some((Arc::clone(tap), rest(base)?)))
     }
 
     /// Whether this is the change to make. `part` is `?name` for a query's parameter, and `@name` for a header.
     pub fn wants(&self, route: &str, how: How, part: Option<&str>) -> bool {
-        let change = Change { route: route.to_owned(), path: part.into_iter().map(str::to_owned).collect(), how };
+        let change = Change {
+            route: route.to_owned(),
+            path: part.into_iter().map(str::to_owned).collect(),
+            how,
+        };
         if self.is_surveying() {
             lock(&self.possible).insert(change);
             return false;
         }
         let wanted = self.changes.iter().find(|(wanted, _)| *wanted == change);
-        wanted.inspect(|(_, is_made)| is_made.store(true, Relaxed)).is_some()
+        wanted
+            .inspect(|(_, is_made)| is_made.store(true, Relaxed))
+            .is_some()
     }
 
     /// A reply's JSON as it is to arrive, if that is otherwise.
@@ -163,17 +190,29 @@ impl Tap {
     fn pass(&self, route: &str, json: &str, is_request: bool) -> Option<String> {
         if self.is_surveying() {
             let mut possible = lock(&self.possible);
-            each_place(&Node::parse(json).ok()?, &mut Vec::new(), &mut |path, node| {
-                let is_member = path.last().is_some_and(|last| last != EVERY_ITEM);
-                let hows = match is_request {
-                    true => vec![(How::Ignored, is_member)],
-                    false => {
-                        vec![(How::Dropped, is_member), (How::Altered, altered(node).is_some()), (How::Retyped, true)]
-                    }
-                };
-                let hows = hows.into_iter().filter(|(_, applies)| *applies);
-                possible.extend(hows.map(|(how, _)| Change { route: route.to_owned(), path: path.to_vec(), how }));
-            });
+            each_place(
+                &Node::parse(json).ok()?,
+                &mut Vec::new(),
+                &mut |path, node| {
+                    let is_member = path.last().is_some_and(|last| last != EVERY_ITEM);
+                    let hows = match is_request {
+                        true => vec![(How::Ignored, is_member)],
+                        false => {
+                            vec![
+                                (How::Dropped, is_member),
+                                (How::Altered, altered(node).is_some()),
+                                (How::Retyped, true),
+                            ]
+                        }
+                    };
+                    let hows = hows.into_iter().filter(|(_, applies)| *applies);
+                    possible.extend(hows.map(|(how, _)| Change {
+                        route: route.to_owned(),
+                        path: path.to_vec(),
+                        how,
+                    }));
+                },
+            );
             return None;
         }
         let mut edited: Option<String> = None;
@@ -181,7 +220,10 @@ impl Tap {
             let applies = change.route == route
                 && is_request == (change.how == How::Ignored)
                 && ![How::Status, How::Token].contains(&change.how);
-            if let Some(text) = applies.then(|| change.made_in(edited.as_deref().unwrap_or(json))).flatten() {
+            if let Some(text) = applies
+                .then(|| change.made_in(edited.as_deref().unwrap_or(json)))
+                .flatten()
+            {
                 is_made.store(true, Relaxed);
                 edited = Some(text);
             }
@@ -199,10 +241,19 @@ impl Tap {
 
     /// Keeps each string of a reply whose name says that it is a token.
     pub fn learn_tokens(&self, json: &str) {
-        let is_needed = self.changes.iter().any(|(change, _)| change.how == How::Token);
-        let Some(node) = is_needed.then(|| Node::parse(json).ok()).flatten() else { return };
+        let is_needed = self
+            .changes
+            .iter()
+            .any(|(change, _)| change.how == How::Token);
+        let Some(node) = is_needed.then(|| Node::parse(json).ok()).flatten() else {
+            return;
+        };
         each_place(&node, &mut Vec::new(), &mut |path, node| {
-            if node.string().is_some() && path.last().is_some_and(|name| name.to_ascii_lowercase().contains("token")) {
+            if node.string().is_some()
+                && path
+                    .last()
+                    .is_some_and(|name| name.to_ascii_lowercase().contains("token"))
+            {
                 self.learn_token(&node.plain());
             }
         });
@@ -214,10 +265,22 @@ impl Tap {
     }
 }
 
-fn each_place(node: &Node<'_>, path: &mut Vec<String>, visit: &mut dyn FnMut(&[String], &Node<'_>)) {
+fn each_place(
+    node: &Node<'_>,
+    path: &mut Vec<String>,
+    visit: &mut dyn FnMut(&[String], &Node<'_>),
+) {
     visit(path, node);
-    for (key, child) in node.children().into_iter().take(if path.len() < DEEPEST { usize::MAX } else { 0 }) {
-        path.push(if node.is_object() { key.into_owned() } else { EVERY_ITEM.to_owned() });
+    for (key, child) in
+        node.children()
+            .into_iter()
+            .take(if path.len() < DEEPEST { usize::MAX } else { 0 })
+    {
+        path.push(if node.is_object() {
+            key.into_owned()
+        } else {
+            EVERY_ITEM.to_owned()
+        });
         each_place(child, path, visit);
         path.pop();
     }
@@ -226,23 +289,44 @@ fn each_place(node: &Node<'_>, path: &mut Vec<String>, visit: &mut dyn FnMut(&[S
 /// A near value. One letter or digit changes, so that a time or a URL is still one.
 fn altered(node: &Node<'_>) -> Option<String> {
     if let Some(items) = node.items() {
-        return Some(format!("[{}]", items.split_last()?.1.iter().map(Node::text).collect::<Vec<_>>().join(",")));
+        return Some(format!(
+            "[{}]",
+            items
+                .split_last()?
+                .1
+                .iter()
+                .map(Node::text)
+                .collect::<Vec<_>>()
+                .join(",")
+        ));
     } else if node.string().is_some() {
         let mut text = node.plain().into_owned();
         let at = text.find(|letter: char| letter.is_ascii_alphanumeric());
         let next = at.map_or(b'x', |at| {
-            if b"9zZ".contains(&text.as_bytes()[at]) { text.remove(at) as u8 - 1 } else { text.remove(at) as u8 + 1 }
+            if b"9zZ".contains(&text.as_bytes()[at]) {
+                text.remove(at) as u8 - 1
+            } else {
+                text.remove(at) as u8 + 1
+            }
         });
         text.insert(at.unwrap_or_default(), next.into());
         return Some(serde_json::json!(text).to_string());
     }
     let of_number = || {
-        node.text()
-            .parse::<f64>()
-            .ok()
-            .map(|number| if number + 1.0 == number { 0.0 } else { number + 1.0 }.to_string())
+        node.text().parse::<f64>().ok().map(|number| {
+            if number + 1.0 == number {
+                0.0
+            } else {
+                number + 1.0
+            }
+            .to_string()
+        })
     };
-    node.text().parse::<bool>().ok().map(|flag| (!flag).to_string()).or_else(of_number)
+    node.text()
+        .parse::<bool>()
+        .ok()
+        .map(|flag| (!flag).to_string())
+        .or_else(of_number)
 }
 
 fn retyped(node: &Node<'_>) -> String {

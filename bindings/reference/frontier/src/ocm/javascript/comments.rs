@@ -6,7 +6,8 @@ use crate::grammar::is_word;
 use crate::lexer::line_end;
 
 /// The words after which a `/` opens a regex.
-const BEFORE_OPERAND: &str = "return typeof instanceof in of new delete void throw case do else yield await";
+const BEFORE_OPERAND: &str =
+    "return typeof instanceof in of new delete void throw case do else yield await";
 
 /// The source with each comment turned to spaces. Offsets and line breaks stay.
 pub(super) fn without_comments(source: &[u8]) -> Vec<u8> {
@@ -48,7 +49,9 @@ impl Scanner {
         let (length, is_value) = match rest {
             [b'/', b'/', ..] => return Piece::Comment(line_end(rest, 0)),
             [b'/', b'*', inside @ ..] => {
-                return Piece::Comment(memmem::find(inside, b"*/").map_or(rest.len(), |length| length + 4));
+                return Piece::Comment(
+                    memmem::find(inside, b"*/").map_or(rest.len(), |length| length + 4),
+                );
             }
             [b'/', ..] if !self.after_value => match regex_length(rest) {
                 Some(length) => (length, true),
@@ -92,11 +95,22 @@ impl Scanner {
 }
 
 fn word_or_symbol(rest: &[u8]) -> (usize, bool) {
-    match rest.iter().take_while(|&&byte| is_word(byte) || byte == b'$' || !byte.is_ascii()).count() {
+    match rest
+        .iter()
+        .take_while(|&&byte| is_word(byte) || byte == b'$' || !byte.is_ascii())
+        .count()
+    {
         0 => (1, false),
         // The dot of `1.` belongs to the number.
-        length if rest[0].is_ascii_digit() => (length + usize::from(rest.get(length) == Some(&b'.')), true),
-        length => (length, !BEFORE_OPERAND.split(' ').any(|keyword| keyword.as_bytes() == &rest[..length])),
+        length if rest[0].is_ascii_digit() => {
+            (length + usize::from(rest.get(length) == Some(&b'.')), true)
+        }
+        length => (
+            length,
+            !BEFORE_OPERAND
+                .split(' ')
+                .any(|keyword| keyword.as_bytes() == &rest[..length]),
+        ),
     }
 }
 
@@ -153,7 +167,11 @@ mod tests {
             ("1. / X", true),
         ] {
             let code = without_comments(source.as_bytes());
-            assert_eq!((code.contains(&b'X'), code.len()), (survives, source.len()), "{source}");
+            assert_eq!(
+                (code.contains(&b'X'), code.len()),
+                (survives, source.len()),
+                "{source}"
+            );
         }
     }
 }
