@@ -1,5 +1,6 @@
-//! Finds every binding, adapter and baseline in this folder, so that adding one changes no other file.
+//! Finds every suite, binding, adapter and baseline, so that adding one changes no other file.
 
+use std::error::Error;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -16,39 +17,65 @@ const OTHER_FOLDERS: [&str; 8] = [
     "target",
 ];
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), Box<dyn Error>> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
-    let suites = entries(&root)
-        .into_iter()
-        .filter(|folder| !OTHER_FOLDERS.iter().any(|other| folder.ends_with(other)));
-    let files = suites.flat_map(|path| {
+    let code = [suites()?, bindings(&root)?, baselines(&root)?].concat();
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("found.rs"), code)?;
+    println!("cargo::rerun-if-changed=.");
+    Ok(())
+}
+
+/// Cargo passes on what the build script of each suite among our dependencies says.
+fn suites() -> Result<String, Box<dyn Error>> {
+    let mut crates = Vec::new();
+    for (variable, value) in env::vars_os() {
+        if variable
+            .to_string_lossy()
+            .starts_with("DEP_PLUMBLINE_SUITE_")
+        {
+            crates.push(value.to_string_lossy().into_owned());
+        }
+    }
+    crates.sort();
+    let mut code = String::from("/// The bundled suites, in order of name.\n");
+    writeln!(code, "pub static SUITES: &[&Suite] = &[")?;
+    for name in crates {
+        writeln!(code, "&{}::SUITE,", identifier(&name))?;
+    }
+    Ok(code + "];\n")
+}
+
+fn bindings(root: &Path) -> Result<String, Box<dyn Error>> {
+    let mut folders = entries(root);
+    folders.retain(|folder| !OTHER_FOLDERS.iter().any(|other| folder.ends_with(other)));
+    let files = folders.into_iter().flat_map(|path| {
         if path.is_dir() {
             entries(&path)
         } else {
             vec![path]
         }
     });
-
-    let (mut code, mut with_reference) = (String::new(), Vec::new());
+    let mut code = String::new();
+    let mut with_reference = Vec::new();
     for file in files.filter(|file| !file.ends_with("build.rs")) {
         let (folder, stem) = names(&file);
-        let identifier =
-            |name: &str| name.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
         match file.extension().and_then(|extension| extension.to_str()) {
             Some("rs") => {
-                let feature = match file.with_file_name("reference.rs").exists() {
-                    true if stem == "reference" => "references",
-                    true => "libraries",
-                    false => "corpus-libraries",
-                };
                 let module = identifier(&format!("{folder}_{stem}"));
+                let feature = if stem == "reference" {
+                    with_reference.push(folder);
+                    "references"
+                } else if file.with_file_name("reference.rs").exists() {
+                    "libraries"
+                } else {
+                    "corpus-libraries"
+                };
                 writeln!(
                     code,
                     "#[cfg(feature = {feature:?})] #[path = {file:?}] mod {module};"
                 )?;
-                with_reference.extend((stem == "reference").then_some(folder));
             }
-            Some("py" | "mjs") if file.parent() != Some(&root) => {
+            Some("py" | "mjs") if file.parent() != Some(root) => {
                 // An adapter's first line may name the profile that it runs under.
                 let text = fs::read_to_string(&file)?;
                 let profile = text
@@ -67,7 +94,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     writeln!(code, "const WITH_REFERENCE: &[&str] = &{with_reference:?};")?;
-    writeln!(code, "const BASELINES: &[(&str, &str, &str)] = &[")?;
+    Ok(code)
+}
+
+fn baselines(root: &Path) -> Result<String, Box<dyn Error>> {
+    let mut code = String::from("const BASELINES: &[(&str, &str, &str)] = &[\n");
     for file in entries(&root.join("baselines"))
         .iter()
         .flat_map(|suite| entries(suite))
@@ -75,10 +106,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let (suite, binding) = names(&file);
         writeln!(code, "({suite:?}, {binding:?}, include_str!({file:?})),")?;
     }
-    writeln!(code, "];")?;
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("found.rs"), code)?;
-    println!("cargo::rerun-if-changed=.");
-    Ok(())
+    Ok(code + "];\n")
+}
+
+fn identifier(name: &str) -> String {
+    name.replace(|character: char| !character.is_ascii_alphanumeric(), "_")
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

@@ -10,7 +10,7 @@ struct Library;
 impl Caller for Library {
     fn call(&mut self, call: &Call) -> Answer<Json> {
         let mut options = jsonschema::options().with_retriever(Remotes(Context::current().corpus.unwrap_or_default()));
-        if call.params.get("/assertFormats").is_some() {
+        if call.params.child("assertFormats").is_some() {
             options = options.with_draft(Draft::Draft202012).should_validate_formats(true);
         }
         // Every schema of the corpus is legal, so one that does not compile counts against the library.

@@ -9,27 +9,11 @@ mod program;
 
 use std::path::Path;
 
-use plumbline::tooling::BaselineSource;
+use plumbline::driver::BaselineSource;
 use plumbline::{Binding, Suite};
 pub use program::reference_program;
 
 include!(concat!(env!("OUT_DIR"), "/found.rs"));
-
-/// The bundled suites, in order of name.
-pub static SUITES: &[&Suite] = &[
-    &plumbline_commonmark::SUITE,
-    &plumbline_flop::SUITE,
-    &plumbline_frontier::SUITE,
-    &plumbline_hacp::SUITE,
-    &plumbline_jcs::SUITE,
-    &plumbline_json_patch::SUITE,
-    &plumbline_json_schema::SUITE,
-    &plumbline_jsonpath::SUITE,
-    &plumbline_mcp::SUITE,
-    &plumbline_mcp_client::SUITE,
-    &plumbline_monitor::SUITE,
-    &plumbline_toml::SUITE,
-];
 
 /// Whether a suite has a reference here. The others import a corpus, which must be fetched.
 pub fn has_reference(suite: &Suite) -> bool {

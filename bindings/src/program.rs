@@ -26,7 +26,7 @@ pub(crate) fn command_line(suite: &str) -> io::Result<String> {
     let program = std::env::current_exe()?;
     Ok(format!(
         "{} reference {suite}",
-        plumbline::tooling::escape::shell_word(&program.to_string_lossy())
+        plumbline::text::shell_word(&program.to_string_lossy())
     ))
 }
 

@@ -11,7 +11,7 @@ fn main() -> ExitCode {
     {
         return ExitCode::from(program(args).unwrap_or(2));
     }
-    plumbline::tooling::harness_of(env!("CARGO_PKG_NAME"), |binding| {
+    plumbline::driver::harness(env!("CARGO_PKG_NAME"), |binding| {
         // The audits run the variants.
         plumbline_bindings::has_reference(binding.suite()) && !binding.is_variant()
     })

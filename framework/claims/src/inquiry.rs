@@ -3,41 +3,41 @@
 mod reach;
 
 use plumbline::report::Status;
-use plumbline::suite::{Stop, Subject};
+use plumbline::suite::{Stop, Subject, locked};
+use plumbline::text::{shorten, url_segment};
 use plumbline_http::Response;
-use plumbline_http::tooling::{NOT_TEXT, encode, plain};
-use plumbline_mcp_protocol::{Reply, Tool};
+use plumbline_mcp_protocol::{Reply, Tool, plain};
 use serde_json::{Map, Value, json};
 
-use crate::catalogue::Lookup;
-use crate::read::{Read, leaves_endpoint, placeholder};
-use crate::setup::Plan;
+use crate::catalogue::{Claim, Lookup, Read, leaves_endpoint, placeholder};
+use crate::plan::Plan;
+use crate::quantity::Units;
+use crate::select;
 use crate::state::{Common, State};
-use crate::{Claim, Units, checks, select};
+
+/// A check of one claim. On a pass, it says what it observed.
+pub type ClaimCheck = fn(&mut Inquiry<'_, '_>) -> Result<String, Stop>;
 
 /// What a claim's check is given. It can only read, and only from the catalogue's endpoints.
 ///
 /// Transport trouble and a reply of the wrong shape come back as an unverifiable [`Stop`].
 pub struct Inquiry<'s, 'a> {
-    subject: &'s mut Subject<'a>,
+    pub(crate) subject: &'s mut Subject<'a>,
     plan: &'a Plan,
     claim: &'a Claim,
     state: &'s mut State,
     way: reach::Way,
 }
 
-pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
-    let plan = subject
-        .suite()
-        .attachment::<Plan>()
-        .ok_or_else(|| Stop::unverifiable("the suite has no catalogue"))?;
-    let claim = plan
-        .places
-        .get(&subject.case().id)
-        .map(|at| &plan.catalogue.claims[*at]);
-    let claim = claim.ok_or_else(|| Stop::unverifiable("the catalogue has no such claim"))?;
+/// Makes one attempt at a claim. A failure counts only if its repeat fails for the same reason.
+pub(crate) fn attempt<'a>(
+    subject: &mut Subject<'a>,
+    plan: &'a Plan,
+    claim: &'a Claim,
+    check: ClaimCheck,
+) -> Result<(), Stop> {
     let common = subject.shared().get::<Common>();
-    let state = &mut *common.lock();
+    let state = &mut *locked(&common);
     let first_failure = state.first_failures.remove(&claim.id);
     if first_failure.is_some() {
         state.cache.clear();
@@ -52,10 +52,7 @@ pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
         way,
     };
     inquiry.identify();
-    match (
-        checks::find(&claim.check, plan.checks)(&mut inquiry),
-        first_failure,
-    ) {
+    match (check(&mut inquiry), first_failure) {
         (Ok(observed), _) => {
             subject.keep(observed);
             Ok(())
@@ -155,46 +152,39 @@ impl<'a> Inquiry<'_, 'a> {
     }
 
     pub(crate) fn read(&mut self, read: Read<'_>) -> Result<Reading, Stop> {
-        let text = match read.tool {
-            Some(tool) => {
-                let (_, reply) = self.call_tool(read, true)?;
-                if reply.is_refusal() {
-                    return Err(Stop::unverifiable(format!(
-                        "`{tool}` gave an error: {}",
-                        complaint(&reply)
-                    )));
-                }
-                reply
-                    .texts()
-                    .next()
-                    .ok_or_else(|| Stop::unverifiable(format!("`{tool}` gave no text")))?
-                    .to_owned()
-            }
-            None => match self.fetch(read)? {
-                Response {
-                    status: 200..300,
-                    text,
-                    ..
-                } if text == NOT_TEXT => {
-                    return Err(Stop::unverifiable(
-                        "the body is not the text that its headers declare",
-                    ));
-                }
-                Response {
-                    status: 200..300,
-                    text,
-                    ..
-                } => text,
-                Response { status, .. } => return Err(inconclusive(status)),
-            },
+        Ok(Reading::of(self.success(read)?.text))
+    }
+
+    /// A read that must succeed. A tool's first text block stands as the body.
+    pub(crate) fn success(&mut self, read: Read<'_>) -> Result<Response, Stop> {
+        let Some(tool) = read.tool else {
+            let response = self.fetch(read)?;
+            return match response.status {
+                200..300 if response.is_text() => Ok(response),
+                200..300 => Err(Stop::unverifiable(
+                    "the body is not the text that its headers declare",
+                )),
+                status => Err(inconclusive(status)),
+            };
         };
-        Ok(Reading::of(text))
+        let (_, reply) = self.call_tool(read, true)?;
+        if reply.is_refusal() {
+            return Err(Stop::unverifiable(format!(
+                "`{tool}` gave an error: {}",
+                complaint(&reply)
+            )));
+        }
+        let text = reply
+            .texts()
+            .next()
+            .ok_or_else(|| Stop::unverifiable(format!("`{tool}` gave no text")))?;
+        Ok(Response::new(200, Default::default(), text.to_owned()))
     }
 
     /// A GET, whatever its status.
     pub(crate) fn fetch(&mut self, read: Read<'_>) -> Result<Response, Stop> {
         let segment = |segment: &str| match placeholder(segment) {
-            Some(name) => Ok(encode(&plain(&self.placeholder(name)?))),
+            Some(name) => Ok(url_segment(&plain(&self.placeholder(name)?))),
             None => Ok(segment.strip_prefix('$').unwrap_or(segment).to_owned()),
         };
         let path = read
@@ -212,7 +202,7 @@ impl<'a> Inquiry<'_, 'a> {
         let query: Vec<_> = self
             .fill(read.args)?
             .iter()
-            .map(|(name, value)| format!("{}={}", encode(name), encode(&plain(value))))
+            .map(|(name, value)| format!("{}={}", url_segment(name), url_segment(&plain(value))))
             .collect();
         let target = format!(
             "{path}{}{}",
@@ -335,5 +325,5 @@ pub(crate) fn complaint(reply: &Reply) -> String {
         .error()
         .map(Value::to_string)
         .or_else(|| reply.texts().next().map(str::to_owned));
-    plumbline::tooling::escape::shorten(&text.unwrap_or_default(), 300)
+    shorten(&text.unwrap_or_default(), 300)
 }

@@ -38,6 +38,11 @@ impl Units {
             })
     }
 
+    /// For a catalogue that declares no `units`. Version 1 of the format knew this one without being told.
+    pub(crate) fn undeclared() -> Self {
+        Self::general().with("FLOP", 10u64.pow(18), "base units")
+    }
+
     /// Adds a unit that is `factor` of the unit `of`.
     #[must_use]
     pub fn with(mut self, unit: &str, factor: u64, of: &str) -> Self {
@@ -130,11 +135,6 @@ pub struct Quantity {
 }
 
 impl Quantity {
-    /// As [`Units::quantity`] reads it, in the units of a catalogue that declares none.
-    pub fn new(number: &str, unit: &str) -> Option<Self> {
-        crate::released::units().quantity(number, unit)
-    }
-
     /// Whether the two can be compared at all.
     pub fn has_unit_of(&self, other: &Self) -> bool {
         self.unit == other.unit
@@ -151,11 +151,11 @@ impl Quantity {
 
 #[cfg(test)]
 mod tests {
-    use super::{Quantity, Units};
+    use super::Units;
 
     #[test]
     fn amounts_are_exact_across_the_units_of_a_family() {
-        let of = |number, unit| Quantity::new(number, unit).unwrap();
+        let of = |number, unit| Units::undeclared().quantity(number, unit).unwrap();
         assert_eq!(of("75", "%"), of("750", "parts-per-thousand"));
         assert_eq!(of("2.50", "%"), of("25_000", "ppm"));
         assert_eq!(
@@ -186,7 +186,7 @@ mod tests {
             "VFY / 100",
             "false",
         ] {
-            assert_eq!(Quantity::new(text, ""), None, "{text}");
+            assert_eq!(Units::undeclared().quantity(text, ""), None, "{text}");
         }
         assert_eq!(Units::general().in_json("1e999999999", ""), None);
     }

@@ -7,14 +7,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use plumbline::Error;
+use plumbline::io::{self, Document, Output, pretty};
 use plumbline::report::{Exchange, Obstacle, Run};
-use plumbline::suite::LoadedSuite;
-use plumbline::tooling::{self, Document, pretty, sha256};
+use plumbline::text::sha256;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::setup::Plan;
 
 const FORMAT: &str = "plumbline-recording/1";
 const INDEX: &str = "recording.json";
@@ -76,15 +74,10 @@ pub(crate) struct Recording {
 }
 
 /// Refuses a folder that holds anything, before a single request is spent.
-pub(crate) fn check_destination(folder: &Path, suite: &LoadedSuite) -> Result<PathBuf, Error> {
-    tooling::check_writable(&folder.join(INDEX))?;
-    let absolute = |path: &Path| std::path::absolute(path).unwrap_or_default();
+pub(crate) fn check_destination(folder: &Path) -> Result<PathBuf, Error> {
     if folder
         .read_dir()
         .is_ok_and(|mut entries| entries.next().is_some())
-        || suite
-            .folder()
-            .is_some_and(|own| absolute(folder).starts_with(absolute(own)))
     {
         return Err(Error::new(
             "a recording needs a folder of its own",
@@ -92,10 +85,16 @@ pub(crate) fn check_destination(folder: &Path, suite: &LoadedSuite) -> Result<Pa
         )
         .at(folder.display()));
     }
+    Output::new(&folder.join(INDEX))?;
     Ok(folder.to_owned())
 }
 
-pub(crate) fn write(folder: &Path, plan: &Plan, run: &Run) -> Result<(), Error> {
+pub(crate) fn write(
+    folder: &Path,
+    catalogue: &str,
+    urls: &BTreeMap<String, String>,
+    run: &Run,
+) -> Result<(), Error> {
     let attempt = |attempt: &plumbline::report::Attempt| Attempt {
         exchanges: attempt.evidence.clone(),
         ran_out: attempt.obstacle == Some(Obstacle::Budget),
@@ -103,13 +102,18 @@ pub(crate) fn write(folder: &Path, plan: &Plan, run: &Run) -> Result<(), Error> 
     let attempted: Vec<_> = run
         .cases
         .iter()
-        .filter(|case| !case.attempts.is_empty())
+        .filter(|case| !case.details().attempts.is_empty())
         .collect();
     let mut files = Vec::new();
     for (at, cases) in attempted.chunks(CLAIMS_IN_A_FILE).enumerate() {
         let attempts: BTreeMap<_, Vec<_>> = cases
             .iter()
-            .map(|case| (&case.id, case.attempts.iter().map(attempt).collect()))
+            .map(|case| {
+                (
+                    &case.id,
+                    case.details().attempts.iter().map(attempt).collect(),
+                )
+            })
             .collect();
         files.push((format!("attempts-{}.json", at + 1), pretty(&attempts)));
     }
@@ -133,11 +137,11 @@ pub(crate) fn write(folder: &Path, plan: &Plan, run: &Run) -> Result<(), Error> 
     }
     let index = Index {
         format: FORMAT.to_owned(),
-        catalogue: plan.catalogue.name.clone(),
+        catalogue: catalogue.to_owned(),
         digest: run.suite.digest.clone(),
         implementation: run.binding.name.clone(),
         version: run.binding.version.clone(),
-        urls: plan.urls.clone(),
+        urls: urls.clone(),
         started: run.started.clone(),
         duration_ms: run.duration_ms,
         facts: run.facts.clone(),
@@ -158,9 +162,11 @@ pub(crate) fn write(folder: &Path, plan: &Plan, run: &Run) -> Result<(), Error> 
     if let Some((name, _)) = files.iter().find(|(_, text)| text.len() >= FILE_BYTES) {
         return Err(oversized().at(folder.join(name).display()));
     }
-    files
-        .iter()
-        .try_for_each(|(name, text)| tooling::write(&folder.join(name), text.as_bytes()))
+    // The run has been redacted, and the index pins these very bytes.
+    for (name, text) in &files {
+        Output::new(&folder.join(name))?.write_verbatim(text.as_bytes())?;
+    }
+    Ok(())
 }
 
 fn cut(mut text: &str) -> Vec<String> {
@@ -198,7 +204,7 @@ impl Reader<'_> {
         {
             return Err(oversized().at(path.display()));
         }
-        tooling::read(&path).inspect(|bytes| self.digests += &sha256(bytes))
+        io::read(&path).inspect(|bytes| self.digests += &sha256(bytes))
     }
 
     fn json<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Error> {
@@ -212,6 +218,7 @@ impl Reader<'_> {
 
 impl Recording {
     pub fn read(folder: &Path, catalogue: &str) -> Result<Self, Error> {
+        io::protect(folder);
         let place = folder.join(INDEX).display().to_string();
         let refuse =
             |message: &str| Err(Error::new(message, "restore it, or record again").at(&place));

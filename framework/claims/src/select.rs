@@ -1,7 +1,7 @@
 //! JSON Pointers in which `*` is each item of a list, and `key=value` each item that has that member.
 
 use plumbline::Error;
-use plumbline_http::tooling::plain;
+use plumbline_mcp_protocol::plain;
 use serde_json::Value;
 
 pub(crate) fn check(pointer: &str) -> Result<(), Error> {
@@ -12,6 +12,13 @@ pub(crate) fn check(pointer: &str) -> Result<(), Error> {
             format!("write `/{pointer}`"),
         )),
     }
+}
+
+/// Whether a pointer may mean several places.
+pub(crate) fn is_pattern(pointer: &str) -> bool {
+    pointer
+        .split('/')
+        .any(|segment| segment == "*" || segment.contains('='))
 }
 
 /// The plain pointer of each place that is meant, whether or not anything is there.

@@ -1,24 +1,22 @@
 //! Turns a catalogue and the user's options into a suite, and a plan for its checks.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use plumbline::Error;
 use plumbline::report::Obstacle;
-use plumbline::suite::{Case, Clause, Level, LoadedSuite, Options, SuiteOption};
-use plumbline::tooling::{self, Aim, Url, check_base};
+use plumbline::suite::{Case, Clause, Level, LoadedSuite, Options, SuiteOption, Target};
+use plumbline::{Error, Json, io};
+use plumbline_http::Url;
 use serde_json::{Value, json};
 
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, Claim, Risk, UNAVAILABLE};
+use crate::checks::{self, Attached, ClaimCheck};
 use crate::file::File;
+use crate::plan::{AS_PLANNED, Plan};
 use crate::recording::{self, Recording};
-use crate::{Claim, ClaimCheck, Risk, checks};
 
-/// The base of a run against the plan's own URLs, as against those paths on a server that is named or started.
-pub(crate) const AS_PLANNED: &str = "catalogue:";
-const DEFAULT_PACE_MS: u32 = 500;
 const DEFAULT_TIMEOUT: NonZeroU32 = NonZeroU32::new(20).expect("it is not zero");
 
 /// The options of every catalogue.
@@ -76,50 +74,6 @@ pub struct Setup {
     spend_option: &'static str,
 }
 
-/// What the checks of a run go by.
-pub(crate) struct Plan {
-    pub(crate) catalogue: Catalogue,
-    /// Where each claim is in the catalogue.
-    pub(crate) places: HashMap<String, usize>,
-    pub(crate) checks: &'static [(&'static str, ClaimCheck)],
-    /// The endpoints that may be asked, and where they are.
-    pub(crate) urls: BTreeMap<String, String>,
-    pub(crate) pace: Option<Duration>,
-    pub(crate) most_requests: Option<u32>,
-    pub(crate) most_spend: String,
-    pub(crate) record: Option<PathBuf>,
-    pub(crate) replay: Option<Recording>,
-}
-
-impl Plan {
-    pub(crate) fn ceiling(&self, profile: &str) -> u32 {
-        let of_profile = self
-            .catalogue
-            .profiles
-            .get(profile)
-            .map_or(self.catalogue.budget, |profile| profile.budget);
-        of_profile.min(self.most_requests.unwrap_or(u32::MAX))
-    }
-
-    /// No flag hurries the catalogue's own hosts, and a server started for the run needs no sparing.
-    pub(crate) fn pace(&self, base: Option<&str>, is_shared: bool) -> Duration {
-        let written =
-            Duration::from_millis(self.catalogue.pace_ms.unwrap_or(DEFAULT_PACE_MS).into());
-        let is_own = |url: &str| {
-            self.catalogue
-                .endpoints
-                .values()
-                .any(|own| Url::split(&own.url).origin == Url::split(url).origin)
-        };
-        match base.map_or_else(|| self.urls.values().any(|url| is_own(url)), is_own) {
-            true => written.max(self.pace.unwrap_or_default()),
-            false => self
-                .pace
-                .unwrap_or(if is_shared { written } else { Duration::ZERO }),
-        }
-    }
-}
-
 impl Setup {
     /// With these checks beside the general ones.
     pub fn new(checks: &'static [(&'static str, ClaimCheck)]) -> Self {
@@ -160,8 +114,12 @@ impl Setup {
         self
     }
 
-    /// Reads the suite's catalogue, and gives the suite its clauses, profiles and cases.
-    pub fn apply(mut self, suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
+    /// Reads the suite's catalogue, and gives the suite its clauses, profiles and cases. It returns what `prepare` must.
+    pub fn apply(
+        mut self,
+        suite: &mut LoadedSuite,
+        options: &Options,
+    ) -> Result<Option<Target>, Error> {
         let catalogue = self.read(suite, options)?;
         describe(suite, &catalogue)?;
         for pair in options
@@ -191,14 +149,13 @@ impl Setup {
                 .enumerate()
                 .map(|(at, claim)| (claim.id.clone(), at))
                 .collect(),
-            checks: self.checks,
             urls: BTreeMap::new(),
             pace: number("pace")?.map(|pace| Duration::from_millis(pace.into())),
             most_requests: number("max-requests")?,
             most_spend: self.withhold(suite, &catalogue, options)?,
             record: options
                 .get("record")
-                .map(|folder| recording::check_destination(Path::new(folder), suite))
+                .map(|folder| recording::check_destination(Path::new(folder)))
                 .transpose()?,
             replay: options
                 .get("replay")
@@ -206,23 +163,26 @@ impl Setup {
                 .transpose()?,
             catalogue,
         };
-        self.aim(suite, &mut plan, options)?;
+        let target = self.target(&mut plan, options)?;
         let variables = plan
             .catalogue
             .endpoints
             .values()
             .flat_map(|endpoint| endpoint.headers.values())
             .filter_map(|header| header.env.as_ref());
-        variables
-            .filter_map(|name| std::env::var(name).ok())
-            .for_each(|secret| tooling::secrets::conceal(&secret));
-        suite.attach(plan);
-        Ok(())
+        for secret in variables.filter_map(|name| std::env::var(name).ok()) {
+            io::conceal(&secret);
+        }
+        suite.attach(Attached {
+            plan,
+            own: self.checks,
+        });
+        Ok(target)
     }
 
     fn read(&self, suite: &LoadedSuite, options: &Options) -> Result<Catalogue, Error> {
-        let path = suite.definition().catalogue.clone().unwrap_or_default();
-        let name = suite.place_of(&path);
+        let path = suite.definition().catalogue().unwrap_or_default();
+        let name = suite.place_of(path);
         let missing = || {
             Error::new(
                 "the suite's catalogue is not there",
@@ -230,15 +190,14 @@ impl Setup {
             )
             .at(&name)
         };
-        let file = File::new(&name, suite.file(&path).ok_or_else(missing)?)?;
-        let mut catalogue = Catalogue::read(file)?;
-        self.check_claims(&catalogue.claims, &catalogue, file)?;
+        let file = File::read(&name, suite.file(path).ok_or_else(missing)?)?;
+        let mut catalogue = Catalogue::read(&file)?;
+        self.check_claims(&catalogue.claims, &catalogue, &file, suite)?;
         if let Some(name) = options.get("claims") {
-            let bytes = tooling::read(Path::new(name))?;
-            let file = File::new(name, &bytes)?;
+            let bytes = io::read(Path::new(name))?;
+            let file = File::read(name, &bytes)?;
             let more: Vec<Claim> = file.parse()?;
-            file.check_numbers(&file.parse()?)?;
-            self.check_claims(&more, &catalogue, file)?;
+            self.check_claims(&more, &catalogue, &file, suite)?;
             catalogue
                 .claims
                 .retain(|claim| !more.iter().any(|other| other.id == claim.id));
@@ -251,21 +210,24 @@ impl Setup {
         &self,
         claims: &[Claim],
         catalogue: &Catalogue,
-        file: File<'_>,
+        file: &File<'_>,
+        suite: &LoadedSuite,
     ) -> Result<(), Error> {
         let mut ids = BTreeSet::new();
-        claims.iter().try_for_each(|claim| {
-            let checked = match ids.insert(&claim.id) {
-                true => claim
+        for claim in claims {
+            let checked = if ids.insert(&claim.id) {
+                claim
                     .check_fields()
-                    .and_then(|()| checks::validate(claim, catalogue, self.checks)),
-                false => Err(Error::new(
+                    .and_then(|()| checks::validate(claim, catalogue, suite, self.checks))
+            } else {
+                Err(Error::new(
                     format!("duplicate claim `{}`", claim.id),
                     "give each claim its own id",
-                )),
+                ))
             };
-            checked.map_err(|fault| file.blame_claim(&claim.id, fault))
-        })
+            checked.map_err(|fault| file.blame_claim(&claim.id, fault))?;
+        }
+        Ok(())
     }
 
     /// Skips by class and for spending. Gives the ceiling on spending.
@@ -322,24 +284,13 @@ impl Setup {
     }
 
     /// Settles which URLs may be asked, and whether asking them is what the run is for.
-    fn aim(
-        &self,
-        suite: &mut LoadedSuite,
-        plan: &mut Plan,
-        options: &Options,
-    ) -> Result<(), Error> {
+    fn target(&self, plan: &mut Plan, options: &Options) -> Result<Option<Target>, Error> {
         let endpoints = &plan.catalogue.endpoints;
         let switched = self
             .live_switch
             .filter(|switch| options.contains_key(*switch));
         let chosen_by = switched.or(self.urls.values().next().map(|(option, _)| *option));
-        let aim = |name, chosen_by| Aim {
-            name,
-            base: AS_PLANNED.to_owned(),
-            program: None,
-            capabilities: Vec::new(),
-            chosen_by,
-        };
+        let named = |name| Target::running(name, AS_PLANNED.to_owned(), Vec::new());
         if let Some(recording) = &plan.replay {
             if let Some(other) = chosen_by.or(plan.record.as_ref().map(|_| "record")) {
                 return Err(Error::new(
@@ -348,8 +299,9 @@ impl Setup {
                 ));
             }
             plan.urls = recording.urls().clone();
-            suite.aim_at(aim(recording.implementation().to_owned(), Some("replay")));
-            return Ok(());
+            return Ok(Some(
+                named(recording.implementation().to_owned()).chosen_by("replay"),
+            ));
         }
         // Once any URL is given, an endpoint that is not named is asked only if the real ones were asked for.
         if switched.is_some() || self.live_switch.is_none() || self.urls.is_empty() {
@@ -362,77 +314,71 @@ impl Setup {
             endpoints
                 .get(name)
                 .ok_or_else(|| Error::unknown("endpoint", name, endpoints.keys()))?;
-            check_base(url).map_err(|fault| fault.at(format!("--{option}")))?;
+            Url::base(url).map_err(|fault| fault.at(format!("--{option}")))?;
             plan.urls.insert(name.clone(), url.clone());
         }
-        if self.live_switch.is_none() || chosen_by.is_some() {
-            let hosts: BTreeSet<_> = plan
-                .urls
-                .values()
-                .filter_map(|url| check_base(url).ok())
-                .collect();
-            suite.aim_at(aim(Vec::from_iter(hosts).join(", "), chosen_by));
-        }
-        Ok(())
+        let hosts: BTreeSet<_> = plan
+            .urls
+            .values()
+            .map(|url| Url::split(url).authority)
+            .collect();
+        let service = named(Vec::from_iter(hosts).join(", "));
+        Ok(match chosen_by {
+            Some(option) => Some(service.chosen_by(option)),
+            None => self.live_switch.is_none().then_some(service),
+        })
     }
 }
 
 /// Each claim is a clause, and the one case of that clause.
 fn describe(suite: &mut LoadedSuite, catalogue: &Catalogue) -> Result<(), Error> {
     let definition = suite.definition_mut();
-    if definition.name.is_empty() {
-        (definition.name, definition.version) = (catalogue.name.clone(), catalogue.version.clone());
-    }
-    definition.timeout = Some(catalogue.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT));
+    definition.name_if_unnamed(&catalogue.name, &catalogue.version);
+    definition.set_timeout(catalogue.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT));
     let unavailable = |claim: &Claim| {
         claim
             .reason
             .as_ref()
-            .filter(|_| claim.check == checks::UNAVAILABLE)
+            .filter(|_| claim.check == UNAVAILABLE)
             .map(|reason| claim.with_need(reason))
     };
-    definition
-        .clauses
-        .extend(catalogue.claims.iter().map(|claim| {
-            let mut clause = Clause::new(
-                &claim.id,
-                Level::Must,
-                format!("{} Expected: {}", claim.title, claim.expected),
-            );
-            (clause.source, clause.measured_at) = (
-                Some(claim.source.url.clone()),
-                Some(claim.source.measured_at.clone()),
-            );
-            (clause.section, clause.quote, clause.excluded) = (
-                claim.source.path.clone(),
-                claim.source.quote.clone(),
-                unavailable(claim),
-            );
-            clause
-        }));
+    let mut clauses = definition.clauses().to_vec();
+    for claim in &catalogue.claims {
+        let mut clause = Clause::new(
+            &claim.id,
+            Level::Must,
+            format!("{} Expected: {}", claim.title, claim.expected),
+        );
+        clause.source = Some(claim.source.url.clone());
+        clause.measured_at = Some(claim.source.measured_at.clone());
+        clause.section = claim.source.path.clone();
+        clause.quote = claim.source.quote.clone();
+        clause.excluded = unavailable(claim);
+        clauses.push(clause);
+    }
+    definition.set_clauses(clauses);
     let full = json!({ "id": "full", "text": format!("every claim, within {} requests", catalogue.budget) });
     let others = catalogue.profiles.iter().map(|(id, profile)| {
         json!({ "id": id, "text": format!("{} claims, within {} requests", profile.claims.len(), profile.budget), "include": profile.claims })
     });
-    definition.profiles.extend(
-        [full]
-            .into_iter()
-            .chain(others)
-            .filter_map(|profile| serde_json::from_value(profile).ok()),
-    );
+    for profile in [full].into_iter().chain(others) {
+        definition.add_profile(Json::of(&profile)?.typed()?);
+    }
 
     let cases = catalogue.claims.iter().map(|claim| {
         let mut declared = json!(claim);
-        declared.as_object_mut().into_iter().for_each(|members| {
-            members.retain(|key, _| ["check", "endpoint", "path", "tool", "args", "with"].contains(&key.as_str()))
-        });
+        if !claim.with.is_empty() {
+            declared["with"] = claim.parameters().parse().unwrap_or_default();
+        }
+        if let Some(members) = declared.as_object_mut() {
+            members.retain(|key, _| ["check", "endpoint", "path", "tool", "args", "with"].contains(&key.as_str()));
+        }
         json!({
-            "id": claim.id, "title": claim.title, "clauses": [claim.id], "seam": "service", "check": crate::CHECK.0,
+            "id": claim.id, "title": claim.title, "clauses": [claim.id], "seam": "service", "check": checks::CHECK.0,
             "alone": true, "unavailable": unavailable(claim), "declared": declared,
         })
     });
-    let cases: Vec<Case> =
-        serde_json::from_value(cases.collect::<Value>()).expect("these are the keys of a case");
+    let cases: Vec<Case> = Json::of(&cases.collect::<Value>())?.typed()?;
     suite.set_cases([suite.cases().to_vec(), cases].concat())
 }
 

@@ -1,21 +1,20 @@
 //! What the claims of one run have in common: the requests spent, the cache, and the service's identity.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use plumbline::report::Exchange;
-use plumbline_http::tooling::Courier;
-use plumbline_mcp_protocol::tooling::Session;
+use plumbline_http::Courier;
+use plumbline_mcp_protocol::Session;
 use serde_json::{Value, json};
 
-use crate::setup::Plan;
+use crate::plan::Plan;
 
 pub(crate) const CACHE_LIFE: Duration = Duration::from_secs(30);
 
 /// Claims run one at a time, so each holds this throughout.
-#[derive(Default)]
-pub(crate) struct Common(Mutex<State>);
+pub(crate) type Common = Mutex<State>;
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -32,12 +31,6 @@ pub(crate) struct State {
     pub identity: Option<Result<Value, String>>,
     /// In a replay, the exchanges already in the report, by their recorded id.
     pub replayed: HashMap<u64, Arc<Exchange>>,
-}
-
-impl Common {
-    pub fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl State {

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use plumbline::Error;
+use plumbline::io::{Document, Output, pretty};
 use plumbline::suite::LoadedSuite;
-use plumbline::tooling::{self, Document, Locked};
+use plumbline_workshop::Locked;
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "plumbline-bundle/1";
@@ -41,7 +42,7 @@ impl Bundle {
 
     /// The one in `root`, if that folder has one.
     pub fn find(root: &Path) -> Option<Self> {
-        Document::new(FILE, &tooling::read(&root.join(FILE)).ok()?)
+        Document::new(FILE, &plumbline::io::read(&root.join(FILE)).ok()?)
             .ok()?
             .parse(FORMAT)
             .ok()
@@ -52,11 +53,12 @@ impl Bundle {
     }
 
     pub fn verify(&self, suite: &LoadedSuite) -> Result<(), Error> {
-        let (name, version) = (&suite.definition().name, &suite.definition().version);
-        if self.suites.iter().any(|pin| {
-            (&pin.name, &pin.version, pin.digest.as_str())
-                == (name, version, suite.manifest_digest())
-        }) {
+        let name = suite.definition().name();
+        let version = suite.definition().version();
+        let is_its_pin = |pin: &Pin| {
+            pin.name == name && pin.version == version && pin.digest == suite.manifest_digest()
+        };
+        if self.suites.iter().any(is_its_pin) {
             return Ok(());
         }
         let message = format!(
@@ -81,6 +83,6 @@ impl Bundle {
     }
 
     pub fn write(&self, root: &Path) -> Result<(), Error> {
-        tooling::write(&root.join(FILE), tooling::pretty(self).as_bytes())
+        Output::updating(&root.join(FILE))?.write_verbatim(pretty(self).as_bytes())
     }
 }

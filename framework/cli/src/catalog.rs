@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use plumbline::driver::{CORPUS_OPTION, Need, Scripts};
 use plumbline::suite::{LoadedSuite, Options, SuiteOption};
-use plumbline::tooling::{self, CORPUS_OPTION, Need, Scripts};
 use plumbline::{Binding, Error, Suite};
 
 use crate::bundle::Bundle;
@@ -23,7 +23,7 @@ impl Catalog {
     pub fn new() -> Result<Self, Error> {
         Ok(Self {
             suites: plumbline_bindings::SUITES,
-            registered: tooling::registered()?,
+            registered: plumbline::driver::registered()?,
         })
     }
 
@@ -81,10 +81,7 @@ impl Catalog {
     }
 
     pub fn scripts(&self) -> Scripts<'static> {
-        Scripts {
-            named: self.suites,
-            fallback: &FOLDER,
-        }
+        Scripts::new(self.suites, &FOLDER)
     }
 
     pub fn load(&self, name: &str, options: &Options) -> Result<LoadedSuite, Error> {
@@ -120,9 +117,9 @@ impl Catalog {
                 Err(unknown)
             }
             Err(_) if Path::new(name).is_file() && !Path::new(name).ends_with("suite.json") => {
-                tooling::assemble(Path::new(name), &FOLDER, options)
+                FOLDER.load_catalogue(Path::new(name), options)
             }
-            Err(_) => tooling::load_folder(Path::new(name), self.scripts(), need, options),
+            Err(_) => self.scripts().load(Path::new(name), need, options),
         }
     }
 

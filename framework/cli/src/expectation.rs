@@ -2,15 +2,15 @@
 
 use plumbline::Json;
 use plumbline::suite::{Case, Expect, LoadedSuite};
-use plumbline::tooling::escape::{lines, shorten};
+use plumbline::text::{lines, shorten};
 use serde_json::json;
 
 /// One for each key but `one_of`, each cut to `most` bytes.
 pub fn demands(expect: &Expect, suite: &LoadedSuite, most: usize) -> Vec<String> {
     let spelled = |key: &str| match key {
-        "output" => expect.output.as_ref(),
-        "stdout" => expect.stdout.as_ref(),
-        "stderr" => expect.stderr.as_ref(),
+        "output" => expect.output(),
+        "stdout" => expect.stdout(),
+        "stderr" => expect.stderr(),
         _ => None,
     };
     let members = json!(expect).as_object().cloned().unwrap_or_default();
@@ -21,11 +21,11 @@ pub fn demands(expect: &Expect, suite: &LoadedSuite, most: usize) -> Vec<String>
         None if key == "accepted" => "any answer".to_owned(),
         None if key == "result" => format!(
             "{key} {}",
-            shorten(expect.result.as_ref().map_or("", Json::as_str), most)
+            shorten(expect.result().map_or("", Json::as_str), most)
         ),
         None if key == "json" => {
             let values: Vec<_> = expect
-                .json
+                .json()
                 .iter()
                 .map(|(pointer, value)| format!("{value} at `{pointer}`"))
                 .collect();
@@ -43,18 +43,18 @@ pub fn demands(expect: &Expect, suite: &LoadedSuite, most: usize) -> Vec<String>
 
 /// What each step of a case demands, and what it keeps.
 pub fn steps(case: &Case, suite: &LoadedSuite, most: usize) -> Vec<String> {
-    let described = case.steps.iter().map(|step| {
+    let described = case.listed_steps().iter().map(|step| {
         let outcomes: Vec<_> = step
-            .expect
-            .one_of
+            .expect()
+            .one_of()
             .iter()
             .map(|allowed| demands(allowed, suite, most).join("; "))
             .collect();
         let kept = step
-            .capture
+            .capture()
             .iter()
             .map(|(name, pointer)| format!("`{pointer}` is kept as {name}"));
-        let mut parts = demands(&step.expect, suite, most);
+        let mut parts = demands(step.expect(), suite, most);
         parts.extend(
             [outcomes.join(", or ")]
                 .into_iter()
@@ -63,7 +63,7 @@ pub fn steps(case: &Case, suite: &LoadedSuite, most: usize) -> Vec<String> {
         );
         format!(
             "{}: {}",
-            step.operation,
+            step.label(),
             if parts.is_empty() {
                 "any answer".to_owned()
             } else {

@@ -5,18 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use plumbline::Error;
+use plumbline::io::{Document, Output};
 use plumbline::report::{CaseResult, Report, Run, Status};
-use plumbline::tooling::escape::shorten;
-use plumbline::tooling::{self, Document, check_base, sha256};
-use plumbline_http::Request;
-use plumbline_http::tooling::{Limits, text_in};
+use plumbline::suite::{Limits, Server};
+use plumbline::text::{sha256, shorten};
+use plumbline_http::{Request, Response, Url};
 use serde::{Deserialize, Serialize};
 
 const INDEX: &str = "index.json";
-const LIMITS: Limits = Limits {
-    timeout: Duration::from_secs(60),
-    bytes: 128 << 20,
-};
+const LIMITS: Limits = Limits::new(Duration::from_secs(60), 128 << 20);
 const MOST_ENTRIES: usize = 366;
 const LONGEST_ID: usize = 200;
 const LONGEST_SOURCE: usize = 2000;
@@ -82,13 +79,13 @@ pub enum Standing {
 pub struct History {
     pub entries: Vec<Entry>,
     /// Those that it was read from.
-    pub files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
 impl Entry {
     fn of(run: &Run) -> Self {
         let outcome = |case: &CaseResult| Outcome {
-            id: case.id.clone(),
+            id: case.id.to_string(),
             status: match case.status {
                 Status::Pass => Standing::Pass,
                 Status::Fail => Standing::Fail,
@@ -103,7 +100,7 @@ impl Entry {
                 LONGEST_SOURCE - 1,
             ),
             reason: shorten(
-                case.reason.as_deref().unwrap_or_default(),
+                case.details().reason.as_deref().unwrap_or_default(),
                 LONGEST_REASON - 1,
             ),
         };
@@ -245,13 +242,15 @@ impl History {
 
     /// One GET, with no redirect. A 404 is an empty history.
     pub fn fetch(url: &str) -> Result<Self, Error> {
-        check_base(url)?;
-        let exchange = plumbline_http::tooling::send(&Request::new("GET", url), LIMITS, None);
+        Url::base(url)?;
+        let exchange = Server::default().send(&Request::new("GET", url), LIMITS, None);
         let unavailable =
             |why: String| Err(Error::new(why, "check the URL, and try again later").at(url));
         match (exchange.error.clone(), exchange.status) {
             (Some(error), _) => unavailable(error),
-            (None, Some(200)) => Index::parse(url, text_in(&exchange).as_bytes()).map(Self::new),
+            (None, Some(200)) => {
+                Index::parse(url, Response::of(&exchange).text.as_bytes()).map(Self::new)
+            }
             (None, Some(404)) => Ok(Self::new(Vec::new())),
             (None, status) => unavailable(format!("the status is {}", status.unwrap_or_default())),
         }
@@ -274,7 +273,7 @@ impl History {
             Error::new("the report has no run", "add one that has").at(file.display())
         })?;
         let (text, time) = (
-            tooling::pretty(&report),
+            plumbline::io::pretty(&report),
             first.time().unwrap_or_default().to_utc(),
         );
         let name = format!(
@@ -282,7 +281,7 @@ impl History {
             time.format("%Y%m%dT%H%M%SZ"),
             &sha256(&text)[..16]
         );
-        let _lock = tooling::lock_folder(&folder.join(INDEX))?;
+        let _lock = plumbline::io::lock_folder(&folder.join(INDEX))?;
         let (mut stored, indexed) = read_folder(folder)?;
         if let Some(entry) = added
             .iter()
@@ -323,20 +322,14 @@ impl History {
         }
         entries.reverse();
         if is_new {
-            tooling::write(&folder.join(name), text.as_bytes())?;
+            Output::of_format(&folder.join(name), "report")?.write_json_text(&text)?;
         }
         let left_out = all.len() - entries.len();
-        tooling::write(
-            &folder.join(INDEX),
-            format!(
-                "{}\n",
-                serde_json::json!(Index {
-                    version: 1,
-                    entries
-                })
-            )
-            .as_bytes(),
-        )?;
+        let index = serde_json::json!(Index {
+            version: 1,
+            entries
+        });
+        Output::updating(&folder.join(INDEX))?.write_json_text(&format!("{index}\n"))?;
         Ok(left_out)
     }
 }
@@ -374,7 +367,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
             .is_some_and(|extension| extension == "json")
     });
     files.retain(|file| {
-        !tooling::is_litter(&file.file_name().unwrap_or_default().to_string_lossy())
+        !plumbline::io::is_litter(&file.file_name().unwrap_or_default().to_string_lossy())
     });
     files.sort();
     Ok(files)
@@ -385,7 +378,9 @@ fn read_folder(folder: &Path) -> Result<(Vec<Entry>, Vec<Entry>), Error> {
     let (mut stored, mut indexed) = (Vec::new(), Vec::new());
     for file in files_in(folder)? {
         match file.ends_with(INDEX) {
-            true => indexed = Index::parse(&file.display().to_string(), &tooling::read(&file)?)?,
+            true => {
+                indexed = Index::parse(&file.display().to_string(), &plumbline::io::read(&file)?)?
+            }
             false => stored.extend(entries_of(&Report::read(&file)?, &file)?),
         }
     }

@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use plumbline::Error;
 use plumbline::suite::{Definition, LoadedSuite, SpecTable};
-use plumbline::tooling::{self, Globs};
+use plumbline::text::Globs;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex_lite::Regex;
 
 /// One message for each clause id or table row that has no case, and for each quote that is gone.
 pub fn compare(suite: &LoadedSuite) -> Result<Vec<String>, Error> {
-    let Some(file) = &suite.definition().spec.file else {
+    let Some(file) = &suite.definition().spec().file else {
         return Ok(Vec::new());
     };
     let bytes = match (suite.file(file), suite.folder()) {
         (Some(pinned), _) => pinned.to_vec(),
-        (None, Some(folder)) => tooling::read(&folder.join(file))?,
+        (None, Some(folder)) => plumbline::io::read(&folder.join(file))?,
         (None, None) => {
             return Err(Error::new(
                 format!("the spec `{file}` is not embedded with the suite"),
@@ -32,7 +32,7 @@ pub fn compare(suite: &LoadedSuite) -> Result<Vec<String>, Error> {
     }
     let tables = suite
         .definition()
-        .spec
+        .spec()
         .tables
         .iter()
         .flat_map(|table| spec.untested_rows(table, suite));
@@ -103,7 +103,7 @@ impl<'a> Spec<'a> {
     fn untested_clauses(&self, suite: &LoadedSuite) -> Result<Vec<String>, Error> {
         let definition = suite.definition();
         let Some(pattern) = definition
-            .spec
+            .spec()
             .clause_pattern
             .clone()
             .or_else(|| pattern_like_ids(definition))
@@ -118,16 +118,16 @@ impl<'a> Spec<'a> {
             .at("suite.json")
         };
         let (ids, mut seen) = (Regex::new(&pattern).map_err(invalid)?, BTreeSet::new());
-        if definition.spec.clause_pattern.is_some() && !ids.is_match(self.source) {
+        if definition.spec().clause_pattern.is_some() && !ids.is_match(self.source) {
             return Ok(vec![format!(
                 "`clause_pattern` finds no id in {}: correct it",
                 self.file
             )]);
         }
-        let cited: BTreeSet<_> = suite
+        let cited: BTreeSet<String> = suite
             .cases()
             .iter()
-            .flat_map(|case| case.clauses.iter())
+            .flat_map(|case| case.clauses().to_vec())
             .collect();
         let faults = ids
             .find_iter(self.source)
@@ -170,7 +170,7 @@ impl<'a> Spec<'a> {
             }
             let glob = table.cases.replace("{row}", &row.first_cell);
             let matcher = Globs::new([&glob]);
-            let tested = suite.cases().iter().any(|case| matcher.matches(&case.id));
+            let tested = suite.cases().iter().any(|case| matcher.matches(&case.id()));
             (!tested).then(|| {
                 format!(
                     "{}: row `{}` has no case: add one whose id matches `{glob}`",
@@ -186,7 +186,7 @@ impl<'a> Spec<'a> {
     fn lost_quotes(&self, definition: &Definition) -> Vec<String> {
         let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let texts = [words(self.source), words(&self.visible)];
-        let lost = definition.clauses.iter().filter(|clause| {
+        let lost = definition.clauses().iter().filter(|clause| {
             clause
                 .quote
                 .as_ref()
@@ -206,7 +206,7 @@ impl<'a> Spec<'a> {
 fn pattern_like_ids(definition: &Definition) -> Option<String> {
     let numbers = Regex::new(r"\d+(?:\\\.\d+)*").ok()?;
     let lettered = definition
-        .clauses
+        .clauses()
         .iter()
         .filter(|clause| clause.id.contains(char::is_alphabetic));
     let shapes: BTreeSet<_> = lettered

@@ -1,29 +1,16 @@
-//! Standard output: colour and progress on a terminal only, and no panic on a closed pipe.
+//! What commands print besides reports: lines, tables, progress and JSON.
 
-use std::io::Write;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::path::Path;
 
 use anstream::adapter::strip_str;
 use indicatif::{ProgressBar, ProgressStyle};
-use plumbline::tooling::{BOLD, UNSURE, paint, secrets, tell};
-
-static STDOUT_IS_JSON: AtomicBool = AtomicBool::new(false);
-static LOST: OnceLock<std::io::Error> = OnceLock::new();
+use plumbline::Error;
+use plumbline::io::{Output, say, tell};
+use plumbline::report::{BOLD, UNSURE, paint};
 
 /// Prints a line for people.
 macro_rules! say {
-    ($($format:tt)*) => { $crate::output::say(&format!($($format)*)) };
-}
-
-pub fn say(line: &str) {
-    let line = secrets::redact(line);
-    // A reader that has gone away changes no verdict.
-    let _ = if STDOUT_IS_JSON.load(Relaxed) {
-        writeln!(anstream::stderr(), "{line}")
-    } else {
-        writeln!(anstream::stdout(), "{line}")
-    };
+    ($($format:tt)*) => { plumbline::io::say(&format!($($format)*)) };
 }
 
 /// On stderr, since it may come before stdout is reserved.
@@ -31,34 +18,25 @@ pub fn warn(line: &str) {
     tell(&format!("{} {line}", paint(UNSURE, "warning:")));
 }
 
-/// Sends what is meant for people to stderr from now on.
-pub fn reserve_stdout() {
-    STDOUT_IS_JSON.store(true, Relaxed);
+pub fn json(value: &impl serde::Serialize) -> Result<(), Error> {
+    Output::stdout()?.write_json(value)
 }
 
-pub fn json(value: &impl serde::Serialize) {
-    data(plumbline::tooling::pretty(value).as_bytes());
-}
-
-/// Prints what a program will read.
-pub fn data(bytes: &[u8]) {
-    let mut stdout = std::io::stdout();
-    if let Err(cause) = stdout.write_all(bytes).and_then(|()| stdout.flush())
-        && cause.kind() != std::io::ErrorKind::BrokenPipe
-    {
-        let _ = LOST.set(cause);
-    }
-}
-
-/// Fails if data was lost on its way out, as on a full disk.
-pub fn finish() -> Result<(), plumbline::Error> {
-    let lost = |cause| {
-        plumbline::Error::new(
-            format!("cannot write to stdout: {cause}"),
-            "send it somewhere with room",
-        )
+/// `--json` may stand alone, so one who puts it before an input has named that input as its FILE.
+pub fn check_json_took_no_input(
+    file: Option<&Path>,
+    is_suspect: impl FnOnce(&Path) -> bool,
+) -> Result<(), Error> {
+    let has_content = |file: &&Path| file.metadata().is_ok_and(|metadata| metadata.len() > 0);
+    let Some(file) = file.filter(has_content).filter(|file| is_suspect(file)) else {
+        return Ok(());
     };
-    LOST.get().map(lost).map_or(Ok(()), Err)
+    let help = "name the inputs first and put --json last; to replace this file, delete it";
+    Err(Error::new(
+        "--json would write over this file, which looks like an input",
+        help,
+    )
+    .at(file.display()))
 }
 
 /// Prints aligned columns under a heading row. A column of numbers is set to the right, and an empty one is left out.

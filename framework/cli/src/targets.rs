@@ -1,8 +1,8 @@
 //! From the flags that name an implementation to what the engine runs against.
 
 use plumbline::Error;
-use plumbline::suite::LoadedSuite;
-use plumbline::tooling::Target;
+use plumbline::suite::{LoadedSuite, Target};
+use plumbline_http::Url;
 
 use crate::arguments::{REFERENCE, WayIn};
 use crate::catalog::Catalog;
@@ -10,73 +10,51 @@ use crate::catalog::Catalog;
 impl WayIn {
     /// The implementations that the flags name; never none.
     pub fn targets(&self, catalog: &Catalog, suite: &LoadedSuite) -> Result<Vec<Target>, Error> {
-        let WayIn {
-            binding,
-            adapter,
-            command,
-            base,
-            start,
-            ready,
-            seam,
-            capability,
-            reject_exit,
-        } = self;
-        if let Some(line) = command {
+        let capabilities = self.capability.clone();
+        if let Some(line) = &self.command {
             return Ok(vec![Target::command(
                 line.clone(),
-                seam.map(Into::into),
-                capability.clone(),
-                *reject_exit,
+                self.seam.map(Into::into),
+                capabilities,
+                self.reject_exit,
             )]);
         }
-        match (base, start) {
-            _ if seam.is_some() || reject_exit.is_some() => {}
-            (Some(url), _) => return Ok(vec![Target::base(url, suite, capability)?]),
-            (_, Some(line)) => {
-                return Ok(vec![Target::start(
-                    line.clone(),
-                    capability.clone(),
-                    ready.clone(),
-                )]);
-            }
-            _ => {}
-        }
-        if seam.is_some() || !capability.is_empty() || reject_exit.is_some() {
+        let is_server = self.base.is_some() || self.start.is_some();
+        if self.seam.is_some()
+            || self.reject_exit.is_some()
+            || !(is_server || capabilities.is_empty())
+        {
             return Err(Error::new(
                 "--seam, --capability and --reject-exit describe a --command",
                 "a binding or an adapter says for itself what it serves; remove them",
             ));
         }
-        let bundled = |name: &str| {
-            catalog
-                .binding(&suite.definition().name, name)
-                .cloned()
-                .map(Target::Binding)
+        let definition = suite.definition();
+        let target = if let Some(url) = &self.base {
+            let name = Url::base(url)
+                .map_err(|fault| fault.at("--base"))?
+                .authority
+                .to_owned();
+            Target::running(
+                name,
+                url.clone(),
+                definition
+                    .assumed_capabilities()
+                    .chain(capabilities)
+                    .collect(),
+            )
+        } else if let Some(line) = &self.start {
+            Target::start(line.clone(), capabilities, self.ready.clone())
+        } else if let Some(line) = &self.adapter {
+            Target::adapter(line.clone())
+        } else if self.binding.is_empty() {
+            unnamed(catalog, suite).ok_or_else(|| none_named(catalog, suite))?
+        } else {
+            let bundled =
+                |name: &String| Ok(catalog.binding(definition.name(), name)?.clone().into());
+            return self.binding.iter().map(bundled).collect();
         };
-        match adapter {
-            Some(line) => Ok(vec![Target::adapter(line.clone())]),
-            None if binding.is_empty() => {
-                let aimed = |chosen: bool| {
-                    suite
-                        .aim()
-                        .filter(|aim| aim.chosen_by.is_some() == chosen)
-                        .cloned()
-                        .map(Target::Standing)
-                };
-                let own = aimed(true).or_else(|| Target::declared_reference(suite));
-                let reference = || {
-                    bundled(REFERENCE)
-                        .ok()
-                        .filter(|target| target.is_for(suite))
-                };
-                Ok(vec![
-                    own.or_else(reference)
-                        .or_else(|| aimed(false))
-                        .ok_or_else(|| none_named(catalog, suite))?,
-                ])
-            }
-            None => binding.iter().map(|name| bundled(name)).collect(),
-        }
+        Ok(vec![target])
     }
 
     /// For a command that tests one implementation only.
@@ -91,8 +69,21 @@ impl WayIn {
     }
 }
 
+/// What a suite runs against when no flag says: what its own options chose, its reference, or its own service.
+fn unnamed(catalog: &Catalog, suite: &LoadedSuite) -> Option<Target> {
+    let chosen = suite.target().filter(|target| target.is_chosen()).cloned();
+    let bundled = catalog
+        .binding(suite.definition().name(), REFERENCE)
+        .ok()
+        .filter(|binding| suite.is_bound_by(binding));
+    chosen
+        .or_else(|| Target::declared_reference(suite))
+        .or_else(|| bundled.cloned().map(Target::from))
+        .or_else(|| suite.target().cloned())
+}
+
 fn none_named(catalog: &Catalog, suite: &LoadedSuite) -> Error {
-    let name = &suite.definition().name;
+    let name = suite.definition().name();
     let bundled = catalog
         .bindings(name)
         .next()

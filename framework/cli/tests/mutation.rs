@@ -10,9 +10,9 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
+use plumbline::driver::{BaselineSource, Need, Planned, Scripts, Settings};
 use plumbline::report::Report;
-use plumbline::suite::{LoadedSuite, Options};
-use plumbline::tooling::{self, BaselineSource, Need, Planned, Scripts, Settings, Target};
+use plumbline::suite::{LoadedSuite, Options, Target};
 use plumbline::{Answer, Binding, Codecer, Error, Suite};
 
 const ROUNDS: usize = 150;
@@ -51,10 +51,7 @@ const TOKENS: [&str; 28] = [
 ];
 
 static FOLDER: Suite = plumbline_claims::folder("", "");
-const SCRIPTS: Scripts<'_> = Scripts {
-    named: &[],
-    fallback: &FOLDER,
-};
+const SCRIPTS: Scripts<'_> = Scripts::new(&[], &FOLDER);
 
 fn repository(path: &str) -> Vec<u8> {
     fs::read(
@@ -157,13 +154,13 @@ fn survives(
 }
 
 fn lock_and_check(folder: &Path) -> Result<LoadedSuite, Error> {
-    tooling::lock(folder, SCRIPTS, &Options::new())?;
-    let suite = tooling::load_folder(folder, SCRIPTS, Need::Cases, &Options::new())?;
-    tooling::self_check(&suite, Vec::new());
+    plumbline_workshop::lock(folder, SCRIPTS, &Options::new())?;
+    let suite = SCRIPTS.load(folder, Need::Cases, &Options::new())?;
+    plumbline_workshop::self_check(&suite, Vec::new());
     suite
         .cases()
         .iter()
-        .for_each(|case| _ = tooling::describe_input(case, &suite, 100));
+        .for_each(|case| _ = plumbline::driver::describe_input(&case, &suite, 100));
     Ok(suite)
 }
 
@@ -199,10 +196,7 @@ fn run(suite: &LoadedSuite, target: &Target, settings: Settings) -> Result<Repor
         ..settings
     };
     let report = Report::new(
-        vec![tooling::run(
-            Planned::new(suite, target, settings)?,
-            &|_| {},
-        )?],
+        vec![Planned::new(suite, target, settings)?.run(&|_| {})?.run],
         Vec::new(),
     );
     render(&report);
@@ -211,12 +205,15 @@ fn run(suite: &LoadedSuite, target: &Target, settings: Settings) -> Result<Repor
 
 fn render(report: &Report) {
     report.to_markdown();
-    tooling::github::annotations(report);
-    report.runs.iter().for_each(|run| _ = tooling::summary(run));
+    plumbline::report::github::annotations(report);
+    report
+        .runs
+        .iter()
+        .for_each(|run| _ = plumbline::report::summary(run));
 }
 
 fn echo() -> Target {
-    Target::Binding(Binding::new(&FOLDER, "echo").codec(|| Echo))
+    Target::from(Binding::new(&FOLDER, "echo").codec(|| Echo))
 }
 
 #[test]
@@ -294,7 +291,7 @@ fn baselines() {
 
 #[test]
 fn reports() {
-    let good = tooling::pretty(&run(&good_suite(), &echo(), Settings::default()).unwrap());
+    let good = plumbline::io::pretty(&run(&good_suite(), &echo(), Settings::default()).unwrap());
     survives("reports", vec![("r.json", good.into())], |folder| {
         Report::merge(vec![Report::read(&folder.join("r.json"))?]).map(|report| render(&report))
     });
@@ -337,7 +334,7 @@ fn event_streams() {
     let stream = "\u{FEFF}: note\r\nevent: message\rid: 7\ndata: {\"jsonrpc\":\"2.0\",\ndata: \"id\":1,\"result\":{}}\n\nretry: 5\n\n";
     survives("event streams", vec![("stream", stream.into())], |folder| {
         let text = String::from_utf8_lossy(&fs::read(folder.join("stream")).unwrap()).into_owned();
-        plumbline_live::mcp::Reply::in_body(&text)
+        plumbline_mcp_protocol::Reply::in_body(&text)
             .map(drop)
             .ok_or_else(|| Error::new("no reply", ""))
     });

@@ -18,11 +18,8 @@
 //! plumbline::main!();
 //! ```
 //!
-//! The items at the root are for implementers. [`suite`] is for authors of suites with Rust in
-//! them, and [`report`] for programs that read results.
-
-// The lower layers hold some parts that only the command's own layers use.
-#![cfg_attr(not(feature = "command"), allow(dead_code, unused_imports))]
+//! The items at the root are for implementers. [`suite`], [`io`] and [`text`] are for authors of suites with
+//! Rust in them, [`report`] is for programs that read results, and [`driver`] for those that make them.
 
 // The layers, each of which uses only those before it. `tests/layers.rs` holds them to that.
 mod base;
@@ -41,24 +38,27 @@ mod engine;
 
 mod gate;
 
-#[cfg(feature = "command")]
-mod audit;
-
-#[cfg(feature = "command")]
-mod explore;
-
 mod render;
 
 mod harness;
 
 // What the layers show to the outside.
+pub mod driver;
+pub mod io;
 mod macros;
 pub mod report;
 #[cfg(feature = "schema")]
 mod schema;
 pub mod suite;
+pub mod text;
+
+/// What the macros expand to.
 #[doc(hidden)]
-pub mod tooling;
+pub mod __macros {
+    pub use {include_dir, inventory};
+
+    pub use crate::seams::Registration;
+}
 
 pub use base::Error;
 pub use base::exact::Json;

@@ -54,8 +54,8 @@ macro_rules! __set {
 #[macro_export]
 macro_rules! bind_all {
     ($bindings:expr) => {
-        $crate::tooling::inventory::submit! {
-            $crate::tooling::Registration {
+        $crate::__macros::inventory::submit! {
+            $crate::__macros::Registration {
                 bindings: || {
                     let build = $bindings;
                     ::std::iter::IntoIterator::into_iter(build()).collect()
@@ -76,7 +76,7 @@ macro_rules! bind_all {
 macro_rules! main {
     () => {
         fn main() -> ::std::process::ExitCode {
-            $crate::tooling::harness_main(::std::env!("CARGO_PKG_NAME"))
+            $crate::driver::harness(::std::env!("CARGO_PKG_NAME"), |_| true)
         }
         $crate::__require_own_harness!(false);
     };
@@ -110,8 +110,8 @@ macro_rules! __require_own_harness {
 #[macro_export]
 macro_rules! embed {
     ($path:tt) => {{
-        use $crate::tooling::include_dir;
+        use $crate::__macros::include_dir;
         static FOLDER: include_dir::Dir<'static> = include_dir::include_dir!($path);
-        $crate::suite::Embedded(&FOLDER)
+        $crate::suite::Embedded::new(&FOLDER)
     }};
 }

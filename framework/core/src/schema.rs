@@ -30,8 +30,6 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         titled::<crate::load::manifest::Manifest>("manifest", "A Plumbline suite's manifest.json"),
         titled::<crate::model::baseline::BaselineFile>("baseline", "Plumbline baseline"),
         report,
-        #[cfg(feature = "command")]
-        titled::<crate::explore::Findings>("findings", "What Plumbline's explore found"),
         titled::<RequestFrame<'_>>("adapter-request", "Plumbline adapter protocol 1: a request"),
         titled::<Hello>(
             "adapter-hello",

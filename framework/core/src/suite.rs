@@ -1,16 +1,19 @@
 //! Suites: their model, and the Rust that a suite may add to its data.
 
+pub use crate::base::locked;
 pub use crate::base::platform::Scratch;
 #[cfg(feature = "git")]
 pub use crate::engine::git::Repository;
+pub use crate::engine::unique;
+pub use crate::link::dialogue::{Dialogue, Heard};
 pub use crate::model::{
-    Bytes, CallStep, Capability, Case, Clause, Commit, Corpus, Definition, Diagnostics, Expect,
-    History, Level, Limit, LimitProbe, NearMiss, ObjectFormat, Options, Profile, Program, Rare,
-    Response, Seam, Spec, SpecTable, Statuses, Step, Stream, Symbols,
+    Bytes, Capability, Case, Cases, Clause, Commit, Corpus, Definition, Expect, History, Level,
+    Limit, LimitProbe, NearMiss, ObjectFormat, Options, Profile, Program, Seam, Spec, SpecTable,
+    Step, Symbols, Waiver,
 };
-#[doc(hidden)]
-pub use crate::seams::script::Finish;
+pub use crate::seams::http::{Headers, HttpRequest, Limits, Piece, Response, Take};
 pub use crate::seams::script::{
-    Check, CommandFn, Compare, Embedded, Host, Invocation, LoadedSuite, Prepare, Seal, SelfCheck,
-    Stop, Subject, Suite, SuiteCommand, SuiteOption,
+    Check, CommandFn, Compare, Embedded, Finish, Host, Invocation, LoadedSuite, Prepare, Seal,
+    SelfCheck, Shared, Stop, Subject, Suite, SuiteCommand, SuiteOption,
 };
+pub use crate::seams::{Enough, Server, StdioProgram, Target};

@@ -1,119 +1,26 @@
 //! The HTTP client of a scripted check. Each exchange becomes evidence, and transport trouble is never a failure.
 
-use std::collections::BTreeMap;
 use std::sync::{Barrier, OnceLock};
 
-use plumbline::report::{Exchange, Kind};
-use plumbline::suite::{Stop, Subject};
+use plumbline::report::Exchange;
+use plumbline::suite::{Enough, HttpRequest, Response, Server, Stop, Subject};
 use serde_json::Value;
 
-use crate::body::text_in;
-use crate::transport::{self, Limits, Request, Until};
-
-const RESPONSE_BYTES: usize = 8 << 20;
-
-/// A test of a stream's text so far.
-pub type Heard<'a> = dyn Fn(&str) -> bool + Sync + 'a;
-
-/// A client of one server.
+/// A client of one server. The URL of each request is a path from `/`.
 pub struct Client<'s, 'a> {
     subject: &'s mut Subject<'a>,
-    base: String,
+    server: Server,
     options: Value,
     secret_members: &'static [&'static str],
-}
-
-/// A whole response.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Response {
-    /// Its status.
-    pub status: u16,
-    /// Its headers, named in lower case.
-    pub headers: BTreeMap<String, String>,
-    /// Its body, decoded as its headers declare. One that cannot be is a note that says so.
-    pub text: String,
-}
-
-impl Response {
-    #[doc(hidden)]
-    pub fn of(exchange: &Exchange) -> Self {
-        let (headers, text) = (
-            exchange.response_headers.clone(),
-            text_in(exchange).to_owned(),
-        );
-        Self {
-            status: exchange.status.unwrap_or_default(),
-            headers,
-            text,
-        }
-    }
-
-    /// As an audit's degenerate mutant would have it.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn bent(mut self, subject: &Subject<'_>, asked: &str) -> Self {
-        let mut refused = self.status >= 400;
-        subject.bend(asked, &mut refused, &mut self.text);
-        if refused != (self.status >= 400) {
-            self.status = if refused { 400 } else { 200 };
-        }
-        self
-    }
-
-    /// The body as JSON. Anything else fails the case.
-    pub fn json(&self) -> Result<Value, Stop> {
-        let not_json = |_| {
-            Stop::fail(
-                Kind::Mismatch,
-                format!("the reply, of status {}, is not JSON", self.status),
-            )
-        };
-        serde_json::from_str(&self.text).map_err(not_json)
-    }
-
-    /// A header's value; empty if it is absent.
-    pub fn header(&self, name: &str) -> &str {
-        self.headers
-            .get(&name.to_ascii_lowercase())
-            .map_or("", String::as_str)
-    }
-
-    /// Fails the case unless the status is one of these. A server's own error is never a refusal.
-    pub fn demand_status(&self, allowed: &[u16]) -> Result<(), Stop> {
-        let kind = match (allowed.iter().all(|status| *status >= 400), self.status) {
-            _ if allowed.contains(&self.status) => return Ok(()),
-            (true, 200..300) => Kind::AcceptedInvalid,
-            (true, 400..500) => Kind::WrongDiagnostic,
-            (false, 400..500) => Kind::RejectedValid,
-            _ => Kind::Mismatch,
-        };
-        let allowed = allowed
-            .iter()
-            .map(u16::to_string)
-            .collect::<Vec<_>>()
-            .join(" or ");
-        Err(Stop::fail(
-            kind,
-            format!("the status is {}, not {allowed}", self.status),
-        ))
-    }
-}
-
-/// Twelve hex digits that no other attempt or run has used, for names on a shared server.
-pub fn unique() -> Result<String, Stop> {
-    let number = getrandom::u64()
-        .map_err(|cause| Stop::unverifiable(format!("no random numbers: {cause}")))?;
-    Ok(format!("{:012x}", number >> 16))
 }
 
 impl<'s, 'a> Client<'s, 'a> {
     /// Asks for a server, with the suite's own `options`.
     pub fn start(subject: &'s mut Subject<'a>, options: Value) -> Result<Self, Stop> {
-        let base = subject.start(options.clone())?;
+        let server = subject.start(options.clone())?;
         Ok(Self {
             subject,
-            base,
+            server,
             options,
             secret_members: &[],
         })
@@ -130,8 +37,8 @@ impl<'s, 'a> Client<'s, 'a> {
 
     /// Stops the server, and starts another with the same options.
     pub fn restart(&mut self) -> Result<(), Stop> {
-        self.subject.stop(&self.base)?;
-        self.base = self.subject.start(self.options.clone())?;
+        self.subject.stop(&self.server)?;
+        self.server = self.subject.start(self.options.clone())?;
         Ok(())
     }
 
@@ -142,54 +49,60 @@ impl<'s, 'a> Client<'s, 'a> {
 
     /// The server's base URL.
     pub fn base(&self) -> &str {
-        &self.base
+        self.server.base()
     }
 
     /// Sends a request, and reads all of its response.
-    pub fn send(&mut self, request: Request) -> Result<Response, Stop> {
-        let exchange = self.carrier()(request, None);
+    pub fn send(&mut self, request: HttpRequest) -> Result<Response, Stop> {
+        let exchange = self.sender()(request, None);
+        self.receive(exchange)
+    }
+
+    /// Sends a request, and reads until `enough` holds of its response.
+    pub fn send_until(
+        &mut self,
+        request: HttpRequest,
+        enough: &Enough<'_>,
+    ) -> Result<Response, Stop> {
+        let exchange = self.sender()(request, Some(enough));
         self.receive(exchange)
     }
 
     /// Opens a stream, sends `then` once `cue` holds of it, and reads on until `enough` does, it ends, or time runs out.
     pub fn listen(
         &mut self,
-        stream: Request,
-        (cue, then): (&Heard<'_>, Request),
-        enough: &Heard<'_>,
+        stream: HttpRequest,
+        (cue, then): (&Enough<'_>, HttpRequest),
+        enough: &Enough<'_>,
     ) -> Result<Response, Stop> {
-        let (carry, followed) = (self.carrier(), OnceLock::new());
-        let mut exchange = carry(
-            stream,
-            Some(&|heard| {
-                if followed.get().is_none() && cue(heard) {
-                    followed.get_or_init(|| carry(then.clone(), None));
-                }
-                enough(heard)
-            }),
-        );
+        let send = self.sender();
+        let followed = OnceLock::new();
+        let on_heard = |heard: &str| {
+            if followed.get().is_none() && cue(heard) {
+                followed.get_or_init(|| send(then.clone(), None));
+            }
+            enough(heard)
+        };
+        let mut exchange = send(stream, Some(&on_heard));
         // A stream that falls silent has still said something, which is for the check to judge.
-        exchange.error = exchange.error.take().filter(|_| exchange.status.is_none());
-        followed
-            .into_inner()
-            .map(|exchange| self.receive(exchange))
-            .transpose()?;
+        if exchange.status.is_some() {
+            exchange.error = None;
+        }
+        if let Some(exchange) = followed.into_inner() {
+            self.receive(exchange)?;
+        }
         self.receive(exchange)
     }
 
-    /// Sends a request that only tidies up. It is no evidence, and nothing comes of its failure.
-    pub fn tidy(&self, request: Request) {
-        self.carrier()(request, None);
-    }
-
     /// Sends requests at the same moment, each on its own connection.
-    pub fn race(&mut self, requests: Vec<Request>) -> Result<Vec<Response>, Stop> {
-        let (carry, start) = (self.carrier(), Barrier::new(requests.len()));
+    pub fn race(&mut self, requests: Vec<HttpRequest>) -> Result<Vec<Response>, Stop> {
+        let send = self.sender();
+        let start = Barrier::new(requests.len());
         let exchanges = std::thread::scope(|scope| {
             let racer = |request| {
                 scope.spawn(|| {
                     start.wait();
-                    carry(request, None)
+                    send(request, None)
                 })
             };
             let racers: Vec<_> = requests.into_iter().map(racer).collect();
@@ -199,83 +112,50 @@ impl<'s, 'a> Client<'s, 'a> {
                 .collect::<Vec<_>>()
         });
         // All become evidence before any trouble ends the attempt.
-        exchanges
+        let received: Vec<_> = exchanges
             .into_iter()
             .map(|exchange| self.receive(exchange))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect()
+            .collect();
+        received.into_iter().collect()
     }
 
-    fn carrier(&self) -> impl Fn(Request, Until<'_>) -> Exchange + Sync + use<> {
-        let (base, limits) = (
-            self.base.clone(),
-            Limits {
-                timeout: self.subject.timeout(),
-                bytes: RESPONSE_BYTES,
-            },
-        );
-        let own_path = if self.subject.base_ends_in_slash() {
-            "/"
-        } else {
-            ""
-        };
-        move |request, until| {
-            let path = if request.url.is_empty() {
-                own_path
-            } else {
-                &request.url
-            };
-            transport::send(
-                &Request {
-                    url: format!("{base}{path}"),
-                    ..request
+    /// Sends a request that only tidies up. It is no evidence, and nothing comes of its failure.
+    pub fn tidy(&self, request: HttpRequest) {
+        self.sender()(request, None);
+    }
+
+    /// A way to send from another thread. What it gives is no evidence.
+    pub fn sender(
+        &self,
+    ) -> impl Fn(HttpRequest, Option<&Enough<'_>>) -> Exchange + Send + Sync + use<> {
+        let server = self.server.clone();
+        let limits = self.subject.limits();
+        move |mut request, enough| {
+            request.url.insert_str(
+                0,
+                if request.url.is_empty() {
+                    server.url()
+                } else {
+                    server.base()
                 },
-                limits,
-                until,
-            )
+            );
+            server.send(&request, limits, enough)
         }
     }
 
     fn receive(&mut self, exchange: Exchange) -> Result<Response, Stop> {
-        let asked = exchange.body.clone();
-        Ok(self.record(exchange)?.bent(self.subject, &asked))
-    }
-
-    /// Sends a request, and reads until `enough` holds of its response. No audit bends what it gives.
-    #[doc(hidden)]
-    pub fn send_until(&mut self, request: Request, enough: &Heard<'_>) -> Result<Response, Stop> {
-        let exchange = self.carrier()(request, Some(enough));
-        self.record(exchange)
-    }
-
-    fn record(&mut self, exchange: Exchange) -> Result<Response, Stop> {
         // Sought in the text, so that a reply which is cut short or is not JSON gives up no secret either.
         for name in self.secret_members {
-            let quoted = format!("\"{name}\"");
-            let values = exchange
-                .response
-                .split(&quoted)
-                .skip(1)
-                .filter_map(|after| {
-                    after
-                        .trim_start()
-                        .strip_prefix(':')?
-                        .trim_start()
-                        .strip_prefix('"')?
-                        .split(['"', '…'])
-                        .next()
-                });
-            values.for_each(|secret| self.subject.conceal(secret));
+            for after in exchange.response.split(&format!("\"{name}\"")).skip(1) {
+                let value = after
+                    .trim_start()
+                    .strip_prefix(':')
+                    .and_then(|rest| rest.trim_start().strip_prefix('"'));
+                if let Some(secret) = value.and_then(|value| value.split(['"', '…']).next()) {
+                    self.subject.conceal(secret);
+                }
+            }
         }
-        let exchange = self.subject.record(exchange);
-        self.subject.check_leaks(&exchange)?;
-        match (&exchange.error, exchange.status) {
-            (None, Some(_)) => Ok(Response::of(&exchange)),
-            (error, _) => Err(Stop::unverifiable(format!(
-                "no reply from the server: {}",
-                error.as_deref().unwrap_or_default()
-            ))),
-        }
+        self.subject.receive(exchange)
     }
 }

@@ -5,9 +5,10 @@ use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
 use plumbline::report::Exchange;
-use plumbline::tooling::Url;
+use plumbline::suite::{Enough, HttpRequest, Limits, Server};
 
-use crate::transport::{self, Limits, Request, Until, is_oversized};
+use crate::transport::is_oversized;
+use crate::url::Url;
 
 const SHORTEST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
@@ -45,23 +46,25 @@ impl Courier {
     /// Every attempt made, the last being the one to go by; and whether the ceiling kept another from being made.
     pub fn fetch(
         &mut self,
-        request: &Request,
+        server: &Server,
+        request: &HttpRequest,
         limits: Limits,
-        until: Until<'_>,
+        until: Option<&Enough<'_>>,
     ) -> (Vec<Exchange>, bool) {
-        let (mut attempts, mut wait) = (Vec::new(), Some(Duration::ZERO));
+        let mut attempts = Vec::new();
+        let mut wait = Some(Duration::ZERO);
         while let Some(pause) = wait.filter(|_| attempts.len() < 2) {
             if self.is_exhausted() {
                 return (attempts, true);
             }
-            let host = Url::split(&request.url).host();
+            let host = Url::split(&request.url).host;
             let due = self.last_start.get(host).map_or(Duration::ZERO, |last| {
                 self.pace.saturating_sub(last.elapsed())
             });
             sleep(pause.max(due));
             self.last_start.insert(host.to_owned(), Instant::now());
             self.spent += 1;
-            let exchange = transport::send(request, limits, until);
+            let exchange = server.send(request, limits, until);
             wait = wait_before_retry(&exchange);
             attempts.push(exchange);
         }

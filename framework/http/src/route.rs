@@ -4,49 +4,49 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use ureq::http::Uri;
-use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
-
-const CA_VARIABLES: [&str; 2] = ["CURL_CA_BUNDLE", "SSL_CERT_FILE"];
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// Trusts Mozilla's authorities.
-pub(crate) fn usual_tls() -> TlsConfig {
-    trusting(RootCerts::WebPki)
-}
-
-fn trusting(roots: RootCerts) -> TlsConfig {
+pub(crate) fn trusting(roots: &[Certificate<'static>]) -> TlsConfig {
     // It has no post-quantum key exchange, which a test client can do without.
     #[allow(deprecated)]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     TlsConfig::builder()
         .unversioned_rustls_crypto_provider(provider)
-        .root_certs(roots)
+        .root_certs(RootCerts::new_with_certs(roots))
         .build()
 }
 
-/// Trusts the authorities in the file that the user names, if there is one.
+/// Trusts the system's authorities, or those that `CURL_CA_BUNDLE`, `SSL_CERT_FILE` or `SSL_CERT_DIR` name.
 pub(crate) fn tls() -> Result<TlsConfig, String> {
-    let Some((name, file)) = CA_VARIABLES
-        .iter()
-        .find_map(|name| Some((name, variable(name)?)))
-    else {
-        return Ok(usual_tls());
+    let found = match variable("CURL_CA_BUNDLE") {
+        Some(file) => rustls_native_certs::load_certs_from_paths(Some(file.as_ref()), None),
+        None => rustls_native_certs::load_native_certs(),
     };
-    let pem = std::fs::read(&file)
-        .map_err(|cause| format!("cannot read {file}, which {name} names: {cause}"))?;
-    let certificates = parse_pem(&pem).filter_map(|item| match item {
-        Ok(PemItem::Certificate(certificate)) => Some(certificate),
-        _ => None,
-    });
-    match certificates.collect::<Vec<_>>() {
-        none if none.is_empty() => Err(format!(
-            "{file}, which {name} names, has no certificate in PEM"
-        )),
-        roots => Ok(trusting(RootCerts::new_with_certs(&roots))),
+    if found.certs.is_empty() {
+        let named = ["CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"]
+            .into_iter()
+            .find(|name| variable(name).is_some());
+        let store = named.map_or_else(
+            || "the system's store".to_owned(),
+            |name| format!("what {name} names"),
+        );
+        let cause = found
+            .errors
+            .first()
+            .map(|cause| format!(": {cause}"))
+            .unwrap_or_default();
+        return Err(format!("{store} has no certificate in PEM{cause}"));
     }
+    let roots: Vec<_> = found
+        .certs
+        .iter()
+        .map(|root| Certificate::from_der(root).to_owned())
+        .collect();
+    Ok(trusting(&roots))
 }
 
 /// A loopback server is always asked directly.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use plumbline::report::Kind;
-use plumbline::suite::{Stop, Subject};
+use plumbline::suite::Stop;
 use serde_json::{Value, json};
 
 use plumbline_http::{Schema, events};
@@ -30,6 +30,18 @@ pub fn notification(method: &str) -> Value {
 pub fn greeting(version: &str) -> Value {
     let client = json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") });
     json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": client })
+}
+
+/// Whether a method only opens a conversation, or lists what a server has.
+pub fn is_discovery(method: &str) -> bool {
+    matches!(method, "initialize" | "server/discover") || method.ends_with("/list")
+}
+
+/// A string without its quotes, and anything else as JSON.
+pub fn plain(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// What a client with no capabilities says to a server's request.
@@ -134,7 +146,6 @@ impl Reply {
     }
 
     /// The code of its error.
-    #[doc(hidden)]
     pub fn code(&self) -> Option<i64> {
         self.error()?["code"].as_f64().map(|code| code as i64)
     }
@@ -162,24 +173,6 @@ impl Reply {
             .filter(|block| block["type"] == "text")
             .filter_map(|block| block["text"].as_str())
     }
-
-    /// As an audit's degenerate mutant would have it.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn bent(self, subject: &Subject<'_>, params: &Value) -> Self {
-        let before = (self.is_refusal(), self.result().to_string());
-        let (mut refused, mut result) = before.clone();
-        subject.bend(&params.to_string(), &mut refused, &mut result);
-        match refused {
-            _ if (refused, &result) == (before.0, &before.1) => self,
-            true => Self(
-                json!({ "jsonrpc": "2.0", "id": self.0["id"], "result": { "isError": true, "content": [] } }),
-            ),
-            false => Self(
-                json!({ "jsonrpc": "2.0", "id": self.0["id"], "result": serde_json::from_str::<Value>(&result).ok() }),
-            ),
-        }
-    }
 }
 
 /// A tool as the server lists it.
@@ -188,7 +181,6 @@ pub struct Tool(pub Value);
 
 impl Tool {
     /// Every tool of every page, given a way to ask for one.
-    #[doc(hidden)]
     pub fn list(page: impl FnMut(Value) -> Result<Reply, Stop>) -> Result<Vec<Self>, Stop> {
         let pages = pages("tools", page)?;
         Ok(pages

@@ -34,7 +34,7 @@ pub(crate) fn mirrored(message: &Value, schema: &Value) -> Vec<(String, String)>
         .map(|(header, value)| (header.to_owned(), value))
         .chain(arguments);
     all.filter(|(_, value)| value.is_string() || value.is_number() || value.is_boolean())
-        .map(|(header, value)| (header, plumbline_http::tooling::plain(value)))
+        .map(|(header, value)| (header, crate::message::plain(value)))
         .collect()
 }
 

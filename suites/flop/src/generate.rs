@@ -1,9 +1,11 @@
 //! Commands that write claims. They are apart from running, so that no run changes its own expectations.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use plumbline::Error;
+use plumbline::io::{Output, read, tell};
 use plumbline::report::Exchange;
 use plumbline::suite::{Host, Options, SuiteCommand, SuiteOption};
 use plumbline_claims::{Claim, claims_of};
@@ -49,22 +51,21 @@ fn required<'a>(options: &'a Options, name: &str) -> Result<&'a Path, Error> {
         .ok_or_else(|| Error::new(format!("--{name} is missing"), "name the file"))
 }
 
-fn write(host: &dyn Host, out: &Path, claims: Vec<Value>, lack: Error) -> Result<u8, Error> {
+fn write(out: &Output, claims: Vec<Value>, lack: Error) -> Result<u8, Error> {
     if claims.is_empty() {
         return Err(lack);
     }
-    host.write(out, format!("{:#}\n", json!(claims)).as_bytes())?;
-    eprintln!(
-        "wrote {} claims to {}; review them, then run with --claims",
-        claims.len(),
-        out.display()
-    );
+    out.write_json(&claims)?;
+    let file = out.path().display();
+    tell(&format!(
+        "wrote {} claims to {file}; review them, then run with --claims",
+        claims.len()
+    ));
     Ok(0)
 }
 
 fn tools(options: &Options, host: &dyn Host) -> Result<u8, Error> {
-    let out = required(options, "out")?;
-    host.check_destination(out, &[])?;
+    let out = Output::new(required(options, "out")?)?;
     let mut suite = SUITE.load(
         &options
             .clone()
@@ -75,13 +76,14 @@ fn tools(options: &Options, host: &dyn Host) -> Result<u8, Error> {
     suite.set_cases(
         suite
             .cases()
-            .iter()
-            .filter(|case| case.id == LISTS_TOOLS)
-            .cloned()
+            .find(LISTS_TOOLS)
+            .map(Cow::into_owned)
+            .into_iter()
             .collect(),
     )?;
     let run = host.run(&suite)?;
     let result = &run.cases[0];
+    let result = result.details();
     let whole = result
         .attempts
         .last()
@@ -102,8 +104,7 @@ fn tools(options: &Options, host: &dyn Host) -> Result<u8, Error> {
     }
     let why = result.reason.as_deref().unwrap_or("none is named flop_…");
     write(
-        host,
-        out,
+        &out,
         claims,
         Error::new(
             format!("no tool could be listed: {why}"),
@@ -145,10 +146,10 @@ fn probe(tool: &Tool, listing: &Exchange, known: &[Claim]) -> Option<Value> {
     Some(claim)
 }
 
-fn paper(options: &Options, host: &dyn Host) -> Result<u8, Error> {
-    let (file, out) = (required(options, "file")?, required(options, "out")?);
-    host.check_destination(out, &[file])?;
-    let text = String::from_utf8(host.read(file)?)
+fn paper(options: &Options, _: &dyn Host) -> Result<u8, Error> {
+    let file = required(options, "file")?;
+    let out = Output::new(required(options, "out")?)?;
+    let text = String::from_utf8(read(file)?)
         .map_err(|_| Error::new("the file is not UTF-8", "save it as UTF-8").at(file.display()))?;
     let revision = options
         .get("revision")
@@ -196,8 +197,7 @@ fn paper(options: &Options, host: &dyn Host) -> Result<u8, Error> {
         }));
     }
     write(
-        host,
-        out,
+        &out,
         claims,
         Error::new(
             "no table row has an anchor id=\"param-NAME\"",

@@ -13,7 +13,7 @@ mod table;
 use std::sync::LazyLock;
 
 use plumbline::report::Kind;
-use plumbline::suite::{LoadedSuite, Options, Stop, SuiteOption};
+use plumbline::suite::{LoadedSuite, Options, Stop, SuiteOption, Target};
 use plumbline::{Error, Suite};
 use plumbline_claims::{self as claims, ClaimCheck, Setup, Units};
 use serde::de::DeserializeOwned;
@@ -93,7 +93,7 @@ pub static SUITE: Suite = claims::suite(Suite::embedded(
 .prepare(prepare, &OPTIONS)
 .commands(&generate::COMMANDS);
 
-fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
+fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<Option<Target>, Error> {
     let setup = Setup::new(&CHECKS)
         .live_only_with("live")
         .spending_under("max-flop");

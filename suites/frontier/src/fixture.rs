@@ -26,13 +26,9 @@ pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
     let outcome = run(subject, &world, &world.invocation.dir)?;
 
     if let Some(relation) = &expected.relation {
-        let other = subject
-            .suite()
-            .cases()
-            .iter()
-            .find(|other| other.id == relation.to);
+        let other = subject.suite().cases().find(&relation.to);
         let (_, _, other) =
-            build(other.ok_or_else(|| {
+            build(&*other.ok_or_else(|| {
                 Stop::unverifiable(format!("there is no case `{}`", relation.to))
             })?)?;
         // One universe means one repository, in which only the maps differ.

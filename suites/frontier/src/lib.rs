@@ -22,7 +22,7 @@ mod vectors;
 #[cfg(test)]
 mod worked_example;
 
-use plumbline::suite::{LoadedSuite, Options, Seam};
+use plumbline::suite::{LoadedSuite, Options, Seam, Target};
 use plumbline::{Error, Suite};
 
 /// The suite, for `plumbline::bind!`.
@@ -38,23 +38,26 @@ pub static SUITE: Suite = Suite::embedded(
 .self_check(|suite| [vectors::check(suite), self_check::check(suite)].concat());
 
 /// A case's needs follow from the universe that it declares, so no file can understate them.
-fn derive_needs(suite: &mut LoadedSuite, _: &Options) -> Result<(), Error> {
+fn derive_needs(suite: &mut LoadedSuite, _: &Options) -> Result<Option<Target>, Error> {
     let mut cases = suite.cases().to_vec();
-    for case in cases.iter_mut().filter(|case| case.seam == Seam::Runner) {
+    for case in cases.iter_mut().filter(|case| case.seam() == Seam::Runner) {
         let invalid = |fault: anyhow::Error| {
             Error::new(
                 fault.to_string(),
                 "keep to the vocabulary on the suite's page",
             )
-            .at(format!("case `{}`", case.id))
+            .at(format!("case `{}`", case.id()))
         };
         let universe = universe::Universe::of(case).map_err(invalid)?;
         document::Expected::of(case).map_err(invalid)?;
-        *case.requires = universe
-            .need()
-            .map(|need| need.capability.to_owned())
-            .into_iter()
-            .collect();
+        case.set_requires(
+            universe
+                .need()
+                .map(|need| need.capability.to_owned())
+                .into_iter()
+                .collect(),
+        );
     }
-    suite.set_cases(cases)
+    suite.set_cases(cases)?;
+    Ok(None)
 }

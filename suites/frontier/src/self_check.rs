@@ -14,10 +14,8 @@ use crate::{codec, counts};
 const CANARY_PLACES: usize = 6;
 
 pub(crate) fn check(suite: &LoadedSuite) -> Vec<String> {
-    let runner_cases = suite
-        .cases()
-        .iter()
-        .filter(|case| case.seam == Seam::Runner);
+    let cases = suite.cases().to_vec();
+    let runner_cases = cases.iter().filter(|case| case.seam() == Seam::Runner);
     let fixtures: Vec<_> = runner_cases
         .filter_map(|case| {
             Some(Fixture {
@@ -41,7 +39,7 @@ pub(crate) fn check(suite: &LoadedSuite) -> Vec<String> {
             found
                 .into_iter()
                 .flatten()
-                .map(|fault| format!("case `{}`: {fault}", fixture.case.id)),
+                .map(|fault| format!("case `{}`: {fault}", fixture.case.id())),
         );
     }
     let places: BTreeSet<_> = fixtures
@@ -117,9 +115,9 @@ impl Fixture<'_> {
 
     /// CF-V0-022.
     fn envelope(&self) -> Option<String> {
-        let allowed = std::iter::once(&self.case.expect).chain(&self.case.expect.one_of);
+        let allowed = self.case.expect().with_alternatives();
         let envelopes: Vec<_> = allowed
-            .filter_map(|expect| self.suite.bytes(expect.stderr.as_ref()?))
+            .filter_map(|expect| self.suite.bytes(expect.stderr()?))
             .filter(|stderr| !stderr.is_empty())
             .collect();
         let of_code = |code: &String| {
@@ -128,7 +126,7 @@ impl Fixture<'_> {
         let known = |envelope: &Vec<u8>| {
             self.suite
                 .definition()
-                .codes
+                .codes()
                 .iter()
                 .any(|code| of_code(code) == *envelope)
         };
@@ -144,7 +142,7 @@ impl Fixture<'_> {
 
     fn canaries(&self) -> Option<String> {
         let planted = self.universe.canaries.iter().map(|canary| &canary.value);
-        (!planted.eq(&self.case.canaries))
+        (!planted.eq(self.case.canaries()))
             .then(|| "`canaries` must list just what the universe plants".to_owned())
     }
 
@@ -156,8 +154,7 @@ impl Fixture<'_> {
             .filter(|_| !self.universe.probes_ceiling);
         let marked = self
             .case
-            .limit
-            .as_ref()
+            .limit()
             .map(|probe| (probe.id.clone(), probe.at as usize));
         if driven.map(|(limit, count)| (spell(limit), count)) != marked {
             return Some("`limit` must say what `counts` does".to_owned());
@@ -178,13 +175,13 @@ impl Fixture<'_> {
         );
         let unprobed = of_inputs
             && counts::ceiling(limit, count).is_some()
-            && !self.suite.cases().iter().any(probed);
+            && !self.suite.cases().iter().any(|case| probed(&case));
         unprobed.then(|| "no case probes the ceiling that justifies its skip".to_owned())
     }
 
     /// With a fresh id, only the rule under test can refuse a tampered document.
     fn seal(&self) -> Option<String> {
-        let document = codec::parse(&self.suite.bytes(self.case.input.as_ref()?)?).ok()?;
+        let document = codec::parse(&self.suite.bytes(self.case.input()?)?).ok()?;
         let sealed = true_id(&document).as_deref() == document["id"].as_str();
         (sealed != (self.universe.candidate? == Candidate::Sealed))
             .then(|| "its document's `id` is not as `candidate` says".to_owned())
@@ -229,23 +226,29 @@ fn largest_document() -> usize {
 
 #[cfg(test)]
 mod tests {
-    use plumbline::suite::Bytes;
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
 
+    type Change = fn(&mut Value) -> bool;
+
     /// The suite's own findings once each case whose id holds `part` is changed, or dropped if `change` says so.
-    fn findings(part: &str, change: fn(&mut Case) -> bool) -> String {
+    fn findings(part: &str, change: Change) -> String {
         let mut suite = crate::SUITE.load(&Default::default()).unwrap();
         let mut cases = suite.cases().to_vec();
-        cases.retain_mut(|case| !case.id.contains(part) || change(case));
+        cases.retain_mut(|case| {
+            let mut written = json!(case);
+            let is_kept = !case.id().contains(part) || change(&mut written);
+            *case = serde_json::from_str(&written.to_string()).unwrap();
+            is_kept
+        });
         suite.set_cases(cases).unwrap();
         [crate::vectors::check(&suite), check(&suite)]
             .concat()
             .join("\n")
     }
 
-    fn set<T>(place: &mut T, value: T) -> bool {
+    fn set(place: &mut Value, value: Value) -> bool {
         *place = value;
         true
     }
@@ -255,8 +258,8 @@ mod tests {
         let suite = crate::SUITE.load(&Default::default()).unwrap();
         let rows: Vec<_> = suite
             .cases()
-            .iter()
-            .filter_map(|case| case.id.strip_prefix("fixture/")?.split('-').next())
+            .ids()
+            .filter_map(|id| id.strip_prefix("fixture/")?.split('-').next())
             .collect();
         let sizes: Vec<_> = rows.chunk_by(PartialEq::eq).map(<[_]>::len).collect();
         assert_eq!(
@@ -271,63 +274,62 @@ mod tests {
 
     #[test]
     fn each_self_check_can_fail() {
-        type Change = fn(&mut Case) -> bool;
         let rows: [(&str, Change, &str); 13] = [
             ("codec/bom", |_| false, "edge `bom` has no vector"),
             (
                 "codec/key-order/",
-                |case| set(&mut case.expect.output, case.input.clone()),
+                |case| set(&mut case["expect"], json!({ "output": "{}" })),
                 "the suite's codec gives",
             ),
             (
                 "codec/bom",
-                |case| set(&mut case.declared["label"], json!("syntax")),
+                |case| set(&mut case["declared"]["label"], json!("syntax")),
                 "the suite's codec gives Err(\"bom\")",
             ),
             (
                 "identity/item/hunk",
-                |case| set(&mut *case.expect.value, Some("x".into())),
+                |case| set(&mut case["expect"]["value"], json!("x")),
                 "the suite's codec gives",
             ),
             (
                 "fixture/05",
-                |case| set(&mut case.expect.custom["items"], json!([])),
+                |case| set(&mut case["expect"]["custom"]["items"], json!([])),
                 "needs one change item",
             ),
             (
                 "fixture/29",
-                |case| set(&mut case.declared["obligations"], json!([])),
+                |case| set(&mut case["declared"]["obligations"], json!([])),
                 "a result needs an obligation",
             ),
             (
                 "fixture/04",
-                |case| set(&mut *case.expect.stderr, Some(Bytes::Text("no\n".into()))),
+                |case| set(&mut case["expect"]["stderr"], json!("no\n")),
                 "not the envelope",
             ),
             (
                 "fixture/04",
-                |case| set(&mut case.expect.custom["envelopeSha256"], json!("0")),
+                |case| set(&mut case["expect"]["custom"]["envelopeSha256"], json!("0")),
                 "`envelopeSha256`",
             ),
             (
                 "fixture/27",
-                |case| set(&mut *case.canaries, Vec::new()),
+                |case| set(&mut case["canaries"], json!([])),
                 "just what the universe plants",
             ),
             (
                 "",
-                |case| case.canaries.is_empty(),
+                |case| case["canaries"].is_null(),
                 "only 0 of the 6 places",
             ),
             (
                 "fixture/28",
-                |case| set(&mut case.limit, None),
+                |case| set(&mut case["limit"], Value::Null),
                 "`limit` must say",
             ),
             ("ceilings/", |_| false, "no case probes the ceiling"),
             (
                 "fixture/22",
-                |case| set(&mut case.declared["candidate"], json!("unsealed")),
+                |case| set(&mut case["declared"]["candidate"], json!("unsealed")),
                 "is not as `candidate` says",
             ),
         ];
@@ -342,9 +344,9 @@ mod tests {
         let mut cases = suite.cases().to_vec();
         cases
             .iter_mut()
-            .find(|case| case.id.starts_with("fixture/05"))
+            .find(|case| case.id().starts_with("fixture/05"))
             .unwrap()
-            .declared["sidecar"] = json!("lost");
+            .declared_mut()["sidecar"] = json!("lost");
         suite.set_cases(cases).unwrap();
         assert!(
             crate::derive_needs(&mut suite, &Default::default())

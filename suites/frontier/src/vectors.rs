@@ -37,34 +37,36 @@ pub(crate) fn check(suite: &LoadedSuite) -> Vec<String> {
         suite
             .cases()
             .iter()
-            .filter(|case| case.seam != Seam::Runner)
+            .filter(|case| case.seam() != Seam::Runner)
     };
     let lost = EDGES
         .iter()
-        .filter(|edge| !vectors().any(|case| case.declared["edge"] == **edge));
-    let wrong =
-        vectors().filter_map(|case| Some(format!("vector `{}`: {}", case.id, fault(suite, case)?)));
+        .filter(|edge| !vectors().any(|case| case.declared()["edge"] == **edge));
+    let wrong = vectors()
+        .filter_map(|case| Some(format!("vector `{}`: {}", case.id(), fault(suite, &case)?)));
     lost.map(|edge| format!("the codec edge `{edge}` has no vector"))
         .chain(wrong)
         .collect()
 }
 
 fn fault(suite: &LoadedSuite, case: &Case) -> Option<String> {
-    let bytes = |spelled: &Option<_>| spelled.as_ref().and_then(|spelled| suite.bytes(spelled));
-    let input = bytes(&case.input).unwrap_or_default();
-    if case.seam == Seam::Codec && !EDGES.iter().any(|edge| case.declared["edge"] == *edge) {
+    let bytes = |spelled: Option<_>| spelled.and_then(|spelled| suite.bytes(spelled));
+    let input = bytes(case.input()).unwrap_or_default();
+    if case.seam() == Seam::Codec && !EDGES.iter().any(|edge| case.declared()["edge"] == *edge) {
         return Some("it declares no known `edge`".to_owned());
     }
-    let derived = codec::parse(&input).and_then(|value| match &*case.kind {
+    let derived = codec::parse(&input).and_then(|value| match case.kind() {
         None => Ok(codec::encode(&value)),
         Some(kind) if codec::encode(&value).as_bytes() == input => Ok(codec::id(kind, &value)),
         Some(_) => Err("noncanonical"),
     });
-    let recorded = match case.expect.rejected {
-        true => Err(case.declared["label"].as_str().unwrap_or_default()),
-        false => Ok((*case.expect.value).clone().unwrap_or_else(|| {
-            String::from_utf8_lossy(&bytes(&case.expect.output).unwrap_or_default()).into_owned()
-        })),
+    let recorded = if case.expect().rejected() {
+        Err(case.declared()["label"].as_str().unwrap_or_default())
+    } else {
+        let output = || {
+            String::from_utf8_lossy(&bytes(case.expect().output()).unwrap_or_default()).into_owned()
+        };
+        Ok(case.expect().value().map_or_else(output, str::to_owned))
     };
     (derived != recorded)
         .then(|| format!("it records {recorded:?}, but the suite's codec gives {derived:?}"))
@@ -80,15 +82,15 @@ mod tests {
         let example = suite
             .cases()
             .iter()
-            .find(|case| case.id == "identity/frontier/spec-example")
+            .find(|case| case.id() == "identity/frontier/spec-example")
             .unwrap();
         assert_eq!(
-            example.expect.value.as_deref(),
+            example.expect().value().as_deref(),
             Some(
                 "frontier:sha256:dcae3d8420924649c4c5798a26ca6d3920e9e91e8e3d0a90f9773c85985fed9e"
             )
         );
-        let renamed = String::from_utf8(suite.bytes(example.input.as_ref().unwrap()).unwrap())
+        let renamed = String::from_utf8(suite.bytes(example.input().as_ref().unwrap()).unwrap())
             .unwrap()
             .replace("corvint", "atlas");
         assert_eq!(

@@ -40,20 +40,16 @@ struct Declared {
 
 pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
     let (suite, case) = (subject.suite(), subject.case());
-    if let Some(id) = Declared::deserialize(&*case.declared)?.after {
-        let earlier = suite
-            .cases()
-            .iter()
-            .find(|other| other.id == id)
-            .context("`after` names no case")?;
-        exchange::validate(subject, input(suite, earlier)?)?;
+    if let Some(id) = Declared::deserialize(case.declared())?.after {
+        let earlier = suite.cases().find(&id).context("`after` names no case")?;
+        exchange::validate(subject, input(suite, &earlier)?)?;
     }
     let outcome = exchange::validate(subject, input(suite, case)?)?;
     exchange::judge(subject, &outcome)
 }
 
 pub(crate) fn input(suite: &LoadedSuite, case: &Case) -> Result<String> {
-    let declared = Declared::deserialize(&*case.declared)?;
+    let declared = Declared::deserialize(case.declared())?;
     let repeated = declared
         .repeat
         .iter()

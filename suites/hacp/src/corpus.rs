@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use plumbline::Error;
-use plumbline::suite::{Case, Clause, Level, LoadedSuite, Options};
+use plumbline::suite::{Case, Clause, Level, LoadedSuite, Options, Target};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -57,18 +57,21 @@ struct Plan {
     relink_around: Option<Option<Role>>,
 }
 
-pub(crate) fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
+pub(crate) fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<Option<Target>, Error> {
     let Some(dir) = options.get("corpus") else {
-        return Ok(());
+        return Ok(None);
     };
     let help = "DIR holds manifest.json, valid/ and invalid/; the suite's page lists the codes";
-    replace_cases(suite, Path::new(dir)).map_err(|Refused(fault)| Error::new(fault, help).at(dir))
+    replace_cases(suite, Path::new(dir))
+        .map_err(|Refused(fault)| Error::new(fault, help).at(dir))?;
+    Ok(None)
 }
 
 pub(crate) fn replace_cases(suite: &mut LoadedSuite, dir: &Path) -> Checked {
+    plumbline::io::protect(dir);
     let root = Root::open(dir, "MANIFEST_")?;
     let manifest = parse(MANIFEST, &root.read(MANIFEST)?)?;
-    shape::canonical_manifest(&suite.definition().codes)
+    shape::canonical_manifest(&suite.definition().codes())
         .admits(&manifest)
         .map_err(|at| root.refuse("SCHEMA_INVALID", format!("at `{at}`")))?;
     let manifest = Manifest::deserialize(manifest)?;
@@ -111,7 +114,7 @@ pub(crate) fn replace_cases(suite: &mut LoadedSuite, dir: &Path) -> Checked {
 }
 
 pub(crate) fn set_cases(suite: &mut LoadedSuite, cases: Vec<Case>) -> Checked {
-    suite.definition_mut().clauses = vec![
+    suite.definition_mut().set_clauses(vec![
         Clause::new(
             VALID,
             Level::Must,
@@ -122,7 +125,7 @@ pub(crate) fn set_cases(suite: &mut LoadedSuite, cases: Vec<Case>) -> Checked {
             Level::Must,
             "A negative case yields exactly its expected codes.",
         ),
-    ];
+    ]);
     suite
         .set_cases(cases)
         .map_err(|fault| Refused(fault.to_string()))

@@ -92,9 +92,9 @@ pub(crate) fn check(
             &exchange::input(Some((kind.name(), records)), &entries, &[]),
             &[],
         )?;
-        *case.check = Some("valid-bundle".to_owned());
+        case.set_check("valid-bundle");
         let result = validate(case)?.cases.remove(0);
-        match (result.kind, result.reason) {
+        match (result.details().kind, &result.details().reason) {
             (_, None) => {}
             (Some(Kind::RejectedValid), Some(codes)) => {
                 return Err(root.refuse("BUNDLE_INVALID", format!("{}:{codes}", kind.name())));

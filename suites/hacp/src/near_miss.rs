@@ -2,7 +2,7 @@
 
 use plumbline::report::Kind;
 use plumbline::suite::{Bytes, Case, NearMiss, Stop};
-use plumbline::tooling::Globs;
+use plumbline::text::Globs;
 use plumbline::{Error, Json, Outcome};
 use serde_json::{Value, json};
 
@@ -52,23 +52,24 @@ const REACHED_INTO: [&str; 8] = [
 ];
 
 pub(crate) fn seal(case: &mut Case, miss: &NearMiss) -> Result<(), Error> {
-    let record = case.declared["entries"]
+    let record = case.declared()["entries"]
         .as_array()
         .and_then(|entries| entries.last()?.as_str());
-    let (Some(record), Some(Bytes::Text(changed))) = (record, case.input.take()) else {
+    let (Some(record), Some(Bytes::Text(changed))) = (record, case.input().cloned()) else {
         return Err(Error::new(
             "the case names no record",
             "end `declared.entries` with the record that is its `input`",
         ));
     };
     let place = format!("{record}{}", miss.pointer);
+    case.set_input(None);
     match changed
         .parse::<Json>()?
-        .get(&miss.pointer)
+        .pointer(&miss.pointer)
         .and_then(|value| value.parse::<Value>().ok())
     {
-        Some(value) => case.declared["set"] = json!({ &place: value }),
-        None => case.declared["remove"] = json!([place]),
+        Some(value) => case.declared_mut()["set"] = json!({ &place: value }),
+        None => case.declared_mut()["remove"] = json!([place]),
     }
     static GLOBS: std::sync::LazyLock<[Globs; 2]> =
         std::sync::LazyLock::new(|| [Globs::new(READ), Globs::new(REACHED_INTO)]);
@@ -76,15 +77,16 @@ pub(crate) fn seal(case: &mut Case, miss: &NearMiss) -> Result<(), Error> {
     if is_read {
         let may_abort =
             ["type", "null"].contains(&miss.rule) || miss.rule == "absent" && is_reached_into;
-        *case.expect.diagnostics = None;
-        *case.expect.custom = json!({ "among": MISSHAPEN, "may_abort": may_abort });
+        let open = json!({ "among": MISSHAPEN, "may_abort": may_abort });
+        let expect = json!({ "exit": case.expect().exit(), "custom": open });
+        case.set_expect(serde_json::from_value(expect).expect("it is an expectation"));
     }
     Ok(())
 }
 
 /// Demands a refusal that names the misshapen record, whatever else it names.
 pub(crate) fn judge(case: &Case, outcome: &Outcome) -> Result<(), Stop> {
-    let (open, codes) = (&case.expect.custom, exchange::codes(outcome));
+    let (open, codes) = (&case.expect().custom(), exchange::codes(outcome));
     let has_aborted = codes.is_empty()
         && outcome.stdout.trim_ascii().is_empty()
         && outcome.exit.is_some_and(|exit| exit != 0);

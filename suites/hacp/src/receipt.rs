@@ -1,9 +1,10 @@
 //! `plumbline suite hacp external`: its result, in upstream's form, and the receipt.
 
-use std::io::Write;
+use std::borrow::Cow;
 use std::path::Path;
 
 use plumbline::Error;
+use plumbline::io::{Output, protect, tell};
 use plumbline::report::Status;
 use plumbline::suite::{Host, LoadedSuite, Options};
 use serde_json::{Value, json};
@@ -24,26 +25,22 @@ pub(crate) fn command(options: &Options, host: &dyn Host) -> Result<u8, Error> {
     let dir = options
         .get("root")
         .ok_or_else(|| Error::new("no bundle is named", "give its folder with --root DIR"))?;
-    let destination = options.get("receipt").map(Path::new);
-    if let Some(file) = destination {
-        host.check_destination(file, &[Path::new(dir)])?;
-    }
+    protect(Path::new(dir));
+    let destination = options
+        .get("receipt")
+        .map(|file| Output::new(Path::new(file)))
+        .transpose()?;
     let suite = SUITE.load(&Options::new())?;
-    // A closed pipe changes no verdict.
     match validate(&suite, options, dir, host) {
         Ok(receipt) => {
-            destination.map_or(Ok(()), |file| {
-                host.write(file, format!("{receipt:#}\n").as_bytes())
-            })?;
-            let _ = writeln!(std::io::stdout(), "{:#}", receipt["validationResult"]);
+            if let Some(destination) = destination {
+                destination.write_json(&receipt)?;
+            }
+            Output::stdout()?.write_json(&receipt["validationResult"])?;
             Ok(0)
         }
         Err(Refused(error)) => {
-            let _ = writeln!(
-                std::io::stderr(),
-                "{:#}",
-                json!({ "ok": false, "error": error })
-            );
+            tell(&format!("{:#}", json!({ "ok": false, "error": error })));
             Ok(1)
         }
     }
@@ -62,9 +59,9 @@ fn validate(suite: &LoadedSuite, options: &Options, dir: &str, host: &dyn Host) 
             let cases = suite
                 .cases()
                 .iter()
-                .filter(|case| case.id.starts_with("canonical/"));
+                .filter(|case| case.id().starts_with("canonical/"));
             canonical
-                .set_cases(cases.cloned().collect())
+                .set_cases(cases.map(Cow::into_owned).collect())
                 .map_err(|fault| Refused(fault.to_string()))?;
         }
     }
@@ -77,7 +74,7 @@ fn validate(suite: &LoadedSuite, options: &Options, dir: &str, host: &dyn Host) 
         return Err(Refused(format!(
             "the canonical case `{}` did not pass: {}",
             case.id,
-            case.reason.as_deref().unwrap_or_default()
+            case.details().reason.as_deref().unwrap_or_default()
         )));
     }
 
@@ -93,7 +90,7 @@ fn validate(suite: &LoadedSuite, options: &Options, dir: &str, host: &dyn Host) 
     package["canonicalNegativeCases"] = canonical
         .cases()
         .iter()
-        .filter(|case| case.expect.exit != Some(0))
+        .filter(|case| case.expect().exit() != Some(0))
         .count()
         .into();
     package["diagnosticSetsComparedExactly"] = true.into();

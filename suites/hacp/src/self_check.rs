@@ -9,26 +9,25 @@ use crate::role::Role;
 
 pub(crate) fn check(suite: &LoadedSuite) -> Vec<String> {
     let fault = |case: &Case| {
-        let fault = match case.seam {
+        let fault = match case.seam() {
             Seam::Identifier => wrong_digest(suite, case)?,
             _ => chain::input(suite, case).err()?.to_string(),
         };
-        Some(format!("case `{}`: {fault}", case.id))
+        Some(format!("case `{}`: {fault}", case.id()))
     };
+    let cases = suite.cases().to_vec();
     let expected = |code: &String| {
-        suite
-            .cases()
+        cases
             .iter()
-            .flat_map(|case| &*case.expect.diagnostics)
+            .filter_map(|case| case.expect().diagnostics())
             .any(|codes| codes.contains(code))
     };
     let unused = suite
         .definition()
-        .codes
+        .codes()
         .iter()
         .filter(|code| !expected(code));
-    suite
-        .cases()
+    cases
         .iter()
         .filter_map(fault)
         .chain(unused.map(|code| format!("no case expects `{code}`")))
@@ -37,12 +36,11 @@ pub(crate) fn check(suite: &LoadedSuite) -> Vec<String> {
 
 fn wrong_digest(suite: &LoadedSuite, case: &Case) -> Option<String> {
     let input = case
-        .input
-        .as_ref()
+        .input()
         .and_then(|input| suite.bytes(input))
         .unwrap_or_default();
     let input: Value = serde_json::from_slice(&input).unwrap_or_default();
-    let hashed = match case.kind.as_deref() {
+    let hashed = match case.kind() {
         Some("envelope") => canonical(&input),
         Some("start-evidence") => preimage(START_EVIDENCE, &input),
         _ => preimage(
@@ -53,10 +51,10 @@ fn wrong_digest(suite: &LoadedSuite, case: &Case) -> Option<String> {
         ),
     };
     let agrees = case
-        .declared
+        .declared()
         .get("hashed")
         .is_none_or(|written| *written == hashed)
-        && *case.expect.value == Some(sha256(&hashed));
+        && case.expect().value() == Some(&sha256(&hashed));
     (!agrees).then(|| format!("the suite's own writer hashes {hashed}"))
 }
 
@@ -67,7 +65,8 @@ mod tests {
     fn findings(change: fn(&mut Vec<Case>)) -> String {
         let mut suite = crate::SUITE.load(&Default::default()).unwrap();
         let mut cases = suite.cases().to_vec();
-        cases.retain(|case| case.id.starts_with("canonical/") || case.id.starts_with("digest/"));
+        cases
+            .retain(|case| case.id().starts_with("canonical/") || case.id().starts_with("digest/"));
         change(&mut cases);
         suite.set_cases(cases).unwrap();
         check(&suite).join("\n")
@@ -78,12 +77,15 @@ mod tests {
         assert!(findings(|_| {}).contains("no case expects `STOP_AFTER_WORK`"));
         assert!(!findings(|_| {}).contains("case `"));
         assert!(
-            findings(|cases| cases[0].declared["remove"] = serde_json::json!(["T/nothing"]))
+            findings(|cases| cases[0].declared_mut()["remove"] = serde_json::json!(["T/nothing"]))
                 .contains("no `/nothing`")
         );
         assert!(
-            findings(|cases| *cases.last_mut().unwrap().expect.value = Some("0".into()))
-                .contains("own writer hashes")
+            findings(|cases| cases
+                .last_mut()
+                .unwrap()
+                .set_expect(serde_json::from_str(r#"{"value": "0"}"#).unwrap()))
+            .contains("own writer hashes")
         );
     }
 }

@@ -7,26 +7,30 @@ use sha2::{Digest, Sha256};
 
 pub(crate) fn rederive(suite: &LoadedSuite) -> Vec<String> {
     let fault = |case: &Case| {
-        let expected = case.expect.value.as_ref()?;
+        let expected = case.expect().value()?;
         // With nothing declared, the input is canonical already.
-        let hashed = case.declared["hashed"]
+        let hashed = case.declared()["hashed"]
             .as_str()
             .map(Vec::from)
-            .or_else(|| suite.bytes(case.input.as_ref()?));
+            .or_else(|| suite.bytes(case.input()?));
         let digest = Sha256::digest(hashed.unwrap_or_default());
-        let derived = if case.kind.as_deref() == Some("thumbprint") {
+        let derived = if case.kind() == Some("thumbprint") {
             URL_SAFE_NO_PAD.encode(digest)
         } else {
             hex::encode(digest)
         };
-        (derived != *expected).then(|| {
+        (derived != expected).then(|| {
             format!(
                 "case `{}` expects {expected}, but its `declared.hashed` gives {derived}",
-                case.id
+                case.id()
             )
         })
     };
-    suite.cases().iter().filter_map(fault).collect()
+    suite
+        .cases()
+        .iter()
+        .filter_map(|case| fault(&case))
+        .collect()
 }
 
 #[cfg(test)]
@@ -40,9 +44,9 @@ mod tests {
         let mut cases = suite.cases().to_vec();
         cases
             .iter_mut()
-            .find(|case| case.id == "thumbprint/oct")
+            .find(|case| case.id() == "thumbprint/oct")
             .unwrap()
-            .declared["hashed"] = "{}".into();
+            .declared_mut()["hashed"] = "{}".into();
         suite.set_cases(cases).unwrap();
         assert!(super::rederive(&suite)[0].contains("thumbprint/oct"));
     }

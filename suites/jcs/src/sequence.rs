@@ -19,7 +19,7 @@ pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
         Ok(())
     })?;
     let digest = hex::encode(hash.finalize());
-    let published = subject.case().expect.sha256.as_deref().unwrap_or_default();
+    let published = subject.case().expect().sha256().unwrap_or_default();
     if digest == published {
         return Ok(());
     }
@@ -46,7 +46,7 @@ fn stream(
     subject: &mut Subject<'_>,
     mut take: impl FnMut(f64, &[u8]) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    let lines = subject.case().declared["lines"]
+    let lines = subject.case().declared()["lines"]
         .as_u64()
         .ok_or_else(|| Stop::unverifiable("the case declares no `lines`"))?;
     let fixed = String::from_utf8_lossy(subject.suite().file(FIXED_VALUES).unwrap_or_default());

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Instant;
 
-use plumbline_http::tooling::text_of;
+use plumbline::text::text_of;
 use serde_json::Value;
 
 const MOST_BYTES: u64 = 1 << 20;

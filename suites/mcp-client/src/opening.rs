@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use plumbline::suite::{Stop, Subject};
-use plumbline_mcp_protocol::tooling::Revision;
+use plumbline_mcp_protocol::Revision;
 use serde_json::json;
 
 use crate::server::{Speaks, Turn, is_stateless};

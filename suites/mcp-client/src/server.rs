@@ -6,8 +6,8 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use plumbline::report::Exchange;
-use plumbline_http::tooling::{now, text_of};
-use plumbline_mcp_protocol::tooling::{Breach, Carrier, Revision, Side, Watcher, decoded, meta};
+use plumbline::text::text_of;
+use plumbline_mcp_protocol::{Breach, Carrier, Revision, Side, Watcher, decoded, meta};
 use serde_json::{Value, json};
 
 use crate::listener::Heard;
@@ -90,13 +90,10 @@ impl Server {
     }
 
     pub fn begin<'t>(&'t self, heard: Heard, stream: &'t TcpStream) -> Turn<'t> {
-        let (mut exchange, mut state) = (Exchange::default(), self.state());
-        (exchange.time, exchange.method, exchange.url) = (
-            now(),
-            heard.verb.clone(),
-            format!("{}{}", self.origin, heard.target),
-        );
-        (exchange.headers, exchange.body) = (heard.headers.clone(), text_of(&heard.body));
+        let url = format!("{}{}", self.origin, heard.target);
+        let mut exchange = Exchange::begun(&heard.verb, &url, &text_of(&heard.body));
+        exchange.headers.clone_from(&heard.headers);
+        let mut state = self.state();
         state.exchanges.push(exchange);
         state.heard.push(heard.clone());
         self.changed.notify_all();

@@ -1,7 +1,7 @@
 //! What a client makes of a list of tools, and of a call's result.
 
 use plumbline::suite::{Stop, Subject};
-use plumbline_mcp_protocol::tooling::{Revision, meta};
+use plumbline_mcp_protocol::{Revision, meta};
 use serde_json::{Value, json};
 
 use crate::server::{Speaks, Turn, tool};

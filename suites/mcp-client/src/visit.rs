@@ -3,7 +3,7 @@
 use plumbline::Outcome;
 use plumbline::report::Kind;
 use plumbline::suite::{Invocation, Level, Stop, Subject};
-use plumbline_mcp_protocol::tooling::{Breach, Revision};
+use plumbline_mcp_protocol::{Breach, Revision};
 use serde_json::Value;
 
 use crate::listener::{self, Heard};
@@ -22,7 +22,7 @@ pub(crate) struct Visit {
 
 /// The revision that the case declares, or else each that has `initialize`.
 pub(crate) fn declared(subject: &Subject<'_>) -> Speaks {
-    subject.case().declared["revision"]
+    subject.case().declared()["revision"]
         .as_str()
         .and_then(Revision::named)
         .map_or(Speaks::Stateful, Speaks::Only)
@@ -66,8 +66,8 @@ pub(crate) fn visit(
         .as_ref()
         .map(|outcome| String::from_utf8_lossy(&outcome.stderr).trim().to_owned())
         .unwrap_or_default();
-    let (case, clauses) = (subject.case(), &subject.suite().definition().clauses);
-    let is_cited = |breach: &&Breach| case.clauses.iter().any(|cited| cited == breach.rule);
+    let (case, clauses) = (subject.case(), &subject.suite().definition().clauses());
+    let is_cited = |breach: &&Breach| case.clauses().iter().any(|cited| cited == breach.rule);
     let is_must = |breach: &&Breach| {
         clauses
             .iter()
@@ -89,7 +89,7 @@ pub(crate) fn visit(
         heard: state.heard.clone(),
         url,
         outcome,
-        rule: case.clauses[0].clone(),
+        rule: case.clauses()[0].clone(),
     };
     ran.map(visit)
         .and_then(|visit| visit.took_place(speaks).and_then(|()| judge(&visit)))

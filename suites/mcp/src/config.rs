@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use plumbline::Error;
-use plumbline::suite::LoadedSuite;
-use plumbline::tooling::escape::shell_word;
-use plumbline::tooling::{Aim, Dialogue, Document, StdioProgram, check_base, read, secrets};
+use plumbline::io::{Document, read};
+use plumbline::suite::{Dialogue, StdioProgram, Target};
+use plumbline::text::shell_word;
+use plumbline_http::Url;
+use plumbline_mcp_protocol::plain;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -34,8 +36,8 @@ struct Entry {
     headers: BTreeMap<String, String>,
 }
 
-/// Runs against one of a file's servers.
-pub(crate) fn aim(suite: &mut LoadedSuite, file: &str, name: Option<&str>) -> Result<(), Error> {
+/// One of a file's servers, and the headers to send it.
+pub(crate) fn server(file: &str, name: Option<&str>) -> Result<(Target, Headers), Error> {
     let File { servers } = Document::new(file, &read(Path::new(file))?)?.parse_bare()?;
     let names = || servers.keys().map(String::as_str);
     let (name, entry) = match (name, servers.first_key_value()) {
@@ -58,24 +60,14 @@ pub(crate) fn aim(suite: &mut LoadedSuite, file: &str, name: Option<&str>) -> Re
     .map_err(|fault| fault.at(file))?;
     let entry = Entry::deserialize(entry)
         .map_err(|fault| Error::new(fault.to_string(), "correct the entry"));
-    let (aim, headers) = entry
-        .and_then(|entry| entry.aim(name))
-        .map_err(|fault| fault.at(format!("{file}, server `{name}`")))?;
-    suite.aim_at(aim);
-    suite.attach(headers);
-    Ok(())
+    entry
+        .and_then(|entry| entry.target(name))
+        .map_err(|fault| fault.at(format!("{file}, server `{name}`")))
 }
 
 impl Entry {
-    fn aim(self, name: &str) -> Result<(Aim, Headers), Error> {
-        let aim = |transport: &str, base, program| Aim {
-            name: name.to_owned(),
-            base,
-            program,
-            capabilities: vec![transport.to_owned()],
-            chosen_by: Some("config"),
-        };
-        let text = |value: &Value| expanded(&plumbline_http::tooling::plain(value));
+    fn target(self, name: &str) -> Result<(Target, Headers), Error> {
+        let text = |value: &Value| expanded(&plain(value));
         match (&self.command, &self.url) {
             _ if self.kind == "sse" => Err(Error::new(
                 "its transport is `sse`, which was retired in 2025",
@@ -86,40 +78,37 @@ impl Entry {
                     .into_iter()
                     .chain(self.args.iter().map(text))
                     .collect::<Result<Vec<_>, _>>()?;
-                secrets::conceal_among(&words);
-                let variables = self
-                    .env
-                    .iter()
-                    .map(|(name, value)| Ok((name.clone(), text(value)?)));
-                let program = StdioProgram {
-                    line: words
-                        .iter()
-                        .map(|word| shell_word(word))
-                        .collect::<Vec<_>>()
-                        .join(" "),
-                    variables: variables.collect::<Result<_, Error>>()?,
-                    dir: self
-                        .cwd
-                        .as_deref()
-                        .map(expanded)
-                        .transpose()?
-                        .map(PathBuf::from),
-                };
-                program
-                    .variables
-                    .iter()
-                    .for_each(|(name, value)| secrets::conceal_named(name, value));
+                plumbline::io::conceal_among(&words);
+                let quoted: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
+                let mut program = StdioProgram::new(quoted.join(" "));
+                program.dir = self
+                    .cwd
+                    .as_deref()
+                    .map(expanded)
+                    .transpose()?
+                    .map(PathBuf::from);
+                for (name, value) in &self.env {
+                    let value = text(value)?;
+                    plumbline::io::conceal_named(name, &value);
+                    program.variables.insert(name.clone(), value);
+                }
                 Dialogue::check(&program)?;
-                Ok((aim("stdio", String::new(), Some(program)), Headers::new()))
+                Ok((
+                    Target::stdio(name.to_owned(), program, vec!["stdio".to_owned()]),
+                    Headers::new(),
+                ))
             }
             (None, Some(url)) => {
                 let url = expanded(url)?;
-                check_base(&url)?;
+                Url::base(&url)?;
                 let headers = self
                     .headers
                     .iter()
                     .map(|(name, value)| options::header(name, &expanded(value)?));
-                Ok((aim("http", url, None), headers.collect::<Result<_, _>>()?))
+                Ok((
+                    Target::running(name.to_owned(), url, vec!["http".to_owned()]),
+                    headers.collect::<Result<_, _>>()?,
+                ))
             }
             _ => Err(Error::new(
                 "it needs one of `command` and `url`",
@@ -154,6 +143,6 @@ fn expanded(text: &str) -> Result<String, Error> {
         .filter(|value| !value.is_empty() || default.is_none())
         .or(default)
         .ok_or_else(unset)?;
-    secrets::conceal_among(&[format!("{name}={value}")]);
+    plumbline::io::conceal_among(&[format!("{name}={value}")]);
     Ok(format!("{before}{value}{}", expanded(after)?))
 }

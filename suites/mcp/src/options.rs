@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use plumbline::Error;
-use plumbline::suite::{LoadedSuite, Options, Stop, Subject, SuiteOption};
-use plumbline::tooling::secrets;
-use plumbline_mcp_protocol::aim_at_stdio;
-use plumbline_mcp_protocol::tooling::{Place, Revision};
+use plumbline::suite::{
+    Dialogue, LoadedSuite, Options, StdioProgram, Stop, Subject, SuiteOption, Target,
+};
+use plumbline_mcp_protocol::{Place, Revision};
 use serde_json::Value;
 
 pub(crate) const OPTIONS: [SuiteOption; 7] = [
@@ -54,7 +54,7 @@ pub(crate) type Headers = BTreeMap<String, String>;
 /// A tool that may be called, and any arguments that the user gave for it.
 pub(crate) type Allowed = (String, Option<Value>);
 
-pub(crate) fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
+pub(crate) fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<Option<Target>, Error> {
     let given = |name: &str| options.get(name).map(String::as_str);
     let headers = given("header").map(headers_in).transpose()?;
     given("revision").map(revision_named).transpose()?;
@@ -72,9 +72,18 @@ pub(crate) fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), 
             "stdio has no headers",
             "leave out --header; to set a variable, begin the command with `env`",
         )),
-        (Some(line), ..) => aim_at_stdio(suite, "stdio", line),
-        (_, Some(file), name) => crate::config::aim(suite, file, name),
-        _ => Ok(()),
+        (Some(line), ..) => {
+            let program = StdioProgram::new(line);
+            let name = Dialogue::check(&program).map_err(|fault| fault.at("--stdio"))?;
+            let target = Target::stdio(name, program, vec!["stdio".to_owned()]);
+            Ok(Some(target.chosen_by("stdio")))
+        }
+        (_, Some(file), name) => {
+            let (target, headers) = crate::config::server(file, name)?;
+            suite.attach(headers);
+            Ok(Some(target.chosen_by("config")))
+        }
+        _ => Ok(None),
     }
 }
 
@@ -87,7 +96,7 @@ fn revision_named(name: &str) -> Result<Revision, Error> {
 /// Conceals a header, and refuses one that HTTP cannot carry.
 pub(crate) fn header(name: &str, value: &str) -> Result<(String, String), Error> {
     let (name, value) = (name.trim().to_ascii_lowercase(), value.trim());
-    secrets::conceal_named(&name, value);
+    plumbline::io::conceal_named(&name, value);
     match is_token(&name) && !value.contains(|character: char| character.is_control()) {
         true => Ok((name, value.to_owned())),
         false => Err(Error::new(
@@ -150,17 +159,15 @@ pub(crate) fn allowed(subject: &Subject<'_>) -> Result<Vec<Allowed>, Stop> {
 
 /// The server for this case, with the user's headers.
 pub(crate) fn place(subject: &mut Subject<'_>) -> Result<Place, Stop> {
-    let mut place = Place::of(subject, (*subject.case().declared).clone())?;
-    if let Place::Http(_, headers) = &mut place {
-        headers.extend(
-            subject
-                .suite()
-                .attachment::<Headers>()
-                .cloned()
-                .unwrap_or_default(),
-        );
-        headers.extend(headers_in(subject.option("header").unwrap_or_default())?);
-    }
+    let mut place = Place::of(subject, subject.case().declared().clone())?;
+    place.add_headers(
+        subject
+            .suite()
+            .attachment::<Headers>()
+            .cloned()
+            .unwrap_or_default(),
+    );
+    place.add_headers(headers_in(subject.option("header").unwrap_or_default())?);
     Ok(place)
 }
 

@@ -5,9 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use plumbline::Error;
 use plumbline::report::{Kind, Run};
-use plumbline::suite::{LoadedSuite, Subject};
-use plumbline::tooling::Shared;
-use plumbline_mcp_protocol::tooling::{Breach, Place, Revision};
+use plumbline::suite::{LoadedSuite, Shared, Subject};
+use plumbline_mcp_protocol::{Breach, Place, Revision};
 use serde_json::Value;
 
 use crate::survey::{self, Fault, Opened, Survey};
@@ -24,7 +23,7 @@ pub(crate) struct Pool {
 }
 
 pub(crate) fn transport(place: &Place) -> &'static str {
-    if matches!(place, Place::Http(..)) {
+    if place.url().is_some() {
         "http"
     } else {
         "stdio"

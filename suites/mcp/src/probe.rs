@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use plumbline::suite::{Stop, Subject};
 use plumbline_http::Request;
-use plumbline_mcp_protocol::Reply;
-use plumbline_mcp_protocol::tooling::{Answer, Breach, Line, Place, Revision, Side, pages};
+use plumbline_mcp_protocol::{Answer, Breach, Line, Place, Reply, Revision, Side, pages};
 use serde_json::{Value, json};
 
 use crate::pool::{MemoKey, Pool, transport};
@@ -135,10 +134,7 @@ impl Probe<'_, '_> {
 
     pub fn ask_as(&mut self, request: &Value) -> Result<Reply, Stop> {
         let sent = self.line.say(request);
-        Ok(self
-            .line
-            .reply_to(&sent)?
-            .bent(self.subject, &request["params"]))
+        self.line.reply_to(&sent)
     }
 
     /// A request that every server of the revision answers, and that changes nothing.

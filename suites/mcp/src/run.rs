@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use plumbline::report::{Kind, Status};
 use plumbline::suite::{Level, Stop, Subject};
-use plumbline_mcp_protocol::tooling::{Breach, Place, Revision};
+use plumbline_mcp_protocol::{Breach, Place, Revision};
 
 use crate::options;
 use crate::pool::Pool;
@@ -110,7 +110,7 @@ fn attempt(
     scope: &Scope,
     check: fn(&mut Probe<'_, '_>) -> Verdict,
 ) -> Vec<Fault> {
-    let is_own = scope.needs_own_session && matches!(place, Place::Http(..));
+    let is_own = scope.needs_own_session && place.url().is_some();
     let kept = (!is_own).then(|| pool.take(place, spoken.asked)).flatten();
     let mut opened =
         match kept.map_or_else(|| survey::open(place, spoken.asked, subject.timeout()), Ok) {
@@ -166,7 +166,7 @@ fn attempt(
 /// Advice is only its own case's business, or one lapse would show in every case.
 fn witnessed(subject: &Subject<'_>, breaches: &[Breach]) -> Vec<Fault> {
     let counts = |rule: &str| {
-        is_must(subject, rule) || subject.case().clauses.iter().any(|cited| cited == rule)
+        is_must(subject, rule) || subject.case().clauses().iter().any(|cited| cited == rule)
     };
     breaches
         .iter()
@@ -179,7 +179,7 @@ fn is_must(subject: &Subject<'_>, rule: &str) -> bool {
     subject
         .suite()
         .definition()
-        .clauses
+        .clauses()
         .iter()
         .any(|clause| clause.id == rule && clause.level == Level::Must)
 }
@@ -191,7 +191,7 @@ fn weight(subject: &Subject<'_>, stop: &Stop) -> u8 {
         _ if stop.kind() == Some(Kind::Crash) => 0,
         Status::Fail if is_must(subject, rule) => {
             2 - u8::from(
-                subject.case().clauses.iter().any(|cited| cited == rule) && rule != "MCP-ANSWER",
+                subject.case().clauses().iter().any(|cited| cited == rule) && rule != "MCP-ANSWER",
             )
         }
         Status::Unverifiable => 3,

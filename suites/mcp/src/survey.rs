@@ -4,9 +4,8 @@ use std::time::{Duration, Instant};
 
 use plumbline::report::{Exchange, Kind, Status};
 use plumbline::suite::{Stop, Subject};
-use plumbline_mcp_protocol::Reply;
-use plumbline_mcp_protocol::tooling::{
-    Breach, Line, Place, Revision, Sent, greeting, meta, notification,
+use plumbline_mcp_protocol::{
+    Breach, Line, Place, Reply, Revision, Sent, greeting, meta, notification,
 };
 use serde_json::{Value, json};
 
@@ -107,7 +106,7 @@ impl Unspoken {
 
 /// Whether to do without the probes that each need a process of their own.
 pub(crate) fn spares_starts(subject: &Subject<'_>, place: &Place) -> bool {
-    matches!(place, Place::Stdio(..)) && subject.profile() != Some("strict")
+    place.url().is_none() && subject.profile() != Some("strict")
 }
 
 /// Sends `initialize`. Over HTTP, a status that refuses it is `None`.

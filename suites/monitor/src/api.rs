@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use plumbline::report::Kind;
+use plumbline::suite::unique;
 use plumbline::suite::{Stop, Subject};
-use plumbline_http::{Client, Request, Response, tooling, unique};
+use plumbline_http::{Client, Request, Response};
 use serde_json::{Value, json};
 
 pub(crate) use crate::answer::{Answer, Page};
@@ -111,11 +112,11 @@ impl<'s, 'a> Api<'s, 'a> {
         if subject
             .profile()
             .is_some_and(|profile| profile.ends_with(RELEASE))
-            || subject.case().tags.iter().any(|tag| tag == RELEASE)
+            || subject.case().tags().iter().any(|tag| tag == RELEASE)
         {
             options["release"] = json!(RELEASE);
         }
-        let is_rpc = subject.case().declared["via"] == "rpc";
+        let is_rpc = subject.case().declared()["via"] == "rpc";
         options
             .as_object_mut()
             .into_iter()
@@ -239,7 +240,7 @@ impl<'s, 'a> Api<'s, 'a> {
     /// A public monitor of an agent's with every capability, but for `changes`, in which null removes.
     pub fn try_monitor(&mut self, changes: Value) -> Result<Answer, Stop> {
         let usual = json!({
-            "id": format!("c-{}", unique()?), "name": "conformance", "owner": "agent:conformance", "horizon": "minute",
+            "id": format!("c-{}", unique()), "name": "conformance", "owner": "agent:conformance", "horizon": "minute",
             "capabilities": ["observe", "react", "act"], "visibility": "public",
             "source": { "kind": "shell", "ref": "conformance" }, "types": [READING, CONTRADICTION, RESOLVED],
         });
@@ -278,7 +279,7 @@ impl<'s, 'a> Api<'s, 'a> {
 
     /// Shows the monitor's token, if the handle has one.
     pub fn try_subscribe(&mut self, monitor: &Handle, changes: Value) -> Result<Answer, Stop> {
-        let usual = json!({ "monitor": monitor.id, "subscriber": format!("s-{}", unique()?), "capabilities": ["observe"] });
+        let usual = json!({ "monitor": monitor.id, "subscriber": format!("s-{}", unique()), "capabilities": ["observe"] });
         self.send(
             "subscribe",
             request("POST", "/subscriptions", monitor.token.as_deref())
@@ -407,9 +408,9 @@ impl<'s, 'a> Api<'s, 'a> {
             .and_then(|list| list.split(',').cycle().nth(self.subjects_taken));
         self.subjects_taken += 1;
         let subject = given.map_or_else(
-            || unique().map(|tag| format!("subject-{tag}")),
-            |given| Ok(given.trim().to_owned()),
-        )?;
+            || format!("subject-{}", unique()),
+            |given| given.trim().to_owned(),
+        );
         self.publish(monitor, json!({ "subject": subject }))?;
         Ok(subject)
     }
@@ -440,18 +441,11 @@ impl<'s, 'a> Api<'s, 'a> {
     }
 
     /// Sends a request in a moment, while the check waits on another. It is no evidence.
-    pub fn soon(&self, mut request: Request) -> std::thread::JoinHandle<()> {
-        request.url.insert_str(0, self.client.base());
+    pub fn soon(&self, request: Request) -> std::thread::JoinHandle<()> {
+        let send = self.client.sender();
         std::thread::spawn(move || {
             std::thread::sleep(2 * POLL);
-            tooling::send(
-                &request,
-                tooling::Limits {
-                    timeout: PATIENCE,
-                    bytes: 1 << 20,
-                },
-                None,
-            );
+            send(request, None);
         })
     }
 

@@ -14,7 +14,7 @@ mod objects;
 mod rpc;
 mod stream;
 
-use plumbline::suite::{LoadedSuite, Options, SuiteOption};
+use plumbline::suite::{LoadedSuite, Options, SuiteOption, Target};
 use plumbline::{Error, Suite};
 
 const OPTIONS: [SuiteOption; 4] = [
@@ -49,16 +49,20 @@ pub static SUITE: Suite =
         .prepare(prepare, &OPTIONS);
 
 /// Leases are keyed by subject across all monitors, so checks that share one must take turns.
-fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<(), Error> {
+fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<Option<Target>, Error> {
     let Some(subjects) = options.get("subjects") else {
-        return Ok(());
+        return Ok(None);
     };
     if subjects.split(',').any(|subject| subject.trim().is_empty()) {
         return Err(Error::new("a subject is empty", "give them as a,b,c").at("--subjects"));
     }
     let mut cases = suite.cases().to_vec();
-    cases
+    for case in cases
         .iter_mut()
-        .for_each(|case| case.alone |= case.declared["leases"] == true);
-    suite.set_cases(cases)
+        .filter(|case| case.declared()["leases"] == true)
+    {
+        case.set_alone();
+    }
+    suite.set_cases(cases)?;
+    Ok(None)
 }

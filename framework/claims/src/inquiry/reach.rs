@@ -5,25 +5,22 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use plumbline::report::Exchange;
-use plumbline::suite::{Stop, Subject};
-use plumbline::tooling::Url;
-use plumbline_http::tooling::{Courier, Limits, text_in, wait_before_retry};
-use plumbline_http::{Request, Response};
-use plumbline_mcp_protocol::Reply;
-use plumbline_mcp_protocol::tooling::{self as mcp, Peer, Session};
+use plumbline::suite::{Limits, Server, Stop, Subject};
+use plumbline_http::{Courier, Request, Response, Url, wait_before_retry};
+use plumbline_mcp_protocol::{self as mcp, Peer, Reply, Session};
 use serde_json::{Value, json};
 
 use super::{Inquiry, inconclusive};
 use crate::catalogue::Protocol;
-use crate::setup::{AS_PLANNED, Plan};
+use crate::plan::{AS_PLANNED, Plan};
 use crate::state::{CACHE_LIFE, State};
 
 const RESPONSE_BYTES: usize = 196_608;
 const NO_BUDGET: &str = "the run's budget of requests is used up";
 
 pub(super) enum Way {
-    /// The plan's URLs, or their paths on this base.
-    Live(Option<String>),
+    /// The plan's URLs, or their paths on this server.
+    Live(Server),
     Replay {
         /// What this attempt cited and has not used up.
         exchanges: VecDeque<Arc<Exchange>>,
@@ -44,13 +41,14 @@ impl Way {
             if state.courier.as_ref().map_or(0, Courier::spent) >= ceiling {
                 return Err(unattempted());
             }
-            let base = Some(subject.start(json!({}))?).filter(|base| base != AS_PLANNED);
+            let server = subject.start(json!({}))?;
+            let base = Some(server.base()).filter(|base| *base != AS_PLANNED);
             state.courier.get_or_insert_with(|| {
-                Courier::new(ceiling, plan.pace(base.as_deref(), subject.shares_server()))
+                Courier::new(ceiling, plan.pace(base, subject.shares_server()))
             });
-            return Ok(Self::Live(base));
+            return Ok(Self::Live(server));
         };
-        let attempt = recording.attempt(&subject.case().id, usize::from(is_repeat));
+        let attempt = recording.attempt(subject.case().id(), usize::from(is_repeat));
         let attempt = attempt.ok_or_else(|| Stop::skip("the recording has no such attempt"))?;
         if attempt.ran_out && attempt.exchanges.is_empty() {
             return Err(unattempted());
@@ -79,7 +77,7 @@ impl Inquiry<'_, '_> {
             &url
         };
         let exchange = self.exchange(endpoint, Request::new("GET", format!("{url}{target}")))?;
-        Ok(Response::of(&exchange).bent(self.subject, target))
+        Ok(Response::of(&exchange))
     }
 
     pub(super) fn rpc(
@@ -102,12 +100,7 @@ impl Inquiry<'_, '_> {
             }
             exchange = self.post(endpoint, &url, method, &params)?;
         }
-        let reply = reply_to(&exchange)?;
-        Ok(if method == "tools/call" {
-            reply.bent(self.subject, &params)
-        } else {
-            reply
-        })
+        reply_to(&exchange)
     }
 
     fn handshake(&mut self, endpoint: &str, url: &str) -> Result<(), Stop> {
@@ -153,12 +146,13 @@ impl Inquiry<'_, '_> {
             })?;
         Ok(match &self.way {
             // The base may be written as the endpoint is, path and all.
-            Way::Live(Some(base)) => {
+            Way::Live(server) if server.url() != AS_PLANNED => {
+                let base = server.base();
                 let path = Url::split(url).path;
                 let origin = base
                     .strip_suffix(path.trim_end_matches('/'))
                     .unwrap_or(base);
-                let is_retyped = origin != base && self.subject.base_ends_in_slash();
+                let is_retyped = origin != base && server.url().ends_with('/');
                 if is_retyped {
                     format!("{base}/")
                 } else {
@@ -174,8 +168,9 @@ impl Inquiry<'_, '_> {
         let asked = meaning(&request.url, &request.body);
         let (attempts, ran_out) = match &mut self.way {
             Way::Replay { exchanges, ran_out } => recorded(exchanges, &asked, *ran_out)?,
-            Way::Live(_) => {
-                self.cached_or_sent(endpoint, request, format!("{endpoint} {asked}"))?
+            Way::Live(server) => {
+                let server = server.clone();
+                self.cached_or_sent(&server, endpoint, request, format!("{endpoint} {asked}"))?
             }
         };
         match attempts.last().filter(|_| !ran_out) {
@@ -193,6 +188,7 @@ impl Inquiry<'_, '_> {
 
     fn cached_or_sent(
         &mut self,
+        server: &Server,
         endpoint: &str,
         mut request: Request,
         key: String,
@@ -216,20 +212,19 @@ impl Inquiry<'_, '_> {
                 .transpose()?;
             request = request.header(name, header.text.clone() + &secret.unwrap_or_default());
         }
-        let (limits, by_mcp) = (
-            Limits {
-                timeout: self.subject.timeout(),
-                bytes: RESPONSE_BYTES,
-            },
-            request.method == "POST",
-        );
+        let limits = Limits::new(self.subject.timeout(), RESPONSE_BYTES);
+        let by_mcp = request.method == "POST";
         let courier = self
             .state
             .courier
             .as_mut()
             .ok_or_else(|| Stop::unverifiable("the run has no budget"))?;
-        let (attempts, ran_out) =
-            courier.fetch(&request, limits, by_mcp.then_some(&mcp::is_answered));
+        let (attempts, ran_out) = courier.fetch(
+            server,
+            &request,
+            limits,
+            by_mcp.then_some(&mcp::is_answered),
+        );
         let attempts: Vec<_> = attempts
             .into_iter()
             .map(|exchange| self.subject.record(exchange))
@@ -237,7 +232,8 @@ impl Inquiry<'_, '_> {
         let is_read = |last: &Arc<Exchange>| {
             !by_mcp
                 || request.body.contains("\"tools/")
-                    && Reply::in_body(text_in(last)).is_some_and(|reply| !reply.is_refusal())
+                    && Reply::in_body(&Response::of(last).text)
+                        .is_some_and(|reply| !reply.is_refusal())
         };
         if attempts.last().is_some_and(|last| {
             last.error.is_none() && matches!(last.status, Some(200..300)) && is_read(last)
@@ -337,6 +333,7 @@ fn reply_to(exchange: &Exchange) -> Result<Reply, Stop> {
         return Err(inconclusive(status));
     }
     let asked: Value = serde_json::from_str(&exchange.body).unwrap_or_default();
-    let reply = Reply::in_body(text_in(exchange)).filter(|reply| reply.0["id"] == asked["id"]);
+    let reply =
+        Reply::in_body(&Response::of(exchange).text).filter(|reply| reply.0["id"] == asked["id"]);
     reply.ok_or_else(|| Stop::unverifiable("the response holds no JSON-RPC reply to the request"))
 }

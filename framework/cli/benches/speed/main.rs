@@ -52,7 +52,7 @@ fn main() -> anyhow::Result<ExitCode> {
     match std::env::var(ROLE).as_deref() {
         Ok("libtest") => bare::libtest(),
         Ok("driver") => bare::driver(&arguments),
-        Ok(_) => Ok(plumbline::tooling::harness_main("speed")),
+        Ok(_) => Ok(plumbline::driver::harness("speed", |_| true)),
         Err(_) if arguments.iter().any(|argument| argument == "--corpora") => corpora::run(),
         Err(_) if arguments.iter().any(|argument| argument == "--peers") => peers::run(),
         // `cargo test --all-targets` starts benchmarks too, without this flag.

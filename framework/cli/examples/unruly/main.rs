@@ -109,7 +109,7 @@ fn main() -> ExitCode {
         Some("adapter") => adapter::serve(),
         Some("command") => command(),
         Some("linger") => behaviour::hang(),
-        _ => plumbline::tooling::harness_main("fixture"),
+        _ => plumbline::driver::harness("fixture", |_| true),
     }
 }
 

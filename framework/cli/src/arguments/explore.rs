@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use plumbline::tooling::parse_timeout;
+use plumbline::driver::parse_timeout;
 
 use super::{Corpus, SeamName};
 

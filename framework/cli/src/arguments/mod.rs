@@ -9,9 +9,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 pub use explore::Explore;
 pub use new::{Language, New, NewBinding, SuiteKind};
+use plumbline::driver::CORPUS_OPTION;
 use plumbline::suite::Options;
-use plumbline::tooling::CORPUS_OPTION;
-pub use run::{Engine, Outputs, Run, SeamName, WayIn};
+pub use run::{Engine, OUTPUT, Outputs, Run, SeamName, WayIn};
 
 /// The binding that runs when none is named.
 pub const REFERENCE: &str = "reference";

@@ -26,7 +26,7 @@ pub enum New {
         /// The folder to create; its last part is the suite's name
         dir: PathBuf,
         /// What sort of suite
-        #[arg(long, value_enum, alias = "seam", default_value = "codec")]
+        #[arg(long, value_enum, default_value = "codec")]
         kind: SuiteKind,
     },
 }
@@ -68,6 +68,5 @@ pub enum SuiteKind {
     /// A server
     Http,
     /// Another project's corpus, read where it lies
-    #[value(alias = "imported")]
     Import,
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
+use plumbline::driver::{Settings, parse_jobs, parse_timeout};
 use plumbline::report::Shard;
 use plumbline::suite::Seam;
-use plumbline::tooling::{Settings, parse_jobs, parse_timeout};
 
 use super::Corpus;
 
@@ -99,7 +99,7 @@ pub struct Outputs {
 const WAY_IN: &str = "The implementation (default: the suite's reference)";
 const RUNNING: &str = "Running";
 const BASELINE: &str = "Baseline";
-const OUTPUT: &str = "Output";
+pub const OUTPUT: &str = "Output";
 
 #[derive(Args)]
 pub struct WayIn {

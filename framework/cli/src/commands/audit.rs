@@ -3,12 +3,10 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use plumbline::report::{Run, Verdict};
+use plumbline::report::{BAD, GOOD, Run, Tally, Verdict, paint};
 use plumbline::suite::LoadedSuite;
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{
-    self, Audit, Audited, BAD, Fate, GOOD, Mutant, Tally, Variant, count, paint,
-};
+use plumbline::text::{count, line};
+use plumbline_workshop::{Audit, Audited, Fate, Mutant, Variant};
 use serde_json::json;
 
 use crate::catalog::Catalog;
@@ -17,7 +15,7 @@ use crate::{arguments, output};
 pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode> {
     let suite = catalog.load(&arguments.suite, &arguments.loading.options())?;
     if arguments.json {
-        output::reserve_stdout();
+        plumbline::io::reserve_stdout();
     }
     let audit = perform(catalog, &suite, arguments)?;
     if audit.unbroken.verdict == Verdict::Pass {
@@ -78,15 +76,15 @@ pub fn audit(catalog: &Catalog, arguments: &arguments::Audit) -> Result<ExitCode
     let automatic = audit.mutants.len() - written;
     say!(
         "audit of {}: {}. {caught} of {} caught ({written} written, {automatic} automatic){gaps}",
-        suite.definition().name,
-        tooling::verdict(verdict),
+        suite.definition().name(),
+        plumbline::report::verdict(verdict),
         count(audit.mutants.len(), "mutant")
     );
     if arguments.json {
-        let (name, unbroken) = (&suite.definition().name, audit.unbroken.verdict);
+        let (name, unbroken) = (suite.definition().name(), audit.unbroken.verdict);
         output::json(
-            &json!({ "suite": name, "version": suite.definition().version, "digest": suite.digest(), "verdict": verdict, "unbroken": unbroken, "mutants": audit.mutants, "variants": audit.variants, "without_mutant": audit.without_mutant }),
-        );
+            &json!({ "suite": name, "version": suite.definition().version(), "digest": suite.digest(), "verdict": verdict, "unbroken": unbroken, "mutants": audit.mutants, "variants": audit.variants, "without_mutant": audit.without_mutant }),
+        )?;
     }
     Ok(super::exit_code(audit.passed()))
 }
@@ -100,7 +98,7 @@ pub fn perform(
     let unbroken = arguments.way_in.target(catalog, suite)?;
     let mutants = Mutant::all(suite, &catalog.registered)?;
     let bar = output::progress("mutants".to_owned(), mutants.len());
-    let audit = tooling::audit(
+    let audit = plumbline_workshop::audit(
         suite,
         &unbroken,
         &mutants,
@@ -116,7 +114,7 @@ pub fn perform(
 pub fn tell_if_stopped(unbroken: &Run) {
     if unbroken.verdict != Verdict::Pass {
         crate::render::print_cases(unbroken, false);
-        say!("{}", tooling::summary(unbroken));
+        say!("{}", plumbline::report::summary(unbroken));
         say!(
             "{} the unbroken implementation does not pass, so no mutant was tried; mend it or the cases first",
             paint(BAD, "stopped:")

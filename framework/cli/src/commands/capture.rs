@@ -6,20 +6,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::report::{Exchange, Verdict};
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, UNSURE, check_base, count, paint};
-use plumbline_http::Request;
-use plumbline_http::tooling::{Courier, Limits};
+use plumbline::io::{Output, redact};
+use plumbline::report::{Exchange, UNSURE, Verdict, paint};
+use plumbline::suite::{Limits, Server};
+use plumbline::text::{count, line};
+use plumbline_http::{Courier, Request};
 use url::Url;
 
 use crate::arguments;
 use crate::sources::{self, Captured, Format, MANIFEST, Manifest, Missed};
 
-const LIMITS: Limits = Limits {
-    timeout: Duration::from_secs(20),
-    bytes: 4_000_000,
-};
+const LIMITS: Limits = Limits::new(Duration::from_secs(20), 4_000_000);
 
 pub fn capture(arguments: &arguments::Capture) -> Result<ExitCode> {
     let arguments::Capture {
@@ -28,10 +25,10 @@ pub fn capture(arguments: &arguments::Capture) -> Result<ExitCode> {
         max_requests,
         pace,
     } = arguments;
-    check_base(url)?;
+    plumbline_http::Url::base(url)?;
     let index = Url::parse(url)
         .map_err(|fault| Error::new(format!("invalid URL: {fault}"), "correct it"))?;
-    tooling::check_writable(&out.join(MANIFEST))?;
+
     if out
         .read_dir()
         .is_ok_and(|mut entries| entries.next().is_some())
@@ -43,6 +40,7 @@ pub fn capture(arguments: &arguments::Capture) -> Result<ExitCode> {
         .at(out.display())
         .into());
     }
+    let manifest_file = Output::new(&out.join(MANIFEST))?;
     let (mut courier, mut manifest) = (
         Courier::new(*max_requests, Duration::from_millis((*pace).into())),
         Manifest::new(),
@@ -96,8 +94,11 @@ pub fn capture(arguments: &arguments::Capture) -> Result<ExitCode> {
         let id = ids
             .find(|id| !manifest.documents.iter().any(|document| document.id == *id))
             .unwrap_or_default();
-        let (file, bytes) = (format!("{id}.{ending}"), exchange.response.as_bytes());
-        tooling::write(&out.join(&file), bytes)?;
+        let file = format!("{id}.{ending}");
+        // The manifest pins what is saved, so secrets are taken out before it is hashed.
+        let text = redact(&exchange.response);
+        let bytes = text.as_bytes();
+        Output::new(&out.join(&file))?.write_verbatim(bytes)?;
         manifest.documents.push(Captured {
             id,
             url: page.into(),
@@ -105,11 +106,11 @@ pub fn capture(arguments: &arguments::Capture) -> Result<ExitCode> {
             format,
             file,
             bytes: bytes.len(),
-            sha256: tooling::sha256(bytes),
+            sha256: plumbline::text::sha256(bytes),
         });
     }
-    tooling::write(&out.join(".gitattributes"), b"* -text\n")?;
-    tooling::write(&out.join(MANIFEST), tooling::pretty(&manifest).as_bytes())?;
+    Output::new(&out.join(".gitattributes"))?.write_verbatim(b"* -text\n")?;
+    manifest_file.write_json(&manifest)?;
     say!(
         "saved {} and missed {}, in {}",
         count(manifest.documents.len(), "page"),
@@ -128,6 +129,7 @@ pub fn capture(arguments: &arguments::Capture) -> Result<ExitCode> {
 
 fn fetch(courier: &mut Courier, page: &Url) -> Result<Exchange, String> {
     let (mut attempts, ran_out) = courier.fetch(
+        &Server::default(),
         &Request::new("GET", page.as_str())
             .header("accept", "text/markdown, text/html, text/plain"),
         LIMITS,

@@ -5,9 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use plumbline::Error;
+use plumbline::driver::Need;
+use plumbline::report::{BAD, GOOD, UNSURE, paint};
 use plumbline::suite::Options;
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, BAD, Finding, GOOD, Need, UNSURE, count, paint};
+use plumbline::text::{count, line};
+use plumbline_workshop::Finding;
 use serde_json::json;
 
 use crate::bundle::Bundle;
@@ -33,7 +35,7 @@ pub fn check(
         .into());
     }
     if as_json {
-        output::reserve_stdout();
+        plumbline::io::reserve_stdout();
     }
     let (mut passed, mut checked) = (true, Vec::new());
     let need = if name.is_some() {
@@ -52,7 +54,7 @@ pub fn check(
         let findings = if suite.cases().is_empty() {
             Vec::new()
         } else {
-            tooling::self_check(&suite, of_spec.collect())
+            plumbline_workshop::self_check(&suite, of_spec.collect())
         };
         for Finding { check, message } in &findings {
             say!("{} {}", paint(BAD, format!("{check}:")), line(message));
@@ -71,16 +73,16 @@ pub fn check(
         };
         say!(
             "{} {}: {result}. {}, digest {}",
-            definition.name,
-            line(&definition.version),
+            definition.name(),
+            line(&definition.version()),
             super::list::size(&suite),
             suite.digest()
         );
         passed &= findings.is_empty();
-        checked.push(json!({ "name": definition.name, "version": definition.version, "digest": suite.digest(), "findings": findings }));
+        checked.push(json!({ "name": definition.name(), "version": definition.version(), "digest": suite.digest(), "findings": findings }));
     }
     if as_json {
-        output::json(&json!({ "suites": checked }));
+        output::json(&json!({ "suites": checked }))?;
     }
     Ok(super::exit_code(passed))
 }

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use plumbline::report::{BAD, BOLD, UNSURE, paint};
 use plumbline::suite::{Clause, Level};
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{Audited, BAD, BOLD, Fate, Mutant, UNSURE, count, paint};
+use plumbline::text::{count, line};
+use plumbline_workshop::{Audited, Fate, Mutant};
 use serde::Serialize;
 use serde_json::json;
 
@@ -31,7 +32,7 @@ pub fn coverage(
 ) -> Result<()> {
     let suite = catalog.load(&arguments.suite, &arguments.loading.options())?;
     if arguments.json {
-        output::reserve_stdout();
+        plumbline::io::reserve_stdout();
     }
     let with_audit = with_audit && !Mutant::all(&suite, &catalog.registered)?.is_empty();
     let audit = with_audit
@@ -41,14 +42,16 @@ pub fn coverage(
         .as_ref()
         .map(|audit| &audit.mutants)
         .filter(|mutants| !mutants.is_empty());
-    let mut citing: HashMap<&str, Vec<&str>> = HashMap::new();
-    for case in suite.cases() {
-        case.clauses
-            .iter()
-            .for_each(|clause| citing.entry(clause).or_default().push(&case.id));
+    let mut citing: HashMap<String, Vec<&str>> = HashMap::new();
+    for (id, case) in suite.cases().ids().zip(suite.cases().iter()) {
+        for clause in case.clauses() {
+            let ids = citing.entry(clause.clone()).or_default();
+            if ids.last() != Some(&id) {
+                ids.push(id);
+            }
+        }
     }
-    citing.values_mut().for_each(Vec::dedup);
-    let covered: Vec<_> = (suite.definition().clauses.iter())
+    let covered: Vec<_> = (suite.definition().clauses().iter())
         .map(|clause| Covered {
             clause,
             cases: citing.remove(clause.id.as_str()).unwrap_or_default(),
@@ -61,7 +64,7 @@ pub fn coverage(
         })
         .collect();
     if arguments.json {
-        output::json(&json!({ "suite": suite.definition().name, "clauses": covered }));
+        output::json(&json!({ "suite": suite.definition().name(), "clauses": covered }))?;
         return Ok(());
     }
 

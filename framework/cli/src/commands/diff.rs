@@ -6,9 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::report::{CaseResult, Report, Run, Status};
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{BOLD, headline, paint};
+use plumbline::report::{BOLD, CaseResult, Report, Run, Status, headline, paint};
+use plumbline::text::line;
 use serde::Serialize;
 use serde_json::json;
 
@@ -39,7 +38,7 @@ struct Difference<'a> {
 
 pub fn diff(old: &Path, new: &Path, as_json: bool) -> Result<ExitCode> {
     if as_json {
-        output::reserve_stdout();
+        plumbline::io::reserve_stdout();
     }
     let (old, new) = (Report::read(old)?.runs, Report::read(new)?.runs);
     // Two lone runs of one suite are compared whatever they are called.
@@ -94,7 +93,7 @@ pub fn diff(old: &Path, new: &Path, as_json: bool) -> Result<ExitCode> {
         compared.push(json!({ "old": old_title, "new": new_title, "changes": changes }));
     }
     if as_json {
-        output::json(&json!({ "runs": compared }));
+        output::json(&json!({ "runs": compared }))?;
     }
     Ok(super::exit_code(!regressed))
 }
@@ -138,7 +137,11 @@ fn compare<'a>(
             None if old.is_none() => Change::New,
             None => Change::Removed,
             Some((old, new)) if old.selected() != new.selected() => Change::Uncompared,
-            Some((old, new)) if (old.status, old.kind) == (new.status, new.kind) => continue,
+            Some((old, new))
+                if (old.status, old.details().kind) == (new.status, new.details().kind) =>
+            {
+                continue;
+            }
             Some((old, _)) if old.status == Status::Pass => Change::Regressions,
             Some((old, new)) if (old.status, new.status) == (Status::Fail, Status::Pass) => {
                 Change::Fixes

@@ -5,10 +5,10 @@ use std::process::Command;
 
 use anyhow::Result;
 use plumbline::Error;
+use plumbline::report::markdown::{self, fenced, text};
 use plumbline::report::{CaseResult, Report, Run, Status};
-use plumbline::tooling::markdown::{self, fenced, text};
 
-use crate::{arguments, output};
+use crate::arguments;
 
 const EXCERPT_CHARACTERS: usize = 6000;
 const NOT_LOOKED_UP: &str = "not looked up; --checkout DIR gives that of a Git checkout";
@@ -77,15 +77,19 @@ pub fn draft(arguments: &arguments::Draft) -> Result<()> {
         format!(
             "# {}: {}\n",
             text(&case.id),
-            text(case.reason.as_deref().unwrap_or_default())
+            text(case.details().reason.as_deref().unwrap_or_default())
         ),
         about,
         format!("## Expected\n\n{}", markdown::grounds(case, run)),
         "## Observed\n".to_owned(),
     ];
-    parts.extend((1..).zip(&case.attempts).map(|(ordinal, attempt)| {
-        markdown::attempt(ordinal, attempt, run, usize::MAX, EXCERPT_CHARACTERS)
-    }));
+    parts.extend(
+        (1..)
+            .zip(&case.details().attempts)
+            .map(|(ordinal, attempt)| {
+                markdown::attempt(ordinal, attempt, run, usize::MAX, EXCERPT_CHARACTERS)
+            }),
+    );
     parts.extend(
         run.rerun_of(case)
             .map(|command| format!("## To reproduce\n\n{}", fenced(&command))),
@@ -114,7 +118,7 @@ pub fn draft(arguments: &arguments::Draft) -> Result<()> {
         "## Unknown\n\n{always}{network}{}",
         unidentified.collect::<String>()
     ));
-    output::data(parts.join("\n").as_bytes());
+    plumbline::io::Output::stdout()?.write_text(&parts.join("\n"))?;
     Ok(())
 }
 
@@ -170,8 +174,8 @@ fn find<'a>(
 }
 
 fn confirm(run: &Run, case: &CaseResult) -> Result<(), String> {
-    match case.attempts.as_slice() {
-        _ if case.flaky => Err("it is flaky".to_owned()),
+    match case.details().attempts.as_slice() {
+        _ if case.details().flaky => Err("it is flaky".to_owned()),
         _ if case.status != Status::Fail => Err(format!("its status is {}", case.status)),
         [first, second]
             if [first.status, second.status] == [Status::Fail; 2]

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::suite::LoadedSuite;
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{BOLD, describe_input, field_lines, paint};
+use plumbline::driver::describe_input;
+use plumbline::report::{BOLD, field_lines, paint};
+use plumbline::suite::{Case, LoadedSuite, Seam};
+use plumbline::text::line;
 use serde_json::json;
 
 use crate::expectation::{demands, steps};
@@ -14,29 +15,29 @@ const BYTES_SHOWN: usize = 2000;
 
 pub fn explain(suite: &LoadedSuite, id: &str, as_json: bool) -> Result<()> {
     let definition = suite.definition();
-    let case = suite.cases().iter().find(|case| case.id == id);
-    let case =
-        case.ok_or_else(|| Error::unknown("case", id, suite.cases().iter().map(|case| &case.id)))?;
+    let case = suite
+        .cases()
+        .find(id)
+        .ok_or_else(|| Error::unknown("case", id, suite.cases().ids()))?;
     let clauses: Vec<_> = case
-        .clauses
+        .clauses()
         .iter()
         .filter_map(|id| definition.clause(id))
         .collect();
     let needs: Vec<_> = definition
-        .capabilities
+        .capabilities()
         .iter()
-        .filter(|capability| case.requires.contains(&capability.id))
+        .filter(|capability| case.requires().contains(&capability.id))
         .collect();
     if as_json {
         output::json(
-            &json!({ "suite": definition.name, "case": case, "clauses": clauses, "needs": needs, "origin": *case.origin }),
-        );
+            &json!({ "suite": definition.name(), "case": case, "clauses": clauses, "needs": needs, "origin": case.origin() }),
+        )?;
         return Ok(());
     }
 
-    say!("{}", paint(BOLD, line(&case.id)));
-    let field = |name: &str, value: &str| say!("{}", field_lines(name, value).join("\n"));
-    case.title.iter().for_each(|title| field("about", title));
+    say!("{}", paint(BOLD, line(&case.id())));
+    field_if_any("about", case.title());
     for clause in clauses {
         let section = clause
             .section
@@ -47,56 +48,62 @@ pub fn explain(suite: &LoadedSuite, id: &str, as_json: bool) -> Result<()> {
             "clause",
             &format!("{} ({}{section}) {}", clause.id, clause.level, clause.text),
         );
-        clause
-            .source
-            .iter()
-            .for_each(|source| field("source", source));
-        clause.quote.iter().for_each(|quote| field("quote", quote));
+        field_if_any("source", clause.source.as_deref());
+        field_if_any("quote", clause.quote.as_deref());
     }
-    case.origin.iter().for_each(|origin| field("from", origin));
-    (!case.tags.is_empty()).then(|| field("tags", &case.tags.join(", ")));
-    field("seam", &case.seam.to_string());
-    needs.iter().for_each(|capability| {
+    field_if_any("from", case.origin());
+    if !case.tags().is_empty() {
+        field("tags", &case.tags().join(", "));
+    }
+    field("seam", &case.seam().to_string());
+    for capability in needs {
         field(
             "needs",
             &format!("{}: {}", capability.id, capability.reason),
-        )
-    });
-    case.unavailable
-        .iter()
-        .for_each(|reason| field("lacks", reason));
-    case.disabled
-        .iter()
-        .for_each(|reason| field("disabled", reason));
-    case.requests
-        .iter()
-        .for_each(|step| field("request", &json!(step).to_string()));
-    case.check
-        .iter()
-        .filter(|_| case.requests.is_empty())
-        .for_each(|check| field("scripted", &format!("by the suite's check `{check}`")));
-    describe_input(case, suite, BYTES_SHOWN)
-        .iter()
-        .for_each(|input| field("input", input));
-    case.compare
-        .iter()
-        .chain(&definition.compare)
-        .take(1)
-        .for_each(|name| field("compare", name));
-    steps(case, suite, BYTES_SHOWN)
-        .iter()
-        .for_each(|step| field("step", step));
-    for demand in demands(&case.expect, suite, BYTES_SHOWN) {
+        );
+    }
+    field_if_any("lacks", case.unavailable());
+    field_if_any("disabled", case.disabled());
+    print_test(&case, suite);
+    Ok(())
+}
+
+/// What a case sends, and what it demands.
+fn print_test(case: &Case, suite: &LoadedSuite) {
+    let is_http = case.seam() == Seam::Http;
+    if is_http {
+        for step in case.listed_steps() {
+            field("request", &json!(step).to_string());
+        }
+    }
+    if let Some(check) = case.check() {
+        field("scripted", &format!("by the suite's check `{check}`"));
+    }
+    field_if_any("input", describe_input(case, suite, BYTES_SHOWN).as_deref());
+    field_if_any("compare", case.compare().or(suite.definition().compare()));
+    if !is_http {
+        for step in steps(case, suite, BYTES_SHOWN) {
+            field("step", &step);
+        }
+    }
+    for demand in demands(case.expect(), suite, BYTES_SHOWN) {
         match demand.split_once(' ').filter(|_| demand.contains('\n')) {
             Some((key, lines)) => field(key, lines),
             None => field("expect", &demand),
         }
     }
-    for (at, allowed) in case.expect.one_of.iter().enumerate() {
-        field(
-            if at == 0 { "either" } else { "or" },
-            &demands(allowed, suite, BYTES_SHOWN).join("; "),
-        );
+    for (at, allowed) in case.expect().one_of().iter().enumerate() {
+        let name = if at == 0 { "either" } else { "or" };
+        field(name, &demands(allowed, suite, BYTES_SHOWN).join("; "));
     }
-    Ok(())
+}
+
+fn field(name: &str, value: &str) {
+    say!("{}", field_lines(name, value).join("\n"));
+}
+
+fn field_if_any(name: &str, value: Option<&str>) {
+    if let Some(value) = value {
+        field(name, value);
+    }
 }

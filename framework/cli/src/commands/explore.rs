@@ -6,13 +6,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::report::Verdict;
-use plumbline::suite::{LoadedSuite, Seam};
-use plumbline::tooling::escape::{excerpt, line, shorten};
-use plumbline::tooling::{
-    self, BAD, BOLD, Budget, Exploration, Findings, Found, Said, Settings, Target, UNSURE, count,
-    paint,
-};
+use plumbline::driver::Settings;
+use plumbline::io::Output;
+use plumbline::report::{BAD, BOLD, UNSURE, Verdict, paint};
+use plumbline::suite::{LoadedSuite, Seam, Target};
+use plumbline::text::{count, excerpt, line, shorten};
+use plumbline_workshop::{Budget, Exploration, Findings, Found, Said};
 use serde_json::{Value, json};
 
 use crate::arguments::{Explore, REFERENCE};
@@ -24,17 +23,14 @@ const BYTES_SHOWN: usize = 200;
 pub fn explore(catalog: &Catalog, arguments: &Explore) -> Result<ExitCode> {
     let suite = catalog.load(&arguments.suite, &arguments.corpus.options())?;
     let targets = targets(catalog, &suite, arguments)?;
-    let file = arguments
+    let json = arguments
         .json
         .as_deref()
-        .filter(|file| *file != Path::new("-") && !tooling::is_stdout(file));
-    file.map(tooling::check_writable).transpose()?;
-    let drafts = arguments.drafts.as_deref();
-    drafts
-        .map(|folder| tooling::check_writable(&folder.join("draft.json")))
+        .map(|file| Output::of_format(file, "findings"))
         .transpose()?;
-    if arguments.json.is_some() && file.is_none() {
-        output::reserve_stdout();
+    let drafts = arguments.drafts.as_deref();
+    if let Some(folder) = drafts {
+        Output::new(&folder.join("draft.json"))?;
     }
     let budget = arguments
         .seconds
@@ -49,18 +45,14 @@ pub fn explore(catalog: &Catalog, arguments: &Explore) -> Result<ExitCode> {
         timeout: Some(arguments.timeout),
         ..Settings::default()
     };
-    let (began, mut shown) = (Instant::now(), 0);
+    let began = Instant::now();
+    let mut shown = 0;
     let bar = output::progress(
         String::new(),
         arguments
             .seconds
             .map_or(arguments.cases, |most| most.as_secs()) as usize,
     );
-    let save = |findings: &Findings| {
-        file.map_or(Ok(()), |file| {
-            tooling::write(file, tooling::pretty(findings).as_bytes())
-        })
-    };
 
     // Each is kept as it is found, so that Ctrl-C loses none.
     let mut progress = |findings: &Findings, has_news: bool| {
@@ -74,24 +66,23 @@ pub fn explore(catalog: &Catalog, arguments: &Explore) -> Result<ExitCode> {
             findings.tried,
             count(findings.findings.len(), "finding")
         ));
-        for (at, found) in findings
-            .findings
-            .iter()
-            .enumerate()
-            .skip(std::mem::replace(&mut shown, findings.findings.len()))
-        {
-            drafts
-                .map(|folder| draft(folder, &suite, found))
-                .transpose()?;
-            bar.suspend(|| show(at + 1, found, &suite));
+        for found in &findings.findings[shown..] {
+            shown += 1;
+            if let Some(folder) = drafts {
+                draft(folder, &suite, found)?;
+            }
+            bar.suspend(|| show(shown, found, &suite));
         }
-        if has_news { save(findings) } else { Ok(()) }
+        match &json {
+            Some(file) if has_news && !file.is_stdout() => file.write_json(findings),
+            Some(file) => file.check(),
+            None => Ok(()),
+        }
     };
-    let findings = tooling::explore(&suite, &targets, &settings, asked, &mut progress)?;
+    let findings = plumbline_workshop::explore(&suite, &targets, &settings, asked, &mut progress)?;
     drop(bar);
-    save(&findings)?;
-    if arguments.json.is_some() && file.is_none() {
-        output::json(&findings);
+    if let Some(json) = json {
+        json.write_json(&findings)?;
     }
     Ok(ExitCode::from(conclude(&findings).exit_code()))
 }
@@ -105,9 +96,9 @@ fn targets(
         match Target::declared_reference(suite).filter(|_| name == REFERENCE) {
             Some(reference) => Ok(reference),
             None => catalog
-                .binding(&suite.definition().name, name)
+                .binding(suite.definition().name(), name)
                 .cloned()
-                .map(Target::Binding),
+                .map(Target::from),
         }
     });
     let adapters = arguments
@@ -143,9 +134,10 @@ fn targets(
 }
 
 fn show(number: usize, found: &Found, suite: &LoadedSuite) {
-    let case = suite.cases().iter().find(|case| case.id == found.from);
+    let case = suite.cases().find(&found.from);
     let asked = case
-        .and_then(|case| case.operation.as_ref().or(case.kind.as_ref()))
+        .as_ref()
+        .and_then(|case| case.operation().or(case.kind()))
         .map(|name| format!("{} ", line(name)));
     let alone = found
         .alone
@@ -190,34 +182,34 @@ fn show(number: usize, found: &Found, suite: &LoadedSuite) {
 
 /// A file that is there may hold someone's work, so it is left alone.
 fn draft(folder: &Path, suite: &LoadedSuite, found: &Found) -> Result<(), Error> {
-    let Some(from) = suite.cases().iter().find(|case| case.id == found.from) else {
+    let Some(from) = suite.cases().find(&found.from) else {
         return Ok(());
     };
-    let name = &tooling::sha256(
+    let name = &plumbline::text::sha256(
         [
-            format!("{:?}", (&*from.kind, &*from.operation)).as_bytes(),
+            format!("{:?}", (from.kind(), from.operation())).as_bytes(),
             &found.input,
         ]
         .concat(),
     )[..8];
     let text = std::str::from_utf8(&found.input);
-    let (params, input) = match from.seam == Seam::Call && from.input.is_none() {
-        true => (text.ok().map(str::to_owned), None),
-        false => (
-            from.params
-                .as_ref()
-                .map(|params| params.as_str().to_owned()),
-            Some(text.map_or_else(|_| json!({ "hex": hex::encode(&found.input) }), Value::from)),
-        ),
+    let (params, input) = if from.seam() == Seam::Call && from.input().is_none() {
+        (text.ok().map(str::to_owned), None)
+    } else {
+        let input = text.map_or_else(|_| json!({ "hex": hex::encode(&found.input) }), Value::from);
+        (
+            from.params().map(|params| params.as_str().to_owned()),
+            Some(input),
+        )
     };
-    let quoted = |text: &Option<String>| text.as_ref().map(|text| json!(text).to_string());
+    let quoted = |text: Option<&str>| text.map(|text| json!(text).to_string());
     let members = [
         ("id", Some(json!(format!("found/{name}")).to_string())),
         ("clauses", Some("[]".to_owned())),
-        ("seam", Some(json!(from.seam).to_string())),
-        ("kind", quoted(&from.kind)),
-        ("operation", quoted(&from.operation)),
-        ("compare", quoted(&from.compare)),
+        ("seam", Some(json!(from.seam()).to_string())),
+        ("kind", quoted(from.kind())),
+        ("operation", quoted(from.operation())),
+        ("compare", quoted(from.compare())),
         ("params", params),
         ("input", input.map(|input| input.to_string())),
     ];
@@ -227,13 +219,9 @@ fn draft(folder: &Path, suite: &LoadedSuite, found: &Found) -> Result<(), Error>
         .collect();
     let file = folder.join(format!("found-{name}.json"));
     if file.exists() {
-        Ok(())
-    } else {
-        tooling::write(
-            &file,
-            format!("[{{\n{}\n}}]\n", members.join(",\n")).as_bytes(),
-        )
+        return Ok(());
     }
+    Output::new(&file)?.write_json_text(&format!("[{{\n{}\n}}]\n", members.join(",\n")))
 }
 
 fn conclude(findings: &Findings) -> Verdict {
@@ -268,7 +256,7 @@ fn conclude(findings: &Findings) -> Verdict {
     say!(
         "explored {}, seed {seed}: {}. {tried} inputs, {accepted} accepted by two or more; {found}",
         line(suite),
-        tooling::verdict(verdict)
+        plumbline::report::verdict(verdict)
     );
     verdict
 }

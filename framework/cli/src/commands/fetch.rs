@@ -5,15 +5,16 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use plumbline::Error;
+use plumbline::driver::{CORPUS_OPTION, Need};
+use plumbline::io::Output;
 use plumbline::suite::{LoadedSuite, Options};
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, CORPUS_OPTION, Need, count};
+use plumbline::text::{count, line};
 
 use crate::catalog::Catalog;
 
 pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
     let suite = catalog.load_for(Need::Definition, name, &Options::new())?;
-    let corpus = &suite.definition().corpus;
+    let corpus = &suite.definition().corpus();
     let Some((repository, revision)) = corpus.repository.as_deref().zip(corpus.revision.as_deref())
     else {
         let help =
@@ -26,7 +27,7 @@ pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
             "name one in PLUMBLINE_CACHE",
         )
     };
-    let cached = tooling::cached_corpus(suite.definition()).ok_or_else(homeless)?;
+    let cached = plumbline::driver::cached_corpus(suite.definition()).ok_or_else(homeless)?;
     let load = |root: &Path| {
         catalog.load(
             name,
@@ -83,10 +84,8 @@ fn check_out(folder: &Path, url: &str, revision: &str) -> Result<bool, Error> {
     let git = |arguments: &[&str]| git(folder, arguments).map_err(|fault| fault.at(url));
     git(&["init", "--quiet", "--template="])?;
     // The digest is of the bytes as they were committed.
-    tooling::write(
-        &folder.join(".git/info/attributes"),
-        b"* -text -filter -ident -working-tree-encoding\n",
-    )?;
+    let attributes = Output::new(&folder.join(".git/info/attributes"))?;
+    attributes.write_verbatim(b"* -text -filter -ident -working-tree-encoding\n")?;
     let check_out = |commit| git(&["checkout", "--quiet", "--detach", commit, "--"]);
     if git(&["fetch", "--quiet", "--depth=1", "--", &source, revision]).is_ok() {
         return check_out("FETCH_HEAD").map(|()| true);
@@ -109,7 +108,7 @@ fn check_out(folder: &Path, url: &str, revision: &str) -> Result<bool, Error> {
 fn git(folder: &Path, arguments: &[&str]) -> Result<(), Error> {
     let mut command = Command::new("git");
     // Set inside a Git hook, these would aim it at the user's own repository.
-    tooling::GIT_LOCATIONS
+    plumbline::driver::GIT_LOCATIONS
         .iter()
         .for_each(|variable| _ = command.env_remove(variable));
     let output = command

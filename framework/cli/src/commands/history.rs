@@ -6,9 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::report::Verdict;
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{BAD, GOOD, UNSURE, count, paint};
+use plumbline::report::{BAD, GOOD, UNSURE, Verdict, paint};
+use plumbline::text::{count, line};
 use serde_json::json;
 
 use crate::history::{Entry, History, Outcome, Standing};
@@ -23,7 +22,7 @@ pub fn history(
     as_json: bool,
 ) -> Result<ExitCode> {
     if as_json {
-        output::reserve_stdout();
+        plumbline::io::reserve_stdout();
     }
     let is_url = place.starts_with("http://") || place.starts_with("https://");
     let read = match add {
@@ -95,10 +94,12 @@ pub fn history(
                 "recorded"
             }
         });
+        let now = chrono::DateTime::<chrono::Utc>::from(std::time::SystemTime::now())
+            .to_rfc3339_opts(chrono::SecondsFormat::Millis, true);
         let error = read.as_ref().err().map(Error::to_string);
         output::json(
-            &json!({ "state": state, "source": place, "checkedAt": plumbline_http::tooling::now(), "error": error, "runs": entries, "timeline": timeline }),
-        );
+            &json!({ "state": state, "source": place, "checkedAt": now, "error": error, "runs": entries, "timeline": timeline }),
+        )?;
     }
     Ok(ExitCode::from(
         if entries.is_empty() {

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::tooling::escape::{line, shorten};
-use plumbline::tooling::{GOOD, count, paint};
+use plumbline::report::{GOOD, paint};
+use plumbline::text::{count, line, shorten};
 use serde_json::json;
 
 use crate::catalog::Catalog;
@@ -37,13 +37,13 @@ pub fn inventory(
             .first()
             .ok_or_else(|| Error::unknown("page", id, ids))?;
     }
-    let clauses = &suite.definition().clauses;
+    let clauses = &suite.definition().clauses();
     let (pages, blocks) = sources.inventory(clauses);
     let lost: BTreeMap<_, _> = sources.lost_quotes(clauses).into_iter().collect();
     if arguments.json {
         output::json(
-            &json!({ "suite": suite.definition().name, "pages": pages, "blocks": blocks, "lost": lost }),
-        );
+            &json!({ "suite": suite.definition().name(), "pages": pages, "blocks": blocks, "lost": lost }),
+        )?;
         return Ok(());
     }
     if page.is_some() {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use plumbline::report::{UNSURE, paint};
 use plumbline::suite::Options;
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, UNSURE, count, paint};
+use plumbline::text::{count, line};
 
 use crate::bundle::Bundle;
 use crate::catalog::Catalog;
@@ -20,7 +20,7 @@ pub fn lock(catalog: &Catalog, dir: &Path, options: &Options) -> Result<()> {
     };
     let mut bundle = root.as_deref().and_then(Bundle::find);
     for folder in folders {
-        let locked = tooling::lock(&folder, catalog.scripts(), options)?;
+        let locked = plumbline_workshop::lock(&folder, catalog.scripts(), options)?;
         locked
             .warnings
             .iter()

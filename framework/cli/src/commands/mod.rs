@@ -21,49 +21,36 @@ mod schema;
 mod suite;
 mod wire;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches};
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use plumbline::Error;
+use plumbline::io::{Output, tell};
+use plumbline::report::Report;
 
 use crate::arguments::{Cli, Command, New};
 use crate::catalog::Catalog;
 use crate::render::Renderer;
-use plumbline::report::Report;
 
 pub fn dispatch() -> Result<ExitCode> {
     let catalog = Catalog::new()?;
-    let declared = || catalog.options().into_iter();
+
     let words: Vec<_> = std::env::args_os()
         .skip(2)
         .map(|word| word.to_string_lossy().into_owned())
         .collect();
-    let matches = match parser(&catalog, Some(&words)).try_get_matches() {
-        Ok(matches) => matches,
-        // Such an error repeats a word of the command line, which may be a secret.
-        Err(fault) if fault.use_stderr() => {
-            plumbline::tooling::tell(fault.render().ansi().to_string().trim_end());
-            return Ok(ExitCode::from(crate::INVALID));
-        }
-        Err(help) => help.exit(),
+    let Some(matches) = matches(parser(&catalog, Some(&words)), std::env::args_os()) else {
+        return Ok(ExitCode::from(crate::INVALID));
     };
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match Cli::from_arg_matches(&matches)?.command {
-        Command::Run(run) => {
-            let options = matches
-                .subcommand_matches("run")
-                .map(|run| suite::values(declared().map(|(_, option)| option), run));
-            run::run(
-                &catalog,
-                &run,
-                &options
-                    .unwrap_or_default()
-                    .into_iter()
-                    .chain(run.corpus.options())
-                    .collect(),
-            )
-        }
+        Command::Run(run) => run::run(
+            &catalog,
+            &run,
+            matches.subcommand_matches("run").unwrap_or(&matches),
+        ),
         Command::List {
             suite,
             loading,
@@ -109,17 +96,17 @@ pub fn dispatch() -> Result<ExitCode> {
                     .skip(2);
                 later.any(|word| files.iter().any(|file| file.as_os_str() == word))
             };
-            crate::destinations::check_json_took_no_input(
+            crate::output::check_json_took_no_input(
                 outputs.json.as_deref(),
                 comes_before_an_input,
             )?;
-            let renderer = Renderer::new(outputs, &[], files.clone())?;
             let report = Report::merge(
                 files
                     .iter()
                     .map(|file| Report::read(file))
                     .collect::<Result<_, _>>()?,
             )?;
+            let renderer = Renderer::new(&outputs)?;
             renderer.render(&report, &catalog, &[])
         }
         Command::Diff { old, new, json } => diff::diff(&old, &new, json),
@@ -134,7 +121,7 @@ pub fn dispatch() -> Result<ExitCode> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut parser(&catalog, None), "plumbline", &mut script);
-            crate::output::data(&script);
+            Output::stdout()?.write_verbatim(&script)?;
             Ok(ExitCode::SUCCESS)
         }
         Command::Coverage {
@@ -164,7 +151,7 @@ pub fn dispatch() -> Result<ExitCode> {
                     reason,
                 )
                 .into()),
-                None => Ok(plumbline::tooling::serve(binding)),
+                None => Ok(plumbline::driver::serve(binding)),
             }
         }
         Command::Reference { suite, args } => {
@@ -177,6 +164,19 @@ pub fn dispatch() -> Result<ExitCode> {
             })?;
             Ok(ExitCode::from(program(&args)?))
         }
+    }
+}
+
+/// Parses a command line, or says what is wrong with it. Asked for help, it prints that and exits.
+fn matches(parser: clap::Command, words: impl IntoIterator<Item = OsString>) -> Option<ArgMatches> {
+    match parser.try_get_matches_from(words) {
+        Ok(matches) => Some(matches),
+        // Such an error repeats a word of the command line, which may be a secret.
+        Err(fault) if fault.use_stderr() => {
+            tell(fault.render().ansi().to_string().trim_end());
+            None
+        }
+        Err(help) => help.exit(),
     }
 }
 

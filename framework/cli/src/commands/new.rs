@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use plumbline::Error;
+use plumbline::io::Output;
 use plumbline::suite::Options;
-use plumbline::tooling::{self, escape::shell_word};
+use plumbline::text::shell_word;
 
 use crate::arguments::SuiteKind;
 use crate::catalog::Catalog;
@@ -40,7 +41,7 @@ pub fn suite(catalog: &Catalog, dir: &Path, kind: SuiteKind) -> Result<()> {
         .unwrap_or_default()
         .to_string_lossy()
         .into_owned();
-    tooling::check_name("suite", &name)?;
+    plumbline::io::check_name("suite", &name)?;
     if dir.read_dir().is_ok_and(|mut entries| {
         entries.any(|entry| entry.is_ok_and(|entry| entry.file_name() != ".git"))
     }) {
@@ -71,6 +72,7 @@ pub fn suite(catalog: &Catalog, dir: &Path, kind: SuiteKind) -> Result<()> {
 
 /// Writes all of the files, or none if any exists.
 pub fn create(files: &[(PathBuf, String)]) -> Result<()> {
+    let mut outputs = Vec::new();
     for (path, _) in files {
         if path.symlink_metadata().is_ok() {
             return Err(Error::new(
@@ -80,10 +82,10 @@ pub fn create(files: &[(PathBuf, String)]) -> Result<()> {
             .at(path.display())
             .into());
         }
-        tooling::check_writable(path)?;
+        outputs.push(Output::new(path)?);
     }
-    for (path, text) in files {
-        tooling::write(path, text.as_bytes())?;
+    for ((path, text), output) in files.iter().zip(outputs) {
+        output.write_verbatim(text.as_bytes())?;
         say!("wrote {}", path.display());
     }
     Ok(())

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::suite::{Case, Options};
-use plumbline::tooling::Need;
-use plumbline::tooling::escape::shell_word;
+use plumbline::driver::Need;
+use plumbline::suite::{LoadedSuite, Options};
+use plumbline::text::shell_word;
 
 use crate::arguments::Language;
 use crate::catalog::Catalog;
@@ -54,21 +54,7 @@ pub fn adapter(
     let suite = suite
         .map(|name| catalog.load_for(Need::Outline, name, &Options::new()))
         .transpose()?;
-    let mapped: Vec<String> = suite
-        .iter()
-        .flat_map(|suite| suite.definition().mapped("operation"))
-        .collect();
-    let operations: BTreeSet<&String> = suite
-        .iter()
-        .flat_map(|suite| {
-            suite
-                .cases()
-                .iter()
-                .flat_map(Case::operations)
-                .chain(&suite.definition().operations)
-        })
-        .chain(&mapped)
-        .collect();
+    let operations = suite.as_ref().map(operations_of).unwrap_or_default();
     let text = if operations.is_empty() {
         templates.codec.to_owned()
     } else {
@@ -92,7 +78,22 @@ pub fn adapter(
     Ok(())
 }
 
-fn with_operations(template: &str, operations: &BTreeSet<&String>) -> String {
+fn operations_of(suite: &LoadedSuite) -> BTreeSet<String> {
+    let definition = suite.definition();
+    let mut operations: BTreeSet<String> = definition.operations().iter().cloned().collect();
+    operations.extend(
+        definition
+            .mapped("operation")
+            .into_iter()
+            .filter_map(|name| name.parse().ok()),
+    );
+    for case in suite.cases().iter() {
+        operations.extend(case.operations().cloned());
+    }
+    operations
+}
+
+fn with_operations(template: &str, operations: &BTreeSet<String>) -> String {
     // The prefix keeps `delete` or `import` from being a keyword.
     let function = |name: &str| {
         format!(

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::suite::{LoadedSuite, Seam};
-use plumbline::tooling::{self, Need, UNSURE, paint};
+use plumbline::driver::Need;
+use plumbline::io::Output;
+use plumbline::report::{UNSURE, paint};
+use plumbline::suite::{Case, Expect, LoadedSuite, Seam};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
 use crate::arguments::NewBinding;
@@ -38,8 +40,8 @@ pub fn binding(catalog: &Catalog, arguments: &NewBinding) -> Result<()> {
         .and_then(|package| package.get("name")?.as_str())
         .ok_or_else(|| invalid("it has no [package]".to_owned()))?;
     let name = arguments.name.clone().unwrap_or_else(|| package.to_owned());
-    tooling::check_name("binding", &name)?;
-    tooling::check_name("test", &arguments.test)?;
+    plumbline::io::check_name("binding", &name)?;
+    plumbline::io::check_name("test", &arguments.test)?;
 
     let tests = manifest
         .entry("test")
@@ -88,7 +90,7 @@ pub fn binding(catalog: &Catalog, arguments: &NewBinding) -> Result<()> {
         Path::new("tests").join(format!("{}.rs", arguments.test)),
         source(&suite, &name, arguments.corpus.corpus.as_deref()),
     )])?;
-    tooling::write(Path::new(MANIFEST), manifest.to_string().as_bytes())?;
+    Output::updating(Path::new(MANIFEST))?.write_verbatim(manifest.to_string().as_bytes())?;
     say!("added the test and its dev-dependencies to {MANIFEST}");
     say!("next: put your call in the binding, then: cargo test -- --nocapture");
     Ok(())
@@ -98,14 +100,14 @@ fn needed(
     suite: &LoadedSuite,
     arguments: &NewBinding,
 ) -> Result<Vec<(String, InlineTable)>, Error> {
-    let name = &suite.definition().name;
+    let name = suite.definition().name();
     let other = match suite.folder() {
         None => Some((format!("plumbline-{name}"), format!("suites/{name}"))),
         Some(_) => client_crate(suite)
             .map(|part| (format!("plumbline-{part}"), format!("framework/{part}"))),
     };
     let mut framework = location("plumbline", "framework/core", arguments)?;
-    let has_git = suite.cases().iter().any(|case| case.git.is_some());
+    let has_git = suite.cases().iter().any(|case| case.git().is_some());
     let features = [
         has_git.then_some("git"),
         suite.definition().imports_yaml().then_some("yaml"),
@@ -155,21 +157,33 @@ fn location(name: &str, folder: &str, arguments: &NewBinding) -> Result<InlineTa
 
 /// The part of the framework that a folder suite needs besides the core.
 fn client_crate(suite: &LoadedSuite) -> Option<&'static str> {
-    let has_http = suite.cases().iter().any(|case| case.seam.is_served());
+    if suite.definition().catalogue().is_some() {
+        return Some("claims");
+    }
+    let has_schema = |case: &Case| {
+        case.expectations()
+            .flat_map(Expect::with_alternatives)
+            .any(|expect| expect.schema().is_some())
+    };
     suite
-        .definition()
-        .catalogue
-        .as_ref()
-        .map(|_| "claims")
-        .or(has_http.then_some("http"))
+        .cases()
+        .iter()
+        .any(|case| case.seam().is_served() || has_schema(&case))
+        .then_some("http")
 }
 
 fn source(suite: &LoadedSuite, name: &str, corpus: Option<&str>) -> String {
     let seam = suite
         .cases()
         .iter()
-        .map(|case| case.seam)
-        .chain(suite.definition().mapped("seam"))
+        .map(|case| case.seam())
+        .chain(
+            suite
+                .definition()
+                .mapped("seam")
+                .into_iter()
+                .filter_map(|seam| seam.parse().ok()),
+        )
         .map(Seam::bound_as)
         .min()
         .unwrap_or(Seam::Codec);
@@ -180,7 +194,7 @@ fn source(suite: &LoadedSuite, name: &str, corpus: Option<&str>) -> String {
         Seam::Call => include_str!("../../templates/call.rs"),
         _ => include_str!("../../templates/runner.rs"),
     };
-    let suite_name = &suite.definition().name;
+    let suite_name = suite.definition().name();
     let (declaration, path) = match suite.folder() {
         Some(folder) => (
             format!(

@@ -1,14 +1,13 @@
 //! `plumbline suite`, and the options that suites declare.
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use plumbline::Error;
+use plumbline::driver::Planned;
 use plumbline::report::Run;
 use plumbline::suite::{Host, LoadedSuite, Options, SuiteOption};
-use plumbline::tooling::{self, Planned};
 
 use crate::arguments::{Engine, WayIn};
 use crate::catalog::Catalog;
@@ -62,10 +61,12 @@ pub fn command(catalog: &Catalog, name: &str, words: Vec<String>) -> Result<Exit
     let parser = clap::Command::new(format!("plumbline suite {name}"))
         .no_binary_name(true)
         .subcommands(subcommands);
-    let matches = parser
+    let parser = parser
         .subcommand_required(true)
-        .arg_required_else_help(true)
-        .get_matches_from(words);
+        .arg_required_else_help(true);
+    let Some(matches) = super::matches(parser, words.into_iter().map(Into::into)) else {
+        return Ok(ExitCode::from(crate::INVALID));
+    };
     let chosen = declared
         .iter()
         .find_map(|command| Some((command, matches.subcommand_matches(command.name)?)));
@@ -90,33 +91,16 @@ struct Lender<'a> {
 
 impl Host for Lender<'_> {
     fn run(&self, suite: &LoadedSuite) -> Result<Run, Error> {
-        tooling::run(
-            Planned::new(
-                suite,
-                &self.way_in.target(self.catalog, suite)?,
-                self.engine.settings(),
-            )?,
-            &|_| {},
-        )
-    }
-
-    fn check_destination(&self, file: &Path, inputs: &[&Path]) -> Result<(), Error> {
-        tooling::check_output(file, false)?;
-        crate::destinations::check([&file.to_owned()], inputs.iter().copied())
-    }
-
-    fn read(&self, file: &Path) -> Result<Vec<u8>, Error> {
-        tooling::read(file)
-    }
-
-    fn write(&self, file: &Path, content: &[u8]) -> Result<(), Error> {
-        tooling::write(file, content)
+        let target = self.way_in.target(self.catalog, suite)?;
+        Ok(Planned::new(suite, &target, self.engine.settings())?
+            .run(&|_| {})?
+            .run)
     }
 
     fn command_line(&self) -> String {
         let words = std::env::args()
             .skip(1)
-            .map(|word| tooling::escape::shell_word(&tooling::secrets::redact(&word)).into_owned());
+            .map(|word| plumbline::text::shell_word(&plumbline::io::redact(&word)).into_owned());
         format!("plumbline {}", words.collect::<Vec<_>>().join(" "))
     }
 }

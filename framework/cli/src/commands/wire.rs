@@ -3,9 +3,8 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use plumbline::report::Verdict;
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, BAD, count, paint};
+use plumbline::report::{BAD, Verdict, paint};
+use plumbline::text::{count, line};
 use serde_json::json;
 
 use crate::catalog::Catalog;
@@ -14,13 +13,13 @@ use crate::{arguments, output};
 pub fn wire(catalog: &Catalog, arguments: &arguments::Audit, only: &[String]) -> Result<ExitCode> {
     let suite = &catalog.load(&arguments.suite, &arguments.loading.options())?;
     if arguments.json {
-        output::reserve_stdout();
+        plumbline::io::reserve_stdout();
     }
     let (unbroken, bar) = (
         arguments.way_in.target(catalog, suite)?,
         output::progress("rounds of changes".to_owned(), 0),
     );
-    let audit = tooling::audit_wire(
+    let audit = plumbline_workshop::audit_wire(
         suite,
         &unbroken,
         only,
@@ -52,7 +51,7 @@ pub fn wire(catalog: &Catalog, arguments: &arguments::Audit, only: &[String]) ->
         );
     }
     let (name, verdict) = (
-        &suite.definition().name,
+        suite.definition().name(),
         if audit.passed() {
             Verdict::Pass
         } else {
@@ -69,12 +68,12 @@ pub fn wire(catalog: &Catalog, arguments: &arguments::Audit, only: &[String]) ->
     );
     say!(
         "wire audit of {name}: {}. {all}: {caught} caught, {waived} waived, {survived} survived",
-        tooling::verdict(verdict)
+        plumbline::report::verdict(verdict)
     );
     if arguments.json {
         output::json(
             &json!({ "suite": name, "verdict": verdict, "unbroken": audit.unbroken.verdict, "wire": audit }),
-        );
+        )?;
     }
     Ok(super::exit_code(audit.passed()))
 }

@@ -1,8 +1,7 @@
 //! An SVG badge. It counts known failures as failures, so that a green gate cannot pass for full conformance.
 
-use plumbline::report::{Report, Verdict};
-use plumbline::tooling::Tally;
-use plumbline::tooling::escape::{line, shorten};
+use plumbline::report::{Report, Tally, Verdict};
+use plumbline::text::{line, shorten};
 
 const CHARACTER_WIDTH: usize = 7;
 const PADDING: usize = 12;

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use plumbline::report::{CaseResult, Report, Run, Status, Verdict};
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{headline, plain_failure};
+use plumbline::report::{CaseResult, Report, Run, Status, Verdict, headline, plain_failure};
+use plumbline::text::line;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 pub fn render(report: &Report) -> Result<String> {
@@ -73,7 +72,7 @@ fn status(case: &CaseResult, run: &Run) -> TestCaseStatus {
         (Verdict::Pass, Status::Pass) => return TestCaseStatus::success(),
         (Verdict::Pass, status) => {
             let excuse = match status {
-                _ if case.baseline_reason.is_some() => "known: ",
+                _ if case.details().baseline_reason.is_some() => "known: ",
                 Status::Fail => "does not gate: ",
                 _ => "",
             };
@@ -81,9 +80,12 @@ fn status(case: &CaseResult, run: &Run) -> TestCaseStatus {
             skipped.set_message(format!("{excuse}{}", headline(case)));
             skipped
         }
-        (verdict, _) => stopped(verdict, case.stale.as_ref().unwrap_or(&headline(case))),
+        (verdict, _) => stopped(
+            verdict,
+            case.details().stale.as_ref().unwrap_or(&headline(case)),
+        ),
     };
-    if !case.attempts.is_empty() || case.stale.is_some() {
+    if !case.details().attempts.is_empty() || case.details().stale.is_some() {
         status.set_description(plain_failure(case, run));
     }
     status

@@ -5,89 +5,87 @@ mod junit;
 mod site;
 mod terminal;
 
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use plumbline::report::Report;
+use plumbline::Error;
+use plumbline::io::{Output, say};
+use plumbline::report::{Report, github};
 use plumbline::suite::LoadedSuite;
-use plumbline::tooling::{self, github};
+use plumbline_workshop::Findings;
 pub use terminal::print_cases;
 
 use crate::arguments::Outputs;
 use crate::catalog::Catalog;
 use crate::history::History;
 use crate::sources::Sources;
-use crate::{destinations, output};
 
-const STDOUT: &str = "-";
+#[derive(Clone, Copy)]
+enum Rendering {
+    Json,
+    Junit,
+    Markdown,
+    Site,
+    Badge,
+    Github,
+}
 
 /// The outputs that were asked for, with all that they need already read, so that no run is wasted on a slip.
 pub struct Renderer {
-    outputs: Outputs,
-    summary: Option<PathBuf>,
+    outputs: Vec<(Rendering, Output)>,
     extras: site::Extras,
+    is_verbose: bool,
 }
 
 impl Renderer {
-    /// The command also writes `others`, and must not write over `inputs`.
-    pub fn new(outputs: Outputs, others: &[PathBuf], mut inputs: Vec<PathBuf>) -> Result<Self> {
-        let files: Vec<_> = [
-            &outputs.json,
-            &outputs.junit,
-            &outputs.markdown,
-            &outputs.html,
-            &outputs.badge,
-        ]
-        .into_iter()
-        .flatten()
-        .collect();
+    pub fn new(asked: &Outputs) -> Result<Self> {
         let extras = site::Extras {
-            history: outputs
+            history: asked
                 .history
                 .as_deref()
                 .map(History::from_folder)
                 .transpose()?,
-            findings: outputs
+            findings: asked
                 .findings
                 .iter()
-                .map(|file| tooling::Findings::read(file))
+                .map(|file| Findings::read(file))
                 .collect::<Result<_, _>>()?,
-            audits: outputs
+            audits: asked
                 .audit
                 .iter()
                 .map(|file| site::read_audit(file))
                 .collect::<Result<_, _>>()?,
-            sources: outputs.sources.as_deref().map(Sources::read).transpose()?,
+            sources: asked.sources.as_deref().map(Sources::read).transpose()?,
         };
-        inputs.extend(outputs.audit.iter().chain(&outputs.findings).cloned());
-        inputs.extend(
-            extras
-                .sources
-                .iter()
-                .flat_map(|sources| sources.files.clone()),
-        );
-        inputs.extend(
-            extras
-                .history
-                .iter()
-                .flat_map(|history| history.files.clone()),
-        );
-        destinations::check(
-            files.iter().copied().chain(others),
-            inputs.iter().map(PathBuf::as_path),
-        )?;
-        for file in files {
-            match file == Path::new(STDOUT) || tooling::is_stdout(file) {
-                true => output::reserve_stdout(),
-                false => tooling::check_output(file, outputs.json.as_ref() == Some(file))?,
+        let mut outputs = Vec::new();
+        if let Some(file) = &asked.json {
+            outputs.push((Rendering::Json, Output::of_format(file, "report")?));
+        }
+        for (rendering, file) in [
+            (Rendering::Junit, &asked.junit),
+            (Rendering::Markdown, &asked.markdown),
+            (Rendering::Site, &asked.html),
+            (Rendering::Badge, &asked.badge),
+        ] {
+            if let Some(file) = file {
+                outputs.push((rendering, Output::new(file)?));
             }
         }
+        if asked.github {
+            outputs.push((Rendering::Github, github::summary_file()?));
+        }
         Ok(Self {
-            summary: outputs.github.then(github::summary_file).transpose()?,
             outputs,
             extras,
+            is_verbose: asked.verbose,
         })
+    }
+
+    /// Refuses an output that has since turned out to be an input.
+    pub fn check(&self) -> Result<(), Error> {
+        self.outputs
+            .iter()
+            .try_for_each(|(_, output)| output.check())
     }
 
     pub fn sources(&self) -> Option<&Sources> {
@@ -101,42 +99,31 @@ impl Renderer {
         catalog: &Catalog,
         suites: &[LoadedSuite],
     ) -> Result<ExitCode> {
-        terminal::print(report, self.outputs.verbose);
-        let Outputs {
-            json,
-            junit,
-            markdown,
-            html,
-            badge,
-            ..
-        } = &self.outputs;
-        let renderings: [(_, &dyn Fn() -> Result<String>); 5] = [
-            (json, &|| Ok(tooling::pretty(report))),
-            (junit, &|| junit::render(report)),
-            (markdown, &|| Ok(report.to_markdown())),
-            (html, &|| {
-                site::render(report, &self.extras, catalog, suites)
-            }),
-            (badge, &|| Ok(badge::render(report))),
-        ];
-        let write = |file: &Path, text: String| {
-            if file != Path::new(STDOUT) {
-                return tooling::write(file, text.as_bytes());
+        terminal::print(report, self.is_verbose);
+        let write = |rendering, output: &Output| -> Result<()> {
+            match rendering {
+                Rendering::Json => output.write_json(report)?,
+                Rendering::Junit => output.write_verbatim(junit::render(report)?.as_bytes())?,
+                Rendering::Markdown => output.write_text(&report.to_markdown())?,
+                Rendering::Site => output.write_verbatim(
+                    site::render(report, &self.extras, catalog, suites)?.as_bytes(),
+                )?,
+                Rendering::Badge => output.write_verbatim(badge::render(report).as_bytes())?,
+                Rendering::Github => {
+                    for annotation in github::annotations(report) {
+                        say(&annotation);
+                    }
+                    github::append_summary(output, report)?;
+                }
             }
-            output::data(text.as_bytes());
             Ok(())
         };
         // One output that cannot be written must not cost the run its others.
-        let mut written: Vec<Result<()>> = renderings
+        let written: Vec<_> = self
+            .outputs
             .iter()
-            .filter_map(|(file, render)| file.as_ref().map(|file| Ok(write(file, render()?)?)))
+            .map(|(rendering, output)| write(*rendering, output))
             .collect();
-        if let Some(summary) = &self.summary {
-            github::annotations(report)
-                .iter()
-                .for_each(|annotation| output::say(annotation));
-            written.push(github::append_summary(summary, report).map_err(Into::into));
-        }
         written.into_iter().collect::<Result<()>>()?;
         Ok(ExitCode::from(report.verdict.exit_code()))
     }

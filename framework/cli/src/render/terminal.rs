@@ -1,8 +1,7 @@
 //! A report on the terminal.
 
-use plumbline::report::{CaseResult, Report, Run, Status, Verdict};
-use plumbline::tooling::escape::line;
-use plumbline::tooling::{self, BOLD, Tally, count, paint};
+use plumbline::report::{BOLD, CaseResult, Report, Run, Status, Tally, Verdict, paint};
+use plumbline::text::{count, line};
 
 use crate::output;
 
@@ -22,7 +21,7 @@ pub fn print(report: &Report, verbose: bool) {
                 .for_each(|warning| output::warn(&line(&format!("{}: {warning}", run.suite.name))));
         } else {
             print_cases(run, verbose);
-            say!("{}\n", tooling::summary(run));
+            say!("{}\n", plumbline::report::summary(run));
         }
     }
     if report.runs.len() + report.unavailable.len() > 1 {
@@ -39,9 +38,9 @@ pub fn print_cases(run: &Run, verbose: bool) {
                 "{}",
                 format!(
                     "{} {}  {}",
-                    tooling::label(case),
+                    plumbline::report::label(case),
                     line(&case.id),
-                    tooling::headline(case)
+                    plumbline::report::headline(case)
                 )
                 .trim_end()
             )
@@ -57,13 +56,13 @@ pub fn print_cases(run: &Run, verbose: bool) {
     };
     let mut cases: Vec<_> = selected()
         .filter(of_note)
-        .filter(|case| !case.attempts.is_empty() || case.stale.is_some())
+        .filter(|case| !case.details().attempts.is_empty() || case.details().stale.is_some())
         .collect();
     cases.sort_by_key(|case| std::cmp::Reverse(case.verdict()));
     let groups = if verbose {
         cases.iter().map(|case| vec![*case]).collect()
     } else {
-        tooling::by_cause(cases)
+        plumbline::report::by_cause(cases)
     };
     let shown = if verbose {
         groups.len()
@@ -80,9 +79,9 @@ pub fn print_cases(run: &Run, verbose: bool) {
         let (case, others) = (group[0], others.unwrap_or_default());
         say!(
             "{} {}{others}\n{}\n",
-            tooling::label(case),
+            plumbline::report::label(case),
             paint(BOLD, line(&case.id)),
-            tooling::failure(case, run)
+            plumbline::report::failure(case, run)
         );
     }
     if shown < groups.len() {
@@ -134,7 +133,7 @@ fn print_table(report: &Report, is_overview: bool) {
             known,
             unverifiable,
             skipped,
-            tooling::verdict(run.verdict),
+            plumbline::report::verdict(run.verdict),
         ]
     });
     let absent = report.unavailable.iter().map(|absent| {
@@ -176,5 +175,8 @@ fn print_table(report: &Report, is_overview: bool) {
     } else {
         format!(" ({})", notes.join("; "))
     };
-    say!("\nverdict: {}{notes}", tooling::verdict(report.verdict));
+    say!(
+        "\nverdict: {}{notes}",
+        plumbline::report::verdict(report.verdict)
+    );
 }

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use plumbline::Error;
-use plumbline::tooling;
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Block, Kind, mentions, words};
@@ -119,7 +118,7 @@ impl Reasons {
         blocks: impl Iterator<Item = &'b Block> + Clone,
     ) -> Result<Self, Error> {
         let read: Self =
-            tooling::Document::new(&file.display().to_string(), &tooling::read(file)?)?
+            plumbline::io::Document::new(&file.display().to_string(), &plumbline::io::read(file)?)?
                 .parse(FORMAT)?;
         match read
             .reasons

@@ -7,7 +7,7 @@ mod manifest;
 mod markdown;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use blocks::{Block, words};
 pub use boundary::Reasons;
@@ -16,7 +16,7 @@ pub use manifest::{Captured, Format, MANIFEST, Manifest, Missed};
 use plumbline::Error;
 use plumbline::report::Obstacle;
 use plumbline::suite::{Clause, LoadedSuite};
-use plumbline::tooling::{self, Url};
+use plumbline_http::Url;
 use serde::Serialize;
 
 const DEEPEST: usize = 32;
@@ -25,8 +25,6 @@ pub struct Sources {
     pub documents: Vec<Document>,
     missed: Vec<Missed>,
     reasons: Reasons,
-    /// Those that were read.
-    pub files: Vec<PathBuf>,
 }
 
 pub struct Document {
@@ -61,24 +59,21 @@ pub struct Page<'a> {
 impl Sources {
     /// A capture, or else any folder of Markdown and HTML.
     pub fn read(folder: &Path) -> Result<Self, Error> {
-        let (mut sources, manifest) = (
-            Self {
-                documents: Vec::new(),
-                missed: Vec::new(),
-                reasons: Reasons::default(),
-                files: Vec::new(),
-            },
-            folder.join(MANIFEST),
-        );
+        let mut sources = Self {
+            documents: Vec::new(),
+            missed: Vec::new(),
+            reasons: Reasons::default(),
+        };
+        let manifest = folder.join(MANIFEST);
         if manifest.exists() {
             let Manifest {
                 documents, missed, ..
-            } = tooling::Document::new(
+            } = plumbline::io::Document::new(
                 &manifest.display().to_string(),
-                &tooling::read(&manifest)?,
+                &plumbline::io::read(&manifest)?,
             )?
             .parse(FORMAT)?;
-            (sources.missed, sources.files) = (missed, vec![manifest]);
+            sources.missed = missed;
             for Captured {
                 id,
                 url,
@@ -92,21 +87,20 @@ impl Sources {
                     Error::new(message, "restore it, or capture again")
                         .at(folder.join(&file).display())
                 };
-                tooling::check_name("file", &file)
+                plumbline::io::check_name("file", &file)
                     .map_err(|_| refuse("the manifest names a file outside the folder"))?;
-                let bytes = Some(tooling::read(&folder.join(&file))?)
-                    .filter(|bytes| tooling::sha256(bytes) == sha256);
+                let bytes = Some(plumbline::io::read(&folder.join(&file))?)
+                    .filter(|bytes| plumbline::text::sha256(bytes) == sha256);
                 let bytes = bytes.ok_or_else(|| {
                     refuse(
                         "the page has changed since it was captured, if only in its line endings",
                     )
                 })?;
-                sources.files.push(folder.join(&file));
                 sources.documents.push(Document::new(
                     id,
                     url,
                     format,
-                    tooling::Document::new(&file, &bytes)?.text(),
+                    plumbline::io::Document::new(&file, &bytes)?.text(),
                 ));
             }
         } else {
@@ -120,7 +114,6 @@ impl Sources {
                     .iter()
                     .flat_map(|document| &document.blocks),
             )?;
-            sources.files.push(file);
         }
         match sources.documents.is_empty() {
             true => Err(Error::new(
@@ -164,17 +157,16 @@ impl Sources {
             };
             let (name, bytes) = (
                 entry.path().display().to_string(),
-                tooling::read(&entry.path())?,
+                plumbline::io::read(&entry.path())?,
             );
             let id =
                 Some(id_of(&path)).filter(|id| !self.documents.iter().any(|other| other.id == *id));
             let id = id.unwrap_or_else(|| format!("{}-{}", id_of(&path), self.documents.len()));
-            self.files.push(entry.path());
             self.documents.push(Document::new(
                 id,
                 path,
                 format,
-                tooling::Document::new(&name, &bytes)?.text(),
+                plumbline::io::Document::new(&name, &bytes)?.text(),
             ));
         }
         Ok(())
@@ -264,17 +256,17 @@ impl Sources {
     /// A claim that its source no longer makes is not worth testing.
     pub fn withhold_lost_quotes(&self, suite: &mut LoadedSuite) {
         let lost: HashMap<_, _> = self
-            .lost_quotes(&suite.definition().clauses)
+            .lost_quotes(&suite.definition().clauses())
             .into_iter()
             .collect();
         let testable = suite
             .cases()
             .iter()
-            .filter(|case| case.unavailable.is_none());
+            .filter(|case| case.unavailable().is_none());
         let withheld = testable.filter_map(|case| {
             Some((
-                case.id.clone(),
-                case.clauses.iter().find_map(|id| lost.get(id))?,
+                case.id().to_owned(),
+                case.clauses().iter().find_map(|id| lost.get(id))?,
             ))
         });
         for (case, why) in withheld.collect::<Vec<_>>() {

@@ -112,9 +112,14 @@ fn a_malformed_file_is_refused_with_its_line() {
         (format!("{good}").into(), ":1", ".jsonl"),
         (format!("[{good}]\n[]").into(), ":2", "text after the array"),
         (
-            format!("[\n{{\"declared\":{}}}]", "[".repeat(100_000)).into(),
+            format!(
+                "[\n{{\"declared\":{}{}}}]",
+                "[".repeat(100_000),
+                "]".repeat(100_000)
+            )
+            .into(),
             ":2",
-            "128 levels",
+            "256 levels",
         ),
         (
             b"[\n{\"id\":\"a\",\"id\":\"b\"}]".into(),

@@ -458,8 +458,8 @@ fn a_library_call_runs_and_renders_as_the_command_does() {
         project.path("tape").display().to_string(),
     )]
     .into();
-    let loaded = plumbline_live::claims::load(&project.path("catalogue.json"), &options).unwrap();
-    let report = plumbline_live::claims::run(&loaded, None).unwrap();
+    let loaded = plumbline_claims::load(&project.path("catalogue.json"), &options).unwrap();
+    let report = plumbline_claims::run(&loaded, None).unwrap();
     // Only the command knows a command line to offer.
     let command = regex_lite::Regex::new("\n```text\nplumbline run .*\n```\n").unwrap();
     assert_eq!(

@@ -1,188 +1,154 @@
-//! For every key of every expectation, a wrong value turns a passing case red.
+//! Each key of `expect`, on each seam, either turns a wrong answer red or is refused at load.
 
 use std::collections::BTreeSet;
 
+use plumbline::text::sha256;
 use serde_json::{Value, json};
 
 use crate::http_cases::{get, http};
 use crate::servers::*;
 use crate::support::*;
 
-/// Echoes its input, and refuses one that begins with `!`.
-const ECHO: &str = r#"input=$(cat); printf 'E_%s' "${input#!}" >&2; case $input in !*) exit 3 ;; esac; printf %s "$input""#;
+const SEAMS: [&str; 5] = ["codec", "identifier", "call", "runner", "http"];
+const WORD: &str = "RIGHT";
+/// Echoes its input, and refuses one that says so.
+const ECHO: &str = r#"input=$(cat); printf E_RIGHT >&2; case $input in *REFUSE*) exit 3 ;; esac; printf %s "$input""#;
 
-/// A seam, the case's own keys, and an expectation of a word.
-fn demands(word: &str, due: &str) -> Vec<(&'static str, Value, Value)> {
-    let (is_right, object) = (word == due, json!({ word: word }));
-    let (text, structured) = (
-        json!({ "input": word }),
-        json!({ "input": object.to_string() }),
-    );
-    let (kind, call) = (
-        json!({ "input": word, "kind": "k" }),
-        json!({ "operation": "o", "params": object }),
-    );
-    let refused = |is_refused| json!({ "input": if is_refused { format!("!{word}") } else { word.to_owned() } });
-    let (other, digest) = (
-        if is_right { "-" } else { word },
-        plumbline::tooling::sha256(due),
-    );
-    let mut all = vec![
-        ("codec", text.clone(), json!({ "output": due })),
-        (
-            "codec",
-            text.clone(),
-            json!({ "output_hex": hex::encode(due) }),
-        ),
-        ("codec", refused(is_right), json!({ "rejected": true })),
-        ("codec", refused(!is_right), json!({ "accepted": true })),
-        (
-            "codec",
-            refused(true),
-            json!({ "rejected": true, "code": format!("E_{due}") }),
-        ),
-        (
-            "codec",
-            refused(!is_right),
-            json!({ "sha256": digest, "one_of": [{ "rejected": true }, { "accepted": true }] }),
-        ),
-        ("identifier", kind.clone(), json!({ "value": due })),
-        ("call", call.clone(), json!({ "result": { word: due } })),
-        ("runner", text.clone(), json!({ "stdout": due })),
-        (
-            "runner",
-            text.clone(),
-            json!({ "stderr": format!("E_{due}") }),
-        ),
-        (
-            "runner",
-            text.clone(),
-            json!({ "diagnostics": [format!("E_{due}")] }),
-        ),
-        ("runner", refused(!is_right), json!({ "exit": 0 })),
-    ];
-    for (seam, keys) in [("codec", &text), ("runner", &text)] {
-        all.push((seam, keys.clone(), json!({ "sha256": digest })));
-    }
-    for (seam, keys) in [
-        ("codec", &structured),
-        ("runner", &structured),
-        ("call", &call),
-    ] {
-        all.push((
-            seam,
-            keys.clone(),
-            json!({ "json": { format!("/{word}"): due } }),
-        ));
-        all.push((
-            seam,
-            keys.clone(),
-            json!({ "absent": [format!("/{other}")] }),
-        ));
-    }
-    for (seam, keys) in [
-        ("codec", &text),
-        ("runner", &text),
-        ("identifier", &kind),
-        ("call", &call),
-    ] {
-        let expectations = [
-            json!({ "contains": due }),
-            json!({ "matches": due }),
-            json!({ "one_of": [{ "contains": "-" }, { "contains": due }] }),
-            json!({ "contains": word, "forbidden": [other] }),
-        ];
-        all.extend(expectations.map(|expect| (seam, keys.clone(), expect)));
-    }
-    all
+fn answer(word: &str) -> Value {
+    json!({ word: word })
 }
 
-fn of_responses(word: &str, due: &str) -> [Value; 5] {
-    let (status, other) = if word == due { (200, "-") } else { (201, word) };
-    [
-        json!({ "status": status }),
-        json!({ "headers": { "x-word": due } }),
-        json!({ "json": { format!("/{word}"): due } }),
-        json!({ "absent": [format!("/{other}")] }),
-        json!({ "schema": { "required": [due] } }),
-    ]
+/// What to send, and an expectation that the answer to it meets only if `is_right`.
+fn trial(key: &str, is_right: bool) -> (Value, Value) {
+    let (due, other) = if is_right {
+        (WORD, "WRONG")
+    } else {
+        ("WRONG", WORD)
+    };
+    let text = answer(due).to_string();
+    let mut sent = answer(WORD);
+    let value = match key {
+        "output" | "value" | "stdout" => json!(text),
+        "output_hex" => json!(hex::encode(text)),
+        "sha256" => json!(sha256(text)),
+        "result" => answer(due),
+        "stderr" | "code" => json!(format!("E_{due}")),
+        "diagnostics" => json!([format!("E_{due}")]),
+        "exit" => json!(if is_right { 0 } else { 3 }),
+        "status" => json!(if is_right { 200 } else { 201 }),
+        "headers" => json!({ "x-word": due }),
+        "symbols" | "custom" => json!({ "word": due }),
+        "accepted" | "rejected" => json!(true),
+        "json" => json!({ format!("/{WORD}"): due }),
+        "absent" => json!([format!("/{other}")]),
+        "schema" => json!({ "required": [due] }),
+        "contains" | "matches" => json!(due),
+        "forbidden" => json!([other]),
+        "one_of" => json!([{ "contains": "-" }, { "contains": due }]),
+        _ => panic!("`{key}` is new: give it a row here, and in docs/writing-a-suite.md"),
+    };
+    let company = match key {
+        "code" => json!({ "rejected": true }),
+        "forbidden" => json!({ "contains": WORD }),
+        _ => json!({}),
+    };
+    if key == "code" || key == "rejected" && is_right || key == "accepted" && !is_right {
+        sent = answer("REFUSE");
+    }
+    (sent, with(company, json!({ key: value })))
 }
 
-fn keys<'a>(objects: impl IntoIterator<Item = &'a Value>) -> BTreeSet<&'a str> {
-    objects
-        .into_iter()
-        .flat_map(|object| object.as_object().unwrap().keys())
-        .map(String::as_str)
-        .collect()
+fn case_of(seam: &str, key: &str, is_right: bool) -> Value {
+    let (sent, expect) = trial(key, is_right);
+    let plain = json!({ "clauses": ["U-1"], "seam": seam, "expect": expect });
+    let case = match seam {
+        "http" => http(json!([get(with(json!({ "status": 200 }), expect))])),
+        "call" => with(plain, json!({ "operation": "o", "params": sent })),
+        "identifier" => with(plain, json!({ "kind": "k", "input": sent.to_string() })),
+        _ => with(plain, json!({ "input": sent.to_string() })),
+    };
+    with(case, json!({ "id": format!("{key}/{is_right}") }))
+}
+
+/// The keys that the manual's table allows on a seam.
+fn documented(seam: &str) -> BTreeSet<String> {
+    let page = std::fs::read_to_string(repository().join("docs/writing-a-suite.md")).unwrap();
+    let table = page
+        .lines()
+        .skip_while(|line| !line.starts_with("| Key | Holds when"));
+    let column = 3 + SEAMS.iter().position(|known| *known == seam).unwrap();
+    let mut keys = BTreeSet::new();
+    for row in table.take_while(|line| line.starts_with('|')).skip(2) {
+        let cells: Vec<_> = row.split('|').map(str::trim).collect();
+        if !cells[column].is_empty() {
+            keys.insert(cells[1].replace('`', ""));
+        }
+    }
+    if keys.contains("output") {
+        keys.insert("output_hex".to_owned());
+    }
+    keys
 }
 
 #[test]
-fn the_table_has_every_key_of_the_schema() {
-    let schema = Project::empty().plumbline(&["schema", "case"]).json();
-    let of = |name: &str| keys([&schema["$defs"][name]["properties"]]);
-    let (demands, responses) = (demands("a", "a"), of_responses("a", "a"));
-    // A check reads the one, and only a binding reports the other; `expectations.rs` has it.
-    let untried: Vec<_> = of("Expect")
-        .difference(&keys(demands.iter().map(|(.., expect)| expect)))
-        .copied()
-        .collect();
-    assert_eq!(untried, ["custom", "symbols"]);
-    assert_eq!(of("Response"), keys(&responses));
-}
+fn each_key_on_each_seam_turns_a_wrong_answer_red_or_is_refused() {
+    let project = Project::empty();
+    let schema = project.plumbline(&["schema", "case"]).json();
+    let keys = schema["$defs"]["Expect"]["properties"].as_object().unwrap();
+    let definition = || json!({ "diagnostics": { "stream": "stderr" } });
+    let server = Mock::new(|_| {
+        reply(
+            200,
+            &format!("x-word: {WORD}\r\n"),
+            &answer(WORD).to_string(),
+        )
+    });
+    project.write("echo.sh", ECHO);
 
-#[test]
-fn a_wrong_value_turns_a_passing_case_red() {
-    let mut random = fastrand::Rng::with_seed(8785);
-    for _ in 0..3 {
-        let word: String = (0..random.usize(2..12))
-            .map(|_| random.uppercase())
-            .collect();
-        let mut wrong = word.clone();
-        let at = random.usize(..word.len());
-        wrong.replace_range(at..=at, &random.digit(10).to_string());
-        let (head, body) = (
-            format!("x-word: {word}\r\n"),
-            json!({ &word: word }).to_string(),
-        );
-        let server = Mock::new(move |_| reply(200, &head, &body));
+    for seam in SEAMS {
+        let mut loaded = BTreeSet::new();
+        for key in keys.keys() {
+            project.write_suite(definition(), &[case_of(seam, key, false)]);
+            let locked = project.plumbline(&["lock", "suite"]);
+            if locked.code == Some(0) {
+                loaded.insert(key.clone());
+            } else {
+                locked.refuses(&[key.trim_end_matches("_hex")]);
+            }
+        }
+        assert_eq!(loaded, documented(seam), "on {seam}");
 
-        for (due, status) in [(&word, "pass"), (&wrong, "fail")] {
-            let declared = demands(&word, due).into_iter().map(|(seam, keys, expect)| {
-                with(
-                    json!({ "clauses": ["U-1"], "seam": seam, "expect": expect }),
-                    keys,
-                )
-            });
-            let all =
-                declared.chain(of_responses(&word, due).map(|expect| http(json!([get(expect)]))));
-            let cases: Vec<_> = all
-                .enumerate()
-                .map(|(at, case)| with(case, json!({ "id": at.to_string() })))
-                .collect();
-            let project = Project::new(json!({ "diagnostics": { "stream": "stderr" } }), &cases);
-            project.write("echo.sh", ECHO);
-            let by_command = ["codec", "identifier", "runner", "call"].map(|seam| {
-                project.run(&[
-                    "--command",
-                    "sh echo.sh",
-                    "--seam",
-                    seam,
-                    "--reject-exit",
-                    "3",
-                ])
-            });
-            let by_server = project.run(&["--base", &server.base]);
-            for (at, case) in cases.iter().enumerate() {
-                let statuses = by_command
-                    .iter()
-                    .chain([&by_server])
-                    .map(|ran| &ran.cases()[at]["status"]);
+        let cases = loaded
+            .iter()
+            .flat_map(|key| [true, false].map(|is_right| case_of(seam, key, is_right)));
+        project.set_suite(definition(), &cases.collect::<Vec<_>>());
+        let ran = match seam {
+            "http" => project.run(&["--base", &server.base]),
+            _ => project.run(&[
+                "--command",
+                "sh echo.sh",
+                "--seam",
+                seam,
+                "--reject-exit",
+                "3",
+            ]),
+        };
+        for key in &loaded {
+            let statuses =
+                [true, false].map(|is_right| &ran.case(&format!("{key}/{is_right}"))["status"]);
+            if key == "symbols" {
+                // A command cannot report one; `expectations.rs` has a binding that does.
+                assert!(
+                    statuses.iter().all(|status| *status != "pass"),
+                    "{}",
+                    ran.text
+                );
+            } else {
                 assert_eq!(
-                    statuses
-                        .filter(|found| *found != "skip")
-                        .collect::<Vec<_>>(),
-                    [status],
-                    "{case}"
+                    statuses,
+                    ["pass", "fail"],
+                    "`{key}` on {seam}:\n{}",
+                    ran.text
                 );
             }
         }

@@ -104,7 +104,7 @@ fn a_step_sends_compares_and_captures_numbers_with_all_their_digits() {
 }
 
 #[test]
-fn a_claim_compares_nested_numbers_exactly_and_refuses_one_that_it_would_round() {
+fn a_claim_compares_nested_numbers_exactly_whatever_their_size() {
     let server = serving("", r#"{"n":[9007199254740993.0]}"#);
     let project = catalogue(
         &server,
@@ -116,7 +116,11 @@ fn a_claim_compares_nested_numbers_exactly_and_refuses_one_that_it_would_round()
     );
     claims::run(&project, &[]).exits(1);
     project.replace("catalogue.json", "9007199254740992", "18446744073709551617");
-    claims::run(&project, &[]).refuses(&["more digits than a catalogue keeps"]);
+    claims::run(&project, &[])
+        .exits(1)
+        .says("not [18446744073709551617]");
+    project.replace("catalogue.json", "18446744073709551617", "9007199254740993");
+    claims::run(&project, &[]).exits(0);
 }
 
 #[test]
@@ -144,7 +148,8 @@ fn a_leak_is_found_however_the_reply_is_packed() {
             "clé/1".encode_utf16().flat_map(u16::to_le_bytes).collect(),
             1,
         ),
-        ("", b"cl\xE9/1".into(), 3),
+        ("", b"cl\xE9/1".into(), 1),
+        ("", b"\xFF\xFEopaque".into(), 3),
         ("content-encoding: br\r\n", b"opaque".into(), 3),
         ("content-encoding: gzip\r\n", gzip(&vec![0; 9 << 20]), 3),
         ("content-encoding: gzip\r\n", gzip(b"nothing"), 0),

@@ -41,7 +41,7 @@ fn each_check_is_unverifiable_on_an_empty_service() {
         .map(|case| case["id"].as_str().unwrap())
         .collect();
     let suite = plumbline_flop::SUITE.load(&Default::default()).unwrap();
-    let claims = plumbline_live::claims::claims_of(&suite);
+    let claims = plumbline_claims::claims_of(&suite);
     let checks: std::collections::BTreeSet<_> = claims
         .iter()
         .map(|claim| claim.check.as_str())

@@ -349,7 +349,7 @@ fn what_an_interrupted_write_or_another_program_leaves_in_a_suite_is_no_part_of_
     pinned["files"]
         .as_array_mut()
         .unwrap()
-        .push(json!({ "path": ".DS_Store", "sha256": plumbline::tooling::sha256("\0") }));
+        .push(json!({ "path": ".DS_Store", "sha256": plumbline::text::sha256("\0") }));
     project.write("suite/manifest.json", pinned.to_string());
     project.adapter(&[]).exits(0);
 }

@@ -4,18 +4,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-/// The paths of plumbline-live, which cargo-semver-checks cannot follow.
-#[allow(unused_imports)]
-use plumbline_live::{
-    Client, Event, Heard, Request, Response, Schema,
-    claims::{
-        Claim, ClaimCheck, Inquiry, OPTIONS, Page, Quantity, Risk, Setup, Source, load, run, suite,
-    },
-    events, folder,
-    mcp::{Connection, REVISION, Reply, Tool},
-    unique,
-};
-
 fn stored() -> Project {
     let project = Project::empty();
     project.copy_in(

@@ -1,7 +1,7 @@
 //! A secret, wherever it is given and however it is quoted, is in no output and no error.
 
-use plumbline::tooling::escape::shell_word;
-use plumbline_http::tooling::encode;
+use plumbline::text::shell_word;
+use plumbline::text::url_segment as encode;
 use serde_json::json;
 
 use crate::http_cases::{get, http};

@@ -251,7 +251,7 @@ impl Project {
 /// The names of a suite's bundled mutants, each with the clause that it breaks.
 pub fn mutants(suite: &str) -> Vec<(String, String)> {
     use plumbline_bindings as _;
-    let registered = plumbline::tooling::registered()
+    let registered = plumbline::driver::registered()
         .unwrap()
         .into_iter()
         .filter(|binding| binding.suite().name() == suite);

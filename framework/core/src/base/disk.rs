@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::names::DRAFT;
-use super::{Error, Result, limits, platform};
+use super::{Error, Result, inputs, limits, platform};
 
-/// Reads a regular file, refusing one past the size limit before reading any of it.
+/// Reads a regular file, refusing one past the size limit before reading any of it. No output can then replace it.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     read_up_to(path, limits::FILE_BYTES as u64)
 }
@@ -22,6 +22,7 @@ pub(crate) fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
         let message = format!("the file is past the limit of {} MiB", most >> 20);
         return Err(Error::new(message, "split it into smaller files").at(path.display()));
     }
+    inputs::protect(path);
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     let file = fs::File::open(path).map_err(unreadable)?;
     file.take(most)
@@ -31,7 +32,7 @@ pub(crate) fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
 }
 
 /// Refuses a path that [`write`] could never fill, so that no run is wasted on it.
-pub fn check_writable(path: &Path) -> Result<()> {
+pub(super) fn check_writable(path: &Path) -> Result<()> {
     let blocked = path.ancestors().skip(1).any(Path::is_file);
     let written = path.to_string_lossy();
     let names_a_folder = matches!(
@@ -44,35 +45,29 @@ pub fn check_writable(path: &Path) -> Result<()> {
                 .at(path.display()),
         );
     }
-    let target = target_of(path);
-    let folder = target
+    let target = inputs::resolve(path);
+    if let Some(folder) = target
         .ancestors()
         .skip(1)
         .find(|folder| folder.is_dir())
-        .filter(|_| !is_stream(path));
-    folder
-        .into_iter()
-        .try_for_each(|folder| draft_in(folder).map(drop))
-        .map_err(|cause| Error::io("write", path, &cause))
+        .filter(|_| !is_stream(path))
+    {
+        draft_in(folder).map_err(|cause| Error::io("write", path, &cause))?;
+    }
+    Ok(())
 }
 
 /// Whether it is another name for where stdout goes.
-pub fn is_stdout(path: &Path) -> bool {
+pub(super) fn is_stdout(path: &Path) -> bool {
     platform::is_same_file(path, Path::new("/dev/stdout")) && path != Path::new("/dev/null")
 }
 
 /// Renaming over a device, a pipe, or a file that a shell has opened for us would destroy it.
-pub(crate) fn is_stream(path: &Path) -> bool {
+pub(super) fn is_stream(path: &Path) -> bool {
     let mut links =
         std::iter::successors(Some(path.to_owned()), |link| fs::read_link(link).ok()).take(8);
     fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
         || links.any(|link| link.starts_with("/dev/fd") || link.starts_with("/proc/self/fd"))
-}
-
-fn target_of(path: &Path) -> PathBuf {
-    fs::canonicalize(path)
-        .or_else(|_| std::path::absolute(path))
-        .unwrap_or_else(|_| path.to_owned())
 }
 
 fn draft_in(folder: &Path) -> std::io::Result<tempfile::NamedTempFile> {
@@ -83,7 +78,7 @@ fn draft_in(folder: &Path) -> std::io::Result<tempfile::NamedTempFile> {
 
 /// Keeps other writers of the folder that holds this file waiting, until the result is dropped.
 pub fn lock_folder(file: &Path) -> Result<fs::File> {
-    let target = target_of(file);
+    let target = inputs::resolve(file);
     let folder = target.parent().unwrap_or(&target);
     let opened = fs::create_dir_all(folder).and_then(|()| platform::lockable(folder));
     let opened = opened.map_err(|cause| Error::io("write", file, &cause))?;
@@ -92,23 +87,21 @@ pub fn lock_folder(file: &Path) -> Result<fs::File> {
     Ok(opened)
 }
 
+pub(super) fn append(path: &Path, content: &[u8]) -> Result<()> {
+    let opened = fs::File::options().append(true).create(true).open(path);
+    opened
+        .and_then(|mut file| file.write_all(content))
+        .map_err(|cause| Error::io("write", path, &cause))
+}
+
 /// Replaces a file in one step: a reader, or a crash, sees the old content or the new.
-pub fn write(path: &Path, content: &[u8]) -> Result<()> {
+pub(super) fn write(path: &Path, content: &[u8]) -> Result<()> {
     let unwritable = |cause| Error::io("write", path, &cause);
     let existing = fs::metadata(path).ok();
-    if is_stdout(path) {
-        return std::io::stdout()
-            .write_all(content)
-            .and_then(|()| std::io::stdout().flush())
-            .map_err(unwritable);
-    } else if is_stream(path) {
-        return fs::File::options()
-            .append(true)
-            .open(path)
-            .and_then(|mut stream| stream.write_all(content))
-            .map_err(unwritable);
+    if is_stream(path) {
+        return append(path, content);
     }
-    let target = target_of(path);
+    let target = inputs::resolve(path);
     let folder = target.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder).map_err(unwritable)?;
     let mut draft = draft_in(folder).map_err(unwritable)?;

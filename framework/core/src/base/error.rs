@@ -83,13 +83,28 @@ impl Error {
         Self::new(format!("unknown {what} `{name}`"), help)
     }
 
+    /// What is wrong, with neither the place nor the advice.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    pub(crate) fn is_of_a_case(&self) -> bool {
+        self.place
+            .as_ref()
+            .is_some_and(|place| place.starts_with("case `"))
+    }
+
+    pub(crate) fn with_help(self, help: String) -> Self {
+        Self { help, ..self }
+    }
+
     pub(crate) fn during(mut self, step: &str) -> Self {
         self.message = format!("{step}: {}", self.message);
         self
     }
 
     /// Whether [`unknown`](Self::unknown) made it, of this sort of name.
-    pub(crate) fn is_unknown(&self, what: &str) -> bool {
+    pub fn is_unknown(&self, what: &str) -> bool {
         self.message.starts_with(&format!("unknown {what} `"))
     }
 

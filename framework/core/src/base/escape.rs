@@ -2,20 +2,19 @@
 
 use std::borrow::Cow;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 /// Text that cannot move a cursor, reorder its neighbours, start a new line, or be a command to a CI runner.
 pub fn line(text: &str) -> Cow<'_, str> {
     let visible = visible(text);
-    match visible.trim_start().starts_with("::") || visible.contains("##[") {
-        true => visible
-            .replacen(
-                "::",
-                ":<U+003A>",
-                usize::from(visible.trim_start().starts_with("::")),
-            )
-            .replace("##[", "##<U+005B>")
-            .into(),
-        false => visible,
+    let is_command = visible.trim_start().starts_with("::");
+    if !is_command && !visible.contains("##[") {
+        return visible;
     }
+    visible
+        .replacen("::", ":<U+003A>", usize::from(is_command))
+        .replace("##[", "##<U+005B>")
+        .into()
 }
 
 fn visible(text: &str) -> Cow<'_, str> {
@@ -119,4 +118,24 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
         return format!("'{word}'").into();
     }
     shlex::try_quote(word).unwrap_or(word.into())
+}
+
+/// For display: UTF-8 as it is, and any other byte as in `<FF>`.
+pub fn text_of(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|byte| format!("<{byte:02X}>")));
+    }
+    text
+}
+
+/// Text as one segment of a URL's path, or one value of its query.
+pub fn url_segment(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'~');
+    utf8_percent_encode(text, RESERVED).to_string()
 }

@@ -38,7 +38,7 @@ impl Globs {
     }
 
     /// The same, but no pattern at all selects every id.
-    pub(crate) fn selects(&self, id: &str) -> bool {
+    pub fn selects(&self, id: &str) -> bool {
         self.patterns.is_empty() && self.ids.is_empty() || self.matches(id)
     }
 }

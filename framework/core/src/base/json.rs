@@ -6,13 +6,28 @@ use std::marker::PhantomData;
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 
+use super::exact::{Json, Reader};
+#[cfg(feature = "yaml")]
+use super::yaml::read as read_yaml;
 use super::{Error, Result, escape};
+
+#[cfg(not(feature = "yaml"))]
+fn read_yaml(_: &str) -> std::result::Result<Json, (usize, Error)> {
+    Err((
+        1,
+        Error::new(
+            "the file is in YAML",
+            "add features = [\"yaml\"] to the plumbline dependency",
+        ),
+    ))
+}
 
 /// A file's text, and the name that errors give it.
 #[derive(Clone, Copy)]
 pub struct Document<'a> {
     name: &'a str,
     text: &'a str,
+    is_yaml: bool,
 }
 
 impl<'a> Document<'a> {
@@ -32,31 +47,73 @@ impl<'a> Document<'a> {
         Ok(Self {
             name,
             text: text.strip_prefix('\u{FEFF}').unwrap_or(text),
+            is_yaml: false,
         })
     }
 
-    /// Parses a whole file. Its `format` is checked first, since a later format may have other keys.
+    /// Has [`value`](Self::value) read it as YAML 1.2.
+    #[must_use]
+    pub fn in_yaml(self) -> Self {
+        Self {
+            is_yaml: true,
+            ..self
+        }
+    }
+
+    /// The whole file, each part of which is on the line that it has there.
+    pub fn value(self) -> Result<Json> {
+        if !self.is_yaml {
+            return Json::read(self.text).map_err(|fault| self.explain(0, &fault));
+        }
+        read_yaml(self.text).map_err(|(line, fault)| {
+            self.slip(line)
+                .unwrap_or_else(|| fault.at(self.on_line(line)))
+        })
+    }
+
+    /// Reads the file's [`value`](Self::value), or a part of it, as a Rust type. A field of the type [`Json`] is exact.
+    pub fn typed<T: DeserializeOwned>(self, json: &Json) -> Result<T> {
+        self.typed_from(0, json)
+    }
+
+    /// For a value that was read from the text at `start`.
+    pub(crate) fn typed_from<T: DeserializeOwned>(self, start: usize, json: &Json) -> Result<T> {
+        T::deserialize(Reader {
+            json,
+            is_yaml: self.is_yaml,
+        })
+        .map_err(|misfit| {
+            let line = self.line(start) + misfit.line.unwrap_or(1) - 1;
+            reword(&misfit.message, true).at(self.on_line(line))
+        })
+    }
+
+    /// How an error names the line of a part of the file's [`value`](Self::value).
+    pub fn place_of_value(self, json: &Json) -> String {
+        self.on_line(json.line())
+    }
+
+    /// Parses a whole file of one of Plumbline's formats, without holding its [`value`](Self::value).
     pub fn parse<T: DeserializeOwned>(self, format: &str) -> Result<T> {
+        self.check_format(format)?;
+        self.parse_bare()
+    }
+
+    /// This comes first, since a later format may have other keys.
+    pub(crate) fn check_format(self, format: &str) -> Result<()> {
         #[derive(serde::Deserialize)]
         #[serde(expecting = "an object")]
         struct Header {
             format: Option<String>,
         }
-        let header: Header =
-            serde_json::from_str(self.text).map_err(|fault| self.explain(0, &fault))?;
-        match header.format {
-            Some(found) if found == format => {
-                serde_json::from_str(self.text).map_err(|fault| self.explain(0, &fault))
-            }
+        match self.parse_bare::<Header>()?.format {
+            Some(found) if found == format => Ok(()),
             Some(found) => {
+                let message = format!("unknown format `{}`", escape::shorten(&found, 80));
                 let help = format!(
                     "this Plumbline reads `{format}`; correct the value, or upgrade Plumbline"
                 );
-                Err(Error::new(
-                    format!("unknown format `{}`", escape::shorten(&found, 80)),
-                    help,
-                )
-                .at(self.place_of(0, &found)))
+                Err(Error::new(message, help).at(self.place_of(0, &found)))
             }
             None => Err(Error::new(
                 "missing key `format`",
@@ -76,11 +133,8 @@ impl<'a> Document<'a> {
         serde_json::from_str(self.text).map_err(|fault| self.explain(0, &fault))
     }
 
-    /// Parses a top-level array, handing on each item with its offset.
-    pub(crate) fn array<T: DeserializeOwned>(
-        self,
-        mut take: impl FnMut(usize, T) -> Result<()>,
-    ) -> Result<()> {
+    /// Hands on each item of a top-level array, with the offset of the text that it was read from.
+    pub(crate) fn array(self, take: &mut dyn FnMut(usize, Json) -> Result<()>) -> Result<()> {
         let broken = |at, what: &str| {
             let help =
                 "the file must be one JSON array of cases; for a case a line, name it .jsonl";
@@ -99,12 +153,15 @@ impl<'a> Document<'a> {
                     Error::new("trailing comma", "remove the comma before `]`").at(self.place(at))
                 );
             }
-            let mut stream = serde_json::Deserializer::from_str(&self.text[at..]).into_iter();
+            let mut stream =
+                serde_json::Deserializer::from_str(&self.text[at..]).into_iter::<de::IgnoredAny>();
             let item = stream
                 .next()
                 .ok_or_else(|| broken(at, "the array is never closed"))?;
+            let end = at + stream.byte_offset();
+            let item = item.and_then(|_| Json::read(&self.text[at..end]));
             take(at, item.map_err(|fault| self.explain(at, &fault))?)?;
-            at = self.skip_blank(at + stream.byte_offset());
+            at = self.skip_blank(end);
             match self.text.as_bytes().get(at) {
                 Some(b',') => at = self.skip_blank(at + 1),
                 Some(b']') => break,
@@ -117,11 +174,8 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// Parses one value from each line that is not blank, handing on each with its offset.
-    pub(crate) fn lines<T: DeserializeOwned>(
-        self,
-        mut take: impl FnMut(usize, T) -> Result<()>,
-    ) -> Result<()> {
+    /// The same for the one value on each line that is not blank.
+    pub(crate) fn lines(self, take: &mut dyn FnMut(usize, Json) -> Result<()>) -> Result<()> {
         let mut at = 0;
         for line in self.text.split_inclusive('\n') {
             if line.trim_ascii_start().starts_with('[') {
@@ -130,8 +184,7 @@ impl<'a> Document<'a> {
             } else if !line.trim_ascii().is_empty() {
                 take(
                     at,
-                    serde_json::from_str(line.trim_ascii_end())
-                        .map_err(|fault| self.explain(at, &fault))?,
+                    Json::read(line.trim_ascii_end()).map_err(|fault| self.explain(at, &fault))?,
                 )?;
             }
             at += line.len();
@@ -149,18 +202,12 @@ impl<'a> Document<'a> {
         self.place(self.text.rfind(&format!("\"{token}\"")).unwrap_or(0))
     }
 
-    /// The same file, with these values ready to be read as [`Json`](super::exact::Json).
-    pub(crate) fn protected(self, pointers: &[String], as_lines: bool) -> String {
-        let protect = |text| super::exact::protect(text, pointers);
-        if as_lines {
-            self.text.split_inclusive('\n').map(protect).collect()
-        } else {
-            protect(self.text)
-        }
+    pub(crate) fn place(self, offset: usize) -> String {
+        self.on_line(self.line(offset))
     }
 
-    pub(crate) fn place(self, offset: usize) -> String {
-        format!("{}:{}", self.name, self.line(offset))
+    fn on_line(self, line: usize) -> String {
+        format!("{}:{line}", self.name)
     }
 
     fn line(self, offset: usize) -> usize {
@@ -174,29 +221,38 @@ impl<'a> Document<'a> {
                 .len()
     }
 
-    pub(crate) fn explain(self, start: usize, fault: &serde_json::Error) -> Error {
-        let full = fault.to_string();
-        let message = full
-            .rsplit_once(" at line ")
-            .map_or(full.as_str(), |(message, _)| message);
+    fn explain(self, start: usize, fault: &serde_json::Error) -> Error {
         let line = self.line(start) + fault.line().saturating_sub(1);
         let slip = if fault.is_data() {
             None
         } else {
             self.slip(line)
         };
-        slip.unwrap_or_else(|| reword(message, fault.is_data()).at(format!("{}:{line}", self.name)))
+        slip.unwrap_or_else(|| reword(&fault.to_string(), fault.is_data()).at(self.on_line(line)))
     }
 
     /// For a file that does not parse at this line: what saving or pasting it did, if that shows.
     pub fn slip(self, line: usize) -> Option<Error> {
-        super::slips::find(self.text, line)
-            .map(|(line, error)| error.at(format!("{}:{line}", self.name)))
+        super::slips::find(self.text, line).map(|(line, error)| error.at(self.on_line(line)))
     }
 }
 
+/// Reads a Rust type out of JSON that stands in no file.
+pub(crate) fn typed<T: DeserializeOwned>(json: &Json) -> Result<T> {
+    T::deserialize(Reader::new(json)).map_err(|misfit| reword(&misfit.message, true))
+}
+
 /// Turns one of serde's messages into ours.
-pub fn reword(message: &str, well_formed: bool) -> Error {
+fn reword(message: &str, well_formed: bool) -> Error {
+    let is_place = |place: &str| {
+        place
+            .split(" column ")
+            .all(|number| number.parse::<usize>().is_ok())
+    };
+    let message = message
+        .rsplit_once(" at line ")
+        .filter(|(_, place)| is_place(place))
+        .map_or(message, |(message, _)| message);
     for (prefix, what) in [("unknown field `", "key"), ("unknown variant `", "value")] {
         if let Some((name, known)) = message
             .strip_prefix(prefix)
@@ -205,14 +261,11 @@ pub fn reword(message: &str, well_formed: bool) -> Error {
             return Error::unknown(what, name, known.split('`').skip(1).step_by(2));
         }
     }
-    if message == "recursion limit exceeded" {
-        return Error::new(
-            "nesting is past the limit of 128 levels",
-            "write deep JSON as a string, or put it in a file",
-        );
-    }
     let help = match message {
         _ if message.starts_with("missing field") => "add the key",
+        _ if message.starts_with("nesting") || message.starts_with("recursion") => {
+            "write deep JSON as a string, or put it in a file"
+        }
         _ if message.starts_with("duplicate") => "keep one of the two",
         _ if well_formed => "correct the value; `plumbline schema` prints the form of each file",
         _ => "correct the JSON; it allows no comments, trailing commas or single quotes",
@@ -224,14 +277,9 @@ pub fn reword(message: &str, well_formed: bool) -> Error {
 }
 
 /// Deserializes a map, refusing a repeated key where serde would keep the last.
-pub(crate) fn unique_map<
-    'de,
-    D: Deserializer<'de>,
-    V: Deserialize<'de>,
-    Map: From<BTreeMap<String, V>>,
->(
+pub(crate) fn unique_map<'de, D: Deserializer<'de>, V: Deserialize<'de>>(
     from: D,
-) -> std::result::Result<Map, D::Error> {
+) -> std::result::Result<BTreeMap<String, V>, D::Error> {
     struct Visitor<V>(PhantomData<V>);
     impl<'de, V: Deserialize<'de>> de::Visitor<'de> for Visitor<V> {
         type Value = BTreeMap<String, V>;
@@ -254,25 +302,34 @@ pub(crate) fn unique_map<
             Ok(map)
         }
     }
-    from.deserialize_map(Visitor(PhantomData)).map(Map::from)
+    from.deserialize_map(Visitor(PhantomData))
 }
 
 /// One string, or a list of them.
-#[derive(serde::Deserialize)]
-#[serde(untagged, expecting = "expected a string, or a list of strings")]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg(feature = "schema")]
+#[derive(schemars::JsonSchema)]
+#[serde(untagged)]
+#[expect(
+    dead_code,
+    reason = "it is only the schema of what `one_or_more` reads"
+)]
 pub(crate) enum OneOrMore {
     One(String),
     More(Vec<String>),
 }
 
-pub(crate) fn one_or_more<'de, D: Deserializer<'de>, List: From<Vec<String>>>(
+pub(crate) fn one_or_more<'de, D: Deserializer<'de>>(
     from: D,
-) -> std::result::Result<List, D::Error> {
-    Ok(List::from(match OneOrMore::deserialize(from)? {
-        OneOrMore::One(one) => vec![one],
-        OneOrMore::More(more) => more,
-    }))
+) -> std::result::Result<Vec<String>, D::Error> {
+    let json = Json::deserialize(from)?;
+    let items = json.items().unwrap_or(std::slice::from_ref(&json));
+    if !items.iter().all(Json::is_string) {
+        return Err(de::Error::custom("expected a string, or a list of strings"));
+    }
+    items
+        .iter()
+        .map(|item| item.parse().map_err(de::Error::custom))
+        .collect()
 }
 
 /// For `skip_serializing_if`.

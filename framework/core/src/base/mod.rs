@@ -6,24 +6,27 @@ mod error;
 pub mod escape;
 pub mod exact;
 mod glob;
+pub mod inputs;
 pub mod json;
 pub mod limits;
 pub mod names;
+pub mod output;
 pub mod platform;
 pub mod secrets;
 mod slips;
 pub(crate) mod spelling;
-pub mod url;
+
 #[cfg(feature = "yaml")]
-pub(crate) mod yaml;
+mod yaml;
 
 pub use error::Error;
 pub(crate) use error::Result;
 pub(crate) use error::nearest;
 pub use glob::Globs;
+pub(crate) use output::tell;
 pub(crate) use secrets::Redactor;
 
-/// In lower-case hex.
+/// The SHA-256 of some bytes, in lower-case hex.
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
     use sha2::Digest;
     hex::encode(sha2::Sha256::digest(bytes))
@@ -43,10 +46,22 @@ pub(crate) fn gathered<Item, Tree: Default + Extend<Item>>(
     tree
 }
 
-/// Prints a line on stderr, less any secret. A reader that has gone away changes no verdict.
-pub fn tell(line: &str) {
-    use std::io::Write;
-    let _ = writeln!(anstream::stderr(), "{}", secrets::redact(line));
+/// Locks a mutex, whose value is still of use after a check has panicked.
+pub fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// Does `count` pieces of work on the current thread pool, and gives their results in order.
+pub(crate) fn in_parallel<T: Send>(count: usize, work: &(dyn Fn(usize) -> T + Sync)) -> Vec<T> {
+    let mut results: Vec<Option<T>> = (0..count).map(|_| None).collect();
+    rayon_core::scope(|scope| {
+        for (at, result) in results.iter_mut().enumerate() {
+            scope.spawn(move |_| *result = Some(work(at)));
+        }
+    });
+    results.into_iter().flatten().collect()
 }
 
 #[cfg(test)]

@@ -1,19 +1,29 @@
 //! A link that opens when it is first needed, and again after each fault.
 
 use crate::link::{Connector, Fault, Link, Remains};
-use crate::seams::{Reply, Request};
+use crate::seams::{Reply, Request, Wrapper};
 
-pub(crate) struct Channel<'a> {
+/// Carries requests to one process of an implementation.
+pub struct Channel<'a> {
     connector: &'a dyn Connector,
     link: Option<Box<dyn Link>>,
+    wrapper: Option<&'a dyn Wrapper>,
 }
 
 impl<'a> Channel<'a> {
-    pub fn new(connector: &'a dyn Connector, link: Option<Box<dyn Link>>) -> Self {
-        Self { connector, link }
+    pub(super) fn new(
+        connector: &'a dyn Connector,
+        link: Option<Box<dyn Link>>,
+        wrapper: Option<&'a dyn Wrapper>,
+    ) -> Self {
+        Self {
+            connector,
+            link,
+            wrapper,
+        }
     }
 
-    /// On a fault, gives the log of the link that it closed.
+    /// Sends the requests, and hands over their replies in order. On a fault, it gives the log of the link that it closed.
     pub fn exchange(
         &mut self,
         requests: &[Request<'_>],
@@ -32,15 +42,22 @@ impl<'a> Channel<'a> {
                 }
             },
         };
-        link.exchange(requests, on_reply)
-            .map_err(|fault| (fault, self.close(false).log))
+        let mut asked = requests.iter();
+        let exchanged = link.exchange(
+            requests,
+            &mut |reply| match self.wrapper.zip(asked.next()) {
+                Some((wrapper, request)) => on_reply(wrapper.reply(request, reply)),
+                None => on_reply(reply),
+            },
+        );
+        exchanged.map_err(|fault| (fault, self.close(false).log))
     }
 
-    pub fn into_link(self) -> Option<Box<dyn Link>> {
+    pub(super) fn into_link(self) -> Option<Box<dyn Link>> {
         self.link
     }
 
-    pub fn close(&mut self, patient: bool) -> Remains {
+    pub(super) fn close(&mut self, patient: bool) -> Remains {
         self.link
             .take()
             .map(|link| link.close(patient))

@@ -2,31 +2,29 @@
 
 use std::collections::BTreeMap;
 use std::panic::catch_unwind;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::channel::Channel;
 use super::handshake::greet;
-use crate::base::{Result, gathered};
-use crate::judge::{Comparer, Comparison, Standard};
-use crate::link::command_line::CommandLine;
-use crate::link::target::Target;
+use crate::base::{Result, locked};
+use crate::judge::{Comparer, Comparison};
 use crate::link::{Connector, Link};
 use crate::model::report::Kind;
-use crate::model::{self, Case, Contents, Program, Seam, Settings, Symbols};
+use crate::model::{self, Program, Seam, Settings};
 use crate::seams::script::{Compare, LoadedSuite, Stop, Tried};
-use crate::seams::{Refusal, Reply, Request};
+use crate::seams::{Refusal, Reply, Request, Target};
 
-pub(crate) struct Comparisons(BTreeMap<String, Box<dyn Comparer>>);
+/// The ways in which a suite compares answers. Clones share their programs.
+#[derive(Clone)]
+pub struct Comparisons(Arc<BTreeMap<String, Box<dyn Comparer>>>);
 
 impl Comparisons {
     /// Starts each program, so that one which cannot start is invalid input.
     pub fn of(suite: &LoadedSuite, settings: &Settings) -> Result<Self> {
-        let in_rust = suite
-            .script
-            .comparisons
-            .iter()
-            .map(|(name, compare)| ((*name).to_owned(), Box::new(*compare) as _));
-        let mut all: BTreeMap<_, Box<dyn Comparer>> = gathered(in_rust);
+        let mut all: BTreeMap<String, Box<dyn Comparer>> = BTreeMap::new();
+        for (name, compare) in suite.script.comparisons {
+            all.insert((*name).to_owned(), Box::new(*compare));
+        }
         for (name, declared) in &suite.definition().comparisons {
             let program = match declared.clone() {
                 model::Comparison::Adapter(line) => Program {
@@ -40,44 +38,26 @@ impl Comparisons {
                 },
                 model::Comparison::Rust(_) => continue,
             };
-            let target =
-                Target::Program(CommandLine::declared(name, &program, None, suite.folder()));
-            let start = || {
-                let connector = target.connector(suite, settings)?;
-                let idle = Mutex::new(vec![greet(&*connector)?.0]);
-                Ok(Normaliser {
-                    name: name.clone(),
-                    connector,
-                    idle,
-                })
-            };
-            let started: Result<_> = start();
+            let started = Normaliser::start(name, &program, suite, settings);
             all.insert(
                 name.clone(),
                 Box::new(started.map_err(|fault| fault.at(format!("comparison `{name}`")))?),
             );
         }
-        Ok(Self(all))
+        Ok(Self(Arc::new(all)))
     }
 
-    pub fn standard<'a>(
-        &'a self,
-        case: &'a Case,
-        suite: &'a Contents,
-        built: &'a Symbols,
-    ) -> Standard<'a> {
-        let comparison = suite
-            .comparison(case)
-            .map(|name| match (name, self.0.get(name)) {
-                ("json", _) => Comparison::Json,
-                ("unordered", _) => Comparison::Unordered,
-                (_, Some(own)) => Comparison::Own(&**own),
-                (_, None) => Comparison::Bytes,
-            });
-        Standard {
-            suite,
-            built,
-            comparison,
+    /// Whether the two are the same under the comparison of this name, such as `bytes` or `json`.
+    pub fn holds(&self, name: &str, expected: &[u8], observed: &[u8]) -> Tried {
+        self.named(name).holds("the answer", expected, observed)
+    }
+
+    pub(super) fn named(&self, name: &str) -> Comparison<'_> {
+        match (name, self.0.get(name)) {
+            ("json", _) => Comparison::Json,
+            ("unordered", _) => Comparison::Unordered,
+            (_, Some(own)) => Comparison::Own(&**own),
+            (_, None) => Comparison::Bytes,
         }
     }
 }
@@ -96,12 +76,29 @@ struct Normaliser {
 }
 
 impl Normaliser {
+    fn start(
+        name: &str,
+        program: &Program,
+        suite: &LoadedSuite,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let connector = Target::declared_like(name, program, program, suite.folder())
+            .connector(suite, settings)?;
+        let (link, _) = greet(&*connector)?;
+        Ok(Self {
+            name: name.to_owned(),
+            connector,
+            idle: Mutex::new(vec![link]),
+        })
+    }
+
     fn ask(
         &self,
         requests: &[Request<'_>],
         link: Option<Box<dyn Link>>,
     ) -> std::result::Result<Vec<Reply>, Stop> {
-        let (mut channel, mut replies) = (Channel::new(&*self.connector, link), Vec::new());
+        let mut channel = Channel::new(&*self.connector, link, None);
+        let mut replies = Vec::new();
         let broke = |(fault, log)| {
             Stop::unverifiable(format!("the comparison `{}` broke: {fault}", self.name))
                 .with_log(log)
@@ -109,10 +106,7 @@ impl Normaliser {
         channel
             .exchange(requests, &mut |reply| replies.push(reply))
             .map_err(broke)?;
-        self.idle
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .extend(channel.into_link());
+        locked(&self.idle).extend(channel.into_link());
         Ok(replies)
     }
 }
@@ -120,11 +114,7 @@ impl Normaliser {
 impl Comparer for Normaliser {
     fn compare(&self, expected: &[u8], observed: &[u8]) -> Tried {
         let requests = [expected, observed].map(|side| Request::Canonicalize(side.into()));
-        let idle = self
-            .idle
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .pop();
+        let idle = locked(&self.idle).pop();
         // An idle one may have ended with the thread that started it.
         let replies = self
             .ask(&requests, idle)

@@ -35,7 +35,7 @@ pub fn describe_input(case: &Case, suite: &LoadedSuite, most: usize) -> Option<S
         Some(
             case.steps
                 .iter()
-                .map(|step| call(&step.operation, &step.params) + "\n")
+                .map(|step| call(&step.label(), &step.params) + "\n")
                 .collect(),
         )
         .filter(|_| !case.steps.is_empty()),
@@ -45,7 +45,7 @@ pub fn describe_input(case: &Case, suite: &LoadedSuite, most: usize) -> Option<S
             "requests",
             case.requests
                 .iter()
-                .map(|step| format!("{} {};", step.method, step.path))
+                .map(|step| step.label() + ";")
                 .collect(),
         ),
         listed("files", case.files.keys().cloned().collect()),
@@ -59,7 +59,7 @@ pub fn describe_input(case: &Case, suite: &LoadedSuite, most: usize) -> Option<S
         ),
         listed(
             "declared",
-            Some(&*case.declared)
+            Some(&case.declared)
                 .filter(|declared| !declared.is_null())
                 .map(ToString::to_string)
                 .into_iter()

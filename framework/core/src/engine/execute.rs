@@ -1,13 +1,13 @@
 //! Runs the planned cases on parallel lanes, then repeats each new failure in a fresh worker.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
-use rayon::prelude::*;
-
-use super::lane::{Bench, Lane};
-use crate::link::Link;
+use super::executor::Executor;
+use super::lane::{Findings, Lane};
+use crate::base::{in_parallel, locked};
 use crate::model::baseline::Baseline;
 use crate::model::report::{Attempt, Obstacle, Status};
 use crate::seams::script::{Stop, Tried};
@@ -17,182 +17,207 @@ const REPEATED_ALONE: usize = 512;
 /// The same, where a worker is slow to start.
 const REPEATED_ALONE_IF_SLOW: usize = 8;
 
-/// Every attempt at every case, by the case's index.
+/// How one round of attempts ended. Of a pass, only the fact is kept.
+struct Round {
+    was_tried: Vec<bool>,
+    stops: HashMap<usize, Stop>,
+}
+
+impl Round {
+    fn note(&mut self, case: usize, tried: Tried) {
+        self.was_tried[case] = true;
+        match tried {
+            Ok(()) => self.stops.remove(&case),
+            Err(stop) => self.stops.insert(case, stop),
+        };
+    }
+
+    fn take(&mut self, case: usize) -> Option<Tried> {
+        self.was_tried[case].then(|| self.stops.remove(&case).map_or(Ok(()), Err))
+    }
+}
+
+/// Every attempt at every case.
 pub(super) struct Attempts<'a> {
-    bench: &'a Bench<'a>,
+    executor: &'a Executor<'a>,
     baseline: Option<&'a Baseline>,
-    first: Vec<Option<Tried>>,
-    repeat: Vec<Option<Tried>>,
-    given_up: String,
+    first: Round,
+    repeat: Round,
     pub unreproduced: Vec<String>,
 }
 
-/// The conclusion about one case.
+/// The conclusion about a case that did not pass.
 pub(super) struct Confirmed {
     pub verdict: Attempt,
     pub flaky: bool,
     pub attempts: Vec<Attempt>,
 }
 
-/// Call it inside the thread pool whose threads are to be the lanes. All but one wait for `head_start`.
-pub(super) fn execute<'a>(
-    bench: &'a Bench<'a>,
-    baseline: Option<&'a Baseline>,
-    cases: &[usize],
-    (spare, head_start): (Option<Box<dyn Link>>, Duration),
-    progress: &(dyn Fn(usize) + Sync),
-) -> Attempts<'a> {
-    let mut unreproduced = Vec::new();
-    let (lone, cases): (Vec<usize>, Vec<usize>) = cases
-        .iter()
-        .partition(|case| bench.suite.cases[**case].alone);
-    let mut first = sweep(
-        bench,
-        &cases,
-        (spare, head_start),
-        progress,
-        &mut unreproduced,
-    );
-    let is_new_failure = |case: usize, tried: &Option<Tried>| matches!(tried, Some(Err(stop)) if stop.is_failure() && !is_settled(bench, baseline, case, stop));
-    let mut alone: Vec<usize> = cases
-        .iter()
-        .copied()
-        .filter(|case| is_new_failure(*case, &first[*case]))
-        .collect();
-    let most = if bench.connector.starts_quickly() {
-        REPEATED_ALONE
-    } else {
-        REPEATED_ALONE_IF_SLOW
-    };
-    let mut together = alone.split_off(alone.len().min(most));
-    // Backwards, so that a case which an earlier one spoiled is not spoiled again.
-    together.reverse();
-    let mut repeat = sweep(
-        bench,
-        &together,
-        (None, head_start),
-        &|_| {},
-        &mut unreproduced,
-    );
-    let repeats: Vec<Tried> = alone
-        .par_iter()
-        .with_max_len(1)
-        .map(|case| bench.alone(*case, false).0)
-        .collect();
-    for (case, tried) in alone.iter().zip(repeats) {
-        repeat[*case] = Some(tried);
+impl<'a> Attempts<'a> {
+    /// Call it inside the thread pool whose threads are to be the lanes. All but one wait for `head_start`.
+    pub fn make(
+        executor: &'a Executor<'a>,
+        baseline: Option<&'a Baseline>,
+        mut cases: Vec<usize>,
+        head_start: Duration,
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Self {
+        let all = executor.run.suite.cases();
+        let round = || Round {
+            was_tried: vec![false; all.len()],
+            stops: HashMap::new(),
+        };
+        let mut attempts = Self {
+            executor,
+            baseline,
+            first: round(),
+            repeat: round(),
+            unreproduced: Vec::new(),
+        };
+        executor.expect_cases(&cases);
+        let lone: Vec<usize> = cases
+            .extract_if(.., |case| all.outline(*case).alone)
+            .collect();
+        for findings in sweep(executor, &cases, head_start, progress) {
+            take_in(findings, &mut attempts.first, &mut attempts.unreproduced);
+        }
+        cases.retain(|case| attempts.is_new_failure(*case));
+        attempts.repeat(cases, head_start);
+        attempts.run_alone(&lone, progress);
+        attempts.unreproduced.sort();
+        attempts
     }
-    let mut lane = Lane::new(bench, None);
-    for case in lone {
-        lane.run(&[case]);
-        first[case] = lane.findings.tried.pop().map(|(_, tried)| tried);
-        repeat[case] = is_new_failure(case, &first[case]).then(|| bench.alone(case, false).0);
-        progress(1);
+
+    fn repeat(&mut self, mut alone: Vec<usize>, head_start: Duration) {
+        let executor = self.executor;
+        let most = if executor.connector.starts_quickly() {
+            REPEATED_ALONE
+        } else {
+            REPEATED_ALONE_IF_SLOW
+        };
+        let mut together = alone.split_off(alone.len().min(most));
+        // Backwards, so that a case which an earlier one spoiled is not spoiled again.
+        together.reverse();
+        for findings in sweep(executor, &together, head_start, &|_| {}) {
+            take_in(findings, &mut self.repeat, &mut self.unreproduced);
+        }
+        let repeats = in_parallel(alone.len(), &|at| executor.attempt_alone(alone[at]));
+        for (case, tried) in alone.iter().zip(repeats) {
+            self.repeat.note(*case, tried);
+        }
     }
-    unreproduced.extend(lane.finish().unreproduced);
-    unreproduced.sort();
-    let given_up = bench
-        .health
-        .given_up()
-        .unwrap_or("not attempted")
-        .to_owned();
-    Attempts {
-        bench,
-        baseline,
-        first,
-        repeat,
-        given_up,
-        unreproduced,
+
+    fn run_alone(&mut self, cases: &[usize], progress: &(dyn Fn(usize) + Sync)) {
+        let mut lane = Lane::new(self.executor);
+        for &case in cases {
+            lane.run(&[case]);
+            if let Some((_, tried)) = lane.findings.tried.pop() {
+                self.first.note(case, tried);
+            }
+            if self.is_new_failure(case) {
+                self.repeat.note(case, self.executor.attempt_alone(case));
+            }
+            progress(1);
+        }
+        self.unreproduced.extend(lane.finish().unreproduced);
+    }
+
+    /// A failure needs no repeat if it is proof in itself, or was repeated when it was blessed.
+    fn is_new_failure(&self, case: usize) -> bool {
+        let Some(stop) = self.first.stops.get(&case) else {
+            return false;
+        };
+        let id = self.executor.run.suite.cases().id(case);
+        stop.is_failure()
+            && !stop.is_witnessed()
+            && !self
+                .baseline
+                .is_some_and(|baseline| baseline.knows(id, &stop.0))
+    }
+
+    /// `None` if the case passed.
+    pub fn confirmed(&mut self, case: usize) -> Option<Confirmed> {
+        let needs_repeat = self.is_new_failure(case);
+        let (first, repeat) = match (self.first.take(case), self.repeat.take(case)) {
+            (Some(Ok(())), _) => return None,
+            (Some(Err(first)), Some(repeat)) => (
+                *first.0,
+                repeat.map_or_else(|stop| *stop.0, |()| Attempt::passed()),
+            ),
+            (Some(Err(first)), None) if !needs_repeat => {
+                return Some(Confirmed {
+                    verdict: (*first.0).clone(),
+                    flaky: false,
+                    attempts: vec![*first.0],
+                });
+            }
+            _ => {
+                let verdict =
+                    inconclusive(self.executor.health.given_up().unwrap_or("not attempted"));
+                return Some(Confirmed {
+                    verdict,
+                    flaky: false,
+                    attempts: Vec::new(),
+                });
+            }
+        };
+        let flaky = repeat.status != Status::Fail;
+        let verdict = match repeat.status {
+            _ if repeat.obstacle == Some(Obstacle::Budget) => inconclusive(&format!(
+                "it failed once ({}), and confirming that needs more requests: {}",
+                first.reason, repeat.reason
+            )),
+            Status::Fail => repeat.clone(),
+            Status::Pass => inconclusive(&format!(
+                "flaky: it failed once and not when repeated ({})",
+                first.reason
+            )),
+            _ => inconclusive(&format!(
+                "flaky: it failed once and not when repeated ({}; then: {})",
+                first.reason, repeat.reason
+            )),
+        };
+        Some(Confirmed {
+            verdict,
+            flaky,
+            attempts: vec![first, repeat],
+        })
     }
 }
 
-/// Such a failure is proof in itself, or was repeated when it was blessed.
-fn is_settled(bench: &Bench<'_>, baseline: Option<&Baseline>, case: usize, stop: &Stop) -> bool {
-    stop.0.is_witnessed
-        || baseline.is_some_and(|baseline| baseline.knows(&bench.suite.cases[case].id, &stop.0))
+fn inconclusive(reason: &str) -> Attempt {
+    *Stop::unverifiable(reason).0
 }
 
+fn take_in(findings: Findings, round: &mut Round, unreproduced: &mut Vec<String>) {
+    for (case, tried) in findings.tried {
+        round.note(case, tried);
+    }
+    unreproduced.extend(findings.unreproduced);
+}
+
+/// Has each thread of the pool take units of work until none is left.
 fn sweep(
-    bench: &Bench<'_>,
+    executor: &Executor<'_>,
     cases: &[usize],
-    (spare, head_start): (Option<Box<dyn Link>>, Duration),
+    head_start: Duration,
     progress: &(dyn Fn(usize) + Sync),
-    unreproduced: &mut Vec<String>,
-) -> Vec<Option<Tried>> {
-    let units = bench.units(cases, rayon::current_num_threads());
-    let (next, spare) = (AtomicUsize::new(0), Mutex::new(spare));
-    let (is_done, done) = (Mutex::new(false), Condvar::new());
-    let findings = rayon::broadcast(|thread| {
+) -> Vec<Findings> {
+    let units = executor.units(cases, rayon_core::current_num_threads());
+    let next = AtomicUsize::new(0);
+    let is_done = Mutex::new(false);
+    let done = Condvar::new();
+    rayon_core::broadcast(|thread| {
         if thread.index() > 0 {
-            let waiting = is_done.lock().unwrap_or_else(PoisonError::into_inner);
-            drop(done.wait_timeout_while(waiting, head_start, |is_done| !*is_done));
+            drop(done.wait_timeout_while(locked(&is_done), head_start, |is_done| !*is_done));
         }
         let mut lane = None;
         while let Some(unit) = units.get(next.fetch_add(1, Relaxed)) {
-            lane.get_or_insert_with(|| {
-                Lane::new(
-                    bench,
-                    spare.lock().unwrap_or_else(PoisonError::into_inner).take(),
-                )
-            })
-            .run(unit);
+            lane.get_or_insert_with(|| Lane::new(executor)).run(unit);
             progress(unit.len());
         }
-        *is_done.lock().unwrap_or_else(PoisonError::into_inner) = true;
+        *locked(&is_done) = true;
         done.notify_all();
         lane.map(Lane::finish).unwrap_or_default()
-    });
-    let mut results = vec![None; bench.suite.cases.len()];
-    for findings in findings {
-        findings
-            .tried
-            .into_iter()
-            .for_each(|(case, tried)| results[case] = Some(tried));
-        unreproduced.extend(findings.unreproduced);
-    }
-    results
-}
-
-impl Attempts<'_> {
-    pub fn confirmed(&mut self, case: usize) -> Confirmed {
-        let inconclusive = |reason: &str| *Stop::unverifiable(reason).0;
-        let (verdict, flaky, attempts) = match (self.first[case].take(), self.repeat[case].take()) {
-            (None, _) => (inconclusive(&self.given_up), false, Vec::new()),
-            (Some(Ok(())), _) => (Attempt::passed(), false, Vec::new()),
-            (Some(Err(first)), None)
-                if first.is_failure() && !is_settled(self.bench, self.baseline, case, &first) =>
-            {
-                (inconclusive(&self.given_up), false, Vec::new())
-            }
-            (Some(Err(first)), None) => ((*first.0).clone(), false, vec![*first.0]),
-            (Some(Err(first)), Some(repeat)) => {
-                let repeat = repeat.map_or_else(|stop| *stop.0, |()| Attempt::passed());
-                let flaky = repeat.status != Status::Fail;
-                let verdict = if repeat.obstacle == Some(Obstacle::Budget) {
-                    inconclusive(&format!(
-                        "it failed once ({}), and confirming that needs more requests: {}",
-                        first.0.reason, repeat.reason
-                    ))
-                } else if flaky {
-                    let how = if repeat.status == Status::Pass {
-                        String::new()
-                    } else {
-                        format!("; then: {}", repeat.reason)
-                    };
-                    inconclusive(&format!(
-                        "flaky: it failed once and not when repeated ({}{how})",
-                        first.0.reason
-                    ))
-                } else {
-                    repeat.clone()
-                };
-                (verdict, flaky, vec![*first.0, repeat])
-            }
-        };
-        Confirmed {
-            verdict,
-            flaky,
-            attempts,
-        }
-    }
+    })
 }

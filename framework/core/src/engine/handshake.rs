@@ -1,19 +1,15 @@
 //! Starts a binding, and holds what it says of itself to the suite's vocabularies.
 
-use std::time::{Duration, Instant};
-
 use crate::base::escape::shorten;
 use crate::base::{Error, Result, gathered};
 use crate::link::{Connector, Fault, Hello, Link, wire};
 use crate::model::report::BindingInfo;
 use crate::model::{Definition, Seam};
 
-/// A binding that has answered.
-pub(crate) struct Greeted {
-    pub link: Box<dyn Link>,
+/// What a binding said of itself.
+pub(super) struct Greeting {
     pub binding: BindingInfo,
     pub warnings: Vec<String>,
-    pub took: Duration,
     pub is_one_shot: bool,
 }
 
@@ -28,10 +24,8 @@ pub(super) fn greet(connector: &dyn Connector) -> Result<(Box<dyn Link>, Hello)>
     })
 }
 
-pub(crate) fn handshake(connector: &dyn Connector, definition: &Definition) -> Result<Greeted> {
-    let began = Instant::now();
-    let (link, hello) = greet(connector)?;
-    let (took, is_one_shot) = (began.elapsed(), hello.is_one_shot);
+pub(super) fn understand(hello: Hello, definition: &Definition) -> Result<Greeting> {
+    let is_one_shot = hello.is_one_shot;
     let place = format!("binding `{}`", shorten(&hello.name, 80));
     // It may be a later release's seam, so the binding runs on the others.
     let ignored = hello
@@ -46,16 +40,15 @@ pub(crate) fn handshake(connector: &dyn Connector, definition: &Definition) -> R
             )
         });
     let warnings = ignored.take(Seam::BOUND.len()).collect();
-    Ok(Greeted {
-        link,
-        binding: understand(hello, definition).map_err(|fault| fault.at(place))?,
+    let binding = describe(hello, definition).map_err(|fault| fault.at(place))?;
+    Ok(Greeting {
+        binding,
         warnings,
-        took,
         is_one_shot,
     })
 }
 
-fn understand(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
+fn describe(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
     if hello.protocol != wire::PROTOCOL {
         return Err(Error::new(
             format!("it speaks protocol {}", hello.protocol),

@@ -1,8 +1,9 @@
 //! Tells a binding that is beyond use from one that merely fails many cases in a row.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
+use crate::base::locked;
 use crate::link::Fault;
 
 /// Eight deaths in a row, or two timeouts, call for a probe.
@@ -15,11 +16,23 @@ pub(super) struct Health {
     strain: AtomicU32,
     /// A case that the binding has answered, and so should answer again.
     answered: OnceLock<usize>,
+    /// Cases from all over the plan.
+    probes: OnceLock<Vec<usize>>,
     probing: Mutex<()>,
     given_up: OnceLock<String>,
 }
 
 impl Health {
+    pub fn watch(&self, plan: &[usize]) {
+        self.probes.get_or_init(|| {
+            plan.iter()
+                .rev()
+                .step_by(plan.len().div_ceil(PROBES).max(1))
+                .copied()
+                .collect()
+        });
+    }
+
     pub fn answered(&self, case: usize) {
         self.answered.get_or_init(|| case);
         self.strain.store(0, Relaxed);
@@ -27,20 +40,14 @@ impl Health {
 
     /// Counts a fault. After too many in a row, tries cases from all over the plan at once,
     /// and gives up if `answers` holds for none.
-    pub fn faulted(
-        &self,
-        fault: &Fault,
-        slow: bool,
-        plan: &[usize],
-        answers: impl Fn(usize) -> bool + Sync,
-    ) {
+    pub fn faulted(&self, fault: &Fault, slow: bool, answers: &(dyn Fn(usize) -> bool + Sync)) {
         self.strain
             .fetch_add(if slow { TIMEOUT_STRAIN } else { 1 }, Relaxed);
-        let _alone = self.probing.lock().unwrap_or_else(PoisonError::into_inner);
+        let _alone = locked(&self.probing);
         if self.given_up().is_some() || self.strain.load(Relaxed) < MOST_STRAIN {
             return;
         }
-        let spread = plan.iter().rev().step_by(plan.len().div_ceil(PROBES));
+        let spread = self.probes.get().into_iter().flatten();
         let alive = std::thread::scope(|scope| {
             let probes: Vec<_> = spread
                 .chain(self.answered.get())

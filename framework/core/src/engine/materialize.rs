@@ -1,4 +1,4 @@
-//! Builds what a data case declares, and the request that carries it.
+//! Builds what a case declares, and the request that each step sends.
 
 use std::borrow::Cow;
 use std::fs;
@@ -6,84 +6,142 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow};
 
-use crate::base::gathered;
+use crate::base::escape::url_segment;
 use crate::base::platform::Scratch;
-use crate::model::{Bytes, Case, Contents, DIR_SYMBOL, History, Seam, Symbols};
+use crate::model::placeholders::Captured;
+use crate::model::{Bytes, Case, Contents, DIR_SYMBOL, History, Outline, Seam, Step, Symbols};
+use crate::seams::http::HttpRequest;
+use crate::seams::script::LoadedSuite;
 use crate::seams::{Call, Job, Request};
 
-static NO_SYMBOLS: Symbols = Symbols::new();
-
-/// A case's request, with the directory that must outlive it.
-pub(crate) struct Built<'a> {
-    pub request: Request<'a>,
+/// The directory in which a runner works, with its files and its history. A case of any other seam has none.
+#[derive(Default)]
+pub(super) struct Workplace {
+    dir: Option<Scratch>,
     pub symbols: Symbols,
-    _dir: Option<Scratch>,
 }
 
-pub(crate) fn build<'a>(case: &'a Case, suite: &'a Contents) -> anyhow::Result<Built<'a>> {
-    if case.seam != Seam::Runner {
-        return Ok(Built {
-            request: plain_request(case, suite),
-            symbols: Symbols::new(),
-            _dir: None,
-        });
+impl Workplace {
+    pub fn build(case: &Case, suite: &Contents) -> anyhow::Result<Self> {
+        if case.seam != Seam::Runner {
+            return Ok(Self::default());
+        }
+        let dir = Scratch::new().context("cannot create a temporary directory")?;
+        let mut symbols = Symbols::new();
+        symbols.insert(
+            DIR_SYMBOL.to_owned(),
+            dir.path().to_string_lossy().into_owned(),
+        );
+        if let Some(history) = &case.git {
+            commit_all(history, dir.path(), suite, &mut symbols)?;
+        }
+        for (path, content) in &case.files {
+            write_file(dir.path(), path, &resolve(content, suite, &symbols)?)?;
+        }
+        Ok(Self {
+            dir: Some(dir),
+            symbols,
+        })
     }
-    let dir = Scratch::new().context("cannot create a temporary directory")?;
-    let mut symbols: Symbols = gathered([(
-        DIR_SYMBOL.to_owned(),
-        dir.path().to_string_lossy().into_owned(),
-    )]);
-    if let Some(history) = &case.git {
-        commit_all(history, dir.path(), suite, &mut symbols)?;
+
+    /// The request of a runner case.
+    pub fn job(&self, case: &Case, suite: &Contents) -> anyhow::Result<Option<Request<'static>>> {
+        let Some(dir) = &self.dir else {
+            return Ok(None);
+        };
+        let bytes = |bytes| resolve(bytes, suite, &self.symbols);
+        let argument =
+            |argument| String::from_utf8(bytes(argument)?).context("an argument is not UTF-8");
+        Ok(Some(Request::Run(Box::new(Job {
+            case: case.id.clone(),
+            declared: case.declared.clone(),
+            dir: dir.path().to_owned(),
+            args: case.args.iter().map(argument).collect::<Result<_, _>>()?,
+            input: case
+                .input
+                .as_ref()
+                .map(bytes)
+                .transpose()?
+                .unwrap_or_default(),
+        }))))
     }
-    for (path, content) in &*case.files {
-        write_file(dir.path(), path, &resolve(content, suite, &symbols)?)?;
-    }
-    let argument = |bytes| {
-        String::from_utf8(resolve(bytes, suite, &symbols)?).context("an argument is not UTF-8")
-    };
-    let job = Job {
-        case: case.id.clone(),
-        declared: (*case.declared).clone(),
-        dir: dir.path().to_owned(),
-        args: case.args.iter().map(argument).collect::<Result<_, _>>()?,
-        input: case
-            .input
+}
+
+/// The request of a codec, an identifier or a call, whose input the loader has shown to need no symbol.
+pub(super) fn request<'a>(
+    step: &'a Step,
+    suite: &'a Contents,
+    captured: &Captured,
+    is_first: bool,
+) -> crate::base::Result<Request<'a>> {
+    static NO_SYMBOLS: Symbols = Symbols::new();
+    let input = step
+        .input
+        .as_ref()
+        .and_then(|input| input.resolve(&suite.files, &NO_SYMBOLS).ok());
+    if let Some(operation) = &step.operation {
+        let params = step
+            .params
             .as_ref()
-            .map_or(Ok(Vec::new()), |input| resolve(input, suite, &symbols))?,
-    };
-    Ok(Built {
-        request: Request::Run(Box::new(job)),
-        symbols,
-        _dir: Some(dir),
+            .map(|params| captured.in_json(params))
+            .transpose()?;
+        let call = Call::new(
+            operation,
+            params.map(Cow::into_owned),
+            input.map(Cow::into_owned),
+        );
+        return Ok(Request::Call(Box::new(call), is_first));
+    }
+    Ok(match &step.kind {
+        Some(kind) => Request::Identify(kind.into(), input.unwrap_or_default()),
+        None => Request::Canonicalize(input.unwrap_or_default()),
     })
 }
 
-/// The request of a codec, identifier or call case, whose input the loader has shown to need no symbol.
-pub(crate) fn plain_request<'a>(case: &'a Case, suite: &'a Contents) -> Request<'a> {
-    let input = case
-        .input
-        .as_ref()
-        .and_then(|input| input.resolve(&suite.files, &NO_SYMBOLS).ok())
-        .unwrap_or_default();
-    if let Some(operation) = &*case.operation {
-        let call = Call::new(
-            operation,
-            (*case.params).clone(),
-            case.input.as_ref().map(|_| input.into_owned()),
-        );
-        return Request::Call {
-            call: Box::new(call),
-            fresh: true,
-        };
+/// What a case sends, if it is one request of a codec, an identifier or a call.
+pub fn plain_request(case: &Case, suite: &LoadedSuite) -> Option<Request<'static>> {
+    if !Outline::of(case).is_plain() {
+        return None;
     }
-    match &*case.kind {
-        Some(kind) => Request::Identify {
-            kind: Cow::Borrowed(kind),
-            input,
+    let step = case.clone().into_step();
+    Some(
+        match request(&step, &suite.contents, Captured::NONE, true).ok()? {
+            Request::Call(call, is_first) => Request::Call(call, is_first),
+            Request::Identify(kind, input) => {
+                Request::Identify(kind.into_owned().into(), input.into_owned().into())
+            }
+            other => Request::Canonicalize(other.input().to_vec().into()),
         },
-        None => Request::Canonicalize(input),
+    )
+}
+
+pub(super) fn http_request(
+    step: &Step,
+    base: &str,
+    captured: &Captured,
+) -> crate::base::Result<HttpRequest> {
+    let written = step.path.as_deref().unwrap_or_default();
+    // A path that is all one captured value, such as a `Location`, is already encoded.
+    let whole = written
+        .strip_prefix('/')
+        .and_then(|rest| captured.whole(rest)?.parse::<String>().ok());
+    let path = whole.filter(|location| location.starts_with('/'));
+    let path = path.unwrap_or_else(|| captured.spelled_in(written, url_segment));
+    let mut request = HttpRequest::new(
+        step.method.as_deref().unwrap_or_default(),
+        format!("{base}{path}"),
+    );
+    request = match &step.body {
+        Some(text) if text.is_string() => request.body(captured.in_text(&text.plain())),
+        Some(json) => request
+            .header("content-type", "application/json")
+            .body(captured.in_json(json)?.as_str()),
+        None => request,
+    };
+    for (name, value) in &step.headers {
+        request = request.header(name, captured.in_text(value));
     }
+    Ok(request)
 }
 
 fn resolve(bytes: &Bytes, suite: &Contents, symbols: &Symbols) -> anyhow::Result<Vec<u8>> {

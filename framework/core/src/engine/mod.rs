@@ -1,36 +1,45 @@
 //! The one engine behind every way in: handshake, plan, execute, blame, confirm.
 
 mod attempt;
-pub(crate) mod channel;
-pub(crate) mod comparisons;
+mod channel;
+mod comparisons;
 mod describe;
 mod execute;
+mod executor;
 #[cfg(feature = "git")]
 pub(crate) mod git;
-pub(crate) mod handshake;
+mod handshake;
 mod health;
-pub(crate) mod lane;
-pub(crate) mod materialize;
-pub(crate) mod plan;
+mod lane;
+mod materialize;
+mod plan;
 mod result;
+mod selection;
 mod steps;
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use comparisons::Comparisons;
+pub use channel::Channel;
+pub use comparisons::Comparisons;
 pub use describe::describe_input;
+use execute::Attempts;
+pub use executor::Executor;
+pub use lane::Lane;
+pub use materialize::plain_request;
+pub use plan::Plan;
+pub use steps::unique;
 
+use crate::base::output::Output;
 use crate::base::{Error, Result, limits};
-use crate::link::target::Target;
-use crate::link::{Connector, Early, Link};
+use crate::link::Early;
 use crate::load;
 use crate::model::baseline::Baseline;
-use crate::model::report::{
-    BindingInfo, CaseResult, CorpusInfo, Obstacle, Problem, ProblemKind, Run, SuiteInfo, Verdict,
-};
-use crate::model::{Case, Contents, Profile, Settings, Skip};
-use crate::seams::script::LoadedSuite;
+use crate::model::report::{CorpusInfo, Obstacle, Problem, ProblemKind, Run, SuiteInfo, Verdict};
+use crate::model::{Profile, Settings};
+use crate::seams::Target;
+use crate::seams::script::{LoadedSuite, Skip};
 
 /// A further worker is worth its start once the run has lasted this many starts.
 const STARTS_WAITED: u32 = 4;
@@ -39,31 +48,16 @@ const QUICKEST_START: Duration = Duration::from_millis(5);
 
 /// A run that has been checked and planned, and has executed nothing yet.
 pub struct Planned<'a> {
-    suite: &'a LoadedSuite,
-    settings: Settings,
-    connector: Box<dyn Connector>,
-    /// The worker that answered the handshake, kept for the first lane.
-    spare: Option<Box<dyn Link>>,
-    head_start: Duration,
-    comparisons: Comparisons,
-    target: Target,
-    binding: BindingInfo,
+    pub(crate) suite: &'a LoadedSuite,
+    pub(crate) settings: Settings,
+    pub(crate) baseline: Option<Baseline>,
+    executor: Executor<'a>,
     profile: Profile,
-    baseline: Option<Baseline>,
-    warnings: Vec<String>,
-    plan: Vec<Option<Skip>>,
-}
-
-/// A run with every status and no verdict yet, and what the gate needs to give it one.
-pub(crate) struct Executed<'a> {
-    pub run: Run,
-    pub suite: &'a Contents,
-    pub settings: Settings,
-    pub baseline: Option<Baseline>,
+    plan: Plan,
 }
 
 impl<'a> Planned<'a> {
-    /// Refuses invalid input, greets the binding and plans. Execute on the same thread.
+    /// Refuses invalid input, greets the binding and plans. Run it on the same thread.
     pub fn new(suite: &'a LoadedSuite, target: &Target, settings: Settings) -> Result<Self> {
         Self::starting_with(None, suite, target, settings)
     }
@@ -74,76 +68,70 @@ impl<'a> Planned<'a> {
         target: &Target,
         settings: Settings,
     ) -> Result<Self> {
-        let profile = suite.definition().profile(target.profile(&settings))?;
-        plan::check_selection(suite, &profile, &settings)?;
-        if let Some(option) = suite.aim().and_then(|aim| {
-            aim.chosen_by
-                .filter(|_| !matches!(target, Target::Standing(at) if at == aim))
-        }) {
-            return Err(Error::new(
-                format!(
-                    "--{option} names what to run against, and so does another flag or a binding"
-                ),
-                "keep one of the two",
-            ));
+        let profile = suite
+            .definition()
+            .profile(target.profile(settings.profile.as_deref()))?;
+        selection::check(suite, &profile, &settings)?;
+        if let Some(option) = suite.target().and_then(|own| own.chosen_by)
+            && !target.is_chosen()
+        {
+            let message = format!(
+                "--{option} names what to run against, and so does another flag or a binding"
+            );
+            return Err(Error::new(message, "keep one of the two"));
         }
-        target.binding().map_or(Ok(()), |binding| {
-            suite.script.check_options(&binding.options)
-        })?;
+        if let Some(binding) = target.binding() {
+            suite.script.check_options(&binding.options)?;
+        }
+        if settings.bless {
+            Output::updating(load::baseline::destination(&settings)?)?;
+        }
         let baseline = load::baseline::open(&settings, &suite.contents)?;
-        let mut connector = target.connector(suite, &settings)?;
-        early.into_iter().for_each(|early| connector.adopt(early));
-        let comparisons = Comparisons::of(suite, &settings)?;
-        let greeted = handshake::handshake(&*connector, suite.definition())?;
-        let plan = plan::plan(suite, &greeted, &profile, &settings);
-        let (mut binding, mut warnings) = (greeted.binding, greeted.warnings);
+        let mut executor =
+            Executor::new(suite, target, &settings, Comparisons::of(suite, &settings)?)?;
+        if let Some(early) = early {
+            executor.connector.adopt(early);
+        }
+        let mut plan = executor.plan(&profile, &settings)?;
+        let greeting = &mut plan.greeting;
         if let Some(name) = settings
             .name
             .as_ref()
             .or(target.binding().map(|registered| &registered.name))
         {
-            binding.name.clone_from(name);
+            greeting.binding.name.clone_from(name);
         }
-        warnings.extend(target.warning(&binding.seams));
+        greeting
+            .warnings
+            .extend(target.warning(&greeting.binding.seams));
         if suite.corpus().is_some() && !suite.has_pinned_corpus() {
-            warnings.push(
-                "the corpus is not the pinned one, so its cases may differ from those that others run".to_owned(),
-            );
+            let warning = "the corpus is not the pinned one, so its cases may differ from those that others run";
+            greeting.warnings.push(warning.to_owned());
         }
-        let is_sparing =
-            connector.pipelines() && settings.jobs.or(suite.definition().jobs).is_none();
         Ok(Self {
             suite,
-            connector,
-            spare: Some(greeted.link),
-            head_start: if is_sparing {
-                greeted.took.max(QUICKEST_START) * STARTS_WAITED
-            } else {
-                Duration::ZERO
-            },
-            comparisons,
-            target: target.clone(),
-            warnings,
-            plan,
-            binding,
-            profile,
-            baseline,
             settings,
+            baseline,
+            executor,
+            profile,
+            plan,
         })
     }
 
     /// Leaves out the cases that a front end's own filters reject.
     pub(crate) fn narrow(&mut self, filters: Vec<String>, chosen: &[bool]) {
-        for (step, _) in self
+        let left_out = Arc::new(Skip {
+            obstacle: Obstacle::Selection,
+            reason: "not selected".to_owned(),
+        });
+        for (skip, _) in self
             .plan
+            .skips
             .iter_mut()
             .zip(chosen)
             .filter(|(_, chosen)| !**chosen)
         {
-            *step = Some(Skip {
-                obstacle: Obstacle::Selection,
-                reason: "not selected".to_owned(),
-            });
+            *skip = Some(Arc::clone(&left_out));
         }
         self.settings.only = if filters.is_empty() {
             vec!["--ignored".to_owned()]
@@ -152,146 +140,106 @@ impl<'a> Planned<'a> {
         };
     }
 
-    /// The cases that will run.
-    pub(crate) fn runnable(&self) -> Vec<usize> {
-        (0..self.plan.len())
-            .filter(|case| self.plan[*case].is_none())
-            .collect()
-    }
-
     /// How many cases will run.
     pub fn size(&self) -> usize {
-        self.runnable().len()
+        self.plan.runnable().count()
     }
 
-    /// For each case, whether it is a skip that the baseline, if any, allows.
-    pub(crate) fn harmless_skips(&self) -> Vec<bool> {
-        let allowed = |case: &Case, skip: &Skip| {
-            let judged = matches!(skip.obstacle, Obstacle::Seam | Obstacle::Capability);
-            !judged
-                || self
-                    .baseline
-                    .as_ref()
-                    .is_none_or(|baseline| !baseline.used_to_run(&case.id))
+    /// Whether a case is a skip that the baseline, if any, allows.
+    pub(crate) fn is_harmless_skip(&self, case: usize) -> bool {
+        let Some(skip) = self.plan.skip(case) else {
+            return false;
         };
-        self.suite
-            .cases()
-            .iter()
-            .zip(&self.plan)
-            .map(|(case, step)| step.as_ref().is_some_and(|skip| allowed(case, skip)))
-            .collect()
+        let is_judged = matches!(skip.obstacle, Obstacle::Seam | Obstacle::Capability);
+        !is_judged
+            || self
+                .baseline
+                .as_ref()
+                .is_none_or(|baseline| !baseline.used_to_run(self.suite.cases().id(case)))
     }
 
-    /// Executes and confirms. `progress` is told how many more cases are done.
-    pub(crate) fn execute(mut self, progress: &(dyn Fn(usize) + Sync)) -> Result<Executed<'a>> {
-        let (started, clock) = (SystemTime::now(), Instant::now());
-        let (cases, spare) = (self.runnable(), self.spare.take());
-        let bench = lane::Bench::new(
-            self.suite,
-            &*self.connector,
-            &self.comparisons,
-            &self.target,
-            &self.settings,
-            &cases,
-        );
+    /// Gives a run with every status and no verdict yet. `progress` is told how many more cases are done.
+    pub(crate) fn execute(&self, progress: &(dyn Fn(usize) + Sync)) -> Result<Run> {
+        let started = SystemTime::now();
+        let clock = Instant::now();
         let jobs = self.settings.jobs.or(self.suite.definition().jobs);
-        let mut executed = thread_pool(jobs, cases.len())?.install(|| {
-            execute::execute(
-                &bench,
-                self.baseline.as_ref(),
-                &cases,
-                (spare, self.head_start),
-                progress,
-            )
-        });
-
-        let steps = self
-            .suite
-            .cases()
-            .iter()
-            .zip(std::mem::take(&mut self.plan))
-            .enumerate();
-        let results = steps
-            .map(|(index, (case, skip))| CaseResult {
-                duration_us: bench.took(index),
-                ..self.result(
-                    case,
-                    skip.map_or_else(|| Ok(executed.confirmed(index)), Err),
-                )
-            })
-            .collect();
-        let unreproduced = executed.unreproduced.into_iter().map(|fault| Problem {
+        let is_sparing = self.executor.connector.pipelines() && jobs.is_none();
+        let head_start = if is_sparing {
+            self.plan.start.max(QUICKEST_START) * STARTS_WAITED
+        } else {
+            Duration::ZERO
+        };
+        let cases: Vec<usize> = self.plan.runnable().collect();
+        let executor = &self.executor;
+        let baseline = self.baseline.as_ref();
+        let mut attempts = thread_pool(jobs, cases.len())?
+            .install(|| Attempts::make(executor, baseline, cases, head_start, progress));
+        let unreproduced = |fault| Problem {
             kind: ProblemKind::Unreproduced,
             message: format!(
                 "the binding failed once and no replay repeated it: {fault}; look for state kept between calls"
             ),
-        });
-        let definition = self.suite.definition();
+        };
+        let hints = &self.settings.hints;
         let mut run = Run {
-            suite: SuiteInfo {
-                name: definition.name.clone(),
-                version: definition.version.clone(),
-                digest: self.suite.digest().to_owned(),
-                spec_source: definition.spec.source.clone(),
-                spec_revision: definition.spec.revision.clone(),
-                corpus: self
-                    .suite
-                    .contents
-                    .corpus
-                    .as_ref()
-                    .map(|corpus| CorpusInfo {
-                        digest: corpus.digest.clone(),
-                        pinned: corpus.is_pinned,
-                    }),
-                clauses: definition.clauses.clone(),
-                index: Default::default(),
-            },
-            binding: self.binding,
+            cases: self.results(&mut attempts),
+            suite: self.suite_info(),
+            binding: self.plan.binding().clone(),
             verdict: Verdict::Incomplete,
             started: humantime::format_rfc3339_millis(started).to_string(),
             duration_ms: clock.elapsed().as_millis() as u64,
-            profile: self.profile,
+            profile: self.profile.clone(),
             selection: self.settings.selection(),
             shard: self.settings.shard,
             baseline: None,
             replayed: false,
             facts: Default::default(),
-            rerun: format!(
-                "{}{}",
-                self.settings.hints.rerun, self.settings.hints.case_prefix
-            ),
+            rerun: format!("{}{}", hints.rerun, hints.case_prefix),
             evidence: Vec::new(),
-            bless: self.settings.hints.bless.clone(),
-            problems: unreproduced.collect(),
-            warnings: self.warnings,
-            cases: results,
+            bless: hints.bless.clone(),
+            problems: attempts.unreproduced.iter().map(unreproduced).collect(),
+            warnings: self.plan.greeting.warnings.clone(),
         };
-        bench.stage.ledger.settle(&mut run);
-        let secrets = bench.stage.ledger.secrets();
+        let ledger = &self.executor.run.ledger;
+        ledger.settle(&mut run);
+        let secrets = ledger.secrets();
         // Before, since finishing may store the evidence; after, since it may add to the run.
         run.redact(&secrets);
         if let Some(finish) = self.suite.script.finish {
-            finish(self.suite, &bench.stage.ledger.shared, &mut run)?;
+            finish(self.suite, &ledger.shared, &mut run)?;
             run.redact(&secrets);
         }
-        Ok(Executed {
-            run,
-            suite: &self.suite.contents,
-            settings: self.settings,
-            baseline: self.baseline,
-        })
+        Ok(run)
+    }
+
+    fn suite_info(&self) -> SuiteInfo {
+        let definition = self.suite.definition();
+        let corpus = self.suite.contents.corpus.as_ref();
+        SuiteInfo {
+            name: definition.name.clone(),
+            version: definition.version.clone(),
+            digest: self.suite.digest().to_owned(),
+            spec_source: definition.spec.source.clone(),
+            spec_revision: definition.spec.revision.clone(),
+            corpus: corpus.map(|corpus| CorpusInfo {
+                digest: corpus.digest.clone(),
+                pinned: corpus.is_pinned,
+            }),
+            clauses: definition.clauses.clone(),
+            index: Default::default(),
+        }
     }
 }
 
-pub(crate) fn thread_pool(jobs: Option<NonZeroUsize>, work: usize) -> Result<rayon::ThreadPool> {
+/// Threads on which to run lanes: as many as `jobs`, or one for each core, but no more than there is `work`.
+pub fn thread_pool(jobs: Option<NonZeroUsize>, work: usize) -> Result<rayon_core::ThreadPool> {
     let jobs = jobs
         .or_else(|| std::thread::available_parallelism().ok())
         .map_or(1, NonZeroUsize::get);
-    let pool = rayon::ThreadPoolBuilder::new()
+    let pool = rayon_core::ThreadPoolBuilder::new()
         .num_threads(jobs.min(work).max(1))
-        .stack_size(limits::STACK_BYTES)
-        .build();
-    pool.map_err(|cause| {
+        .stack_size(limits::STACK_BYTES);
+    pool.build().map_err(|cause| {
         Error::new(
             format!("cannot start {jobs} threads: {cause}"),
             "ask for fewer jobs",

@@ -1,89 +1,99 @@
-//! What a report says of one case.
+//! What a report says of each case.
 
-use super::execute::Confirmed;
+use std::sync::Arc;
+
+use super::execute::{Attempts, Confirmed};
 use super::{Planned, describe_input};
 use crate::base::escape;
-use crate::model::report::{CaseResult, Kind, Obstacle, Status};
-use crate::model::{Case, Level, Skip};
+use crate::model::Level;
+use crate::model::report::{CaseResult, Details, Kind, Obstacle, Status};
 
 const INPUT_SHOWN: usize = 240;
 
 impl Planned<'_> {
-    pub(super) fn result(&self, case: &Case, outcome: Result<Confirmed, Skip>) -> CaseResult {
-        let gates = |clauses: &[String]| {
-            let mut clauses = clauses
-                .iter()
-                .filter_map(|id| self.suite.definition().clause(id));
-            clauses.any(|clause| {
-                clause.level == Level::Must || self.profile.gates.contains(&clause.level)
-            })
-        };
-        let mut result = CaseResult {
-            id: case.id.clone(),
-            clauses: case.clauses.clone(),
-            status: Status::Skip,
-            kind: None,
-            reason: None,
-            obstacle: None,
-            duration_us: 0,
-            flaky: false,
-            breaks: None,
-            gates: gates(&case.clauses),
-            baselined: false,
-            baseline_reason: None,
-            stale: None,
-            change: None,
-            input: None,
-            origin: None,
-            rerun: None,
-            attempts: Vec::new(),
-        };
-        match outcome {
-            Err(Skip { obstacle, reason }) => {
-                result.status = if matches!(obstacle, Obstacle::Unavailable | Obstacle::Source) {
+    pub(super) fn results(&self, attempts: &mut Attempts<'_>) -> Vec<CaseResult> {
+        let cases = self.suite.cases();
+        let mut results: Vec<CaseResult> = Vec::with_capacity(cases.len());
+        for (index, skip) in self.plan.skips.iter().enumerate() {
+            let clauses = &cases.outline(index).clauses;
+            let previous = results.last();
+            let mut result = CaseResult {
+                id: cases.id(index).clone(),
+                clauses: Arc::clone(clauses),
+                status: Status::Pass,
+                duration_us: self.executor.took(index),
+                gates: self.gates(clauses),
+                baselined: false,
+                change: None,
+                details: None,
+            };
+            if let Some(skip) = skip {
+                let is_unsettled =
+                    matches!(skip.obstacle, Obstacle::Unavailable | Obstacle::Source);
+                result.status = if is_unsettled {
                     Status::Unverifiable
                 } else {
                     Status::Skip
                 };
-                (result.obstacle, result.reason) = (Some(obstacle), Some(reason));
-            }
-            Ok(Confirmed { verdict, .. }) if verdict.status == Status::Pass => {
-                result.status = Status::Pass
-            }
-            Ok(Confirmed {
-                verdict,
-                flaky,
-                attempts,
-            }) => {
-                let hints = &self.settings.hints;
-                let name = format!("{}{}", hints.case_prefix, case.id);
-                let rerun = (!hints.rerun.is_empty())
-                    .then(|| format!("{}{}", hints.rerun, escape::shell_word(&name)));
-                let input = describe_input(case, self.suite, INPUT_SHOWN);
-                // No spec's mere advice covers that.
-                let downs_a_server = verdict.kind == Some(Kind::Crash) && case.seam.is_served();
-                let breaks = verdict
-                    .breaks
-                    .filter(|id| self.suite.definition().clause(id).is_some());
-                result = CaseResult {
-                    gates: breaks
-                        .as_ref()
-                        .map_or(result.gates, |id| gates(std::slice::from_ref(id)))
-                        || downs_a_server,
-                    breaks,
-                    status: verdict.status,
-                    kind: verdict.kind,
-                    reason: Some(verdict.reason),
-                    obstacle: verdict.obstacle,
-                    flaky,
-                    attempts,
-                    input,
-                    origin: (*case.origin).clone(),
-                    rerun,
-                    ..result
+                let details = Details {
+                    obstacle: Some(skip.obstacle),
+                    reason: Some(skip.reason.clone()),
+                    ..Details::default()
                 };
+                let shared = previous
+                    .and_then(|previous| previous.details.clone())
+                    .filter(|shared| **shared == details);
+                result.details = shared.or_else(|| Some(Arc::new(details)));
+            } else if let Some(confirmed) = attempts.confirmed(index) {
+                self.describe(index, confirmed, &mut result);
             }
+            results.push(result);
         }
-        result
+        results
+    }
+
+    fn gates(&self, clauses: &[String]) -> bool {
+        let mut clauses = clauses
+            .iter()
+            .filter_map(|id| self.suite.definition().clause(id));
+        clauses
+            .any(|clause| clause.level == Level::Must || self.profile.gates.contains(&clause.level))
+    }
+
+    fn describe(
+        &self,
+        index: usize,
+        Confirmed {
+            verdict,
+            flaky,
+            attempts,
+        }: Confirmed,
+        result: &mut CaseResult,
+    ) {
+        let case = self.suite.cases().at(index);
+        let hints = &self.settings.hints;
+        let name = format!("{}{}", hints.case_prefix, case.id);
+        let breaks = verdict
+            .breaks
+            .filter(|id| self.suite.definition().clause(id).is_some());
+        if let Some(broken) = &breaks {
+            result.gates = self.gates(std::slice::from_ref(broken));
+        }
+        // No spec's mere advice covers bringing a server down.
+        result.gates |= verdict.kind == Some(Kind::Crash) && case.seam.is_served();
+        result.status = verdict.status;
+        *result.details_mut() = Details {
+            kind: verdict.kind,
+            reason: Some(verdict.reason),
+            breaks,
+            obstacle: verdict.obstacle,
+            flaky,
+            input: describe_input(&case, self.suite, INPUT_SHOWN),
+            origin: case.origin.clone(),
+            rerun: (!hints.rerun.is_empty())
+                .then(|| format!("{}{}", hints.rerun, escape::shell_word(&name))),
+            attempts,
+            ..Details::default()
+        };
     }
 }

@@ -1,115 +1,151 @@
-//! Runs the steps of a call case, filling in what earlier ones captured.
+//! Runs a case that has no check of its own. Each step sends, expects and captures, whatever its seam.
 
 use std::hash::{BuildHasher, RandomState};
 
+use super::materialize::{self, Workplace};
 use crate::base::exact::Json;
-use crate::base::{Error, gathered};
 use crate::model::placeholders::{Captured, UNIQUE, VARIABLE, names_in};
 use crate::model::report::Kind;
-use crate::model::{CallStep, Case, Expect};
-use crate::seams::script::{Conduit, Stage, Stop, Tried};
-use crate::seams::{Call, Reply, Request};
+use crate::model::{Seam, Step};
+use crate::seams::script::{Stop, Subject, Tried, Values};
+use crate::seams::{Reply, Server};
 
-pub(super) fn run(case: &Case, stage: &Stage<'_>, conduit: &mut dyn Conduit) -> Tried {
-    let mut values = Captured::default();
-    values.insert(
-        UNIQUE,
-        Json::of(&format!("{:012x}", RandomState::new().hash_one(()) >> 16))?,
-    );
-    let forbidden = case.expect.forbidden.iter().map(String::as_str);
-    for name in case
-        .steps
-        .iter()
-        .flat_map(CallStep::templates)
-        .chain(forbidden)
-        .flat_map(names_in)
-    {
-        if let Some(variable) = name.strip_prefix(VARIABLE) {
-            values.insert(name, Json::of(&stage.ledger.secret(variable)?)?);
-        }
-    }
-    case.steps.iter().enumerate().try_for_each(|(at, step)| {
-        take(case, step, at == 0, &mut values, stage, conduit)
-            .map_err(|stop| stop.during(format!("step {} ({})", at + 1, step.operation)))
-    })
+/// Twelve hex digits that no other attempt or run has used, for names on a shared server.
+pub fn unique() -> String {
+    format!("{:012x}", RandomState::new().hash_one(()) >> 16)
 }
 
-fn take(
-    case: &Case,
-    step: &CallStep,
-    fresh: bool,
-    values: &mut Captured,
-    stage: &Stage<'_>,
-    conduit: &mut dyn Conduit,
-) -> Tried {
-    let params = step
-        .params
-        .as_ref()
-        .map(|params| values.in_json(params))
-        .transpose()?;
-    let call = Call::new(
-        &step.operation,
-        params,
-        step.input
-            .as_ref()
-            .and_then(|input| stage.suite.bytes(input)),
-    );
-    let reply = conduit
-        .exchange(&[Request::Call {
-            call: Box::new(call),
-            fresh,
-        }])?
-        .remove(0);
-    let mut expect = step.expect.clone();
-    expect
-        .forbidden
-        .extend(case.expect.forbidden.iter().cloned());
-    conduit.judge(&filled(&expect, values)?, &reply)?;
-    for (name, pointer) in &step.capture {
-        let found = if let Reply::Result(result) = &reply {
-            result.get(pointer)
+pub(super) fn take_all(subject: &mut Subject<'_>) -> Tried {
+    let case = subject.case();
+    let mut stepper = Stepper {
+        captured: known_beforehand(subject)?,
+        workplace: Workplace::build(case, &subject.suite().contents)?,
+        server: None,
+        subject,
+    };
+    if case.seam == Seam::Http {
+        let options = if case.declared.is_null() {
+            serde_json::json!({})
         } else {
-            None
+            case.declared.clone()
         };
-        values.insert(
-            name,
-            found.ok_or_else(|| {
-                Stop::fail(
-                    Kind::Mismatch,
-                    format!("the result has no `{pointer}` to capture"),
-                )
-            })?,
-        );
+        stepper.server = Some(stepper.subject.start(options)?);
+    }
+    for (at, step) in case.steps().iter().enumerate() {
+        stepper
+            .take(step, at == 0)
+            .map_err(|stop| match case.seam {
+                Seam::Http => stop.during(format!("request {} ({})", at + 1, step.label())),
+                _ if case.steps.is_empty() => stop,
+                _ => stop.during(format!("step {} ({})", at + 1, step.label())),
+            })?;
     }
     Ok(())
 }
 
-fn filled(written: &Expect, values: &Captured) -> Result<Expect, Error> {
-    let mut expect = written.clone();
-    for json in expect.result.iter_mut().chain(expect.json.values_mut()) {
-        *json = values.in_json(json)?;
+/// The values of `{{unique}}` and of each `{{env.NAME}}`. Only a case that lists its steps has names in it.
+fn known_beforehand(subject: &Subject<'_>) -> Result<Captured, Stop> {
+    let case = subject.case();
+    let mut captured = Captured::default();
+    if case.listed_steps().is_empty() {
+        return Ok(captured);
     }
-    for text in expect
-        .contains
-        .iter_mut()
-        .chain(expect.forbidden.iter_mut())
-    {
-        *text = values.in_text(text, str::to_owned);
-    }
-    *expect.json = gathered(
-        expect
-            .json
-            .iter()
-            .map(|(pointer, value)| (values.in_pointer(pointer), value.clone())),
-    );
-    expect
-        .absent
-        .iter_mut()
-        .for_each(|pointer| *pointer = values.in_pointer(pointer));
-    *expect.one_of = written
-        .one_of
+    captured.insert(UNIQUE, Json::of(&unique())?);
+    for text in case
+        .listed_steps()
         .iter()
-        .map(|allowed| filled(allowed, values))
-        .collect::<Result<_, _>>()?;
-    Ok(expect)
+        .map(Step::templates)
+        .chain(case.expect.forbidden.iter().cloned())
+    {
+        for name in names_in(&text) {
+            if let Some(variable) = name.strip_prefix(VARIABLE) {
+                captured.insert(name, Json::of(&subject.secret(variable)?)?);
+            }
+        }
+    }
+    Ok(captured)
+}
+
+struct Stepper<'s, 'a> {
+    subject: &'s mut Subject<'a>,
+    workplace: Workplace,
+    server: Option<Server>,
+    captured: Captured,
+}
+
+impl Stepper<'_, '_> {
+    fn take(&mut self, step: &Step, is_first: bool) -> Tried {
+        let reply = self.send(step, is_first)?;
+        let mut expect = step.expect.clone();
+        expect
+            .forbidden
+            .extend(self.subject.case().expect.forbidden.iter().cloned());
+        // Secrets are noted before any failure can show them. The expectation knows only what came before it.
+        let before = self.captured.clone();
+        let kept = self.capture(step, &reply);
+        let values = Values {
+            symbols: &self.workplace.symbols,
+            captured: &before,
+        };
+        self.subject
+            .messenger
+            .judge(&expect, &reply, values)
+            .and(kept)
+    }
+
+    fn capture(&mut self, step: &Step, reply: &Reply) -> Tried {
+        let mut kept = Ok(());
+        for (name, source) in &step.capture {
+            let Some(value) = self.find(source, reply) else {
+                let what = if self.server.is_some() {
+                    "the reply"
+                } else {
+                    "the result"
+                };
+                kept = kept.and(Err(Stop::fail(
+                    Kind::Mismatch,
+                    format!("{what} has no `{source}` to capture"),
+                )));
+                continue;
+            };
+            if step.secrets.contains(name) {
+                self.subject.conceal(value.plain());
+            }
+            self.captured.insert(name, value);
+        }
+        kept
+    }
+
+    fn send(&mut self, step: &Step, is_first: bool) -> Result<Reply, Stop> {
+        let Some(server) = &self.server else {
+            let suite = &self.subject.suite().contents;
+            let request = match self.workplace.job(self.subject.case(), suite)? {
+                Some(job) => job,
+                None => materialize::request(step, suite, &self.captured, is_first)?,
+            };
+            return self.subject.ask(request);
+        };
+        let request = materialize::http_request(step, server.base(), &self.captured)?;
+        let exchange = server.send(&request, self.subject.limits(), None);
+        Ok(Reply::Response(Box::new(self.subject.receive(exchange)?)))
+    }
+
+    fn find(&self, source: &str, reply: &Reply) -> Option<Json> {
+        let pointer = self.captured.in_pointer(source);
+        match (reply, source.strip_prefix("header:")) {
+            (Reply::Result(result), _) => result.pointer(&pointer).map(Json::compact),
+            (Reply::Response(response), None) => Json::read(&response.text)
+                .ok()?
+                .pointer(&pointer)
+                .map(Json::compact),
+            (Reply::Response(response), Some(name)) => Json::of(
+                &response
+                    .headers
+                    .get(&name.to_ascii_lowercase())?
+                    .replace('\n', ", "),
+            )
+            .ok(),
+            _ => None,
+        }
+    }
 }

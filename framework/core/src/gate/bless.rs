@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::output::Output;
 use crate::base::{Error, Globs, Result, count, disk};
 use crate::load::baseline::{destination, open, shown};
 use crate::model::baseline::{Baseline, Entry, cause_in};
@@ -15,6 +16,7 @@ pub(super) fn bless(
     settings: &Settings,
 ) -> Result<Option<Baseline>> {
     let path = destination(settings)?;
+    let output = Output::updating(path)?;
     // Another shard may have blessed since this run began.
     let _lock = disk::lock_folder(path)?;
     let earlier = open(settings, suite)?;
@@ -35,7 +37,7 @@ pub(super) fn bless(
         .iter()
         .map(|excuse| excuse.pattern.as_str())
         .collect();
-    for (result, case) in run.cases.iter().zip(&suite.cases) {
+    for (result, case) in run.cases.iter().zip(suite.cases.iter()) {
         let before = earlier.remove(&case.id);
         let steady = result.status != Status::Unverifiable || result.was_judged();
         unsteady += usize::from(!steady && result.is_telling());
@@ -58,9 +60,9 @@ pub(super) fn bless(
                 .map(|excuse| &excuse.reason)
                 .or(settings.reason.as_ref()),
         );
-        entry.fingerprint = Some(suite.fingerprint(case));
+        entry.fingerprint = Some(suite.fingerprint(&case));
         if result.status != Status::Pass && entry.reason.trim().is_empty() {
-            unexplained.push(case.id.as_str());
+            unexplained.push(&result.id);
         }
         entries.insert(case.id.clone(), (result.status, entry));
     }
@@ -102,10 +104,7 @@ pub(super) fn bless(
         suite_version: run.suite.version.clone(),
         entries,
     };
-    disk::write(
-        path,
-        super::layout::text(&baseline, &run.suite.name).as_bytes(),
-    )?;
+    output.write_json_text(&super::layout::text(&baseline, &run.suite.name))?;
     run.warnings.push(format!(
         "this run was recorded in {}; review and commit it",
         baseline.path
@@ -134,15 +133,15 @@ fn record(
         })
         .map(|(_, entry)| entry);
     let fresh_reason = if result.status == Status::Skip {
-        result.reason.as_ref()
+        result.details().reason.as_ref()
     } else {
         new_reason
     };
     // An answer that varies, as a hash map's order does, can be pinned only by its kind.
     let varied = before
         .as_ref()
-        .is_some_and(|before| before.kind == result.kind && before.observed.is_none());
-    let observed = match result.attempts.as_slice() {
+        .is_some_and(|before| before.kind == result.details().kind && before.observed.is_none());
+    let observed = match result.details().attempts.as_slice() {
         [first, repeat] if first.pin() == repeat.pin() && !varied => Some(repeat.pin().to_owned()),
         // It was not repeated, being the failure that the entry pins.
         [known] => before
@@ -156,14 +155,15 @@ fn record(
         |before| before.reason,
     );
     let cause = result
+        .details()
         .reason
         .as_deref()
         .filter(|_| result.status == Status::Unverifiable)
         .map(cause_in);
     Entry {
-        id: result.id.clone(),
+        id: result.id.to_string(),
         reason,
-        kind: result.kind,
+        kind: result.details().kind,
         observed,
         cause,
         ..Entry::default()

@@ -60,7 +60,7 @@ fn join(mut shards: Vec<Run>) -> Result<Run> {
             // A case that no shard selected is the same in all of them.
             let owner = shards
                 .iter()
-                .position(|shard| shard.cases[at].obstacle != Some(Obstacle::Shard));
+                .position(|shard| shard.cases[at].details().obstacle != Some(Obstacle::Shard));
             let owner = owner.ok_or_else(|| {
                 Error::new(
                     format!("no shard has the case `{}`", shards[0].cases[at].id),
@@ -68,7 +68,7 @@ fn join(mut shards: Vec<Run>) -> Result<Run> {
                 )
             })?;
             let mut case = shards[owner].cases[at].clone();
-            for attempt in &mut case.attempts {
+            for attempt in case.attempts_mut() {
                 let renumbered = shards[owner].evidence_of(attempt).map(|exchange| {
                     *numbers.entry((owner, exchange.id)).or_insert_with(|| {
                         whole.evidence.push(Exchange {

@@ -7,24 +7,45 @@ mod verdict;
 
 use std::path::Path;
 
-use crate::base::{Error, Result};
-use crate::engine::{Executed, Planned};
+use crate::base::{Error, Redactor, Result};
+use crate::engine::Planned;
 use crate::load;
-use crate::model::report::{Report, Run};
+use crate::model::report::{Problem, ProblemKind, Report, Run};
 
-/// Executes a plan, records it if that was asked for, and gates. `progress` is told how many more cases are done.
-pub fn run(planned: Planned<'_>, progress: &(dyn Fn(usize) + Sync)) -> Result<Run> {
-    let Executed {
-        mut run,
-        suite,
-        settings,
-        mut baseline,
-    } = planned.execute(progress)?;
-    if settings.bless {
-        baseline = bless::bless(&mut run, suite, &settings)?;
+/// A run with its verdict.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Gated {
+    /// The run, which is never green if there is a refusal.
+    pub run: Run,
+    /// Why it was not recorded as the baseline, though that was asked for. Report the run first, and then this.
+    pub refusal: Option<Error>,
+}
+
+impl Planned<'_> {
+    /// Executes the plan, records it if that was asked for, and gates. `progress` is told how many more cases are done.
+    pub fn run(mut self, progress: &(dyn Fn(usize) + Sync)) -> Result<Gated> {
+        let mut run = self.execute(progress)?;
+        let mut refusal = None;
+        if self.settings.bless {
+            match bless::bless(&mut run, &self.suite.contents, &self.settings) {
+                Ok(blessed) => self.baseline = blessed,
+                Err(fault) => {
+                    let message = format!(
+                        "the run was not recorded as the baseline: {}",
+                        fault.message()
+                    );
+                    run.problems.push(Problem {
+                        kind: ProblemKind::NotBlessed,
+                        message,
+                    });
+                    refusal = Some(fault);
+                }
+            }
+        }
+        verdict::gate(&mut run, self.baseline.as_ref());
+        Ok(Gated { run, refusal })
     }
-    verdict::gate(&mut run, baseline.as_ref());
-    Ok(run)
 }
 
 // These are inline, as are the functions behind them, so that only a program which calls them compiles them.
@@ -33,8 +54,12 @@ impl Report {
     #[inline]
     pub fn read(path: &Path) -> std::result::Result<Self, Error> {
         let mut report = load::report::read(path)?;
-        // The verdict is the gate's, whatever a hand may have written in the file.
-        report.runs.iter_mut().for_each(verdict::conclude);
+        let secrets = Redactor::default().and_given();
+        for run in &mut report.runs {
+            // The verdict is the gate's, whatever a hand may have written in the file.
+            verdict::conclude(run);
+            run.redact(&secrets);
+        }
         Ok(Self::new(report.runs, report.unavailable))
     }
 

@@ -17,7 +17,7 @@ pub(super) fn gate(run: &mut Run, baseline: Option<&Baseline>) {
             suite_version: baseline.suite_version.clone(),
         });
         for result in run.cases.iter_mut().filter(|result| result.is_telling()) {
-            match baseline.entries.get(&result.id) {
+            match baseline.entries.get(result.id.as_str()) {
                 None => result.change = Some(Change::New),
                 Some((status, entry)) => {
                     result.change = entry.is_changed.then_some(Change::Changed);
@@ -52,6 +52,7 @@ pub(super) fn conclude(run: &mut Run) {
 fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
     let is_other = |cause: &&String| {
         result
+            .details()
             .reason
             .as_deref()
             .is_none_or(|reason| cause_in(reason) != **cause)
@@ -62,17 +63,17 @@ fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
         .filter(|_| result.status == Status::Unverifiable)
         .filter(is_other)
     {
-        result.reason = result
-            .reason
-            .take()
-            .map(|reason| format!("{reason}; the baseline lists another cause: {cause}"));
+        if let Some(reason) = &mut result.details_mut().reason {
+            *reason += &format!("; the baseline lists another cause: {cause}");
+        }
         return;
     }
     let holds = match result.status {
-        Status::Fail if entry.observed.is_none() => entry.kind == result.kind,
+        Status::Fail if entry.observed.is_none() => entry.kind == result.details().kind,
         Status::Fail => {
-            entry.kind == result.kind
+            entry.kind == result.details().kind
                 && result
+                    .details()
                     .attempts
                     .iter()
                     .all(|attempt| Some(attempt.pin()) == entry.observed.as_deref())
@@ -84,8 +85,9 @@ fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
         (Status::Pass, Status::Pass) => return,
         _ if recorded == result.status && holds => {
             result.baselined = true;
-            result.baseline_reason =
-                Some(entry.reason.clone()).filter(|_| recorded != Status::Skip);
+            if recorded != Status::Skip {
+                result.details_mut().baseline_reason = Some(entry.reason.clone());
+            }
             return;
         }
         // Neither says anything of the entry: one is a plain failure, the other no conclusion.
@@ -108,7 +110,7 @@ fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
             )
         }
     };
-    result.stale = Some(stale);
+    result.details_mut().stale = Some(stale);
 }
 
 fn orphans(run: &Run, baseline: &Baseline) -> Option<Problem> {

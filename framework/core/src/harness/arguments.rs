@@ -1,12 +1,11 @@
 //! libtest's command line and the `PLUMBLINE_*` variables.
 
-use std::path::PathBuf;
-
 use libtest_mimic::Arguments;
 
+use crate::base::output::Output;
 use crate::base::{Error, Result};
 use crate::load::baseline::read_skip_list;
-use crate::load::output::check_output;
+
 use crate::model::{Settings, parse_jobs, parse_timeout};
 
 const FLAGS_WITH_VALUES: [&str; 6] = [
@@ -30,10 +29,10 @@ pub(super) struct Invocation {
     pub libtest: Arguments,
     pub filter: Filter,
     pub settings: Settings,
-    pub json: Option<PathBuf>,
-    pub markdown: Option<PathBuf>,
+    pub json: Option<Output>,
+    pub markdown: Option<Output>,
     /// The step summary to add to.
-    pub github: Option<PathBuf>,
+    pub github: Option<Output>,
     pub nextest: bool,
 }
 
@@ -137,18 +136,13 @@ pub(super) fn read() -> Result<Invocation> {
         )
         .at("PLUMBLINE_BLESS"));
     }
-    let json = variable("PLUMBLINE_JSON", text)?.map(PathBuf::from);
-    let markdown = variable("PLUMBLINE_MARKDOWN", text)?.map(PathBuf::from);
-    json.iter().try_for_each(|file| check_output(file, true))?;
-    markdown
-        .iter()
-        .try_for_each(|file| check_output(file, false))?;
-    if json.is_some() && json == markdown {
-        return Err(
-            Error::new("PLUMBLINE_JSON names the same file", "give each its own")
-                .at("PLUMBLINE_MARKDOWN"),
-        );
-    }
+    let output = |name: &str, format: &str| {
+        let file = variable(name, text)?;
+        file.map(|file| Output::of_format(file.as_ref(), format))
+            .transpose()
+    };
+    let json = output("PLUMBLINE_JSON", "report")?;
+    let markdown = output("PLUMBLINE_MARKDOWN", "")?;
     let github = switch("PLUMBLINE_GITHUB")?
         .then(crate::render::github::summary_file)
         .transpose()?;

@@ -1,36 +1,30 @@
 //! `main` for a test target: runs every registered binding, then speaks libtest's dialect.
 
 mod arguments;
-mod green;
 mod trials;
 
-use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
 
+use anstream::ColorChoice;
 use libtest_mimic::{ColorSetting, FormatSetting, Trial};
 
-use crate::base::{Error, Result, disk, escape, json, tell};
+use crate::base::output::{self, Output};
+use crate::base::{Error, Result, escape, tell};
 use crate::engine::Planned;
+use crate::gate::Gated;
 use crate::link::Early;
-use crate::link::target::Target;
-use crate::model::report::{ProblemKind, Report, Run, Unavailable, Verdict};
+use crate::model::report::{ProblemKind, Report, Run, Unavailable};
 use crate::model::{BaselineSource, GATE, Hints, Settings};
+use crate::render;
 use crate::seams::script::LoadedSuite;
 use crate::seams::{Binding, registered};
-use crate::{gate, render};
 use arguments::Invocation;
 
 /// As libtest exits.
 const TESTS_FAILED: u8 = 101;
 
-/// What `plumbline::main!` calls.
-pub fn harness_main(package: &str) -> ExitCode {
-    harness_of(package, |_| true)
-}
-
-/// The same, for only some of the registered bindings.
-pub fn harness_of(package: &str, wanted: fn(&Binding) -> bool) -> ExitCode {
+/// What `plumbline::main!` calls: runs those of the registered bindings that are `wanted`, as the tests of a package.
+pub fn harness(package: &str, wanted: fn(&Binding) -> bool) -> ExitCode {
     crate::link::worker::serve_if_worker().unwrap_or_else(|| {
         run(package, wanted).unwrap_or_else(|error| {
             tell(&format!("error: {error}"));
@@ -52,13 +46,12 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
         ));
     }
 
-    let (harness, mut outcomes) = (
-        Harness {
-            package,
-            invocation: &invocation,
-        },
-        Vec::new(),
-    );
+    let mut harness = Harness {
+        package,
+        invocation: &invocation,
+        outcomes: Vec::new(),
+        refusal: None,
+    };
     bindings.retain(|binding| invocation.filter.may_keep(&prefix(binding)));
     for of_suite in bindings
         .chunk_by(|a, b| std::ptr::eq(a.suite, b.suite) && a.load_options() == b.load_options())
@@ -68,10 +61,11 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
             .flatten();
         let suite = of_suite[0].suite.load(&of_suite[0].load_options())?;
         for binding in of_suite {
-            outcomes.push(harness.run(binding, early.take(), &suite)?);
+            let outcome = harness.run(binding, early.take(), &suite)?;
+            harness.outcomes.push(outcome);
         }
     }
-    let (runs, has_failed) = harness.replay(outcomes);
+    let (runs, has_failed) = harness.replay();
 
     print_summaries(&runs, &invocation.libtest);
     let shows_nothing = |run: &Run| {
@@ -90,31 +84,43 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
             &invocation,
         )?;
     }
-    Ok(ExitCode::from(if has_failed { TESTS_FAILED } else { 0 }))
+    match harness.refusal {
+        Some(refusal) => Err(refusal),
+        None => Ok(ExitCode::from(if has_failed { TESTS_FAILED } else { 0 })),
+    }
 }
 
 fn write_outputs(report: &Report, invocation: &Invocation) -> Result<()> {
-    let place = |file: &Path, ending: &str| match report.runs.as_slice() {
+    // Under nextest, each binding has a process of its own, and so a file of its own.
+    let own = |named: &Output, ending: &str, format: &str| match report.runs.as_slice() {
         [run] if invocation.nextest => {
-            file.with_extension(format!("{}.{}.{ending}", run.suite.name, run.binding.name))
+            let file = named
+                .path()
+                .with_extension(format!("{}.{}.{ending}", run.suite.name, run.binding.name));
+            Output::of_format(&file, format).map(Some)
         }
-        _ => file.to_owned(),
+        _ => Ok(None),
     };
-    invocation
-        .json
-        .iter()
-        .try_for_each(|file| disk::write(&place(file, "json"), json::pretty(report).as_bytes()))?;
-    invocation
-        .markdown
-        .iter()
-        .try_for_each(|file| disk::write(&place(file, "md"), report.to_markdown().as_bytes()))?;
-    invocation.github.iter().try_for_each(|file| {
-        // On stderr, which GitHub reads too, so that libtest's JSON stays whole.
-        render::github::annotations(report)
-            .iter()
-            .for_each(|annotation| tell(annotation));
-        render::github::append_summary(file, report)
-    })
+    if let Some(json) = &invocation.json {
+        own(json, "json", "report")?
+            .as_ref()
+            .unwrap_or(json)
+            .write_json(report)?;
+    }
+    if let Some(markdown) = &invocation.markdown {
+        own(markdown, "md", "")?
+            .as_ref()
+            .unwrap_or(markdown)
+            .write_text(&report.to_markdown())?;
+    }
+    let Some(summary) = &invocation.github else {
+        return Ok(());
+    };
+    // On stderr, which GitHub reads too, so that libtest's JSON stays whole.
+    for annotation in render::github::annotations(report) {
+        tell(&annotation);
+    }
+    render::github::append_summary(summary, report)
 }
 
 fn prefix(binding: &Binding) -> String {
@@ -133,31 +139,21 @@ enum Outcome {
     },
 }
 
-impl Outcome {
-    /// Its prefix and its run, if no trial is filtered out or fails.
-    fn green(&self) -> Option<(&str, &Run)> {
-        let Self::Ran {
-            run,
-            prefix,
-            chosen,
-            gate,
-        } = self
-        else {
-            return None;
-        };
-        let is_whole = *gate && !chosen.is_empty() && !chosen.contains(&false);
-        (is_whole && run.verdict == Verdict::Pass && run.problems.is_empty())
-            .then_some((prefix, run))
-    }
-}
-
 struct Harness<'a> {
     package: &'a str,
     invocation: &'a Invocation,
+    outcomes: Vec<Outcome>,
+    /// Why a baseline was not blessed.
+    refusal: Option<Error>,
 }
 
 impl Harness<'_> {
-    fn run(&self, binding: &Binding, early: Option<Early>, suite: &LoadedSuite) -> Result<Outcome> {
+    fn run(
+        &mut self,
+        binding: &Binding,
+        early: Option<Early>,
+        suite: &LoadedSuite,
+    ) -> Result<Outcome> {
         let Invocation {
             libtest,
             filter,
@@ -168,54 +164,56 @@ impl Harness<'_> {
         let name = |id: &str| [&prefix, id].concat();
         if let Some(reason) = &binding.unavailable {
             let name = name("unavailable");
-            return Ok(Outcome::Unrun(vec![match filter.keeps(&name) {
-                false => trials::filtered_out(),
-                true if libtest.list => trials::listed(name, true),
-                true => trials::skipped(name, reason, *nextest),
-            }]));
+            let trial = if !filter.keeps(&name) {
+                trials::filtered_out()
+            } else if libtest.list {
+                trials::listed(name, true)
+            } else {
+                trials::skipped(name, reason, *nextest)
+            };
+            return Ok(Outcome::Unrun(vec![trial]));
         }
 
         let mut planned = Planned::starting_with(
             early,
             suite,
-            &Target::Binding(binding.clone()),
+            &binding.clone().into(),
             self.settings(binding, &prefix),
         )?;
-        let ignored = planned.harmless_skips();
-        let wanted = |id: &str, ignored: bool| {
+        let is_wanted = |id: &str, ignored: bool| {
             (filter.keeps_all() || filter.keeps(&name(id))) && (ignored || !libtest.ignored)
         };
-        let chosen: Vec<bool> = suite
-            .cases()
-            .iter()
-            .zip(&ignored)
-            .map(|(case, ignored)| wanted(&case.id, *ignored))
+        let cases = || {
+            suite
+                .cases()
+                .ids()
+                .enumerate()
+                .map(|(index, id)| (id, planned.is_harmless_skip(index)))
+        };
+        let chosen: Vec<bool> = cases()
+            .map(|(id, ignored)| is_wanted(id, ignored))
             .collect();
-        let (any_case, gate) = (chosen.contains(&true), wanted(GATE, false));
+        let any_case = chosen.contains(&true);
+        let gate = is_wanted(GATE, false);
 
         if libtest.list || libtest.bench || !(any_case || gate) {
-            let cases = suite
-                .cases()
-                .iter()
-                .zip(ignored)
-                .zip(chosen)
-                .map(|((case, ignored), chosen)| (case.id.as_str(), ignored, chosen));
-            let trial = |(id, ignored, chosen)| {
-                if chosen {
+            let trial = |(id, ignored)| {
+                if is_wanted(id, ignored) {
                     trials::listed(name(id), ignored)
                 } else {
                     trials::filtered_out()
                 }
             };
             return Ok(Outcome::Unrun(
-                cases.chain([(GATE, false, gate)]).map(trial).collect(),
+                cases().chain([(GATE, false)]).map(trial).collect(),
             ));
         }
         // The gate alone, as nextest starts it, runs every case in order to see what no single one shows.
         if any_case && chosen.contains(&false) {
             planned.narrow(filter.words(), &chosen);
         }
-        let mut run = gate::run(planned, &|_| {})?;
+        let Gated { mut run, refusal } = planned.run(&|_| {})?;
+        self.refusal = self.refusal.take().or(refusal);
         if run.baseline.is_none() && !binding.package.is_dir() {
             let folder = binding.package.display();
             run.warnings.push(format!(
@@ -231,16 +229,10 @@ impl Harness<'_> {
     }
 
     /// Shows each outcome as libtest's trials. It gives the runs, and whether a trial failed.
-    fn replay(&self, outcomes: Vec<Outcome>) -> (Vec<Run>, bool) {
-        let Invocation {
-            libtest, nextest, ..
-        } = self.invocation;
-        let green: Option<Vec<_>> = outcomes.iter().map(Outcome::green).collect();
-        let green = green.filter(|runs| !runs.is_empty() && !nextest && green::is_plain(libtest));
-        // A closed pipe changes no verdict.
-        let is_shown = green.map(|runs| green::print(&runs)).is_some();
-        let (mut all, mut runs) = (Vec::new(), Vec::new());
-        for outcome in outcomes {
+    fn replay(&mut self) -> (Vec<Run>, bool) {
+        let mut all = Vec::new();
+        let mut runs = Vec::new();
+        for outcome in self.outcomes.drain(..) {
             match outcome {
                 Outcome::Unrun(trials) => all.extend(trials),
                 Outcome::Ran {
@@ -249,68 +241,58 @@ impl Harness<'_> {
                     chosen,
                     gate,
                 } => {
-                    all.extend(
-                        (!is_shown)
-                            .then(|| trials::of(&run, &prefix, &chosen, gate, *nextest))
-                            .into_iter()
-                            .flatten(),
+                    trials::add(
+                        &mut all,
+                        &run,
+                        &prefix,
+                        &chosen,
+                        gate,
+                        self.invocation.nextest,
                     );
                     runs.push(*run);
                 }
             }
         }
-        let mut libtest = libtest.clone();
+        let mut libtest = self.invocation.libtest.clone();
         // One thread keeps the order stable; the work is already done.
         libtest.test_threads = Some(1);
         libtest.skip = vec![trials::FILTERED.to_owned()];
         libtest.ignored &= libtest.list;
-        (
-            runs,
-            !is_shown && libtest_mimic::run(&libtest, all).has_failed(),
-        )
+        (runs, libtest_mimic::run(&libtest, all).has_failed())
     }
 
     fn settings(&self, binding: &Binding, prefix: &str) -> Settings {
-        let asked = &self.invocation.settings;
-        let profile = asked
-            .profile
-            .as_ref()
-            .map(|profile| format!("PLUMBLINE_PROFILE={} ", escape::shell_word(profile)));
-        let timeout = asked
-            .timeout
-            .map(|timeout| format!("PLUMBLINE_TIMEOUT={} ", timeout.as_secs_f64()));
-        let corpus = std::env::var("PLUMBLINE_CORPUS")
-            .map(|corpus| format!("PLUMBLINE_CORPUS={} ", escape::shell_word(&corpus)));
-        let variables: String = [profile, timeout, corpus.ok()]
-            .into_iter()
-            .flatten()
-            .collect();
-        let cargo = format!("{variables}cargo test -p {}", self.package);
+        let mut cargo = String::new();
+        for name in ["PLUMBLINE_PROFILE", "PLUMBLINE_TIMEOUT", "PLUMBLINE_CORPUS"] {
+            if let Some(value) = std::env::var(name).ok().filter(|value| !value.is_empty()) {
+                cargo += &format!("{name}={} ", escape::shell_word(&value));
+            }
+        }
+        cargo += &format!("cargo test -p {}", self.package);
         let hints = Hints {
             rerun: format!("{cargo} -- --exact "),
             case_prefix: prefix.to_owned(),
             bless: format!("PLUMBLINE_BLESS=1 PLUMBLINE_REASON='why' {cargo}"),
         };
+        let baseline = BaselineSource::Default(binding.baseline_path());
         Settings {
-            baseline: BaselineSource::Default(binding.baseline_path()),
+            baseline,
             hints,
-            ..asked.clone()
+            ..self.invocation.settings.clone()
         }
     }
 }
 
 fn print_summaries(runs: &[Run], libtest: &libtest_mimic::Arguments) {
-    let colour = match libtest.color {
-        Some(ColorSetting::Always) => anstream::ColorChoice::Always,
-        Some(ColorSetting::Never) => anstream::ColorChoice::Never,
-        _ => anstream::ColorChoice::Auto,
-    };
-    let mut out: Box<dyn Write> = match libtest.format {
-        Some(FormatSetting::Json) => Box::new(anstream::AutoStream::new(std::io::stderr(), colour)),
-        _ => Box::new(anstream::AutoStream::new(std::io::stdout(), colour)),
-    };
+    match libtest.color {
+        Some(ColorSetting::Always) => ColorChoice::Always.write_global(),
+        Some(ColorSetting::Never) => ColorChoice::Never.write_global(),
+        _ => {}
+    }
+    if libtest.format == Some(FormatSetting::Json) {
+        output::reserve_stdout();
+    }
     for run in runs {
-        // A closed pipe changes no verdict.
-        let _ = writeln!(out, "{}\n", render::summary(run));
+        output::say(&format!("{}\n", render::summary(run)));
     }
 }

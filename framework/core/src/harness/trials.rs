@@ -29,42 +29,40 @@ pub(super) fn skipped(name: String, reason: &str, nextest: bool) -> Trial {
 }
 
 /// Why a case that stops no gate was not run, if it was not.
-pub(super) fn skip_reason(case: &CaseResult) -> Option<&str> {
-    let was_not_run =
-        matches!(case.status, Status::Skip | Status::Unverifiable) && case.obstacle.is_some();
-    was_not_run.then(|| case.reason.as_deref().unwrap_or_default())
+fn skip_reason(case: &CaseResult) -> Option<&str> {
+    let was_not_run = matches!(case.status, Status::Skip | Status::Unverifiable)
+        && case.details().obstacle.is_some();
+    was_not_run.then(|| case.details().reason.as_deref().unwrap_or_default())
 }
 
-/// One for each case, and the gate, of which the filter keeps those that are `chosen`.
-pub(super) fn of(
+/// Adds one for each case, and the gate, of which the filter keeps those that are `chosen`.
+pub(super) fn add(
+    trials: &mut Vec<Trial>,
     run: &Run,
     prefix: &str,
     chosen: &[bool],
     keeps_gate: bool,
     nextest: bool,
-) -> Vec<Trial> {
+) {
     let name = |id: &str| [prefix, id].concat();
-    let trial = |(result, chosen): (&CaseResult, &bool)| match chosen {
-        true => case(name(&result.id), result, run, nextest),
-        false => filtered_out(),
-    };
+    for (result, is_chosen) in run.cases.iter().zip(chosen) {
+        trials.push(if *is_chosen {
+            case(name(&result.id), result, run, nextest)
+        } else {
+            filtered_out()
+        });
+    }
     // No filter may hide a death.
     let keeps_gate = keeps_gate
         || run
             .problems
             .iter()
             .any(|problem| problem.kind == ProblemKind::Unreproduced);
-    let gate = if keeps_gate {
+    trials.push(if keeps_gate {
         gate(name(GATE), run, !chosen.contains(&true))
     } else {
         filtered_out()
-    };
-    run.cases
-        .iter()
-        .zip(chosen)
-        .map(trial)
-        .chain([gate])
-        .collect()
+    });
 }
 
 fn case(name: String, case: &CaseResult, run: &Run, nextest: bool) -> Trial {
@@ -84,7 +82,7 @@ fn gate(name: String, run: &Run, alone: bool) -> Trial {
     let unsteady = run
         .cases
         .iter()
-        .filter(|case| alone && case.flaky)
+        .filter(|case| alone && case.details().flaky)
         .map(|case| format!("{}\n{}", case.id, render::failure(case, run)));
     concluded(name, problems.chain(unsteady).collect())
 }

@@ -18,6 +18,26 @@ pub(crate) fn no_leak(forbidden: &[String], reply: &Reply) -> Tried {
         Reply::Ran(outcome) => {
             within("stdout", &outcome.stdout, true).and(within("stderr", &outcome.stderr, true))
         }
+        Reply::Response(response) => {
+            // In a page, an escaped string is how a script is kept harmless.
+            let may_be_json = !response.header("content-type").contains("html");
+            for value in response.headers.values() {
+                within("the output", value.as_bytes(), may_be_json)?;
+            }
+            within(
+                "the output",
+                response
+                    .undecoded
+                    .as_deref()
+                    .unwrap_or(response.text.as_bytes()),
+                may_be_json,
+            )?;
+            if !response.is_text() && !forbidden.is_empty() {
+                let reason = "the body is not the text that its headers declare, so it may hide a forbidden string";
+                return Err(Stop::unverifiable(reason));
+            }
+            Ok(())
+        }
         Reply::Refused(Refusal::Rejected { message, code }) => [message]
             .into_iter()
             .chain(code)
@@ -26,12 +46,7 @@ pub(crate) fn no_leak(forbidden: &[String], reply: &Reply) -> Tried {
     }
 }
 
-pub(crate) fn no_leak_in(
-    forbidden: &[String],
-    place: &str,
-    bytes: &[u8],
-    may_be_json: bool,
-) -> Tried {
+fn no_leak_in(forbidden: &[String], place: &str, bytes: &[u8], may_be_json: bool) -> Tried {
     let in_latin1 = |text: &str| {
         let narrow = text
             .chars()

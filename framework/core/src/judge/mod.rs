@@ -1,67 +1,28 @@
-//! An expectation and a reply to a status. It reads no file and starts no process.
+//! The one judge: an expectation and a reply to a status. It reads no file and starts no process.
 
 mod compare;
 mod diagnostics;
 mod leaks;
 mod parts;
+mod response;
 
 pub(crate) use compare::{Comparer, Comparison};
-pub(crate) use leaks::{no_leak, no_leak_in};
+pub(crate) use leaks::no_leak;
 
 use crate::base::{escape, limits, sha256_hex};
 use crate::model::report::Kind;
 use crate::model::{Bytes, Contents, DIR_SYMBOL, Expect, Symbols};
-use crate::seams::script::{Stop, Tried};
+use crate::seams::script::{Stop, Tried, Values};
 use crate::seams::{Outcome, Refusal, Reply};
 
-/// What a reply is judged by, besides its expectation.
-pub(crate) struct Standard<'a> {
+/// One reply, and what it is judged by besides its expectation.
+#[derive(Clone, Copy)]
+pub(crate) struct Judge<'a> {
     pub suite: &'a Contents,
-    /// The symbols of what the suite materialized.
-    pub built: &'a Symbols,
+    pub values: Values<'a>,
     /// By default, bytes are compared as bytes and a result as JSON.
     pub comparison: Option<Comparison<'a>>,
-}
-
-pub(crate) fn judge(expect: &Expect, reply: &Reply, standard: &Standard<'_>) -> Tried {
-    answered(reply)?;
-    no_leak(&expect.forbidden, reply)?;
-    let Standard {
-        suite,
-        built,
-        comparison,
-    } = *standard;
-    Judge {
-        suite,
-        built,
-        comparison,
-        reply,
-    }
-    .demands(expect)?;
-    let mut misses = Vec::new();
-    for allowed in &*expect.one_of {
-        match judge(allowed, reply, standard) {
-            Ok(()) => return Ok(()),
-            Err(miss) => misses.push(miss),
-        }
-    }
-    // One that could not be judged may have held. Else the one of the same sort as the reply says most.
-    let distance = |miss: &Stop| {
-        (
-            miss.is_failure(),
-            matches!(
-                miss.kind(),
-                Some(Kind::AcceptedInvalid | Kind::RejectedValid)
-            ),
-        )
-    };
-    let nearest = misses.into_iter().min_by_key(distance);
-    nearest.map_or(Ok(()), |miss| {
-        Err(miss.during(format!(
-            "none of the {} allowed outcomes holds",
-            expect.one_of.len()
-        )))
-    })
+    pub reply: &'a Reply,
 }
 
 /// A binding's own error is no answer, and neither is a program's death.
@@ -96,14 +57,42 @@ fn log_of(outcome: &Outcome) -> String {
     String::from_utf8_lossy(tail).trim().to_owned()
 }
 
-struct Judge<'a> {
-    suite: &'a Contents,
-    built: &'a Symbols,
-    comparison: Option<Comparison<'a>>,
-    reply: &'a Reply,
-}
-
 impl Judge<'_> {
+    pub fn judge(&self, expect: &Expect) -> Tried {
+        answered(self.reply)?;
+        let forbidden: Vec<_> = expect
+            .forbidden
+            .iter()
+            .map(|text| self.values.captured.in_text(text))
+            .collect();
+        no_leak(&forbidden, self.reply)?;
+        self.demands(expect)?;
+        let mut misses = Vec::new();
+        for allowed in &expect.one_of {
+            match self.judge(allowed) {
+                Ok(()) => return Ok(()),
+                Err(miss) => misses.push(miss),
+            }
+        }
+        // One that could not be judged may have held. Else the one of the same sort as the reply says most.
+        let distance = |miss: &Stop| {
+            (
+                miss.is_failure(),
+                matches!(
+                    miss.kind(),
+                    Some(Kind::AcceptedInvalid | Kind::RejectedValid)
+                ),
+            )
+        };
+        match misses.into_iter().min_by_key(distance) {
+            Some(nearest) => Err(nearest.during(format!(
+                "none of the {} allowed outcomes holds",
+                expect.one_of.len()
+            ))),
+            None => Ok(()),
+        }
+    }
+
     fn demands(&self, expect: &Expect) -> Tried {
         let accepted = |output: &[u8]| {
             Err(
@@ -119,28 +108,32 @@ impl Judge<'_> {
                 self.output(expect, "the output", expect.output.as_ref(), output)
             }
             Reply::Value(value) => {
-                expect
-                    .value
-                    .iter()
-                    .try_for_each(|expected| Stop::unless_equal("the id", expected, value))?;
-                parts::in_text(expect, "the id", value.as_bytes())
+                if let Some(expected) = &expect.value {
+                    Stop::unless_equal("the id", expected, value)?;
+                }
+                self.in_text(expect, "the id", value.as_bytes())
             }
             Reply::Result(result) => {
-                let (what, text) = ("the result", result.as_str().as_bytes());
-                let comparison = self.comparison.unwrap_or(Comparison::Json);
-                expect.result.iter().try_for_each(|expected| {
-                    comparison.holds(what, expected.as_str().as_bytes(), text)
-                })?;
-                parts::at_pointers(expect, what, text)?;
-                parts::in_text(
+                let text = result.as_str().as_bytes();
+                if let Some(expected) = &expect.result {
+                    let expected = self.values.captured.in_json(expected)?;
+                    self.comparison.unwrap_or(Comparison::Json).holds(
+                        "the result",
+                        expected.as_str().as_bytes(),
+                        text,
+                    )?;
+                }
+                self.in_json(expect, "the result", text)?;
+                self.in_text(
                     expect,
-                    what,
-                    result.node().string().as_deref().unwrap_or(text),
+                    "the result",
+                    result.string().as_deref().unwrap_or(text),
                 )
             }
             Reply::Ran(outcome) => self
                 .outcome(expect, outcome)
                 .map_err(|stop| stop.with_log(log_of(outcome))),
+            Reply::Response(response) => self.response(expect, response),
             Reply::Refused(Refusal::Rejected { message, code }) => {
                 self.rejection(expect, message, code.as_deref())
             }
@@ -152,42 +145,39 @@ impl Judge<'_> {
     }
 
     fn rejection(&self, expect: &Expect, message: &str, code: Option<&str>) -> Tried {
-        match &*expect.code {
-            Some(expected) if code != Some(expected) => {
-                let stop = Stop::fail(
-                    Kind::WrongDiagnostic,
-                    format!("the input was rejected with the wrong code: {message}"),
-                );
-                Err(stop.showing(expected, escape::shorten(code.unwrap_or("no code"), 80)))
-            }
-            _ if expect.rejected => Ok(()),
-            _ if !expect.describes_an_answer() && !expect.one_of.is_empty() => Ok(()),
-            _ => {
-                let output = expect
-                    .output
-                    .as_ref()
-                    .and_then(|output| self.suite.bytes(output))
-                    .or_else(|| expect.result.as_ref().map(|result| result.as_str().into()))
-                    .map(|output| escape::pin(&output));
-                Err(Stop::rejected_valid(
-                    output
-                        .or((*expect.value).clone())
-                        .unwrap_or_else(|| "an answer".to_owned()),
-                    message,
-                    code,
-                ))
-            }
+        if let Some(expected) = expect
+            .code
+            .as_ref()
+            .filter(|expected| code != Some(expected))
+        {
+            let reason = format!("the input was rejected with the wrong code: {message}");
+            let observed = escape::shorten(code.unwrap_or("no code"), 80);
+            return Err(Stop::fail(Kind::WrongDiagnostic, reason).showing(expected, observed));
+        } else if expect.rejected || expect.demands() == 0 && !expect.one_of.is_empty() {
+            return Ok(());
         }
+        let output = expect
+            .output
+            .as_ref()
+            .and_then(|output| self.suite.bytes(output));
+        let result = expect.result.as_ref().map(|result| result.as_str().into());
+        let expected = output
+            .or(result)
+            .map(|bytes| escape::pin(&bytes))
+            .or_else(|| expect.value.clone());
+        Err(Stop::rejected_valid(
+            expected.unwrap_or_else(|| "an answer".to_owned()),
+            message,
+            code,
+        ))
     }
 
     fn outcome(&self, expect: &Expect, outcome: &Outcome) -> Tried {
-        if let Some(expected) = &*expect.diagnostics {
+        if let Some(expected) = &expect.diagnostics {
             diagnostics::diagnostics(expected, outcome, &self.suite.definition.diagnostics)?;
         }
-        if let Some((expected, observed)) = expect
-            .exit
-            .zip(outcome.exit)
-            .filter(|(expected, observed)| expected != observed)
+        if let Some((expected, observed)) = expect.exit.zip(outcome.exit)
+            && expected != observed
         {
             let kind = match [expected, observed].map(|exit| self.suite.definition.is_refusal(exit))
             {
@@ -200,12 +190,9 @@ impl Judge<'_> {
                 format!("exit code {observed}"),
             ));
         }
-        for (name, expected) in &*expect.symbols {
-            Stop::unless_equal(
-                format!("symbol `{name}`"),
-                expected,
-                outcome.symbols.get(name).ok_or_else(|| unreported(name))?,
-            )?;
+        for (name, expected) in &expect.symbols {
+            let observed = outcome.symbols.get(name).ok_or_else(|| unreported(name))?;
+            Stop::unless_equal(format!("symbol `{name}`"), expected, observed)?;
         }
         self.output(expect, "stdout", expect.stdout.as_ref(), &outcome.stdout)?;
         self.bytes(
@@ -216,6 +203,7 @@ impl Judge<'_> {
         )
     }
 
+    /// The keys that apply to any bytes. `whole` is the one that gives them all.
     fn output(&self, expect: &Expect, what: &str, whole: Option<&Bytes>, observed: &[u8]) -> Tried {
         self.bytes(
             what,
@@ -223,9 +211,11 @@ impl Judge<'_> {
             observed,
             self.comparison.unwrap_or(Comparison::Bytes),
         )?;
-        digest(expect, observed)?;
-        parts::at_pointers(expect, what, observed)?;
-        parts::in_text(expect, what, observed)
+        if let Some(expected) = &expect.sha256 {
+            Stop::unless_equal("the output's SHA-256", expected, sha256_hex(observed))?;
+        }
+        self.in_json(expect, what, observed)?;
+        self.in_text(expect, what, observed)
     }
 
     fn bytes(
@@ -235,7 +225,7 @@ impl Judge<'_> {
         observed: &[u8],
         comparison: Comparison<'_>,
     ) -> Tried {
-        let Some(expected) = expected else {
+        let Some(written) = expected else {
             return Ok(());
         };
         let mut symbols = match self.reply {
@@ -243,21 +233,31 @@ impl Judge<'_> {
             _ => Symbols::new(),
         };
         // A runner cannot redefine what the suite built.
-        symbols.extend(self.built.clone());
-        let expected = expected
-            .resolve(&self.suite.files, &symbols)
-            .map_err(unreported)?;
+        symbols.extend(self.values.symbols.clone());
+        let expected = match written {
+            Bytes::Text(text) if text.contains("{{") => {
+                self.values.captured.in_text(text).into_bytes().into()
+            }
+            _ => written
+                .resolve(&self.suite.files, &symbols)
+                .map_err(unreported)?,
+        };
         comparison
             .holds(what, &expected, observed)
             .map_err(|mut stop| {
-                // The directory is new on each attempt, and would make one failure look like many.
-                if let (Some(dir), Ok(text)) =
-                    (self.built.get(DIR_SYMBOL), std::str::from_utf8(observed))
-                {
-                    stop.0.observed = Some(escape::pin(text.replace(dir, "{dir}").as_bytes()));
-                }
+                stop.0.observed = self.steady(observed).or(stop.0.observed.take());
                 stop
             })
+    }
+
+    /// How to pin an answer in which something is new on each attempt, and would make one failure look like many.
+    fn steady(&self, observed: &[u8]) -> Option<String> {
+        let text = std::str::from_utf8(observed).ok()?;
+        let steady = match self.reply {
+            Reply::Response(_) => self.values.captured.named(text),
+            _ => text.replace(self.values.symbols.get(DIR_SYMBOL)?, "{dir}"),
+        };
+        Some(escape::pin(steady.as_bytes()))
     }
 }
 
@@ -265,10 +265,4 @@ fn unreported(symbol: &str) -> Stop {
     Stop::unverifiable(format!(
         "the runner did not say what the symbol `{symbol}` became"
     ))
-}
-
-fn digest(expect: &Expect, observed: &[u8]) -> Tried {
-    expect.sha256.iter().try_for_each(|expected| {
-        Stop::unless_equal("the output's SHA-256", expected, sha256_hex(observed))
-    })
 }

@@ -1,64 +1,91 @@
-//! Demands on a part of an answer: values at pointers, and text that it must hold.
+//! Demands on a part of an answer: values at pointers, a schema, and text that it must hold.
 
 use memchr::memmem;
 use regex_lite::Regex;
 
+use super::Judge;
 use super::compare::{as_json, pin};
 use crate::base::escape;
-use crate::base::exact::first_difference;
+use crate::base::exact::{Json, first_difference};
 use crate::model::Expect;
 use crate::model::report::Kind;
+use crate::seams::Reply;
+use crate::seams::http::http_support;
 use crate::seams::script::{Stop, Tried};
 
-pub(super) fn at_pointers(expect: &Expect, what: &str, answer: &[u8]) -> Tried {
-    if expect.json.is_empty() && expect.absent.is_empty() {
-        return Ok(());
-    }
-    let node = as_json(what, answer)?;
-    let present = expect
-        .json
-        .iter()
-        .map(|(pointer, value)| (pointer, Some(value.node())));
-    for (pointer, due) in present.chain(expect.absent.iter().map(|pointer| (pointer, None))) {
-        let found = node.pointer(pointer);
-        if let Some(difference) = first_difference(due.as_ref(), found) {
-            // The rest of the answer is free, so none of it is pinned.
-            let [due, found] = [due.as_ref(), found].map(|node| {
-                format!(
-                    "{} at `{pointer}`",
-                    node.map_or_else(
-                        || "nothing".to_owned(),
-                        |node| pin(node.text().as_bytes(), false)
-                    )
-                )
-            });
-            return Err(Stop::fail(
-                Kind::Mismatch,
-                format!("{what} differs {}", difference.below(pointer)),
-            )
-            .showing(due, found));
+impl Judge<'_> {
+    pub(super) fn in_json(&self, expect: &Expect, what: &str, answer: &[u8]) -> Tried {
+        if expect.json.is_empty() && expect.absent.is_empty() && expect.schema.is_none() {
+            return Ok(());
         }
+        let answer = match self.reply {
+            Reply::Response(response) => {
+                Json::read(&response.text).map_err(|_| response.not_json())?
+            }
+            _ => as_json(what, answer)?,
+        };
+        for (pointer, written) in &expect.json {
+            self.at_pointer(what, &answer, pointer, Some(written))?;
+        }
+        for pointer in &expect.absent {
+            self.at_pointer(what, &answer, pointer, None)?;
+        }
+        let Some(written) = &expect.schema else {
+            return Ok(());
+        };
+        let schema = self.suite.files.schema(written)?;
+        http_support()?.judge_schema(&*self.values.captured.in_json(&schema)?, what, &answer)
     }
-    Ok(())
-}
 
-pub(super) fn in_text(expect: &Expect, what: &str, text: &[u8]) -> Tried {
-    let fail = |fault: String, due: &str| {
-        Err(Stop::fail(Kind::Mismatch, format!("{what} {fault}")).showing(due, escape::pin(text)))
-    };
-    if let Some(missing) = expect
-        .contains
-        .iter()
-        .find(|part| memmem::find(text, part.as_bytes()).is_none())
-    {
-        return fail(format!("does not contain `{missing}`"), missing);
+    /// With nothing `written`, nothing may be there.
+    fn at_pointer(
+        &self,
+        what: &str,
+        answer: &Json,
+        written_pointer: &str,
+        written: Option<&Json>,
+    ) -> Tried {
+        let pointer = self.values.captured.in_pointer(written_pointer);
+        let due = written
+            .map(|written| self.values.captured.in_json(written))
+            .transpose()?;
+        let found = answer.pointer(&pointer);
+        let Some(difference) = first_difference(due.as_deref(), found) else {
+            return Ok(());
+        };
+        if let Reply::Response(_) = self.reply {
+            return Err(self.member_differs(written_pointer, written, found));
+        }
+        // The rest of the answer is free, so none of it is pinned.
+        let shown = |json: Option<&Json>| match json {
+            Some(json) => format!("{} at `{pointer}`", pin(json.as_str().as_bytes(), false)),
+            None => format!("nothing at `{pointer}`"),
+        };
+        let reason = format!("{what} differs {}", difference.below(&pointer));
+        Err(Stop::fail(Kind::Mismatch, reason).showing(shown(due.as_deref()), shown(found)))
     }
-    let Some(pattern) = &*expect.matches else {
-        return Ok(());
-    };
-    match std::str::from_utf8(text) {
-        Ok(text) if Regex::new(pattern)?.is_match(text) => Ok(()),
-        Ok(_) => fail(format!("does not match `{pattern}`"), pattern),
-        Err(fault) => fail(format!("is not UTF-8: {fault}"), pattern),
+
+    pub(super) fn in_text(&self, expect: &Expect, what: &str, text: &[u8]) -> Tried {
+        let fail = |fault: String, due: &str| {
+            let of_response = self
+                .steady(text)
+                .filter(|_| matches!(self.reply, Reply::Response(_)));
+            let observed = of_response.unwrap_or_else(|| escape::pin(text));
+            Err(Stop::fail(Kind::Mismatch, format!("{what} {fault}")).showing(due, observed))
+        };
+        for written in &expect.contains {
+            let part = self.values.captured.in_text(written);
+            if memmem::find(text, part.as_bytes()).is_none() {
+                return fail(format!("does not contain `{part}`"), &part);
+            }
+        }
+        let Some(pattern) = &expect.matches else {
+            return Ok(());
+        };
+        match std::str::from_utf8(text) {
+            Ok(text) if Regex::new(pattern)?.is_match(text) => Ok(()),
+            Ok(_) => fail(format!("does not match `{pattern}`"), pattern),
+            Err(fault) => fail(format!("is not UTF-8: {fault}"), pattern),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::child::{self, Child, Output};
 use super::launch::Launch;
 use super::{Connector, Fault, Hello, Link, Remains};
-use crate::base::exact::{Json, Node};
+use crate::base::exact::Json;
 use crate::base::{escape, limits};
 use crate::model::Diagnostics;
 use crate::seams::{Outcome, Refusal, Reply, Request};
@@ -62,15 +62,15 @@ impl OneShot {
             },
             request,
         ) {
-            (Some(0), Request::Call { .. }) => {
-                let result = Node::parse_bytes(&output.stdout)
-                    .map(|result| Reply::Result(Json::from(&result)));
+            (Some(0), Request::Call(..)) => {
+                let result =
+                    Json::read_bytes(&output.stdout).map(|result| Reply::Result(result.compact()));
                 let shown = escape::excerpt(&output.stdout, 120);
                 result.map_err(|fault| {
                     Fault::Protocol(format!("its output is not JSON ({fault}): `{shown}`"))
                 })
             }
-            (Some(0), Request::Identify { .. }) => {
+            (Some(0), Request::Identify(..)) => {
                 let garbled = |_| {
                     Fault::Protocol(format!(
                         "the id is not UTF-8: `{}`",
@@ -100,15 +100,15 @@ impl OneShot {
         };
         match request {
             Request::Canonicalize(_) | Request::Start(_) | Request::Stop(_) => &mut command,
-            Request::Identify { kind, .. } => command.arg(kind.as_ref()),
-            Request::Call { call, .. } => command.arg(&call.operation),
+            Request::Identify(kind, _) => command.arg(kind.as_ref()),
+            Request::Call(call, _) => command.arg(&call.operation),
             Request::Run(job) => command.args(&job.args),
         };
         let mut child = Child::spawn(&mut command, limits::VALUE_BYTES)
             .map_err(|cause| self.launch.unstarted(&cause))?;
         let deadline = Instant::now() + self.timeout;
         child.write(match request {
-            Request::Call { call, .. } => call.params.as_str().into(),
+            Request::Call(call, _) => call.params.as_str().into(),
             _ => request.input().to_vec(),
         });
         child.close_stdin();

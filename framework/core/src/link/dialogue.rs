@@ -8,8 +8,8 @@ use super::child::{self, Child, Output};
 use super::launch::{Launch, strip_environment};
 use super::wire::Lines;
 use crate::base::{Error, Result};
-use crate::model::StdioProgram;
 use crate::seams::script::Stop;
+use crate::seams::{Server, StdioProgram};
 
 const TIME_TO_DIE: Duration = Duration::from_secs(1);
 
@@ -17,7 +17,8 @@ const TIME_TO_DIE: Duration = Duration::from_secs(1);
 pub struct Dialogue {
     child: Child,
     lines: Lines,
-    trace: bool,
+    server: Server,
+    last_said: String,
 }
 
 /// What came of listening.
@@ -39,8 +40,15 @@ impl Dialogue {
         Launch::parse(&program.line, program.dir.as_deref()).map(|launch| launch.name())
     }
 
-    /// Starts a program. With `trace`, each line is printed on stderr.
-    pub fn start(program: &StdioProgram, trace: bool) -> Result<Self> {
+    /// Starts a server that [speaks over stdio](Server::is_stdio).
+    pub fn start(server: &Server) -> Result<Self> {
+        let no_program = || {
+            Error::new(
+                "the server does not speak over stdio",
+                "name a program to start",
+            )
+        };
+        let program = server.program.as_ref().ok_or_else(no_program)?;
         let launch = Launch::parse(&program.line, program.dir.as_deref())?;
         let mut command = launch.command();
         strip_environment(&mut command);
@@ -51,16 +59,19 @@ impl Dialogue {
                 "run it by hand to see why",
             )
         };
+        let child = Child::spawn_lasting(command).map_err(unstarted)?;
         Ok(Self {
-            child: Child::spawn_lasting(command).map_err(unstarted)?,
+            child,
             lines: Lines::default(),
-            trace,
+            server: server.clone(),
+            last_said: String::new(),
         })
     }
 
     /// Sends a line.
-    pub fn say(&self, line: &str) {
-        if self.trace {
+    pub fn say(&mut self, line: &str) {
+        line.clone_into(&mut self.last_said);
+        if self.server.trace {
             trace("->", line.as_bytes());
         }
         self.child.write(format!("{line}\n").into_bytes());
@@ -70,13 +81,13 @@ impl Dialogue {
     pub fn listen(&mut self, deadline: Instant, most: usize) -> Heard {
         loop {
             if let Some(line) = self.lines.pop() {
-                if self.trace {
+                if self.server.trace {
                     trace("<-", line);
                 }
-                return if line.len() > most {
-                    Heard::Flood
-                } else {
-                    Heard::Line(line.to_vec())
+                return match &self.server.wrapper {
+                    _ if line.len() > most => Heard::Flood,
+                    Some(wrapper) => Heard::Line(wrapper.line(&self.last_said, line.to_vec())),
+                    None => Heard::Line(line.to_vec()),
                 };
             } else if self.lines.rest().len() > most {
                 return Heard::Flood;

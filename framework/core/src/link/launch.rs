@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::Fault;
-use crate::base::{Error, Result, platform};
+use crate::base::{Error, Result, inputs, platform};
 use crate::seams::Binding;
 
 /// Set inside a Git hook, these would aim a program at the user's own repository.
@@ -39,6 +39,9 @@ impl Launch {
         let [program, args @ ..] = words else {
             return Err(Error::new("the command is empty", "name a program"));
         };
+        for word in words {
+            inputs::protect_named_in(word, dir.unwrap_or(Path::new(".")));
+        }
         let path = Path::new(program);
         // On Windows this also finds `npx.cmd` for `npx`.
         let found = std::path::absolute(dir.unwrap_or(Path::new(".")))
@@ -57,6 +60,7 @@ impl Launch {
                 help,
             )
         })?;
+        inputs::protect(&program);
         // A relative path would mean another file in another directory, to a program that looks itself up.
         let typed = if path.components().count() == 1 {
             path.into()

@@ -93,7 +93,7 @@ impl<'a> Seams<'a> {
                 .codec
                 .as_ref()
                 .map(|codec| codec.canonicalize(input).map(Reply::Output)),
-            Request::Identify { kind, input } => self
+            Request::Identify(kind, input) => self
                 .identifier
                 .as_ref()
                 .map(|identifier| identifier.identify(kind, input).map(Reply::Value)),
@@ -101,7 +101,7 @@ impl<'a> Seams<'a> {
                 .runner
                 .as_ref()
                 .map(|runner| runner.run(job).map(|outcome| Reply::Ran(Box::new(outcome)))),
-            Request::Call { call, fresh } => self.binding.caller.as_ref().map(|build| {
+            Request::Call(call, fresh) => self.binding.caller.as_ref().map(|build| {
                 let mut instance = self.caller.borrow_mut();
                 // The old one goes first, since it may hold what the new one needs.
                 instance.take_if(|(_, was_called)| *fresh && *was_called);

@@ -3,13 +3,13 @@
 mod adapter;
 mod child;
 mod command;
-pub(crate) mod command_line;
+mod command_line;
 pub(crate) mod dialogue;
 pub(crate) mod launch;
 mod local;
 mod readiness;
 mod server;
-pub(crate) mod target;
+mod target;
 pub(crate) mod wire;
 pub(crate) mod worker;
 
@@ -23,9 +23,11 @@ pub(crate) use wire::Hello;
 
 /// Why a link gave no reply. It is of no more use afterwards.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Fault {
+#[non_exhaustive]
+pub enum Fault {
     /// The process ended, in the way described.
     Died(String),
+    /// It did not answer in time.
     Timeout,
     /// It wrote something other than the reply that was due.
     Protocol(String),
@@ -57,7 +59,7 @@ pub(crate) trait Link: Send {
 }
 
 /// Opens fresh links to one implementation.
-pub(crate) trait Connector: Sync {
+pub(crate) trait Connector: Send + Sync {
     fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)>;
 
     /// Takes a worker that is already starting, for its first link.
@@ -87,7 +89,7 @@ impl std::fmt::Display for Fault {
 
 impl Fault {
     /// What it makes of the attempt in which it happened.
-    pub fn stop(&self, timeout: Duration) -> Stop {
+    pub(crate) fn stop(&self, timeout: Duration) -> Stop {
         match self {
             Self::Died(how) => Stop::fail(
                 Kind::Crash,

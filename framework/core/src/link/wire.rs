@@ -14,7 +14,7 @@ use serde_json::Value;
 use strings::{Base64, Message};
 
 use crate::base::escape;
-use crate::base::exact::{Json, Node};
+use crate::base::exact::Json;
 use crate::model::report::UNKNOWN_VERSION;
 use crate::model::{Seam, Symbols};
 use crate::seams::{Call, Context, Job, Outcome, Refusal, Reply, Request};
@@ -197,20 +197,20 @@ fn write_line_with(frame: &impl Serialize, exact: Option<(&str, &Json)>, out: &m
     write_line(frame, out);
     if let Some((name, json)) = exact {
         out.truncate(out.len() - "}\n".len());
-        [",\"", name, "\":", json.as_str(), "}\n"]
-            .iter()
-            .for_each(|part| out.extend(part.as_bytes()));
+        for part in [",\"", name, "\":", &json.to_string(), "}\n"] {
+            out.extend(part.as_bytes());
+        }
     }
 }
 
 fn exact_member(line: &[u8], name: &str) -> Result<Option<Json>, String> {
-    let frame = Node::parse_bytes(line)
+    let frame = Json::read_bytes(line)
         .map_err(|fault| format!("{fault} in `{}`", escape::excerpt(line, 120)))?;
-    Ok(frame.child(name).map(Json::from))
+    Ok(frame.child(name).map(Json::compact))
 }
 
 pub(crate) fn write_request(id: u64, request: &Request<'_>, out: &mut Vec<u8>) {
-    let params = if let Request::Call { call, .. } = request {
+    let params = if let Request::Call(call, _) = request {
         Some(("params", &call.params))
     } else {
         None
@@ -290,7 +290,7 @@ impl<'a> RequestFrame<'a> {
         };
         match request {
             Request::Canonicalize(_) => frame("canonicalize"),
-            Request::Identify { kind, .. } => Self {
+            Request::Identify(kind, _) => Self {
                 kind: Some(kind.as_ref().into()),
                 ..frame("identify")
             },
@@ -305,7 +305,7 @@ impl<'a> RequestFrame<'a> {
                 args: Some(job.args.as_slice().into()),
                 ..frame("run")
             },
-            Request::Call { call, fresh } => Self {
+            Request::Call(call, fresh) => Self {
                 operation: Some(call.operation.as_str().into()),
                 input: call.input.as_deref().map(|input| Base64(input.into())),
                 fresh: fresh.then_some(true),
@@ -330,10 +330,10 @@ impl<'a> RequestFrame<'a> {
         let input = self.input.map(|input| input.0);
         match &*self.op {
             "canonicalize" => Ok(Request::Canonicalize(input.ok_or_else(|| lacks("input"))?)),
-            "identify" => Ok(Request::Identify {
-                kind: self.kind.ok_or_else(|| lacks("kind"))?,
-                input: input.ok_or_else(|| lacks("input"))?,
-            }),
+            "identify" => Ok(Request::Identify(
+                self.kind.ok_or_else(|| lacks("kind"))?,
+                input.ok_or_else(|| lacks("input"))?,
+            )),
             "run" => Ok(Request::Run(Box::new(Job {
                 case: self.case.unwrap_or_default().into_owned(),
                 declared: self.declared.unwrap_or_default().into_owned(),
@@ -351,10 +351,7 @@ impl<'a> RequestFrame<'a> {
                     exact_member(line, "params")?,
                     input.map(Cow::into_owned),
                 );
-                Ok(Request::Call {
-                    call: Box::new(call),
-                    fresh: self.fresh == Some(true),
-                })
+                Ok(Request::Call(Box::new(call), self.fresh == Some(true)))
             }
             "start" => Ok(Request::Start(Box::new(
                 self.options.unwrap_or_default().into_owned(),
@@ -393,7 +390,7 @@ impl ReplyFrame<'_> {
                 symbols: Some(outcome.symbols),
                 ..frame
             },
-            Reply::Result(_) => frame,
+            Reply::Result(_) | Reply::Response(_) => frame,
             Reply::Refused(Refusal::Crashed(message)) => Self {
                 crashed: Some(Message(message)),
                 ..frame
@@ -435,12 +432,10 @@ impl ReplyFrame<'_> {
         let mut refusals: Vec<_> = refusals.into_iter().flatten().map(Reply::Refused).collect();
         let (member, answer) = match request {
             Request::Canonicalize(_) => ("output", bytes(self.output).map(Reply::Output)),
-            Request::Identify { .. } => ("value", self.value.map(Reply::Value)),
+            Request::Identify(..) => ("value", self.value.map(Reply::Value)),
             // Beside a refusal, a null is only a member that the adapter's language always writes.
-            Request::Call { .. } if refusals.len() == 1 && self.result.is_none() => {
-                ("result", None)
-            }
-            Request::Call { .. } => ("result", exact_member(line, "result")?.map(Reply::Result)),
+            Request::Call(..) if refusals.len() == 1 && self.result.is_none() => ("result", None),
+            Request::Call(..) => ("result", exact_member(line, "result")?.map(Reply::Result)),
             Request::Start(_) => ("base", self.base.map(Reply::Started)),
             Request::Stop(_) => (
                 "stopped",

@@ -4,15 +4,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use crate::base::json::Document;
+
 use crate::base::{Error, Result, disk};
 use crate::model::baseline::{Baseline, BaselineFile, Entry, FORMAT, hashed};
 use crate::model::report::Status;
 use crate::model::{BaselineSource, Contents, Excuse, Settings};
 
 pub(crate) fn open(settings: &Settings, suite: &Contents) -> Result<Option<Baseline>> {
-    if settings.bless {
-        disk::check_writable(destination(settings)?)?;
-    }
     match &settings.baseline {
         BaselineSource::None => Ok(None),
         BaselineSource::Embedded(name, text) => parse(name, text.as_bytes(), suite).map(Some),
@@ -125,7 +123,14 @@ fn bind(mut left: Vec<(Status, Entry)>, suite: &Contents) -> BTreeMap<String, (S
     let known: Vec<_> = suite
         .cases
         .iter()
-        .map(|case| (case, hashed(&case.id), suite.fingerprint(case)))
+        .map(|case| {
+            (
+                case.id.clone(),
+                case.origin.is_some(),
+                hashed(&case.id),
+                suite.fingerprint(&case),
+            )
+        })
         .collect();
     let mut bound = BTreeMap::new();
     for likeness in [Likeness::Both, Likeness::Fingerprint, Likeness::Id] {
@@ -135,15 +140,15 @@ fn bind(mut left: Vec<(Status, Entry)>, suite: &Contents) -> BTreeMap<String, (S
             Likeness::Id => id.to_owned(),
         };
         let mut free: HashMap<_, Vec<_>> = HashMap::new();
-        for (case, id, fingerprint) in known
+        for (id, is_imported, hash, fingerprint) in known
             .iter()
             .rev()
-            .filter(|(case, ..)| !bound.contains_key(&case.id))
+            .filter(|(id, ..)| !bound.contains_key(id))
         {
-            if likeness != Likeness::Fingerprint || case.origin.is_some() {
-                free.entry(key(id, fingerprint))
+            if likeness != Likeness::Fingerprint || *is_imported {
+                free.entry(key(hash, fingerprint))
                     .or_default()
-                    .push((&case.id, fingerprint));
+                    .push((id, fingerprint));
             }
         }
         for (status, mut entry) in std::mem::take(&mut left) {

@@ -1,28 +1,27 @@
 //! Parses `suite.json` and the files under `cases/`.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
-use std::sync::{Arc, LazyLock};
-
-use rayon::prelude::*;
 
 use super::{near_misses, validate};
+use crate::base::exact::Json;
 use crate::base::json::Document;
-use crate::base::{Error, Result, exact};
-use crate::model::{Case, DEFINITION, Definition, Files, SUITE_FORMAT};
+use crate::base::{Error, Result, in_parallel};
+use crate::model::{Case, Cases, DEFINITION, Definition, Files, SUITE_FORMAT, Source};
 
 pub(super) fn is_case_file(path: &str) -> bool {
     path.starts_with("cases/") && (path.ends_with(".json") || path.ends_with(".jsonl"))
 }
 
-pub(super) fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
+fn case_files(files: &Files) -> impl Iterator<Item = (&str, &[u8])> {
+    files.iter().filter(|(path, _)| is_case_file(path))
+}
+
+/// The cases can be read whole only once [`hand_over`] has given them their files.
+pub(super) fn parse(files: &Files) -> Result<(Definition, Cases)> {
     let name = files.display(DEFINITION);
-    let templates =
-        ["case", "clause", "rules/*/case", "rules/*/is/*"].map(|key| format!("/imports/*/{key}"));
-    let text = Document::new(&name, files.get(DEFINITION).unwrap_or_default())?
-        .protected(&templates, false);
-    let document = Document::new(&name, text.as_bytes())?;
-    let definition: Definition = document.parse(SUITE_FORMAT)?;
+    let document = Document::new(&name, files.get(DEFINITION).unwrap_or_default())?;
+    document.check_format(SUITE_FORMAT)?;
+    let definition: Definition = document.typed(&document.value()?)?;
     validate::definition(&definition)
         .map_err(|fault| fault.error.at(document.place_of_last(&fault.token)))?;
 
@@ -35,124 +34,86 @@ pub(super) fn parse(files: &Files) -> Result<(Definition, Vec<Case>)> {
             Error::new("no case would be read from this file", help).at(files.display(path))
         );
     }
-    let case_files: Vec<_> = files
-        .iter()
-        .filter(|(path, _)| is_case_file(path))
-        .collect();
-    let parsed: Vec<_> = case_files
-        .par_iter()
-        .map(|(path, content)| parse_cases(path, content, &definition, files))
-        .collect();
-    let parsed = parsed.into_iter().collect::<Result<Vec<_>>>()?;
-
-    let mut ids = HashSet::with_capacity(parsed.iter().map(|(cases, _)| cases.len()).sum());
-    for ((path, content), (cases, offsets)) in case_files.iter().zip(&parsed) {
-        if let Some((offset, case)) = offsets
-            .iter()
-            .zip(cases)
-            .find(|(_, case)| !ids.insert(case.id.as_str()))
-        {
-            let name = files.display(path);
-            let exact = exact_text(Document::new(&name, content)?, path.ends_with(".jsonl"));
-            return Err(duplicate(case)
-                .at(Document::new(&name, exact.as_bytes())?.place_of(*offset, &case.id)));
-        }
+    let listed: Vec<_> = case_files(files).collect();
+    let mut cases = Cases::default();
+    for parsed in in_parallel(listed.len(), &|file| {
+        parse_file(file, listed[file], &definition, files)
+    }) {
+        cases.append(parsed?);
     }
-    if ids.is_empty() && definition.catalogue.is_none() && !definition.imports_cases() {
+    check_ids(&cases, files)?;
+    if cases.is_empty() && definition.catalogue.is_none() && !definition.imports_cases() {
         return Err(Error::new(
             "the suite has no cases",
             "add them as cases/*.json (an array) or cases/*.jsonl",
         )
         .at(files.display("cases")));
     }
-    let join = |mut all: Vec<Case>, more| {
-        all.extend(more);
-        all
-    };
-    Ok((
-        definition,
-        parsed
-            .into_iter()
-            .map(|(cases, _)| cases)
-            .reduce(join)
-            .unwrap_or_default(),
-    ))
+    Ok((definition, cases))
 }
 
-/// The cases of one file, and the offset of each in it.
-fn parse_cases(
-    path: &str,
-    content: &[u8],
+/// Moves the files of cases from the suite's files to its cases.
+pub(super) fn hand_over(files: &mut Files, cases: &mut Cases) {
+    let paths: Vec<String> = case_files(files).map(|(path, _)| path.to_owned()).collect();
+    cases.keep_texts(paths.iter().map(|path| files.take(path)).collect());
+}
+
+fn parse_file(
+    file: usize,
+    (path, content): (&str, &[u8]),
     definition: &Definition,
     files: &Files,
-) -> Result<(Vec<Case>, Vec<usize>)> {
+) -> Result<Cases> {
     let name = files.display(path);
-    let exact = exact_text(Document::new(&name, content)?, path.ends_with(".jsonl"));
-    let document = Document::new(&name, exact.as_bytes())?;
-    let (mut cases, mut offsets) = (Vec::<Case>::new(), Vec::new());
-    let take = |offset, mut case: Case| {
+    let document = Document::new(&name, content)?;
+    let mark = content.len() - document.text().len();
+    let mut cases = Cases::default();
+    let mut take = |offset: usize, json: Json| {
+        let mut case: Case = document.typed_from(offset, &json)?;
         validate::case(&mut case, definition, files)
             .map_err(|fault| fault.error.at(document.place_of(offset, &fault.token)))?;
-        // Neighbours mostly cite the same clauses, and then share one list.
-        if let Some(previous) = cases
-            .last()
-            .filter(|previous| previous.clauses == case.clauses)
-        {
-            case.clauses = Arc::clone(&previous.clauses);
-        }
         let derived = near_misses::derive(&mut case, definition, files)
             .map_err(|fault| fault.at(document.place_of(offset, "near_misses")))?;
-        cases.push(case);
-        cases.extend(derived);
-        offsets.resize(cases.len(), offset);
+        let [start, end] =
+            [json.span().start, json.span().end].map(|at| (mark + offset + at) as u32);
+        cases.push(
+            &case,
+            Source::Written {
+                file: file as u32,
+                bytes: start..end,
+            },
+            files,
+        );
+        for miss in &derived {
+            cases.push_whole(miss, files);
+        }
         Ok(())
     };
     if path.ends_with(".jsonl") {
-        document.lines(take)
+        document.lines(&mut take)
     } else {
-        document.array(take)
+        document.array(&mut take)
     }?;
-    Ok((cases, offsets))
+    Ok(cases)
 }
 
-/// Where a case holds JSON that must keep its digits and its order, from `root`.
-fn exact_places(root: &str) -> Vec<String> {
-    let keys = [
-        "params",
-        "expect/result",
-        "expect/json/*",
-        "expect/one_of/*/result",
-        "expect/one_of/*/json/*",
-    ];
-    let of_requests = ["body", "expect/json/*"].map(|key| format!("{root}/requests/*/{key}"));
-    keys.iter()
-        .flat_map(|key| [format!("{root}/{key}"), format!("{root}/steps/*/{key}")])
-        .chain(of_requests)
-        .collect()
-}
-
-fn may_have_exact_values(text: &str) -> bool {
-    ["\"call\"", "\"json\"", "\"requests\""]
-        .iter()
-        .any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
-}
-
-fn exact_text(document: Document<'_>, as_lines: bool) -> Cow<'_, str> {
-    match may_have_exact_values(document.text()) {
-        true => document
-            .protected(&exact_places(if as_lines { "" } else { "/*" }), as_lines)
-            .into(),
-        false => document.text().into(),
+fn check_ids(cases: &Cases, files: &Files) -> Result<()> {
+    let mut ids = HashSet::with_capacity(cases.len());
+    let Some((index, id)) = cases.ids().enumerate().find(|(_, id)| !ids.insert(*id)) else {
+        return Ok(());
+    };
+    // A near miss stands where the case that it came from does.
+    for index in (0..=index).rev() {
+        if let Source::Written { file, bytes } = cases.source(index)
+            && let Some((path, content)) = case_files(files).nth(*file as usize)
+        {
+            let name = files.display(path);
+            let document = Document::new(&name, content)?;
+            let mark = content.len() - document.text().len();
+            return Err(duplicate(id).at(document.place_of(bytes.start as usize - mark, id)));
+        }
     }
-}
-
-pub(super) fn parse_one(text: &str) -> serde_json::Result<Case> {
-    static PLACES: LazyLock<Vec<String>> = LazyLock::new(|| exact_places(""));
-    if may_have_exact_values(text) {
-        serde_json::from_str(&exact::protect(text, &PLACES))
-    } else {
-        serde_json::from_str(text)
-    }
+    Err(duplicate(id))
 }
 
 fn is_misnamed_case_file(path: &str, content: &[u8]) -> bool {
@@ -172,9 +133,9 @@ fn is_misnamed_case_file(path: &str, content: &[u8]) -> bool {
     !is_case_file(path) && (is_named_alike || is_near && has_cases())
 }
 
-pub(super) fn duplicate(case: &Case) -> Error {
+pub(super) fn duplicate(id: &str) -> Error {
     Error::new(
-        format!("duplicate case `{}`", case.id),
+        format!("duplicate case `{id}`"),
         "give each case its own id",
     )
 }

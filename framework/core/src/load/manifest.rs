@@ -2,22 +2,23 @@
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 use crate::base::json::Document;
 use crate::base::names::check_path;
 use crate::base::{Error, Result, escape, sha256_hex};
-use crate::model::{Case, Definition, Files};
+use crate::model::{Cases, Definition, Files};
 
-pub(crate) const FILE: &str = "manifest.json";
+/// The name of a suite's manifest.
+pub const FILE: &str = "manifest.json";
 const FORMAT: &str = "plumbline-manifest/1";
 
 /// What `plumbline lock` writes. Its own SHA-256 is the suite's digest.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub(crate) struct Manifest {
+pub struct Manifest {
     /// `plumbline-manifest/1`.
     format: String,
     /// The suite's name.
@@ -31,7 +32,8 @@ pub(crate) struct Manifest {
     /// Every file of the folder but the manifest, in order of path.
     files: Vec<PinnedFile>,
     /// Every case id, in run order.
-    pub cases: Vec<String>,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
+    pub cases: Vec<SmolStr>,
     /// For a suite that imports cases: the SHA-256 of the names and bytes of the files that it reads.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub corpus: Option<String>,
@@ -47,7 +49,7 @@ struct PinnedFile {
 }
 
 impl Manifest {
-    pub fn describe(files: &Files, definition: &Definition, cases: &[Case]) -> Self {
+    pub(super) fn describe(files: &Files, definition: &Definition, cases: &Cases) -> Self {
         let pinned = files.iter().filter(|(path, _)| *path != FILE);
         Self {
             format: FORMAT.to_owned(),
@@ -61,12 +63,12 @@ impl Manifest {
                     sha256: sha256_hex(content),
                 })
                 .collect(),
-            cases: cases.iter().map(|case| case.id.clone()).collect(),
+            cases: cases.ids().map(Into::into).collect(),
             corpus: None,
         }
     }
 
-    pub fn read(files: &Files) -> Result<Self> {
+    pub(super) fn read(files: &Files) -> Result<Self> {
         let name = files.display(FILE);
         let missing = || {
             Error::new(
@@ -88,13 +90,9 @@ impl Manifest {
         Ok(manifest)
     }
 
-    pub fn verify_files(&self, files: &Files) -> Result<()> {
-        if let Some(fault) = self
-            .files
-            .par_iter()
-            .find_map_first(|pinned| pinned.verify(files).err())
-        {
-            return Err(fault);
+    pub(super) fn verify_files(&self, files: &Files) -> Result<()> {
+        for pinned in &self.files {
+            pinned.verify(files)?;
         }
         let declared: HashSet<&str> = self
             .files
@@ -118,19 +116,19 @@ impl Manifest {
     }
 
     /// Whether a pinned file is gone, which explains any error that parsing then meets.
-    pub fn lacks_a_file(&self, files: &Files) -> bool {
+    pub(super) fn lacks_a_file(&self, files: &Files) -> bool {
         self.files
             .iter()
             .any(|pinned| files.get(&pinned.path).is_none())
     }
 
     /// Names a pinned case that an edit removed, which matters more than the edit itself.
-    pub fn vanished_case(&self, files: &Files, cases: &[Case]) -> Option<Error> {
-        let present: HashSet<&String> = cases.iter().map(|case| &case.id).collect();
+    pub(super) fn vanished_case(&self, files: &Files, cases: &Cases) -> Option<Error> {
+        let present: HashSet<&str> = cases.ids().collect();
         let id = self
             .cases
             .iter()
-            .find(|id| !present.contains(id))
+            .find(|id| !present.contains(id.as_str()))
             .filter(|_| !self.lacks_a_file(files))?;
         Some(
             relock(files, format!("case `{id}` is pinned but has disappeared"))
@@ -138,11 +136,11 @@ impl Manifest {
         )
     }
 
-    pub fn verify_contents(
+    pub(super) fn verify_contents(
         &self,
         files: &Files,
         definition: &Definition,
-        cases: &[Case],
+        cases: &Cases,
     ) -> Result<()> {
         let fault = |message: String| Err(relock(files, message).at(files.display(FILE)));
         if (&self.suite, &self.version) != (&definition.name, &definition.version) {
@@ -158,18 +156,18 @@ impl Manifest {
                 "it pins another spec source or revision than suite.json gives".to_owned(),
             );
         }
-        if self.cases.iter().eq(cases.iter().map(|case| &case.id)) {
+        if self.cases.iter().eq(cases.ids()) {
             return Ok(());
         }
         let mut pinned = HashSet::new();
-        if let Some(id) = self.cases.iter().find(|id| !pinned.insert(*id)) {
+        if let Some(id) = self.cases.iter().find(|id| !pinned.insert(id.as_str())) {
             return fault(format!("duplicate case `{id}`"));
         }
         if let Some(vanished) = self.vanished_case(files, cases) {
             return Err(vanished);
         }
-        fault(match cases.iter().find(|case| !pinned.contains(&case.id)) {
-            Some(case) => format!("case `{}` is not pinned", case.id),
+        fault(match cases.ids().find(|id| !pinned.contains(id)) {
+            Some(id) => format!("case `{id}` is not pinned"),
             None => "it pins the cases in another order".to_owned(),
         })
     }

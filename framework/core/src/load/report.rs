@@ -52,7 +52,7 @@ fn check_whole(run: &Run) -> Result<()> {
     match run
         .cases
         .iter()
-        .find(|case| !case.attempts.iter().all(is_whole))
+        .find(|case| !case.details().attempts.iter().all(is_whole))
     {
         Some(case) => refuse(format!(
             "the case `{}` cites evidence that is not there",

@@ -54,8 +54,8 @@ fn saved(text: &str, (start, newline, end): (&str, &str, &str)) -> Vec<u8> {
 fn read(bytes: &[u8], as_lines: bool) -> Result<Vec<Case>, Error> {
     let document = Document::new("file", bytes)?;
     let mut cases = Vec::new();
-    let take = |_, case| {
-        cases.push(case);
+    let take = &mut |at, case| {
+        cases.push(document.typed_from(at, &case)?);
         Ok(())
     };
     if as_lines {
@@ -98,7 +98,7 @@ proptest! {
         let loaded: Definition = Document::new("file", &saved(&format!("{suite:#}"), resave)).unwrap().parse(SUITE_FORMAT).unwrap();
         prop_assert_eq!(&loaded.clauses[0].text, &text);
         let baseline = json!({ "format": "plumbline-baseline/1", "suite": "n", "suite_version": "1", "skips": [{ "id": "a", "reason": text }] });
-        prop_assert_eq!(&super::baseline::parse("file", &saved(&format!("{baseline:#}"), resave), &Contents::new(loaded, Vec::new(), Files::default(), String::new(), None)).unwrap().entries.values().next().unwrap().1.reason.clone(), &text);
+        prop_assert_eq!(&super::baseline::parse("file", &saved(&format!("{baseline:#}"), resave), &Contents::new(loaded, Default::default(), Files::default(), String::new(), None)).unwrap().entries.values().next().unwrap().1.reason.clone(), &text);
     }
 
     #[test]

@@ -67,12 +67,12 @@ impl Bytes {
         }
     }
 
-    /// Calls `visit` on each part that holds no other.
-    pub(crate) fn each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+    /// Each part that holds no other.
+    pub fn leaves(&self) -> Vec<&Self> {
         match self {
-            Self::Repeat(unit, _) => unit.each_leaf(visit),
-            Self::Parts(parts) => parts.iter().for_each(|part| part.each_leaf(visit)),
-            leaf => visit(leaf),
+            Self::Repeat(unit, _) => unit.leaves(),
+            Self::Parts(parts) => parts.iter().flat_map(Self::leaves).collect(),
+            leaf => vec![leaf],
         }
     }
 }
@@ -126,7 +126,8 @@ impl Serialize for Bytes {
             Self::File(path) => object.file = Some(path.clone()),
             Self::Symbol(name) => object.symbol = Some(name.clone()),
             Self::Repeat(unit, times) => {
-                (object.repeat, object.times) = (Some(unit.clone()), Some(*times))
+                object.repeat = Some(unit.clone());
+                object.times = Some(*times);
             }
         }
         object.serialize(to)

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::Clause;
 
-/// Where each clause of a list was when one was first sought. The list is public, and so may have changed since.
+/// Where each clause of a list was when one was first sought. A report's list is public, and so may have changed since.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ClauseIndex(OnceLock<HashMap<String, usize>>);
 
@@ -27,10 +27,9 @@ impl ClauseIndex {
     }
 
     pub fn push(&mut self, clauses: &mut Vec<Clause>, clause: Clause) {
-        self.0
-            .get_mut()
-            .into_iter()
-            .for_each(|places| _ = places.insert(clause.id.clone(), clauses.len()));
+        if let Some(places) = self.0.get_mut() {
+            places.insert(clause.id.clone(), clauses.len());
+        }
         clauses.push(clause);
     }
 }

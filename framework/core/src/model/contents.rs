@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use sha2::{Digest, Sha256};
 
 use super::import::Imported;
-use super::{Bytes, Case, Definition, Expect, Files, Symbols};
+use super::{Bytes, Case, Cases, Definition, Expect, Files, Seam, Symbols};
 use crate::base::json;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Contents {
     pub definition: Definition,
-    pub cases: Vec<Case>,
+    pub cases: Cases,
     pub files: Files,
     /// Of the manifest, and of any corpus.
     pub digest: String,
@@ -23,7 +23,7 @@ pub(crate) struct Contents {
 impl Contents {
     pub fn new(
         definition: Definition,
-        cases: Vec<Case>,
+        cases: Cases,
         files: Files,
         digest: String,
         folder: Option<PathBuf>,
@@ -39,13 +39,6 @@ impl Contents {
         }
     }
 
-    /// The name of the comparison that applies to a case, if it or the suite names one.
-    pub fn comparison<'a>(&'a self, case: &'a Case) -> Option<&'a str> {
-        case.compare
-            .as_deref()
-            .or(self.definition.compare.as_deref())
-    }
-
     /// What a spelling of bytes stands for, unless it needs a symbol.
     pub fn bytes(&self, bytes: &Bytes) -> Option<Vec<u8>> {
         bytes
@@ -56,29 +49,53 @@ impl Contents {
 
     /// Changes when what a case sends, needs or expects changes. An imported one keeps it when it moves.
     pub fn fingerprint(&self, case: &Case) -> String {
-        let mut essence = Case {
-            title: Default::default(),
-            tags: Default::default(),
-            ..case.clone()
-        };
-        if case.origin.is_some() {
-            (essence.id, essence.clauses) = Default::default();
-        }
-        let mut hash = Sha256::new_with_prefix(json::compact(&essence));
+        let mut hash = Sha256::new_with_prefix(json::compact(&essence(case)));
+        // Serializing rounds numbers, so their digits are added.
         let params = case
             .params
             .iter()
             .chain(case.steps.iter().flat_map(|step| &step.params));
-        params
-            .chain(case.expectations().flat_map(Expect::exact_values))
-            .for_each(|exact| hash.update(exact.as_str()));
-        for bytes in case.sent_bytes().chain(case.expected_bytes()) {
-            bytes.each_leaf(&mut |leaf| {
-                if let Bytes::File(path) = leaf {
-                    hash.update(self.files.get(path).unwrap_or_default());
-                }
-            });
+        let expectations =
+            std::iter::once(&case.expect).chain(case.steps.iter().map(|step| &step.expect));
+        for exact in params.chain(expectations.flat_map(Expect::exact_values)) {
+            hash.update(exact.as_str());
+        }
+        for leaf in case
+            .sent_bytes()
+            .chain(case.expected_bytes())
+            .flat_map(Bytes::leaves)
+        {
+            if let Bytes::File(path) = leaf {
+                hash.update(self.files.get(path).unwrap_or_default());
+            }
         }
         hex::encode(&hash.finalize()[..4])
     }
+}
+
+/// A case as the fingerprints in stored baselines were taken of it.
+fn essence(case: &Case) -> Case {
+    let mut essence = Case {
+        title: None,
+        tags: Vec::new(),
+        ..case.clone()
+    };
+    if case.origin.is_some() {
+        essence.id = String::new();
+        essence.clauses = Default::default();
+    }
+    if case.seam == Seam::Http {
+        essence.check.get_or_insert_with(|| "http".to_owned());
+    }
+    for step in &mut essence.requests {
+        for json in step
+            .body
+            .iter_mut()
+            .chain(step.expect.json.values_mut())
+            .chain(&mut step.expect.schema)
+        {
+            *json = json.rounded();
+        }
+    }
+    essence
 }

@@ -4,7 +4,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::base::exact::Json;
+use crate::base::json::Document;
 use crate::base::names::is_litter;
+use crate::base::{Error, Result};
 
 /// Held in memory, so that the bytes which the manifest vouched for are the bytes that run.
 #[derive(Debug, Clone, Default)]
@@ -60,8 +63,25 @@ impl Files {
             .map(|(path, content)| (path.as_str(), content.as_ref()))
     }
 
-    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+    pub fn take(&mut self, path: &str) -> Cow<'static, [u8]> {
+        self.contents.remove(path).unwrap_or_default()
+    }
+
+    fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         self.contents.retain(|path, _| keep(path));
+    }
+
+    /// The JSON Schema that `written` is, or is the path of.
+    pub fn schema(&self, written: &Json) -> Result<Json> {
+        if !written.is_string() {
+            return Ok(written.clone());
+        }
+        let path = written.plain();
+        let help = "give a schema, or its path from the suite's folder";
+        let content = self
+            .get(&path)
+            .ok_or_else(|| Error::new(format!("the suite has no file `{path}`"), help))?;
+        Document::new(&self.display(&path), content)?.value()
     }
 
     /// How errors name a file.

@@ -130,6 +130,4 @@ pub(crate) struct Imported {
     /// Of the names and bytes of all the files that were read.
     pub digest: String,
     pub is_pinned: bool,
-    /// From the root.
-    pub files: Vec<String>,
 }

@@ -1,8 +1,9 @@
 //! `{{name}}`, which stands for a value that an earlier step captured.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::exact::{Json, Node};
+use crate::base::exact::Json;
 use crate::base::{Error, Result, json};
 
 /// The name whose value is new for each attempt.
@@ -38,20 +39,28 @@ pub(crate) fn check_names(text: &str, known: &BTreeSet<&str>) -> Result<()> {
 }
 
 /// The values that names stand for in one attempt.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Captured(BTreeMap<String, Json>);
 
 impl Captured {
+    pub const NONE: &Self = &Self(BTreeMap::new());
+
     /// Gives a name a value.
     pub fn insert(&mut self, name: &str, value: Json) {
         self.0.insert(name.to_owned(), value);
     }
 
-    /// Each name and its value, a string being without its quotes.
-    pub fn plain(&self) -> impl Iterator<Item = (&str, String)> {
-        self.0
-            .iter()
-            .map(|(name, value)| (name.as_str(), value.node().plain().into_owned()))
+    /// Puts back the names of what is new on each attempt, so that a baseline can pin the rest of an answer.
+    pub fn named(&self, text: &str) -> String {
+        const SHORTEST_FRESH: usize = 8;
+        let mut text = text.to_owned();
+        for (name, value) in &self.0 {
+            let value = value.plain();
+            if value.len() >= SHORTEST_FRESH {
+                text = text.replace(&*value, &format!("{{{{{name}}}}}"));
+            }
+        }
+        text
     }
 
     /// The value, if the text is nothing but its name in braces.
@@ -59,63 +68,64 @@ impl Captured {
         self.0.get(text.strip_prefix("{{")?.strip_suffix("}}")?)
     }
 
+    /// The text, with each name's value in its place.
+    pub fn in_text(&self, text: &str) -> String {
+        self.spelled_in(text, str::to_owned)
+    }
+
     /// Each name is replaced once, so that a captured value is never itself read as a name.
-    pub fn in_text(&self, text: &str, spell: fn(&str) -> String) -> String {
+    pub fn spelled_in(&self, text: &str, spell: fn(&str) -> String) -> String {
         let mut pieces = text.split("{{");
-        let first = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(first, |filled, piece| {
-            let known = piece
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match piece
                 .split_once("}}")
-                .and_then(|(name, rest)| Some(spell(&self.0.get(name)?.node().plain()) + rest));
-            filled + &known.unwrap_or_else(|| format!("{{{{{piece}"))
-        })
+                .and_then(|(name, rest)| Some((self.0.get(name)?, rest)))
+            {
+                Some((value, rest)) => filled.extend([&spell(&value.plain()), rest]),
+                None => filled.extend(["{{", piece]),
+            }
+        }
+        filled
     }
 
     /// The same, in a JSON Pointer.
     pub fn in_pointer(&self, pointer: &str) -> String {
-        self.in_text(pointer, |segment| {
+        self.spelled_in(pointer, |segment| {
             segment.replace('~', "~0").replace('/', "~1")
         })
     }
 
     /// A string that is just one name takes that value's type too.
-    pub fn in_json(&self, json: &Json) -> Result<Json> {
-        self.filled(&json.node()).parse()
+    pub fn in_json<'j>(&self, json: &'j Json) -> Result<Cow<'j, Json>> {
+        if self.0.is_empty() {
+            Ok(Cow::Borrowed(json))
+        } else {
+            self.filled(json).parse().map(Cow::Owned)
+        }
     }
 
-    fn filled(&self, node: &Node<'_>) -> String {
-        let inside_string = |text: &str| {
-            json::compact(&text)
-                .split_off(1)
-                .rsplit_once('"')
-                .unwrap_or_default()
-                .0
-                .to_owned()
+    fn filled(&self, json: &Json) -> String {
+        let in_string = |json: &Json| {
+            self.spelled_in(json.as_str(), |text| {
+                let quoted = json::compact(&text);
+                quoted[1..quoted.len() - 1].to_owned()
+            })
         };
-        let member = |(name, value): (&Node<'_>, _)| {
+        if !json.as_str().contains("{{") {
+            json.as_str().to_owned()
+        } else if let Some(items) = json.items() {
+            let items: Vec<_> = items.iter().map(|item| self.filled(item)).collect();
+            format!("[{}]", items.join(","))
+        } else if json.is_object() {
+            let member = |(name, value)| format!("{}:{}", in_string(name), self.filled(value));
             format!(
-                "{}:{}",
-                self.in_text(name.text(), inside_string),
-                self.filled(value)
-            )
-        };
-        match node.items() {
-            _ if !node.text().contains("{{") => node.text().to_owned(),
-            Some(items) => format!(
-                "[{}]",
-                items
-                    .iter()
-                    .map(|item| self.filled(item))
-                    .collect::<Vec<_>>()
-                    .join(",")
-            ),
-            None if node.is_object() => format!(
                 "{{{}}}",
-                node.members().map(member).collect::<Vec<_>>().join(",")
-            ),
-            None => self
-                .whole(&node.plain())
-                .map_or_else(|| self.in_text(node.text(), inside_string), Json::to_string),
+                json.members().map(member).collect::<Vec<_>>().join(",")
+            )
+        } else {
+            self.whole(&json.plain())
+                .map_or_else(|| in_string(json), Json::to_string)
         }
     }
 }

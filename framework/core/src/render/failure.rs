@@ -13,21 +13,21 @@ const EXCHANGE_CHARACTERS: usize = 300;
 /// A word for what happened to a case, in its colour.
 pub fn label(case: &CaseResult) -> String {
     match case.status {
-        _ if case.stale.is_some() => paint(BAD, "STALE"),
+        _ if case.details().stale.is_some() => paint(BAD, "STALE"),
         Status::Pass => paint(GOOD, "pass"),
         Status::Skip => paint(UNSURE, "skip"),
         _ if case.baselined || case.is_unavailable() => paint(UNSURE, "known"),
         Status::Fail if case.gates => paint(BAD, "FAIL"),
         Status::Fail => paint(UNSURE, "advisory"),
-        Status::Unverifiable if case.flaky => paint(UNSURE, "FLAKY"),
+        Status::Unverifiable if case.details().flaky => paint(UNSURE, "FLAKY"),
         Status::Unverifiable => paint(UNSURE, "UNVERIFIABLE"),
     }
 }
 
 /// Why a case did not pass, in a line.
 pub fn headline(case: &CaseResult) -> String {
-    let reason = line(case.reason.as_deref().unwrap_or_default());
-    match case.kind {
+    let reason = line(case.details().reason.as_deref().unwrap_or_default());
+    match case.details().kind {
         Some(kind) => format!("{kind}: {reason}"),
         None if case.status == Status::Unverifiable => format!("unverifiable: {reason}"),
         None => reason.into_owned(),
@@ -40,18 +40,26 @@ pub fn by_cause(cases: Vec<&CaseResult>) -> Vec<Vec<&CaseResult>> {
     let (mut groups, mut places) = (Vec::<Vec<&CaseResult>>::new(), HashMap::new());
     for case in cases {
         let seen = case
+            .details()
             .attempts
             .last()
-            .filter(|_| case.breaks.is_none())
+            .filter(|_| case.details().breaks.is_none())
             .map(|last| (&last.observed, &last.diff));
-        let cause = (label(case), headline(case), &case.breaks, &case.stale, seen);
+        let cause = (
+            label(case),
+            headline(case),
+            &case.details().breaks,
+            &case.details().stale,
+            seen,
+        );
         let at = *places.entry(cause).or_insert(groups.len());
         groups.resize_with(groups.len().max(at + 1), Vec::new);
         groups[at].push(case);
     }
     for group in &mut groups {
         group.sort_by_key(|case| {
-            case.breaks
+            case.details()
+                .breaks
                 .as_ref()
                 .is_some_and(|broken| !case.clauses.contains(broken))
         });
@@ -63,11 +71,12 @@ pub fn by_cause(cases: Vec<&CaseResult>) -> Vec<Vec<&CaseResult>> {
 pub fn failure(case: &CaseResult, run: &Run) -> String {
     let mut lines = Vec::new();
     let mut field = |name: &str, value: &str| lines.push(format!("  {name:<9}{}", line(value)));
-    if let Some(stale) = &case.stale {
+    if let Some(stale) = &case.details().stale {
         field("baseline", stale);
         field("update", &run.bless);
     }
-    case.baseline_reason
+    case.details()
+        .baseline_reason
         .iter()
         .for_each(|reason| field("known", reason));
     for clause in run.clauses_of(case) {
@@ -89,14 +98,19 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
             .iter()
             .for_each(|effect| field("effect", effect));
     }
-    case.origin.iter().for_each(|origin| field("from", origin));
+    case.details()
+        .origin
+        .iter()
+        .for_each(|origin| field("from", origin));
     lines.extend(
-        case.input
+        case.details()
+            .input
             .iter()
             .flat_map(|input| field_lines("input", input)),
     );
     // The repeat ran alone, so its log belongs to this case.
     if let Some(attempt) = case
+        .details()
         .attempts
         .iter()
         .rfind(|attempt| attempt.status != Status::Pass)
@@ -154,7 +168,8 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
         )
     }));
     lines.extend(
-        case.rerun
+        case.details()
+            .rerun
             .iter()
             .map(|rerun| format!("  {:<9}{}", "rerun", line(rerun))),
     );
@@ -169,10 +184,12 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
 
 /// The exit code of a command that crashed, if nobody has said with which code it refuses.
 fn refusal_code(case: &CaseResult) -> Option<u8> {
-    case.rerun
+    case.details()
+        .rerun
         .as_ref()
         .filter(|rerun| rerun.contains(" --command ") && !rerun.contains(" --reject-exit "))?;
     let attempt = case
+        .details()
         .attempts
         .last()
         .filter(|attempt| attempt.kind == Some(crate::model::report::Kind::Crash))?;

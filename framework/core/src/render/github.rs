@@ -1,10 +1,8 @@
 //! A GitHub Actions step summary, and annotations.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
-
 use super::{by_cause, markdown, plain_failure};
 use crate::base::escape::line;
+use crate::base::output::Output;
 use crate::base::{Error, Result};
 use crate::model::report::{Report, Verdict};
 
@@ -15,26 +13,21 @@ const CASES_DETAILED: usize = 20;
 const SUMMARY_BYTES: usize = 1_000_000;
 
 /// The file that GitHub gave this step for its summary.
-pub fn summary_file() -> Result<PathBuf> {
-    let unset = || {
-        Error::new(
-            "GITHUB_STEP_SUMMARY is not set",
-            "ask for this only on GitHub Actions, or set it to a file",
-        )
-    };
-    let file = PathBuf::from(
-        std::env::var_os("GITHUB_STEP_SUMMARY")
-            .filter(|file| !file.is_empty())
-            .ok_or_else(unset)?,
-    );
-    crate::base::disk::check_writable(&file).map(|()| file)
+pub fn summary_file() -> Result<Output> {
+    let help = "ask for this only on GitHub Actions, or set it to a file";
+    let file = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|file| !file.is_empty());
+    Output::new(
+        file.ok_or_else(|| Error::new("GITHUB_STEP_SUMMARY is not set", help))?
+            .as_ref(),
+    )
 }
 
 /// Adds to the summary, which other commands of the step may have begun.
-pub fn append_summary(file: &Path, report: &Report) -> Result<()> {
+pub fn append_summary(file: &Output, report: &Report) -> Result<()> {
     let mut summary = markdown::overview(report);
     let room = SUMMARY_BYTES.saturating_sub(
-        file.metadata()
+        file.path()
+            .metadata()
             .map_or(0, |metadata| metadata.len() as usize),
     );
     for details in report
@@ -46,13 +39,7 @@ pub fn append_summary(file: &Path, report: &Report) -> Result<()> {
             summary.extend(["\n", &details]);
         }
     }
-    let opened = std::fs::File::options()
-        .append(true)
-        .create(true)
-        .open(file);
-    opened
-        .and_then(|mut opened| writeln!(opened, "{summary}"))
-        .map_err(|cause| Error::io("write", file, &cause))
+    file.append_text(&(summary + "\n"))
 }
 
 /// A workflow command, on one line, for each of the first things that stop the gate.

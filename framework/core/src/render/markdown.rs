@@ -97,15 +97,19 @@ pub fn grounds(case: &CaseResult, run: &Run) -> String {
         item("Quote", clause.quote.as_ref());
         item("Effect", clause.effect.as_ref());
     }
-    item("From", case.origin.as_ref());
+    item("From", case.details().origin.as_ref());
     item(
         "Input",
-        case.input.as_ref().filter(|input| !input.contains('\n')),
+        case.details()
+            .input
+            .as_ref()
+            .filter(|input| !input.contains('\n')),
     );
-    item("Known", case.baseline_reason.as_ref());
-    item("Baseline", case.stale.as_ref());
+    item("Known", case.details().baseline_reason.as_ref());
+    item("Baseline", case.details().stale.as_ref());
     list.extend(
-        case.input
+        case.details()
+            .input
             .iter()
             .filter(|input| input.contains('\n'))
             .map(|input| format!("- Input:\n\n{}", fenced(input))),
@@ -205,8 +209,8 @@ pub(super) fn details(run: &Run, most_cases: usize) -> String {
         .filter(|case| {
             !is_plain_skip(case)
                 && (case.status != Status::Pass
-                    || case.stale.is_some()
-                    || !case.attempts.is_empty())
+                    || case.details().stale.is_some()
+                    || !case.details().attempts.is_empty())
         })
         .collect();
     listed.sort_by_key(|case| {
@@ -221,7 +225,7 @@ pub(super) fn details(run: &Run, most_cases: usize) -> String {
             format!(
                 "| {} | {result} | {} |\n",
                 text(&case.id),
-                text(case.stale.as_ref().unwrap_or(&headline(case)))
+                text(case.details().stale.as_ref().unwrap_or(&headline(case)))
             )
         };
         parts.push(format!(
@@ -243,13 +247,13 @@ pub(super) fn details(run: &Run, most_cases: usize) -> String {
             .collect()
     }));
 
-    listed.retain(|case| !case.attempts.is_empty() && !case.baselined);
+    listed.retain(|case| !case.details().attempts.is_empty() && !case.baselined);
     let listed: Vec<_> = by_cause(listed).into_iter().flat_map(told_apart).collect();
     for case in listed.iter().take(most_cases) {
         parts.extend([format!("### {}\n", text(&case.id)), grounds(case, run)]);
         parts.extend(
             (1..)
-                .zip(&case.attempts)
+                .zip(&case.details().attempts)
                 .map(|(ordinal, tried)| attempt(ordinal, tried, run, 3, EXCERPT_CHARACTERS)),
         );
         parts.extend(run.rerun_of(case).as_deref().map(fenced));
@@ -260,7 +264,7 @@ pub(super) fn details(run: &Run, most_cases: usize) -> String {
 
 /// A broken clause is shown once, however many cases saw it.
 fn told_apart(mut group: Vec<&CaseResult>) -> Vec<&CaseResult> {
-    group.truncate(if group[0].breaks.is_some() {
+    group.truncate(if group[0].details().breaks.is_some() {
         1
     } else {
         usize::MAX

@@ -63,13 +63,13 @@ pub fn summary(run: &Run) -> String {
     };
     let by_reason = |status| {
         with(status)
-            .filter(|case| case.baseline_reason.is_none())
-            .map(|case| (case.reason.as_deref().unwrap_or_default(), case))
+            .filter(|case| case.details().baseline_reason.is_none())
+            .map(|case| (case.details().reason.as_deref().unwrap_or_default(), case))
     };
     let mut known = run
         .cases
         .iter()
-        .filter_map(|case| Some((case.baseline_reason.as_deref()?, case)));
+        .filter_map(|case| Some((case.details().baseline_reason.as_deref()?, case)));
 
     let mut lines = Vec::new();
     lines.extend(section("failures by clause", &mut by_clause(true)));
@@ -213,12 +213,17 @@ fn closing_line(run: &Run) -> String {
     let leaves_out = run
         .cases
         .iter()
-        .any(|case| case.obstacle == Some(Obstacle::Profile));
+        .any(|case| case.details().obstacle == Some(Obstacle::Profile));
     let profile = Some(run.profile.id.as_str())
         .filter(|id| leaves_out || !["", DEFAULT_PROFILE].contains(id));
     // A stale entry fails the gate without being a failure, so the tally alone would not explain the verdict.
-    let stale = Some(run.cases.iter().filter(|case| case.stale.is_some()).count())
-        .filter(|stale| *stale > 0);
+    let stale = Some(
+        run.cases
+            .iter()
+            .filter(|case| case.details().stale.is_some())
+            .count(),
+    )
+    .filter(|stale| *stale > 0);
     format!(
         "{}{}: {}. {}: {}{}",
         line(&run.title()),

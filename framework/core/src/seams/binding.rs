@@ -220,37 +220,31 @@ impl Binding {
     }
 
     /// The binding's name.
-    #[doc(hidden)]
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// The suite that it is bound to.
-    #[doc(hidden)]
     pub fn suite(&self) -> &'static Suite {
         self.suite
     }
 
     /// Why it cannot run here, if it cannot.
-    #[doc(hidden)]
     pub fn unavailable_because(&self) -> Option<&str> {
         self.unavailable.as_deref()
     }
 
     /// The clause that it breaks, if it is a mutant.
-    #[doc(hidden)]
     pub fn broken_clause(&self) -> Option<&str> {
         self.breaks.as_deref()
     }
 
     /// Whether it is right in another way, for the audit.
-    #[doc(hidden)]
     pub fn is_variant(&self) -> bool {
         self.is_variant
     }
 
     /// Where its baseline is, or would be written.
-    #[doc(hidden)]
     pub fn baseline_path(&self) -> PathBuf {
         let default = || {
             Path::new("baselines")
@@ -264,7 +258,6 @@ impl Binding {
 
 impl Unavailable {
     /// Describes a binding, if it is unavailable.
-    #[doc(hidden)]
     pub fn of(binding: &Binding) -> Option<Self> {
         Some(Self {
             suite: binding.suite.name().to_owned(),

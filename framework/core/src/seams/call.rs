@@ -57,12 +57,11 @@ impl Call {
 
     /// One member of the parameters. If it is missing, or is no `T`, the case is unverifiable.
     pub fn param<T: DeserializeOwned>(&self, name: &str) -> Answer<T> {
-        let (params, broken) = (self.params.node(), |why| {
-            Refusal::Error(format!("the parameter `{name}`: {why}"))
-        });
-        let member = params
+        let broken = |why| Refusal::Error(format!("the parameter `{name}`: {why}"));
+        let member = self
+            .params
             .child(name)
             .ok_or_else(|| broken("it is missing".to_owned()))?;
-        serde_json::from_str(member.text()).map_err(|cause| broken(cause.to_string()))
+        member.parse().map_err(|cause| broken(cause.to_string()))
     }
 }

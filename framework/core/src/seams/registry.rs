@@ -4,7 +4,7 @@ use super::Binding;
 use crate::base::names::check_name;
 use crate::base::{Error, Result};
 
-/// What `bind!` and `bind_all!` submit.
+/// What `bind!` and `bind_all!` submit. Only they make one.
 pub struct Registration {
     /// Builds the bindings.
     pub bindings: fn() -> Vec<Binding>,

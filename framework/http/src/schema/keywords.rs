@@ -29,8 +29,7 @@ const DEPENDENT: [(&str, &str); 5] = [
 ];
 
 impl Schema {
-    #[doc(hidden)]
-    pub fn check_keywords(schema: &Value) -> Result<(), Error> {
+    pub(crate) fn check_keywords(schema: &Value) -> Result<(), Error> {
         check(schema, Draft::default())
     }
 }

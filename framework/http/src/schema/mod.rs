@@ -21,7 +21,6 @@ impl Schema {
 
     /// Where a schema first breaks its metaschema, and how. One that names no dialect may fit 2020-12 or, if `or_older`,
     /// an older one. A dialect that is not known has no fault.
-    #[doc(hidden)]
     pub fn fault_in(schema: &Value, or_older: bool) -> Option<(String, String)> {
         use jsonschema::{Draft, draft4, draft7, meta};
         let fits_older = || draft7::meta::is_valid(schema) || draft4::meta::is_valid(schema);
@@ -38,7 +37,6 @@ impl Schema {
     }
 
     /// Where a value first breaks the schema, as a pointer.
-    #[doc(hidden)]
     pub fn place_of_fault(&self, value: &Value) -> Option<String> {
         self.0
             .validate(value)
@@ -47,7 +45,6 @@ impl Schema {
     }
 
     /// For one that a user wrote, in which every keyword is either checked or refused.
-    #[doc(hidden)]
     pub fn written(schema: &Value) -> Result<Self, Error> {
         Self::check_keywords(schema)?;
         let built = jsonschema::options()

@@ -7,10 +7,9 @@ use super::Schema;
 /// More schemas than this for one value can only be a cycle of references.
 const MOST_APPLIED: usize = 256;
 
-#[doc(hidden)]
 impl Schema {
     /// JSON Schema lets any string or list through `required`, which is never what an author meant of a whole reply.
-    pub fn check_applies(schema: &Value, value: &Value) -> Result<(), String> {
+    pub(crate) fn check_applies(schema: &Value, value: &Value) -> Result<(), String> {
         let applied = applied(schema, schema, false);
         let has = |keywords: &[&str]| {
             applied

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use plumbline_http::tooling::{EventReader, RawEvent, text_of};
+use plumbline::text::text_of;
+use plumbline_http::{EventReader, RawEvent};
 use serde_json::Value;
 
 use super::{Line, Sent};
@@ -143,7 +144,7 @@ impl Line {
             flow.event_ids.push(id.clone());
             let endpoint = self.endpoint();
             let has_session = endpoint.session.is_some();
-            let digest = plumbline::tooling::sha256(message.to_string());
+            let digest = plumbline::text::sha256(message.to_string());
             match endpoint
                 .event_streams
                 .insert(id, (flow.origin, digest.clone()))

@@ -5,13 +5,13 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
 use plumbline::report::{Exchange, Kind};
-use plumbline::suite::Stop;
-use plumbline_http::tooling::{Limits, Piece, begun, send, stream, text_of};
+use plumbline::suite::{Limits, Piece, Stop};
+use plumbline::text::text_of;
 use plumbline_http::{Request, Response};
 use serde_json::Value;
 
 use super::flow::{Flow, STREAM};
-use super::{Line, MESSAGE_BYTES, Sent, Wire};
+use super::{Line, MESSAGE_BYTES, Place, Sent, Wire};
 use crate::message::Reply;
 use crate::mirror;
 use crate::revision::Revision;
@@ -26,8 +26,7 @@ const INBOX: usize = 64;
 type Report = (usize, Result<Piece, Result<(), String>>);
 
 pub(super) struct Endpoint {
-    url: String,
-    headers: BTreeMap<String, String>,
+    place: Place,
     pub session: Option<String>,
     /// The stream of each event id, and a digest of its message.
     pub event_streams: HashMap<String, (usize, String)>,
@@ -39,16 +38,13 @@ pub(super) struct Endpoint {
 }
 
 impl Endpoint {
-    pub fn new(url: &str, headers: &BTreeMap<String, String>) -> Self {
-        let ((session, event_streams, flows), inbox) =
-            (Default::default(), mpsc::sync_channel(INBOX));
+    pub fn new(place: Place) -> Self {
         Self {
-            url: url.to_owned(),
-            headers: headers.clone(),
-            session,
-            event_streams,
-            flows,
-            inbox,
+            place,
+            session: None,
+            event_streams: HashMap::new(),
+            flows: BTreeMap::new(),
+            inbox: mpsc::sync_channel(INBOX),
             lingers: false,
             has_answered: false,
         }
@@ -143,6 +139,7 @@ impl Line {
             ("mcp-protocol-version", version),
         ];
         let given = endpoint
+            .place
             .headers
             .iter()
             .map(|(name, value)| (name.as_str(), value.as_str()));
@@ -151,7 +148,7 @@ impl Line {
                 .filter_map(|(name, value)| Some((name, value?))),
         );
         headers.fold(
-            Request::new(verb, &endpoint.url),
+            Request::new(verb, &endpoint.place.url),
             |request, (name, value)| request.header(name, value),
         )
     }
@@ -173,15 +170,12 @@ impl Line {
     /// Sends a request as it is, without waiting.
     pub fn dispatch(&mut self, request: Request) -> Sent {
         let sent = self.begin(
-            begun(&request),
+            request.begun(),
             &serde_json::from_str(&request.body).unwrap_or_default(),
         );
         // A stream must outlast whatever is asked while it is open.
         let is_lasting = request.method == "GET" || sent.method == "subscriptions/listen";
-        let limits = Limits {
-            timeout: self.timeout * if is_lasting { 3 } else { 1 },
-            bytes: MESSAGE_BYTES,
-        };
+        let limits = Limits::new(self.timeout * if is_lasting { 3 } else { 1 }, MESSAGE_BYTES);
         let Wire::Http(endpoint) = &mut self.wire else {
             return sent;
         };
@@ -193,8 +187,9 @@ impl Line {
         endpoint
             .flows
             .retain(|other, flow| flow.end.is_none() || other + MOST_OPEN > number);
+        let server = endpoint.place.server.clone();
         let carry = move || {
-            let end = stream(&request, limits, &mut |piece| {
+            let end = server.stream(&request, limits, &mut |piece| {
                 inbox.send((number, Ok(piece))).is_ok()
             });
             let _ = inbox.send((number, Err(end)));
@@ -241,13 +236,6 @@ impl Line {
     /// Whether a response is over.
     pub fn is_over(&self, sent: &Sent) -> bool {
         self.flow(sent).is_none_or(|flow| flow.end.is_some())
-    }
-
-    pub(crate) fn text_of(&self, sent: &Sent) -> String {
-        self.transcript
-            .get(&sent.number)
-            .map(|exchange| exchange.response.clone())
-            .unwrap_or_default()
     }
 
     /// Waits for a response: for its reply, resuming its stream if need be; or, for a stream that has none, for its head.
@@ -313,15 +301,13 @@ impl Line {
                 "the server is busy or out of reach: the status is {status}"
             )));
         }
-        let mut exchange = Exchange::default();
-        (exchange.status, exchange.response) = (Some(flow.status()), text_of(&flow.body));
-        exchange.response_headers = flow
+        let headers = flow
             .head
             .iter()
             .flat_map(|(_, headers)| headers.clone())
             .collect();
         Ok(Answer {
-            response: Response::of(&exchange),
+            response: Response::new(flow.status(), headers, text_of(&flow.body)),
             reply,
             is_stream: flow.reader.is_some(),
             event_ids: flow.event_ids.clone(),
@@ -364,14 +350,9 @@ impl Line {
     /// Ends its session, if it has one, so that none is left on a server that others use. Nothing comes of a failure.
     pub fn tidy(&mut self) {
         if self.session().is_some() {
-            send(
-                &self.http("DELETE"),
-                Limits {
-                    timeout: self.timeout.min(LONGEST_TIDYING),
-                    bytes: MESSAGE_BYTES,
-                },
-                None,
-            );
+            let request = self.http("DELETE");
+            let limits = Limits::new(self.timeout.min(LONGEST_TIDYING), MESSAGE_BYTES);
+            self.endpoint().place.server.send(&request, limits, None);
             self.endpoint().session = None;
         }
     }

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
 use plumbline::report::{Exchange, Kind};
-use plumbline::suite::{Stop, Subject};
-use plumbline::tooling::{Dialogue, Heard, StdioProgram, Url};
-use plumbline_http::tooling::{NOT_TEXT, now, text_of};
+use plumbline::suite::{Dialogue, Headers, Heard, Server, Stop, Subject};
+use plumbline::text::text_of;
+use plumbline_http::Url;
 use serde_json::{Value, json};
 
 use crate::message::{self, Reply};
@@ -30,28 +30,42 @@ const AFTER_GARBLE: Duration = Duration::from_secs(1);
 const STARTING: u32 = 4;
 
 /// Where a server is.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Place {
-    /// A program to start, and whether to print each line.
-    Stdio(StdioProgram, bool),
-    /// The endpoint's URL, and the user's headers.
-    Http(String, BTreeMap<String, String>),
+#[derive(Debug, Clone, PartialEq)]
+pub struct Place {
+    server: Server,
+    url: String,
+    headers: Headers,
 }
 
 impl Place {
     /// Asks for a server with these options. A URL with no path gets `/mcp`.
     pub fn of(subject: &mut Subject<'_>, options: Value) -> Result<Self, Stop> {
-        let base = subject.start(options)?;
-        let path = match Url::split(&base).path {
-            _ if subject.base_ends_in_slash() => "/",
-            "" => "/mcp",
-            _ => "",
+        let server = subject.start(options)?;
+        let path = if Url::split(server.url()).path.is_empty() {
+            "/mcp"
+        } else {
+            ""
         };
-        let program = subject.stdio_program(&base);
-        Ok(program.map_or_else(
-            || Self::Http(format!("{base}{path}"), BTreeMap::new()),
-            |program| Self::Stdio(program, subject.traces()),
-        ))
+        Ok(Self {
+            url: format!("{}{path}", server.url()),
+            server,
+            headers: Headers::new(),
+        })
+    }
+
+    /// The endpoint's URL, unless the server speaks over stdio.
+    pub fn url(&self) -> Option<&str> {
+        (!self.server.is_stdio()).then_some(&self.url)
+    }
+
+    /// The headers that each request over HTTP has.
+    pub fn headers(&self) -> &Headers {
+        &self.headers
+    }
+
+    /// Adds to those headers.
+    pub fn add_headers(&mut self, headers: Headers) {
+        self.headers.extend(headers);
     }
 }
 
@@ -77,8 +91,6 @@ pub struct Line {
     pub notices: Vec<(usize, Value)>,
     /// The text of the last reply that was taken.
     pub last_reply: String,
-    /// Over stdio: the lines of stdout since the last [`rest`](Self::rest).
-    pub(crate) heard: Vec<String>,
     wire: Wire,
     timeout: Duration,
     last_id: u64,
@@ -92,22 +104,19 @@ pub struct Line {
 impl Line {
     /// Sends nothing yet.
     pub fn open(place: &Place, revision: Revision, timeout: Duration) -> Result<Self, Stop> {
-        let wire = match place {
-            Place::Stdio(program, trace) => Wire::Stdio(Dialogue::start(program, *trace)?),
-            Place::Http(url, headers) => Wire::Http(Endpoint::new(url, headers)),
+        let wire = match place.url() {
+            None => Wire::Stdio(Dialogue::start(&place.server)?),
+            Some(_) => Wire::Http(Endpoint::new(place.clone())),
         };
-        let (notices, last_reply, heard, replies, transcript) = Default::default();
-        let watcher = Watcher::new(Side::Server, revision);
         Ok(Self {
-            watcher,
-            notices,
-            last_reply,
-            heard,
+            watcher: Watcher::new(Side::Server, revision),
+            notices: Vec::new(),
+            last_reply: String::new(),
             wire,
             timeout,
             last_id: 0,
-            replies,
-            transcript,
+            replies: HashMap::new(),
+            transcript: BTreeMap::new(),
             exchanges: 0,
             bytes_kept: 0,
         })
@@ -134,14 +143,12 @@ impl Line {
 
     /// Sends a message, or a batch.
     pub fn say(&mut self, message: &Value) -> Sent {
-        let Wire::Stdio(dialogue) = &self.wire else {
+        let Wire::Stdio(dialogue) = &mut self.wire else {
             return self.dispatch(self.post(message));
         };
-        let mut exchange = Exchange::default();
-        (exchange.time, exchange.method, exchange.url) =
-            (now(), "STDIO".to_owned(), "stdin".to_owned());
-        exchange.body = message.to_string();
-        dialogue.say(&exchange.body);
+        let text = message.to_string();
+        dialogue.say(&text);
+        let exchange = Exchange::begun("STDIO", "stdin", &text);
         self.begin(exchange, message)
     }
 
@@ -307,10 +314,6 @@ impl Line {
 
     fn take_line(&mut self, line: &[u8]) -> bool {
         self.record(self.exchanges, &[line, b"\n"].concat());
-        if self.bytes_kept < BYTES_KEPT {
-            self.heard
-                .push(std::str::from_utf8(line).unwrap_or(NOT_TEXT).to_owned());
-        }
         self.take_in(line, Carrier::Stdio, self.exchanges);
         true
     }
@@ -377,13 +380,10 @@ impl Line {
 
     /// Forgets all that one case left behind, and gives what the server wrote on stderr meanwhile.
     pub fn rest(&mut self) -> String {
-        (
-            self.notices,
-            self.heard,
-            self.replies,
-            self.transcript,
-            self.bytes_kept,
-        ) = Default::default();
+        self.notices.clear();
+        self.replies.clear();
+        self.transcript.clear();
+        self.bytes_kept = 0;
         self.watcher.breaches.clear();
         match &mut self.wire {
             Wire::Stdio(dialogue) => dialogue.take_log(),

@@ -1,8 +1,8 @@
 //! A rule that was seen to be broken.
 
+use plumbline::Json;
 use plumbline::report::{Exchange, Kind};
 use plumbline::suite::Stop;
-use plumbline::tooling::Node;
 
 /// A broken rule, with the message that shows it.
 #[derive(Debug, Clone)]
@@ -32,7 +32,7 @@ impl Breach {
     /// As a case's failure.
     pub fn stop(&self) -> Stop {
         let stop = Stop::fail(Kind::Mismatch, &self.what).breaking(self.rule);
-        let place = Node::parse(&self.message).ok().map(|whole| {
+        let place = Json::read(&self.message).ok().map(|whole| {
             // A member that is missing is marked by the object that lacks it.
             let ends = self
                 .pointer
@@ -43,8 +43,7 @@ impl Breach {
                 .rev()
                 .find_map(|end| whole.pointer(&self.pointer[..end]))
                 .unwrap_or(&whole);
-            let start = found.offset_in(&self.message);
-            start..start + found.text().len()
+            found.span()
         });
         match self.message.as_str() {
             "" => stop,

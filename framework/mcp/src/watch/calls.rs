@@ -1,6 +1,6 @@
 //! The rules of a message that has a method.
 
-use plumbline::tooling::escape::shorten;
+use plumbline::text::shorten;
 use serde_json::Value;
 
 use super::methods::{ANY_PARAMS, Method, STATELESS_PARAMS};

@@ -10,8 +10,8 @@ mod shape;
 
 use std::collections::{HashMap, HashSet};
 
-use plumbline::tooling::Node;
-use plumbline_http::tooling::text_of;
+use plumbline::Json;
+use plumbline::text::text_of;
 use serde_json::Value;
 
 use crate::revision::Revision;
@@ -207,7 +207,7 @@ impl Watcher {
                 "",
             );
         }
-        let Ok(node) = Node::parse(&text) else {
+        let Ok(node) = Json::read(&text) else {
             self.garbled +=
                 usize::from(text.trim_start().starts_with(['{', '[']) || text.contains("jsonrpc"));
             self.not_a_message(whole, "is not JSON");
@@ -215,7 +215,7 @@ impl Watcher {
         };
         let batch = node
             .items()
-            .filter(|items| items.first().is_some_and(Node::is_object));
+            .filter(|items| items.first().is_some_and(Json::is_object));
         if batch.is_some() && self.revision != Revision::March25 {
             self.breach(
                 whole,
@@ -224,10 +224,10 @@ impl Watcher {
                 "",
             );
         }
-        let judge = |node: &Node<'_>| {
+        let judge = |node: &Json| {
             self.judge(Message {
                 value: &value_of(node),
-                text: node.text(),
+                text: node.as_str(),
                 ..whole
             })
         };
@@ -347,14 +347,14 @@ pub(crate) fn key(id: &Value) -> String {
 }
 
 /// JSON allows a lone surrogate and a number of any size, which serde_json refuses.
-fn value_of(node: &Node<'_>) -> Value {
-    serde_json::from_str(node.text()).unwrap_or_else(|_| match node.items() {
+fn value_of(node: &Json) -> Value {
+    serde_json::from_str(node.as_str()).unwrap_or_else(|_| match node.items() {
         Some(items) => items.iter().map(value_of).collect(),
         None if node.is_object() => node
             .members()
             .map(|(name, value)| (name.plain().into_owned(), value_of(value)))
             .collect(),
-        None if node.string().is_some() => node.plain().into(),
+        None if node.is_string() => node.plain().into(),
         None => f64::MAX.into(),
     })
 }

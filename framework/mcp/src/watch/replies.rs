@@ -1,6 +1,6 @@
 //! The rules of replies.
 
-use plumbline_http::tooling::plain;
+use crate::message::plain;
 use serde_json::Value;
 
 use super::methods::{

@@ -1,6 +1,6 @@
 //! A small language for the shapes of messages, in which `null` is never an absent member.
 
-use plumbline::tooling::escape::shorten;
+use plumbline::text::shorten;
 use serde_json::Value;
 
 use crate::revision::Revision;

@@ -1,9 +1,9 @@
 //! What a server that follows the spec's authorization shows to a client with no valid token.
 
 use plumbline::suite::{Stop, Subject};
-use plumbline::tooling::Url;
 use plumbline_http::Request;
-use plumbline_mcp_protocol::tooling::{Answer, Line, Place, Revision, greeting};
+use plumbline_http::Url;
+use plumbline_mcp_protocol::{Answer, Line, Revision, greeting};
 use serde_json::{Value, json};
 
 use super::endpoint::{is_loopback, without};
@@ -33,13 +33,14 @@ struct Guard<'g> {
 /// The case's clause says which rule it is.
 pub(crate) fn check(subject: &mut Subject<'_>) -> Verdict {
     let place = options::place(subject)?;
-    let Place::Http(url, headers) = &place else {
-        return Err(Stop::skip("stdio has no authorization"));
-    };
+    let url = place
+        .url()
+        .ok_or_else(|| Stop::skip("stdio has no authorization"))?;
+    let headers = place.headers();
     let mut line = Line::open(&place, Revision::November25, subject.timeout())?;
     let (is_claimed, clause) = (
         subject.option("oauth").is_some(),
-        subject.case().clauses[0].as_str(),
+        subject.case().clauses()[0].as_str(),
     );
     let speaks_june = || {
         let survey = subject.shared().get::<Pool>().survey(subject, &place);
@@ -270,7 +271,7 @@ impl<'g> Guard<'g> {
 
 /// Loopback has several names.
 fn is_same_server(one: Url<'_>, other: Url<'_>) -> bool {
-    let port = |url: Url<'_>| url.authority[url.host().len()..].to_owned();
+    let port = |url: Url<'_>| url.authority[url.host.len()..].to_owned();
     one.origin.eq_ignore_ascii_case(other.origin)
         || is_loopback(one) && is_loopback(other) && port(one) == port(other)
 }

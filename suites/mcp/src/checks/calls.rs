@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use plumbline::Json;
 use plumbline::suite::Stop;
-use plumbline::tooling::{Node, first_difference};
+
 use plumbline_http::Schema;
-use plumbline_mcp_protocol::tooling::{Breach, meta};
-use plumbline_mcp_protocol::{Reply, Tool};
+use plumbline_mcp_protocol::{Breach, Reply, Tool, meta};
 use serde_json::{Value, json};
 
 use super::{messages, tools};
@@ -242,10 +242,10 @@ pub(crate) fn text_copy(probe: &mut Probe<'_, '_>) -> Verdict {
         "no tool named with --allow-tool gave structured content",
     )?;
     made.iter().try_for_each(|made| {
-        let whole = Node::parse(&made.text)?;
+        let whole = Json::read(&made.text)?;
         let content = whole.pointer("/result/structuredContent");
         let is_copy = |text| {
-            Node::parse(text).is_ok_and(|copy| first_difference(content, Some(&copy)).is_none())
+            Json::read(text).is_ok_and(|copy| content.is_some_and(|content| content.is_same(&copy)))
         };
         match made.reply.texts().any(is_copy) {
             true => Ok(()),

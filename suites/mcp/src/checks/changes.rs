@@ -1,7 +1,7 @@
 //! Announcing that a list has changed, and the subscriptions that carry this in the stateless revision.
 
 use plumbline::suite::Stop;
-use plumbline_mcp_protocol::tooling::{Line, meta};
+use plumbline_mcp_protocol::{Line, meta};
 use serde_json::{Value, json};
 
 use super::calls;

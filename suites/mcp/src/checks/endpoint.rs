@@ -2,9 +2,9 @@
 
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
 
-use plumbline::tooling::Url;
 use plumbline_http::Request;
-use plumbline_mcp_protocol::tooling::{Place, Revision, greeting};
+use plumbline_http::Url;
+use plumbline_mcp_protocol::{Revision, greeting};
 use serde_json::json;
 
 use super::lifecycle::afresh;
@@ -28,14 +28,15 @@ pub(crate) fn without(mut request: Request, header: &str) -> Request {
 }
 
 pub(crate) fn is_loopback(url: Url<'_>) -> bool {
-    ["127.0.0.1", "localhost", "[::1]"].contains(&url.host())
+    ["127.0.0.1", "localhost", "[::1]"].contains(&url.host)
 }
 
 fn local<'p>(probe: &Probe<'p, '_>) -> Option<Url<'p>> {
-    let Place::Http(url, _) = probe.place else {
-        return None;
-    };
-    Some(Url::split(url)).filter(|url| is_loopback(*url))
+    probe
+        .place
+        .url()
+        .map(Url::split)
+        .filter(|url| is_loopback(*url))
 }
 
 pub(crate) fn origin(probe: &mut Probe<'_, '_>) -> Verdict {

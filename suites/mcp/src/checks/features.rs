@@ -1,7 +1,7 @@
 //! Resources, prompts, completion and logging. The watcher judges what comes back.
 
 use plumbline::suite::Stop;
-use plumbline_mcp_protocol::tooling::meta;
+use plumbline_mcp_protocol::meta;
 use serde_json::{Value, json};
 
 use crate::probe::{PROMPTS, Probe, RESOURCES, TEMPLATES, Verdict, items, skip_unless};

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use plumbline::suite::Stop;
-use plumbline_mcp_protocol::tooling::{Line, Revision};
+use plumbline_mcp_protocol::{Line, Revision};
 use serde_json::{Value, json};
 
 use crate::probe::{MOMENT, Probe, Verdict, broken, demand, skip_unless};

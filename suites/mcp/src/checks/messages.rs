@@ -2,7 +2,7 @@
 
 use plumbline::report::Status;
 use plumbline::suite::Stop;
-use plumbline_mcp_protocol::tooling as mcp;
+use plumbline_mcp_protocol as mcp;
 use serde_json::{Value, json};
 
 use super::{calls, features, tools};

@@ -1,7 +1,7 @@
 //! The headers in which the stateless revision repeats a request, and which a server must hold to its body.
 
 use plumbline::suite::Stop;
-use plumbline_mcp_protocol::tooling::{Answer, Revision, encoded};
+use plumbline_mcp_protocol::{Answer, Revision, encoded};
 use serde_json::{Value, json};
 
 use super::calls;

@@ -15,7 +15,7 @@ mod streams;
 mod tools;
 
 use plumbline::suite::Check;
-use plumbline_mcp_protocol::tooling::Revision::{self, July26, June25, March25, November25};
+use plumbline_mcp_protocol::Revision::{self, July26, June25, March25, November25};
 
 use crate::run::{Choice, Scope, run};
 

@@ -1,8 +1,7 @@
 //! The rules of the stateless revision, on either transport.
 
 use plumbline::suite::Stop;
-use plumbline_mcp_protocol::Reply;
-use plumbline_mcp_protocol::tooling::{Revision, meta};
+use plumbline_mcp_protocol::{Reply, Revision, meta};
 use serde_json::{Value, json};
 
 use super::calls;

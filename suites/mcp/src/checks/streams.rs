@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use plumbline::suite::Stop;
-use plumbline_mcp_protocol::tooling::{Answer, Sent};
+use plumbline_mcp_protocol::{Answer, Sent};
 use serde_json::{Value, json};
 
 use super::calls;

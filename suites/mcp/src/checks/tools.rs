@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use plumbline::report::Kind;
 use plumbline::suite::Stop;
 use plumbline_http::Schema;
-use plumbline_mcp_protocol::tooling::{Revision, mirrored_properties};
-use plumbline_mcp_protocol::{Reply, Tool};
+use plumbline_mcp_protocol::{Reply, Revision, Tool, mirrored_properties};
 use serde_json::{Value, json};
 
 use crate::arguments;

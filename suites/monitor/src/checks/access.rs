@@ -1,7 +1,7 @@
 //! Tokens, grants and visibility.
 
+use plumbline::suite::unique;
 use plumbline::suite::{Stop, Subject};
-use plumbline_http::unique;
 use serde_json::json;
 
 use crate::api::{Api, Checked, Handle, has, request};
@@ -40,7 +40,7 @@ pub(super) fn wrong_token(subject: &mut Subject<'_>) -> Checked {
             .refuses("UNAUTHORIZED")
             .map_err(during)?;
         for action in ["ack", "seek", "renew", "leases/claim", "retire"] {
-            let body = json!({ "cursor": 1, "reason": "conformance", "subject": format!("subject-{}", unique()?) });
+            let body = json!({ "cursor": 1, "reason": "conformance", "subject": format!("subject-{}", unique()) });
             api.post(&intruder, action, body)?
                 .refuses("UNAUTHORIZED")
                 .map_err(during)?;
@@ -127,7 +127,7 @@ pub(super) fn admin_is_closed(subject: &mut Subject<'_>) -> Checked {
 pub(super) fn admin_needs_its_token(subject: &mut Subject<'_>) -> Checked {
     let token = subject
         .option("admin-token")
-        .map_or_else(unique, |token| Ok(token.to_owned()))?;
+        .map_or_else(unique, str::to_owned);
     let api = &mut Api::with_options(subject, json!({ "admin_token": token }))?;
     super::retention::compact(api, &token, 0)?;
     refuses_strangers(api, &[401])
@@ -225,7 +225,7 @@ pub(super) fn attestation(subject: &mut Subject<'_>) -> Checked {
 }
 
 pub(super) fn registration(subject: &mut Subject<'_>) -> Checked {
-    let api = &mut Api::with_options(subject, json!({ "registration_token": unique()? }))?;
+    let api = &mut Api::with_options(subject, json!({ "registration_token": unique() }))?;
     is_attested_just_if_registered(api)?;
     for token in [None, Some("not-the-token".to_owned())] {
         api.registration_token = token;

@@ -1,7 +1,7 @@
 //! The life of a monitor, and its state.
 
+use plumbline::suite::unique;
 use plumbline::suite::{Scratch, Stop, Subject};
-use plumbline_http::unique;
 use serde_json::{Value, json};
 
 use crate::api::{Api, CONTRADICTION, Checked, Handle, READING, RECORD};
@@ -100,18 +100,18 @@ pub(super) fn configuration_vocabulary(subject: &mut Subject<'_>) -> Checked {
 
 pub(super) fn ids(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
-    let monitor = api.monitor(json!({ "id": format!("{:_<64}", format!("C.{}", unique()?)) }))?;
+    let monitor = api.monitor(json!({ "id": format!("{:_<64}", format!("C.{}", unique())) }))?;
     for id in [
         "x".to_owned(),
-        format!("a b{}", unique()?),
-        format!("{:_<65}", unique()?),
+        format!("a b{}", unique()),
+        format!("{:_<65}", unique()),
     ] {
         api.try_monitor(json!({ "id": id }))?.refuses("INVALID")?;
     }
     api.try_monitor(json!({ "id": monitor.id }))?
         .refuses("DUPLICATE")?;
     let mut unknown = monitor.clone();
-    unknown.id = format!("c-{}", unique()?);
+    unknown.id = format!("c-{}", unique());
     api.get(&unknown, "")?.refuses("NOT_FOUND")?;
     api.get(&unknown, "state")?.refuses("NOT_FOUND")?;
     api.try_publish(&unknown, json!({}))?.refuses("NOT_FOUND")?;

@@ -1,7 +1,7 @@
 //! Tables of what is refused, with what comes nearest and is not.
 
 use plumbline::suite::Subject;
-use plumbline_http::unique;
+use plumbline::suite::unique;
 use serde_json::json;
 
 use super::publishing::does_not_climb;
@@ -234,7 +234,7 @@ pub(super) fn unknown_things(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
     let (mut nobody, mut nothing) = (api.worker(&monitor)?, monitor.clone());
-    (nobody.id, nothing.id) = (format!("sub-{}", unique()?), format!("c-{}", unique()?));
+    (nobody.id, nothing.id) = (format!("sub-{}", unique()), format!("c-{}", unique()));
     super::tokens::refuses_everywhere(
         api,
         &nobody,
@@ -246,9 +246,9 @@ pub(super) fn unknown_things(subject: &mut Subject<'_>) -> Checked {
             .refuses("NOT_FOUND")?;
     }
     for id in [
-        format!("a/{}", unique()?),
-        format!("{}\n", unique()?),
-        format!("é{}", unique()?),
+        format!("a/{}", unique()),
+        format!("{}\n", unique()),
+        format!("é{}", unique()),
     ] {
         api.try_monitor(json!({ "id": id }))?.refuses("INVALID")?;
     }

@@ -1,7 +1,7 @@
 //! What release 0.2.0 adds.
 
+use plumbline::suite::unique;
 use plumbline::suite::{Stop, Subject};
-use plumbline_http::unique;
 use serde_json::json;
 
 use super::leases::{exhaust, rivals};
@@ -140,7 +140,7 @@ pub(super) fn what_is_published(subject: &mut Subject<'_>) -> Checked {
         json!({ "capabilities": ["observe", "act"], "filter": { "subjects": ["none"] } }),
     )?;
     let [refused, of_protocol, published] =
-        [unique()?, unique()?, unique()?].map(|tag| format!("subject-{tag}"));
+        [unique(), unique(), unique()].map(|tag| format!("subject-{tag}"));
     api.try_publish(&monitor, json!({ "subject": refused, "tier": "nonsense" }))?
         .refuses("UNKNOWN_VOCABULARY")?;
     api.try_publish(

@@ -16,7 +16,9 @@ pub fn serve(service: &Service, request: &Request) -> Result<Response, Response>
         Kind::Request => check_headers(request, &message)?,
         Kind::Notification => {}
         Kind::Reply => {
-            return Err(request.refuse(400, "this server sends no requests, so it takes no replies"));
+            return Err(
+                request.refuse(400, "this server sends no requests, so it takes no replies")
+            );
         }
     }
     let stream = Arc::<Stream>::default();

@@ -6,9 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use base64::Engine;
 use plumbline::Error;
-use plumbline::report::{CaseResult, Exchange, Report, Run, Status};
-use plumbline::suite::{Case, LoadedSuite, Options};
-use plumbline::tooling::{self, Document, Findings, Found, Said, Tally, describe_input};
+use plumbline::driver::describe_input;
+use plumbline::io::Document;
+use plumbline::report::{CaseResult, Exchange, Report, Run, Status, Tally};
+use plumbline::suite::{Case, Expect, LoadedSuite, Options};
+use plumbline_workshop::{Findings, Found, Said};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -66,7 +68,7 @@ struct AuditRow {
 }
 
 pub fn read_audit(file: &Path) -> Result<Audit, Error> {
-    Document::new(&file.display().to_string(), &tooling::read(file)?)?.parse_bare()
+    Document::new(&file.display().to_string(), &plumbline::io::read(file)?)?.parse_bare()
 }
 
 #[derive(Serialize)]
@@ -140,9 +142,9 @@ pub fn render(
         }));
     }
     // With no `<` in it, the data can neither end its element nor open a comment.
-    let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
-    let hash =
-        base64::engine::general_purpose::STANDARD.encode(hex::decode(tooling::sha256(SCRIPT))?);
+    let data = plumbline::io::redact_json(&serde_json::to_string(&data)?).replace('<', "\\u003c");
+    let hash = base64::engine::general_purpose::STANDARD
+        .encode(hex::decode(plumbline::text::sha256(SCRIPT))?);
     Ok(format!(
         include_str!("page.html"),
         verdict = report.verdict,
@@ -160,7 +162,7 @@ fn bound(exchange: &mut Exchange) {
     {
         *text = format!(
             "{}\n[cut here; the JSON report has all of it]",
-            tooling::escape::shorten(text, EXCHANGE_CHARACTERS)
+            plumbline::text::shorten(text, EXCHANGE_CHARACTERS)
         );
     }
 }
@@ -170,6 +172,7 @@ fn earlier_failures(history: &History) -> Result<BTreeMap<String, BTreeMap<Strin
     let of_run = |(id, run): (String, Run)| {
         let failure = |case: &CaseResult| {
             let attempt = case
+                .details()
                 .attempts
                 .last()
                 .filter(|_| case.status != Status::Pass)?;
@@ -177,7 +180,7 @@ fn earlier_failures(history: &History) -> Result<BTreeMap<String, BTreeMap<Strin
             exchanges.drain(..exchanges.len().saturating_sub(requests));
             exchanges.iter_mut().for_each(bound);
             Some((
-                case.id.clone(),
+                case.id.to_string(),
                 json!({ "attempt": attempt, "exchanges": exchanges }),
             ))
         };
@@ -199,7 +202,7 @@ fn earlier_failures(history: &History) -> Result<BTreeMap<String, BTreeMap<Strin
 
 /// With bytes as escaped text.
 fn explored(findings: &Findings) -> Value {
-    let shown = |bytes: &[u8]| tooling::escape::excerpt(bytes, EXCERPT_CHARACTERS);
+    let shown = |bytes: &[u8]| plumbline::text::excerpt(bytes, EXCERPT_CHARACTERS);
     let one = |found: &Found| {
         let answers = found.answers.iter().map(|answer| match &answer.said {
             Said::Output(output) => json!([answer.binding, "output", shown(output)]),
@@ -243,32 +246,27 @@ fn expectations(
         return BTreeMap::new();
     };
     let describe = |case: &Case| {
-        let said = |expect| demands(expect, suite, BYTES_SHOWN).join("; ");
-        let outcomes: Vec<_> = case.expect.one_of.iter().map(said).collect();
-        let steps = case
-            .requests
-            .iter()
-            .map(|step| json!(step.expect).to_string())
-            .chain(steps(case, suite, BYTES_SHOWN));
-        let origin = case.origin.iter().map(|origin| format!("from {origin}"));
+        let said = |expect: &Expect| demands(expect, suite, BYTES_SHOWN).join("; ");
+        let outcomes: Vec<_> = case.expect().one_of().iter().map(said).collect();
+        let origin = case.origin().map(|origin| format!("from {origin}"));
         let parts = case
-            .title
-            .iter()
-            .cloned()
+            .title()
+            .map(str::to_owned)
+            .into_iter()
             .chain(origin)
-            .chain([said(&case.expect), outcomes.join(", or ")])
-            .chain(steps);
+            .chain([said(case.expect()), outcomes.join(", or ")])
+            .chain(steps(case, suite, BYTES_SHOWN));
         let expected = parts
             .filter(|part| !part.is_empty())
             .collect::<Vec<_>>()
             .join("\n");
         (
-            case.id.clone(),
+            case.id().to_owned(),
             [
                 describe_input(case, suite, BYTES_SHOWN).unwrap_or_default(),
                 expected,
             ],
         )
     };
-    suite.cases().iter().map(describe).collect()
+    suite.cases().iter().map(|case| describe(&case)).collect()
 }

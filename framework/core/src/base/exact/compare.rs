@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Node, Spelling};
+use super::{Json, Spelling};
 use crate::base::escape::shorten;
 
 const VALUE_SHOWN: usize = 120;
@@ -17,11 +17,11 @@ pub struct Difference {
 }
 
 impl Difference {
-    fn new(expected: Option<&Node<'_>>, observed: Option<&Node<'_>>) -> Self {
+    fn new(expected: Option<&Json>, observed: Option<&Json>) -> Self {
         let [expected, observed] = [expected, observed].map(|node| {
             node.map_or_else(
                 || "nothing".to_owned(),
-                |node| shorten(&node.spelled(Spelling::AsWritten), VALUE_SHOWN),
+                |node| shorten(&node.to_string(), VALUE_SHOWN),
             )
         });
         Self {
@@ -62,16 +62,13 @@ impl fmt::Display for Difference {
 }
 
 /// The order of members is free, and numbers are compared by their exact value. `None` stands for absence.
-pub fn first_difference(
-    expected: Option<&Node<'_>>,
-    observed: Option<&Node<'_>>,
-) -> Option<Difference> {
+pub fn first_difference(expected: Option<&Json>, observed: Option<&Json>) -> Option<Difference> {
     let Some((due, found)) = expected.zip(observed) else {
         return expected
             .or(observed)
             .map(|_| Difference::new(expected, observed));
     };
-    if due.text() == found.text() {
+    if due.as_str() == found.as_str() {
         None
     } else if let Some((due, found)) = due.items().zip(found.items()) {
         (0..due.len().max(found.len())).find_map(|at| {
@@ -85,12 +82,12 @@ pub fn first_difference(
 }
 
 /// A name that is repeated must be repeated on both sides, since no reading of it is the right one.
-fn in_members(due: &Node<'_>, found: &Node<'_>) -> Option<Difference> {
-    let mut by_name: HashMap<_, [Vec<&Node<'_>>; 2]> = HashMap::new();
+fn in_members(due: &Json, found: &Json) -> Option<Difference> {
+    let mut by_name: HashMap<_, [Vec<&Json>; 2]> = HashMap::new();
     for (side, object) in [due, found].into_iter().enumerate() {
-        object
-            .members()
-            .for_each(|(name, value)| by_name.entry(name.string()).or_default()[side].push(value));
+        for (name, value) in object.members() {
+            by_name.entry(name.string()).or_default()[side].push(value);
+        }
     }
     due.members().chain(found.members()).find_map(|(name, _)| {
         let [due, found] = by_name.remove(&name.string())?;
@@ -105,26 +102,23 @@ fn in_members(due: &Node<'_>, found: &Node<'_>) -> Option<Difference> {
 }
 
 /// The same, for two arrays whose own items may be in any order.
-pub fn first_stranger(expected: &Node<'_>, observed: &Node<'_>) -> Option<String> {
+pub fn first_stranger(expected: &Json, observed: &Json) -> Option<String> {
     let Some((due, found)) = expected.items().zip(observed.items()) else {
         return first_difference(Some(expected), Some(observed))
             .map(|difference| difference.to_string());
     };
-    let unmatched = |these: &[Node<'_>], those: &[Node<'_>]| {
+    let unmatched = |these: &[Json], those: &[Json]| {
         let mut left: HashMap<_, usize> = HashMap::new();
-        those
-            .iter()
-            .for_each(|item| *left.entry(item.spelled(Spelling::ByValue)).or_default() += 1);
+        for item in those {
+            *left.entry(item.spelled(Spelling::ByValue)).or_default() += 1;
+        }
         let at = these.iter().position(|item| {
             let count = left
                 .get_mut(&item.spelled(Spelling::ByValue))
                 .filter(|count| **count > 0);
             count.map(|count| *count -= 1).is_none()
         })?;
-        Some((
-            at,
-            shorten(&these[at].spelled(Spelling::AsWritten), VALUE_SHOWN),
-        ))
+        Some((at, shorten(&these[at].to_string(), VALUE_SHOWN)))
     };
     let missing = unmatched(due, found)
         .map(|(at, item)| format!("at `/{at}`: expected {item}, which is missing"));
@@ -135,11 +129,11 @@ pub fn first_stranger(expected: &Node<'_>, observed: &Node<'_>) -> Option<String
 }
 
 /// One spelling for all the ways to write a string or a number.
-pub(super) fn by_value(node: &Node<'_>) -> String {
+pub(super) fn by_value(node: &Json) -> String {
     if let Some(string) = node.string() {
         return format!("\"{}\"", string.escape_ascii());
     }
-    let text = node.text();
+    let text = node.as_str();
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let is_number = text.starts_with(|first: char| first == '-' || first.is_ascii_digit());
     // An exponent that no integer holds equals only itself.

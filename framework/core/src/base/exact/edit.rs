@@ -1,51 +1,50 @@
 //! Changes one place of a JSON text, and leaves the rest as it was written.
 
-use super::Node;
+use super::Json;
 
 /// In a path, each item of an array.
-pub(crate) const EVERY_ITEM: &str = "[]";
-
-/// Given what is at a place, if anything, gives its new text, or `None` to leave it out.
-pub(crate) type Edit<'a> = dyn FnMut(Option<&Node<'_>>) -> Option<String> + 'a;
+pub const EVERY_ITEM: &str = "[]";
 
 /// The JSON Pointer of a path.
-pub(crate) fn pointer_of(path: &[String]) -> String {
+pub fn pointer_of(path: &[String]) -> String {
     path.iter()
         .map(|segment| format!("/{}", segment.replace('~', "~0").replace('/', "~1")))
         .collect()
 }
 
-impl Node<'_> {
-    pub(crate) fn edited(&self, path: &[String], edit: &mut Edit<'_>) -> Option<String> {
+impl Json {
+    /// Its text with one place changed. `edit` is given what is there, and gives the new text, or `None` to leave it out.
+    pub fn edited(
+        &self,
+        path: &[String],
+        edit: &mut dyn FnMut(Option<&Self>) -> Option<String>,
+    ) -> Option<String> {
         let [first, rest @ ..] = path else {
             return edit(Some(self));
         };
-        let mut inside = |is_chosen: bool, node: &Self| {
+        let mut inside = |is_chosen: bool, json: &Self| {
             if is_chosen {
-                node.edited(rest, edit)
+                json.edited(rest, edit)
             } else {
-                Some(node.text().to_owned())
+                Some(json.as_str().to_owned())
             }
         };
+        let mut parts = Vec::new();
         if let Some(items) = self.items() {
-            let items = items.iter().enumerate().filter_map(|(at, item)| {
-                inside(first == EVERY_ITEM || first.parse() == Ok(at), item)
-            });
-            return Some(format!("[{}]", items.collect::<Vec<_>>().join(",")));
+            for (at, item) in items.iter().enumerate() {
+                parts.extend(inside(first == EVERY_ITEM || first.parse() == Ok(at), item));
+            }
+            return Some(format!("[{}]", parts.join(",")));
         } else if !self.is_object() {
-            return Some(self.text().to_owned());
+            return Some(self.as_str().to_owned());
         }
-        let member = |(name, value): (&Self, &Self)| {
-            Some(format!(
-                "{}:{}",
-                name.text(),
-                inside(name.plain() == **first, value)?
-            ))
-        };
-        let mut members: Vec<_> = self.members().filter_map(member).collect();
+        for (name, value) in self.members() {
+            let value = inside(name.plain() == **first, value);
+            parts.extend(value.map(|value| format!("{name}:{value}")));
+        }
         if rest.is_empty() && self.child(first).is_none() {
-            members.extend(edit(None).map(|value| format!("{}:{value}", serde_json::json!(first))));
+            parts.extend(edit(None).map(|value| format!("{}:{value}", serde_json::json!(first))));
         }
-        Some(format!("{{{}}}", members.join(",")))
+        Some(format!("{{{}}}", parts.join(",")))
     }
 }

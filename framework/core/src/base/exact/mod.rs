@@ -3,21 +3,24 @@
 
 mod compare;
 mod edit;
-mod node;
-mod protect;
+mod parse;
+mod spell;
 #[cfg(test)]
 mod tests;
+mod typed;
 
+use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
+use std::sync::Arc;
 
-pub use compare::{first_difference, first_stranger};
-pub(crate) use edit::{EVERY_ITEM, pointer_of};
-pub use node::{Node, Spelling};
-pub(crate) use protect::protect;
+pub(crate) use compare::{first_difference, first_stranger};
+pub use edit::{EVERY_ITEM, pointer_of};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::Value;
+pub(crate) use spell::Spelling;
+pub(crate) use typed::{Reader, present};
 
 use super::Error;
 
@@ -26,11 +29,18 @@ use super::Error;
 /// ```
 /// let json: plumbline::Json = r#"{"b": 1.0, "a": [18446744073709551617]}"#.parse()?;
 /// assert_eq!(json.as_str(), r#"{"b":1.0,"a":[18446744073709551617]}"#);
-/// assert_eq!(json.get("/a/0").unwrap().as_str(), "18446744073709551617");
+/// assert_eq!(json.pointer("/a/0").unwrap().as_str(), "18446744073709551617");
 /// # Ok::<(), plumbline::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Json(Box<str>);
+#[derive(Clone)]
+pub struct Json {
+    /// The text that it was read from, which its parts share.
+    source: Arc<str>,
+    start: u32,
+    end: u32,
+    /// An array's items, or an object's names and values in turn.
+    inner: Box<[Json]>,
+}
 
 impl Json {
     /// A value as `serde_json` writes it.
@@ -41,41 +51,108 @@ impl Json {
                 "give its maps string keys",
             )
         };
-        serde_json::to_string(value).map_err(unwritable)?.parse()
+        serde_json::to_string(value)
+            .and_then(|text| Self::read(&text))
+            .map_err(unwritable)
     }
 
-    /// Its text, with no space between tokens.
+    /// Its text. Only one that [`read`](Self::read) made has space between its tokens.
     pub fn as_str(&self) -> &str {
-        &self.0
+        &self.source[self.span()]
+    }
+
+    /// Where it stands in the text that it was read from.
+    pub fn span(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub(crate) fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub(crate) fn line(&self) -> usize {
+        1 + memchr::memchr_iter(b'\n', &self.source.as_bytes()[..self.span().start]).count()
     }
 
     /// Reads it as a Rust type, which may round its numbers.
     pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
-        serde_json::from_str(&self.0)
+        serde_json::from_str(self.as_str())
+    }
+
+    /// The same, but a field of the type `Json` stays exact, and an error says what to do.
+    pub fn typed<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        super::json::typed(self)
+    }
+
+    /// Its items, if it is an array.
+    pub fn items(&self) -> Option<&[Self]> {
+        self.as_str().starts_with('[').then_some(&self.inner)
+    }
+
+    /// Whether it is an object.
+    pub fn is_object(&self) -> bool {
+        self.as_str().starts_with('{')
+    }
+
+    /// Whether it is a string.
+    pub fn is_string(&self) -> bool {
+        self.as_str().starts_with('"')
+    }
+
+    /// Each name with its value, repeats included. Only an object has any.
+    pub fn members(&self) -> impl DoubleEndedIterator<Item = (&Self, &Self)> {
+        let members = if self.is_object() { &*self.inner } else { &[] };
+        members.chunks_exact(2).map(|pair| (&pair[0], &pair[1]))
+    }
+
+    /// Each item or member, with the segment of a pointer that leads to it, not escaped.
+    pub fn children(&self) -> Vec<(Cow<'_, str>, &Self)> {
+        let mut children = Vec::new();
+        for (at, item) in self.items().unwrap_or_default().iter().enumerate() {
+            children.push((at.to_string().into(), item));
+        }
+        for (name, value) in self.members() {
+            children.push((name.plain(), value));
+        }
+        children
+    }
+
+    /// An item by its index, or the last member of this name.
+    pub fn child(&self, segment: &str) -> Option<&Self> {
+        if let Some(items) = self.items() {
+            let index: usize = segment.parse().ok()?;
+            return items.get(index).filter(|_| index.to_string() == segment);
+        }
+        let is_named = |name: &Self| {
+            name.string()
+                .is_some_and(|name| *name == *segment.as_bytes())
+        };
+        self.members()
+            .rfind(|(name, _)| is_named(name))
+            .map(|(_, value)| value)
     }
 
     /// The value at a JSON Pointer.
-    pub fn get(&self, pointer: &str) -> Option<Self> {
-        self.node().pointer(pointer).map(Self::from)
+    pub fn pointer(&self, pointer: &str) -> Option<&Self> {
+        let mut segments = pointer.split('/');
+        segments.next().filter(|first| first.is_empty())?;
+        segments.try_fold(self, |json, segment| {
+            json.child(&segment.replace("~1", "/").replace("~0", "~"))
+        })
     }
 
-    /// For a field that is public as a [`Value`]: gives what the file had, and leaves the nearest value in its place.
-    pub(crate) fn unprotect(value: &mut Value) -> serde_json::Result<Option<Self>> {
-        let Some(exact) = value[protect::MARK].as_str().map(|text| Self(text.into())) else {
-            return Ok(None);
-        };
-        *value = exact.parse()?;
-        Ok(Some(exact))
+    /// A string without its quotes, and anything else as JSON.
+    pub fn plain(&self) -> Cow<'_, str> {
+        match self.string() {
+            Some(Cow::Borrowed(bytes)) => String::from_utf8_lossy(bytes),
+            Some(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
+            None => self.to_string().into(),
+        }
     }
 
-    pub(crate) fn node(&self) -> Node<'_> {
-        Node::of_valid(&self.0)
-    }
-}
-
-impl From<&Node<'_>> for Json {
-    fn from(node: &Node<'_>) -> Self {
-        Self(node.spelled(Spelling::AsWritten).into())
+    /// Whether the two are one value: the order of members is free, and numbers are compared exactly.
+    pub fn is_same(&self, other: &Self) -> bool {
+        first_difference(Some(self), Some(other)).is_none()
     }
 }
 
@@ -84,37 +161,31 @@ impl FromStr for Json {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let invalid = |fault| Error::new(format!("not JSON: {fault}"), "give one JSON value");
-        Node::parse(text)
-            .map(|node| Self::from(&node))
-            .map_err(invalid)
+        Self::read(text).map(|json| json.compact()).map_err(invalid)
     }
 }
 
+/// With no space between tokens.
 impl fmt::Display for Json {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
+        out.write_str(&self.spelled(Spelling::AsWritten))
     }
 }
 
-/// For display: a number that no Rust number holds is rounded. [`Json::as_str`] is exact.
-impl Serialize for Json {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        self.node().serialize(to)
+impl fmt::Debug for Json {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Json({self})")
     }
 }
 
-/// It is exact in a suite's files. From any other source it is as exact as [`Value`] is.
-impl<'de> Deserialize<'de> for Json {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let value = Value::deserialize(from)?;
-        let text = value[protect::MARK]
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned);
-        Node::parse(&text)
-            .map(|node| Self::from(&node))
-            .map_err(serde::de::Error::custom)
+/// Whether the two are written alike. [`Json::is_same`] compares values.
+impl PartialEq for Json {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
     }
 }
+
+impl Eq for Json {}
 
 #[cfg(feature = "schema")]
 impl schemars::JsonSchema for Json {
@@ -122,7 +193,7 @@ impl schemars::JsonSchema for Json {
         true
     }
 
-    fn schema_name() -> std::borrow::Cow<'static, str> {
+    fn schema_name() -> Cow<'static, str> {
         "Json".into()
     }
 

@@ -5,7 +5,7 @@ use super::*;
 use crate::base::seeded;
 
 fn difference(expected: &str, observed: &str) -> Option<String> {
-    let [expected, observed] = [expected, observed].map(|text| Node::parse(text).unwrap());
+    let [expected, observed] = [expected, observed].map(|text| Json::read(text).unwrap());
     let found = first_difference(Some(&expected), Some(&observed));
     assert_eq!(
         found.is_none(),
@@ -69,7 +69,7 @@ fn the_first_place_that_differs_is_named() {
 
 #[test]
 fn only_the_outermost_order_is_free_and_each_item_counts() {
-    let stranger = |a, b| first_stranger(&Node::parse(a).unwrap(), &Node::parse(b).unwrap());
+    let stranger = |a, b| first_stranger(&Json::read(a).unwrap(), &Json::read(b).unwrap());
     assert_eq!(stranger("[1,[2,3],1]", "[[2,3],1.0,1]"), None);
     assert_eq!(
         stranger("[[2,3]]", "[[3,2]]").unwrap(),
@@ -84,9 +84,9 @@ fn only_the_outermost_order_is_free_and_each_item_counts() {
 #[test]
 fn nesting_past_the_limit_is_refused() {
     let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
-    assert!(Node::parse(&nested(256)).is_ok());
+    assert!(Json::read(&nested(256)).is_ok());
     assert!(
-        Node::parse(&nested(100_000))
+        Json::read(&nested(100_000))
             .unwrap_err()
             .to_string()
             .contains("limit of 256")
@@ -116,8 +116,9 @@ proptest! {
         let pretty = format!("{a:#}");
         prop_assert_eq!(pretty.parse::<Json>().unwrap().to_string(), a.to_string());
         prop_assert_eq!(difference(&pretty, &b.to_string()).is_none(), a == b);
-        let protected = protect(&format!("[{pretty}]"), &["/*".to_owned()]);
-        prop_assert_eq!(protected.lines().count(), pretty.lines().count());
-        prop_assert_eq!(serde_json::from_str::<[Json; 1]>(&protected).unwrap(), [Json::of(&a).unwrap()]);
+        let file = format!("[{pretty}]");
+        let document = crate::base::json::Document::new("file", file.as_bytes()).unwrap();
+        let read: ([Json; 1], [Value; 1]) = (document.typed(&document.value().unwrap()).unwrap(), document.typed(&document.value().unwrap()).unwrap());
+        prop_assert_eq!(read, ([Json::of(&a).unwrap()], [a]));
     }
 }

@@ -115,8 +115,8 @@ pub(crate) fn forbid_exit<T>(work: impl FnOnce() -> T) -> T {
 fn exit_is_forbidden() -> bool {
     let is_forbidden = CALLS_IN_PROCESS.load(SeqCst) > 0;
     if is_forbidden {
-        eprintln!(
-            "error: a binding ended the process while running in-process; run it isolated to find the case"
+        super::tell(
+            "error: a binding ended the process while running in-process; run it isolated to find the case",
         );
     }
     is_forbidden

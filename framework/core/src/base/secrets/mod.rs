@@ -7,7 +7,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::{PoisonError, RwLock};
 
-pub use spot::cookies;
 pub(crate) use spot::{in_header, in_word};
 
 use super::spelling::{self, Escapes};
@@ -18,6 +17,30 @@ const CUT: char = '…';
 const SHORTEST_PIECE: usize = 4;
 /// Hiding a shorter value, such as `true` or `debug`, wherever it stands would garble other text.
 const SHORTEST_UNNAMED: usize = 8;
+
+/// Keys whose values come from a suite or from Plumbline itself. A token such as `string` must not change an id.
+const VOCABULARY: [&str; 20] = [
+    "format",
+    "suite",
+    "id",
+    "clauses",
+    "cases",
+    "case",
+    "breaks",
+    "from",
+    "level",
+    "seam",
+    "seams",
+    "status",
+    "kind",
+    "obstacle",
+    "change",
+    "verdict",
+    "result",
+    "digest",
+    "sha256",
+    "fingerprint",
+];
 
 /// What the user gave this process. What a server hands out belongs to its run.
 static GIVEN: RwLock<Redactor> = RwLock::new(Redactor(BTreeSet::new()));
@@ -75,6 +98,40 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         .read()
         .unwrap_or_else(PoisonError::into_inner)
         .redact(text)
+}
+
+/// The same for JSON text, which stays JSON and keeps what other files and programs go by.
+pub fn redact_json(json: &str) -> Cow<'_, str> {
+    let mut secrets = Redactor::default().and_given();
+    // Where a shorter one can stand, it is taken out before this; here it would garble every string.
+    secrets
+        .0
+        .retain(|secret| !secret.label.is_empty() || secret.value.len() >= spot::SHORTEST_ALONE);
+    if secrets.is_empty() {
+        return json.into();
+    }
+    let mut redacted = String::with_capacity(json.len());
+    let mut rest = json;
+    let mut key = String::new();
+    while let Some(start) = rest.find('"') {
+        let mut strings = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<String>();
+        let Some(Ok(text)) = strings.next() else {
+            return (redacted + &secrets.redact(rest)).into();
+        };
+        let (before, after) = rest.split_at(start + strings.byte_offset());
+        let is_key = after.trim_start().starts_with(':');
+        match secrets.redact(&text) {
+            Cow::Owned(hidden) if !is_key && !VOCABULARY.contains(&key.as_str()) => {
+                redacted.extend([&before[..start], &super::json::compact(&hidden)]);
+            }
+            _ => redacted.push_str(before),
+        }
+        if is_key {
+            key = text;
+        }
+        rest = after;
+    }
+    (redacted + rest).into()
 }
 
 #[derive(Debug, Clone, Default)]

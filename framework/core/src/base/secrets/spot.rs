@@ -32,7 +32,7 @@ const NAMES: [&str; 13] = [
     "cookie",
 ];
 /// Hiding anything shorter wherever it stands would garble other text.
-const SHORTEST_ALONE: usize = 6;
+pub(super) const SHORTEST_ALONE: usize = 6;
 /// How deep one command line may stand in another.
 const DEEPEST: usize = 4;
 
@@ -151,8 +151,8 @@ pub(crate) fn in_header(name: &str, value: &str) -> Vec<Secret> {
         Some(secret(&format!("{name}="), value.trim_matches('"')))
     };
     match name.to_ascii_lowercase().as_str() {
-        "set-cookie" => cookies(value)
-            .into_iter()
+        "set-cookie" => value
+            .lines()
             .filter_map(|cookie| pair(cookie.split(';').next()?))
             .collect(),
         "cookie" => value.split(';').filter_map(pair).collect(),
@@ -173,20 +173,4 @@ pub(crate) fn in_header(name: &str, value: &str) -> Vec<Secret> {
         }
         _ => Vec::new(),
     }
-}
-
-/// Takes apart `Set-Cookie` headers that were joined by commas, though a date has one too.
-pub fn cookies(joined: &str) -> Vec<&str> {
-    let begins_one = |rest: &str| {
-        rest.split_once('=')
-            .is_some_and(|(name, _)| !name.contains([' ', ';', ',']))
-    };
-    let ends = joined
-        .match_indices(", ")
-        .map(|(at, _)| at)
-        .filter(|at| begins_one(&joined[at + 2..]));
-    let mut start = 0;
-    ends.chain([joined.len()])
-        .map(|end| &joined[std::mem::replace(&mut start, end + 2)..end])
-        .collect()
 }

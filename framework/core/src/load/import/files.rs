@@ -69,10 +69,6 @@ impl Reader {
         self.read.borrow().1.contains_key(path)
     }
 
-    pub fn into_paths(self) -> Vec<String> {
-        self.read.into_inner().1.into_keys().collect()
-    }
-
     pub fn digest(&self) -> String {
         sha256_hex(
             self.read

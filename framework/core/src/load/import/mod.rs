@@ -15,11 +15,11 @@ pub use locate::cached_corpus;
 pub(super) use locate::locate;
 use scope::Scope;
 
-use super::{cases, validate};
-use crate::base::exact::{Json, Node, first_difference};
+use super::validate;
+use crate::base::exact::Json;
 use crate::base::{Error, Globs, Result, escape, json, limits, sha256_hex};
 use crate::model::import::{Import, Imported, Rule};
-use crate::model::{Case, Clause, Contents, Level};
+use crate::model::{Case, Clause, Contents, Level, Source};
 
 /// Adds the corpus's cases to the suite. `pinned` is the digest that the manifest has for it.
 pub(super) fn import(suite: &mut Contents, root: &Path, pinned: Option<&str>) -> Result<()> {
@@ -27,8 +27,8 @@ pub(super) fn import(suite: &mut Contents, root: &Path, pinned: Option<&str>) ->
     let imports = suite.definition.imports.clone();
     let places = suite
         .cases
-        .iter()
-        .map(|case| (case.id.clone(), "the suite's own cases".to_owned()))
+        .ids()
+        .map(|id| (id.to_owned(), "the suite's own cases".to_owned()))
         .collect();
     let mut importer = Importer { suite, places };
     for import in &imports {
@@ -54,12 +54,12 @@ pub(super) fn import(suite: &mut Contents, root: &Path, pinned: Option<&str>) ->
         root,
         is_pinned: pinned == Some(&digest),
         digest,
-        files: reader.into_paths(),
     });
     Ok(())
 }
 
-pub(super) fn whole_digest(of_manifest: &str, of_corpus: &str) -> String {
+/// The digest that a run reports for a suite that imports its cases.
+pub fn whole_digest(of_manifest: &str, of_corpus: &str) -> String {
     sha256_hex(format!("{of_manifest}{of_corpus}"))
 }
 
@@ -71,7 +71,7 @@ pub(super) fn check(import: &Import) -> Result<()> {
         .into_iter()
         .chain(&import.clause)
         .chain(of_rules)
-        .try_for_each(|json| template::check(&json.node()))?;
+        .try_for_each(|json| template::check(json))?;
     match import.rules.iter().find(|rule| {
         rule.ignore
             .as_ref()
@@ -107,27 +107,28 @@ impl Importer<'_> {
             .as_ref()
             .map(|clause| self.clause(clause, scope))
             .transpose()?;
-        let (common, own) = (import.case.node(), rule.case.as_ref().map(Json::node));
-        let additions = own.as_ref().map_or(&[][..], |own| {
+        let common = &import.case;
+        let additions = rule.case.as_ref().map_or(&[][..], |own| {
             own.items().unwrap_or(std::slice::from_ref(own))
         });
         if additions.is_empty() {
-            return self.add(&[&common], clause.as_deref(), scope);
+            return self.add(&[common], clause.as_deref(), scope);
         }
         additions
             .iter()
-            .try_for_each(|addition| self.add(&[&common, addition], clause.as_deref(), scope))
+            .try_for_each(|addition| self.add(&[common, addition], clause.as_deref(), scope))
     }
 
     fn clause(&mut self, written: &Json, scope: &Scope<'_>) -> Result<String> {
-        let filled = template::fill(&written.node(), scope)?.unwrap_or_default();
-        let clause = match serde_json::from_str::<String>(&filled) {
+        let filled = template::fill(written, scope)?.unwrap_or_default();
+        let filled: Json = filled.parse()?;
+        let clause = match filled.parse::<String>() {
             Ok(id) => Clause::new(
                 &id,
                 Level::Must,
                 format!("What the corpus files under {id}."),
             ),
-            Err(_) => serde_json::from_str(&filled).map_err(in_mapping)?,
+            Err(_) => json::typed(&filled).map_err(in_mapping)?,
         };
         let id = clause.id.clone();
         validate::check_id("clause", &id).map_err(|fault| fault.error)?;
@@ -141,19 +142,14 @@ impl Importer<'_> {
     }
 
     /// A later template's keys replace an earlier one's.
-    fn add(
-        &mut self,
-        templates: &[&Node<'_>],
-        clause: Option<&str>,
-        scope: &Scope<'_>,
-    ) -> Result<()> {
+    fn add(&mut self, templates: &[&Json], clause: Option<&str>, scope: &Scope<'_>) -> Result<()> {
         let mut keys: Vec<_> = templates
             .iter()
             .flat_map(|template| template.members())
             .collect();
         keys.reverse();
-        keys.sort_by_key(|(key, _)| key.text());
-        keys.dedup_by_key(|(key, _)| key.text());
+        keys.sort_by_key(|(key, _)| key.as_str());
+        keys.dedup_by_key(|(key, _)| key.as_str());
         let mut members = Vec::new();
         for (key, value) in &keys {
             let filled = template::fill(value, scope)?;
@@ -162,14 +158,16 @@ impl Importer<'_> {
             } else {
                 filled
             };
-            members.extend(filled.map(|value| format!("{}:{value}", key.text())));
+            members.extend(filled.map(|value| format!("{}:{value}", key.as_str())));
         }
         let cited = clause.filter(|_| keys.iter().all(|(key, _)| key.plain() != "clauses"));
         members.extend(cited.map(|clause| format!("\"clauses\":[{}]", json::compact(&clause))));
 
-        let mut case: Case =
-            cases::parse_one(&format!("{{{}}}", members.join(","))).map_err(in_mapping)?;
-        case.tags = [scope.tags(), &case.tags].concat().into();
+        let text = format!("{{{}}}", members.join(","));
+        let written = Json::read(&text)
+            .map_err(|fault| in_mapping(Error::new(fault.to_string(), "simplify the record")))?;
+        let mut case: Case = json::typed(&written).map_err(in_mapping)?;
+        case.tags = [scope.tags(), &case.tags].concat();
         validate::case(&mut case, &self.suite.definition, &self.suite.files)
             .map_err(|fault| fault.error)?;
         let origin = scope.origin();
@@ -180,24 +178,23 @@ impl Importer<'_> {
                 "make the mapping's `id` tell them apart, as ${@index} does",
             ));
         }
-        case.origin = Some(origin).into();
-        self.suite.cases.push(case);
+        self.suite.cases.push(
+            &case,
+            Source::Imported(Box::new((text, origin))),
+            &self.suite.files,
+        );
         Ok(())
     }
 }
 
-fn in_mapping(fault: serde_json::Error) -> Error {
-    let message = fault.to_string();
-    let message = message
-        .rsplit_once(" at line ")
-        .map_or(message.as_str(), |(message, _)| message);
-    json::reword(message, true).during("the mapping makes no valid case of this record")
+fn in_mapping(fault: Error) -> Error {
+    fault.during("the mapping makes no valid case of this record")
 }
 
 /// Titles make good ids, but may be too long, or have line ends in them.
 fn fit_id(written: &str) -> String {
-    let id = Node::parse(written)
-        .map(|node| node.plain())
+    let id = Json::read(written)
+        .map(|id| id.plain().into_owned())
         .unwrap_or_default();
     let mut id = id.trim().replace(char::is_control, " ");
     if id.len() > limits::ID_BYTES {
@@ -243,9 +240,7 @@ fn holds(rule: &Rule, scope: &Scope<'_>) -> Result<bool> {
         holds = holds && template::evaluate(name, scope)?.is_some() == is_wanted;
     }
     for (name, wanted) in &rule.is {
-        let is_wanted = |json: String| {
-            first_difference(Some(&wanted.node()), Node::parse(&json).ok().as_ref()).is_none()
-        };
+        let is_wanted = |json: String| Json::read(&json).is_ok_and(|json| json.is_same(wanted));
         holds = holds
             && template::evaluate(name, scope)?.is_some_and(|value| is_wanted(value.into_json()));
     }

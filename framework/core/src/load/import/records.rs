@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::files::{Reader, folder_of, matches, resolve};
 use super::scope::{Scope, Source};
 use super::{examples, template};
-use crate::base::exact::Node;
+use crate::base::exact::Json;
 use crate::base::json::Document;
 use crate::base::{Error, Result, escape, gathered};
 use crate::model::import::{Import, Layout};
@@ -15,7 +15,7 @@ type Take<'t> = &'t mut dyn FnMut(&Scope<'_>) -> Result<()>;
 pub(super) fn check(import: &Import) -> Result<()> {
     let refuse = |message: &str, help: &str| Err(Error::new(message, help));
     let has_nodes = matches!(import.read, Layout::Json | Layout::Jsonl | Layout::Yaml);
-    if import.files.is_empty() || !import.case.node().is_object() {
+    if import.files.is_empty() || !import.case.is_object() {
         return refuse(
             "an import has no `files`, or its `case` is no object",
             "give it both",
@@ -221,7 +221,8 @@ fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
     if import.read == Layout::File {
         return take(&Scope::new(source));
     }
-    let text = Document::new(&name, source.content)?.text();
+    let document = Document::new(&name, source.content)?;
+    let text = document.text();
     if let Some(layout) = &import.examples {
         return examples::read(&name, text, layout)?
             .into_iter()
@@ -235,22 +236,23 @@ fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
                 })
             });
     }
-    let json = match import.read {
-        Layout::Jsonl => lines_as_array(text),
-        Layout::Yaml => from_yaml(&name, text)?,
-        _ => text.to_owned(),
+    let lines;
+    let document = match import.read {
+        Layout::Jsonl => {
+            lines = lines_as_array(text);
+            Document::new(&name, lines.as_bytes())?
+        }
+        Layout::Yaml => document.in_yaml(),
+        _ => document,
     };
-    let root = Node::parse(&json).map_err(|fault| {
-        Document::new(&name, json.as_bytes())
-            .map_or_else(|error| error, |document| document.explain(0, &fault))
-    })?;
+    let root = document.value()?;
     let pointer = import
         .records
         .as_deref()
         .unwrap_or(if root.items().is_some() { "/*" } else { "" });
-    let newlines: Vec<_> = memchr::memchr_iter(b'\n', json.as_bytes()).collect();
+    let newlines: Vec<_> = memchr::memchr_iter(b'\n', root.source().as_bytes()).collect();
     let line_of =
-        |node: &Node<'_>| 1 + newlines.partition_point(|newline| *newline < node.offset_in(&json));
+        |node: &Json| 1 + newlines.partition_point(|newline| *newline < node.span().start);
     let scope = Scope {
         nodes: vec![&root],
         line: Some(line_of(&root)),
@@ -267,7 +269,7 @@ fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
 fn descend(
     scope: &Scope<'_>,
     segments: &[&str],
-    line_of: &dyn Fn(&Node<'_>) -> usize,
+    line_of: &dyn Fn(&Json) -> usize,
     take: Take<'_>,
 ) -> Result<()> {
     let (Some(node), [segment, rest @ ..]) = (scope.nodes.last(), segments) else {
@@ -306,16 +308,4 @@ fn lines_as_array(text: &str) -> String {
         line => format!("{}{line}", separators.next().unwrap_or_default()),
     });
     format!("[{}]", lines.collect::<Vec<_>>().join("\n"))
-}
-
-#[cfg(feature = "yaml")]
-use crate::base::yaml::to_json as from_yaml;
-
-#[cfg(not(feature = "yaml"))]
-fn from_yaml(name: &str, _: &str) -> Result<String> {
-    Err(Error::new(
-        "the corpus is in YAML",
-        "add features = [\"yaml\"] to the plumbline dependency",
-    )
-    .at(name))
 }

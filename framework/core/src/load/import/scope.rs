@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::files::{Reader, folder_of, resolve};
 use super::template;
-use crate::base::exact::{Node, Spelling};
+use crate::base::exact::Json;
 use crate::base::{Error, Result, escape, json, nearest};
 use crate::model::import::Import;
 
@@ -13,14 +13,15 @@ pub(super) const BUILT_IN: [&str; 11] = [
     "@line", "@record",
 ];
 
+/// What a name stands for.
 #[derive(Debug, Clone)]
-pub(super) enum Value {
+pub(super) enum Field {
     /// Its text.
     Json(String),
     Bytes(Vec<u8>),
 }
 
-impl Value {
+impl Field {
     /// Bytes become a string, or else the object with which a case spells hex.
     pub fn into_json(self) -> String {
         match self {
@@ -35,7 +36,7 @@ impl Value {
     /// A string gives what it holds, and any other JSON its text.
     pub fn into_bytes(self) -> Vec<u8> {
         match self {
-            Self::Json(json) => Node::parse(&json)
+            Self::Json(json) => Json::read(&json)
                 .ok()
                 .and_then(|node| node.string().map(Into::into))
                 .unwrap_or_else(|| json.into()),
@@ -59,7 +60,7 @@ pub(super) struct Source<'a> {
 pub(super) struct Scope<'a> {
     pub source: &'a Source<'a>,
     /// The record, after the groups that hold it.
-    pub nodes: Vec<&'a Node<'a>>,
+    pub nodes: Vec<&'a Json>,
     pub parts: BTreeMap<&'a str, String>,
     pub key: String,
     pub section: Option<&'a str>,
@@ -105,22 +106,22 @@ impl<'a> Scope<'a> {
         let record = self
             .nodes
             .last()
-            .map(|record| escape::shorten(&record.spelled(Spelling::AsWritten), 200));
+            .map(|record| escape::shorten(&record.to_string(), 200));
         record.unwrap_or_else(|| "this one".to_owned())
     }
 
     /// `None` if the record has no such value.
-    pub fn get(&self, name: &str) -> Result<Option<Value>> {
+    pub fn get(&self, name: &str) -> Result<Option<Field>> {
         if name.starts_with('@') {
             return self.built_in(name);
         } else if let Some(part) = self.parts.get(name) {
-            return Ok(Some(Value::Bytes(part.clone().into())));
+            return Ok(Some(Field::Bytes(part.clone().into())));
         } else if let Some(path) = self.beside(name)? {
             return self
                 .source
                 .reader
                 .has(&path)
-                .then(|| self.source.reader.read(&path).map(Value::Bytes))
+                .then(|| self.source.reader.read(&path).map(Field::Bytes))
                 .transpose();
         }
         let groups = self
@@ -137,7 +138,7 @@ impl<'a> Scope<'a> {
             .find_map(|(_, node)| node.pointer(&first));
         Ok(found
             .and_then(|node| node.pointer(rest))
-            .map(|node| Value::Json(node.spelled(Spelling::AsWritten))))
+            .map(|node| Field::Json(node.to_string())))
     }
 
     /// The path of the paired file of this name, if the import has one.
@@ -196,7 +197,7 @@ impl<'a> Scope<'a> {
             + "add a rule for such records to suite.json, or use the revision that the suite pins"
     }
 
-    fn built_in(&self, name: &str) -> Result<Option<Value>> {
+    fn built_in(&self, name: &str) -> Result<Option<Field>> {
         let Source {
             path,
             below,
@@ -210,10 +211,10 @@ impl<'a> Scope<'a> {
                 .filter(|(_, ending)| !ending.contains('/'))
                 .map_or(*below, |(stem, _)| stem),
         };
-        let text = |text: &str| Value::Bytes(text.into());
-        let number = |number: usize| Value::Json(number.to_string());
+        let text = |text: &str| Field::Bytes(text.into());
+        let number = |number: usize| Field::Json(number.to_string());
         Ok(match name {
-            "@content" => Some(Value::Bytes(content.to_vec())),
+            "@content" => Some(Field::Bytes(content.to_vec())),
             "@path" => Some(text(path.trim_end_matches('/'))),
             "@stem" => Some(text(stem)),
             "@name" => stem.rsplit('/').next().map(text),
@@ -226,7 +227,7 @@ impl<'a> Scope<'a> {
             "@record" => self
                 .nodes
                 .last()
-                .map(|record| Value::Json(record.spelled(Spelling::AsWritten))),
+                .map(|record| Field::Json(record.to_string())),
             _ => return Err(Error::unknown("name", name, BUILT_IN)),
         })
     }

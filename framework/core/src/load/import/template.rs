@@ -3,8 +3,8 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 
-use super::scope::{BUILT_IN, Scope, Value, lacks_paired_file};
-use crate::base::exact::{Node, Spelling};
+use super::scope::{BUILT_IN, Field, Scope, lacks_paired_file};
+use crate::base::exact::Json;
 use crate::base::json::{self, Document};
 use crate::base::{Error, Result};
 
@@ -35,7 +35,7 @@ fn pieces(mut text: &str) -> Result<Vec<(String, Option<&str>)>> {
 }
 
 /// Refuses an unknown filter or built-in name.
-pub(super) fn check(template: &Node<'_>) -> Result<()> {
+pub(super) fn check(template: &Json) -> Result<()> {
     template
         .string()
         .map_or(Ok(()), |_| check_text(&template.plain()))?;
@@ -86,16 +86,16 @@ fn split(filter: &str) -> (&str, &str) {
 }
 
 /// JSON text; `None` for an optional value that is absent, which takes its member or item with it.
-pub(super) fn fill(template: &Node<'_>, scope: &Scope<'_>) -> Result<Option<String>> {
-    if !template.text().contains('$') {
-        return Ok(Some(template.spelled(Spelling::AsWritten)));
+pub(super) fn fill(template: &Json, scope: &Scope<'_>) -> Result<Option<String>> {
+    if !template.as_str().contains('$') {
+        return Ok(Some(template.to_string()));
     } else if let Some(list) = template.child(EACH).filter(|_| template.is_object()) {
         return each(&list.plain(), template.child("$as"), scope).map(Some);
     } else if template.string().is_some() {
         let text = template.plain();
         return match pieces(&text)?.as_slice() {
             [(before, Some(expression))] if before.is_empty() => {
-                Ok(needed(expression, scope)?.map(Value::into_json))
+                Ok(needed(expression, scope)?.map(Field::into_json))
             }
             _ => fill_text(&text, scope).map(|filled| Some(json::compact(&filled))),
         };
@@ -116,17 +116,15 @@ pub(super) fn fill(template: &Node<'_>, scope: &Scope<'_>) -> Result<Option<Stri
 }
 
 /// A list with the template `item` filled in for each item of another, which is the record meanwhile.
-fn each(name: &str, item: Option<&Node<'_>>, scope: &Scope<'_>) -> Result<String> {
+fn each(name: &str, item: Option<&Json>, scope: &Scope<'_>) -> Result<String> {
     let item = item.ok_or_else(|| {
         Error::new(
             "`$each` has no `$as` beside it",
             "give the template of an item",
         )
     })?;
-    let list = needed(name, scope)?.map_or_else(|| "[]".to_owned(), Value::into_json);
-    let list = Node::parse(&list)
-        .ok()
-        .filter(|list| list.items().is_some());
+    let list = needed(name, scope)?.map_or_else(|| "[]".to_owned(), Field::into_json);
+    let list = Json::read(&list).ok().filter(|list| list.items().is_some());
     let list = list.ok_or_else(|| {
         Error::new(
             format!("unknown record: `{name}` is not a list"),
@@ -152,7 +150,7 @@ pub(super) fn fill_text(text: &str, scope: &Scope<'_>) -> Result<String> {
         let value = expression
             .map(|expression| needed(expression, scope))
             .transpose()?;
-        filled.extend(value.flatten().map(Value::into_bytes).unwrap_or_default());
+        filled.extend(value.flatten().map(Field::into_bytes).unwrap_or_default());
     }
     let not_text = |_| {
         Error::new(
@@ -164,7 +162,7 @@ pub(super) fn fill_text(text: &str, scope: &Scope<'_>) -> Result<String> {
 }
 
 /// An absent value is an error, unless the expression ends in `?`.
-fn needed(expression: &str, scope: &Scope<'_>) -> Result<Option<Value>> {
+fn needed(expression: &str, scope: &Scope<'_>) -> Result<Option<Field>> {
     match expression.strip_suffix('?') {
         Some(optional) => evaluate(optional, scope),
         None => {
@@ -176,13 +174,13 @@ fn needed(expression: &str, scope: &Scope<'_>) -> Result<Option<Value>> {
     }
 }
 
-pub(super) fn evaluate(expression: &str, scope: &Scope<'_>) -> Result<Option<Value>> {
+pub(super) fn evaluate(expression: &str, scope: &Scope<'_>) -> Result<Option<Field>> {
     let mut words = expression.split('|');
     let first = scope.get(words.next().unwrap_or_default().trim())?;
     words
         .map(split)
         .try_fold(first, |value, (filter, argument)| match value {
-            None if filter == "or" => Ok(Some(Value::Bytes(argument.into()))),
+            None if filter == "or" => Ok(Some(Field::Bytes(argument.into()))),
             None => Ok(None),
             Some(value) => apply(filter, argument, value, scope)
                 .map(Some)
@@ -190,7 +188,7 @@ pub(super) fn evaluate(expression: &str, scope: &Scope<'_>) -> Result<Option<Val
         })
 }
 
-fn apply(filter: &str, argument: &str, value: Value, scope: &Scope<'_>) -> Result<Value> {
+fn apply(filter: &str, argument: &str, value: Field, scope: &Scope<'_>) -> Result<Field> {
     let invalid = |why: String| {
         Error::new(
             format!("the value is not {filter}: {why}"),
@@ -199,7 +197,7 @@ fn apply(filter: &str, argument: &str, value: Value, scope: &Scope<'_>) -> Resul
     };
     let bytes = match filter {
         "or" => return Ok(value),
-        "text" => return Ok(Value::Bytes(value.into_json().into())),
+        "text" => return Ok(Field::Bytes(value.into_json().into())),
         _ => value.into_bytes(),
     };
     let dense = || {
@@ -210,7 +208,7 @@ fn apply(filter: &str, argument: &str, value: Value, scope: &Scope<'_>) -> Resul
             .collect::<Vec<_>>()
     };
     let text = String::from_utf8_lossy(&bytes);
-    Ok(Value::Bytes(match filter {
+    Ok(Field::Bytes(match filter {
         "hex" => hex::decode(dense()).map_err(|fault| invalid(fault.to_string()))?,
         "base64" => {
             let decoded = STANDARD_NO_PAD
@@ -224,9 +222,9 @@ fn apply(filter: &str, argument: &str, value: Value, scope: &Scope<'_>) -> Resul
         },
         "json" => {
             let place = scope.source.reader.place(&scope.origin());
-            let node = Node::parse(Document::new(&place, &bytes)?.text())
+            let node = Json::read(Document::new(&place, &bytes)?.text())
                 .map_err(|fault| invalid(fault.to_string()))?;
-            return Ok(Value::Json(node.spelled(Spelling::AsWritten)));
+            return Ok(Field::Json(node.to_string()));
         }
         "slug" => {
             let words = text

@@ -143,7 +143,7 @@ fn inside<'s>(rules: &Rules<'s>, schemas: &[&'s Value], valid: &Value) -> Vec<Br
 
 fn applied(valid: &Value, change: &Break) -> Value {
     let text = valid.to_string();
-    let node = crate::base::exact::Node::parse(&text).ok();
+    let node = crate::base::exact::Json::read(&text).ok();
     let edited = node.and_then(|node| {
         node.edited(&change.path, &mut |_| {
             change.value.as_ref().map(Value::to_string)

@@ -5,14 +5,15 @@ mod rules;
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::validate;
 use crate::base::exact::{Json, pointer_of};
-use crate::base::json::{Document, reword};
+use crate::base::json::{Document, typed};
 use crate::base::{Error, Globs, Result};
-use crate::model::{Bytes, Case, Contents, Definition, Files, NearMiss, NearMisses, Seam, Symbols};
+use crate::model::{
+    Bytes, Case, Contents, Definition, Expect, Files, NearMiss, NearMisses, Seam, Source, Symbols,
+};
 use crate::seams::script::Seal;
 use breaks::Break;
 use rules::Rules;
@@ -22,10 +23,7 @@ const MOST_DERIVED: usize = 10_000;
 
 /// Takes a case's `near_misses`, and gives the cases that it stands for.
 pub(super) fn derive(case: &mut Case, definition: &Definition, files: &Files) -> Result<Vec<Case>> {
-    let Some(asked) = std::mem::take(&mut case.near_misses)
-        .given()
-        .and_then(Option::take)
-    else {
+    let Some(asked) = case.near_misses.take() else {
         return Ok(Vec::new());
     };
     if !case.is_acceptance(definition) {
@@ -37,16 +35,15 @@ pub(super) fn derive(case: &mut Case, definition: &Definition, files: &Files) ->
             "move `near_misses` to a valid case",
         ));
     }
-    let (input, (document, part)) = (input_of(case, files)?, schema_of(&asked.schema, files)?);
-    let whole = input.node();
+    let whole = input_of(case, files)?;
+    let (document, part) = schema_of(&asked.schema, files)?;
     let lacking = || {
         Error::new(
             format!("the input has nothing at `{}`", asked.at),
             "correct `at`, which is a JSON Pointer",
         )
     };
-    let valid: Value = serde_json::from_str(whole.pointer(&asked.at).ok_or_else(lacking)?.text())
-        .map_err(unreadable)?;
+    let valid: Value = typed(whole.pointer(&asked.at).ok_or_else(lacking)?)?;
     let rules = Rules::new(&document)?;
     let schema = rules.part(&part)?;
     if let Some(fault) = rules.faults(schema, &valid).first() {
@@ -91,10 +88,11 @@ pub(super) fn derive(case: &mut Case, definition: &Definition, files: &Files) ->
             id,
             ..model.clone()
         };
-        *miss.near_misses = asked.seal.clone().map(|seal| NearMisses {
-            seal: Some(seal),
-            broken,
-            ..NearMisses::default()
+        miss.near_misses = asked.seal.is_some().then(|| {
+            Box::new(NearMisses {
+                broken,
+                ..(*asked).clone()
+            })
         });
         set_input(
             &mut miss,
@@ -121,39 +119,35 @@ pub(super) fn derive(case: &mut Case, definition: &Definition, files: &Files) ->
 
 /// Hands each derived case to the function that it names.
 pub(super) fn seal(suite: &mut Contents, seals: &[(&str, Seal)]) -> Result<()> {
-    for case in &mut suite.cases {
+    for index in 0..suite.cases.len() {
+        let Source::Whole(case) = suite.cases.source(index) else {
+            continue;
+        };
         let Some(NearMisses {
             seal: Some(name),
             broken: Some(broken),
             ..
-        }) = case.near_misses.given().and_then(Option::take)
+        }) = case.near_misses.as_deref()
         else {
             continue;
         };
-        let unknown = || Error::unknown("seal", &name, seals.iter().map(|(name, _)| name));
-        let sealed = seals
+        let place = format!("case `{}`", case.id);
+        let unknown =
+            || Error::unknown("seal", name, seals.iter().map(|(name, _)| name)).at(&place);
+        let (_, seal) = seals
             .iter()
-            .find(|(known, _)| *known == name)
-            .ok_or_else(unknown)
-            .and_then(|(_, seal)| seal(case, &broken));
-        let checked = sealed.and_then(|()| {
-            validate::case(case, &suite.definition, &suite.files).map_err(|fault| fault.error)
-        });
-        checked.map_err(|fault| fault.at(format!("case `{}`", case.id)))?;
+            .find(|(known, _)| known == name)
+            .ok_or_else(unknown)?;
+        let mut sealed = Case {
+            near_misses: None,
+            ..(**case).clone()
+        };
+        seal(&mut sealed, broken).map_err(|fault| fault.at(&place))?;
+        validate::case(&mut sealed, &suite.definition, &suite.files)
+            .map_err(|fault| fault.error.at(&place))?;
+        suite.cases.replace(index, &sealed, &suite.files);
     }
     Ok(())
-}
-
-fn unreadable(fault: serde_json::Error) -> Error {
-    // The line and column are of no text that the author has seen.
-    reword(
-        fault.to_string().trim_end_matches(&format!(
-            " at line {} column {}",
-            fault.line(),
-            fault.column()
-        )),
-        true,
-    )
 }
 
 /// The place of the last request that has a body.
@@ -164,73 +158,64 @@ fn last_body(case: &Case) -> Option<usize> {
 }
 
 fn input_of(case: &Case, files: &Files) -> Result<Json> {
-    let (symbols, body) = (
-        Symbols::new(),
-        last_body(case).and_then(|at| case.requests[at].exact_body()),
-    );
+    let symbols = Symbols::new();
+    let body = last_body(case).and_then(|at| case.requests[at].body.clone());
     let of_bytes = || {
         let bytes = case.input.as_ref()?.resolve(files, &symbols).ok()?;
         Document::new("", &bytes).ok()?.text().parse().ok()
     };
     let help = "give the case `params`, an `input` that is JSON, or a request with a JSON `body`";
-    body.or_else(|| (*case.params).clone())
+    body.or_else(|| case.params.clone())
         .or_else(of_bytes)
         .ok_or_else(|| Error::new("the case sends no JSON to change", help))
 }
 
 fn set_input(case: &mut Case, text: String) -> Result<()> {
     match last_body(case) {
-        Some(at) => case.requests[at]
-            .set_body(text.parse()?)
-            .map_err(unreadable)?,
-        None if case.params.is_some() => *case.params = Some(text.parse()?),
+        Some(at) => case.requests[at].body = Some(text.parse()?),
+        None if case.params.is_some() => case.params = Some(text.parse()?),
         None => case.input = Some(Bytes::Text(text)),
     }
     Ok(())
 }
 
 /// The document, and the pointer to the part of it that applies.
-fn schema_of(written: &Value, files: &Files) -> Result<(Value, String)> {
-    let Some(named) = written.as_str() else {
-        return Ok((written.clone(), "#".to_owned()));
+fn schema_of(written: &Json, files: &Files) -> Result<(Value, String)> {
+    let Ok(named) = written.parse::<String>() else {
+        return Ok((typed(written)?, "#".to_owned()));
     };
-    let (path, part) = named.split_once('#').unwrap_or((named, ""));
-    let missing = || {
-        Error::new(
-            format!("the suite has no file `{path}`"),
-            "give a schema, or its path from the suite's folder",
-        )
-    };
+    let (path, part) = named.split_once('#').unwrap_or((&named, ""));
     Ok((
-        Document::new(&files.display(path), files.get(path).ok_or_else(missing)?)?.parse_bare()?,
+        typed(&files.schema(&Json::of(&path)?)?)?,
         format!("#{part}"),
     ))
 }
 
 /// What all the near misses of a case share.
 fn model(case: &Case, asked: &NearMisses) -> Result<Case> {
-    fn expect<T: DeserializeOwned>(asked: &NearMisses, usual: Value) -> Result<T> {
-        serde_json::from_str(&asked.expect.as_ref().unwrap_or(&usual).to_string())
-            .map_err(unreadable)
-    }
-    let mut model = case.clone();
-    (
-        model.title,
-        model.input_sha256,
-        model.limit,
-        model.canaries,
-        model.compare,
-        model.expect,
-    ) = Default::default();
+    let expect = |usual: &str| {
+        asked
+            .expect
+            .clone()
+            .map_or_else(|| typed(&usual.parse()?), Ok)
+    };
+    let mut model = Case {
+        title: None,
+        input_sha256: None,
+        limit: None,
+        canaries: Vec::new(),
+        compare: None,
+        expect: Expect::default(),
+        ..case.clone()
+    };
     model.clauses = asked.clauses.as_deref().map_or(model.clauses, Arc::from);
     match last_body(case) {
         Some(at) => {
             model.requests.truncate(at + 1);
             let step = &mut model.requests[at];
-            (step.expect, (step.capture, step.secrets)) = (
-                expect(asked, json!({ "status": [400, 422] }))?,
-                Default::default(),
-            );
+            step.expect = expect(r#"{"status": [400, 422]}"#)?;
+            step.capture.clear();
+            step.secrets.clear();
         }
         None if case.seam == Seam::Runner && asked.expect.is_none() => {
             return Err(Error::new(
@@ -238,7 +223,7 @@ fn model(case: &Case, asked: &NearMisses) -> Result<Case> {
                 "give `near_misses` an `expect`, such as {\"exit\": 1}",
             ));
         }
-        None => model.expect = expect(asked, json!({ "rejected": true }))?,
+        None => model.expect = expect(r#"{"rejected": true}"#)?,
     }
     Ok(model)
 }

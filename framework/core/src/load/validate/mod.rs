@@ -2,18 +2,18 @@
 
 mod definition;
 mod expect;
+mod steps;
 
 use std::collections::{BTreeSet, HashSet};
 
 use super::cases::is_case_file;
 use crate::base::names::check_path;
-use crate::base::{Error, escape, gathered, json, limits};
-use crate::model::placeholders::{self, UNIQUE};
+use crate::base::{Error, escape, limits};
 use crate::model::{
-    Bytes, COMPARISONS, Case, Commit, DIR_SYMBOL, Definition, Files, GATE, HTTP_CHECK, Hex, Rare,
-    Seam, Symbols,
+    Bytes, COMPARISONS, Case, Commit, DIR_SYMBOL, Definition, Files, GATE, Seam, Symbols,
 };
 pub(super) use definition::definition;
+pub(super) use expect::of_response;
 
 /// An error, and the string in the file whose line it belongs to.
 pub(crate) struct Fault {
@@ -112,7 +112,14 @@ pub(super) fn case(case: &mut Case, definition: &Definition, files: &Files) -> C
             "choose another id",
         );
     }
-    normalise(case)?;
+    case.normalise();
+    if case.input_hex.is_some() {
+        return refuse(
+            "input",
+            "both `input` and `input_hex` are given",
+            "keep one of them",
+        );
+    }
     if case.clauses.is_empty() {
         return refuse(
             "clauses",
@@ -123,7 +130,7 @@ pub(super) fn case(case: &mut Case, definition: &Definition, files: &Files) -> C
     for id in &*case.clauses {
         definition.known_clause(id).map_err(at(id))?;
     }
-    for id in &*case.requires {
+    for id in &case.requires {
         definition.known_capability(id).map_err(at(id))?;
     }
     if let Some(probe) = case
@@ -148,48 +155,6 @@ pub(super) fn case(case: &mut Case, definition: &Definition, files: &Files) -> C
     case.tags.iter().try_for_each(|tag| check_id("tag", tag))?;
     spellings(case, files)?;
     expect::of_case(case, definition, files)
-}
-
-fn normalise(case: &mut Case) -> Checked {
-    fn merge(key: &str, bytes: &mut Option<Bytes>, hex: &mut Rare<Option<Hex>>) -> Checked {
-        match hex.given().and_then(Option::take) {
-            Some(_) if bytes.is_some() => {
-                return refuse(
-                    key,
-                    format!("both `{key}` and `{key}_hex` are given"),
-                    "keep one of them",
-                );
-            }
-            Some(hex) => *bytes = Some(Bytes::Hex(hex.0)),
-            None => {}
-        }
-        Ok(())
-    }
-    // Key order would otherwise depend on a serde_json feature of whoever links us.
-    case.declared
-        .given()
-        .into_iter()
-        .chain(case.expect.custom.given())
-        .for_each(|value| value.sort_all_objects());
-    for step in case.requests.given().into_iter().flatten() {
-        step.normalise()
-            .map_err(|fault| at("requests")(json::reword(&fault.to_string(), true)))?;
-    }
-    if case.seam == Seam::Http {
-        case.check.get_or_insert_with(|| HTTP_CHECK.to_owned());
-    }
-    merge("input", &mut case.input, &mut case.input_hex)?;
-    merge(
-        "output",
-        &mut case.expect.output,
-        &mut case.expect.output_hex,
-    )?;
-    case.expect
-        .one_of
-        .given()
-        .into_iter()
-        .flatten()
-        .try_for_each(|allowed| merge("output", &mut allowed.output, &mut allowed.output_hex))
 }
 
 fn misplaced(seam: Seam, keys: &[(&str, bool, &[Seam])]) -> Checked {
@@ -254,21 +219,11 @@ fn request(case: &Case) -> Checked {
             "make that one a step too",
         );
     }
-    let mut captured: BTreeSet<_> = gathered([UNIQUE]);
-    for step in &*case.steps {
-        step.templates()
-            .try_for_each(|text| placeholders::check_names(text, &captured))
-            .map_err(at(&step.operation))?;
-        captured.extend(step.capture.keys().map(String::as_str));
-    }
-    case.requests
-        .iter()
-        .try_for_each(|step| step.validate(&mut captured))
-        .map_err(|(token, error)| Fault { token, error })?;
+    steps::check(case)?;
     if case
         .unavailable
         .iter()
-        .chain(&*case.disabled)
+        .chain(&case.disabled)
         .any(|reason| reason.trim().is_empty())
     {
         return refuse(
@@ -334,6 +289,20 @@ fn work_tree(case: &Case, commits: &[Commit]) -> Checked {
     Ok(())
 }
 
+fn check_file(leaf: &Bytes, files: &Files) -> Checked {
+    match leaf {
+        Bytes::File(path) if files.get(path).is_none() || is_case_file(path) => {
+            check_path(path).map_err(at(path))?;
+            let inputs = files
+                .iter()
+                .map(|(path, _)| path)
+                .filter(|path| !is_case_file(path));
+            Err(at(path)(Error::unknown("file", path, inputs)))
+        }
+        _ => Ok(()),
+    }
+}
+
 fn spellings(case: &Case, files: &Files) -> Checked {
     let commits = || {
         case.git
@@ -351,25 +320,15 @@ fn spellings(case: &Case, files: &Files) -> Checked {
         .map(|bytes| (bytes, false))
         .chain(expected)
     {
-        let mut fault = None;
-        bytes.each_leaf(&mut |leaf| match leaf {
-            Bytes::File(path) if files.get(path).is_none() || is_case_file(path) => {
-                let inputs = files
-                    .iter()
-                    .map(|(path, _)| path)
-                    .filter(|path| !is_case_file(path));
-                fault = Some(at(path)(
-                    check_path(path)
-                        .err()
-                        .unwrap_or_else(|| Error::unknown("file", path, inputs)),
-                ));
+        for leaf in bytes.leaves() {
+            check_file(leaf, files)?;
+            if let Bytes::Symbol(name) = leaf
+                && !any_symbol
+                && !built().any(|known| known == name)
+            {
+                return Err(at(name)(Error::unknown("symbol", name, built())));
             }
-            Bytes::Symbol(name) if !any_symbol && !built().any(|known| known == name) => {
-                fault = Some(at(name)(Error::unknown("symbol", name, built())));
-            }
-            _ => {}
-        });
-        fault.map_or(Ok(()), Err)?;
+        }
         if bytes.size(files) > limits::VALUE_BYTES {
             let message = format!(
                 "case `{}` has a value past the limit of {}",

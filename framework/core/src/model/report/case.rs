@@ -1,10 +1,11 @@
 //! What became of one case, and of each attempt at it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use smol_str::SmolStr;
 
-use super::Verdict;
+use super::{Attempt, Verdict};
 use crate::base::json::is_default;
 
 /// The verdict on one case.
@@ -13,11 +14,40 @@ use crate::base::json::is_default;
 #[non_exhaustive]
 pub struct CaseResult {
     /// The case's id.
-    pub id: String,
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub id: SmolStr,
     /// The clauses that it cites.
     pub clauses: Arc<[String]>,
     /// What happened.
     pub status: Status,
+    /// How long its first attempt took, in microseconds. In a batch, that is the time since the reply before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub duration_us: u32,
+    /// A failure of this case stops the gate, unless it is baselined.
+    #[serde(default = "gating")]
+    pub gates: bool,
+    /// The baseline lists this very failure or skip.
+    #[serde(default)]
+    pub baselined: bool,
+    /// How the case differs from when the baseline was recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// Most cases pass and have none, and those that skip for one reason share theirs.
+    #[serde(flatten, deserialize_with = "unless_empty")]
+    #[cfg_attr(feature = "schema", schemars(with = "Details"))]
+    pub(crate) details: Option<Arc<Details>>,
+}
+
+fn unless_empty<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Arc<Details>>, D::Error> {
+    let details = Details::deserialize(from)?;
+    Ok((!is_default(&details)).then(|| Arc::new(details)))
+}
+
+/// What a report says of a case that did not simply pass.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Details {
     /// How it failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<Kind>,
@@ -30,27 +60,15 @@ pub struct CaseResult {
     /// The sort of obstacle that kept it from being attempted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<Obstacle>,
-    /// How long its first attempt took, in microseconds. In a batch, that is the time since the reply before.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub duration_us: u32,
     /// It failed once, and not when repeated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub flaky: bool,
-    /// A failure of this case stops the gate, unless it is baselined.
-    #[serde(default = "gating")]
-    pub gates: bool,
-    /// The baseline lists this very failure or skip.
-    #[serde(default)]
-    pub baselined: bool,
     /// The baseline's reason for a failure that it lists.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline_reason: Option<String>,
     /// Why the baseline no longer holds for this case, which stops the gate.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stale: Option<String>,
-    /// How the case differs from when the baseline was recorded.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub change: Option<Change>,
     /// For a case that failed or is unverifiable: what was sent, shortened and escaped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
@@ -66,12 +84,31 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
+    /// Why it did not pass, and what each attempt saw. All of it is empty for most cases that passed.
+    pub fn details(&self) -> &Details {
+        static NONE: LazyLock<Details> = LazyLock::new(Details::default);
+        self.details.as_deref().unwrap_or(&NONE)
+    }
+
+    pub(crate) fn details_mut(&mut self) -> &mut Details {
+        Arc::make_mut(self.details.get_or_insert_default())
+    }
+
+    /// Its attempts, with nothing allocated or copied for a case that has none.
+    pub(crate) fn attempts_mut(&mut self) -> &mut [Attempt] {
+        if self.details().attempts.is_empty() {
+            &mut []
+        } else {
+            &mut self.details_mut().attempts
+        }
+    }
+
     /// What this case alone makes of the gate.
     pub fn verdict(&self) -> Verdict {
         match self.status {
-            _ if self.stale.is_some() => Verdict::Fail,
+            _ if self.details().stale.is_some() => Verdict::Fail,
             Status::Fail if self.gates && !self.baselined => Verdict::Fail,
-            _ if self.obstacle == Some(Obstacle::Budget) => Verdict::Incomplete,
+            _ if self.details().obstacle == Some(Obstacle::Budget) => Verdict::Incomplete,
             Status::Unverifiable if !self.baselined && !self.is_unavailable() => {
                 Verdict::Incomplete
             }
@@ -81,33 +118,34 @@ impl CaseResult {
 
     /// The clauses that its result is about.
     pub(crate) fn blamed(&self) -> &[String] {
-        self.breaks
+        self.details()
+            .breaks
             .as_ref()
             .map_or(&self.clauses, std::slice::from_ref)
     }
 
     /// Whether the suite knew beforehand that the case cannot be settled.
     pub fn is_unavailable(&self) -> bool {
-        self.obstacle == Some(Obstacle::Unavailable)
+        self.details().obstacle == Some(Obstacle::Unavailable)
     }
 
     /// Whether the result says anything of the implementation, and so belongs in a baseline.
     pub(crate) fn is_telling(&self) -> bool {
         matches!(
-            self.obstacle,
+            self.details().obstacle,
             None | Some(Obstacle::Seam | Obstacle::Capability | Obstacle::Service)
         )
     }
 
     /// Whether an unverifiable result is steady enough for a baseline to list.
     pub(crate) fn was_judged(&self) -> bool {
-        !self.flaky && !self.attempts.is_empty()
+        !self.details().flaky && !self.details().attempts.is_empty()
     }
 
     /// Whether the run was asked to cover this case at all.
     pub fn selected(&self) -> bool {
         !matches!(
-            self.obstacle,
+            self.details().obstacle,
             Some(Obstacle::Selection | Obstacle::Profile | Obstacle::Shard)
         )
     }
@@ -191,75 +229,6 @@ pub enum Change {
     New,
     /// Its input, needs or expectation are different.
     Changed,
-}
-
-/// One try at a case.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Attempt {
-    /// What happened.
-    pub status: Status,
-    /// How it failed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub kind: Option<Kind>,
-    /// Why it did not pass.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub reason: String,
-    /// What should have come back, shortened and escaped.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expected: Option<String>,
-    /// What came back, shortened and escaped. A baseline pins this.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub observed: Option<String>,
-    /// Where the two differ.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub diff: Option<String>,
-    /// The message at fault, on one line, and under it a line that marks the place.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub marked: Option<String>,
-    /// Where a case is tried in several ways, such as revisions: those in which this happened.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub under: Option<String>,
-    #[serde(skip)]
-    pub(crate) breaks: Option<String>,
-    /// The message that it saw is proof enough, and may never be sent again.
-    #[serde(skip)]
-    pub(crate) is_witnessed: bool,
-    /// The end of the binding's stderr.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub log: String,
-    /// The ids of its exchanges in the run's `evidence`, in order.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub evidence: Vec<u64>,
-    /// What cut it short.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub obstacle: Option<Obstacle>,
-}
-
-impl Attempt {
-    pub(crate) fn passed() -> Self {
-        Self {
-            status: Status::Pass,
-            kind: None,
-            reason: String::new(),
-            expected: None,
-            observed: None,
-            diff: None,
-            marked: None,
-            under: None,
-            breaks: None,
-            is_witnessed: false,
-            log: String::new(),
-            evidence: Vec::new(),
-            obstacle: None,
-        }
-    }
-
-    /// What tells this failure from another of its kind.
-    pub(crate) fn pin(&self) -> &str {
-        self.observed.as_deref().unwrap_or(&self.reason)
-    }
 }
 
 fn gating() -> bool {

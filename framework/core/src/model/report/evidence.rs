@@ -29,7 +29,7 @@ pub struct Exchange {
     pub body: String,
     /// The HTTP status; null if none came.
     pub status: Option<u16>,
-    /// The response's headers, in lower case.
+    /// The response's headers, in lower case. Repeated ones are joined by commas, but each `set-cookie` has its own line.
     #[serde(default, skip_serializing_if = "is_default")]
     pub response_headers: BTreeMap<String, String>,
     /// The response's body, decoded as its headers declare. Where that fails, a byte that is not UTF-8 is written as in `<FF>`.
@@ -38,7 +38,25 @@ pub struct Exchange {
     /// The body could not be decoded, so `response` is only for display.
     #[serde(default, skip_serializing_if = "is_default")]
     pub not_utf8: bool,
+    /// The bytes of such a body, for a case that expects just those.
+    #[serde(skip)]
+    pub(crate) undecoded: Vec<u8>,
     /// Why no whole response came.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+}
+
+impl Exchange {
+    /// One that begins now, of which only the request is known yet.
+    pub fn begun(method: &str, url: &str, body: &str) -> Self {
+        /// More of a request's body than this tells a reader nothing.
+        const BODY_KEPT: usize = 64 * 1024;
+        Self {
+            time: humantime::format_rfc3339_millis(std::time::SystemTime::now()).to_string(),
+            method: method.to_owned(),
+            url: url.to_owned(),
+            body: crate::base::escape::shorten(body, BODY_KEPT),
+            ..Self::default()
+        }
+    }
 }

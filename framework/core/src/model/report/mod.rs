@@ -10,9 +10,11 @@ use super::{Clause, ClauseIndex, Profile, Seam};
 use crate::base::escape;
 use crate::base::json::{self, is_default};
 
-pub use case::{Attempt, CaseResult, Change, Kind, Obstacle, Status};
+pub use attempt::Attempt;
+pub use case::{CaseResult, Change, Details, Kind, Obstacle, Status};
 pub use evidence::Exchange;
 
+mod attempt;
 mod case;
 mod evidence;
 mod later;
@@ -175,7 +177,8 @@ impl Run {
     /// The command that runs a case alone, if the run came from a command.
     pub fn rerun_of(&self, case: &CaseResult) -> Option<String> {
         let appended = || format!("{}{}", self.rerun, escape::shell_word(&case.id));
-        case.rerun
+        case.details()
+            .rerun
             .clone()
             .or_else(|| (!self.rerun.is_empty()).then(appended))
     }
@@ -339,6 +342,8 @@ pub enum ProblemKind {
     NothingRan,
     /// The binding died, hung or broke the protocol, and no replay did so again. The run is incomplete.
     Unreproduced,
+    /// The run was to be recorded as the baseline, and that was refused. The run is incomplete.
+    NotBlessed,
 }
 
 impl ProblemKind {
@@ -346,7 +351,7 @@ impl ProblemKind {
     pub fn verdict(self) -> Verdict {
         match self {
             Self::ProfileUnmet | Self::Orphan => Verdict::Fail,
-            Self::NothingRan | Self::Unreproduced => Verdict::Incomplete,
+            Self::NothingRan | Self::Unreproduced | Self::NotBlessed => Verdict::Incomplete,
         }
     }
 }

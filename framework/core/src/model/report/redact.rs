@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Attempt, BindingInfo, Exchange, Run};
+use super::{Attempt, BindingInfo, Details, Exchange, Run};
 use crate::base::Redactor;
 
 impl Run {
@@ -32,12 +32,15 @@ impl Run {
                 .iter_mut()
                 .chain(self.problems.iter_mut().map(|problem| &mut problem.message)),
         );
-        for case in &mut self.cases {
-            texts.extend(
-                [&mut case.reason, &mut case.input, &mut case.rerun]
-                    .into_iter()
-                    .flatten(),
-            );
+        for case in self.cases.iter_mut().filter(|case| case.details.is_some()) {
+            let Details {
+                reason,
+                input,
+                rerun,
+                attempts,
+                ..
+            } = case.details_mut();
+            texts.extend([reason, input, rerun].into_iter().flatten());
             for Attempt {
                 reason,
                 expected,
@@ -46,7 +49,7 @@ impl Run {
                 marked,
                 log,
                 ..
-            } in &mut case.attempts
+            } in attempts
             {
                 texts.extend(
                     [expected, observed, diff, marked]

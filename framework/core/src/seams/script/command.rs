@@ -1,7 +1,5 @@
 //! A suite's own commands.
 
-use std::path::Path;
-
 use super::{LoadedSuite, SuiteOption};
 use crate::base::Result;
 use crate::model::Options;
@@ -15,15 +13,6 @@ pub type CommandFn = fn(&Options, &dyn Host) -> Result<u8>;
 pub trait Host {
     /// Runs a suite against the chosen binding, with no baseline.
     fn run(&self, suite: &LoadedSuite) -> Result<Run>;
-
-    /// Refuses a file that cannot be written, or that is among `inputs` or inside one of them.
-    fn check_destination(&self, file: &Path, inputs: &[&Path]) -> Result<()>;
-
-    /// Reads a file, within the limit of size.
-    fn read(&self, file: &Path) -> Result<Vec<u8>>;
-
-    /// Replaces a file in one step.
-    fn write(&self, file: &Path, content: &[u8]) -> Result<()>;
 
     /// The command as the user could type it again.
     fn command_line(&self) -> String;

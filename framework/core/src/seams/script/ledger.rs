@@ -3,11 +3,11 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::Stop;
-use crate::base::Redactor;
 use crate::base::secrets::{self, Secret};
+use crate::base::{Redactor, locked};
 use crate::model::report::{Attempt, Exchange, Obstacle, Run, Status};
 
 /// Values that all the checks of a run share, one of each type.
@@ -18,7 +18,7 @@ impl Shared {
     /// The value of this type, which starts as its default.
     pub fn get<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
         let value = Arc::clone(
-            lock(&self.0)
+            locked(&self.0)
                 .entry(TypeId::of::<T>())
                 .or_insert_with(|| Arc::new(T::default())),
         );
@@ -41,7 +41,7 @@ impl Ledger {
     pub fn number(&self, exchange: Exchange) -> Arc<Exchange> {
         let headers = exchange.headers.iter().chain(&exchange.response_headers);
         let in_headers = headers.flat_map(|(name, value)| secrets::in_header(name, value));
-        lock(&self.secrets).extend(in_headers.chain(secrets::in_word(&exchange.url)));
+        locked(&self.secrets).extend(in_headers.chain(secrets::in_word(&exchange.url)));
         Arc::new(Exchange {
             id: self.last_id.fetch_add(1, Relaxed) + 1,
             ..exchange
@@ -51,7 +51,7 @@ impl Ledger {
     /// Keeps an attempt's exchanges, and gives their ids.
     pub fn keep(&self, exchanges: Vec<Arc<Exchange>>) -> Vec<u64> {
         let ids = exchanges.iter().map(|exchange| exchange.id).collect();
-        lock(&self.kept).extend(
+        locked(&self.kept).extend(
             exchanges
                 .into_iter()
                 .map(|exchange| (exchange.id, exchange)),
@@ -60,11 +60,11 @@ impl Ledger {
     }
 
     pub fn keep_pass(&self, case: &str, attempt: Attempt) {
-        lock(&self.passes).insert(case.to_owned(), attempt);
+        locked(&self.passes).insert(case.to_owned(), attempt);
     }
 
     pub fn conceal(&self, secret: String) {
-        lock(&self.secrets).extend([Secret::new("", &secret)]);
+        locked(&self.secrets).extend([Secret::new("", &secret)]);
     }
 
     pub fn secret(&self, variable: &str) -> Result<String, Stop> {
@@ -81,25 +81,25 @@ impl Ledger {
     }
 
     pub fn secrets(&self) -> Redactor {
-        lock(&self.secrets).clone().and_given()
+        locked(&self.secrets).clone().and_given()
     }
 
     /// Gives the run its evidence, numbered in the order of the cases so that lanes leave no trace.
     pub fn settle(&self, run: &mut Run) {
-        let (mut passes, kept, mut numbers) =
-            (lock(&self.passes), lock(&self.kept), HashMap::new());
-        for case in run
-            .cases
-            .iter_mut()
-            .take(if kept.is_empty() { 0 } else { usize::MAX })
-        {
-            if let Some(pass) = passes.remove(&case.id) {
-                case.attempts
-                    .retain(|attempt| attempt.status != Status::Pass);
-                case.attempts.push(pass);
+        let mut passes = locked(&self.passes);
+        let kept = locked(&self.kept);
+        let mut numbers = HashMap::new();
+        if kept.is_empty() {
+            return;
+        }
+        for case in &mut run.cases {
+            if let Some(pass) = passes.remove(case.id.as_str()) {
+                let attempts = &mut case.details_mut().attempts;
+                attempts.retain(|attempt| attempt.status != Status::Pass);
+                attempts.push(pass);
             }
             for id in case
-                .attempts
+                .attempts_mut()
                 .iter_mut()
                 .flat_map(|attempt| &mut attempt.evidence)
             {
@@ -114,8 +114,4 @@ impl Ledger {
             }
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

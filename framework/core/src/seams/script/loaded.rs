@@ -1,92 +1,79 @@
 //! A loaded suite, as its script and the engine see it.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::{Script, SuiteOption};
+use crate::base::exact::Json;
 use crate::base::{Result, gathered, json, secrets, sha256_hex};
 use crate::model::report::Obstacle;
-use crate::model::{Aim, Bytes, Case, Contents, Definition, Options, Skip, Steering};
-use crate::seams::Binding;
+use crate::model::{Bytes, Cases, Contents, Definition, Options};
+use crate::seams::{Binding, Target};
 
 /// A suite whose manifest has been verified and whose cases have been read.
 #[derive(Debug, Clone)]
 pub struct LoadedSuite {
     pub(crate) contents: Contents,
-    pub(crate) steering: Steering,
     pub(crate) script: Script,
     pub(crate) options: Options,
+    /// By case.
+    pub(crate) withheld: BTreeMap<String, Skip>,
+    /// It shares only its name with a suite that has Rust, and so has none of that suite's bindings.
+    pub(crate) is_namesake: bool,
+    target: Option<Target>,
     attachment: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+/// Why a case is not attempted.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skip {
+    /// The sort of obstacle.
+    pub obstacle: Obstacle,
+    /// The same in words.
+    pub reason: String,
 }
 
 impl LoadedSuite {
     /// Gives the contents their script, which then prepares them.
     pub(crate) fn prepared(contents: Contents, script: Script, options: &Options) -> Result<Self> {
         script.check_options(options)?;
-        let declared = || script.options.iter();
-        let inherited = declared()
+        let inherited = script
+            .options
+            .iter()
             .filter_map(|option| Some((option.name.to_owned(), option.in_environment()?)));
         let options: Options = gathered(inherited.chain(options.clone()));
-        let secrets = declared()
-            .filter(|option| option.is_secret)
-            .filter_map(|option| options.get(option.name));
-        secrets.for_each(|secret| secrets::conceal(secret));
+        let secret_options = script.options.iter().filter(|option| option.is_secret);
+        for secret in secret_options.filter_map(|option| options.get(option.name)) {
+            secrets::conceal(secret);
+        }
         secrets::conceal_among(&options.values().cloned().collect::<Vec<_>>());
         let mut suite = Self {
             contents,
-            steering: Steering::default(),
             script,
             options: options.clone(),
+            withheld: BTreeMap::new(),
+            is_namesake: false,
+            target: None,
             attachment: None,
         };
-        script
-            .prepare
-            .map_or(Ok(()), |prepare| prepare(&mut suite, &options))?;
+        if let Some(prepare) = script.prepare {
+            suite.target = prepare(&mut suite, &options)?;
+        }
         Ok(suite)
     }
-}
 
-/// For the framework's other crates.
-#[doc(hidden)]
-impl LoadedSuite {
-    /// Names the server to run against when the user names none.
-    pub fn aim_at(&mut self, aim: Aim) {
-        self.steering.aim = Some(aim);
-    }
-
-    pub fn manifest_digest(&self) -> &str {
-        &self.contents.manifest_digest
-    }
-
-    /// Each file that was read of its corpus.
-    pub fn corpus_files(&self) -> impl Iterator<Item = std::path::PathBuf> {
-        self.contents
-            .corpus
-            .iter()
-            .flat_map(|corpus| corpus.files.iter().map(|file| corpus.root.join(file)))
-    }
-
-    pub fn has_pinned_corpus(&self) -> bool {
-        self.contents
-            .corpus
-            .as_ref()
-            .is_some_and(|corpus| corpus.is_pinned)
-    }
-
-    pub fn aim(&self) -> Option<&Aim> {
-        self.steering.aim.as_ref()
+    /// The implementation that [`Suite::prepare`](super::Suite::prepare) gave.
+    pub fn target(&self) -> Option<&Target> {
+        self.target.as_ref()
     }
 
     /// Makes a case skip.
     pub fn withhold(&mut self, case: &str, obstacle: Obstacle, reason: String) {
-        self.steering
-            .withheld
+        self.withheld
             .insert(case.to_owned(), Skip { obstacle, reason });
-    }
-
-    pub fn is_bound_by(&self, binding: &Binding) -> bool {
-        binding.suite.name() == self.definition().name && !self.steering.is_namesake
     }
 
     /// Keeps what preparing worked out, for the checks to read.
@@ -94,20 +81,45 @@ impl LoadedSuite {
         self.attachment = Some(Arc::new(attachment));
     }
 
+    /// What was [attached](Self::attach), if it is of this type.
     pub fn attachment<T: Any>(&self) -> Option<&T> {
         self.attachment.as_ref()?.downcast_ref()
     }
 
-    /// The options in force, and whether each is secret.
+    /// The suite's own options that are in force, each with its value.
     pub fn options(&self) -> impl Iterator<Item = (&'static SuiteOption, &str)> {
         self.script
             .options
             .iter()
             .filter_map(|option| Some((option, self.options.get(option.name)?.as_str())))
     }
-}
 
-impl LoadedSuite {
+    /// False of a binding whose suite only shares this one's name.
+    pub fn is_bound_by(&self, binding: &Binding) -> bool {
+        binding.suite.name() == self.definition().name && !self.is_namesake
+    }
+
+    /// The SHA-256 of the manifest alone.
+    pub fn manifest_digest(&self) -> &str {
+        &self.contents.manifest_digest
+    }
+
+    /// Whether it has read a corpus, and that is the one which its manifest pins.
+    pub fn has_pinned_corpus(&self) -> bool {
+        self.contents
+            .corpus
+            .as_ref()
+            .is_some_and(|corpus| corpus.is_pinned)
+    }
+
+    /// What the suite's own consistency check finds.
+    pub fn own_findings(&self) -> Vec<String> {
+        self.script
+            .self_check
+            .map(|check| check(self))
+            .unwrap_or_default()
+    }
+
     /// The content of `suite.json`.
     pub fn definition(&self) -> &Definition {
         &self.contents.definition
@@ -115,12 +127,11 @@ impl LoadedSuite {
 
     /// For [`Suite::prepare`](super::Suite::prepare): the same, to add the clauses that its new cases cite.
     pub fn definition_mut(&mut self) -> &mut Definition {
-        self.contents.definition.index = Default::default();
         &mut self.contents.definition
     }
 
     /// Every case, in run order: by file, then as written.
-    pub fn cases(&self) -> &[Case] {
+    pub fn cases(&self) -> &Cases {
         &self.contents.cases
     }
 
@@ -134,7 +145,7 @@ impl LoadedSuite {
         let cases: String = self
             .cases()
             .iter()
-            .map(|case| sha256_hex(json::compact(case)))
+            .map(|case| sha256_hex(json::compact(&case)))
             .collect();
         self.contents.digest = sha256_hex(self.contents.manifest_digest.clone() + &cases);
     }
@@ -157,8 +168,12 @@ impl LoadedSuite {
         self.contents.files.get(path)
     }
 
+    /// The JSON Schema that the `schema` of an `expect` is, or is the path of.
+    pub fn schema(&self, written: &Json) -> Result<Json> {
+        self.contents.files.schema(written)
+    }
+
     /// How errors name a file of the suite.
-    #[doc(hidden)]
     pub fn place_of(&self, path: &str) -> String {
         self.contents.files.display(path)
     }

@@ -15,7 +15,6 @@ pub struct SuiteOption {
     /// It may be given many times, and its values are joined by commas.
     pub is_list: bool,
     /// What joins the values of a list.
-    #[doc(hidden)]
     pub separator: &'static str,
 }
 

@@ -5,95 +5,175 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::subject::refusal;
+use super::subject::{Values, refusal};
 use super::{Ledger, Shared, Stop, Subject, Tried};
 use crate::model::report::{Attempt, Exchange};
-use crate::model::{Case, StdioProgram};
-use crate::seams::{Reply, Request};
+use crate::model::{Case, Expect};
+use crate::seams::http::{Limits, Response};
+use crate::seams::{Reply, Request, Server, StdioProgram, Way};
 
 /// An interpreter drops its connections well before it exits, and its death is the better explanation.
 const TIME_TO_DIE: Duration = Duration::from_millis(500);
+const RESPONSE_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub(crate) struct Served {
     running: Vec<String>,
-    forbidden: Option<Vec<String>>,
     evidence: Vec<Arc<Exchange>>,
     /// Set when the attempt is to be kept even if it passes.
     observed: Option<String>,
 }
 
 impl Subject<'_> {
-    /// Gives the base URL of a server, which is stopped when the attempt ends.
-    pub fn start(&mut self, options: Value) -> Result<String, Stop> {
-        match self.ask(Request::Start(Box::new(options)))? {
-            Reply::Started(base) => {
-                self.served.running.push(base.clone());
-                self.stage
-                    .tap
-                    .iter()
-                    .for_each(|tap| tap.stand_before(&base));
-                Ok(base)
+    /// Asks for a server, which is stopped when the attempt ends.
+    pub fn start(&mut self, options: Value) -> Result<Server, Stop> {
+        let url = match self.ask(Request::Start(Box::new(options)))? {
+            Reply::Started(url) => url,
+            other => {
+                return Err(Stop::unverifiable(format!(
+                    "the server did not start: {}",
+                    refusal(&other).reason()
+                )));
             }
-            other => Err(Stop::unverifiable(format!(
-                "the server did not start: {}",
-                refusal(&other).reason()
-            ))),
-        }
+        };
+        self.served.running.push(url.clone());
+        let program = match &self.run.target.way {
+            Way::Running { program, .. } => program.clone(),
+            Way::Binding(_) | Way::Program(_) => url.strip_prefix("stdio:").map(StdioProgram::new),
+        };
+        Ok(Server {
+            url,
+            program,
+            wrapper: self.run.wrapper.clone(),
+            trace: self.run.trace,
+        })
     }
 
     /// Stops a server before the attempt ends.
-    pub fn stop(&mut self, base: &str) -> Result<(), Stop> {
-        self.served.running.retain(|running| running != base);
-        self.ask(Request::Stop(base.to_owned())).map(drop)
+    pub fn stop(&mut self, server: &Server) -> Result<(), Stop> {
+        self.served.running.retain(|running| *running != server.url);
+        self.ask(Request::Stop(server.url.clone())).map(drop)
     }
 
-    /// Whether every case gets the same server, as with one that was already running. It then ignores the options of [`start`](Self::start),
-    /// and other people may use it too.
+    /// Whether every case gets the same server, as with one that was already running.
+    /// It then ignores the options of [`start`](Self::start), and other people may use it too.
     pub fn shares_server(&self) -> bool {
-        self.stage.shares_server
+        self.run.target.shares_server(self.run.suite)
     }
 
     /// Whether other shards may be running the suite's other cases.
     pub fn is_sharded(&self) -> bool {
-        self.stage.is_sharded
+        self.run.is_sharded
+    }
+
+    /// The profile that the user or the binding asked for.
+    pub fn profile(&self) -> Option<&str> {
+        self.run.profile.as_deref()
     }
 
     /// How long one request may take.
     pub fn timeout(&self) -> Duration {
-        self.stage.timeout
+        self.run.timeout
+    }
+
+    /// That time, and the usual limit on the size of a response.
+    pub fn limits(&self) -> Limits {
+        Limits::new(self.timeout(), RESPONSE_BYTES)
+    }
+
+    /// What all the checks of the run share.
+    pub fn shared(&self) -> &Shared {
+        &self.run.ledger.shared
     }
 
     /// Redacts a secret from every output of the run.
     pub fn conceal(&self, secret: impl Into<String>) {
-        self.stage.ledger.conceal(secret.into());
+        self.run.ledger.conceal(secret.into());
     }
 
     /// A secret from the environment. Without it the case is unverifiable, and cannot be blessed.
     pub fn secret(&self, variable: &str) -> Result<String, Stop> {
-        self.stage.ledger.secret(variable)
+        self.run.ledger.secret(variable)
+    }
+
+    /// Keeps an exchange as evidence, and gives its response. It stops on a forbidden string, and if none came.
+    pub fn receive(&mut self, exchange: Exchange) -> Result<Response, Stop> {
+        let exchange = self.record(exchange);
+        let response = Response::of(&exchange);
+        self.messenger
+            .check_leaks(&Reply::Response(Box::new(response.clone())))?;
+        if exchange.error.is_some() || exchange.status.is_none() {
+            let trouble = exchange.error.as_deref().unwrap_or_default();
+            return Err(Stop::unverifiable(format!(
+                "no reply from the server: {trouble}"
+            )));
+        }
+        Ok(response)
+    }
+
+    /// Judges a response as an `http` case's would be.
+    pub fn judge_response(&self, expect: &Expect, response: &Response) -> Result<(), Stop> {
+        self.messenger.judge(
+            expect,
+            &Reply::Response(Box::new(response.clone())),
+            Values::NONE,
+        )
+    }
+
+    /// Only keeps an exchange as evidence, which the report shows if the attempt does not pass.
+    pub fn record(&mut self, exchange: Exchange) -> Arc<Exchange> {
+        let exchange = self.run.ledger.number(exchange);
+        self.cite(&exchange);
+        exchange
+    }
+
+    /// The same for one that an earlier attempt recorded.
+    pub fn cite(&mut self, exchange: &Arc<Exchange>) {
+        self.answers += usize::from(exchange.error.is_none());
+        if !self
+            .served
+            .evidence
+            .iter()
+            .any(|cited| cited.id == exchange.id)
+        {
+            self.served.evidence.push(Arc::clone(exchange));
+        }
+    }
+
+    /// Counts an answer of which no evidence is kept. A check that had no answer never passes.
+    pub fn count_answer(&mut self) {
+        self.answers += 1;
+    }
+
+    /// Has the report keep this attempt, its evidence and what it observed, even if it passes.
+    pub fn keep(&mut self, observed: String) {
+        self.served.observed = Some(observed);
+    }
+
+    /// Tells the engine of the crash or the timeout of a program that the check started itself.
+    pub fn blame(&mut self, stop: &Stop) {
+        self.messenger.blame(stop);
     }
 
     /// Ends the attempt, and gives what it gathered.
     pub(crate) fn stop_servers(mut self) -> Served {
-        self.stage.tap.iter().for_each(|tap| tap.withdraw());
-        if self.stage.aim.is_none()
+        if !self.run.target.is_running()
             && self
                 .served
                 .evidence
                 .last()
-                .is_some_and(|exchange| exchange.error.is_some())
+                .is_some_and(|last| last.error.is_some())
         {
             std::thread::sleep(TIME_TO_DIE);
         }
-        while let Some(base) = self
+        while let Some(url) = self
             .served
             .running
             .pop()
-            .filter(|_| !self.conduit.has_faulted())
+            .filter(|_| !self.messenger.has_faulted())
         {
             // A fault is kept on the subject, and no other trouble in stopping bears on the case.
-            let _ = self.stop(&base);
+            let _ = self.ask(Request::Stop(url));
         }
         self.served
     }
@@ -123,116 +203,5 @@ impl Served {
             }
             (tried, _) => tried,
         }
-    }
-}
-
-/// For the HTTP and MCP clients, which call these on a check's behalf.
-#[doc(hidden)]
-impl Subject<'_> {
-    /// Adds an exchange to this attempt's evidence.
-    pub fn record(&mut self, exchange: Exchange) -> Arc<Exchange> {
-        let exchange = self.stage.ledger.number(exchange);
-        self.cite(&exchange);
-        exchange
-    }
-
-    /// Counts an answer of which no evidence is kept.
-    pub fn count_answer(&mut self) {
-        self.answers += 1;
-    }
-
-    /// Adds one that an earlier attempt recorded.
-    pub fn cite(&mut self, exchange: &Arc<Exchange>) {
-        self.answers += usize::from(exchange.error.is_none());
-        if !self
-            .served
-            .evidence
-            .iter()
-            .any(|cited| cited.id == exchange.id)
-        {
-            self.served.evidence.push(Arc::clone(exchange));
-        }
-    }
-
-    /// Fails if a response holds one of the case's forbidden strings.
-    pub fn check_leaks(&self, exchange: &Exchange) -> Result<(), Stop> {
-        let forbidden = self
-            .served
-            .forbidden
-            .as_ref()
-            .unwrap_or(&self.case.expect.forbidden);
-        // In a page, an escaped string is how a script is kept harmless.
-        let is_page = exchange
-            .response_headers
-            .get("content-type")
-            .is_some_and(|kind| kind.contains("html"));
-        let mut texts = exchange
-            .response_headers
-            .values()
-            .chain([&exchange.response]);
-        texts.try_for_each(|text| self.conduit.check_leaks(forbidden, text, !is_page))?;
-        match exchange.not_utf8 && !forbidden.is_empty() {
-            true => Err(Stop::unverifiable(
-                "the body is not the text that its headers declare, so it may hide a forbidden string",
-            )),
-            false => Ok(()),
-        }
-    }
-
-    /// Replaces the case's forbidden strings, once the names in them have values.
-    pub fn forbid(&mut self, strings: Vec<String>) {
-        self.served.forbidden = Some(strings);
-    }
-
-    /// Whether the user wrote a `/` after the base that [`start`](Self::start) gives.
-    pub fn base_ends_in_slash(&self) -> bool {
-        self.stage
-            .aim
-            .is_some_and(|aim| aim.base != aim.bare_base())
-    }
-
-    /// What to speak to over stdio, given what [`start`](Self::start) gave. A binding names it as `stdio:` and a command line.
-    pub fn stdio_program(&self, base: &str) -> Option<StdioProgram> {
-        let of_binding = || {
-            Some(StdioProgram {
-                line: base.strip_prefix("stdio:")?.to_owned(),
-                ..Default::default()
-            })
-        };
-        self.stage
-            .aim
-            .and_then(|aim| aim.program.clone())
-            .or_else(of_binding)
-    }
-
-    /// Whether the user asked to see each line that is exchanged.
-    pub fn traces(&self) -> bool {
-        self.stage.trace
-    }
-
-    /// Tells the engine of a child's crash or timeout, which the check then cannot swallow.
-    pub fn blame(&mut self, stop: &Stop) {
-        self.conduit.blame(stop);
-    }
-
-    /// Keeps this attempt and its evidence even if it passes.
-    pub fn keep(&mut self, observed: String) {
-        self.served.observed = Some(observed);
-    }
-
-    pub fn profile(&self) -> Option<&str> {
-        self.stage.profile.as_deref()
-    }
-
-    pub fn shared(&self) -> &Shared {
-        &self.stage.ledger.shared
-    }
-
-    /// Under an audit's degenerate mutant, turns a server's answer into that mutant's.
-    pub fn bend(&self, asked: &str, refused: &mut bool, answer: &mut String) {
-        self.stage
-            .bend
-            .iter()
-            .for_each(|bend| bend.apply(asked, refused, answer));
     }
 }

@@ -14,7 +14,7 @@ const LONGEST_REASON: usize = 1000;
 pub struct Stop(pub(crate) Box<Attempt>);
 
 /// The result of one attempt.
-pub(crate) type Tried = Result<(), Stop>;
+pub type Tried = Result<(), Stop>;
 
 impl Stop {
     /// The implementation broke a clause. A baseline pins `reason`, so keep times and paths out of it.
@@ -68,7 +68,6 @@ impl Stop {
     }
 
     /// Says that the budget is what ended the attempt, which makes the run incomplete.
-    #[doc(hidden)]
     #[must_use]
     pub fn for_want_of_budget(mut self) -> Self {
         self.0.obstacle = Some(Obstacle::Budget);
@@ -100,7 +99,6 @@ impl Stop {
     }
 
     /// Shows the message at fault, with these bytes of it marked.
-    #[doc(hidden)]
     #[must_use]
     pub fn marking(mut self, message: &str, place: Range<usize>) -> Self {
         self.0.marked = Some(mark(message, place));
@@ -108,7 +106,6 @@ impl Stop {
     }
 
     /// Says that the message is proof in itself, so that the case is not repeated.
-    #[doc(hidden)]
     #[must_use]
     pub fn witnessed(mut self) -> Self {
         self.0.is_witnessed = true;
@@ -116,13 +113,11 @@ impl Stop {
     }
 
     /// The clause that it names.
-    #[doc(hidden)]
     pub fn broken_clause(&self) -> Option<&str> {
         self.0.breaks.as_deref()
     }
 
     /// Says in which ways the case was tried when this happened, and what a baseline is to pin in place of the reason.
-    #[doc(hidden)]
     #[must_use]
     pub fn under(mut self, ways: String, pinned: Option<String>) -> Self {
         self.0.observed = pinned
@@ -181,7 +176,13 @@ impl Stop {
         self
     }
 
-    pub(crate) fn is_failure(&self) -> bool {
+    /// Whether the failure is proof in itself, and so is not repeated.
+    pub fn is_witnessed(&self) -> bool {
+        self.0.is_witnessed
+    }
+
+    /// Whether the implementation broke a clause.
+    pub fn is_failure(&self) -> bool {
         self.0.status == Status::Fail
     }
 }

@@ -5,40 +5,49 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::service::Served;
-use super::{Bend, Ledger, LoadedSuite, Stop, Tap, Tried};
+use super::{Ledger, LoadedSuite, Stop, Tried};
 use crate::base::escape;
 use crate::base::exact::Json;
-use crate::model::{Aim, Case, Expect, Options};
-use crate::seams::{Call, Job, Outcome, Refusal, Reply, Request};
+use crate::model::placeholders::Captured;
+use crate::model::{Case, Expect, Symbols};
+use crate::seams::{Call, Job, Outcome, Refusal, Reply, Request, Target, Wrapper};
 
 /// What all the attempts of a run share.
-pub(crate) struct Stage<'a> {
+pub(crate) struct RunState<'a> {
     pub suite: &'a LoadedSuite,
-    /// The binding's values for the suite's options.
-    pub options: Option<&'a Options>,
+    pub target: Target,
     pub profile: Option<String>,
     pub timeout: Duration,
     pub is_sharded: bool,
-    pub shares_server: bool,
-    /// What the user named, if Plumbline does not start it through a link.
-    pub aim: Option<&'a Aim>,
     pub trace: bool,
     pub ledger: Ledger,
-    /// Set when the audit wants a server's answers made degenerate.
-    pub bend: Option<Bend>,
-    /// Set when it wants them changed on the wire.
-    pub tap: Option<Arc<Tap>>,
+    pub wrapper: Option<Arc<dyn Wrapper>>,
+}
+
+/// What the names in an expectation stand for in one attempt.
+#[derive(Clone, Copy)]
+pub(crate) struct Values<'a> {
+    /// Those of what the suite built for a runner.
+    pub symbols: &'a Symbols,
+    pub captured: &'a Captured,
+}
+
+impl Values<'static> {
+    pub const NONE: Self = Self {
+        symbols: &Symbols::new(),
+        captured: Captured::NONE,
+    };
 }
 
 /// What the engine does for one attempt. It is not `Send`, since a worker dies with the thread that started it.
-pub(crate) trait Conduit {
+pub(crate) trait Messenger {
     /// Stops on a fault, on a crash, on the binding's own error, and on a forbidden string.
     fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop>;
 
-    fn judge(&self, expect: &Expect, reply: &Reply) -> Tried;
+    fn judge(&self, expect: &Expect, reply: &Reply, values: Values<'_>) -> Tried;
 
-    /// `text` is a part of a server's response.
-    fn check_leaks(&self, forbidden: &[String], text: &str, may_be_json: bool) -> Tried;
+    /// Looks for the case's forbidden strings.
+    fn check_leaks(&self, reply: &Reply) -> Tried;
 
     fn restart(&mut self);
 
@@ -53,9 +62,9 @@ pub(crate) trait Conduit {
 /// A crash, a timeout, the binding's own error, or one of the case's forbidden strings in a
 /// reply comes back as a [`Stop`]; pass it on with `?`.
 pub struct Subject<'a> {
-    pub(super) stage: &'a Stage<'a>,
+    pub(super) run: &'a RunState<'a>,
     pub(super) case: &'a Case,
-    pub(super) conduit: &'a mut dyn Conduit,
+    pub(crate) messenger: &'a mut dyn Messenger,
     pub(super) answers: usize,
     pub(super) served: Served,
     has_instance: bool,
@@ -95,11 +104,15 @@ impl Invocation {
 }
 
 impl<'a> Subject<'a> {
-    pub(crate) fn new(stage: &'a Stage<'a>, case: &'a Case, conduit: &'a mut dyn Conduit) -> Self {
+    pub(crate) fn new(
+        run: &'a RunState<'a>,
+        case: &'a Case,
+        messenger: &'a mut dyn Messenger,
+    ) -> Self {
         Self {
-            stage,
+            run,
             case,
-            conduit,
+            messenger,
             answers: 0,
             served: Served::default(),
             has_instance: false,
@@ -117,7 +130,7 @@ impl<'a> Subject<'a> {
 
     /// The suite that it belongs to.
     pub fn suite(&self) -> &'a LoadedSuite {
-        self.stage.suite
+        self.run.suite
     }
 
     /// The value of one of the suite's options: the user's, or else the binding's.
@@ -125,7 +138,7 @@ impl<'a> Subject<'a> {
         self.suite()
             .options
             .get(name)
-            .or_else(|| self.stage.options?.get(name))
+            .or_else(|| self.run.target.binding()?.options.get(name))
             .map(String::as_str)
     }
 
@@ -163,10 +176,7 @@ impl<'a> Subject<'a> {
 
     /// The id of a valid input. A rejection fails the case.
     pub fn identify(&mut self, kind: &str, input: &[u8]) -> Result<String, Stop> {
-        match self.ask(Request::Identify {
-            kind: kind.into(),
-            input: input.into(),
-        })? {
+        match self.ask(Request::Identify(kind.into(), input.into()))? {
             Reply::Value(value) => Ok(value),
             other => Err(refusal(&other)),
         }
@@ -174,12 +184,9 @@ impl<'a> Subject<'a> {
 
     /// The result of an operation. The calls of one attempt share an instance. A rejection fails the case.
     pub fn call(&mut self, operation: &str, params: Json) -> Result<Json, Stop> {
-        let (call, fresh) = (
-            Box::new(Call::new(operation, Some(params), None)),
-            !self.has_instance,
-        );
-        self.has_instance = true;
-        match self.ask(Request::Call { call, fresh })? {
+        let call = Box::new(Call::new(operation, Some(params.compact()), None));
+        let fresh = !std::mem::replace(&mut self.has_instance, true);
+        match self.ask(Request::Call(call, fresh))? {
             Reply::Result(result) => Ok(result),
             other => Err(refusal(&other)),
         }
@@ -190,7 +197,7 @@ impl<'a> Subject<'a> {
         let Invocation { dir, args, input } = invocation;
         let job = Job {
             case: self.case.id.clone(),
-            declared: (*self.case.declared).clone(),
+            declared: self.case.declared.clone(),
             dir,
             args,
             input,
@@ -203,22 +210,22 @@ impl<'a> Subject<'a> {
 
     /// Judges an outcome as a data case's would be.
     pub fn judge(&self, expect: &Expect, outcome: &Outcome) -> Result<(), Stop> {
-        self.conduit
-            .judge(expect, &Reply::Ran(Box::new(outcome.clone())))
+        self.messenger
+            .judge(expect, &Reply::Ran(Box::new(outcome.clone())), Values::NONE)
     }
 
     /// Ends the binding's process, so that the next call starts a new one.
     pub fn restart(&mut self) {
         self.has_instance = false;
-        self.conduit.restart();
+        self.messenger.restart();
     }
 
-    pub(super) fn ask(&mut self, request: Request<'_>) -> Result<Reply, Stop> {
+    pub(crate) fn ask(&mut self, request: Request<'_>) -> Result<Reply, Stop> {
         Ok(self.exchange(&[request])?.remove(0))
     }
 
     fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop> {
-        let replies = self.conduit.exchange(requests)?;
+        let replies = self.messenger.exchange(requests)?;
         self.answers += replies
             .iter()
             .filter(|reply| !matches!(reply, Reply::Started(_) | Reply::Stopped))

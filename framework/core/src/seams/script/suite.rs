@@ -4,6 +4,7 @@ use super::{LoadedSuite, Shared, Stop, Subject, SuiteCommand, SuiteOption};
 use crate::base::{Error, Result};
 use crate::model::report::Run;
 use crate::model::{Case, NearMiss, Options};
+use crate::seams::Target;
 
 /// A scripted case. It passes by returning `Ok` after at least one answer from the binding.
 pub type Check = fn(&mut Subject<'_>) -> std::result::Result<(), Stop>;
@@ -12,13 +13,13 @@ pub type Check = fn(&mut Subject<'_>) -> std::result::Result<(), Stop>;
 pub type Compare = fn(&[u8], &[u8]) -> std::result::Result<(), Stop>;
 
 /// Adjusts a suite once it is loaded: derives what its cases need, or replaces them.
-pub type Prepare = fn(&mut LoadedSuite, &Options) -> Result<()>;
+/// It gives the implementation to test if its options name one, or if the suite has one of its own.
+pub type Prepare = fn(&mut LoadedSuite, &Options) -> Result<Option<Target>>;
 
 /// Finishes a near miss, as by computing its checksum again, so that only one thing is wrong with it.
 pub type Seal = fn(&mut Case, &NearMiss) -> Result<()>;
 
 /// Completes a run with what its checks shared.
-#[doc(hidden)]
 pub type Finish = fn(&LoadedSuite, &Shared, &mut Run) -> Result<()>;
 
 /// A suite's own consistency check for `plumbline check`. It returns one message for each fault.
@@ -45,7 +46,14 @@ pub(crate) enum Origin {
 
 /// A folder compiled into a crate by [`embed!`](crate::embed).
 #[derive(Debug)]
-pub struct Embedded(#[doc(hidden)] pub &'static include_dir::Dir<'static>);
+pub struct Embedded(&'static include_dir::Dir<'static>);
+
+impl Embedded {
+    /// For the macro.
+    pub const fn new(folder: &'static include_dir::Dir<'static>) -> Self {
+        Self(folder)
+    }
+}
 
 /// The Rust side of a suite.
 #[derive(Debug, Clone, Copy)]
@@ -150,7 +158,7 @@ impl Suite {
         self
     }
 
-    #[doc(hidden)]
+    /// Adds a step that runs after the last case, with what the checks shared.
     #[must_use]
     pub const fn finish(mut self, finish: Finish) -> Self {
         self.script.finish = Some(finish);
@@ -170,13 +178,11 @@ impl Suite {
     }
 
     /// The options that the suite declares for a run.
-    #[doc(hidden)]
     pub fn declared_options(&self) -> &'static [SuiteOption] {
         self.script.options
     }
 
     /// The commands that the suite declares.
-    #[doc(hidden)]
     pub fn declared_commands(&self) -> &'static [SuiteCommand] {
         self.script.commands
     }

@@ -1,0 +1,90 @@
+//! Writes a JSON value.
+
+use serde::{Serialize, Serializer};
+
+use super::Json;
+
+/// How to write a value with no space between its tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Spelling {
+    /// Token for token.
+    AsWritten,
+    /// With members in order of name.
+    Sorted,
+    /// Alike for two values exactly when they are the same. It is not JSON.
+    ByValue,
+}
+
+impl Json {
+    pub(crate) fn spelled(&self, spelling: Spelling) -> String {
+        let mut text = String::with_capacity(self.span().len());
+        self.write(spelling, &mut text);
+        text
+    }
+
+    fn write(&self, spelling: Spelling, out: &mut String) {
+        let (open, close) = match self.as_str().as_bytes()[0] {
+            b'[' => ('[', ']'),
+            b'{' => ('{', '}'),
+            _ if spelling == Spelling::ByValue => {
+                return out.push_str(&super::compare::by_value(self));
+            }
+            _ => return out.push_str(self.as_str()),
+        };
+        let mut parts: Vec<_> = self
+            .inner
+            .chunks(1 + usize::from(self.is_object()))
+            .collect();
+        if self.is_object() && spelling != Spelling::AsWritten {
+            parts.sort_by_cached_key(|member| member[0].string());
+        }
+        out.push(open);
+        for (at, part) in parts.into_iter().enumerate() {
+            if at > 0 {
+                out.push(',');
+            }
+            part[0].write(spelling, out);
+            if let [_name, value] = part {
+                out.push(':');
+                value.write(spelling, out);
+            }
+        }
+        out.push(close);
+    }
+
+    /// One text for all the ways to write it, with members in order of name, unless that would round a number.
+    pub fn usual_spelling(&self) -> String {
+        let rounded = self.rounded();
+        if rounded.is_same(self) {
+            rounded.to_string()
+        } else {
+            self.to_string()
+        }
+    }
+
+    /// The same value as `serde_json` would hold it: members in order of name, and numbers rounded.
+    pub(crate) fn rounded(&self) -> Self {
+        let mut value: serde_json::Value = self.parse().unwrap_or_default();
+        value.sort_all_objects();
+        Self::read_again(&value.to_string())
+    }
+}
+
+/// For display: a number that no Rust number holds is rounded. [`Json::as_str`] is exact.
+impl Serialize for Json {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match (self.as_str(), self.items()) {
+            (_, Some(items)) => to.collect_seq(items),
+            _ if self.is_object() => {
+                to.collect_map(self.members().map(|(name, value)| (name.plain(), value)))
+            }
+            ("null", _) => to.serialize_unit(),
+            ("true" | "false", _) => to.serialize_bool(self.as_str() == "true"),
+            (number, _) => match (number.parse(), number.parse::<f64>()) {
+                (Ok(whole), _) => to.serialize_i64(whole),
+                (_, Ok(real)) if real.is_finite() => to.serialize_f64(real),
+                _ => to.serialize_str(&self.plain()),
+            },
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! What only a response has: a status and headers. Baselines pin the words of these failures.
+
+use super::Judge;
+use crate::base::escape::shorten;
+use crate::base::exact::Json;
+use crate::model::Expect;
+use crate::model::report::Kind;
+use crate::seams::http::{Response, http_support};
+use crate::seams::script::{Stop, Tried};
+
+const VALUE_SHOWN: usize = 200;
+
+impl Judge<'_> {
+    pub(super) fn response(&self, expect: &Expect, response: &Response) -> Tried {
+        if expect.status.is_some() {
+            response.demand_status(expect.statuses())?;
+        }
+        for (name, written) in &expect.headers {
+            let lower = name.to_ascii_lowercase();
+            let wanted = self.values.captured.in_text(written);
+            let found = response.headers.get(&lower);
+            let support = http_support()?;
+            if !found.is_some_and(|found| support.header_fits(&lower, &wanted, found)) {
+                let found = found.map(|found| found.replace('\n', ", "));
+                return Err(self.differs(&format!("the header `{name}`"), written, found));
+            }
+        }
+        if !response.is_text() && (!expect.contains.is_empty() || expect.matches.is_some()) {
+            return Err(Stop::fail(
+                Kind::Mismatch,
+                "the reply is not the text that its headers declare",
+            ));
+        }
+        let body = response
+            .undecoded
+            .as_deref()
+            .unwrap_or(response.text.as_bytes());
+        self.output(expect, "the reply", expect.output.as_ref(), body)
+    }
+
+    pub(super) fn member_differs(
+        &self,
+        pointer: &str,
+        written: Option<&Json>,
+        found: Option<&Json>,
+    ) -> Stop {
+        match written {
+            Some(written) => self.differs(
+                &format!("`{pointer}`"),
+                &written.usual_spelling(),
+                found.map(Json::usual_spelling),
+            ),
+            None => Stop::fail(
+                Kind::Mismatch,
+                format!("the reply has `{pointer}`, which must be absent"),
+            ),
+        }
+    }
+
+    fn differs(&self, what: &str, written: &str, found: Option<String>) -> Stop {
+        let found = self
+            .values
+            .captured
+            .named(found.as_deref().unwrap_or("absent"));
+        let reason = format!(
+            "{what} is {}, not {}",
+            shorten(&found, VALUE_SHOWN),
+            shorten(written, VALUE_SHOWN)
+        );
+        Stop::fail(Kind::Mismatch, reason)
+    }
+}

@@ -1,0 +1,131 @@
+//! The implementations that are compared, and how their answers divide them.
+
+use plumbline::Refusal;
+use plumbline::driver::{Channel, Comparisons, Executor, Fault, Reply, Request};
+use plumbline::suite::Definition;
+use rayon::prelude::*;
+
+use super::findings::Said;
+use super::input::Input;
+
+pub(super) const TIMED_OUT: &str = "no answer in time";
+
+pub(super) struct Panel<'a> {
+    pub definition: &'a Definition,
+    comparisons: &'a Comparisons,
+    executors: &'a [Executor<'a>],
+    channels: Vec<Channel<'a>>,
+}
+
+/// For each implementation, the first that agrees with it; or none, if it gave no answer to compare.
+pub(super) type Camps = Vec<Option<usize>>;
+
+impl<'a> Panel<'a> {
+    pub fn new(
+        definition: &'a Definition,
+        comparisons: &'a Comparisons,
+        executors: &'a [Executor<'a>],
+    ) -> Self {
+        Self {
+            definition,
+            comparisons,
+            executors,
+            channels: executors.iter().map(Executor::channel).collect(),
+        }
+    }
+
+    /// For each input, each implementation's answer.
+    pub fn ask(&mut self, inputs: &[Input]) -> Vec<Vec<Said>> {
+        let requests: Vec<_> = inputs.iter().map(Input::request).collect();
+        let answers: Vec<_> = self
+            .channels
+            .par_iter_mut()
+            .with_max_len(1)
+            .map(|channel| ask_all(channel, &requests))
+            .collect();
+        let mut answers: Vec<_> = answers.into_iter().map(Vec::into_iter).collect();
+        inputs
+            .iter()
+            .map(|_| answers.iter_mut().flat_map(Iterator::next).collect())
+            .collect()
+    }
+
+    /// The same for one input, in processes that have seen no other.
+    pub fn ask_afresh(&self, input: &Input) -> Vec<Said> {
+        let request = [input.request()];
+        self.executors
+            .par_iter()
+            .with_max_len(1)
+            .flat_map_iter(|executor| ask_all(&mut executor.fresh_channel(), &request))
+            .collect()
+    }
+
+    pub fn camps(&self, input: &Input, answers: &[Said]) -> Camps {
+        let usual = if input.is_params { "json" } else { "bytes" };
+        let comparison = input
+            .case()
+            .compare()
+            .or(self.definition.compare())
+            .unwrap_or(usual);
+        let mut camps = Camps::new();
+        for (at, answer) in answers.iter().enumerate() {
+            if matches!(answer, Said::Broke(_)) {
+                camps.push(None);
+                continue;
+            }
+            let mut leaders = (0..at).filter(|earlier| camps[*earlier] == Some(*earlier));
+            let leader = leaders.find(|leader| self.agree(comparison, &answers[*leader], answer));
+            camps.push(leader.or(Some(at)));
+        }
+        camps
+    }
+
+    fn agree(&self, comparison: &str, one: &Said, other: &Said) -> bool {
+        let (Said::Output(one), Said::Output(other)) = (one, other) else {
+            return std::mem::discriminant(one) == std::mem::discriminant(other);
+        };
+        if one == other || comparison == "bytes" {
+            return one == other;
+        }
+        match self.comparisons.holds(comparison, one, other) {
+            // A comparison may be unable to take one of the two as what is expected.
+            Err(stop) if !stop.is_failure() => !self
+                .comparisons
+                .holds(comparison, other, one)
+                .is_err_and(|stop| stop.is_failure()),
+            held => held.is_ok(),
+        }
+    }
+}
+
+/// Buffers hide which request was at fault, so after a fault they go one at a time until it recurs.
+fn ask_all(channel: &mut Channel<'_>, requests: &[Request<'_>]) -> Vec<Said> {
+    let mut answers = Vec::with_capacity(requests.len());
+    let mut is_wary = false;
+    while answers.len() < requests.len() {
+        let rest = &requests[answers.len()..];
+        let rest = &rest[..if is_wary { 1 } else { rest.len() }];
+        let Err((fault, _)) = channel.exchange(rest, &mut |reply| answers.push(said(reply))) else {
+            continue;
+        };
+        is_wary = rest.len() > 1;
+        answers.extend((!is_wary).then(|| match fault {
+            Fault::Died(how) => Said::Crashed(format!("it ended ({how})")),
+            Fault::Timeout => Said::Crashed(TIMED_OUT.to_owned()),
+            other => Said::Broke(other.to_string()),
+        }));
+    }
+    answers
+}
+
+fn said(reply: Reply) -> Said {
+    match reply {
+        Reply::Output(output) => Said::Output(output),
+        Reply::Value(value) => Said::Output(value.into()),
+        Reply::Result(result) => Said::Output(result.as_str().into()),
+        Reply::Refused(Refusal::Rejected { message, .. }) => Said::Rejected(message),
+        Reply::Refused(Refusal::Crashed(message)) => Said::Crashed(message),
+        Reply::Refused(Refusal::Error(message)) => Said::Broke(message),
+        _ => Said::Broke("it answered another request than the one asked".to_owned()),
+    }
+}

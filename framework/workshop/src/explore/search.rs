@@ -1,0 +1,200 @@
+//! The search itself: tries inputs, and looks into each new way in which their answers differ.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use super::aside::Aside;
+use super::findings::{Answer, Findings, Found, Said};
+use super::input::Input;
+use super::panel::{Panel, TIMED_OUT};
+use super::pattern::{Division, Pattern, shape};
+use super::shrink::shrink;
+use plumbline::report::BindingInfo;
+
+const MOST_FINDINGS: usize = 200;
+const MOST_PATTERNS: usize = 10_000;
+/// One pattern can hide several faults, so more than one of its inputs is shrunk.
+const SHRUNK_OF_A_PATTERN: u8 = 3;
+/// Shrinking may try this many inputs, and then one for each that is grown.
+const FIRST_ALLOWANCE: u64 = 20_000;
+const SHAPE_BITS: usize = 1 << 22;
+
+pub(super) struct Search<'a> {
+    pub panel: Panel<'a>,
+    pub findings: Findings,
+    bindings: &'a [BindingInfo],
+    aside: Aside,
+    /// By the pattern before shrinking: how many were shrunk, and the finding that the last one became.
+    met: BTreeMap<Pattern, (u8, Option<usize>)>,
+    /// The pattern of each finding, with whether it is set aside and its place in that list.
+    found: Vec<(Pattern, bool, usize)>,
+    shapes: Vec<u64>,
+    spent_shrinking: u64,
+    pub has_news: bool,
+    /// Past it, nothing more is looked into.
+    pub deadline: Option<Instant>,
+}
+
+/// What became of an input.
+#[derive(PartialEq, Eq)]
+pub(super) enum Fate {
+    Usual,
+    /// All agree, on an answer of a new shape.
+    Novel,
+    Divisive,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        panel: Panel<'a>,
+        findings: Findings,
+        bindings: &'a [BindingInfo],
+        aside: Aside,
+    ) -> Self {
+        let (met, found, shapes) = (BTreeMap::new(), Vec::new(), vec![0; SHAPE_BITS / 64]);
+        Self {
+            panel,
+            findings,
+            bindings,
+            aside,
+            met,
+            found,
+            shapes,
+            spent_shrinking: 0,
+            has_news: false,
+            deadline: None,
+        }
+    }
+
+    /// `are_cases` says that they are the suite's own, unchanged.
+    pub fn try_all(&mut self, inputs: &[Input], are_cases: bool) -> Vec<Fate> {
+        let answers = self.panel.ask(inputs);
+        let try_one = |(input, answers): (&Input, Vec<Said>)| {
+            self.findings.tried += 1;
+            let accepted = answers
+                .iter()
+                .filter(|answer| matches!(answer, Said::Output(_)))
+                .count();
+            self.findings.accepted += u64::from(accepted >= 2);
+            if let Some(division) = Division::of(self.panel.camps(input, &answers), &answers) {
+                self.look_into(
+                    input,
+                    Pattern::of(division, input, &answers),
+                    &answers,
+                    are_cases,
+                );
+                return Fate::Divisive;
+            }
+            let bit = (shape(&answers[0]) >> 20) as usize % SHAPE_BITS;
+            let (word, mask) = (&mut self.shapes[bit / 64], 1 << (bit % 64));
+            if std::mem::replace(word, *word | mask) & mask == 0 {
+                Fate::Novel
+            } else {
+                Fate::Usual
+            }
+        };
+        inputs.iter().zip(answers).map(try_one).collect()
+    }
+
+    fn look_into(&mut self, input: &Input, rough: Pattern, answers: &[Said], is_case: bool) {
+        let (times, last) = self.met.get(&rough).copied().unwrap_or_default();
+        let has_hung = answers.contains(&Said::Crashed(TIMED_OUT.to_owned()));
+        let has_room = self.found.len() < MOST_FINDINGS && self.met.len() < MOST_PATTERNS;
+        let is_affordable = self.spent_shrinking < FIRST_ALLOWANCE + self.findings.tried
+            && self.deadline.is_none_or(|end| Instant::now() < end);
+        let is_worth_it = last.is_none() || times < SHRUNK_OF_A_PATTERN && !has_hung && !is_case;
+        let mut found = last;
+        if has_room && is_affordable && is_worth_it && times < u8::MAX {
+            // Each try of one that hangs would cost a timeout.
+            let small = if has_hung {
+                input.clone()
+            } else {
+                self.shrunk(input, &rough.0)
+            };
+            found = self.confirm(small, is_case).or(last);
+            self.met.insert(rough, (times + 1, found));
+        }
+        match found {
+            Some(at) => self.finding(at).alike += 1,
+            None => self.findings.unconfirmed += 1,
+        }
+    }
+
+    fn shrunk(&mut self, input: &Input, division: &Division) -> Input {
+        let panel = &mut self.panel;
+        let (small, tried) = shrink(input.clone(), |inputs| {
+            let answers = panel.ask(inputs);
+            let holds = |(input, answers): (&Input, Vec<Said>)| {
+                Division::of(panel.camps(input, &answers), &answers).as_ref() == Some(division)
+            };
+            inputs.iter().zip(answers).map(holds).collect()
+        });
+        self.spent_shrinking += tried as u64;
+        small
+    }
+
+    fn pattern(&self, input: &Input, answers: &[Said]) -> Option<Pattern> {
+        Division::of(self.panel.camps(input, answers), answers)
+            .map(|division| Pattern::of(division, input, answers))
+    }
+
+    fn finding(&mut self, at: usize) -> &mut Found {
+        let (_, is_aside, place) = self.found[at];
+        if is_aside {
+            &mut self.findings.set_aside[place]
+        } else {
+            &mut self.findings.findings[place]
+        }
+    }
+
+    /// Gives the finding that an input belongs to. It begins one, or replaces a larger, only if fresh processes repeat it.
+    fn confirm(&mut self, input: Input, is_case: bool) -> Option<usize> {
+        let find = |search: &Self, pattern: &Pattern| {
+            search.found.iter().position(|(known, ..)| known == pattern)
+        };
+        let warm = self.panel.ask(std::slice::from_ref(&input)).remove(0);
+        let known = find(self, &self.pattern(&input, &warm)?);
+        if known.is_some_and(|at| self.finding(at).input.len() <= input.bytes.len()) {
+            return known;
+        }
+        let answers = self.panel.ask_afresh(&input);
+        let pattern = self.pattern(&input, &answers)?;
+        let named = self
+            .bindings
+            .iter()
+            .zip(&answers)
+            .map(|(binding, said)| Answer {
+                binding: binding.name.clone(),
+                said: said.clone(),
+            });
+        let found = Found {
+            input: input.bytes.clone(),
+            from: input.case().id().to_owned(),
+            known: is_case,
+            answers: named.collect(),
+            alone: pattern.0.loner().map(|at| self.bindings[at].name.clone()),
+            alike: 0,
+            capability: self.aside.explains(&pattern.0, &answers, self.bindings),
+        };
+        self.has_news = true;
+        if let Some(at) = find(self, &pattern) {
+            let earlier = self.finding(at);
+            *earlier = Found {
+                known: earlier.known,
+                alike: earlier.alike,
+                capability: earlier.capability.take(),
+                ..found
+            };
+            return Some(at);
+        }
+        let is_aside = found.capability.is_some();
+        let list = if is_aside {
+            &mut self.findings.set_aside
+        } else {
+            &mut self.findings.findings
+        };
+        self.found.push((pattern, is_aside, list.len()));
+        list.push(found);
+        Some(self.found.len() - 1)
+    }
+}

@@ -1,0 +1,333 @@
+//! Checks that find a suite too weak, or at odds with itself, without running anything.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use plumbline::suite::{Bytes, Case, Definition, Level, Limit, LoadedSuite, Seam};
+use plumbline::text::{Globs, sha256};
+use serde::Serialize;
+
+/// A weakness in a suite.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    /// The check that found it.
+    pub check: &'static str,
+    /// What is wrong, and what to do.
+    pub message: String,
+}
+
+/// A suite with its cases read out, since each check goes over them.
+struct Checked<'a> {
+    loaded: &'a LoadedSuite,
+    definition: &'a Definition,
+    cases: Vec<Case>,
+}
+
+type General = fn(&Checked<'_>) -> Vec<String>;
+
+/// Runs the checks that every suite gets, then the suite's own. It gives their findings and `more`, less any that are waived.
+pub fn self_check(suite: &LoadedSuite, more: Vec<Finding>) -> Vec<Finding> {
+    let general: [(&str, General); 7] = [
+        ("clauses", clauses),
+        ("capabilities", capabilities),
+        ("profiles", profiles),
+        ("digests", digests),
+        ("limits", limits),
+        ("canaries", canaries),
+        ("neighbours", neighbours),
+    ];
+    let checked = Checked {
+        loaded: suite,
+        definition: suite.definition(),
+        cases: suite.cases().to_vec(),
+    };
+    let found = general
+        .into_iter()
+        .map(|(check, run)| (check, run(&checked)));
+    let mut findings = Vec::new();
+    for (check, messages) in found.chain([("suite", suite.own_findings())]) {
+        findings.extend(
+            messages
+                .into_iter()
+                .map(|message| Finding { check, message }),
+        );
+    }
+    findings.extend(more);
+    waive(findings, &checked)
+}
+
+/// A waiver that covers nothing is a finding itself, so that none outlives its cause.
+fn waive(mut findings: Vec<Finding>, suite: &Checked<'_>) -> Vec<Finding> {
+    let mut idle = Vec::new();
+    for waiver in suite
+        .definition
+        .waivers()
+        .iter()
+        .filter(|waiver| !waiver.is_of_wire())
+    {
+        let only = Globs::new(&waiver.only);
+        let before = findings.len();
+        // A message names first what it is about.
+        let is_about =
+            |finding: &Finding| only.selects(finding.message.split('`').nth(1).unwrap_or_default());
+        findings.retain(|finding| finding.check != waiver.check || !is_about(finding));
+        if findings.len() == before {
+            let message = format!(
+                "a waiver for `{}` covers no finding: correct or remove it",
+                waiver.check
+            );
+            idle.push(Finding {
+                check: "waivers",
+                message,
+            });
+        }
+    }
+    [findings, idle].concat()
+}
+
+fn clauses(suite: &Checked<'_>) -> Vec<String> {
+    let cited: BTreeSet<&String> = suite
+        .cases
+        .iter()
+        .filter(|case| case.unavailable().is_none())
+        .flat_map(|case| case.clauses())
+        .collect();
+    let faults = suite.definition.clauses().iter().filter_map(|clause| {
+        let fault = match (&clause.excluded, cited.contains(&clause.id)) {
+            (None, false) if clause.level == Level::Must => {
+                "is a must with no case: add one, or give it `excluded` with the reason"
+            }
+            (Some(reason), _) if reason.trim().is_empty() => "is excluded with no reason: give one",
+            (Some(_), true) => "is excluded, yet a case cites it: remove `excluded`",
+            _ => return None,
+        };
+        Some(format!("clause `{}` {fault}", clause.id))
+    });
+    faults.collect()
+}
+
+fn capabilities(suite: &Checked<'_>) -> Vec<String> {
+    let required: BTreeSet<&String> = suite
+        .cases
+        .iter()
+        .flat_map(|case| case.requires())
+        .collect();
+    let mut faults = Vec::new();
+    for capability in suite.definition.capabilities() {
+        if capability.reason.trim().is_empty() {
+            faults.push(format!(
+                "capability `{}` has no reason: say why an implementation may lack it",
+                capability.id
+            ));
+        }
+        if !required.contains(&capability.id) {
+            faults.push(format!(
+                "capability `{}` has no case: require it in one, or remove it",
+                capability.id
+            ));
+        }
+    }
+    faults
+}
+
+fn profiles(suite: &Checked<'_>) -> Vec<String> {
+    let mut faults = Vec::new();
+    for profile in suite.definition.profiles() {
+        for glob in profile.include.iter().chain(&profile.exclude) {
+            let matcher = Globs::new([glob]);
+            if !suite.cases.iter().any(|case| matcher.matches(case.id())) {
+                faults.push(format!(
+                    "in profile `{}`, `{glob}` matches no case: correct or remove it",
+                    profile.id
+                ));
+            }
+        }
+        for tag in profile.tags.iter().chain(&profile.exclude_tags) {
+            if !suite.cases.iter().any(|case| case.tags().contains(tag)) {
+                faults.push(format!(
+                    "in profile `{}`, no case has the tag `{tag}`: correct or remove it",
+                    profile.id
+                ));
+            }
+        }
+    }
+    faults
+}
+
+fn digests(suite: &Checked<'_>) -> Vec<String> {
+    let mut faults = Vec::new();
+    for case in &suite.cases {
+        let outputs = case.expect().with_alternatives().map(|expect| {
+            (
+                "sha256",
+                expect.sha256(),
+                expect.output().or(expect.stdout()),
+            )
+        });
+        for (key, digest, bytes) in
+            outputs.chain([("input_sha256", case.input_sha256(), case.input())])
+        {
+            if let Some(digest) = digest
+                && let Some(actual) = bytes
+                    .and_then(|bytes| suite.loaded.bytes(bytes))
+                    .map(sha256)
+                && actual != digest
+            {
+                let fault = format!("`{key}` does not match its bytes, which hash to {actual}");
+                faults.push(format!(
+                    "case `{}`: {fault}: correct one of them",
+                    case.id()
+                ));
+            }
+        }
+    }
+    faults
+}
+
+fn limits(suite: &Checked<'_>) -> Vec<String> {
+    suite
+        .definition
+        .limits()
+        .iter()
+        .flat_map(|limit| faults_of_limit(suite, limit))
+        .collect()
+}
+
+fn faults_of_limit(suite: &Checked<'_>, limit: &Limit) -> Vec<String> {
+    let id = &limit.id;
+    let past = limit.value.saturating_add(1);
+    let probes = |at: u64| {
+        suite.cases.iter().filter(move |case| {
+            case.limit()
+                .is_some_and(|probe| probe.id == *id && probe.at == at)
+        })
+    };
+    let sent = |case: &Case| {
+        compact(&(
+            case.input(),
+            case.args(),
+            case.files(),
+            case.git(),
+            case.declared(),
+            case.params(),
+            case.listed_steps(),
+        ))
+    };
+    let mut faults = Vec::new();
+    if probes(limit.value).any(|within| probes(past).any(|beyond| sent(within) == sent(beyond))) {
+        faults.push(format!(
+            "limit `{id}` has cases at N and N+1 that send the same: make one larger"
+        ));
+    }
+    for (at, is_allowed, wanted) in [
+        (limit.value, true, "N that is accepted"),
+        (past, false, "N+1 that may be refused"),
+    ] {
+        let fits = |case: &Case| {
+            case.check().is_some() || case.expect().accepts(suite.definition) == is_allowed
+        };
+        if !probes(at).any(fits) {
+            let key = format!(r#""limit": {{"id": "{id}", "at": {at}}}"#);
+            faults.push(format!(
+                "limit `{id}` has no case at {wanted}: add one with {key}"
+            ));
+        }
+    }
+    faults
+}
+
+fn canaries(suite: &Checked<'_>) -> Vec<String> {
+    let mut faults = Vec::new();
+    for case in &suite.cases {
+        for canary in case.canaries() {
+            for fault in faults_of_canary(suite, case, canary) {
+                faults.push(format!("case `{}`: canary `{canary}` {fault}", case.id()));
+            }
+        }
+    }
+    faults
+}
+
+fn faults_of_canary(suite: &Checked<'_>, case: &Case, canary: &String) -> Vec<&'static str> {
+    let holds = |bytes: &Bytes| {
+        let resolved = suite.loaded.bytes(bytes).unwrap_or_default();
+        memchr::memmem::find(&resolved, canary.as_bytes()).is_some()
+    };
+    let in_bytes = |bytes: &Bytes| holds(bytes) || bytes.leaves().into_iter().any(holds);
+    let quoted = compact(canary);
+    let in_json = |text: String| text.contains(&quoted[1..quoted.len() - 1]);
+
+    let mut faults = Vec::new();
+    let is_planted = case.sent_bytes().any(in_bytes)
+        || case.files().keys().any(|path| path.contains(canary))
+        || in_json(compact(&(
+            case.declared(),
+            case.params(),
+            case.listed_steps(),
+        )));
+    if !is_planted {
+        faults.push("is planted nowhere: put it in what the case sends");
+    }
+    if !case.expect().forbidden().contains(canary) {
+        faults.push("is not asserted absent: add it to `expect.forbidden`");
+    }
+    let mut demanded = case.expect().with_alternatives().map(|expect| {
+        (
+            expect.value(),
+            expect.code(),
+            expect.diagnostics(),
+            expect.symbols(),
+            expect.custom(),
+        )
+    });
+    if case.expected_bytes().any(in_bytes) || demanded.any(|demands| in_json(compact(&demands))) {
+        faults.push("is in the case's own expectation, so no answer can pass: remove it there");
+    }
+    faults
+}
+
+fn compact(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("a case is JSON")
+}
+
+/// Without a neighbour, an implementation that refuses everything would satisfy a clause.
+fn neighbours(suite: &Checked<'_>) -> Vec<String> {
+    fn topics(case: &Case) -> impl Iterator<Item = (Seam, Option<&str>, &String)> {
+        case.clauses()
+            .iter()
+            .map(|clause| (case.seam(), case.kind().or(case.operation()), clause))
+    }
+    let mut accepted: BTreeMap<_, BTreeSet<&[String]>> = BTreeMap::new();
+    for case in suite
+        .cases
+        .iter()
+        .filter(|case| case.is_acceptance(suite.definition))
+    {
+        for topic in topics(case) {
+            accepted.entry(topic).or_default().insert(case.requires());
+        }
+    }
+    let mut faults = Vec::new();
+    for case in suite
+        .cases
+        .iter()
+        .filter(|case| case.is_refusal(suite.definition))
+    {
+        let mut needs = topics(case)
+            .filter_map(|topic| accepted.get(&topic))
+            .flatten();
+        if !needs.any(|needs| {
+            needs
+                .iter()
+                .all(|capability| case.requires().contains(capability))
+        }) {
+            faults.push(format!(
+                "case `{}` is a refusal with no accepted neighbour: add a {} case that cites `{}`, \
+                 is accepted, and requires no more",
+                case.id(),
+                case.seam(),
+                case.clauses()[0]
+            ));
+        }
+    }
+    faults
+}
