@@ -21,7 +21,7 @@
 //! The items at the root are for implementers. [`suite`], [`io`] and [`text`] are for authors of suites with
 //! Rust in them, [`report`] is for programs that read results, and [`driver`] for those that make them.
 
-// The layers, each of which uses only those before it. `tests/layers.rs` holds them to that.
+// The layers, from the bottom. Each uses only those before it.
 mod base;
 
 mod model;

@@ -13,6 +13,8 @@ pub const PLUMBLINE: &str = env!("CARGO_BIN_EXE_plumbline");
 const SIZES: [usize; 3] = [1_000, 100_000, 1_000_000];
 /// How often each size is run. A longer run is steadier.
 const ROUNDS: [usize; 3] = [9, 3, 1];
+const MOST_OVERHEAD: f64 = 1.5;
+const MOST_MEGABYTES: f64 = 300.0;
 const EXACT_ROUNDS: usize = 25;
 /// The adapters that `plumbline new adapter` writes.
 const ADAPTERS: [(&str, &str, &str); 2] = [
@@ -122,17 +124,17 @@ fn print_targets(costs: &Costs) -> Result<()> {
     };
     println!("\n{:<50}{:>9}{:>9}", "target", "measured", "at most");
     let [_, large, largest] = SIZES;
-    for (ours, bare, most_when_small, most_megabytes) in [
-        ("workers", "libtest-mimic", 2.0, 450.0),
-        ("python", "python", 1.5, 1000.0),
-        ("node", "node", 1.5, 1000.0),
+    for (ours, bare) in [
+        ("workers", "libtest-mimic"),
+        ("python", "python"),
+        ("node", "node"),
     ] {
         let bare = format!("bare {bare}");
-        for (size, most) in SIZES.into_iter().zip([most_when_small, 1.5, 1.5]) {
+        for size in SIZES {
             target(
                 format!("{ours}: CPU over {bare}, {size}"),
                 cost(ours, size).cpu / cost(&bare, size).cpu,
-                most,
+                MOST_OVERHEAD,
             );
         }
         let (before, after) = (cost(ours, large), cost(ours, largest));
@@ -146,7 +148,7 @@ fn print_targets(costs: &Costs) -> Result<()> {
             after.megabytes / before.megabytes,
             12.0,
         );
-        target(format!("{ours}: MB at 1M"), after.megabytes, most_megabytes);
+        target(format!("{ours}: MB at 1M"), after.megabytes, MOST_MEGABYTES);
     }
     let mut exact = myself("jcs", &["--exact", "jcs::mine::numbers/print/1e21"])?;
     let rounds = (0..EXACT_ROUNDS)

@@ -36,7 +36,9 @@ pub fn run(
         .iter()
         .map(|name| catalog.load(name, &options))
         .collect::<Result<Vec<_>, _>>()?;
-    if let Some(baseline) = &arguments.baseline {
+    if let Some(baseline) = &arguments.baseline
+        && !arguments.bless
+    {
         protect(baseline);
     }
     let renderer = Renderer::new(&outputs(arguments, catalog, &suites[0])?)?;

@@ -19,6 +19,11 @@ fn every_suite_is_consistent_and_its_folder_is_what_the_binary_embeds_and_the_ro
         root["suites"].as_array().unwrap().len(),
         repository().join("vectors").read_dir().unwrap().count()
     );
+    assert_eq!(
+        listed["suites"].as_array().unwrap().len(),
+        root["suites"].as_array().unwrap().len(),
+        "a folder in vectors/ is not bundled: see \"Add a suite\" in CONTRIBUTING.md"
+    );
     for (embedded, pinned) in listed["suites"]
         .as_array()
         .unwrap()

@@ -1,8 +1,7 @@
 //! No command destroys an input, another writer's work, or its own results.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use serde_json::json;
@@ -12,20 +11,6 @@ use crate::servers::*;
 use crate::support::*;
 
 const OUTPUTS: [&str; 5] = ["--json", "--junit", "--markdown", "--html", "--badge"];
-
-fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let of = |path: PathBuf| {
-        if path.is_dir() {
-            contents(&path)
-        } else {
-            [(path.clone(), fs::read(path).unwrap())].into()
-        }
-    };
-    fs::read_dir(folder)
-        .unwrap()
-        .flat_map(|entry| of(entry.unwrap().path()))
-        .collect()
-}
 
 #[test]
 fn a_report_that_follows_an_output_flag_is_not_replaced() {

@@ -8,6 +8,9 @@ mod calls;
 mod cargo;
 mod claims;
 mod comparisons;
+mod documented;
+#[cfg(unix)]
+mod door;
 mod every_key;
 mod expectations;
 mod explore;
@@ -41,5 +44,6 @@ mod servers;
 mod slips;
 mod snapshots;
 mod sources;
+mod structure;
 mod support;
 mod wire;

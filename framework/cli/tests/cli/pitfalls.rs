@@ -142,6 +142,10 @@ fn no_output_replaces_an_input() {
                 "--json",
                 "known.json",
             ],
+            "would write over a baseline",
+        ),
+        (
+            &["--baseline", "new.json", "--bless", "--json", "new.json"],
             "another output",
         ),
         (&["--json", "suite/suite.json"], "inside an input"),

@@ -2,14 +2,20 @@
 
 use serde_json::json;
 
+use crate::servers::{Mock, reply};
 use crate::support::*;
 
+/// The files of both releases, whose names differ.
 fn stored() -> Project {
     let project = Project::empty();
-    project.copy_in(
-        &repository().join("framework/cli/tests/released/0de62c4"),
-        ".",
-    );
+    for release in ["0de62c4", "eae83a8"] {
+        project.copy_in(
+            &repository()
+                .join("framework/cli/tests/released")
+                .join(release),
+            ".",
+        );
+    }
     project
 }
 
@@ -54,7 +60,11 @@ fn locking_again_writes_the_released_manifest_and_bundle() {
 #[test]
 fn a_released_report_opens_whole() {
     let project = stored();
-    for file in ["stored-report.json", "claims-report.json"] {
+    for file in [
+        "stored-report.json",
+        "claims-report.json",
+        "served-report.json",
+    ] {
         assert_eq!(
             project
                 .plumbline(&["report", file, "--json"])
@@ -184,4 +194,86 @@ fn a_hello_that_names_an_unknown_seam_runs_on_the_others() {
         .adapter(&[])
         .exits(3)
         .says("`codecs`, which is ignored");
+}
+
+#[test]
+fn a_released_baseline_of_http_cases_still_knows_each_failure() {
+    let project = stored();
+    let server = Mock::new(|_| reply(200, "x-word: word\r\n", r#"{"n":1}"#));
+    let ran = project
+        .run_suite(
+            "served",
+            &["--base", &server.base, "--baseline", "served-baseline.json"],
+        )
+        .exits(0);
+    let then = &project.json("served-report.json")["runs"][0];
+    assert_eq!(ran.report["runs"][0]["suite"], then["suite"]);
+    assert_eq!(ran.others().len(), 8);
+    for (now, then) in ran.cases().iter().zip(then["cases"].as_array().unwrap()) {
+        for key in ["id", "status", "kind", "baseline_reason", "change"] {
+            assert_eq!(now[key], then[key], "{now}");
+        }
+    }
+}
+
+#[test]
+fn a_released_import_keeps_its_pin_and_its_packed_baseline_guards_each_pass() {
+    let project = stored();
+    let run = |command, more: &[&str]| {
+        let flags = [
+            "--command",
+            command,
+            "--seam",
+            "call",
+            "--baseline",
+            "packed-baseline.json",
+        ];
+        project.run_suite("imported", &[&flags, more].concat())
+    };
+    run("sh -c cat", &[])
+        .exits(0)
+        .says("22 passed")
+        .never_says("not the pinned one");
+    run("sh -c 'sed s/two/2/'", &[])
+        .exits(1)
+        .never_says("new case");
+    let before = project.read("packed-baseline.json");
+    run("sh -c cat", &["--bless"]).exits(0);
+    assert_eq!(project.read("packed-baseline.json"), before);
+}
+
+#[test]
+fn released_findings_and_reasons_open_whole() {
+    let project = stored();
+    let findings = plumbline_workshop::Findings::read(&project.path("findings.json")).unwrap();
+    assert!(!findings.findings.is_empty());
+    assert_eq!(json!(findings), project.json("findings.json"));
+    let flags = [
+        "coverage",
+        "catalogue.yaml",
+        "--sources",
+        "docs",
+        "--page",
+        "terms",
+    ];
+    project.plumbline(&flags).exits(0).says("takes too long");
+}
+
+#[test]
+#[ignore = "needs git, and the repository's history"]
+fn a_copy_of_each_released_bundled_folder_loads_or_says_what_to_do() {
+    for release in ["0de62c4", "eae83a8"] {
+        let project = Project::empty();
+        let unpack = format!(
+            "git -C '{}' archive {release} vectors | tar -x",
+            repository().display()
+        );
+        Ran::of(&mut project.command("sh", &["-c", &unpack])).exits(0);
+        for folder in project.path("vectors").read_dir().unwrap() {
+            let ran = project.plumbline(&["list", folder.unwrap().path().to_str().unwrap()]);
+            if ran.code != Some(0) {
+                ran.refuses(&["Run the bundled one as", "move your changes to a new copy"]);
+            }
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! A temporary folder with a suite in it, and ways to run things there.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -368,4 +369,19 @@ impl Ran {
             .map(|case| format!("{}: {}", case["id"].as_str().unwrap(), word(case)))
             .collect()
     }
+}
+
+/// Every file in a folder, at any depth.
+pub fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let of = |path: PathBuf| {
+        if path.is_dir() {
+            contents(&path)
+        } else {
+            [(path.clone(), fs::read(path).unwrap())].into()
+        }
+    };
+    fs::read_dir(folder)
+        .unwrap()
+        .flat_map(|entry| of(entry.unwrap().path()))
+        .collect()
 }

@@ -75,3 +75,19 @@ fn a_runners_output_and_exit_code_are_changed() {
         json!({ "exit 0": ["status changed"] })
     );
 }
+
+#[test]
+#[ignore = "takes minutes"]
+fn slow_every_change_to_the_monitors_traffic_is_caught_or_waived() {
+    Project::empty()
+        .plumbline(&["audit", "monitor", "--wire"])
+        .exits(0);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn slow_every_change_to_mcp_traffic_is_caught_or_waived() {
+    Project::empty()
+        .plumbline(&["audit", "mcp", "--wire"])
+        .exits(0);
+}

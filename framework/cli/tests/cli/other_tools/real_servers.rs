@@ -41,7 +41,7 @@ fn project() -> Project {
 #[test]
 #[ignore = "needs Python and openssl"]
 fn https_succeeds_with_a_private_authority_and_says_why_not_without_it() {
-    let mut project = project();
+    let project = project();
     Ran::of(&mut project.command("sh", &["-c", CERTIFICATES])).exits(0);
     let mut server = project
         .command("python3", &["server.py", "tls"])
@@ -54,17 +54,40 @@ fn https_succeeds_with_a_private_authority_and_says_why_not_without_it() {
         .next()
         .unwrap()
         .unwrap();
+    project.write("authorities/ours.pem", project.read("ca.pem"));
     let rows = [
-        ("ca.pem", "127.0.0.1", 0, "1 passed"),
-        ("", "127.0.0.1", 3, "name its certificate in SSL_CERT_FILE"),
-        ("ca.pem", "localhost", 3, "not valid for name \"localhost\""),
-        ("ca.key", "127.0.0.1", 3, "has no certificate"),
+        ("SSL_CERT_FILE", "ca.pem", "127.0.0.1", 0, "1 passed"),
+        ("SSL_CERT_DIR", "authorities", "127.0.0.1", 0, "1 passed"),
+        ("CURL_CA_BUNDLE", "ca.pem", "127.0.0.1", 0, "1 passed"),
+        (
+            "OTHER",
+            "ca.pem",
+            "127.0.0.1",
+            3,
+            "name its certificate in SSL_CERT_FILE",
+        ),
+        (
+            "SSL_CERT_FILE",
+            "ca.pem",
+            "localhost",
+            3,
+            "not valid for name \"localhost\"",
+        ),
+        (
+            "SSL_CERT_FILE",
+            "ca.key",
+            "127.0.0.1",
+            3,
+            "has no certificate",
+        ),
     ];
-    let runs = rows.map(|(file, host, ..)| {
-        project
-            .set("CURL_CA_BUNDLE", "")
-            .set("SSL_CERT_FILE", file)
-            .run(&["--base", &format!("https://{host}:{port}")])
+    let runs = rows.map(|(variable, value, host, ..)| {
+        let base = format!("https://{host}:{port}");
+        let mut command = project.command(PLUMBLINE, &["run", "suite", "--base", &base]);
+        for inherited in ["SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE"] {
+            command.env_remove(inherited);
+        }
+        Ran::of(command.env(variable, value))
     });
     server.kill().and_then(|()| server.wait()).unwrap();
     for (ran, (.., exit, said)) in runs.into_iter().zip(rows) {

@@ -1,0 +1,23 @@
+- {name: same, given: {a: 1}, due: {a: 1.0}}
+- {name: list, given: [1, two], due: [1, two]}
+- {name: other, given: {a: 1}, due: {a: 2}}
+- {name: n0, given: [0], due: [0]}
+- {name: n1, given: [1], due: [1]}
+- {name: n2, given: [2], due: [2]}
+- {name: n3, given: [3], due: [3]}
+- {name: n4, given: [4], due: [4]}
+- {name: n5, given: [5], due: [5]}
+- {name: n6, given: [6], due: [6]}
+- {name: n7, given: [7], due: [7]}
+- {name: n8, given: [8], due: [8]}
+- {name: n9, given: [9], due: [9]}
+- {name: n10, given: [10], due: [10]}
+- {name: n11, given: [11], due: [11]}
+- {name: n12, given: [12], due: [12]}
+- {name: n13, given: [13], due: [13]}
+- {name: n14, given: [14], due: [14]}
+- {name: n15, given: [15], due: [15]}
+- {name: n16, given: [16], due: [16]}
+- {name: n17, given: [17], due: [17]}
+- {name: n18, given: [18], due: [18]}
+- {name: n19, given: [19], due: [19]}
