@@ -6,7 +6,7 @@ use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use super::executor::Executor;
-use super::lane::{Findings, Lane};
+use super::lane::Lane;
 use crate::base::{in_parallel, locked};
 use crate::model::baseline::Baseline;
 use crate::model::report::{Attempt, Obstacle, Status};
@@ -78,9 +78,7 @@ impl<'a> Attempts<'a> {
         let lone: Vec<usize> = cases
             .extract_if(.., |case| all.outline(*case).alone)
             .collect();
-        for findings in sweep(executor, &cases, head_start, progress) {
-            take_in(findings, &mut attempts.first, &mut attempts.unreproduced);
-        }
+        attempts.unreproduced = sweep(executor, &cases, head_start, &mut attempts.first, progress);
         cases.retain(|case| attempts.is_new_failure(*case));
         attempts.repeat(cases, head_start);
         attempts.run_alone(&lone, progress);
@@ -98,9 +96,8 @@ impl<'a> Attempts<'a> {
         let mut together = alone.split_off(alone.len().min(most));
         // Backwards, so that a case which an earlier one spoiled is not spoiled again.
         together.reverse();
-        for findings in sweep(executor, &together, head_start, &|_| {}) {
-            take_in(findings, &mut self.repeat, &mut self.unreproduced);
-        }
+        let unreproduced = sweep(executor, &together, head_start, &mut self.repeat, &|_| {});
+        self.unreproduced.extend(unreproduced);
         let repeats = in_parallel(alone.len(), &|at| executor.attempt_alone(alone[at]));
         for (case, tried) in alone.iter().zip(repeats) {
             self.repeat.note(*case, tried);
@@ -189,35 +186,41 @@ fn inconclusive(reason: &str) -> Attempt {
     *Stop::unverifiable(reason).0
 }
 
-fn take_in(findings: Findings, round: &mut Round, unreproduced: &mut Vec<String>) {
-    for (case, tried) in findings.tried {
-        round.note(case, tried);
-    }
-    unreproduced.extend(findings.unreproduced);
-}
-
-/// Has each thread of the pool take units of work until none is left.
+/// Has each thread of the pool take units of work until none is left. Gives the faults that did not recur.
 fn sweep(
     executor: &Executor<'_>,
     cases: &[usize],
     head_start: Duration,
+    round: &mut Round,
     progress: &(dyn Fn(usize) + Sync),
-) -> Vec<Findings> {
+) -> Vec<String> {
     let units = executor.units(cases, rayon_core::current_num_threads());
     let next = AtomicUsize::new(0);
     let is_done = Mutex::new(false);
     let done = Condvar::new();
-    rayon_core::broadcast(|thread| {
+    let round = Mutex::new(round);
+    let note = |attempts: Vec<(usize, Tried)>| {
+        let mut round = locked(&round);
+        for (case, tried) in attempts {
+            round.note(case, tried);
+        }
+    };
+    let unreproduced = rayon_core::broadcast(|thread| {
         if thread.index() > 0 {
             drop(done.wait_timeout_while(locked(&is_done), head_start, |is_done| !*is_done));
         }
         let mut lane = None;
         while let Some(unit) = units.get(next.fetch_add(1, Relaxed)) {
-            lane.get_or_insert_with(|| Lane::new(executor)).run(unit);
+            let lane = lane.get_or_insert_with(|| Lane::new(executor));
+            lane.run(unit);
+            note(std::mem::take(&mut lane.findings.tried));
             progress(unit.len());
         }
         *locked(&is_done) = true;
         done.notify_all();
-        lane.map(Lane::finish).unwrap_or_default()
-    })
+        let findings = lane.map(Lane::finish).unwrap_or_default();
+        note(findings.tried);
+        findings.unreproduced
+    });
+    unreproduced.concat()
 }

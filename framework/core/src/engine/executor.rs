@@ -155,7 +155,7 @@ impl<'a> Executor<'a> {
         let size = |case: usize| {
             let is_batched = self.connector.pipelines() && all.outline(case).is_plain();
             if is_batched {
-                all.size(case).max(1)
+                all.outline(case).size.max(1)
             } else {
                 BATCH_BYTES
             }

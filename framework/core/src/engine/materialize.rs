@@ -100,7 +100,7 @@ pub(super) fn request<'a>(
 
 /// What a case sends, if it is one request of a codec, an identifier or a call.
 pub fn plain_request(case: &Case, suite: &LoadedSuite) -> Option<Request<'static>> {
-    if !Outline::of(case).is_plain() {
+    if !Outline::of(case, &suite.contents.files).is_plain() {
         return None;
     }
     let step = case.clone().into_step();

@@ -98,7 +98,13 @@ fn parse_file(
 }
 
 fn check_ids(cases: &Cases, files: &Files) -> Result<()> {
-    let mut ids = HashSet::with_capacity(cases.len());
+    // Sorting takes half the memory of a set, which is needed only to say which id was repeated first.
+    let mut sorted: Vec<&str> = cases.ids().collect();
+    sorted.sort_unstable();
+    if sorted.windows(2).all(|pair| pair[0] != pair[1]) {
+        return Ok(());
+    }
+    let mut ids = HashSet::new();
     let Some((index, id)) = cases.ids().enumerate().find(|(_, id)| !ids.insert(*id)) else {
         return Ok(());
     };

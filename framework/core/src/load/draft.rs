@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::manifest::{self, Manifest};
 use super::{cases, folder, import, near_misses};
-use crate::base::{Error, Result, sha256_hex};
+use crate::base::{Error, Result, platform, sha256_hex};
 use crate::model::{CORPUS_OPTION, Comparison, Contents, DEFINITION, Definition, Files, Options};
 use crate::seams::script::{LoadedSuite, Script};
 
@@ -40,7 +40,7 @@ impl Draft {
         let mut files = folder::read(folder)?;
         let (definition, mut cases) = cases::parse(&files)?;
         let manifest = Manifest::describe(&files, &definition, &cases);
-        let earlier = Manifest::read(&files).ok();
+        let earlier = Manifest::read(files.get(manifest::FILE), &files).ok();
         cases::hand_over(&mut files, &mut cases);
         let contents = Contents::new(
             definition,
@@ -53,10 +53,19 @@ impl Draft {
     }
 
     pub(super) fn verified(mut files: Files, folder: Option<&Path>) -> Result<Self> {
+        let text = files
+            .get(manifest::FILE)
+            .is_some()
+            .then(|| files.take(manifest::FILE));
+        let digest = sha256_hex(text.as_deref().unwrap_or_default());
         // A typo is better news than the stale manifest that comes with it, so parsing speaks first.
         let (parsed, manifest) = rayon_core::join(
             || cases::parse(&files),
-            || Manifest::read(&files).map(|manifest| (manifest.verify_files(&files), manifest)),
+            || {
+                // Its text is large in a large suite, so it is dropped once it is read.
+                let manifest = Manifest::read({ text }.as_deref(), &files)?;
+                Ok::<_, Error>((manifest.verify_files(&files), manifest))
+            },
         );
         let (definition, mut cases) = match (parsed, &manifest) {
             (Err(_), Ok((Err(altered), pinned))) if pinned.lacks_a_file(&files) => {
@@ -70,7 +79,8 @@ impl Draft {
         }
         manifest.verify_contents(&files, &definition, &cases)?;
 
-        let digest = sha256_hex(files.take(manifest::FILE));
+        drop(manifest.cases);
+        platform::release_memory();
         cases::hand_over(&mut files, &mut cases);
         let contents = Contents::new(definition, cases, files, digest, folder.map(Path::to_owned));
         Ok(Self {

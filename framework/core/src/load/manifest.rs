@@ -68,7 +68,7 @@ impl Manifest {
         }
     }
 
-    pub(super) fn read(files: &Files) -> Result<Self> {
+    pub(super) fn read(text: Option<&[u8]>, files: &Files) -> Result<Self> {
         let name = files.display(FILE);
         let missing = || {
             Error::new(
@@ -77,7 +77,7 @@ impl Manifest {
             )
             .at(&name)
         };
-        let document = Document::new(&name, files.get(FILE).ok_or_else(missing)?)?;
+        let document = Document::new(&name, text.ok_or_else(missing)?)?;
         let manifest: Self = document.parse(FORMAT)?;
         let mut seen = HashSet::new();
         for PinnedFile { path, .. } in &manifest.files {

@@ -23,8 +23,6 @@ struct Entry {
     id: SmolStr,
     outline: Arc<Outline>,
     source: Source,
-    /// How many bytes it sends.
-    size: u32,
 }
 
 /// Where the whole of a case is to be had.
@@ -49,6 +47,8 @@ pub(crate) struct Outline {
     pub operations: Vec<String>,
     pub steps: usize,
     pub sends_bytes: bool,
+    /// How many bytes it sends, rounded up so that neighbours agree.
+    pub size: usize,
     pub alone: bool,
     pub unavailable: Option<String>,
     pub disabled: Option<String>,
@@ -57,7 +57,10 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
-    pub fn of(case: &Case) -> Self {
+    pub fn of(case: &Case, files: &Files) -> Self {
+        const SMALLEST: usize = 1024;
+        let params = case.params.as_ref().map_or(0, |params| params.span().len());
+        let input = case.input.as_ref().map_or(0, |input| input.size(files));
         Self {
             clauses: Arc::clone(&case.clauses),
             requires: case.requires.clone(),
@@ -67,6 +70,7 @@ impl Outline {
             operations: case.operations().cloned().collect(),
             steps: case.listed_steps().len(),
             sends_bytes: case.sent_bytes().next().is_some(),
+            size: (params + input).next_multiple_of(SMALLEST),
             alone: case.alone,
             unavailable: case.unavailable.clone(),
             disabled: case.disabled.clone(),
@@ -154,30 +158,23 @@ impl Cases {
             .map(|entry| (entry.id.as_str(), &*entry.outline))
     }
 
-    pub(crate) fn size(&self, index: usize) -> usize {
-        self.entries[index].size as usize
-    }
-
     pub(crate) fn source(&self, index: usize) -> &Source {
         &self.entries[index].source
     }
 
     /// Adds a case that has been checked.
     pub(crate) fn push(&mut self, case: &Case, source: Source, files: &Files) {
-        let outline = Outline::of(case);
+        let outline = Outline::of(case, files);
         let shared = self
             .entries
             .last()
             .map(|last| &last.outline)
             .filter(|last| ***last == outline);
         let outline = shared.map_or_else(|| Arc::new(outline), Arc::clone);
-        let params = case.params.as_ref().map_or(0, |params| params.span().len());
-        let size = params + case.input.as_ref().map_or(0, |input| input.size(files));
         self.entries.push(Entry {
             id: case.id.as_str().into(),
             outline,
             source,
-            size: size as u32,
         });
     }
 

@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
 
     fn text(self) -> Result<std::borrow::Cow<'a, str>, Misfit> {
         let quoted = self.json.as_str();
-        if quoted.contains('\\') {
+        if quoted.bytes().any(|byte| byte == b'\\') {
             return self
                 .json
                 .parse::<String>()

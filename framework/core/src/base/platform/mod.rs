@@ -155,3 +155,12 @@ mod tests {
         );
     }
 }
+
+/// Hands freed memory back to the system. glibc would keep what another thread freed, and never reuse it here.
+pub(crate) fn release_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
