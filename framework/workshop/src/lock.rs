@@ -39,23 +39,22 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
     let name = draft.definition().name().to_owned();
     let version = draft.definition().version().to_owned();
     let earlier_pin = earlier.as_ref().and_then(|earlier| earlier.corpus.clone());
-    // A corpus that can be fetched must be locked first, and one that was pinned can stay so.
+    // The corpus may be absent if it is yet to be fetched, which needs a lock first, or if its
+    // earlier pin can stay.
     let may_be_absent = earlier_pin.is_some() || draft.definition().corpus().repository.is_some();
-    let options = draft.import(
-        if may_be_absent {
-            Need::Outline
-        } else {
-            Need::Cases
-        },
-        options,
-    )?;
+    let need = if may_be_absent {
+        Need::Outline
+    } else {
+        Need::Cases
+    };
+    let options = draft.import(need, options)?;
 
     let mut warnings = Vec::new();
     manifest.corpus = draft.corpus_digest().map(str::to_owned);
     if draft.definition().imports_cases() && manifest.corpus.is_none() {
         manifest.corpus = earlier_pin;
-        let warning = "the corpus is not here, so the mapping was not tried and its pin is as it was; \
-give --corpus DIR";
+        let warning = "the corpus is not here, so the mapping was not tried and its pin is as \
+            it was; give --corpus DIR";
         warnings.push(warning.to_owned());
     }
     let written = draft.size();

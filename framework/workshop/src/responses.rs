@@ -19,7 +19,8 @@ pub(crate) struct Whole {
 }
 
 impl Whole {
-    /// Sends a request. A stream of events may never end, so it goes to `stream` as it comes, and there is no `Whole`.
+    /// Sends a request. A stream of events may never end, so it goes to `stream` as it comes, and
+    /// there is no `Whole`.
     pub fn fetch(
         request: &HttpRequest,
         onward: Onward<'_>,
@@ -96,10 +97,8 @@ impl<'a, 't> Rewriter<'a, 't> {
         let lines: Vec<u8> = self.held.drain(..=last).collect();
         let mut rewritten = Vec::new();
         for line in lines.split_inclusive(|byte| *byte == b'\n') {
-            match line
-                .strip_prefix(b"data:")
-                .and_then(|data| self.rewritten(data))
-            {
+            let data = line.strip_prefix(b"data:");
+            match data.and_then(|data| self.rewritten(data)) {
                 Some(data) => rewritten.extend(format!("data: {data}\n").bytes()),
                 None => rewritten.extend(line),
             }
@@ -108,14 +107,13 @@ impl<'a, 't> Rewriter<'a, 't> {
     }
 
     fn rewritten(&self, message: &[u8]) -> Option<String> {
-        (self.rewrite)(self.status, std::str::from_utf8(message).ok()?)
+        (self.rewrite)(self.status, str::from_utf8(message).ok()?)
     }
 
     /// Hands over what is still held.
     pub fn finish(self) {
-        let body = self
-            .rewritten(&self.held)
-            .map_or(self.held, String::into_bytes);
+        let rewritten = self.rewritten(&self.held);
+        let body = rewritten.map_or(self.held, String::into_bytes);
         if !body.is_empty() {
             (self.take)(Piece::Bytes(body));
         }

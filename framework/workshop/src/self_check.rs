@@ -24,7 +24,8 @@ struct Checked<'a> {
 
 type General = fn(&Checked<'_>) -> Vec<String>;
 
-/// Runs the checks that every suite gets, then the suite's own. It gives their findings and `more`, less any that are waived.
+/// Runs the checks that every suite gets, then the suite's own.
+/// It gives their findings and `more`, less any that are waived.
 pub fn self_check(suite: &LoadedSuite, more: Vec<Finding>) -> Vec<Finding> {
     let general: [(&str, General); 7] = [
         ("clauses", clauses),
@@ -40,16 +41,12 @@ pub fn self_check(suite: &LoadedSuite, more: Vec<Finding>) -> Vec<Finding> {
         definition: suite.definition(),
         cases: suite.cases().to_vec(),
     };
-    let found = general
-        .into_iter()
-        .map(|(check, run)| (check, run(&checked)));
+    let found = general.map(|(check, run)| (check, run(&checked)));
     let mut findings = Vec::new();
-    for (check, messages) in found.chain([("suite", suite.own_findings())]) {
-        findings.extend(
-            messages
-                .into_iter()
-                .map(|message| Finding { check, message }),
-        );
+    for (check, messages) in found.into_iter().chain([("suite", suite.own_findings())]) {
+        for message in messages {
+            findings.push(Finding { check, message });
+        }
     }
     findings.extend(more);
     waive(findings, &checked)
@@ -58,12 +55,8 @@ pub fn self_check(suite: &LoadedSuite, more: Vec<Finding>) -> Vec<Finding> {
 /// A waiver that covers nothing is a finding itself, so that none outlives its cause.
 fn waive(mut findings: Vec<Finding>, suite: &Checked<'_>) -> Vec<Finding> {
     let mut idle = Vec::new();
-    for waiver in suite
-        .definition
-        .waivers()
-        .iter()
-        .filter(|waiver| !waiver.is_of_wire())
-    {
+    let waivers = suite.definition.waivers();
+    for waiver in waivers.iter().filter(|waiver| !waiver.is_of_wire()) {
         let only = Globs::new(&waiver.only);
         let before = findings.len();
         // A message names first what it is about.
@@ -85,12 +78,9 @@ fn waive(mut findings: Vec<Finding>, suite: &Checked<'_>) -> Vec<Finding> {
 }
 
 fn clauses(suite: &Checked<'_>) -> Vec<String> {
-    let cited: BTreeSet<&String> = suite
-        .cases
-        .iter()
-        .filter(|case| case.unavailable().is_none())
-        .flat_map(|case| case.clauses())
-        .collect();
+    let cases = suite.cases.iter();
+    let available = cases.filter(|case| case.unavailable().is_none());
+    let cited: BTreeSet<_> = available.flat_map(Case::clauses).collect();
     let faults = suite.definition.clauses().iter().filter_map(|clause| {
         let fault = match (&clause.excluded, cited.contains(&clause.id)) {
             (None, false) if clause.level == Level::Must => {
@@ -106,24 +96,15 @@ fn clauses(suite: &Checked<'_>) -> Vec<String> {
 }
 
 fn capabilities(suite: &Checked<'_>) -> Vec<String> {
-    let required: BTreeSet<&String> = suite
-        .cases
-        .iter()
-        .flat_map(|case| case.requires())
-        .collect();
+    let required: BTreeSet<_> = suite.cases.iter().flat_map(Case::requires).collect();
     let mut faults = Vec::new();
     for capability in suite.definition.capabilities() {
+        let mut add = |fault| faults.push(format!("capability `{}` {fault}", capability.id));
         if capability.reason.trim().is_empty() {
-            faults.push(format!(
-                "capability `{}` has no reason: say why an implementation may lack it",
-                capability.id
-            ));
+            add("has no reason: say why an implementation may lack it");
         }
         if !required.contains(&capability.id) {
-            faults.push(format!(
-                "capability `{}` has no case: require it in one, or remove it",
-                capability.id
-            ));
+            add("has no case: require it in one, or remove it");
         }
     }
     faults
@@ -132,21 +113,18 @@ fn capabilities(suite: &Checked<'_>) -> Vec<String> {
 fn profiles(suite: &Checked<'_>) -> Vec<String> {
     let mut faults = Vec::new();
     for profile in suite.definition.profiles() {
+        let id = &profile.id;
+        let mut add =
+            |fault| faults.push(format!("in profile `{id}`, {fault}: correct or remove it"));
         for glob in profile.include.iter().chain(&profile.exclude) {
             let matcher = Globs::new([glob]);
             if !suite.cases.iter().any(|case| matcher.matches(case.id())) {
-                faults.push(format!(
-                    "in profile `{}`, `{glob}` matches no case: correct or remove it",
-                    profile.id
-                ));
+                add(format!("`{glob}` matches no case"));
             }
         }
         for tag in profile.tags.iter().chain(&profile.exclude_tags) {
             if !suite.cases.iter().any(|case| case.tags().contains(tag)) {
-                faults.push(format!(
-                    "in profile `{}`, no case has the tag `{tag}`: correct or remove it",
-                    profile.id
-                ));
+                add(format!("no case has the tag `{tag}`"));
             }
         }
     }
@@ -157,26 +135,18 @@ fn digests(suite: &Checked<'_>) -> Vec<String> {
     let mut faults = Vec::new();
     for case in &suite.cases {
         let outputs = case.expect().with_alternatives().map(|expect| {
-            (
-                "sha256",
-                expect.sha256(),
-                expect.output().or(expect.stdout()),
-            )
+            let output = expect.output().or(expect.stdout());
+            ("sha256", expect.sha256(), output)
         });
-        for (key, digest, bytes) in
-            outputs.chain([("input_sha256", case.input_sha256(), case.input())])
-        {
-            if let Some(digest) = digest
-                && let Some(actual) = bytes
-                    .and_then(|bytes| suite.loaded.bytes(bytes))
-                    .map(sha256)
+        let input = ("input_sha256", case.input_sha256(), case.input());
+        for (key, digest, bytes) in outputs.chain([input]) {
+            if let Some((digest, bytes)) = digest.zip(bytes)
+                && let Some(actual) = suite.loaded.bytes(bytes).map(sha256)
                 && actual != digest
             {
+                let id = case.id();
                 let fault = format!("`{key}` does not match its bytes, which hash to {actual}");
-                faults.push(format!(
-                    "case `{}`: {fault}: correct one of them",
-                    case.id()
-                ));
+                faults.push(format!("case `{id}`: {fault}: correct one of them"));
             }
         }
     }
@@ -184,12 +154,8 @@ fn digests(suite: &Checked<'_>) -> Vec<String> {
 }
 
 fn limits(suite: &Checked<'_>) -> Vec<String> {
-    suite
-        .definition
-        .limits()
-        .iter()
-        .flat_map(|limit| faults_of_limit(suite, limit))
-        .collect()
+    let faults = |limit| faults_of_limit(suite, limit);
+    suite.definition.limits().iter().flat_map(faults).collect()
 }
 
 fn faults_of_limit(suite: &Checked<'_>, limit: &Limit) -> Vec<String> {
@@ -257,13 +223,10 @@ fn faults_of_canary(suite: &Checked<'_>, case: &Case, canary: &String) -> Vec<&'
     let in_json = |text: String| text.contains(&quoted[1..quoted.len() - 1]);
 
     let mut faults = Vec::new();
+    let structured = compact(&(case.declared(), case.params(), case.listed_steps()));
     let is_planted = case.sent_bytes().any(in_bytes)
         || case.files().keys().any(|path| path.contains(canary))
-        || in_json(compact(&(
-            case.declared(),
-            case.params(),
-            case.listed_steps(),
-        )));
+        || in_json(structured);
     if !is_planted {
         faults.push("is planted nowhere: put it in what the case sends");
     }
@@ -292,34 +255,22 @@ fn compact(value: &impl Serialize) -> String {
 /// Without a neighbour, an implementation that refuses everything would satisfy a clause.
 fn neighbours(suite: &Checked<'_>) -> Vec<String> {
     fn topics(case: &Case) -> impl Iterator<Item = (Seam, Option<&str>, &String)> {
-        case.clauses()
-            .iter()
-            .map(|clause| (case.seam(), case.kind().or(case.operation()), clause))
+        let asked = case.kind().or(case.operation());
+        let clauses = case.clauses().iter();
+        clauses.map(move |clause| (case.seam(), asked, clause))
     }
+    let cases = || suite.cases.iter();
     let mut accepted: BTreeMap<_, BTreeSet<&[String]>> = BTreeMap::new();
-    for case in suite
-        .cases
-        .iter()
-        .filter(|case| case.is_acceptance(suite.definition))
-    {
+    for case in cases().filter(|case| case.is_acceptance(suite.definition)) {
         for topic in topics(case) {
             accepted.entry(topic).or_default().insert(case.requires());
         }
     }
     let mut faults = Vec::new();
-    for case in suite
-        .cases
-        .iter()
-        .filter(|case| case.is_refusal(suite.definition))
-    {
-        let mut needs = topics(case)
-            .filter_map(|topic| accepted.get(&topic))
-            .flatten();
-        if !needs.any(|needs| {
-            needs
-                .iter()
-                .all(|capability| case.requires().contains(capability))
-        }) {
+    for case in cases().filter(|case| case.is_refusal(suite.definition)) {
+        let needs = topics(case).filter_map(|topic| accepted.get(&topic));
+        let is_required = |capability| case.requires().contains(capability);
+        if !needs.flatten().any(|needs| needs.iter().all(is_required)) {
             faults.push(format!(
                 "case `{}` is a refusal with no accepted neighbour: add a {} case that cites `{}`, \
                  is accepted, and requires no more",

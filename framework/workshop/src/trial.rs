@@ -16,9 +16,8 @@ pub(crate) fn audit_settings(suite: &LoadedSuite, settings: &Settings) -> Settin
 }
 
 pub(crate) fn whole_run(suite: &LoadedSuite, target: &Target, settings: &Settings) -> Result<Run> {
-    Ok(Planned::new(suite, target, settings.clone())?
-        .run(&|_| {})?
-        .run)
+    let planned = Planned::new(suite, target, settings.clone())?;
+    Ok(planned.run(&|_| {})?.run)
 }
 
 /// The cases that passed, by their place in the suite.

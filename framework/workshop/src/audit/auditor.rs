@@ -45,13 +45,10 @@ impl Auditor<'_> {
         let executor = self.executor(&mutant.target)?;
         let plan = executor.plan(&self.unbroken.profile, self.settings)?;
         // Only a case that a right implementation passes can tell it from a mutant.
-        let telling: BTreeSet<usize> = passed(self.unbroken)
-            .chain(self.right_too.iter().copied())
-            .collect();
-        let cases: Vec<usize> = telling
-            .into_iter()
-            .filter(|case| plan.skip(*case).is_none())
-            .collect();
+        let mut telling = self.right_too.clone();
+        telling.extend(passed(self.unbroken));
+        telling.retain(|case| plan.skip(*case).is_none());
+        let cases = Vec::from_iter(telling);
         let (citing, others): (Vec<usize>, _) = cases
             .iter()
             .partition(|case| self.cases[**case].clauses().contains(&mutant.breaks));
@@ -97,27 +94,20 @@ impl Auditor<'_> {
 
     /// Each seam is tried apart, so that a strong one cannot cover for a weak one.
     fn trials_of_seams(&self) -> Vec<Trial> {
-        let seams: BTreeSet<_> = passed(self.unbroken)
-            .map(|case| self.cases[case].seam())
-            .collect();
+        let seam_of = |case: usize| self.cases[case].seam();
+        let seams: BTreeSet<_> = passed(self.unbroken).map(seam_of).collect();
         let mut trials = Vec::new();
         for seam in seams {
-            let mut demanded = self
-                .cases
-                .iter()
-                .filter(|case| case.seam() == seam)
-                .flat_map(Case::expectations);
+            let of_seam = self.cases.iter().filter(|case| case.seam() == seam);
+            let mut demanded = of_seam.flat_map(Case::expectations);
             // Where the suite demands no refusal, accepting everything is simply correct.
             let may_refuse =
                 seam.is_served() || demanded.any(|expect| expect.refuses(self.suite.definition()));
             for (habit, name) in Habit::ALL {
                 if may_refuse || habit != Habit::AcceptAll {
                     let cases = self.passed_where(|case| case.seam() == seam);
-                    trials.push(Trial {
-                        habit,
-                        name: format!("{name} ({seam})"),
-                        cases,
-                    });
+                    let name = format!("{name} ({seam})");
+                    trials.push(Trial { habit, name, cases });
                 }
             }
         }
@@ -145,12 +135,8 @@ impl Auditor<'_> {
 
     pub fn try_degenerates(&self, unbroken: &Target) -> Result<Vec<Audited>> {
         let mut trials = self.trials_of_seams();
-        trials.extend(
-            self.suite
-                .definition()
-                .comparisons()
-                .filter_map(|name| self.trial_of_comparison(name)),
-        );
+        let comparisons = self.suite.definition().comparisons();
+        trials.extend(comparisons.filter_map(|name| self.trial_of_comparison(name)));
         trials
             .into_par_iter()
             .filter_map(|trial| self.try_degenerate(trial, unbroken).transpose())
@@ -162,18 +148,15 @@ impl Auditor<'_> {
         let executor = self.executor(unbroken)?.wrapped(degenerate.clone());
         executor.expect_cases(&trial.cases);
         let is_served = self.cases[trial.cases[0]].seam().is_served();
+        let had_nothing_to_accept =
+            || trial.habit == Habit::AcceptAll && is_served && !degenerate.server_refused();
         let fate = match first_failure(&executor, &mut Lane::new(&executor), &trial.cases) {
             Some((case, kind)) => Fate::Caught {
                 case: self.id(case),
                 kind,
                 blunt: false,
             },
-            None if trial.habit == Habit::AcceptAll
-                && is_served
-                && !degenerate.server_refused() =>
-            {
-                return Ok(None);
-            }
+            None if had_nothing_to_accept() => return Ok(None),
             None => Fate::Survived { noticed_by: None },
         };
         Ok(Some(Audited {
@@ -185,8 +168,8 @@ impl Auditor<'_> {
 }
 
 fn is_answer(tried: &Tried) -> bool {
-    tried
-        .as_ref()
-        .err()
-        .is_none_or(|stop| stop.kind() == Some(Kind::Mismatch))
+    match tried {
+        Ok(_) => true,
+        Err(stop) => stop.kind() == Some(Kind::Mismatch),
+    }
 }

@@ -79,7 +79,8 @@ impl Degenerate {
         (served != *right).then_some(served)
     }
 
-    /// The same for a JSON-RPC message. A server that could not be opened would fail every case for no merit of the suite's.
+    /// The same for a JSON-RPC message. Discovery is left alone, since a server that cannot be
+    /// opened would fail every case, however weak the suite.
     fn serve_rpc(&self, request: &Value, message: &str) -> Option<String> {
         let reply = plumbline_mcp_protocol::Reply(serde_json::from_str(message).ok()?);
         let id = request.get("id")?;
@@ -116,9 +117,8 @@ impl Degenerate {
 }
 
 fn rpc_request(text: &str) -> Option<Value> {
-    serde_json::from_str(text)
-        .ok()
-        .filter(|message: &Value| message.get("jsonrpc").is_some())
+    let message: Value = serde_json::from_str(text).ok()?;
+    message.get("jsonrpc").is_some().then_some(message)
 }
 
 impl Wrapper for Degenerate {
@@ -165,8 +165,8 @@ impl Wrapper for Degenerate {
     }
 
     fn line(&self, asked: &str, line: Vec<u8>) -> Vec<u8> {
-        let served = rpc_request(asked)
-            .and_then(|rpc| self.serve_rpc(&rpc, std::str::from_utf8(&line).ok()?));
+        let served =
+            rpc_request(asked).and_then(|rpc| self.serve_rpc(&rpc, str::from_utf8(&line).ok()?));
         served.map_or(line, String::into_bytes)
     }
 }

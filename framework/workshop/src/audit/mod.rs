@@ -5,11 +5,11 @@ mod degenerate;
 
 use std::num::NonZeroUsize;
 
-use plumbline::Binding;
 use plumbline::driver::{Comparisons, Settings, thread_pool};
 use plumbline::report::{Kind, Run, Verdict};
 use plumbline::suite::{Level, LoadedSuite, Target};
 use plumbline::text::count;
+use plumbline::{Binding, Error};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -40,28 +40,22 @@ impl Mutant {
                 target,
             })
         });
-        let bound = bindings
-            .iter()
-            .filter(|binding| suite.is_bound_by(binding))
-            .filter_map(|binding| {
-                Some(Self {
-                    name: binding.name().to_owned(),
-                    breaks: binding.broken_clause()?.to_owned(),
-                    target: binding.clone().into(),
-                })
-            });
+        let bound = bindings.iter().filter(|one| suite.is_bound_by(one));
+        let bound = bound.filter_map(|binding| {
+            Some(Self {
+                name: binding.name().to_owned(),
+                breaks: binding.broken_clause()?.to_owned(),
+                target: binding.clone().into(),
+            })
+        });
         let mut all: Vec<Self> = declared.chain(bound).collect();
         for mutant in &all {
             definition
                 .known_clause(&mutant.breaks)
                 .map_err(|fault| fault.at(format!("mutant `{}`", mutant.name)))?;
         }
-        all.sort_by_cached_key(|mutant| {
-            definition
-                .clauses()
-                .iter()
-                .position(|clause| clause.id == mutant.breaks)
-        });
+        let clauses = definition.clauses();
+        all.sort_by_cached_key(|one| clauses.iter().position(|clause| clause.id == one.breaks));
         Ok(all)
     }
 }
@@ -126,11 +120,8 @@ impl Variant {
     }
 
     fn fault_in(run: &Run) -> Option<String> {
-        let wrong: Vec<_> = run
-            .cases
-            .iter()
-            .filter(|case| case.verdict() != Verdict::Pass)
-            .collect();
+        let mut wrong: Vec<_> = run.cases.iter().collect();
+        wrong.retain(|case| case.verdict() != Verdict::Pass);
         let Some(first) = wrong.first() else {
             return run.problems.first().map(|problem| problem.message.clone());
         };
@@ -182,21 +173,25 @@ pub enum Fate {
     },
 }
 
+impl Audited {
+    /// Whether a case caught it.
+    pub fn is_caught(&self) -> bool {
+        matches!(self.fate, Fate::Caught { .. })
+    }
+}
+
 impl Audit {
     /// Whether the suite has shown that it bites.
     pub fn passed(&self) -> bool {
-        let all_caught = self
-            .mutants
-            .iter()
-            .all(|mutant| matches!(mutant.fate, Fate::Caught { .. }));
         self.unbroken.verdict == Verdict::Pass
             && self.without_mutant.is_empty()
-            && all_caught
+            && self.mutants.iter().all(Audited::is_caught)
             && self.variants.iter().all(|variant| variant.fault.is_none())
     }
 }
 
-/// Runs the unbroken implementation, the mutants, and the variants. `progress` is called for each mutant.
+/// Runs the unbroken implementation, the mutants, and the variants.
+/// `progress` is called for each mutant.
 pub fn audit(
     suite: &LoadedSuite,
     unbroken: &Target,
@@ -233,22 +228,20 @@ pub fn audit(
     let pool = thread_pool(settings.jobs.or(jobs), usize::MAX)?;
     let variants = pool.install(|| Variant::all(suite, bindings, settings));
     let right_variants = variants.iter().filter(|variant| variant.fault.is_none());
+    let right_too = right_variants.flat_map(|variant| &variant.passed);
     let auditor = Auditor {
         suite,
         cases: suite.cases().to_vec(),
         settings,
         comparisons: Comparisons::of(suite, settings)?,
         unbroken: &run,
-        right_too: right_variants
-            .flat_map(|variant| variant.passed.clone())
-            .collect(),
+        right_too: right_too.copied().collect(),
     };
     let try_one = |mutant: &Mutant| {
-        let fate = auditor
-            .try_mutant(mutant)
-            .unwrap_or_else(|fault| Fate::Broken {
-                reason: fault.to_string(),
-            });
+        let broken = |fault: Error| Fate::Broken {
+            reason: fault.to_string(),
+        };
+        let fate = auditor.try_mutant(mutant).unwrap_or_else(broken);
         progress();
         Audited {
             name: mutant.name.clone(),

@@ -2,15 +2,25 @@
 
 use std::collections::BTreeSet;
 
+use plumbline::report::BindingInfo;
+
 use super::findings::Said;
 use super::input::Input;
 use super::panel::Panel;
 use super::pattern::{Division, gist};
-use plumbline::report::BindingInfo;
 
-/// Each is an implementation, the gist of its refusal, a capability, and whether that capability is one of refusing.
 #[derive(Default)]
-pub(super) struct Aside(BTreeSet<(usize, String, String, bool)>);
+pub(super) struct Aside(BTreeSet<Excuse>);
+
+/// A refusal that an implementation gave to a case which needs a capability.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Excuse {
+    implementation: usize,
+    gist: String,
+    capability: String,
+    /// Whether the capability is to refuse, and not to accept.
+    is_refusal: bool,
+}
 
 impl Aside {
     /// `cases` need a capability that some implementation lacks.
@@ -22,12 +32,14 @@ impl Aside {
                 let Said::Rejected(message) = answer else {
                     continue;
                 };
-                let is_refusal = case.is_refusal(panel.definition);
-                learned.extend(
-                    case.requires()
-                        .iter()
-                        .map(|capability| (at, gist(message), capability.clone(), is_refusal)),
-                );
+                for capability in case.requires() {
+                    learned.insert(Excuse {
+                        implementation: at,
+                        gist: gist(message),
+                        capability: capability.clone(),
+                        is_refusal: case.is_refusal(panel.definition),
+                    });
+                }
             }
         }
         Self(learned)
@@ -42,27 +54,21 @@ impl Aside {
     ) -> Option<String> {
         let sides =
             |wanted: fn(&Said) -> bool| (0..answers.len()).filter(move |at| wanted(&answers[*at]));
-        let accepting = || sides(|answer| matches!(answer, Said::Output(_)));
+        let accepting = || sides(|answer| answer.output().is_some());
         let refusing = || sides(|answer| matches!(answer, Said::Rejected(_)));
         let camps: BTreeSet<_> = accepting().map(|at| division.0[at]).collect();
-        if camps.len() != 1
-            || answers
-                .iter()
-                .any(|answer| matches!(answer, Said::Crashed(_)))
-        {
+        if camps.len() != 1 || answers.iter().any(Said::is_crash) {
             return None;
         }
-        let found = self.0.iter().find(|(at, known, capability, is_refusal)| {
-            let lacks = |at: usize| !bindings[at].capabilities.contains(capability);
-            let is_so_refused =
-                matches!(&answers[*at], Said::Rejected(message) if gist(message) == *known);
-            is_so_refused
-                && if *is_refusal {
-                    accepting().all(lacks)
-                } else {
-                    refusing().all(lacks)
-                }
+        let found = self.0.iter().find(|excuse| {
+            let lacks = |at: usize| !bindings[at].capabilities.contains(&excuse.capability);
+            match &answers[excuse.implementation] {
+                Said::Rejected(message) if gist(message) != excuse.gist => false,
+                Said::Rejected(_) if excuse.is_refusal => accepting().all(lacks),
+                Said::Rejected(_) => refusing().all(lacks),
+                _ => false,
+            }
         });
-        found.map(|(_, _, capability, _)| capability.clone())
+        found.map(|excuse| excuse.capability.clone())
     }
 }

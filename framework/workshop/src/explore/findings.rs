@@ -1,10 +1,11 @@
 //! The findings format.
 
+use std::path::Path;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
 use plumbline::io::{Document, read, redact};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{Result, is_default};
 
@@ -26,7 +27,8 @@ pub struct Findings {
     /// How many of them at least two implementations accepted.
     #[serde(default)]
     pub accepted: u64,
-    /// How many showed a disagreement or a crash that was not looked into, or did not recur in fresh processes.
+    #[doc = "How many showed a disagreement or a crash that was not looked into, \
+        or did not recur in fresh processes."]
     #[serde(default, skip_serializing_if = "is_default")]
     pub unconfirmed: u64,
     /// One for each pattern, in the order found.
@@ -51,7 +53,7 @@ impl Findings {
     }
 
     /// Reads a file.
-    pub fn read(file: &std::path::Path) -> Result<Self> {
+    pub fn read(file: &Path) -> Result<Self> {
         Document::new(&file.display().to_string(), &read(file)?)?.parse(FORMAT)
     }
 }
@@ -110,6 +112,19 @@ pub enum Said {
     Broke(String),
 }
 
+impl Said {
+    pub(super) fn output(&self) -> Option<&[u8]> {
+        match self {
+            Self::Output(output) => Some(output),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_crash(&self) -> bool {
+        matches!(self, Self::Crashed(_))
+    }
+}
+
 /// A secret could not be seen once it is encoded, so it is taken out before.
 fn to_base64<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
     let text = String::from_utf8_lossy(bytes);
@@ -123,7 +138,6 @@ fn to_base64<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
 }
 
 fn from_base64<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
-    STANDARD
-        .decode(String::deserialize(from)?)
-        .map_err(de::Error::custom)
+    let encoded = String::deserialize(from)?;
+    STANDARD.decode(encoded).map_err(de::Error::custom)
 }

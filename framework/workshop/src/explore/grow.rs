@@ -1,6 +1,8 @@
 //! New inputs from old ones: by bytes, by splicing, and by structure wherever there is JSON.
 
+use std::cmp::min_by_key;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use fastrand::Rng;
 
@@ -35,8 +37,7 @@ fn parameters_of(input: &Input) -> Vec<(String, u8)> {
         b'f' => b't',
         other => other,
     };
-    let node = params;
-    let members = node.children().into_iter().filter(|_| node.is_object());
+    let members = params.children().into_iter().filter(|_| params.is_object());
     members
         .map(|(name, value)| (name.into_owned(), sort(value.as_str())))
         .collect()
@@ -48,9 +49,30 @@ fn tokens(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     bytes.chunk_by(move |one, other| one == other || is_wordy(one) && is_wordy(other))
 }
 
+/// A run of at most `most` tokens.
+fn span(rng: &mut Rng, bytes: &[u8], most: usize) -> Range<usize> {
+    let mut edges = vec![0];
+    for token in tokens(bytes) {
+        edges.push(edges[edges.len() - 1] + token.len());
+    }
+    let first = rng.usize(..edges.len());
+    let last = (first + rng.usize(1..=most)).min(edges.len() - 1);
+    edges[first]..edges[last]
+}
+
+fn swap_case(byte: &u8) -> u8 {
+    if byte.is_ascii_alphabetic() {
+        byte ^ 0x20
+    } else {
+        *byte
+    }
+}
+
 fn strings_in(tree: &Tree, found: &mut Vec<Vec<u8>>) {
     found.extend(tree.text().map(String::into_bytes));
-    (0..tree.len()).for_each(|at| strings_in(tree.child(at), found));
+    for at in 0..tree.len() {
+        strings_in(tree.child(at), found);
+    }
 }
 
 impl Grower {
@@ -67,17 +89,13 @@ impl Grower {
             .flat_map(|text| tokens(text))
             .filter(|word| word.len() <= LONGEST_WORD)
             .collect();
-        // Each mark stands once among many words, yet marks are what a grammar is made of.
+        // Marks are few among many words, yet a grammar is made of them, so they are repeated.
         let marks = words
             .iter()
             .filter(|word| word.len() <= 3 && word[0].is_ascii_punctuation());
         let marks: Vec<_> = marks.cycle().take(words.len()).collect();
-        let words = words
-            .iter()
-            .chain(marks)
-            .map(|word| word.to_vec())
-            .chain([b"0".to_vec()])
-            .collect();
+        let words = words.iter().chain(marks).map(|word| word.to_vec());
+        let words = words.chain([b"0".to_vec()]).collect();
         let parameters = seeds.iter().flat_map(parameters_of).collect();
         Self {
             rng: Rng::with_seed(seed),
@@ -91,7 +109,9 @@ impl Grower {
     /// Makes an input a parent of later ones.
     pub fn keep(&mut self, input: &Input) {
         if input.bytes.len() > LONGEST_KEPT {
-        } else if self.kept.len() < MOST_KEPT {
+            return;
+        }
+        if self.kept.len() < MOST_KEPT {
             self.kept.push(input.clone());
         } else {
             self.kept[self.rng.usize(..MOST_KEPT)] = input.clone();
@@ -105,34 +125,31 @@ impl Grower {
         } else {
             &self.kept
         };
-        std::cmp::min_by_key(
-            pick(&mut self.rng, pool),
-            pick(&mut self.rng, pool),
-            |input| input.bytes.len(),
-        )
-        .clone()
+        let one = pick(&mut self.rng, pool);
+        let other = pick(&mut self.rng, pool);
+        min_by_key(one, other, |input| input.bytes.len()).clone()
     }
 
     pub fn next(&mut self) -> Input {
         loop {
             let mut input = self.parent();
             let rounds = *pick(&mut self.rng, &[1, 1, 1, 2, 2, 3]);
-            match Tree::parse(&input.bytes).filter(|_| input.is_params || self.rng.u8(..6) > 0) {
-                Some(mut tree) => {
-                    (0..rounds).for_each(|_| self.restructure(&mut tree, input.is_params));
-                    input.bytes = tree.to_bytes();
+            if let Some(mut tree) = Tree::parse(&input.bytes)
+                && (input.is_params || self.rng.u8(..6) > 0)
+            {
+                for _ in 0..rounds {
+                    self.restructure(&mut tree, input.is_params);
                 }
-                None => (0..rounds).for_each(|_| {
+                input.bytes = tree.to_bytes();
+            } else {
+                for _ in 0..rounds {
                     let donor = self.parent().bytes;
                     self.edit(&mut input.bytes, &donor);
-                }),
+                }
             }
             // A few cases say little of which types are expected.
-            let is_expected = || {
-                parameters_of(&input)
-                    .iter()
-                    .all(|given| self.parameters.contains(given))
-            };
+            let is_known = |given| self.parameters.contains(&given);
+            let is_expected = || parameters_of(&input).into_iter().all(is_known);
             if input.bytes.len() <= LONGEST_INPUT
                 && input.is_sendable()
                 && (self.seeds.len() < FEW_SEEDS || is_expected())
@@ -145,20 +162,8 @@ impl Grower {
     /// One change, mostly at the edge of a token.
     fn edit(&mut self, bytes: &mut Vec<u8>, donor: &[u8]) {
         let rng = &mut self.rng;
-        let span = |rng: &mut Rng, bytes: &[u8], most: usize| {
-            let edges: Vec<usize> = [0]
-                .into_iter()
-                .chain(tokens(bytes).scan(0, |end, token| {
-                    Some(*{
-                        *end += token.len();
-                        end
-                    })
-                }))
-                .collect();
-            let first = rng.usize(..edges.len());
-            edges[first]..edges[(first + rng.usize(1..=most)).min(edges.len() - 1)]
-        };
-        let (token, at) = (span(rng, bytes, 1), rng.usize(..=bytes.len()));
+        let token = span(rng, bytes, 1);
+        let at = rng.usize(..=bytes.len());
         let before = token.start..token.start;
         let (place, new): (_, Vec<u8>) = match rng.u8(..16) {
             0 => (span(rng, bytes, 4), Vec::new()),
@@ -166,46 +171,25 @@ impl Grower {
             2 | 3 => (before, pick(rng, &self.words).clone()),
             4 | 5 => (token, pick(rng, &self.words).clone()),
             6 | 7 => (before, pick(rng, &SPACES).as_bytes().into()),
-            8 => (
-                if rng.bool() { before } else { at..at },
-                values::character(rng).to_string().into(),
-            ),
-            9 => (
-                token,
-                if rng.bool() {
-                    values::number(rng)
-                } else {
-                    values::text(rng)
-                }
-                .into(),
-            ),
+            8 => {
+                let place = if rng.bool() { before } else { at..at };
+                (place, values::character(rng).to_string().into())
+            }
+            9 if rng.bool() => (token, values::number(rng).into()),
+            9 => (token, values::text(rng).into()),
             10 => (before, donor[span(rng, donor, 12)].into()),
             11 => (span(rng, bytes, 4), donor[span(rng, donor, 6)].into()),
-            12 => (
-                token.start..bytes.len(),
-                donor[span(rng, donor, 1).start..].into(),
-            ),
+            12 => {
+                let ending = &donor[span(rng, donor, 1).start..];
+                (token.start..bytes.len(), ending.into())
+            }
             13 => {
                 let repeated = span(rng, bytes, 5);
-                (
-                    repeated.start..repeated.start,
-                    bytes[repeated].repeat(values::size(rng)),
-                )
+                let start = repeated.start;
+                (start..start, bytes[repeated].repeat(values::size(rng)))
             }
             14 if rng.u8(..4) == 0 => (at..at, values::not_utf8(rng).into()),
-            14 => (
-                token.clone(),
-                bytes[token]
-                    .iter()
-                    .map(|byte| {
-                        if byte.is_ascii_alphabetic() {
-                            byte ^ 0x20
-                        } else {
-                            *byte
-                        }
-                    })
-                    .collect(),
-            ),
+            14 => (token.clone(), bytes[token].iter().map(swap_case).collect()),
             _ => (at..bytes.len().min(at + 1), vec![rng.u8(b' '..=b'~')]),
         };
         bytes.splice(place, new);
@@ -217,14 +201,13 @@ impl Grower {
         let mut target = tree;
         if is_params && matches!(target, Tree::Object(members) if !members.is_empty()) {
             let at = self.rng.usize(..target.len());
-            donor = if at < donor.len() {
-                donor.child(at).clone()
-            } else {
-                donor
-            };
+            if at < donor.len() {
+                donor = donor.child(at).clone();
+            }
             target = target.child_mut(at);
             if let Some(text) = target.text().filter(|_| self.rng.u8(..16) > 0) {
-                return *target = self.retext(text, &donor);
+                *target = self.retext(text, &donor);
+                return;
             }
         }
         while target.len() > 0 && self.rng.u8(..3) > 0 {
@@ -240,27 +223,27 @@ impl Grower {
     fn retext(&mut self, text: String, donor: &Tree) -> Tree {
         let mut bytes = text.into_bytes();
         self.edit(&mut bytes, donor.text().unwrap_or_default().as_bytes());
-        Tree::Token(values::quoted(
-            &mut self.rng,
-            &String::from_utf8_lossy(&bytes),
-        ))
+        let edited = String::from_utf8_lossy(&bytes);
+        Tree::Token(values::quoted(&mut self.rng, &edited))
     }
 
     fn change(&mut self, target: &mut Tree, graft: &Tree) {
         if let Some(text) = target.text().filter(|_| self.rng.bool()) {
-            return *target = self.retext(text, graft);
+            *target = self.retext(text, graft);
+            return;
         }
-        let (rng, length) = (&mut self.rng, target.len());
+        let rng = &mut self.rng;
+        let length = target.len();
         let member = |rng: &mut Rng| (values::string(rng), Tree::Token(values::scalar(rng)));
         match (rng.u8(..12), &mut *target, graft) {
-            (0..=2, Tree::Object(members), _) => (0..values::size(rng))
-                .for_each(|_| members.insert(rng.usize(..=members.len()), member(rng))),
+            (0..=2, Tree::Object(members), _) => {
+                for _ in 0..values::size(rng) {
+                    members.insert(rng.usize(..=members.len()), member(rng));
+                }
+            }
             (3 | 4, Tree::Object(members), Tree::Object(others)) => {
-                let new: Vec<_> = others
-                    .iter()
-                    .filter(|(name, _)| members.iter().all(|(own, _)| own != name))
-                    .cloned()
-                    .collect();
+                let mut new = others.clone();
+                new.retain(|(name, _)| members.iter().all(|(own, _)| own != name));
                 members.extend(new);
             }
             (5, Tree::Object(members), _) if !members.is_empty() => {
@@ -271,8 +254,11 @@ impl Grower {
                     _ => members[at].0 = values::string(rng),
                 }
             }
-            (0..=2, Tree::List(items), _) => (0..values::size(rng))
-                .for_each(|_| items.insert(rng.usize(..=items.len()), member(rng).1)),
+            (0..=2, Tree::List(items), _) => {
+                for _ in 0..values::size(rng) {
+                    items.insert(rng.usize(..=items.len()), member(rng).1);
+                }
+            }
             (3, Tree::List(items), _) => {
                 items.push(items.last().filter(|_| rng.bool()).unwrap_or(graft).clone())
             }
@@ -286,14 +272,10 @@ impl Grower {
                 let name = rng.bool().then(|| values::string(rng));
                 for _ in 0..values::size(rng) {
                     let inner = std::mem::replace(target, Tree::List(Vec::new()));
-                    *target = name.clone().map_or_else(
-                        || Tree::List(Vec::new()),
-                        |name| Tree::Object(vec![(name, Tree::List(Vec::new()))]),
-                    );
-                    match &mut *target {
-                        Tree::List(items) => items.push(inner),
-                        object => *object.child_mut(0) = inner,
-                    }
+                    *target = match &name {
+                        Some(name) => Tree::Object(vec![(name.clone(), inner)]),
+                        None => Tree::List(vec![inner]),
+                    };
                 }
             }
             (9, ..) if rng.u8(..3) == 0 => *target = Tree::Token(values::near_json(rng).to_owned()),

@@ -55,11 +55,10 @@ impl Input {
     }
 
     pub fn params(&self) -> Option<Json> {
-        std::str::from_utf8(&self.bytes)
-            .ok()
-            .filter(|_| self.is_params)?
-            .parse()
-            .ok()
+        if !self.is_params {
+            return None;
+        }
+        str::from_utf8(&self.bytes).ok()?.parse().ok()
     }
 
     pub fn is_sendable(&self) -> bool {

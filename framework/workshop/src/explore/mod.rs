@@ -1,4 +1,5 @@
-//! Compares implementations on inputs that grow from a suite's cases, to find the faults that no case shows.
+//! Compares implementations on inputs that grow from a suite's cases, to find the
+//! faults that no case shows.
 
 mod aside;
 mod findings;
@@ -19,13 +20,13 @@ use std::time::{Duration, Instant};
 use plumbline::Error;
 use plumbline::driver::{Comparisons, Executor, Plan, Settings, thread_pool};
 use plumbline::report::{BindingInfo, Obstacle};
-use plumbline::suite::{Case, Definition, LoadedSuite, Profile, Target};
+use plumbline::suite::{Definition, LoadedSuite, Profile, Target};
 
 use crate::Result;
 use aside::Aside;
 pub use findings::{Answer, Findings, Found, Said};
 use grow::Grower;
-use input::{Input, Seed};
+use input::Input;
 use panel::Panel;
 use search::{Fate, Search};
 
@@ -51,7 +52,8 @@ pub struct Exploration {
     pub sets_aside: bool,
 }
 
-/// `progress` is given the findings after each batch, and whether any is new. An error from it ends the search.
+/// `progress` is given the findings after each batch, and whether any is new.
+/// An error from it ends the search.
 pub fn explore(
     suite: &LoadedSuite,
     targets: &[Target],
@@ -64,10 +66,8 @@ pub fn explore(
     let comparisons = Comparisons::of(suite, settings)?;
     let executor = |target| Executor::new(suite, target, settings, comparisons.clone());
     let executors: Vec<_> = targets.iter().map(executor).collect::<Result<_>>()?;
-    let plans: Vec<_> = executors
-        .iter()
-        .map(|executor| executor.plan(&profile, settings))
-        .collect::<Result<_>>()?;
+    let plans = executors.iter().map(|one| one.plan(&profile, settings));
+    let plans: Vec<_> = plans.collect::<Result<_>>()?;
     let bindings = named_apart(targets, &plans);
 
     let mut seeds = Vec::new();
@@ -77,36 +77,29 @@ pub fn explore(
             continue;
         };
         let skips: Vec<_> = plans.iter().filter_map(|plan| plan.skip(at)).collect();
+        let is_optional = skips
+            .iter()
+            .all(|skip| skip.obstacle == Obstacle::Capability);
         if skips.is_empty() {
             seeds.push(input);
-        } else if asked.sets_aside
-            && skips
-                .iter()
-                .all(|skip| skip.obstacle == Obstacle::Capability)
-        {
+        } else if asked.sets_aside && is_optional {
             optional.push(input);
         }
     }
     lend_comparisons(definition, &mut seeds);
     if seeds.is_empty() {
-        let help = "inputs grow from cases of the seams codec, identifier and call that have no steps, \
-                    and that each implementation can run";
-        return Err(Error::new(
-            "the suite has no case to grow inputs from",
-            help,
-        ));
+        let help = "inputs grow from cases of the seams codec, identifier and call that have no \
+            steps, and that each implementation can run";
+        let message = "the suite has no case to grow inputs from";
+        return Err(Error::new(message, help));
     }
     let findings = Findings::new(definition.name(), asked.seed);
     let jobs = settings.jobs.or(NonZeroUsize::new(targets.len()));
     thread_pool(jobs, targets.len())?.install(|| {
         let mut panel = Panel::new(definition, &comparisons, &executors);
         let aside = Aside::learn(&mut panel, &optional);
-        run(
-            Search::new(panel, findings, &bindings, aside),
-            seeds,
-            asked,
-            progress,
-        )
+        let search = Search::new(panel, findings, &bindings, aside);
+        run(search, seeds, asked, progress)
     })
 }
 
@@ -124,10 +117,8 @@ fn common_profile(
                 "the implementations are of the profiles `{}` and `{}`",
                 first.id, other.id
             );
-            return Err(Error::new(
-                message,
-                "compare those of one profile, or name one with --profile",
-            ));
+            let help = "compare those of one profile, or name one with --profile";
+            return Err(Error::new(message, help));
         }
     }
     Ok(first)
@@ -149,27 +140,22 @@ fn named_apart(targets: &[Target], plans: &[Plan]) -> Vec<BindingInfo> {
     bindings
 }
 
-/// A refusal needs no comparison, but what grows from it may be accepted.
+/// A refusal needs no comparison, but what grows from it may be accepted, so it borrows that of the
+/// first case of its sort.
 fn lend_comparisons(definition: &Definition, inputs: &mut [Input]) {
     let sort = |input: &Input| {
-        let case: &Case = input.case();
-        let fixed_params = case
-            .params()
-            .filter(|_| !input.is_params)
-            .map(|params| params.as_str().to_owned());
-        (
-            case.seam(),
-            case.kind().or(case.operation()).map(str::to_owned),
-            fixed_params,
-        )
+        let case = input.case();
+        let asked = case.kind().or(case.operation()).map(str::to_owned);
+        let fixed_params = case.params().filter(|_| !input.is_params);
+        let fixed_params = fixed_params.map(|params| params.as_str().to_owned());
+        (case.seam(), asked, fixed_params)
     };
-    let comparing = inputs
-        .iter()
-        .rev()
-        .filter(|input| input.case().compare().is_some());
-    let lenders: BTreeMap<_, Arc<Seed>> = comparing
-        .map(|input| (sort(input), Arc::clone(&input.seed)))
-        .collect();
+    let mut lenders = BTreeMap::new();
+    for input in inputs.iter() {
+        if input.case().compare().is_some() {
+            lenders.entry(sort(input)).or_insert(input.seed.clone());
+        }
+    }
     for input in inputs {
         if input.case().is_refusal(definition)
             && let Some(lender) = lenders.get(&sort(input))

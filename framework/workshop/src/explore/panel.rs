@@ -17,7 +17,8 @@ pub(super) struct Panel<'a> {
     channels: Vec<Channel<'a>>,
 }
 
-/// For each implementation, the first that agrees with it; or none, if it gave no answer to compare.
+/// For each implementation, the first that agrees with it; or none, if it gave no
+/// answer to compare.
 pub(super) type Camps = Vec<Option<usize>>;
 
 impl<'a> Panel<'a> {
@@ -37,12 +38,8 @@ impl<'a> Panel<'a> {
     /// For each input, each implementation's answer.
     pub fn ask(&mut self, inputs: &[Input]) -> Vec<Vec<Said>> {
         let requests: Vec<_> = inputs.iter().map(Input::request).collect();
-        let answers: Vec<_> = self
-            .channels
-            .par_iter_mut()
-            .with_max_len(1)
-            .map(|channel| ask_all(channel, &requests))
-            .collect();
+        let channels = self.channels.par_iter_mut().with_max_len(1);
+        let answers: Vec<_> = channels.map(|one| ask_all(one, &requests)).collect();
         let mut answers: Vec<_> = answers.into_iter().map(Vec::into_iter).collect();
         inputs
             .iter()
@@ -62,11 +59,8 @@ impl<'a> Panel<'a> {
 
     pub fn camps(&self, input: &Input, answers: &[Said]) -> Camps {
         let usual = if input.is_params { "json" } else { "bytes" };
-        let comparison = input
-            .case()
-            .compare()
-            .or(self.definition.compare())
-            .unwrap_or(usual);
+        let named = input.case().compare().or(self.definition.compare());
+        let comparison = named.unwrap_or(usual);
         let mut camps = Camps::new();
         for (at, answer) in answers.iter().enumerate() {
             if matches!(answer, Said::Broke(_)) {
@@ -87,18 +81,19 @@ impl<'a> Panel<'a> {
         if one == other || comparison == "bytes" {
             return one == other;
         }
-        match self.comparisons.holds(comparison, one, other) {
+        let holds = |expected, actual| self.comparisons.holds(comparison, expected, actual);
+        match holds(one, other) {
             // A comparison may be unable to take one of the two as what is expected.
-            Err(stop) if !stop.is_failure() => !self
-                .comparisons
-                .holds(comparison, other, one)
-                .is_err_and(|stop| stop.is_failure()),
+            Err(stop) if !stop.is_failure() => {
+                !holds(other, one).is_err_and(|stop| stop.is_failure())
+            }
             held => held.is_ok(),
         }
     }
 }
 
-/// Buffers hide which request was at fault, so after a fault they go one at a time until it recurs.
+/// Buffers hide which request caused a fault, so after one the requests are sent one at a time
+/// until it recurs.
 fn ask_all(channel: &mut Channel<'_>, requests: &[Request<'_>]) -> Vec<Said> {
     let mut answers = Vec::with_capacity(requests.len());
     let mut is_wary = false;
@@ -109,11 +104,13 @@ fn ask_all(channel: &mut Channel<'_>, requests: &[Request<'_>]) -> Vec<Said> {
             continue;
         };
         is_wary = rest.len() > 1;
-        answers.extend((!is_wary).then(|| match fault {
-            Fault::Died(how) => Said::Crashed(format!("it ended ({how})")),
-            Fault::Timeout => Said::Crashed(TIMED_OUT.to_owned()),
-            other => Said::Broke(other.to_string()),
-        }));
+        if !is_wary {
+            answers.push(match fault {
+                Fault::Died(how) => Said::Crashed(format!("it ended ({how})")),
+                Fault::Timeout => Said::Crashed(TIMED_OUT.to_owned()),
+                other => Said::Broke(other.to_string()),
+            });
+        }
     }
     answers
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use plumbline::Json;
+
 use super::findings::Said;
 use super::input::Input;
 use super::panel::Camps;
-use plumbline::Json;
 
 const WORDS_OF_A_MESSAGE: usize = 4;
 const SHORTEST_NAME: usize = 4;
@@ -30,12 +31,8 @@ fn classes(bytes: &[u8]) -> impl Iterator<Item = u8> {
 
 /// How a message begins, less its numbers and whatever it quotes.
 pub(super) fn gist(message: &str) -> String {
-    let unquoted = message
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .split(['"', '\'', '`'])
-        .step_by(2);
+    let first_line = message.lines().next().unwrap_or_default();
+    let unquoted = first_line.split(['"', '\'', '`']).step_by(2);
     let words = unquoted
         .flat_map(str::split_whitespace)
         .map(|word| word.trim_end_matches([':', ',', '.']));
@@ -66,12 +63,9 @@ impl Division {
             .filter(|at| camps[*at] == Some(*at))
             .map(|at| &answers[at])
             .collect();
-        // What crashes several is mostly outside their contract, and their words for it are endless.
-        let crashes_many = answers
-            .iter()
-            .filter(|answer| matches!(answer, Said::Crashed(_)))
-            .count()
-            > 1;
+        // An input that crashes several is mostly outside their contract, and their messages vary
+        // without end, so those are left out.
+        let crashes_many = answers.iter().filter(|answer| answer.is_crash()).count() > 1;
         let excuse = |answer: &&Said| match answer {
             Said::Crashed(_) if crashes_many => Some("crashed".to_owned()),
             Said::Rejected(message) => Some(gist(message)),
@@ -82,7 +76,8 @@ impl Division {
         is_finding.then(|| Self(camps, leaders.iter().map(excuse).collect()))
     }
 
-    /// The one implementation that has all the others against it, if there are at least two of those.
+    /// The one implementation that has all the others against it, if there are at
+    /// least two of those.
     pub fn loner(&self) -> Option<usize> {
         let members = |camp: usize| self.0.iter().filter(|own| **own == Some(camp)).count();
         let alone: Vec<_> = (0..self.0.len())
@@ -99,53 +94,30 @@ pub(super) struct Pattern(pub Division, Vec<Option<u8>>, BTreeSet<String>);
 
 impl Pattern {
     pub fn of(division: Division, input: &Input, answers: &[Said]) -> Self {
-        let leaders = answers
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| division.0[*at] == Some(*at));
-        let outputs: Vec<_> = leaders
-            .filter_map(|(_, answer)| {
-                if let Said::Output(output) = answer {
-                    Some(output)
-                } else {
-                    None
-                }
-            })
-            .collect();
+        let leaders = (0..answers.len()).filter(|at| division.0[*at] == Some(*at));
+        let outputs: Vec<_> = leaders.filter_map(|at| answers[at].output()).collect();
         let [one, other, ..] = outputs[..] else {
             return Self(division, Vec::new(), BTreeSet::new());
         };
-        let at = one
-            .iter()
-            .zip(other)
-            .take_while(|(one, other)| one == other)
-            .count();
+        let at = one.iter().zip(other).take_while(|(a, b)| a == b).count();
+        let parting = [one, other].map(|output| output.get(at).copied().map(class));
         let mut names = BTreeSet::new();
         if division.1.iter().all(Option::is_none)
-            && [&b"true"[..], b"false"].contains(&one.as_slice())
+            && matches!(one, b"true" | b"false")
+            && let Some(params) = input.params()
         {
-            input
-                .params()
-                .iter()
-                .for_each(|params| gather_names(&params, &mut names));
+            gather_names(&params, &mut names);
         }
-        Self(
-            division,
-            [one, other]
-                .map(|output| output.get(at).copied().map(class))
-                .into(),
-            names,
-        )
+        Self(division, parting.into(), names)
     }
 }
 
-/// Short ones are mostly data.
+/// Short names are mostly data, and are left out.
 fn gather_names(node: &Json, names: &mut BTreeSet<String>) {
     for (name, child) in node.children() {
-        names.extend(
-            (node.is_object() && name.len() >= SHORTEST_NAME && name.is_ascii())
-                .then(|| name.into_owned()),
-        );
+        if node.is_object() && name.len() >= SHORTEST_NAME && name.is_ascii() {
+            names.insert(name.into_owned());
+        }
         gather_names(child, names);
     }
 }

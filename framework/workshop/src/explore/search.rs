@@ -1,7 +1,10 @@
 //! The search itself: tries inputs, and looks into each new way in which their answers differ.
 
 use std::collections::BTreeMap;
+use std::iter::zip;
 use std::time::Instant;
+
+use plumbline::report::BindingInfo;
 
 use super::aside::Aside;
 use super::findings::{Answer, Findings, Found, Said};
@@ -9,7 +12,6 @@ use super::input::Input;
 use super::panel::{Panel, TIMED_OUT};
 use super::pattern::{Division, Pattern, shape};
 use super::shrink::shrink;
-use plumbline::report::BindingInfo;
 
 const MOST_FINDINGS: usize = 200;
 const MOST_PATTERNS: usize = 10_000;
@@ -24,7 +26,8 @@ pub(super) struct Search<'a> {
     pub findings: Findings,
     bindings: &'a [BindingInfo],
     aside: Aside,
-    /// By the pattern before shrinking: how many were shrunk, and the finding that the last one became.
+    /// By the pattern before shrinking: how many were shrunk, and the finding that
+    /// the last one became.
     met: BTreeMap<Pattern, (u8, Option<usize>)>,
     /// The pattern of each finding, with whether it is set aside and its place in that list.
     found: Vec<(Pattern, bool, usize)>,
@@ -51,15 +54,14 @@ impl<'a> Search<'a> {
         bindings: &'a [BindingInfo],
         aside: Aside,
     ) -> Self {
-        let (met, found, shapes) = (BTreeMap::new(), Vec::new(), vec![0; SHAPE_BITS / 64]);
         Self {
             panel,
             findings,
             bindings,
             aside,
-            met,
-            found,
-            shapes,
+            met: BTreeMap::new(),
+            found: Vec::new(),
+            shapes: vec![0; SHAPE_BITS / 64],
             spent_shrinking: 0,
             has_news: false,
             deadline: None,
@@ -71,27 +73,18 @@ impl<'a> Search<'a> {
         let answers = self.panel.ask(inputs);
         let try_one = |(input, answers): (&Input, Vec<Said>)| {
             self.findings.tried += 1;
-            let accepted = answers
-                .iter()
-                .filter(|answer| matches!(answer, Said::Output(_)))
-                .count();
+            let accepted = answers.iter().filter_map(Said::output).count();
             self.findings.accepted += u64::from(accepted >= 2);
-            if let Some(division) = Division::of(self.panel.camps(input, &answers), &answers) {
-                self.look_into(
-                    input,
-                    Pattern::of(division, input, &answers),
-                    &answers,
-                    are_cases,
-                );
+            if let Some(pattern) = self.pattern(input, &answers) {
+                self.look_into(input, pattern, &answers, are_cases);
                 return Fate::Divisive;
             }
             let bit = (shape(&answers[0]) >> 20) as usize % SHAPE_BITS;
-            let (word, mask) = (&mut self.shapes[bit / 64], 1 << (bit % 64));
-            if std::mem::replace(word, *word | mask) & mask == 0 {
-                Fate::Novel
-            } else {
-                Fate::Usual
-            }
+            let word = &mut self.shapes[bit / 64];
+            let mask = 1 << (bit % 64);
+            let is_novel = *word & mask == 0;
+            *word |= mask;
+            if is_novel { Fate::Novel } else { Fate::Usual }
         };
         inputs.iter().zip(answers).map(try_one).collect()
     }
@@ -147,7 +140,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Gives the finding that an input belongs to. It begins one, or replaces a larger, only if fresh processes repeat it.
+    /// Gives the finding that an input belongs to.
+    /// It begins one, or replaces a larger, only if fresh processes repeat it.
     fn confirm(&mut self, input: Input, is_case: bool) -> Option<usize> {
         let find = |search: &Self, pattern: &Pattern| {
             search.found.iter().position(|(known, ..)| known == pattern)
@@ -159,14 +153,10 @@ impl<'a> Search<'a> {
         }
         let answers = self.panel.ask_afresh(&input);
         let pattern = self.pattern(&input, &answers)?;
-        let named = self
-            .bindings
-            .iter()
-            .zip(&answers)
-            .map(|(binding, said)| Answer {
-                binding: binding.name.clone(),
-                said: said.clone(),
-            });
+        let named = zip(self.bindings, &answers).map(|(binding, said)| Answer {
+            binding: binding.name.clone(),
+            said: said.clone(),
+        });
         let found = Found {
             input: input.bytes.clone(),
             from: input.case().id().to_owned(),

@@ -1,5 +1,10 @@
 //! Makes an input smaller while it still shows the same thing.
 
+use std::iter::successors;
+use std::ops::Range;
+
+use serde::de::IgnoredAny;
+
 use super::input::Input;
 use super::tree::Tree;
 
@@ -14,7 +19,8 @@ pub(super) fn shrink(
 ) -> (Input, usize) {
     let mut tried = 0;
     loop {
-        let (mut smaller, mut better) = (smaller_than(&input), None);
+        let mut smaller = smaller_than(&input);
+        let mut better = None;
         while better.is_none() && tried < MOST_TRIED {
             let batch: Vec<_> = smaller.by_ref().take(AT_ONCE).collect();
             if batch.is_empty() {
@@ -42,31 +48,23 @@ fn smaller_than(input: &Input) -> impl Iterator<Item = Input> {
         Tree::Object(_) if input.is_params => inside(&tree, DEEPEST).collect(),
         _ => simpler(&tree, DEEPEST).collect::<Vec<_>>(),
     });
-    let cut = cuts(if input.is_params {
-        0
-    } else {
-        input.bytes.len()
-    })
-    .map(|cut| [&input.bytes[..cut.start], &input.bytes[cut.end..]].concat());
-    let all = trees
-        .into_iter()
-        .flatten()
-        .map(|tree| tree.to_bytes())
+    let restructured = trees.into_iter().flatten().map(|tree| tree.to_bytes());
+    let bytes = &input.bytes;
+    let cuttable = if input.is_params { 0 } else { bytes.len() };
+    let cut = cuts(cuttable).map(|cut| [&bytes[..cut.start], &bytes[cut.end..]].concat());
+    restructured
         .chain(cut)
-        .filter(|bytes| bytes.len() < input.bytes.len());
-    all.map(|bytes| input.with_bytes(bytes))
+        .filter(|smaller| smaller.len() < bytes.len())
+        .map(|smaller| input.with_bytes(smaller))
         .filter(Input::is_sendable)
 }
 
 /// Halves, quarters and so on; and of a short run, every stretch.
-fn cuts(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+fn cuts(length: usize) -> impl Iterator<Item = Range<usize>> {
     const SHORT: usize = 32;
-    let sizes = std::iter::successors(Some(length), |size| {
-        Some(if *size > 6 {
-            size / 2
-        } else {
-            size.checked_sub(1)?
-        })
+    let sizes = successors(Some(length), |&size| match size {
+        0..=6 => size.checked_sub(1),
+        _ => Some(size / 2),
     });
     sizes.filter(|size| *size > 0).flat_map(move |size| {
         (0..=length - size)
@@ -98,17 +96,11 @@ fn simpler(tree: &Tree, depth: usize) -> Box<dyn Iterator<Item = Tree> + '_> {
         })
     });
     let unquoted = names.iter().map(|(name, _)| Tree::Token(name.clone()));
-    let own = least.chain(children).chain(unquoted).chain(fewer).chain(
-        token
-            .into_iter()
-            .flat_map(|token| shorter(token))
-            .map(Tree::Token),
-    );
-    Box::new(
-        own.chain(inside(tree, depth))
-            .chain(renamed)
-            .take(MOST_TRIED / 4),
-    )
+    let shortened = token.into_iter().flat_map(|token| shorter(token));
+    let own = least.chain(children).chain(unquoted).chain(fewer);
+    let own = own.chain(shortened.map(Tree::Token));
+    let all = own.chain(inside(tree, depth)).chain(renamed);
+    Box::new(all.take(MOST_TRIED / 4))
 }
 
 /// The same tree, with one child made simpler.
@@ -126,13 +118,11 @@ fn inside(tree: &Tree, depth: usize) -> impl Iterator<Item = Tree> {
 /// A token with some of its characters left out, and its quotes kept.
 fn shorter(token: &str) -> impl Iterator<Item = String> + use<> {
     let quote = if token.starts_with('"') { "\"" } else { "" };
-    let characters: Vec<char> = token[quote.len()..token.len() - quote.len()]
-        .chars()
-        .collect();
-    let text = move |cut: std::ops::Range<usize>, all: &[char]| {
-        String::from_iter(all[..cut.start].iter().chain(&all[cut.end..]))
-    };
-    let shorter =
-        cuts(characters.len()).map(move |cut| format!("{quote}{}{quote}", text(cut, &characters)));
-    shorter.filter(|token| serde_json::from_str::<serde::de::IgnoredAny>(token).is_ok())
+    let inner = &token[quote.len()..token.len() - quote.len()];
+    let characters: Vec<char> = inner.chars().collect();
+    let shorter = cuts(characters.len()).map(move |cut| {
+        let kept = characters[..cut.start].iter().chain(&characters[cut.end..]);
+        format!("{quote}{}{quote}", String::from_iter(kept))
+    });
+    shorter.filter(|token| serde_json::from_str::<IgnoredAny>(token).is_ok())
 }

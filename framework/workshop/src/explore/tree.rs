@@ -1,5 +1,7 @@
 //! JSON that can be edited, in which each token keeps its spelling.
 
+use std::ops::Range;
+
 use plumbline::Json;
 
 #[derive(Debug, Clone)]
@@ -42,7 +44,9 @@ impl Tree {
         };
         out.push(open);
         for at in 0..self.len() {
-            out.extend((at > 0).then_some(b','));
+            if at > 0 {
+                out.push(b',');
+            }
             if let Self::Object(members) = self {
                 out.extend(members[at].0.bytes().chain(*b":"));
             }
@@ -76,7 +80,7 @@ impl Tree {
         }
     }
 
-    pub fn remove(&mut self, range: std::ops::Range<usize>) {
+    pub fn remove(&mut self, range: Range<usize>) {
         match self {
             Self::Token(_) => {}
             Self::List(items) => drop(items.drain(range)),

@@ -41,17 +41,13 @@ impl Change {
 
     /// The JSON with this change made, if it has the place.
     pub fn made_in(&self, json: &str) -> Option<String> {
-        // Parsing is what an audit spends most on.
+        // Parsing is the main cost of an audit, so a text that lacks a key is not parsed.
         let is_plain = |key: &&String| {
             key.bytes()
                 .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         };
-        if self
-            .path
-            .iter()
-            .filter(is_plain)
-            .any(|key| !json.contains(key.as_str()))
-        {
+        let mut plain_keys = self.path.iter().filter(is_plain);
+        if plain_keys.any(|key| !json.contains(key.as_str())) {
             return None;
         }
         let mut is_made = false;

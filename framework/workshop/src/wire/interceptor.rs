@@ -26,11 +26,9 @@ pub(super) struct Interceptor {
 
 impl Interceptor {
     pub fn making<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Arc<Self> {
-        let changes = changes
-            .into_iter()
-            .map(|change| (change.clone(), AtomicBool::new(false)));
+        let unmade = |change: &Change| (change.clone(), AtomicBool::new(false));
         Arc::new(Self {
-            changes: changes.collect(),
+            changes: changes.into_iter().map(unmade).collect(),
             ..Self::default()
         })
     }
@@ -51,7 +49,8 @@ impl Interceptor {
             .map(|(change, _)| change)
     }
 
-    /// Whether this is the change to make. `part` is `?name` for a query's parameter, and `@name` for a header.
+    /// Whether this is the change to make.
+    /// `part` is `?name` for a query's parameter, and `@name` for a header.
     pub fn wants(&self, route: &str, how: How, part: Option<&str>) -> bool {
         let path = part.into_iter().map(str::to_owned).collect();
         let change = Change {
@@ -64,9 +63,10 @@ impl Interceptor {
             return false;
         }
         let wanted = self.changes.iter().find(|(wanted, _)| *wanted == change);
-        wanted
-            .inspect(|(_, is_made)| is_made.store(true, Relaxed))
-            .is_some()
+        if let Some((_, is_made)) = wanted {
+            is_made.store(true, Relaxed);
+        }
+        wanted.is_some()
     }
 
     /// A reply's JSON as it is to arrive, if that is otherwise.
@@ -129,11 +129,8 @@ impl Interceptor {
 
     /// Keeps each string of a reply whose name says that it is a token.
     pub fn learn_tokens(&self, json: &str) {
-        if !self
-            .changes
-            .iter()
-            .any(|(change, _)| change.how == How::Token)
-        {
+        let mut hows = self.changes.iter().map(|(change, _)| change.how);
+        if !hows.any(|how| how == How::Token) {
             return;
         }
         let Ok(message) = Json::read(json) else {

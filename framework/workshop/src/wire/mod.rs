@@ -1,4 +1,5 @@
-//! Mutants without an author: each change that can be made to what a correct implementation is asked and answers.
+//! Mutants without an author: each change that can be made to what a correct implementation is
+//! asked and answers.
 
 mod change;
 mod interceptor;
@@ -49,7 +50,8 @@ impl WireAudit {
             && self.idle_waivers.is_empty()
     }
 
-    /// The trials that `only` selects and no waiver covers. What is waived, and which waivers are idle, is noted.
+    /// The trials that `only` selects and no waiver covers.
+    /// What is waived, and which waivers are idle, is noted.
     fn select(
         &mut self,
         trials: Vec<Trial>,
@@ -60,14 +62,9 @@ impl WireAudit {
             .into_iter()
             .map(|trial| (trial.change.to_string(), trial))
             .collect();
-        let waivers = || {
-            suite
-                .definition()
-                .waivers()
-                .iter()
-                .filter(|waiver| waiver.is_of_wire())
-        };
-        for glob in waivers().flat_map(|waiver| &waiver.only) {
+        let waivers = suite.definition().waivers().iter();
+        let waivers = waivers.filter(|waiver| waiver.is_of_wire());
+        for glob in waivers.clone().flat_map(|waiver| &waiver.only) {
             let matcher = Globs::new([glob]);
             if !named.iter().any(|(name, _)| matcher.matches(name)) {
                 self.idle_waivers.push(glob.clone());
@@ -77,10 +74,10 @@ impl WireAudit {
         named.retain(|(name, _)| only.selects(name));
         if named.is_empty() {
             let help = "it changes what passes over HTTP, and the answers of calls and runners; \
-a glob is matched against `ROUTE CHANGE`";
+                a glob is matched against `ROUTE CHANGE`";
             return Err(Error::new("--wire has nothing to change", help));
         }
-        for waiver in waivers() {
+        for waiver in waivers {
             let globs = Globs::new(&waiver.only);
             let before = named.len();
             named.retain(|(name, _)| !globs.selects(name));
@@ -90,7 +87,8 @@ a glob is matched against `ROUTE CHANGE`";
     }
 }
 
-/// Tries each change that one of `only` matches, or with none, all. `progress` is given the number of rounds after each.
+/// Tries each change that a glob of `only` matches, or all if there is no glob.
+/// After each round, `progress` is given the number of rounds.
 pub fn audit_wire(
     suite: &LoadedSuite,
     target: &Target,
@@ -136,24 +134,16 @@ pub fn audit_wire(
     let trials = pool.install(|| survey(&sifter, &watched))?;
     let groups = grouped(audit.select(trials, suite, only)?);
     let sift = |group: &Vec<_>| sifter.try_group(group).inspect(|_| progress(groups.len()));
-    let fates: Vec<_> = pool.install(|| {
-        groups
-            .par_iter()
-            .with_max_len(1)
-            .map(sift)
-            .collect::<Result<_>>()
-    })?;
-    audit.caught = fates.iter().map(|(caught, _)| caught).sum();
-    let survivors: BTreeSet<_> = fates
-        .into_iter()
-        .flat_map(|(_, survivors)| survivors)
-        .collect();
+    let rounds = groups.par_iter().with_max_len(1);
+    let fates: Vec<_> = pool.install(|| rounds.map(sift).collect::<Result<_>>())?;
+    let mut survivors = BTreeSet::new();
+    for (caught, survived) in fates {
+        audit.caught += caught;
+        survivors.extend(survived);
+    }
     for change in survivors {
-        audit
-            .survivors
-            .entry(change.route.clone())
-            .or_default()
-            .push(change.what());
+        let of_route = audit.survivors.entry(change.route.clone()).or_default();
+        of_route.push(change.what());
     }
     Ok(audit)
 }
@@ -169,8 +159,6 @@ fn survey(sifter: &Sifter<'_>, watched: &[&[usize]]) -> Result<Vec<Trial>> {
     for (change, took, case) in seen.into_iter().flatten() {
         changes.entry(change).or_default().insert((took, case));
     }
-    Ok(changes
-        .into_iter()
-        .map(|(change, cases)| Trial { change, cases })
-        .collect())
+    let trial = |(change, cases)| Trial { change, cases };
+    Ok(changes.into_iter().map(trial).collect())
 }

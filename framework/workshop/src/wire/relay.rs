@@ -113,11 +113,8 @@ impl Relay {
     }
 
     fn replaces_token(&self, route: &str, request: &HttpRequest) -> bool {
-        match request
-            .headers
-            .get("authorization")
-            .and_then(|value| value.split_once(' '))
-        {
+        let authorization = request.headers.get("authorization");
+        match authorization.and_then(|value| value.split_once(' ')) {
             Some((_, token)) => self.0.learn_token(token),
             // To ask would be to note that this route has a token.
             None if self.0.is_surveying() => return false,
@@ -133,16 +130,12 @@ impl Relay {
         onward: Onward<'_>,
         take: Take<'_>,
     ) -> Option<Result<(), String>> {
-        let with_token = |token| {
-            request
-                .clone()
-                .header("authorization", format!("Bearer {token}"))
-        };
+        let bearers = self.0.tokens().into_iter().map(|token| {
+            let bearer = format!("Bearer {token}");
+            request.clone().header("authorization", bearer)
+        });
         let mut denies_by_status = false;
-        for request in [request.clone()]
-            .into_iter()
-            .chain(self.0.tokens().into_iter().map(with_token))
-        {
+        for request in [request.clone()].into_iter().chain(bearers) {
             let (whole, ended) = Whole::fetch(&request, onward, take);
             let Some(response) = whole else {
                 return Some(ended);
@@ -161,10 +154,8 @@ impl Relay {
         if status == 401 && self.0.is_surveying() {
             self.0.wants(route, How::Token, None);
         }
-        if !self
-            .0
-            .wants(&format!("{route} {status}"), How::Status, None)
-        {
+        let route = format!("{route} {status}");
+        if !self.0.wants(&route, How::Status, None) {
             return status;
         }
         match status {
@@ -176,23 +167,16 @@ impl Relay {
     }
 }
 
-/// A JSON-RPC message's method; or the verb and the path, with `{}` for each segment that looks like an id.
+/// A JSON-RPC message's method; or the verb and the path, with `{}` for each segment
+/// that looks like an id.
 fn route(request: &HttpRequest, path: &str) -> String {
-    rpc_method(&request.body).unwrap_or_else(|| {
-        let segments: Vec<_> = path
-            .split('/')
-            .map(|segment| {
-                if looks_like_id(segment) {
-                    "{}"
-                } else {
-                    segment
-                }
-            })
-            .collect();
-        format!("{} {}", request.method, segments.join("/"))
-            .trim_end()
-            .to_owned()
-    })
+    if let Some(method) = rpc_method(&request.body) {
+        return method;
+    }
+    let masked = |part| if looks_like_id(part) { "{}" } else { part };
+    let segments: Vec<_> = path.split('/').map(masked).collect();
+    let route = format!("{} {}", request.method, segments.join("/"));
+    route.trim_end().to_owned()
 }
 
 fn looks_like_id(segment: &str) -> bool {
@@ -212,10 +196,8 @@ fn rpc_method(json: &str) -> Option<String> {
         return None;
     }
     let message: Value = serde_json::from_str(json).ok()?;
-    message
-        .get("jsonrpc")
-        .and(message["method"].as_str())
-        .map(str::to_owned)
+    message.get("jsonrpc")?;
+    message["method"].as_str().map(str::to_owned)
 }
 
 fn is_rpc_error(body: &[u8]) -> bool {

@@ -15,7 +15,7 @@ use crate::Result;
 use crate::trial::first_failure;
 
 const MOST_TOGETHER: usize = 48;
-/// So few suspects are tried one by one, and more in halves.
+/// Up to this many suspects are tried one by one, and more than that in halves.
 const FEW_SUSPECTS: usize = 6;
 
 #[derive(Clone)]
@@ -25,16 +25,14 @@ pub(super) struct Trial {
     pub cases: BTreeSet<(Duration, usize)>,
 }
 
-/// A change that survives must meet every case, so those that can be made together are.
+/// A change that survives must meet every case, which is slow, so changes that can be
+/// made together are grouped.
 pub(super) fn grouped(trials: Vec<Trial>) -> Vec<Vec<Trial>> {
     let mut groups: Vec<Vec<Trial>> = Vec::new();
     for trial in trials {
-        let fits = |group: &&mut Vec<Trial>| {
-            group.len() < MOST_TOGETHER
-                && group
-                    .iter()
-                    .all(|other| other.change.goes_with(&trial.change))
-        };
+        let goes_with = |other: &Trial| other.change.goes_with(&trial.change);
+        let fits =
+            |group: &&mut Vec<Trial>| group.len() < MOST_TOGETHER && group.iter().all(goes_with);
         match groups.iter_mut().find(fits) {
             Some(group) => group.push(trial),
             None => groups.push(vec![trial]),
@@ -54,12 +52,8 @@ pub(super) struct Sifter<'a> {
 
 impl Sifter<'_> {
     fn executor(&self, interceptor: &Arc<Interceptor>, cases: &[usize]) -> Result<Executor<'_>> {
-        let executor = Executor::new(
-            self.suite,
-            self.target,
-            self.settings,
-            self.comparisons.clone(),
-        )?;
+        let comparisons = self.comparisons.clone();
+        let executor = Executor::new(self.suite, self.target, self.settings, comparisons)?;
         executor.expect_cases(cases);
         Ok(executor.wrapped(Arc::new(Relay(Arc::clone(interceptor)))))
     }
@@ -74,17 +68,15 @@ impl Sifter<'_> {
             let began = Instant::now();
             lane.attempts(&[case]).last();
             let took = began.elapsed();
-            possible.extend(
-                interceptor
-                    .take_possible()
-                    .into_iter()
-                    .map(|change| (change, took, case)),
-            );
+            for change in interceptor.take_possible() {
+                possible.push((change, took, case));
+            }
         }
         Ok(possible)
     }
 
-    /// Survivors are tried twice, since a busy machine can leave the one case that sees a change unverifiable.
+    /// Survivors are tried twice, since a busy machine can leave the one case that
+    /// sees a change unverifiable.
     pub fn try_group(&self, group: &[Trial]) -> Result<(usize, Vec<Change>)> {
         let (caught, survivors) = self.sift(group.to_vec())?;
         if survivors.is_empty() {
@@ -97,7 +89,8 @@ impl Sifter<'_> {
         Ok((caught + more, survivors))
     }
 
-    /// How many are caught, each alone, and which survive. One that is never made, as a heartbeat need not be, is neither.
+    /// How many are caught, each alone, and which survive.
+    /// One that is never made, as a heartbeat need not be, is neither.
     fn sift(&self, mut pending: Vec<Trial>) -> Result<(usize, Vec<Change>)> {
         let all = pending.len();
         let route = pending[0].change.route.clone();
@@ -109,12 +102,8 @@ impl Sifter<'_> {
             let upset = self.first_upset(&interceptor, &cases)?;
             made.extend(interceptor.made().cloned());
             let Some(case) = upset else { break };
-            met.extend(
-                cases
-                    .into_iter()
-                    .take_while(|earlier| *earlier != case)
-                    .chain([case]),
-            );
+            met.extend(cases.into_iter().take_while(|earlier| *earlier != case));
+            met.insert(case);
             let suspects = pending
                 .iter()
                 .filter(|trial| trial.cases.iter().any(|(_, of)| *of == case));
@@ -126,27 +115,19 @@ impl Sifter<'_> {
             pending.retain(|trial| !caught.contains(&trial.change));
         }
         let caught = all - pending.len();
-        let survivors = pending
-            .into_iter()
-            .map(|trial| trial.change)
-            .filter(|change| made.contains(change));
+        let uncaught = pending.into_iter().map(|trial| trial.change);
+        let survivors = uncaught.filter(|change| made.contains(change));
         Ok((caught, survivors.collect()))
     }
 
     fn cases_to_try(&self, route: &str, pending: &[Trial], met: &BTreeSet<usize>) -> Vec<usize> {
         let quickest_first: BTreeSet<_> = pending.iter().flat_map(|trial| &trial.cases).collect();
-        let mut cases: Vec<_> = quickest_first
-            .iter()
-            .map(|(_, case)| *case)
-            .filter(|case| !met.contains(case))
-            .collect();
+        let mut cases: Vec<_> = quickest_first.iter().map(|(_, case)| *case).collect();
+        cases.retain(|case| !met.contains(case));
         let catchers = locked(&self.catchers);
         cases.sort_by_cached_key(|case| {
-            Reverse(
-                catchers
-                    .iter()
-                    .position(|(of, catcher)| of == route && catcher == case),
-            )
+            let is_it = |(of, catcher): &(String, usize)| of == route && catcher == case;
+            Reverse(catchers.iter().position(is_it))
         });
         cases
     }
@@ -170,7 +151,7 @@ impl Sifter<'_> {
         Ok(upset.map(|(case, _)| case))
     }
 
-    /// Those of which each fails the case twice. Halves that it passes are spared.
+    /// The suspects that, each alone, fail the case twice. A half that passes is not looked into.
     fn caught_by(&self, case: usize, suspects: &[Change]) -> Result<Vec<Change>> {
         let together = if suspects.len() > FEW_SUSPECTS {
             suspects.len().div_ceil(2)
@@ -183,7 +164,9 @@ impl Sifter<'_> {
             if let [change] = part {
                 let executor = self.executor(&interceptor, &[case])?;
                 let failure = first_failure(&executor, &mut Lane::new(&executor), &[case]);
-                caught.extend(failure.map(|_| change.clone()));
+                if failure.is_some() {
+                    caught.push(change.clone());
+                }
             } else if self.first_upset(&interceptor, &[case])?.is_some() {
                 caught.extend(self.caught_by(case, part)?);
             }
