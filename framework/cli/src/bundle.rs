@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use plumbline::Error;
-use plumbline::io::{Document, Output, pretty};
+use plumbline::io::{Document, Output, pretty, read};
 use plumbline::suite::LoadedSuite;
 use plumbline_workshop::Locked;
 use serde::{Deserialize, Serialize};
@@ -33,19 +33,14 @@ struct Pin {
 impl Bundle {
     /// The copy compiled into this program.
     pub fn embedded() -> Result<Self, Error> {
-        Document::new(
-            FILE,
-            include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("BUNDLE"))),
-        )?
-        .parse(FORMAT)
+        let bytes = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("BUNDLE")));
+        Document::new(FILE, bytes)?.parse(FORMAT)
     }
 
     /// The one in `root`, if that folder has one.
     pub fn find(root: &Path) -> Option<Self> {
-        Document::new(FILE, &plumbline::io::read(&root.join(FILE)).ok()?)
-            .ok()?
-            .parse(FORMAT)
-            .ok()
+        let bytes = read(&root.join(FILE)).ok()?;
+        Document::new(FILE, &bytes).ok()?.parse(FORMAT).ok()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -55,21 +50,15 @@ impl Bundle {
     pub fn verify(&self, suite: &LoadedSuite) -> Result<(), Error> {
         let name = suite.definition().name();
         let version = suite.definition().version();
-        let is_its_pin = |pin: &Pin| {
-            pin.name == name && pin.version == version && pin.digest == suite.manifest_digest()
-        };
+        let digest = suite.manifest_digest();
+        let is_its_pin =
+            |pin: &Pin| pin.name == name && pin.version == version && pin.digest == digest;
         if self.suites.iter().any(is_its_pin) {
             return Ok(());
         }
-        let message = format!(
-            "it does not pin {name} {version} with the digest {}",
-            suite.manifest_digest()
-        );
-        Err(Error::new(
-            message,
-            "run `plumbline lock` at the root of the repository, then build again",
-        )
-        .at(FILE))
+        let message = format!("it does not pin {name} {version} with the digest {digest}");
+        let help = "run `plumbline lock` at the root of the repository, then build again";
+        Err(Error::new(message, help).at(FILE))
     }
 
     pub fn pin(&mut self, locked: &Locked) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use plumbline::driver::{CORPUS_OPTION, Need, Scripts};
+use plumbline::driver::{CORPUS_OPTION, Need, Scripts, registered};
 use plumbline::suite::{LoadedSuite, Options, SuiteOption};
 use plumbline::{Binding, Error, Suite};
 
@@ -12,6 +12,9 @@ use crate::output;
 
 /// The Rust behind a suite that has none of its own.
 pub static FOLDER: Suite = plumbline_claims::folder("", "");
+
+pub const NAME_AN_IMPLEMENTATION: &str =
+    "name the implementation with --adapter CMD, --command CMD, --base URL or --start CMD";
 
 pub struct Catalog {
     pub suites: &'static [&'static Suite],
@@ -23,7 +26,7 @@ impl Catalog {
     pub fn new() -> Result<Self, Error> {
         Ok(Self {
             suites: plumbline_bindings::SUITES,
-            registered: plumbline::driver::registered()?,
+            registered: registered()?,
         })
     }
 
@@ -33,43 +36,39 @@ impl Catalog {
 
     /// Each option that a suite declares, once, with its heading in the help.
     pub fn options(&self) -> Vec<(String, &'static SuiteOption)> {
-        let of = |heading: String, suite: &'static Suite| {
-            suite
-                .declared_options()
-                .iter()
-                .map(move |option| (heading.clone(), option))
-        };
-        let bundled = self
-            .suites
-            .iter()
-            .flat_map(|suite| of(format!("Suite {}", suite.name()), suite));
+        let mut headed = vec![("Catalogues, flop among them".to_owned(), &FOLDER)];
+        for suite in self.suites {
+            headed.push((format!("Suite {}", suite.name()), suite));
+        }
         let mut seen = BTreeSet::from([CORPUS_OPTION]);
-        of("Catalogues, flop among them".to_owned(), &FOLDER)
-            .chain(bundled)
-            .filter(|(_, option)| seen.insert(option.name))
-            .collect()
+        let mut options = Vec::new();
+        for (heading, suite) in headed {
+            for option in suite.declared_options() {
+                if seen.insert(option.name) {
+                    options.push((heading.clone(), option));
+                }
+            }
+        }
+        options
     }
 
     /// Whether a word of the command line names a suite that has this option.
     pub fn declares(&self, word: &str, option: &str) -> bool {
-        let folder = Path::new(word)
-            .file_name()
-            .and_then(|name| self.bundled(name.to_str()?).ok());
-        let suite = folder.or_else(|| Path::new(word).exists().then_some(&FOLDER));
-        suite.is_some_and(|suite| {
-            suite
-                .declared_options()
-                .iter()
-                .any(|declared| declared.name == option)
-        })
+        let path = Path::new(word);
+        let name = path.file_name().and_then(|name| name.to_str());
+        let bundled = name.and_then(|name| self.bundled(name).ok());
+        let suite = bundled.or_else(|| path.exists().then_some(&FOLDER));
+        let mut declared = suite.into_iter().flat_map(Suite::declared_options);
+        declared.any(|declared| declared.name == option)
     }
 
     pub fn bundled(&self, name: &str) -> Result<&'static Suite, Error> {
-        self.suites
+        let found = self
+            .suites
             .iter()
             .copied()
-            .find(|suite| suite.name() == name)
-            .ok_or_else(|| Error::unknown("suite", name, self.names()))
+            .find(|suite| suite.name() == name);
+        found.ok_or_else(|| Error::unknown("suite", name, self.names()))
     }
 
     /// The suites that a bare `run` runs.
@@ -95,9 +94,10 @@ impl Catalog {
         name: &str,
         options: &Options,
     ) -> Result<LoadedSuite, Error> {
+        let path = Path::new(name);
         match self.bundled(name) {
             Ok(suite) => {
-                if Path::new(name).join("suite.json").is_file() {
+                if path.join("suite.json").is_file() {
                     output::warn(&format!(
                         "`{name}` is the bundled suite; for the folder of that name, write ./{name}"
                     ));
@@ -106,20 +106,15 @@ impl Catalog {
                 Bundle::embedded()?.verify(&loaded)?;
                 Ok(loaded)
             }
-            Err(_) if !Path::new(name).exists() && Path::new(name).extension().is_some() => {
-                Err(Error::new(
-                    "no such file or folder",
-                    "name a catalogue, a suite's folder, or a bundled suite",
-                )
-                .at(name))
+            Err(_) if !path.exists() && path.extension().is_some() => {
+                let help = "name a catalogue, a suite's folder, or a bundled suite";
+                Err(Error::new("no such file or folder", help).at(name))
             }
-            Err(unknown) if !Path::new(name).exists() && !name.contains(['/', '\\']) => {
-                Err(unknown)
+            Err(unknown) if !path.exists() && !name.contains(['/', '\\']) => Err(unknown),
+            Err(_) if path.is_file() && !path.ends_with("suite.json") => {
+                FOLDER.load_catalogue(path, options)
             }
-            Err(_) if Path::new(name).is_file() && !Path::new(name).ends_with("suite.json") => {
-                FOLDER.load_catalogue(Path::new(name), options)
-            }
-            Err(_) => self.scripts().load(Path::new(name), need, options),
+            Err(_) => self.scripts().load(path, need, options),
         }
     }
 
@@ -132,16 +127,15 @@ impl Catalog {
 
     /// A mutant can be named too, to see what a suite makes of it.
     pub fn binding(&self, suite: &str, name: &str) -> Result<&Binding, Error> {
-        let found = self
-            .registered
-            .iter()
-            .find(|binding| binding.suite().name() == suite && binding.name() == name);
-        found.ok_or_else(|| match self.bindings(suite).next() {
-            Some(_) => Error::unknown("binding", name, self.bindings(suite).map(Binding::name)),
-            None => Error::new(
-                format!("there is no binding `{name}` for the suite `{suite}`"),
-                "name the implementation with --adapter CMD, --command CMD, --base URL or --start CMD",
-            ),
-        })
+        let is_it = |binding: &&Binding| binding.suite().name() == suite && binding.name() == name;
+        if let Some(binding) = self.registered.iter().find(is_it) {
+            return Ok(binding);
+        }
+        let known: Vec<_> = self.bindings(suite).map(Binding::name).collect();
+        if known.is_empty() {
+            let message = format!("there is no binding `{name}` for the suite `{suite}`");
+            return Err(Error::new(message, NAME_AN_IMPLEMENTATION));
+        }
+        Err(Error::unknown("binding", name, known))
     }
 }

@@ -4,13 +4,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use chrono::{DateTime, FixedOffset};
 use plumbline::Error;
-use plumbline::io::{Document, Output};
+use plumbline::io::{Document, Output, is_litter, lock_folder, pretty, read};
 use plumbline::report::{CaseResult, Report, Run, Status};
 use plumbline::suite::{Limits, Server};
 use plumbline::text::{sha256, shorten};
 use plumbline_http::{Request, Response, Url};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 const INDEX: &str = "index.json";
 const LIMITS: Limits = Limits::new(Duration::from_secs(60), 128 << 20);
@@ -82,9 +84,14 @@ pub struct History {
     files: Vec<PathBuf>,
 }
 
-impl Entry {
-    fn of(run: &Run) -> Self {
-        let outcome = |case: &CaseResult| Outcome {
+impl Outcome {
+    fn of(case: &CaseResult, run: &Run) -> Self {
+        let cited = run
+            .clauses_of(case)
+            .find_map(|clause| clause.source.clone());
+        let source = cited.unwrap_or_else(|| run.binding.title());
+        let reason = case.details().reason.as_deref().unwrap_or_default();
+        Self {
             id: case.id.to_string(),
             status: match case.status {
                 Status::Pass => Standing::Pass,
@@ -93,50 +100,36 @@ impl Entry {
                 Status::Skip => Standing::Skipped,
             },
             measured_at: run.started.clone(),
-            source: shorten(
-                &run.clauses_of(case)
-                    .find_map(|clause| clause.source.clone())
-                    .unwrap_or_else(|| run.binding.title()),
-                LONGEST_SOURCE - 1,
-            ),
-            reason: shorten(
-                case.details().reason.as_deref().unwrap_or_default(),
-                LONGEST_REASON - 1,
-            ),
-        };
+            source: shorten(&source, LONGEST_SOURCE - 1),
+            reason: shorten(reason, LONGEST_REASON - 1),
+        }
+    }
+}
+
+impl Entry {
+    fn of(run: &Run) -> Self {
+        // A replay is the same run as its recording, and must not count as a second.
+        let identity = json!([run.suite.name, run.binding.name, run.started, run.shard]);
+        let selected = run.cases.iter().filter(|case| case.selected());
         Self {
-            // A replay is the same run as its recording, and must not count as a second.
-            id: sha256(
-                serde_json::json!([run.suite.name, run.binding.name, run.started, run.shard])
-                    .to_string(),
-            ),
+            id: sha256(identity.to_string()),
             measured_at: run.started.clone(),
             suite: Some(run.suite.name.clone()),
             binding: Some(run.binding.name.clone()),
             replayed: run.replayed,
-            claims: run
-                .cases
-                .iter()
-                .filter(|case| case.selected())
-                .map(outcome)
-                .collect(),
+            claims: selected.map(|case| Outcome::of(case, run)).collect(),
         }
     }
 
-    fn time(&self) -> Option<chrono::DateTime<chrono::FixedOffset>> {
-        chrono::DateTime::parse_from_rfc3339(&self.measured_at).ok()
+    fn time(&self) -> Option<DateTime<FixedOffset>> {
+        DateTime::parse_from_rfc3339(&self.measured_at).ok()
     }
 
     /// Whether it would pass for the other, though it found something else.
     fn clashes_with(&self, other: &Self) -> bool {
-        let found = |entry: &Self| {
-            entry
-                .claims
-                .iter()
-                .map(|claim| (claim.id.clone(), claim.status))
-                .collect::<Vec<_>>()
-        };
-        self.id == other.id && !self.replayed && !other.replayed && found(self) != found(other)
+        let [own, others] =
+            [self, other].map(|entry| entry.claims.iter().map(|claim| (&claim.id, claim.status)));
+        self.id == other.id && !self.replayed && !other.replayed && own.ne(others)
     }
 
     /// Why an index cannot hold it.
@@ -148,54 +141,37 @@ impl Entry {
                 && within(&claim.source, LONGEST_SOURCE)
                 && within(&claim.reason, LONGEST_REASON)
         };
-        if self.id.len() != 64
-            || !self
-                .id
-                .bytes()
-                .all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
-            || self.time().is_none()
-        {
-            Some("an entry's id is not 64 hex digits, or its time is not RFC 3339")
-        } else if !self
-            .claims
-            .iter()
-            .all(|claim| fits(claim) && ids.insert(&claim.id))
-        {
-            Some(
-                "an entry repeats a case, or is past the limits of 200, 2,000 and 4,000 characters for an id, a source and a reason",
-            )
-        } else {
-            None
+        let is_hex = |digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f');
+        if self.id.len() != 64 || !self.id.bytes().all(is_hex) || self.time().is_none() {
+            return Some("an entry's id is not 64 hex digits, or its time is not RFC 3339");
         }
+        let mut claims = self.claims.iter();
+        let all_fit = claims.all(|claim| fits(claim) && ids.insert(&claim.id));
+        (!all_fit).then_some(
+            "an entry repeats a case, or is past the limits of 200, \
+             2,000 and 4,000 characters for an id, a source and a reason",
+        )
     }
 }
 
 impl Index {
     fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Entry>, Error> {
-        let refuse = |message: &str| {
-            Err(Error::new(
-                message,
-                "write it again with `plumbline history DIR --add REPORT`",
-            )
-            .at(name))
-        };
+        let help = "write it again with `plumbline history DIR --add REPORT`";
+        let refuse = |message: &str| Err(Error::new(message, help).at(name));
         if bytes.len() > LIMITS.bytes {
             return refuse("the index is past the limit of 128 MiB");
         }
-        let (Self { version, entries }, mut ids) =
-            (Document::new(name, bytes)?.parse_bare()?, HashSet::new());
-        if version != 1
-            || entries.len() > MOST_ENTRIES
-            || !entries.iter().all(|entry| ids.insert(entry.id.clone()))
-        {
+        let Self { version, entries } = Document::new(name, bytes)?.parse_bare()?;
+        let ids: HashSet<_> = entries.iter().map(|entry| &entry.id).collect();
+        if version != 1 || entries.len() > MOST_ENTRIES || ids.len() < entries.len() {
             return refuse(
                 "the index is not of version 1, has more than 366 entries, or repeats one",
             );
         }
-        entries
-            .iter()
-            .find_map(Entry::misfit)
-            .map_or(Ok(entries), refuse)
+        if let Some(misfit) = entries.iter().find_map(Entry::misfit) {
+            return refuse(misfit);
+        }
+        Ok(entries)
     }
 }
 
@@ -212,32 +188,21 @@ impl History {
 
     /// Its entries, with those of a report that it may not hold yet.
     pub fn entries_with(&self, report: &Report) -> Vec<Entry> {
-        Self::new(
-            self.entries
-                .iter()
-                .cloned()
-                .chain(report.runs.iter().map(Entry::of))
-                .collect(),
-        )
-        .entries
+        let mut entries = self.entries.clone();
+        entries.extend(report.runs.iter().map(Entry::of));
+        Self::new(entries).entries
     }
 
     /// The runs of its latest stored reports, each with the id of its entry.
     pub fn stored_runs(&self, most: usize) -> Result<Vec<(String, Run)>, Error> {
-        let files = self
-            .files
-            .iter()
-            .rev()
-            .filter(|file| !file.ends_with(INDEX))
-            .take(most);
-        let reports = files
-            .map(|file| Report::read(file))
-            .collect::<Result<Vec<_>, _>>()?;
-        Ok(reports
-            .into_iter()
-            .flat_map(|report| report.runs)
-            .map(|run| (Entry::of(&run).id, run))
-            .collect())
+        let reports = self.files.iter().filter(|file| !file.ends_with(INDEX));
+        let mut runs = Vec::new();
+        for file in reports.rev().take(most) {
+            for run in Report::read(file)?.runs {
+                runs.push((Entry::of(&run).id, run));
+            }
+        }
+        Ok(runs)
     }
 
     /// One GET, with no redirect. A 404 is an empty history.
@@ -265,67 +230,44 @@ impl History {
         })
     }
 
-    /// Stores a report, and indexes the latest runs that an index can hold. Gives how many it could not.
+    /// Stores a report, and indexes the latest runs that an index can hold.
+    /// Gives how many are left out of the index.
     pub fn add(folder: &Path, file: &Path) -> Result<usize, Error> {
         let report = Report::merge(vec![Report::read(file)?])?;
         let added = entries_of(&report, file)?;
         let first = added.first().ok_or_else(|| {
             Error::new("the report has no run", "add one that has").at(file.display())
         })?;
-        let (text, time) = (
-            plumbline::io::pretty(&report),
-            first.time().unwrap_or_default().to_utc(),
-        );
-        let name = format!(
-            "{}-{}.json",
-            time.format("%Y%m%dT%H%M%SZ"),
-            &sha256(&text)[..16]
-        );
-        let _lock = plumbline::io::lock_folder(&folder.join(INDEX))?;
+        let text = pretty(&report);
+        let time = first.time().unwrap_or_default().to_utc();
+        let stamp = time.format("%Y%m%dT%H%M%SZ");
+        let name = format!("{stamp}-{}.json", &sha256(&text)[..16]);
+        let _lock = lock_folder(&folder.join(INDEX))?;
         let (mut stored, indexed) = read_folder(folder)?;
-        if let Some(entry) = added
-            .iter()
-            .find(|entry| stored.iter().any(|known| entry.clashes_with(known)))
-        {
+        let clashes = |entry: &&Entry| stored.iter().any(|known| entry.clashes_with(known));
+        if let Some(entry) = added.iter().find(clashes) {
             let message = format!(
                 "the history has another run of this suite and implementation from {}",
                 entry.measured_at
             );
             return Err(Error::new(message, "tell the two apart with --name").at(file.display()));
         }
-        let is_new = added
-            .iter()
-            .any(|entry| !stored.iter().any(|known| known.id == entry.id));
+        let is_in = |list: &[Entry], entry: &Entry| list.iter().any(|other| other.id == entry.id);
+        let is_new = added.iter().any(|entry| !is_in(&stored, entry));
         stored.extend(added);
 
         let all = Self::new([stored.clone(), indexed].concat()).entries;
-        let (mut entries, mut bytes) = (Vec::new(), 100);
-        for entry in all
-            .iter()
-            .rev()
-            .filter(|entry| entry.misfit().is_none())
-            .take(MOST_ENTRIES)
-        {
-            bytes += serde_json::json!(entry).to_string().len() + 1;
-            entries.extend((bytes <= LIMITS.bytes).then(|| entry.clone()));
+        let entries = latest_that_fit(&all);
+        let is_lost = |entry| !is_in(&entries, entry) && !is_in(&stored, entry);
+        if all.iter().any(is_lost) {
+            let message = "the index is full, and its oldest runs are stored nowhere else";
+            return Err(Error::new(message, "start a new folder").at(folder.display()));
         }
-        let is_in = |list: &[Entry], entry: &Entry| list.iter().any(|other| other.id == entry.id);
-        if all
-            .iter()
-            .any(|entry| !is_in(&entries, entry) && !is_in(&stored, entry))
-        {
-            return Err(Error::new(
-                "the index is full, and its oldest runs are stored nowhere else",
-                "start a new folder",
-            )
-            .at(folder.display()));
-        }
-        entries.reverse();
         if is_new {
             Output::of_format(&folder.join(name), "report")?.write_json_text(&text)?;
         }
         let left_out = all.len() - entries.len();
-        let index = serde_json::json!(Index {
+        let index = json!(Index {
             version: 1,
             entries
         });
@@ -334,54 +276,54 @@ impl History {
     }
 }
 
+/// The latest entries that an index can hold, oldest first.
+fn latest_that_fit(all: &[Entry]) -> Vec<Entry> {
+    let fitting = all.iter().filter(|entry| entry.misfit().is_none());
+    let mut entries = Vec::new();
+    let mut bytes = 100;
+    for entry in fitting.rev().take(MOST_ENTRIES) {
+        bytes += json!(entry).to_string().len() + 1;
+        if bytes <= LIMITS.bytes {
+            entries.push(entry.clone());
+        }
+    }
+    entries.reverse();
+    entries
+}
+
 fn entries_of(report: &Report, file: &Path) -> Result<Vec<Entry>, Error> {
     let entries: Vec<_> = report.runs.iter().map(Entry::of).collect();
-    match entries.iter().all(|entry| entry.time().is_some()) {
-        true => Ok(entries),
-        false => Err(Error::new(
-            "a run has no time, so it has no place in a history",
-            "give it `started`, in RFC 3339",
-        )
-        .at(file.display())),
+    if entries.iter().any(|entry| entry.time().is_none()) {
+        let message = "a run has no time, so it has no place in a history";
+        return Err(Error::new(message, "give it `started`, in RFC 3339").at(file.display()));
     }
+    Ok(entries)
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let unreadable = |cause| {
-        Error::new(
-            format!("cannot list: {cause}"),
-            "name a folder of reports; --add REPORT makes one",
-        )
-        .at(folder.display())
-    };
-    let mut files = folder
-        .read_dir()
-        .and_then(|entries| {
-            entries
-                .map(|entry| Ok(entry?.path()))
-                .collect::<Result<Vec<_>, _>>()
-        })
-        .map_err(unreadable)?;
-    files.retain(|file| {
-        file.extension()
-            .is_some_and(|extension| extension == "json")
-    });
-    files.retain(|file| {
-        !plumbline::io::is_litter(&file.file_name().unwrap_or_default().to_string_lossy())
-    });
+    let help = "name a folder of reports; --add REPORT makes one";
+    let unreadable = |cause| Error::new(format!("cannot list: {cause}"), help).at(folder.display());
+    let mut files = Vec::new();
+    for entry in folder.read_dir().map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        let is_json = entry.path().extension().is_some_and(|end| end == "json");
+        if is_json && !is_litter(&entry.file_name().to_string_lossy()) {
+            files.push(entry.path());
+        }
+    }
     files.sort();
     Ok(files)
 }
 
 /// The entries of the stored reports, and those of the index.
 fn read_folder(folder: &Path) -> Result<(Vec<Entry>, Vec<Entry>), Error> {
-    let (mut stored, mut indexed) = (Vec::new(), Vec::new());
+    let mut stored = Vec::new();
+    let mut indexed = Vec::new();
     for file in files_in(folder)? {
-        match file.ends_with(INDEX) {
-            true => {
-                indexed = Index::parse(&file.display().to_string(), &plumbline::io::read(&file)?)?
-            }
-            false => stored.extend(entries_of(&Report::read(&file)?, &file)?),
+        if file.ends_with(INDEX) {
+            indexed = Index::parse(&file.display().to_string(), &read(&file)?)?;
+        } else {
+            stored.extend(entries_of(&Report::read(&file)?, &file)?);
         }
     }
     Ok((stored, indexed))

@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 
 use plumbline::Error;
+use plumbline::io::read;
 use plumbline::suite::{Definition, LoadedSuite, SpecTable};
 use plumbline::text::Globs;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use regex_lite::Regex;
+use regex_lite::{NoExpand, Regex, escape};
+
+use crate::sources::words;
 
 /// One message for each clause id or table row that has no case, and for each quote that is gone.
 pub fn compare(suite: &LoadedSuite) -> Result<Vec<String>, Error> {
@@ -15,12 +18,10 @@ pub fn compare(suite: &LoadedSuite) -> Result<Vec<String>, Error> {
     };
     let bytes = match (suite.file(file), suite.folder()) {
         (Some(pinned), _) => pinned.to_vec(),
-        (None, Some(folder)) => plumbline::io::read(&folder.join(file))?,
+        (None, Some(folder)) => read(&folder.join(file))?,
         (None, None) => {
-            return Err(Error::new(
-                format!("the spec `{file}` is not embedded with the suite"),
-                "check the suite's folder instead",
-            ));
+            let message = format!("the spec `{file}` is not embedded with the suite");
+            return Err(Error::new(message, "check the suite's folder instead"));
         }
     };
     let text = String::from_utf8_lossy(&bytes);
@@ -30,18 +31,12 @@ pub fn compare(suite: &LoadedSuite) -> Result<Vec<String>, Error> {
             "{file} is empty, so nothing can be compared with it: correct `spec.file`"
         )]);
     }
-    let tables = suite
-        .definition()
-        .spec()
-        .tables
-        .iter()
-        .flat_map(|table| spec.untested_rows(table, suite));
-    Ok(spec
-        .untested_clauses(suite)?
-        .into_iter()
-        .chain(tables)
-        .chain(spec.lost_quotes(suite.definition()))
-        .collect())
+    let mut faults = spec.untested_clauses(suite)?;
+    for table in &suite.definition().spec().tables {
+        faults.extend(spec.untested_rows(table, suite));
+    }
+    faults.extend(spec.lost_quotes(suite.definition()));
+    Ok(faults)
 }
 
 struct Spec<'a> {
@@ -60,8 +55,11 @@ struct Row {
 
 impl<'a> Spec<'a> {
     fn parse(file: &'a str, source: &'a str) -> Self {
-        let (mut visible, mut rows, mut heading) = (String::new(), Vec::new(), String::new());
-        let (mut start, mut row) = (0, None);
+        let mut visible = String::new();
+        let mut rows = Vec::new();
+        let mut heading = String::new();
+        let mut start = 0;
+        let mut row = None;
         for (event, range) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
             match event {
                 Event::Text(text) | Event::Code(text) => visible.push_str(&text),
@@ -93,137 +91,100 @@ impl<'a> Spec<'a> {
     }
 
     fn place(&self, offset: usize) -> String {
-        format!(
-            "{}:{}",
-            self.file,
-            1 + self.source[..offset].matches('\n').count()
-        )
+        let line = 1 + self.source[..offset].matches('\n').count();
+        format!("{}:{line}", self.file)
     }
 
     fn untested_clauses(&self, suite: &LoadedSuite) -> Result<Vec<String>, Error> {
         let definition = suite.definition();
-        let Some(pattern) = definition
-            .spec()
-            .clause_pattern
-            .clone()
-            .or_else(|| pattern_like_ids(definition))
-        else {
+        let stated = &definition.spec().clause_pattern;
+        let Some(pattern) = stated.clone().or_else(|| pattern_like_ids(definition)) else {
             return Ok(Vec::new());
         };
-        let invalid = |cause| {
-            Error::new(
-                format!("invalid `clause_pattern`: {cause}"),
-                "correct the regular expression",
-            )
-            .at("suite.json")
-        };
-        let (ids, mut seen) = (Regex::new(&pattern).map_err(invalid)?, BTreeSet::new());
-        if definition.spec().clause_pattern.is_some() && !ids.is_match(self.source) {
-            return Ok(vec![format!(
-                "`clause_pattern` finds no id in {}: correct it",
-                self.file
-            )]);
+        let ids = Regex::new(&pattern).map_err(|cause| {
+            let message = format!("invalid `clause_pattern`: {cause}");
+            Error::new(message, "correct the regular expression").at("suite.json")
+        })?;
+        if stated.is_some() && !ids.is_match(self.source) {
+            let fault = format!("`clause_pattern` finds no id in {}: correct it", self.file);
+            return Ok(vec![fault]);
         }
-        let cited: BTreeSet<String> = suite
-            .cases()
-            .iter()
-            .flat_map(|case| case.clauses().to_vec())
-            .collect();
-        let faults = ids
-            .find_iter(self.source)
-            .filter(|found| seen.insert(found.as_str()))
-            .filter_map(|found| {
-                let id = found.as_str();
-                let fault = match definition.clause(id) {
-                    None => "is not in suite.json: add the clause, and a case",
-                    Some(clause) if clause.excluded.is_some() || cited.contains(&clause.id) => {
-                        return None;
-                    }
-                    Some(_) => "has no case: add one, or give it `excluded` with the reason",
-                };
-                Some(format!(
-                    "{}: clause `{id}` {fault}",
-                    self.place(found.start())
-                ))
-            });
-        Ok(faults.collect())
+        let cases = suite.cases().iter();
+        let cited: BTreeSet<_> = cases.flat_map(|case| case.clauses().to_vec()).collect();
+        let mut seen = BTreeSet::new();
+        let mut faults = Vec::new();
+        for found in ids.find_iter(self.source) {
+            let id = found.as_str();
+            if !seen.insert(id) {
+                continue;
+            }
+            let fault = match definition.clause(id) {
+                None => "is not in suite.json: add the clause, and a case",
+                Some(clause) if clause.excluded.is_some() || cited.contains(&clause.id) => continue,
+                Some(_) => "has no case: add one, or give it `excluded` with the reason",
+            };
+            let place = self.place(found.start());
+            faults.push(format!("{place}: clause `{id}` {fault}"));
+        }
+        Ok(faults)
     }
 
     fn untested_rows(&self, table: &SpecTable, suite: &LoadedSuite) -> Vec<String> {
-        let mut rows = self
-            .rows
-            .iter()
-            .filter(|row| row.heading == table.heading)
-            .peekable();
-        if rows.peek().is_none() {
+        let mut rows: Vec<_> = self.rows.iter().collect();
+        rows.retain(|row| row.heading == table.heading);
+        if rows.is_empty() {
             return vec![format!(
                 "{} has no table under the heading `{}`: correct `spec.tables`",
                 self.file, table.heading
             )];
         }
-        let faults = rows.filter_map(|row| {
-            if row.first_cell.is_empty() || row.first_cell.contains(['*', '?']) {
-                return Some(format!(
-                    "{}: the row's first cell would match any case: name the row",
-                    self.place(row.offset)
-                ));
-            }
-            let glob = table.cases.replace("{row}", &row.first_cell);
-            let matcher = Globs::new([&glob]);
-            let tested = suite.cases().iter().any(|case| matcher.matches(&case.id()));
-            (!tested).then(|| {
-                format!(
-                    "{}: row `{}` has no case: add one whose id matches `{glob}`",
-                    self.place(row.offset),
-                    row.first_cell
-                )
-            })
+        let faults = rows.into_iter().filter_map(|row| {
+            let name = &row.first_cell;
+            let fault = if name.is_empty() || name.contains(['*', '?']) {
+                "the row's first cell would match any case: name the row".to_owned()
+            } else {
+                let glob = table.cases.replace("{row}", name);
+                let matcher = Globs::new([&glob]);
+                if suite.cases().iter().any(|case| matcher.matches(case.id())) {
+                    return None;
+                }
+                format!("row `{name}` has no case: add one whose id matches `{glob}`")
+            };
+            Some(format!("{}: {fault}", self.place(row.offset)))
         });
         faults.collect()
     }
 
     /// A quote may be copied from the source or from the rendered page, and wrapped anywhere.
     fn lost_quotes(&self, definition: &Definition) -> Vec<String> {
-        let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let texts = [words(self.source), words(&self.visible)];
-        let lost = definition.clauses().iter().filter(|clause| {
-            clause
-                .quote
-                .as_ref()
-                .is_some_and(|quote| !texts.iter().any(|text| text.contains(&words(quote))))
-        });
-        lost.map(|clause| {
-            format!(
-                "the quote of clause `{}` is no longer in {}: reread the rule, then update the quote and its cases",
-                clause.id, self.file
-            )
-        })
-        .collect()
+        let is_lost = |quote: &str| !texts.iter().any(|text| text.contains(&words(quote)));
+        let mut faults = Vec::new();
+        for clause in definition.clauses() {
+            if clause.quote.as_deref().is_some_and(is_lost) {
+                faults.push(format!(
+                    "the quote of clause `{}` is no longer in {}: reread the \
+                     rule, then update the quote and its cases",
+                    clause.id, self.file
+                ));
+            }
+        }
+        faults
     }
 }
 
 /// Matches the suite's own ids with any numbers in them: `D-1` finds `D-7` and `D-2.3`.
 fn pattern_like_ids(definition: &Definition) -> Option<String> {
     let numbers = Regex::new(r"\d+(?:\\\.\d+)*").ok()?;
-    let lettered = definition
-        .clauses()
-        .iter()
-        .filter(|clause| clause.id.contains(char::is_alphabetic));
-    let shapes: BTreeSet<_> = lettered
-        .map(|clause| {
-            numbers
-                .replace_all(
-                    &regex_lite::escape(&clause.id),
-                    regex_lite::NoExpand(r"\d+(?:\.\d+)*"),
-                )
-                .into_owned()
-        })
-        .collect();
+    let mut shapes = BTreeSet::new();
+    for clause in definition.clauses() {
+        if clause.id.contains(char::is_alphabetic) {
+            let id = escape(&clause.id);
+            let shape = numbers.replace_all(&id, NoExpand(r"\d+(?:\.\d+)*"));
+            shapes.insert(shape.into_owned());
+        }
+    }
     // In reverse order a longer shape comes before its own prefix.
-    (!shapes.is_empty()).then(|| {
-        format!(
-            r"\b(?:{})\b",
-            shapes.into_iter().rev().collect::<Vec<_>>().join("|")
-        )
-    })
+    let shapes: Vec<_> = shapes.into_iter().rev().collect();
+    (!shapes.is_empty()).then(|| format!(r"\b(?:{})\b", shapes.join("|")))
 }

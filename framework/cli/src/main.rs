@@ -18,20 +18,21 @@ mod targets;
 
 use std::process::ExitCode;
 
-use plumbline::io::tell;
+use plumbline::driver::serve_if_worker;
+use plumbline::io::{conceal_among, tell};
 use plumbline::report::{BAD, paint};
 
 /// Invalid input. The other exit codes come from a verdict.
 const INVALID: u8 = 2;
 
 fn main() -> ExitCode {
-    if let Some(served) = plumbline::driver::serve_if_worker() {
+    if let Some(served) = serve_if_worker() {
         return served;
     }
     let words: Vec<_> = std::env::args_os()
         .map(|word| word.to_string_lossy().into_owned())
         .collect();
-    plumbline::io::conceal_among(&words);
+    conceal_among(&words);
     commands::dispatch().unwrap_or_else(|error| {
         tell(&format!("{} {error:#}", paint(BAD.bold(), "error:")));
         ExitCode::from(INVALID)

@@ -42,7 +42,7 @@ impl Repeated {
             if matches.value_source(flag.get_id().as_str()) != Some(ValueSource::CommandLine) {
                 continue;
             }
-            // The documents that claims cite can make a case unverifiable.
+            // `--sources` is listed as an output, but it can make a case unverifiable.
             let is_output = flag.get_help_heading() == Some(OUTPUT) && name != "sources";
             if SELECTION.contains(&name) {
                 repeated.selection += &spelled(name, flag, matches);
@@ -55,19 +55,15 @@ impl Repeated {
 }
 
 fn spelled(name: &str, flag: &Arg, matches: &ArgMatches) -> String {
-    if !flag.get_action().takes_values()
-        || flag
-            .get_num_args()
-            .is_some_and(|count| !count.takes_values())
-    {
+    let takes_none = flag
+        .get_num_args()
+        .is_some_and(|count| !count.takes_values());
+    if takes_none || !flag.get_action().takes_values() {
         return format!(" --{name}");
     }
     let mut text = String::new();
-    for value in matches
-        .get_raw(flag.get_id().as_str())
-        .into_iter()
-        .flatten()
-    {
+    let values = matches.get_raw(flag.get_id().as_str());
+    for value in values.into_iter().flatten() {
         let value = value.to_string_lossy();
         let joint = if value.starts_with('-') { '=' } else { ' ' };
         text += &format!(" --{name}{joint}{}", shell_word(&redact(&value)));

@@ -5,19 +5,16 @@ use plumbline::suite::{LoadedSuite, Target};
 use plumbline_http::Url;
 
 use crate::arguments::{REFERENCE, WayIn};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, NAME_AN_IMPLEMENTATION};
 
 impl WayIn {
     /// The implementations that the flags name; never none.
     pub fn targets(&self, catalog: &Catalog, suite: &LoadedSuite) -> Result<Vec<Target>, Error> {
         let capabilities = self.capability.clone();
         if let Some(line) = &self.command {
-            return Ok(vec![Target::command(
-                line.clone(),
-                self.seam.map(Into::into),
-                capabilities,
-                self.reject_exit,
-            )]);
+            let seam = self.seam.map(Into::into);
+            let command = Target::command(line.clone(), seam, capabilities, self.reject_exit);
+            return Ok(vec![command]);
         }
         let is_server = self.base.is_some() || self.start.is_some();
         if self.seam.is_some()
@@ -31,17 +28,12 @@ impl WayIn {
         }
         let definition = suite.definition();
         let target = if let Some(url) = &self.base {
-            let name = Url::base(url)
-                .map_err(|fault| fault.at("--base"))?
-                .authority
-                .to_owned();
+            let base = Url::base(url).map_err(|fault| fault.at("--base"))?;
+            let capabilities = definition.assumed_capabilities().chain(capabilities);
             Target::running(
-                name,
+                base.authority.to_owned(),
                 url.clone(),
-                definition
-                    .assumed_capabilities()
-                    .chain(capabilities)
-                    .collect(),
+                capabilities.collect(),
             )
         } else if let Some(line) = &self.start {
             Target::start(line.clone(), capabilities, self.ready.clone())
@@ -59,17 +51,16 @@ impl WayIn {
 
     /// For a command that tests one implementation only.
     pub fn target(&self, catalog: &Catalog, suite: &LoadedSuite) -> Result<Target, Error> {
-        let targets = <[Target; 1]>::try_from(self.targets(catalog, suite)?);
-        targets.map(|[target]| target).map_err(|_| {
-            Error::new(
-                "this command takes one implementation",
-                "name a single --binding",
-            )
-        })
+        let Ok([target]) = <[Target; 1]>::try_from(self.targets(catalog, suite)?) else {
+            let message = "this command takes one implementation";
+            return Err(Error::new(message, "name a single --binding"));
+        };
+        Ok(target)
     }
 }
 
-/// What a suite runs against when no flag says: what its own options chose, its reference, or its own service.
+/// What a suite runs against when no flag says: what its own options chose, its
+/// reference, or its own service.
 fn unnamed(catalog: &Catalog, suite: &LoadedSuite) -> Option<Target> {
     let chosen = suite.target().filter(|target| target.is_chosen()).cloned();
     let bundled = catalog
@@ -84,14 +75,10 @@ fn unnamed(catalog: &Catalog, suite: &LoadedSuite) -> Option<Target> {
 
 fn none_named(catalog: &Catalog, suite: &LoadedSuite) -> Error {
     let name = suite.definition().name();
-    let bundled = catalog
-        .bindings(name)
-        .next()
-        .map(|_| "; or a bundled one with --binding NAME or --all-bindings");
-    let help =
-        "name the implementation with --adapter CMD, --command CMD, --base URL or --start CMD";
-    Error::new(
-        format!("there is no binding `{REFERENCE}` for the suite `{name}`"),
-        format!("{help}{}", bundled.unwrap_or_default()),
-    )
+    let message = format!("there is no binding `{REFERENCE}` for the suite `{name}`");
+    let mut help = NAME_AN_IMPLEMENTATION.to_owned();
+    if catalog.bindings(name).next().is_some() {
+        help += "; or a bundled one with --binding NAME or --all-bindings";
+    }
+    Error::new(message, help)
 }

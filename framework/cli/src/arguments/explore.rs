@@ -30,13 +30,15 @@ pub struct Explore {
     #[arg(long, value_enum, requires = "command", help_heading = COMPARED)]
     pub seam: Option<SeamName>,
     /// The exit code with which the commands reject an input [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..), requires = "command", help_heading = COMPARED)]
+    #[arg(long, value_name = "N", requires = "command", help_heading = COMPARED)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..))]
     pub reject_exit: Option<u8>,
     /// What the inputs are drawn from; with --cases, one seed gives one result
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
     /// How many inputs to try, the suite's own first
-    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 20_000)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     pub cases: u64,
     /// How long to go on, in place of --cases
     #[arg(long, value_name = "N", value_parser = parse_timeout, conflicts_with = "cases")]

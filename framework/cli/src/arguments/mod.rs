@@ -7,10 +7,11 @@ mod run;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-pub use explore::Explore;
-pub use new::{Language, New, NewBinding, SuiteKind};
 use plumbline::driver::CORPUS_OPTION;
 use plumbline::suite::Options;
+
+pub use explore::Explore;
+pub use new::{Language, New, NewBinding, SuiteKind};
 pub use run::{Engine, OUTPUT, Outputs, Run, SeamName, WayIn};
 
 /// The binding that runs when none is named.
@@ -58,7 +59,8 @@ pub enum Command {
     },
     /// Verify a suite's manifest and its consistency; needs no implementation
     Check {
-        /// A bundled suite's name, or a suite's folder [default: the current folder if it is a suite, else every bundled one]
+        /// A bundled suite's name, or a suite's folder [default: the current folder if it is a
+        /// suite, else every bundled one]
         #[arg(value_name = "SUITE|DIR")]
         suite: Option<String>,
         #[command(flatten)]
@@ -91,7 +93,8 @@ pub enum Command {
         /// Do not run the mutants
         #[arg(long)]
         no_audit: bool,
-        /// In place of clauses, show each block of the Markdown and HTML in this folder, and the claims on it
+        /// In place of clauses, show each block of the Markdown and HTML in this
+        /// folder, and the claims on it
         #[arg(long, value_name = "DIR")]
         sources: Option<PathBuf>,
         /// Show the blocks of this one document
@@ -105,11 +108,13 @@ pub enum Command {
     Audit {
         #[command(flatten)]
         audit: Audit,
-        /// In place of the suite's mutants, make each change to what the reference is asked and answers, or those that match
+        /// In place of the suite's mutants, make each change to what the reference is asked and
+        /// answers, or those that match
         #[arg(long, value_name = "GLOB", num_args = 0..=1, require_equals = true)]
         wire: Option<Vec<String>>,
     },
-    /// Compare implementations on inputs that grow from a suite's cases; exit with 1 if they disagree
+    /// Compare implementations on inputs that grow from a suite's cases; exit with 1
+    /// if they disagree
     Explore(Box<Explore>),
     /// Merge shards and runs, render them, and exit with their verdict
     Report {
@@ -215,11 +220,11 @@ pub struct Loading {
 
 impl Loading {
     pub fn options(&self) -> Options {
-        self.corpus
-            .options()
-            .into_iter()
-            .chain(self.claims.clone().map(|file| ("claims".to_owned(), file)))
-            .collect()
+        let mut options = self.corpus.options();
+        if let Some(file) = &self.claims {
+            options.insert("claims".to_owned(), file.clone());
+        }
+        options
     }
 }
 

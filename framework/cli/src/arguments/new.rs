@@ -43,7 +43,8 @@ pub struct NewBinding {
     /// The name of the test target to create
     #[arg(long, value_name = "NAME", default_value = "conformance")]
     pub test: String,
-    /// Depend on Plumbline through this Git repository [default: the checkout that built this command]
+    /// Depend on Plumbline through this Git repository [default: the checkout that
+    /// built this command]
     #[arg(long, value_name = "URL")]
     pub git: Option<String>,
     /// Depend on Plumbline through the checkout in this folder

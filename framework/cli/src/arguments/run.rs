@@ -13,7 +13,8 @@ use super::Corpus;
 
 #[derive(Args)]
 pub struct Run {
-    /// A bundled suite's name, a suite's folder, or a catalogue [default: every bundled suite that has a reference]
+    /// A bundled suite's name, a suite's folder, or a catalogue [default: every bundled suite that
+    /// has a reference]
     #[arg(value_name = "SUITE|DIR")]
     pub suite: Option<String>,
     #[command(flatten)]
@@ -49,7 +50,8 @@ pub struct Run {
     /// Why the failures that the baseline does not list yet are accepted
     #[arg(long, value_name = "TEXT", requires = "bless", help_heading = BASELINE)]
     pub reason: Option<String>,
-    /// Accept the failures that this file lists, an id or a glob a line, with its comments as the reasons
+    /// Accept the failures that this file lists, an id or a glob a line, with its
+    /// comments as the reasons
     #[arg(long, value_name = "FILE", requires = "bless", help_heading = BASELINE)]
     pub skip_list: Option<PathBuf>,
     /// Write no last-run.json or last-run.md after asking a catalogue's service
@@ -62,7 +64,8 @@ pub struct Run {
 #[derive(Args, Clone)]
 pub struct Outputs {
     /// Write the report as JSON; with `-` or no FILE, to stdout
-    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-", help_heading = OUTPUT)]
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    #[arg(num_args = 0..=1, default_missing_value = "-")]
     pub json: Option<PathBuf>,
     /// Write it as JUnit XML; `-` is stdout, here and below
     #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
@@ -88,7 +91,8 @@ pub struct Outputs {
     /// Show this output of `explore --json` on the site (repeatable)
     #[arg(long, value_name = "FILE", requires = "html", help_heading = OUTPUT)]
     pub findings: Vec<PathBuf>,
-    /// The documents that claims cite. In a run, a claim whose quote has left them is unverifiable; the site shows their blocks
+    /// The documents that claims cite. In a run, a claim whose quote has left them is unverifiable;
+    /// the site shows their blocks
     #[arg(long, value_name = "DIR", help_heading = OUTPUT)]
     pub sources: Option<PathBuf>,
     /// List every case, and show every failure in full, known ones included
@@ -118,7 +122,8 @@ pub struct WayIn {
     /// A server to start for each case; it gets a free port as PORT, and for {port} in CMD
     #[arg(long, value_name = "CMD", group = "way", help_heading = WAY_IN)]
     pub start: Option<String>,
-    /// With --start: wait until a GET of this path succeeds [default: until the server listens, and gives no 503]
+    /// With --start: wait until a GET of this path succeeds [default: until the
+    /// server listens, and gives no 503]
     #[arg(long, value_name = "PATH", requires = "start", help_heading = WAY_IN)]
     pub ready: Option<String>,
     /// The seam that the command serves [default: the first that the suite uses]
@@ -128,7 +133,8 @@ pub struct WayIn {
     #[arg(long, value_name = "ID", value_delimiter = ',', help_heading = WAY_IN)]
     pub capability: Vec<String>,
     /// The exit code with which the command rejects an input [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..), help_heading = WAY_IN)]
+    #[arg(long, value_name = "N", help_heading = WAY_IN)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..))]
     pub reject_exit: Option<u8>,
 }
 

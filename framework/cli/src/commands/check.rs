@@ -6,15 +6,17 @@ use std::process::ExitCode;
 use anyhow::Result;
 use plumbline::Error;
 use plumbline::driver::Need;
-use plumbline::report::{BAD, GOOD, UNSURE, paint};
-use plumbline::suite::Options;
+use plumbline::io::reserve_stdout;
+use plumbline::report::{BAD, GOOD, paint};
+use plumbline::suite::{LoadedSuite, Options};
 use plumbline::text::{count, line};
 use plumbline_workshop::Finding;
 use serde_json::json;
 
 use crate::bundle::Bundle;
 use crate::catalog::Catalog;
-use crate::{live_spec, output};
+use crate::live_spec;
+use crate::output::{self, say_warning};
 
 pub fn check(
     catalog: &Catalog,
@@ -23,66 +25,70 @@ pub fn check(
     as_json: bool,
 ) -> Result<ExitCode> {
     let name = name.or(Path::new("suite.json").exists().then_some("."));
-    if let Some(lost) = Bundle::embedded()?
-        .names()
-        .find(|pinned| name.is_none() && catalog.bundled(pinned).is_err())
+    let bundle = Bundle::embedded()?;
+    let is_lost = |pinned: &&str| catalog.bundled(pinned).is_err();
+    if name.is_none()
+        && let Some(lost) = bundle.names().find(is_lost)
     {
-        return Err(Error::new(
-            format!("it pins the suite `{lost}`, which is not bundled"),
-            "restore the suite's reference binding",
-        )
-        .at("manifest.json")
-        .into());
+        let message = format!("it pins the suite `{lost}`, which is not bundled");
+        let help = "restore the suite's reference binding";
+        return Err(Error::new(message, help).at("manifest.json").into());
     }
     if as_json {
-        plumbline::io::reserve_stdout();
+        reserve_stdout();
     }
-    let (mut passed, mut checked) = (true, Vec::new());
-    let need = if name.is_some() {
-        Need::Cases
-    } else {
-        Need::Outline
+    let (need, names) = match name {
+        Some(name) => (Need::Cases, vec![name]),
+        None => (Need::Outline, catalog.names().collect()),
     };
-    for name in name.map_or_else(|| catalog.names().collect(), |name| vec![name]) {
+    let mut passed = true;
+    let mut checked = Vec::new();
+    for name in names {
         let suite = catalog.load_for(need, name, options)?;
-        let of_spec = live_spec::compare(&suite)?
-            .into_iter()
-            .map(|message| Finding {
-                check: "spec",
-                message,
-            });
-        let findings = if suite.cases().is_empty() {
-            Vec::new()
-        } else {
-            plumbline_workshop::self_check(&suite, of_spec.collect())
-        };
-        for Finding { check, message } in &findings {
-            say!("{} {}", paint(BAD, format!("{check}:")), line(message));
-        }
-        if suite.corpus().is_some() && !suite.has_pinned_corpus() {
-            say!(
-                "{} the corpus is not the pinned one; `lock` would pin it",
-                paint(UNSURE, "warning:")
-            );
-        }
-        let definition = suite.definition();
-        let result = if findings.is_empty() {
-            paint(GOOD, "ok")
-        } else {
-            paint(BAD, count(findings.len(), "finding"))
-        };
-        say!(
-            "{} {}: {result}. {}, digest {}",
-            definition.name(),
-            line(&definition.version()),
-            super::list::size(&suite),
-            suite.digest()
-        );
+        let findings = findings(&suite)?;
+        print(&suite, &findings);
         passed &= findings.is_empty();
-        checked.push(json!({ "name": definition.name(), "version": definition.version(), "digest": suite.digest(), "findings": findings }));
+        checked.push(json!({
+            "name": suite.definition().name(),
+            "version": suite.definition().version(),
+            "digest": suite.digest(),
+            "findings": findings,
+        }));
     }
     if as_json {
         output::json(&json!({ "suites": checked }))?;
     }
     Ok(super::exit_code(passed))
+}
+
+fn findings(suite: &LoadedSuite) -> Result<Vec<Finding>> {
+    let messages = live_spec::compare(suite)?;
+    if suite.cases().is_empty() {
+        return Ok(Vec::new());
+    }
+    let of_spec = messages.into_iter().map(|message| Finding {
+        check: "spec",
+        message,
+    });
+    Ok(plumbline_workshop::self_check(suite, of_spec.collect()))
+}
+
+fn print(suite: &LoadedSuite, findings: &[Finding]) {
+    for Finding { check, message } in findings {
+        say!("{} {}", paint(BAD, format!("{check}:")), line(message));
+    }
+    if suite.corpus().is_some() && !suite.has_pinned_corpus() {
+        say_warning("the corpus is not the pinned one; `lock` would pin it");
+    }
+    let result = match findings.len() {
+        0 => paint(GOOD, "ok"),
+        findings => paint(BAD, count(findings, "finding")),
+    };
+    let name = suite.definition().name();
+    let version = line(suite.definition().version());
+    let size = super::list::size(suite);
+    say!(
+        "{name} {version}: {result}. {size}, digest {}",
+        suite.digest()
+    );
 }

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use plumbline::io::reserve_stdout;
 use plumbline::report::{BAD, BOLD, UNSURE, paint};
-use plumbline::suite::{Clause, Level};
+use plumbline::suite::{Clause, Level, LoadedSuite};
 use plumbline::text::{count, line};
-use plumbline_workshop::{Audited, Fate, Mutant};
+use plumbline_workshop::{Audited, Mutant};
 use serde::Serialize;
 use serde_json::json;
 
@@ -32,16 +33,25 @@ pub fn coverage(
 ) -> Result<()> {
     let suite = catalog.load(&arguments.suite, &arguments.loading.options())?;
     if arguments.json {
-        plumbline::io::reserve_stdout();
+        reserve_stdout();
     }
-    let with_audit = with_audit && !Mutant::all(&suite, &catalog.registered)?.is_empty();
-    let audit = with_audit
-        .then(|| super::audit::perform(catalog, &suite, arguments))
-        .transpose()?;
-    let audited = audit
-        .as_ref()
-        .map(|audit| &audit.mutants)
-        .filter(|mutants| !mutants.is_empty());
+    let mut audited = Vec::new();
+    if with_audit && !Mutant::all(&suite, &catalog.registered)?.is_empty() {
+        audited = super::audit::perform(catalog, &suite, arguments)?.mutants;
+    }
+    let covered = cover(&suite, &audited);
+    if arguments.json {
+        output::json(&json!({ "suite": suite.definition().name(), "clauses": covered }))?;
+        return Ok(());
+    }
+    for clause in &covered {
+        print(clause, if verbose { usize::MAX } else { NAMES_LISTED });
+    }
+    print_summary(&covered, &audited);
+    Ok(())
+}
+
+fn cover<'a>(suite: &'a LoadedSuite, audited: &'a [Audited]) -> Vec<Covered<'a>> {
     let mut citing: HashMap<String, Vec<&str>> = HashMap::new();
     for (id, case) in suite.cases().ids().zip(suite.cases().iter()) {
         for clause in case.clauses() {
@@ -51,113 +61,64 @@ pub fn coverage(
             }
         }
     }
-    let covered: Vec<_> = (suite.definition().clauses().iter())
-        .map(|clause| Covered {
+    let covered = suite.definition().clauses().iter().map(|clause| {
+        let breaks_it = |mutant: &&Audited| mutant.breaks.as_ref() == Some(&clause.id);
+        Covered {
             clause,
             cases: citing.remove(clause.id.as_str()).unwrap_or_default(),
-            mutants: audited.map(|mutants| {
-                mutants
-                    .iter()
-                    .filter(|mutant| mutant.breaks.as_ref() == Some(&clause.id))
-                    .collect()
-            }),
-        })
-        .collect();
-    if arguments.json {
-        output::json(&json!({ "suite": suite.definition().name(), "clauses": covered }))?;
-        return Ok(());
-    }
-
-    covered
-        .iter()
-        .for_each(|clause| print(clause, if verbose { usize::MAX } else { NAMES_LISTED }));
-    let tested = covered
-        .iter()
-        .filter(|clause| !clause.cases.is_empty())
-        .count();
-    let excluded = covered
-        .iter()
-        .filter(|clause| clause.cases.is_empty() && clause.clause.excluded.is_some())
-        .count();
-    let untested = covered.len() - tested - excluded;
-    let note = audited.map_or_else(
-        || "; no mutant was run".to_owned(),
-        |mutants| {
-            let missed = mutants
-                .iter()
-                .filter(|mutant| !matches!(mutant.fate, Fate::Caught { .. }))
-                .count();
-            format!(
-                "; {missed} of {} not caught",
-                count(mutants.len(), "mutant")
-            )
-        },
-    );
-    say!(
-        "\n{}: {tested} with cases, {excluded} excluded, {untested} with none{note}",
-        count(covered.len(), "clause")
-    );
-    Ok(())
+            mutants: (!audited.is_empty()).then(|| audited.iter().filter(breaks_it).collect()),
+        }
+    });
+    covered.collect()
 }
 
-fn print(
-    Covered {
-        clause,
-        cases,
-        mutants,
-    }: &Covered<'_>,
-    most: usize,
-) {
-    let listed = |label: String, names: &[&str]| {
+fn print_summary(covered: &[Covered<'_>], audited: &[Audited]) {
+    let caseless = covered.iter().filter(|one| one.cases.is_empty());
+    let tested = covered.len() - caseless.clone().count();
+    let excluded = caseless.filter(|one| one.clause.excluded.is_some()).count();
+    let untested = covered.len() - tested - excluded;
+    let missed = audited.iter().filter(|mutant| !mutant.is_caught()).count();
+    let note = match audited.len() {
+        0 => "no mutant was run".to_owned(),
+        all => format!("{missed} of {} not caught", count(all, "mutant")),
+    };
+    let clauses = count(covered.len(), "clause");
+    say!("\n{clauses}: {tested} with cases, {excluded} excluded, {untested} with none; {note}");
+}
+
+fn print(covered: &Covered<'_>, most: usize) {
+    let clause = covered.clause;
+    let list = |label: String, names: &[&str]| {
         let more = if names.len() > most { ", …" } else { "" };
-        say!(
-            "    {label}: {}{more}",
-            line(&names[..names.len().min(most)].join(", "))
-        );
+        let shown = names[..names.len().min(most)].join(", ");
+        say!("    {label}: {}{more}", line(&shown));
     };
-    let gap = |what: &str| {
-        say!(
-            "    {}",
-            paint(
-                if clause.level == Level::Must {
-                    BAD
-                } else {
-                    UNSURE
-                },
-                what
-            )
-        )
-    };
-    say!(
-        "{} ({}) {}",
-        paint(BOLD, line(&clause.id)),
-        clause.level,
-        line(&clause.text)
-    );
+    let is_must = clause.level == Level::Must;
+    let gap = |what: &str| say!("    {}", paint(if is_must { BAD } else { UNSURE }, what));
+    let id = paint(BOLD, line(&clause.id));
+    say!("{id} ({}) {}", clause.level, line(&clause.text));
     match &clause.excluded {
         Some(reason) => return say!("    excluded: {}", line(reason)),
-        None if cases.is_empty() => gap("no case"),
-        None => listed(count(cases.len(), "case"), cases),
+        None if covered.cases.is_empty() => gap("no case"),
+        None => list(count(covered.cases.len(), "case"), &covered.cases),
     }
-    let Some(mutants) = mutants else { return };
-    let named = |caught: bool| {
-        mutants
-            .iter()
-            .filter(|mutant| matches!(mutant.fate, Fate::Caught { .. }) == caught)
-            .map(|mutant| mutant.name.as_str())
-            .collect::<Vec<_>>()
+    let Some(mutants) = &covered.mutants else {
+        return;
     };
-    let (caught, missed) = (named(true), named(false));
     if mutants.is_empty() {
         gap("no mutant");
     }
+    let names = |caught: bool| -> Vec<&str> {
+        let wanted = mutants.iter().filter(|mutant| mutant.is_caught() == caught);
+        wanted.map(|mutant| mutant.name.as_str()).collect()
+    };
+    let caught = names(true);
     if !caught.is_empty() {
-        listed(format!("{} caught", count(caught.len(), "mutant")), &caught);
+        list(format!("{} caught", count(caught.len(), "mutant")), &caught);
     }
+    let missed = names(false);
     if !missed.is_empty() {
-        listed(
-            paint(BAD, format!("{} not caught", count(missed.len(), "mutant"))),
-            &missed,
-        );
+        let label = format!("{} not caught", count(missed.len(), "mutant"));
+        list(paint(BAD, label), &missed);
     }
 }

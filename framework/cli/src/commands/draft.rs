@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use plumbline::Error;
+use plumbline::io::Output;
 use plumbline::report::markdown::{self, fenced, text};
 use plumbline::report::{CaseResult, Report, Run, Status};
 
@@ -16,198 +17,135 @@ const NOT_LOOKED_UP: &str = "not looked up; --checkout DIR gives that of a Git c
 pub fn draft(arguments: &arguments::Draft) -> Result<()> {
     let report = Report::read(&arguments.input)?;
     let (run, case) = find(&report, arguments)?;
-    confirm(run, case).map_err(|why| {
-        Error::new(
-            format!("`{}` is no confirmed failure: {why}", case.id),
-            "run it again, and draft only what fails twice alike",
-        )
-    })?;
+    if let Err(why) = confirm(run, case) {
+        let message = format!("`{}` is no confirmed failure: {why}", case.id);
+        let help = "run it again, and draft only what fails twice alike";
+        return Err(Error::new(message, help).into());
+    }
 
-    let spec = [&run.suite.spec_source, &run.suite.spec_revision]
-        .into_iter()
-        .flatten()
-        .cloned()
-        .collect::<Vec<_>>()
-        .join(", ");
+    let reason = case.details().reason.as_deref().unwrap_or_default();
+    let mut parts = vec![
+        format!("# {}: {}\n", text(&case.id), text(reason)),
+        about(run, case, arguments),
+        format!("## Expected\n\n{}", markdown::grounds(case, run)),
+        "## Observed\n".to_owned(),
+    ];
+    for (ordinal, attempt) in (1..).zip(&case.details().attempts) {
+        let observed = markdown::attempt(ordinal, attempt, run, usize::MAX, EXCERPT_CHARACTERS);
+        parts.push(observed);
+    }
+    if let Some(command) = run.rerun_of(case) {
+        parts.push(format!("## To reproduce\n\n{}", fenced(&command)));
+    }
+    parts.push(unknowns(run));
+    Ok(Output::stdout()?.write_text(&parts.join("\n"))?)
+}
+
+/// The list of facts that heads the draft.
+fn about(run: &Run, case: &CaseResult, arguments: &arguments::Draft) -> String {
+    let suite = &run.suite;
+    let title = run.clauses_of(case).next().map(|first| first.text.clone());
     let when = if run.replayed {
         "Recorded (this is a replay)"
     } else {
         "Observed"
     };
-    let about = [
-        (
-            "Title",
-            run.clauses_of(case)
-                .next()
-                .map(|clause| clause.text.clone())
-                .unwrap_or_default(),
-        ),
+    let pinned = format!("{} {}, digest {}", suite.name, suite.version, suite.digest);
+    let spec = suite.spec_source.iter().chain(&suite.spec_revision);
+    let source = arguments.checkout.as_deref().map(revision);
+    let tracker = arguments
+        .tracker
+        .as_deref()
+        .map(revision)
+        .unwrap_or_default();
+    let facts = [
+        ("Title", title.unwrap_or_default()),
         ("Implementation", run.binding.title()),
         (when, run.started.clone()),
-        (
-            "Suite",
-            format!(
-                "{} {}, digest {}",
-                run.suite.name, run.suite.version, run.suite.digest
-            ),
-        ),
-        ("Spec", spec),
-        (
-            "Source revision",
-            arguments
-                .checkout
-                .as_deref()
-                .map_or_else(|| NOT_LOOKED_UP.to_owned(), revision),
-        ),
-        (
-            "Head of the tracker, which is not the source",
-            arguments
-                .tracker
-                .as_deref()
-                .map(revision)
-                .unwrap_or_default(),
-        ),
+        ("Suite", pinned),
+        ("Spec", spec.cloned().collect::<Vec<_>>().join(", ")),
+        ("Source revision", source.unwrap_or(NOT_LOOKED_UP.into())),
+        ("Head of the tracker, which is not the source", tracker),
     ];
-    let about: String = about
+    facts
         .iter()
         .filter(|(_, value)| !value.is_empty())
         .map(|(name, value)| format!("- {name}: {}\n", text(value)))
-        .collect();
-    let mut parts = vec![
-        format!(
-            "# {}: {}\n",
-            text(&case.id),
-            text(case.details().reason.as_deref().unwrap_or_default())
-        ),
-        about,
-        format!("## Expected\n\n{}", markdown::grounds(case, run)),
-        "## Observed\n".to_owned(),
-    ];
-    parts.extend(
-        (1..)
-            .zip(&case.details().attempts)
-            .map(|(ordinal, attempt)| {
-                markdown::attempt(ordinal, attempt, run, usize::MAX, EXCERPT_CHARACTERS)
-            }),
-    );
-    parts.extend(
-        run.rerun_of(case)
-            .map(|command| format!("## To reproduce\n\n{}", fenced(&command))),
-    );
+        .collect()
+}
 
-    let reasons = run
-        .facts
-        .get("network")
-        .and_then(|network| network["reasons"].as_object())
-        .into_iter()
-        .flatten();
-    let unidentified = reasons.map(|(name, why)| {
-        format!(
-            "- The service's {}: {}.\n",
-            text(name),
-            text(why.as_str().unwrap_or_default())
-        )
-    });
-    let always = "- The cause.\n- Which revision was running. A checkout's revision does not identify a deployment.\n";
-    let network = if run.evidence.is_empty() {
-        ""
-    } else {
-        "- Which network or deployment answered, beyond what its replies above say.\n"
-    };
-    parts.push(format!(
-        "## Unknown\n\n{always}{network}{}",
-        unidentified.collect::<String>()
-    ));
-    plumbline::io::Output::stdout()?.write_text(&parts.join("\n"))?;
-    Ok(())
+fn unknowns(run: &Run) -> String {
+    let mut section = "## Unknown\n\n- The cause.\n- Which revision was running. ".to_owned();
+    section += "A checkout's revision does not identify a deployment.\n";
+    if !run.evidence.is_empty() {
+        section += "- Which network or deployment answered, beyond what its replies above say.\n";
+    }
+    let network = run.facts.get("network");
+    let reasons = network.and_then(|network| network["reasons"].as_object());
+    for (name, why) in reasons.into_iter().flatten() {
+        let why = text(why.as_str().unwrap_or_default());
+        section += &format!("- The service's {}: {why}.\n", text(name));
+    }
+    section
 }
 
 fn find<'a>(
     report: &'a Report,
     arguments: &arguments::Draft,
 ) -> Result<(&'a Run, &'a CaseResult), Error> {
-    let runs: Vec<_> = report
-        .runs
-        .iter()
-        .filter(|run| {
-            arguments
-                .binding
-                .as_ref()
-                .is_none_or(|name| run.binding.name == *name)
-        })
-        .collect();
-    let mut found: Vec<_> = runs
-        .iter()
-        .filter_map(|run| {
-            Some((
-                *run,
-                run.cases.iter().find(|case| case.id == arguments.case)?,
-            ))
-        })
-        .collect();
-    if found.iter().any(|(_, case)| case.status == Status::Fail) {
-        found.retain(|(_, case)| case.status == Status::Fail);
-    }
-    match (found.as_slice(), &arguments.binding) {
-        ([], Some(name)) if runs.is_empty() => Err(Error::unknown(
-            "binding",
-            name,
-            report.runs.iter().map(|run| &run.binding.name),
-        )),
-        ([], _) => Err(Error::unknown(
-            "case",
-            &arguments.case,
-            runs.iter().flat_map(|run| &run.cases).map(|case| &case.id),
-        )),
-        ([(_, case), _, ..], _) if case.status == Status::Fail => {
-            let names: Vec<_> = found
-                .iter()
-                .map(|(run, _)| run.binding.name.as_str())
-                .collect();
-            Err(Error::new(
-                "the case fails in several implementations",
-                format!("choose one with --binding: {}", names.join(", ")),
-            ))
+    let mut runs: Vec<_> = report.runs.iter().collect();
+    if let Some(name) = &arguments.binding {
+        runs.retain(|run| run.binding.name == *name);
+        if runs.is_empty() {
+            let known = report.runs.iter().map(|run| &run.binding.name);
+            return Err(Error::unknown("binding", name, known));
         }
-        ([first, ..], _) => Ok(*first),
     }
+    let case_in = |run: &'a Run| run.cases.iter().find(|case| case.id == arguments.case);
+    let found = runs.iter().filter_map(|run| Some((*run, case_in(run)?)));
+    let (failed, others): (Vec<_>, Vec<_>) =
+        found.partition(|(_, case)| case.status == Status::Fail);
+    if failed.len() > 1 {
+        let names: Vec<_> = failed.iter().map(|(run, _)| &*run.binding.name).collect();
+        let message = "the case fails in several implementations";
+        let help = format!("choose one with --binding: {}", names.join(", "));
+        return Err(Error::new(message, help));
+    }
+    failed.into_iter().chain(others).next().ok_or_else(|| {
+        let known = runs.iter().flat_map(|run| &run.cases).map(|case| &case.id);
+        Error::unknown("case", &arguments.case, known)
+    })
 }
 
 fn confirm(run: &Run, case: &CaseResult) -> Result<(), String> {
-    match case.details().attempts.as_slice() {
-        _ if case.details().flaky => Err("it is flaky".to_owned()),
-        _ if case.status != Status::Fail => Err(format!("its status is {}", case.status)),
-        [first, second]
-            if [first.status, second.status] == [Status::Fail; 2]
-                && first.reason == second.reason =>
-        {
-            let is_served =
-                run.binding.seams.iter().all(|seam| seam.is_served()) && !run.evidence.is_empty();
-            if is_served && (first.evidence.is_empty() || second.evidence.is_empty()) {
-                Err("an attempt has no evidence".to_owned())
-            } else {
-                Ok(())
-            }
-        }
-        _ => Err("it did not fail twice for one reason".to_owned()),
+    if case.details().flaky {
+        return Err("it is flaky".to_owned());
     }
+    if case.status != Status::Fail {
+        return Err(format!("its status is {}", case.status));
+    }
+    let attempts = case.details().attempts.as_slice();
+    let all_failed = attempts
+        .iter()
+        .all(|attempt| attempt.status == Status::Fail);
+    if !all_failed || !matches!(attempts, [first, second] if first.reason == second.reason) {
+        return Err("it did not fail twice for one reason".to_owned());
+    }
+    let is_served = run.binding.seams.iter().all(|seam| seam.is_served());
+    let lacks_evidence = attempts.iter().any(|attempt| attempt.evidence.is_empty());
+    if is_served && !run.evidence.is_empty() && lacks_evidence {
+        return Err("an attempt has no evidence".to_owned());
+    }
+    Ok(())
 }
 
 fn revision(checkout: &Path) -> String {
-    match Command::new("git")
-        .arg("-C")
-        .arg(checkout)
-        .args(["rev-parse", "--verify", "HEAD"])
-        .env_remove("GIT_DIR")
-        .output()
-    {
-        Ok(output) if output.status.success() => {
-            String::from_utf8_lossy(&output.stdout).trim().to_owned()
-        }
-        Ok(output) => format!(
-            "not found: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        ),
+    let mut git = Command::new("git");
+    git.arg("-C").arg(checkout).env_remove("GIT_DIR");
+    let trimmed = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+    match git.args(["rev-parse", "--verify", "HEAD"]).output() {
+        Ok(output) if output.status.success() => trimmed(&output.stdout),
+        Ok(output) => format!("not found: {}", trimmed(&output.stderr)),
         Err(cause) => format!("not found: git could not be started: {cause}"),
     }
 }

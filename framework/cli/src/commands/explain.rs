@@ -15,39 +15,32 @@ const BYTES_SHOWN: usize = 2000;
 
 pub fn explain(suite: &LoadedSuite, id: &str, as_json: bool) -> Result<()> {
     let definition = suite.definition();
-    let case = suite
-        .cases()
-        .find(id)
-        .ok_or_else(|| Error::unknown("case", id, suite.cases().ids()))?;
-    let clauses: Vec<_> = case
-        .clauses()
-        .iter()
-        .filter_map(|id| definition.clause(id))
-        .collect();
-    let needs: Vec<_> = definition
-        .capabilities()
-        .iter()
-        .filter(|capability| case.requires().contains(&capability.id))
-        .collect();
+    let Some(case) = suite.cases().find(id) else {
+        return Err(Error::unknown("case", id, suite.cases().ids()).into());
+    };
+    let cited = case.clauses().iter();
+    let clauses: Vec<_> = cited.filter_map(|id| definition.clause(id)).collect();
+    let mut needs: Vec<_> = definition.capabilities().iter().collect();
+    needs.retain(|capability| case.requires().contains(&capability.id));
     if as_json {
-        output::json(
-            &json!({ "suite": definition.name(), "case": case, "clauses": clauses, "needs": needs, "origin": case.origin() }),
-        )?;
-        return Ok(());
+        return Ok(output::json(&json!({
+            "suite": definition.name(),
+            "case": case,
+            "clauses": clauses,
+            "needs": needs,
+            "origin": case.origin(),
+        }))?);
     }
 
-    say!("{}", paint(BOLD, line(&case.id())));
+    say!("{}", paint(BOLD, line(case.id())));
     field_if_any("about", case.title());
     for clause in clauses {
-        let section = clause
-            .section
-            .as_ref()
-            .map(|section| format!(", {section}"))
-            .unwrap_or_default();
-        field(
-            "clause",
-            &format!("{} ({}{section}) {}", clause.id, clause.level, clause.text),
-        );
+        let standing = match &clause.section {
+            Some(section) => format!("{}, {section}", clause.level),
+            None => clause.level.to_string(),
+        };
+        let rule = format!("{} ({standing}) {}", clause.id, clause.text);
+        field("clause", &rule);
         field_if_any("source", clause.source.as_deref());
         field_if_any("quote", clause.quote.as_deref());
     }
@@ -56,11 +49,8 @@ pub fn explain(suite: &LoadedSuite, id: &str, as_json: bool) -> Result<()> {
         field("tags", &case.tags().join(", "));
     }
     field("seam", &case.seam().to_string());
-    for capability in needs {
-        field(
-            "needs",
-            &format!("{}: {}", capability.id, capability.reason),
-        );
+    for need in needs {
+        field("needs", &format!("{}: {}", need.id, need.reason));
     }
     field_if_any("lacks", case.unavailable());
     field_if_any("disabled", case.disabled());

@@ -8,33 +8,31 @@ use anyhow::Result;
 use plumbline::Error;
 use plumbline::driver::Settings;
 use plumbline::io::Output;
-use plumbline::report::{BAD, BOLD, UNSURE, Verdict, paint};
+use plumbline::report::{self, BAD, BOLD, UNSURE, Verdict, paint};
 use plumbline::suite::{LoadedSuite, Seam, Target};
-use plumbline::text::{count, excerpt, line, shorten};
+use plumbline::text::{count, excerpt, line, sha256, shorten};
 use plumbline_workshop::{Budget, Exploration, Findings, Found, Said};
 use serde_json::{Value, json};
 
 use crate::arguments::{Explore, REFERENCE};
 use crate::catalog::Catalog;
-use crate::output;
+use crate::output::{self, say_warning};
 
 const BYTES_SHOWN: usize = 200;
 
 pub fn explore(catalog: &Catalog, arguments: &Explore) -> Result<ExitCode> {
     let suite = catalog.load(&arguments.suite, &arguments.corpus.options())?;
     let targets = targets(catalog, &suite, arguments)?;
-    let json = arguments
-        .json
-        .as_deref()
-        .map(|file| Output::of_format(file, "findings"))
-        .transpose()?;
+    let open = |file| Output::of_format(file, "findings");
+    let json = arguments.json.as_deref().map(open).transpose()?;
     let drafts = arguments.drafts.as_deref();
     if let Some(folder) = drafts {
         Output::new(&folder.join("draft.json"))?;
     }
-    let budget = arguments
-        .seconds
-        .map_or(Budget::Inputs(arguments.cases), Budget::Time);
+    let (budget, length) = match arguments.seconds {
+        Some(most) => (Budget::Time(most), most.as_secs()),
+        None => (Budget::Inputs(arguments.cases), arguments.cases),
+    };
     let asked = Exploration {
         seed: arguments.seed,
         budget,
@@ -47,25 +45,16 @@ pub fn explore(catalog: &Catalog, arguments: &Explore) -> Result<ExitCode> {
     };
     let began = Instant::now();
     let mut shown = 0;
-    let bar = output::progress(
-        String::new(),
-        arguments
-            .seconds
-            .map_or(arguments.cases, |most| most.as_secs()) as usize,
-    );
+    let bar = output::progress(String::new(), length as usize);
 
-    // Each is kept as it is found, so that Ctrl-C loses none.
+    // Each finding is saved as it comes, so that Ctrl-C loses none.
     let mut progress = |findings: &Findings, has_news: bool| {
-        bar.set_position(
-            arguments
-                .seconds
-                .map_or(findings.tried, |_| began.elapsed().as_secs()),
-        );
-        bar.set_message(format!(
-            "{} tried, {}",
-            findings.tried,
-            count(findings.findings.len(), "finding")
-        ));
+        bar.set_position(match budget {
+            Budget::Time(_) => began.elapsed().as_secs(),
+            Budget::Inputs(_) => findings.tried,
+        });
+        let so_far = count(findings.findings.len(), "finding");
+        bar.set_message(format!("{} tried, {so_far}", findings.tried));
         for found in &findings.findings[shown..] {
             shown += 1;
             if let Some(folder) = drafts {
@@ -92,45 +81,23 @@ fn targets(
     suite: &LoadedSuite,
     arguments: &Explore,
 ) -> Result<Vec<Target>, Error> {
-    let named = arguments.binding.iter().map(|name| {
-        match Target::declared_reference(suite).filter(|_| name == REFERENCE) {
-            Some(reference) => Ok(reference),
-            None => catalog
-                .binding(suite.definition().name(), name)
-                .cloned()
-                .map(Target::from),
-        }
-    });
-    let adapters = arguments
-        .adapter
-        .iter()
-        .map(|line| Target::adapter(line.clone()));
-    let command = |line: &String| {
-        Target::command(
-            line.clone(),
-            arguments.seam.map(Into::into),
-            Vec::new(),
-            arguments.reject_exit,
-        )
-    };
-    let targets = named
-        .chain(
-            adapters
-                .chain(arguments.command.iter().map(command))
-                .map(Ok),
-        )
-        .collect::<Result<Vec<_>, _>>()?;
-    let too_few = || {
-        Error::new(
-            "exploring compares two or more implementations",
-            "name them with --binding, --adapter and --command",
-        )
-    };
-    if targets.len() < 2 {
-        Err(too_few())
-    } else {
-        Ok(targets)
+    let mut targets = Vec::new();
+    for name in &arguments.binding {
+        targets.push(match Target::declared_reference(suite) {
+            Some(reference) if name == REFERENCE => reference,
+            _ => Target::from(catalog.binding(suite.definition().name(), name)?.clone()),
+        });
     }
+    targets.extend(arguments.adapter.iter().cloned().map(Target::adapter));
+    let seam = arguments.seam.map(Into::into);
+    let command = |line| Target::command(line, seam, Vec::new(), arguments.reject_exit);
+    targets.extend(arguments.command.iter().cloned().map(command));
+    if targets.len() < 2 {
+        let message = "exploring compares two or more implementations";
+        let help = "name them with --binding, --adapter and --command";
+        return Err(Error::new(message, help));
+    }
+    Ok(targets)
 }
 
 fn show(number: usize, found: &Found, suite: &LoadedSuite) {
@@ -139,36 +106,26 @@ fn show(number: usize, found: &Found, suite: &LoadedSuite) {
         .as_ref()
         .and_then(|case| case.operation().or(case.kind()))
         .map(|name| format!("{} ", line(name)));
-    let alone = found
-        .alone
-        .as_ref()
-        .map(|name| format!(": {} stands alone", line(name)))
-        .unwrap_or_default();
+    let alone = match &found.alone {
+        Some(name) => format!(": {} stands alone", line(name)),
+        None => String::new(),
+    };
     let known = if found.known {
         ", which a case shows too"
     } else {
         ""
     };
     say!("{}{known}{alone}", paint(BOLD, format!("finding {number}")));
-    let width = found
-        .answers
-        .iter()
-        .map(|answer| line(&answer.binding).chars().count())
-        .fold("input".len(), usize::max);
-    say!(
-        "  {:width$}  {}{}",
-        "input",
-        asked.unwrap_or_default(),
-        excerpt(&found.input, BYTES_SHOWN)
-    );
+    let names = found.answers.iter().map(|answer| line(&answer.binding));
+    let widths = names.map(|name| name.chars().count());
+    let width = widths.fold("input".len(), usize::max);
+    let input = excerpt(&found.input, BYTES_SHOWN);
+    say!("  {:width$}  {}{input}", "input", asked.unwrap_or_default());
+    let labelled = |style, label, text: &str| {
+        let text = shorten(text, BYTES_SHOWN);
+        format!("{} {}", paint(style, label), line(&text))
+    };
     for answer in &found.answers {
-        let labelled = |style, label, text: &str| {
-            format!(
-                "{} {}",
-                paint(style, label),
-                line(&shorten(text, BYTES_SHOWN))
-            )
-        };
         let said = match &answer.said {
             Said::Output(output) => format!("= {}", excerpt(output, BYTES_SHOWN)),
             Said::Rejected(why) => labelled(UNSURE, "rejected:", why),
@@ -180,28 +137,22 @@ fn show(number: usize, found: &Found, suite: &LoadedSuite) {
     say!("");
 }
 
-/// A file that is there may hold someone's work, so it is left alone.
+/// Writes a finding as a case. An existing file may hold someone's work, so it is left alone.
 fn draft(folder: &Path, suite: &LoadedSuite, found: &Found) -> Result<(), Error> {
     let Some(from) = suite.cases().find(&found.from) else {
         return Ok(());
     };
-    let name = &plumbline::text::sha256(
-        [
-            format!("{:?}", (from.kind(), from.operation())).as_bytes(),
-            &found.input,
-        ]
-        .concat(),
-    )[..8];
-    let text = std::str::from_utf8(&found.input);
-    let (params, input) = if from.seam() == Seam::Call && from.input().is_none() {
-        (text.ok().map(str::to_owned), None)
+    let asked = format!("{:?}", (from.kind(), from.operation()));
+    let name = &sha256([asked.as_bytes(), &found.input].concat())[..8];
+    let text = str::from_utf8(&found.input);
+    let mut params = from.params().map(|params| params.as_str());
+    let mut input = None;
+    if from.seam() == Seam::Call && from.input().is_none() {
+        params = text.ok();
     } else {
-        let input = text.map_or_else(|_| json!({ "hex": hex::encode(&found.input) }), Value::from);
-        (
-            from.params().map(|params| params.as_str().to_owned()),
-            Some(input),
-        )
-    };
+        let as_hex = |_| json!({ "hex": hex::encode(&found.input) });
+        input = Some(text.map_or_else(as_hex, Value::from));
+    }
     let quoted = |text: Option<&str>| text.map(|text| json!(text).to_string());
     let members = [
         ("id", Some(json!(format!("found/{name}")).to_string())),
@@ -210,7 +161,7 @@ fn draft(folder: &Path, suite: &LoadedSuite, found: &Found) -> Result<(), Error>
         ("kind", quoted(from.kind())),
         ("operation", quoted(from.operation())),
         ("compare", quoted(from.compare())),
-        ("params", params),
+        ("params", params.map(str::to_owned)),
         ("input", input.map(|input| input.to_string())),
     ];
     let members: Vec<_> = members
@@ -227,36 +178,30 @@ fn draft(folder: &Path, suite: &LoadedSuite, found: &Found) -> Result<(), Error>
 fn conclude(findings: &Findings) -> Verdict {
     for found in &findings.set_aside {
         let capability = line(found.capability.as_deref().unwrap_or_default());
-        say!(
-            "set aside under `{capability}`: {} like {}",
-            count(found.alike as usize, "input"),
-            excerpt(&found.input, 60)
-        );
+        let inputs = count(found.alike as usize, "input");
+        let sample = excerpt(&found.input, 60);
+        say!("set aside under `{capability}`: {inputs} like {sample}");
     }
     if findings.unconfirmed > 0 {
         let inputs = count(findings.unconfirmed as usize, "input");
-        say!(
-            "{} {inputs} showed a difference that was not looked into, or that fresh processes did not repeat",
-            paint(UNSURE, "warning:")
-        );
+        say_warning(&format!(
+            "{inputs} showed a difference that was not looked into, \
+             or that fresh processes did not repeat"
+        ));
     }
     let verdict = match (findings.findings.len(), findings.accepted) {
         (0, 0) => Verdict::Incomplete,
         (0, _) => Verdict::Pass,
         _ => Verdict::Fail,
     };
-    let Findings {
-        suite,
-        seed,
-        tried,
-        accepted,
-        ..
-    } = findings;
-    let found = count(findings.findings.len(), "finding");
     say!(
-        "explored {}, seed {seed}: {}. {tried} inputs, {accepted} accepted by two or more; {found}",
-        line(suite),
-        plumbline::report::verdict(verdict)
+        "explored {}, seed {}: {}. {} inputs, {} accepted by two or more; {}",
+        line(&findings.suite),
+        findings.seed,
+        report::verdict(verdict),
+        findings.tried,
+        findings.accepted,
+        count(findings.findings.len(), "finding")
     );
     verdict
 }

@@ -1,11 +1,12 @@
 //! `plumbline fetch`, the only command that fetches a corpus.
 
+use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use plumbline::Error;
-use plumbline::driver::{CORPUS_OPTION, Need};
+use plumbline::driver::{CORPUS_OPTION, GIT_LOCATIONS, Need, cached_corpus};
 use plumbline::io::Output;
 use plumbline::suite::{LoadedSuite, Options};
 use plumbline::text::{count, line};
@@ -14,38 +15,30 @@ use crate::catalog::Catalog;
 
 pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
     let suite = catalog.load_for(Need::Definition, name, &Options::new())?;
-    let corpus = &suite.definition().corpus();
-    let Some((repository, revision)) = corpus.repository.as_deref().zip(corpus.revision.as_deref())
-    else {
+    let corpus = suite.definition().corpus();
+    let (Some(repository), Some(revision)) = (&corpus.repository, &corpus.revision) else {
         let help =
             "a suite that imports a corpus gives its `repository` and `revision` under `corpus`";
         return Err(Error::new(format!("`{name}` has nothing to fetch"), help).into());
     };
-    let homeless = || {
-        Error::new(
-            "there is no folder for the cache",
-            "name one in PLUMBLINE_CACHE",
-        )
+    let Some(cached) = cached_corpus(suite.definition()) else {
+        let help = "name one in PLUMBLINE_CACHE";
+        return Err(Error::new("there is no folder for the cache", help).into());
     };
-    let cached = plumbline::driver::cached_corpus(suite.definition()).ok_or_else(homeless)?;
+    let place = cached.display();
     let load = |root: &Path| {
-        catalog.load(
-            name,
-            &[(CORPUS_OPTION.to_owned(), root.display().to_string())].into(),
-        )
+        let options = [(CORPUS_OPTION.to_owned(), root.display().to_string())];
+        catalog.load(name, &options.into())
     };
     if let Some(suite) = load(&cached).ok().filter(LoadedSuite::has_pinned_corpus) {
-        say!(
-            "{} are already in {}",
-            count(suite.cases().len(), "case"),
-            cached.display()
-        );
+        let cases = count(suite.cases().len(), "case");
+        say!("{cases} are already in {place}");
         return Ok(());
     }
 
-    // Beside its place, so that one rename puts a whole corpus there.
+    // The checkout is made beside its place, so that one rename puts a whole corpus there.
     let cache = cached.parent().unwrap_or(Path::new("."));
-    let draft = std::fs::create_dir_all(cache).and_then(|()| tempfile::tempdir_in(cache));
+    let draft = fs::create_dir_all(cache).and_then(|()| tempfile::tempdir_in(cache));
     let draft = draft.with_context(|| format!("cannot write in {}", cache.display()))?;
     let url = from.unwrap_or(repository);
     let has_revision = check_out(draft.path(), url, revision)?;
@@ -54,29 +47,19 @@ pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
     if !has_revision && !fetched.has_pinned_corpus() {
         let help =
             "fetch from one that has; to run another revision, clone it and give --corpus DIR";
-        return Err(Error::new(
-            format!("it has neither the revision {revision} nor its files"),
-            help,
-        )
-        .at(url)
-        .into());
+        let message = format!("it has neither the revision {revision} nor its files");
+        return Err(Error::new(message, help).at(url).into());
     }
     if cached.exists() {
-        std::fs::remove_dir_all(&cached)
-            .with_context(|| format!("cannot replace {}", cached.display()))?;
+        fs::remove_dir_all(&cached).with_context(|| format!("cannot replace {place}"))?;
     }
-    std::fs::rename(draft.path(), &cached)
-        .with_context(|| format!("cannot write {}", cached.display()))?;
-    say!(
-        "fetched {} of {} into {}",
-        count(fetched.cases().len(), "case"),
-        line(url),
-        cached.display()
-    );
+    fs::rename(draft.path(), &cached).with_context(|| format!("cannot write {place}"))?;
+    let cases = count(fetched.cases().len(), "case");
+    say!("fetched {cases} of {} into {place}", line(url));
     Ok(())
 }
 
-/// Checks out the revision and says so, or else the repository's head.
+/// Checks out the revision, or else the repository's head. Gives whether it was the revision.
 fn check_out(folder: &Path, url: &str, revision: &str) -> Result<bool, Error> {
     // Git starts in the folder, where a relative path would mean something else.
     let local = std::path::absolute(url).ok().filter(|path| path.exists());
@@ -91,46 +74,30 @@ fn check_out(folder: &Path, url: &str, revision: &str) -> Result<bool, Error> {
         return check_out("FETCH_HEAD").map(|()| true);
     }
     // Not every server hands out a commit by its id.
-    git(&[
-        "fetch",
-        "--quiet",
-        "--",
-        &source,
-        "HEAD",
-        "+refs/heads/*:refs/remotes/origin/*",
-    ])?;
-    match !revision.starts_with('-') && check_out(revision).is_ok() {
-        true => Ok(true),
-        false => check_out("FETCH_HEAD").map(|()| false),
+    let branches = "+refs/heads/*:refs/remotes/origin/*";
+    git(&["fetch", "--quiet", "--", &source, "HEAD", branches])?;
+    if !revision.starts_with('-') && check_out(revision).is_ok() {
+        return Ok(true);
     }
+    check_out("FETCH_HEAD").map(|()| false)
 }
 
 fn git(folder: &Path, arguments: &[&str]) -> Result<(), Error> {
     let mut command = Command::new("git");
     // Set inside a Git hook, these would aim it at the user's own repository.
-    plumbline::driver::GIT_LOCATIONS
-        .iter()
-        .for_each(|variable| _ = command.env_remove(variable));
-    let output = command
-        .args(arguments)
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .output();
-    let output = output.map_err(|cause| {
-        Error::new(
-            format!("cannot start git: {cause}"),
-            "install it; or get the corpus another way, and give --corpus DIR",
-        )
+    for variable in GIT_LOCATIONS {
+        command.env_remove(variable);
+    }
+    command.args(arguments).current_dir(folder);
+    let output = command.stdin(Stdio::null()).output().map_err(|cause| {
+        let help = "install it; or get the corpus another way, and give --corpus DIR";
+        Error::new(format!("cannot start git: {cause}"), help)
     })?;
-    let complaint = format!(
-        "git {} failed\n{}",
-        arguments[0],
-        String::from_utf8_lossy(&output.stderr).trim()
-    );
-    output.status.success().then_some(()).ok_or_else(|| {
-        Error::new(
-            complaint,
-            "check the URL and the network; --from names a mirror",
-        )
-    })
+    if output.status.success() {
+        return Ok(());
+    }
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    let message = format!("git {} failed\n{}", arguments[0], complaint.trim());
+    let help = "check the URL and the network; --from names a mirror";
+    Err(Error::new(message, help))
 }

@@ -3,17 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::SystemTime;
 
 use anyhow::Result;
+use chrono::{DateTime, SecondsFormat, Utc};
 use plumbline::Error;
-use plumbline::report::{BAD, GOOD, UNSURE, Verdict, paint};
-use plumbline::text::{count, line};
+use plumbline::io::reserve_stdout;
+use plumbline::report::{BAD, GOOD, UNSURE, paint};
+use plumbline::text::count;
 use serde_json::json;
 
 use crate::history::{Entry, History, Outcome, Standing};
-use crate::output;
+use crate::output::{self, cell, say_warning};
 
 const IDS_LISTED: usize = 3;
+
+/// A run, and what it made of one case, unless it has a gap there.
+type Step<'a> = (&'a Entry, Option<&'a Outcome>);
 
 pub fn history(
     place: &str,
@@ -22,93 +28,81 @@ pub fn history(
     as_json: bool,
 ) -> Result<ExitCode> {
     if as_json {
-        plumbline::io::reserve_stdout();
+        reserve_stdout();
     }
     let is_url = place.starts_with("http://") || place.starts_with("https://");
-    let read = match add {
-        Some(_) if is_url => {
-            return Err(Error::new(
-                "a run cannot be added to a URL",
-                "name a folder, and publish its index.json",
-            )
-            .into());
+    if let Some(report) = add {
+        if is_url {
+            let help = "name a folder, and publish its index.json";
+            return Err(Error::new("a run cannot be added to a URL", help).into());
         }
-        None if is_url => History::fetch(place),
-        _ => {
-            if let Some(left_out @ 1..) = add
-                .map(|report| History::add(Path::new(place), report))
-                .transpose()?
-            {
-                say!(
-                    "{} index.json leaves out {}, being too old or too large; the folder has them all",
-                    paint(UNSURE, "warning:"),
-                    count(left_out, "run")
-                );
-            }
-            Ok(History::from_folder(Path::new(place))?)
-        }
+        store(Path::new(place), report)?;
+    }
+    // An unreadable URL leaves the history unavailable, but an unreadable folder is an error.
+    let read = if is_url {
+        History::fetch(place)
+    } else {
+        Ok(History::from_folder(Path::new(place))?)
     };
     let entries = read.as_ref().map_or(&[][..], |history| &history.entries);
-    let known = || {
-        entries
-            .iter()
-            .flat_map(|entry| &entry.claims)
-            .map(|claim| claim.id.as_str())
-            .collect::<BTreeSet<_>>()
-    };
-    if let Some(id) = only.filter(|id| !entries.is_empty() && !known().contains(id)) {
-        return Err(Error::unknown("case", id, known()).into());
-    }
-    // Only the runs of a suite that has the case can have a gap for it.
-    let has_it = |entry: &&Entry| {
-        only.is_none_or(|id| {
-            entries
-                .iter()
-                .any(|other| other.suite == entry.suite && outcome(other, id).is_some())
-        })
-    };
-    let timeline = only.map(|id| {
-        entries
-            .iter()
-            .filter(has_it)
-            .map(|entry| (entry, outcome(entry, id)))
-            .collect::<Vec<_>>()
-    });
+    let timeline = only.map(|id| timeline(entries, id)).transpose()?;
 
-    match (&read, &timeline) {
-        (Err(fault), _) => say!("{} {fault}", paint(UNSURE, "the history is unavailable:")),
-        _ if entries.is_empty() => say!(
+    let state = if let Err(fault) = &read {
+        say!("{} {fault}", paint(UNSURE, "the history is unavailable:"));
+        "unavailable"
+    } else if entries.is_empty() {
+        say!(
             "{}",
             paint(UNSURE, "the history is empty, which shows nothing")
-        ),
-        (_, Some(timeline)) => print_timeline(timeline),
-        (_, None) => print_runs(entries),
-    }
-    if as_json {
-        let step = |(entry, claim): &(&Entry, Option<&Outcome>)| json!({ "run": entry.id, "recordedAt": entry.measured_at, "claim": claim });
-        let timeline = timeline.map(|timeline| timeline.iter().map(step).collect::<Vec<_>>());
-        let state = read.as_ref().map_or("unavailable", |_| {
-            if entries.is_empty() {
-                "empty"
-            } else {
-                "recorded"
-            }
-        });
-        let now = chrono::DateTime::<chrono::Utc>::from(std::time::SystemTime::now())
-            .to_rfc3339_opts(chrono::SecondsFormat::Millis, true);
-        let error = read.as_ref().err().map(Error::to_string);
-        output::json(
-            &json!({ "state": state, "source": place, "checkedAt": now, "error": error, "runs": entries, "timeline": timeline }),
-        )?;
-    }
-    Ok(ExitCode::from(
-        if entries.is_empty() {
-            Verdict::Incomplete
-        } else {
-            Verdict::Pass
+        );
+        "empty"
+    } else {
+        match &timeline {
+            Some(timeline) => print_timeline(timeline),
+            None => print_runs(entries),
         }
-        .exit_code(),
-    ))
+        "recorded"
+    };
+    if as_json {
+        let step = |(run, claim): Step<'_>| {
+            let time = &run.measured_at;
+            json!({ "run": run.id, "recordedAt": time, "claim": claim })
+        };
+        let now = DateTime::<Utc>::from(SystemTime::now());
+        output::json(&json!({
+            "state": state,
+            "source": place,
+            "checkedAt": now.to_rfc3339_opts(SecondsFormat::Millis, true),
+            "error": read.as_ref().err().map(Error::to_string),
+            "runs": entries,
+            "timeline": timeline.map(|steps| steps.into_iter().map(step).collect::<Vec<_>>()),
+        }))?;
+    }
+    Ok(super::exit_code_of_gathering(!entries.is_empty()))
+}
+
+fn store(folder: &Path, report: &Path) -> Result<(), Error> {
+    let left_out = History::add(folder, report)?;
+    if left_out > 0 {
+        let runs = count(left_out, "run");
+        say_warning(&format!(
+            "index.json leaves out {runs}, being too old or too large; the folder has them all"
+        ));
+    }
+    Ok(())
+}
+
+fn timeline<'a>(entries: &'a [Entry], id: &str) -> Result<Vec<Step<'a>>, Error> {
+    let having = entries.iter().filter(|entry| outcome(entry, id).is_some());
+    let suites: BTreeSet<_> = having.map(|entry| &entry.suite).collect();
+    if suites.is_empty() && !entries.is_empty() {
+        let claims = entries.iter().flat_map(|entry| &entry.claims);
+        let known: BTreeSet<_> = claims.map(|claim| claim.id.as_str()).collect();
+        return Err(Error::unknown("case", id, known));
+    }
+    // Only the runs of a suite that has the case can have a gap for it.
+    let runs = entries.iter().filter(|entry| suites.contains(&entry.suite));
+    Ok(runs.map(|entry| (entry, outcome(entry, id))).collect())
 }
 
 fn outcome<'a>(entry: &'a Entry, id: &str) -> Option<&'a Outcome> {
@@ -116,23 +110,13 @@ fn outcome<'a>(entry: &'a Entry, id: &str) -> Option<&'a Outcome> {
 }
 
 fn title(entry: &Entry) -> [String; 2] {
-    let names: Vec<_> = [&entry.suite, &entry.binding]
-        .into_iter()
-        .flatten()
-        .map(String::as_str)
-        .collect();
-    [
-        format!(
-            "{}{}",
-            line(&entry.measured_at),
-            if entry.replayed { " (replayed)" } else { "" }
-        ),
-        line(&names.join(", ")).into_owned(),
-    ]
+    let names: Vec<_> = entry.suite.iter().chain(&entry.binding).cloned().collect();
+    let replayed = if entry.replayed { " (replayed)" } else { "" };
+    [cell(&entry.measured_at) + replayed, cell(&names.join(", "))]
 }
 
-fn print_timeline(timeline: &[(&Entry, Option<&Outcome>)]) {
-    let row = |(entry, claim): &(&Entry, Option<&Outcome>)| {
+fn print_timeline(timeline: &[Step<'_>]) {
+    let row = |(entry, claim): &Step<'_>| {
         let status = match claim.map(|claim| claim.status) {
             Some(Standing::Pass) => paint(GOOD, "pass"),
             Some(Standing::Fail) => paint(BAD, "fail"),
@@ -141,66 +125,21 @@ fn print_timeline(timeline: &[(&Entry, Option<&Outcome>)]) {
             None => paint(UNSURE, "gap"),
         };
         let [time, run] = title(entry);
-        let [source, reason] = claim
-            .map(|claim| [&claim.source, &claim.reason].map(|text| line(text).into_owned()))
-            .unwrap_or_default();
+        let source = cell(claim.map_or("", |claim| &claim.source));
+        let reason = cell(claim.map_or("", |claim| &claim.reason));
         [time, run, status, source, reason]
     };
-    output::table(
-        ["time", "run", "status", "source", "reason"],
-        &timeline.iter().map(row).collect::<Vec<_>>(),
-    );
+    let heading = ["time", "run", "status", "source", "reason"];
+    output::table(heading, timeline.iter().map(row));
 }
 
-/// A change is from the last run that settled the case, so that neither a gap nor a skip hides one.
-fn print_runs<'a>(entries: &'a [Entry]) {
-    let mut series: BTreeMap<_, BTreeMap<&str, Option<Standing>>> = BTreeMap::new();
-    let row = |entry: &'a Entry| {
-        let Entry {
-            suite,
-            binding,
-            claims,
-            ..
-        } = entry;
-        let (settled, mut changes) = (
-            series.entry((suite, binding)).or_default(),
-            [("regressed", vec![]), ("fixed", vec![]), ("gap", vec![])],
-        );
-        let present: BTreeSet<_> = claims.iter().map(|claim| claim.id.as_str()).collect();
-        changes[2]
-            .1
-            .extend(settled.keys().filter(|id| !present.contains(*id)));
-        for claim in claims {
-            let last = settled.entry(&claim.id).or_default();
-            match (*last, claim.status) {
-                (Some(Standing::Pass), Standing::Fail) => changes[0].1.push(claim.id.as_str()),
-                (Some(Standing::Fail), Standing::Pass) => changes[1].1.push(&claim.id),
-                _ => {}
-            }
-            *last = Some(claim.status)
-                .filter(|status| matches!(status, Standing::Pass | Standing::Fail))
-                .or(*last);
-        }
-        let changes = changes
-            .iter()
-            .filter(|(_, ids)| !ids.is_empty())
-            .map(|(what, ids)| {
-                let more = if ids.len() > IDS_LISTED {
-                    format!(" and {} more", ids.len() - IDS_LISTED)
-                } else {
-                    String::new()
-                };
-                format!(
-                    "{what}: {}{more}",
-                    line(&ids[..ids.len().min(IDS_LISTED)].join(", "))
-                )
-            });
+fn print_runs(entries: &[Entry]) {
+    let mut series = BTreeMap::new();
+    let rows = entries.iter().map(|entry| {
+        let settled = series.entry((&entry.suite, &entry.binding)).or_default();
         let with = |status| {
-            claims
-                .iter()
-                .filter(|claim| claim.status == status)
-                .count()
-                .to_string()
+            let claims = entry.claims.iter().filter(|claim| claim.status == status);
+            claims.count().to_string()
         };
         let [time, run] = title(entry);
         [
@@ -210,9 +149,9 @@ fn print_runs<'a>(entries: &'a [Entry]) {
             with(Standing::Fail),
             with(Standing::Unverifiable),
             with(Standing::Skipped),
-            changes.collect::<Vec<_>>().join("; "),
+            changes(&entry.claims, settled),
         ]
-    };
+    });
     output::table(
         [
             "time",
@@ -223,6 +162,36 @@ fn print_runs<'a>(entries: &'a [Entry]) {
             "skip",
             "changes",
         ],
-        &entries.iter().map(row).collect::<Vec<_>>(),
+        rows,
     );
+}
+
+/// A change is from the last run that settled the case, so that neither a gap nor a skip hides one.
+fn changes<'a>(claims: &'a [Outcome], settled: &mut BTreeMap<&'a str, Option<Standing>>) -> String {
+    let present: BTreeSet<_> = claims.iter().map(|claim| claim.id.as_str()).collect();
+    let mut gaps: Vec<_> = settled.keys().copied().collect();
+    gaps.retain(|id| !present.contains(id));
+    let mut regressed = Vec::new();
+    let mut fixed = Vec::new();
+    for claim in claims {
+        let last = settled.entry(&claim.id).or_default();
+        match (*last, claim.status) {
+            (Some(Standing::Pass), Standing::Fail) => regressed.push(claim.id.as_str()),
+            (Some(Standing::Fail), Standing::Pass) => fixed.push(claim.id.as_str()),
+            _ => {}
+        }
+        if matches!(claim.status, Standing::Pass | Standing::Fail) {
+            *last = Some(claim.status);
+        }
+    }
+    let mut parts = Vec::new();
+    for (what, ids) in [("regressed", regressed), ("fixed", fixed), ("gap", gaps)] {
+        let listed = cell(&ids[..ids.len().min(IDS_LISTED)].join(", "));
+        match ids.len() {
+            0 => {}
+            1..=IDS_LISTED => parts.push(format!("{what}: {listed}")),
+            all => parts.push(format!("{what}: {listed} and {} more", all - IDS_LISTED)),
+        }
+    }
+    parts.join("; ")
 }

@@ -9,9 +9,10 @@ use plumbline::report::{GOOD, paint};
 use plumbline::text::{count, line, shorten};
 use serde_json::json;
 
+use crate::arguments;
 use crate::catalog::Catalog;
-use crate::sources::{Mapped, Sources};
-use crate::{arguments, output};
+use crate::output::{self, cell};
+use crate::sources::{Mapped, Page, Sources};
 
 const TEXT_SHOWN: usize = 100;
 
@@ -21,71 +22,41 @@ pub fn inventory(
     folder: &Path,
     page: Option<&str>,
 ) -> Result<()> {
-    let (suite, mut sources) = (
-        catalog.load(&arguments.suite, &arguments.loading.options())?,
-        Sources::read(folder)?,
-    );
+    let suite = catalog.load(&arguments.suite, &arguments.loading.options())?;
+    let mut sources = Sources::read(folder)?;
     if let Some(id) = page {
-        let ids: Vec<_> = sources
-            .documents
-            .iter()
-            .map(|document| document.id.clone())
-            .collect();
+        let ids = sources.documents.iter().map(|document| &document.id);
+        if !ids.clone().any(|known| known == id) {
+            return Err(Error::unknown("page", id, ids).into());
+        }
         sources.documents.retain(|document| document.id == id);
-        sources
-            .documents
-            .first()
-            .ok_or_else(|| Error::unknown("page", id, ids))?;
     }
-    let clauses = &suite.definition().clauses();
+    let clauses = suite.definition().clauses();
     let (pages, blocks) = sources.inventory(clauses);
     let lost: BTreeMap<_, _> = sources.lost_quotes(clauses).into_iter().collect();
     if arguments.json {
-        output::json(
-            &json!({ "suite": suite.definition().name(), "pages": pages, "blocks": blocks, "lost": lost }),
-        )?;
+        let name = suite.definition().name();
+        output::json(&json!({ "suite": name, "pages": pages, "blocks": blocks, "lost": lost }))?;
         return Ok(());
     }
     if page.is_some() {
-        let rows = blocks.iter().map(|mapped| {
-            let standing =
-                reason(mapped).unwrap_or_else(|| paint(GOOD, line(&mapped.checks.join(", "))));
-            [
-                line(&mapped.block.id).into_owned(),
-                standing,
-                line(&shorten(&mapped.block.quote, TEXT_SHOWN)).into_owned(),
-            ]
-        });
-        output::table(
-            ["block", "claims, or why there are none", "text"],
-            &rows.collect::<Vec<_>>(),
-        );
+        let heading = ["block", "claims, or why there are none", "text"];
+        output::table(heading, blocks.iter().map(block_row));
     } else {
-        let rows = pages.iter().map(|page| {
-            [
-                line(page.id).into_owned(),
-                page.claims.len().to_string(),
-                page.mapped.to_string(),
-                page.blocks.to_string(),
-                line(page.title).into_owned(),
-            ]
-        });
-        output::table(
-            ["page", "claims", "mapped", "blocks", "title"],
-            &rows.collect::<Vec<_>>(),
-        );
+        let heading = ["page", "claims", "mapped", "blocks", "title"];
+        output::table(heading, pages.iter().map(page_row));
     }
-    let mut boundaries: BTreeMap<_, usize> = BTreeMap::new();
-    blocks
-        .iter()
-        .filter_map(reason)
-        .for_each(|boundary| *boundaries.entry(boundary).or_default() += 1);
     say!("");
-    boundaries
-        .iter()
-        .for_each(|(boundary, blocks)| say!("{blocks:>6}  {boundary}"));
-    lost.iter()
-        .for_each(|(claim, why)| say!("{}: {}", line(claim), line(why)));
+    let mut boundaries: BTreeMap<_, usize> = BTreeMap::new();
+    for boundary in blocks.iter().filter_map(reason) {
+        *boundaries.entry(boundary).or_default() += 1;
+    }
+    for (boundary, blocks) in boundaries {
+        say!("{blocks:>6}  {boundary}");
+    }
+    for (claim, why) in &lost {
+        say!("{}: {}", line(claim), line(why));
+    }
     let mapped: usize = pages.iter().map(|page| page.mapped).sum();
     let citing: BTreeSet<_> = pages.iter().flat_map(|page| &page.claims).collect();
     let placed: BTreeSet<_> = blocks.iter().flat_map(|block| &block.checks).collect();
@@ -102,14 +73,20 @@ pub fn inventory(
     Ok(())
 }
 
+fn block_row(mapped: &Mapped<'_>) -> [String; 3] {
+    let standing = reason(mapped).unwrap_or_else(|| paint(GOOD, line(&mapped.checks.join(", "))));
+    let text = shorten(&mapped.block.quote, TEXT_SHOWN);
+    [cell(&mapped.block.id), standing, cell(&text)]
+}
+
+fn page_row(page: &Page<'_>) -> [String; 5] {
+    let counts = [page.claims.len(), page.mapped, page.blocks];
+    let [claims, mapped, blocks] = counts.map(|number| number.to_string());
+    [cell(page.id), claims, mapped, blocks, cell(page.title)]
+}
+
 fn reason(mapped: &Mapped<'_>) -> Option<String> {
-    Some(format!(
-        "{}{}",
-        line(mapped.boundary.reason?),
-        if mapped.boundary.is_guess {
-            " (a guess)"
-        } else {
-            ""
-        }
-    ))
+    let boundary = mapped.boundary;
+    let guess = if boundary.is_guess { " (a guess)" } else { "" };
+    Some(cell(boundary.reason?) + guess)
 }

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use plumbline::report::{UNSURE, paint};
 use plumbline::suite::Options;
 use plumbline::text::{count, line};
+use plumbline_workshop::Locked;
 
 use crate::bundle::Bundle;
 use crate::catalog::Catalog;
+use crate::output::say_warning;
 
 /// Where a repository with a root manifest keeps its suites.
 const VECTORS: &str = "vectors";
@@ -21,33 +22,31 @@ pub fn lock(catalog: &Catalog, dir: &Path, options: &Options) -> Result<()> {
     let mut bundle = root.as_deref().and_then(Bundle::find);
     for folder in folders {
         let locked = plumbline_workshop::lock(&folder, catalog.scripts(), options)?;
-        locked
-            .warnings
-            .iter()
-            .for_each(|warning| say!("{} {}", paint(UNSURE, "warning:"), line(warning)));
-        if !locked.removed.is_empty() {
-            say!(
-                "{} these cases are gone, and baselines that list them will fail: {}",
-                paint(UNSURE, "warning:"),
-                line(&locked.removed.join(", "))
-            );
+        print(&locked);
+        if let Some(bundle) = &mut bundle {
+            bundle.pin(&locked);
         }
-        say!(
-            "locked {} {}: {}, digest {}",
-            locked.name,
-            line(&locked.version),
-            if locked.cases == 0 {
-                "its mapping".to_owned()
-            } else {
-                count(locked.cases, "case")
-            },
-            locked.whole_digest
-        );
-        bundle.iter_mut().for_each(|bundle| bundle.pin(&locked));
     }
-    Ok(bundle
-        .zip(root)
-        .map_or(Ok(()), |(bundle, root)| bundle.write(&root))?)
+    if let Some((bundle, root)) = bundle.zip(root) {
+        bundle.write(&root)?;
+    }
+    Ok(())
+}
+
+fn print(locked: &Locked) {
+    for warning in &locked.warnings {
+        say_warning(&line(warning));
+    }
+    if !locked.removed.is_empty() {
+        let warning = "these cases are gone, and baselines that list them will fail";
+        say_warning(&format!("{warning}: {}", line(&locked.removed.join(", "))));
+    }
+    let pinned = match locked.cases {
+        0 => "its mapping".to_owned(),
+        cases => count(cases, "case"),
+    };
+    let title = format!("{} {}", locked.name, line(&locked.version));
+    say!("locked {title}: {pinned}, digest {}", locked.whole_digest);
 }
 
 fn bundled_folders(root: &Path) -> Result<Vec<PathBuf>> {
@@ -55,19 +54,14 @@ fn bundled_folders(root: &Path) -> Result<Vec<PathBuf>> {
     let entries = vectors
         .read_dir()
         .with_context(|| format!("cannot list {}", vectors.display()))?;
-    let mut folders: Vec<_> = entries
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| path.is_dir())
-        .collect();
+    let mut folders: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    folders.retain(|path| path.is_dir());
     folders.sort();
     Ok(folders)
 }
 
 fn root_above(dir: &Path) -> Option<PathBuf> {
     let dir = dir.canonicalize().ok()?;
-    dir.parent()
-        .filter(|parent| parent.ends_with(VECTORS))?
-        .parent()
-        .map(Path::to_owned)
+    let vectors = dir.parent().filter(|parent| parent.ends_with(VECTORS))?;
+    vectors.parent().map(Path::to_owned)
 }

@@ -21,56 +21,55 @@ mod schema;
 mod suite;
 mod wire;
 
+use std::env::args_os;
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
-use plumbline::Error;
 use plumbline::io::{Output, tell};
-use plumbline::report::Report;
+use plumbline::report::{Report, Verdict};
+use plumbline::{Error, driver};
 
-use crate::arguments::{Cli, Command, New};
+use crate::arguments::{Cli, Command, New, Outputs};
 use crate::catalog::Catalog;
 use crate::render::Renderer;
+use crate::{INVALID, output};
 
 pub fn dispatch() -> Result<ExitCode> {
     let catalog = Catalog::new()?;
 
-    let words: Vec<_> = std::env::args_os()
-        .skip(2)
-        .map(|word| word.to_string_lossy().into_owned())
+    let arguments = args_os().skip(2);
+    let words: Vec<String> = arguments
+        .map(|word| word.to_string_lossy().into())
         .collect();
-    let Some(matches) = matches(parser(&catalog, Some(&words)), std::env::args_os()) else {
-        return Ok(ExitCode::from(crate::INVALID));
+    let Some(matches) = matches(parser(&catalog, Some(&words)), args_os()) else {
+        return Ok(ExitCode::from(INVALID));
     };
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match Cli::from_arg_matches(&matches)?.command {
-        Command::Run(run) => run::run(
-            &catalog,
-            &run,
-            matches.subcommand_matches("run").unwrap_or(&matches),
-        ),
+        Command::Run(run) => {
+            let matches = matches.subcommand_matches("run").unwrap_or(&matches);
+            run::run(&catalog, &run, matches)
+        }
         Command::List {
             suite,
             loading,
             json,
-        } => done(list::list(
-            &catalog,
-            suite.as_deref(),
-            &loading.options(),
-            json,
-        )),
+        } => {
+            let options = loading.options();
+            done(list::list(&catalog, suite.as_deref(), &options, json))
+        }
         Command::Explain {
             suite,
             case,
             loading,
             json,
-        } => done(explain::explain(
-            &catalog.load(&suite, &loading.options())?,
-            &case,
-            json,
-        )),
+        } => {
+            let suite = catalog.load(&suite, &loading.options())?;
+            done(explain::explain(&suite, &case, json))
+        }
         Command::Check {
             suite,
             corpus,
@@ -80,35 +79,15 @@ pub fn dispatch() -> Result<ExitCode> {
         Command::Fetch { suite, from } => done(fetch::fetch(&catalog, &suite, from.as_deref())),
         Command::Coverage {
             audit,
-            sources: Some(sources),
+            no_audit,
+            sources,
             page,
-            ..
-        } => done(inventory::inventory(
-            &catalog,
-            &audit,
-            &sources,
-            page.as_deref(),
-        )),
-        Command::Report { files, outputs } => {
-            let comes_before_an_input = |_: &_| {
-                let mut later = std::env::args_os()
-                    .skip_while(|word| word != "--json")
-                    .skip(2);
-                later.any(|word| files.iter().any(|file| file.as_os_str() == word))
-            };
-            crate::output::check_json_took_no_input(
-                outputs.json.as_deref(),
-                comes_before_an_input,
-            )?;
-            let report = Report::merge(
-                files
-                    .iter()
-                    .map(|file| Report::read(file))
-                    .collect::<Result<_, _>>()?,
-            )?;
-            let renderer = Renderer::new(&outputs)?;
-            renderer.render(&report, &catalog, &[])
-        }
+            verbose,
+        } => done(match sources {
+            Some(sources) => inventory::inventory(&catalog, &audit, &sources, page.as_deref()),
+            None => coverage::coverage(&catalog, &audit, !no_audit, verbose),
+        }),
+        Command::Report { files, outputs } => report(&catalog, &files, &outputs),
         Command::Diff { old, new, json } => diff::diff(&old, &new, json),
         Command::History {
             place,
@@ -124,17 +103,10 @@ pub fn dispatch() -> Result<ExitCode> {
             Output::stdout()?.write_verbatim(&script)?;
             Ok(ExitCode::SUCCESS)
         }
-        Command::Coverage {
-            audit,
-            no_audit,
-            verbose,
-            ..
-        } => done(coverage::coverage(&catalog, &audit, !no_audit, verbose)),
-        Command::Audit {
-            audit,
-            wire: Some(only),
-        } => wire::wire(&catalog, &audit, &only),
-        Command::Audit { audit, .. } => audit::audit(&catalog, &audit),
+        Command::Audit { audit, wire } => match wire {
+            Some(only) => wire::wire(&catalog, &audit, &only),
+            None => audit::audit(&catalog, &audit),
+        },
         Command::Explore(arguments) => explore::explore(&catalog, &arguments),
         Command::New(New::Binding(binding)) => done(new_binding::binding(&catalog, &binding)),
         Command::New(New::Adapter { file, lang, suite }) => {
@@ -143,28 +115,36 @@ pub fn dispatch() -> Result<ExitCode> {
         Command::New(New::Suite { dir, kind }) => done(new::suite(&catalog, &dir, kind)),
         Command::Schema { name } => done(schema::schema(name.as_deref())),
         Command::Suite { name, command } => suite::command(&catalog, &name, command),
-        Command::Serve { suite, binding } => {
-            let binding = catalog.binding(catalog.bundled(&suite)?.name(), &binding)?;
-            match binding.unavailable_because() {
-                Some(reason) => Err(Error::new(
-                    format!("binding `{}` cannot run here", binding.name()),
-                    reason,
-                )
-                .into()),
-                None => Ok(plumbline::driver::serve(binding)),
-            }
-        }
+        Command::Serve { suite, binding } => serve(&catalog, &suite, &binding),
         Command::Reference { suite, args } => {
-            let program = plumbline_bindings::reference_program(catalog.bundled(&suite)?.name());
-            let program = program.ok_or_else(|| {
-                Error::new(
-                    format!("the reference of `{suite}` is not a program"),
-                    "use `plumbline serve`",
-                )
-            })?;
+            let name = catalog.bundled(&suite)?.name();
+            let Some(program) = plumbline_bindings::reference_program(name) else {
+                let message = format!("the reference of `{suite}` is not a program");
+                return Err(Error::new(message, "use `plumbline serve`").into());
+            };
             Ok(ExitCode::from(program(&args)?))
         }
     }
+}
+
+fn report(catalog: &Catalog, files: &[PathBuf], outputs: &Outputs) -> Result<ExitCode> {
+    let comes_before_an_input = |_: &Path| {
+        let mut later = args_os().skip_while(|word| word != "--json").skip(2);
+        later.any(|word| files.iter().any(|file| file.as_os_str() == word))
+    };
+    output::check_json_took_no_input(outputs.json.as_deref(), comes_before_an_input)?;
+    let reports = files.iter().map(|file| Report::read(file));
+    let report = Report::merge(reports.collect::<Result<_, _>>()?)?;
+    Renderer::new(outputs)?.render(&report, catalog, &[])
+}
+
+fn serve(catalog: &Catalog, suite: &str, binding: &str) -> Result<ExitCode> {
+    let binding = catalog.binding(catalog.bundled(suite)?.name(), binding)?;
+    if let Some(reason) = binding.unavailable_because() {
+        let message = format!("binding `{}` cannot run here", binding.name());
+        return Err(Error::new(message, reason).into());
+    }
+    Ok(driver::serve(binding))
 }
 
 /// Parses a command line, or says what is wrong with it. Asked for help, it prints that and exits.
@@ -180,7 +160,8 @@ fn matches(parser: clap::Command, words: impl IntoIterator<Item = OsString>) -> 
     }
 }
 
-/// The command line, with the options that the suites declare. Its help shows those of the suites that `words` name, or with none all.
+/// The command line, with the options that the suites declare. Its help shows only the options of
+/// the suites that `words` name, or all of them if there are no `words`.
 fn parser(catalog: &Catalog, words: Option<&[String]>) -> clap::Command {
     const COMMON: [&str; 12] = [
         "adapter", "command", "base", "start", "corpus", "profile", "only", "baseline", "bless",
@@ -207,9 +188,17 @@ fn parser(catalog: &Catalog, words: Option<&[String]>) -> clap::Command {
 
 /// 0 or 1, for a command that judges a suite.
 fn exit_code(passed: bool) -> ExitCode {
-    if passed {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
+    ExitCode::from(verdict_of(passed).exit_code())
+}
+
+fn verdict_of(passed: bool) -> Verdict {
+    if passed { Verdict::Pass } else { Verdict::Fail }
+}
+
+/// 0 or 3, for a command that gathers and does not judge.
+fn exit_code_of_gathering(is_complete: bool) -> ExitCode {
+    if is_complete {
+        return ExitCode::SUCCESS;
     }
+    ExitCode::from(Verdict::Incomplete.exit_code())
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use plumbline::Error;
-use plumbline::io::Output;
+use plumbline::io::{Output, check_name};
 use plumbline::suite::Options;
 use plumbline::text::shell_word;
 
@@ -36,36 +36,23 @@ fn files(kind: SuiteKind) -> Vec<(&'static str, &'static str)> {
 }
 
 pub fn suite(catalog: &Catalog, dir: &Path, kind: SuiteKind) -> Result<()> {
-    let name = std::path::absolute(dir)?
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
-    plumbline::io::check_name("suite", &name)?;
-    if dir.read_dir().is_ok_and(|mut entries| {
-        entries.any(|entry| entry.is_ok_and(|entry| entry.file_name() != ".git"))
-    }) {
-        return Err(Error::new(
-            "the folder is not empty, and a suite's manifest pins every file in it",
-            "name a new or empty folder",
-        )
-        .at(dir.display())
-        .into());
+    let absolute = std::path::absolute(dir)?;
+    let name = absolute.file_name().unwrap_or_default().to_string_lossy();
+    check_name("suite", &name)?;
+    let mut entries = dir.read_dir().into_iter().flatten().flatten();
+    if entries.any(|entry| entry.file_name() != ".git") {
+        let message = "the folder is not empty, and a suite's manifest pins every file in it";
+        let help = "name a new or empty folder";
+        return Err(Error::new(message, help).at(dir.display()).into());
     }
-    let named = files(kind)
-        .into_iter()
-        .map(|(path, text)| (dir.join(path), text.replace("SUITE_NAME", &name)));
-    create(&named.collect::<Vec<_>>())?;
+    let named = |(path, text): (&str, &str)| (dir.join(path), text.replace("SUITE_NAME", &name));
+    create(&files(kind).into_iter().map(named).collect::<Vec<_>>())?;
     super::lock::lock(catalog, dir, &Options::new())?;
-    let dir = Path::new(".")
-        .join(dir)
-        .components()
-        .collect::<PathBuf>()
-        .display()
-        .to_string();
+    let dir: PathBuf = Path::new(".").join(dir).components().collect();
     say!(
-        "next: plumbline run {0}; plumbline audit {0}; then edit it, and run plumbline lock {0} after each edit",
-        shell_word(&dir)
+        "next: plumbline run {0}; plumbline audit {0}; then edit it, \
+         and run plumbline lock {0} after each edit",
+        shell_word(&dir.to_string_lossy())
     );
     Ok(())
 }
@@ -75,12 +62,9 @@ pub fn create(files: &[(PathBuf, String)]) -> Result<()> {
     let mut outputs = Vec::new();
     for (path, _) in files {
         if path.symlink_metadata().is_ok() {
-            return Err(Error::new(
-                "it already exists, and nothing was written",
-                "choose another name, or move it away",
-            )
-            .at(path.display())
-            .into());
+            let message = "it already exists, and nothing was written";
+            let help = "choose another name, or move it away";
+            return Err(Error::new(message, help).at(path.display()).into());
         }
         outputs.push(Output::new(path)?);
     }

@@ -8,6 +8,7 @@ use plumbline::Error;
 use plumbline::driver::Need;
 use plumbline::suite::{LoadedSuite, Options};
 use plumbline::text::shell_word;
+use serde_json::json;
 
 use crate::arguments::Language;
 use crate::catalog::Catalog;
@@ -44,33 +45,23 @@ pub fn adapter(
     if matches!(language, Language::Node)
         && file.extension().is_none_or(|extension| extension != "mjs")
     {
-        return Err(
-            Error::new("the adapter is an ES module", "end its name with .mjs")
-                .at(file.display())
-                .into(),
-        );
+        let error = Error::new("the adapter is an ES module", "end its name with .mjs");
+        return Err(error.at(file.display()).into());
     }
     let suite_name = shell_word(suite.unwrap_or("SUITE"));
     let suite = suite
         .map(|name| catalog.load_for(Need::Outline, name, &Options::new()))
         .transpose()?;
     let operations = suite.as_ref().map(operations_of).unwrap_or_default();
-    let text = if operations.is_empty() {
-        templates.codec.to_owned()
-    } else {
-        with_operations(templates.call, &operations)
-    };
+    let mut text = templates.codec.to_owned();
+    let mut place = "`canonicalize`";
+    if !operations.is_empty() {
+        text = with_operations(templates.call, &operations);
+        place = "each operation's function";
+    }
     super::new::create(&[(file.clone(), text)])?;
-    let command = format!(
-        "{} {}",
-        templates.interpreter,
-        shell_word(&file.to_string_lossy())
-    );
-    let place = if operations.is_empty() {
-        "`canonicalize`"
-    } else {
-        "each operation's function"
-    };
+    let file = file.to_string_lossy();
+    let command = format!("{} {}", templates.interpreter, shell_word(&file));
     say!(
         "next: put your call in {place}, then: plumbline run {suite_name} --adapter {}",
         shell_word(&command)
@@ -81,12 +72,8 @@ pub fn adapter(
 fn operations_of(suite: &LoadedSuite) -> BTreeSet<String> {
     let definition = suite.definition();
     let mut operations: BTreeSet<String> = definition.operations().iter().cloned().collect();
-    operations.extend(
-        definition
-            .mapped("operation")
-            .into_iter()
-            .filter_map(|name| name.parse().ok()),
-    );
+    let mapped = definition.mapped("operation").into_iter();
+    operations.extend(mapped.filter_map(|name| name.parse().ok()));
     for case in suite.cases().iter() {
         operations.extend(case.operations().cloned());
     }
@@ -96,21 +83,19 @@ fn operations_of(suite: &LoadedSuite) -> BTreeSet<String> {
 fn with_operations(template: &str, operations: &BTreeSet<String>) -> String {
     // The prefix keeps `delete` or `import` from being a keyword.
     let function = |name: &str| {
-        format!(
-            "on_{}",
-            name.replace(|mark: char| !mark.is_ascii_alphanumeric(), "_")
-        )
+        let plain = name.replace(|mark: char| !mark.is_ascii_alphanumeric(), "_");
+        format!("on_{plain}")
     };
     let entries: Vec<_> = operations
         .iter()
-        .map(|name| format!("{}: {}", serde_json::json!(name), function(name)))
+        .map(|name| format!("{}: {}", json!(name), function(name)))
         .collect();
-    let paragraph = |text: &str| match text.contains("on_example(") {
-        true => operations
-            .iter()
-            .map(|name| text.replace("on_example", &function(name)))
-            .collect(),
-        false => text.replace("\"example\": on_example", &entries.join(", ")),
+    let paragraph = |text: &str| {
+        if !text.contains("on_example(") {
+            return text.replace("\"example\": on_example", &entries.join(", "));
+        }
+        let renamed = |name: &String| text.replace("on_example", &function(name));
+        operations.iter().map(renamed).collect()
     };
     template.split_inclusive("\n\n").map(paragraph).collect()
 }

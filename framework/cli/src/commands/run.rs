@@ -26,16 +26,12 @@ pub fn run(
     let is_suspect =
         |file: &Path| arguments.suite.is_none() && format_of(file).as_deref() != Some("report");
     output::check_json_took_no_input(arguments.outputs.json.as_deref(), is_suspect)?;
-    let mut options = suite::values(
-        catalog.options().into_iter().map(|(_, option)| option),
-        matches,
-    );
+    let declared = catalog.options().into_iter().map(|(_, option)| option);
+    let mut options = suite::values(declared, matches);
     options.extend(arguments.corpus.options());
     let names = suite_names(catalog, arguments, &options)?;
-    let mut suites = names
-        .iter()
-        .map(|name| catalog.load(name, &options))
-        .collect::<Result<Vec<_>, _>>()?;
+    let suites = names.iter().map(|name| catalog.load(name, &options));
+    let mut suites = suites.collect::<Result<Vec<_>, _>>()?;
     if let Some(baseline) = &arguments.baseline
         && !arguments.bless
     {
@@ -62,21 +58,15 @@ pub fn run(
         for target in &targets {
             let baseline = baseline(arguments, suite, target);
             let hints = hints(name, target, &baseline, &repeated);
-            planned.push((
-                name,
-                Planned::new(
-                    suite,
-                    target,
-                    Settings {
-                        baseline,
-                        hints,
-                        ..common.clone()
-                    },
-                )?,
-            ));
+            let settings = Settings {
+                baseline,
+                hints,
+                ..common.clone()
+            };
+            planned.push((name, Planned::new(suite, target, settings)?));
         }
     }
-    // Planning has read the baselines, and met the files that programs name.
+    // Planning has found more inputs, such as baselines, which no output may overwrite.
     renderer.check()?;
 
     let mut runs = Vec::new();
@@ -88,7 +78,10 @@ pub fn run(
         refusal = refusal.or(gated.refusal);
     }
     let code = renderer.render(&Report::new(runs, unavailable), catalog, &suites)?;
-    refusal.map_or(Ok(code), |refusal| Err(refusal.into()))
+    match refusal {
+        Some(refusal) => Err(refusal.into()),
+        None => Ok(code),
+    }
 }
 
 fn suite_names<'a>(
@@ -100,9 +93,8 @@ fn suite_names<'a>(
         return Ok(vec![name]);
     }
     let names: Vec<&str> = catalog.self_contained().collect();
-    let is_narrowed = [&arguments.only, &arguments.skip, &arguments.tag]
-        .iter()
-        .any(|globs| !globs.is_empty());
+    let filters = [&arguments.only, &arguments.skip, &arguments.tag];
+    let is_narrowed = filters.iter().any(|globs| !globs.is_empty());
     if arguments.way_in.is_outside() || is_narrowed || !options.is_empty() {
         return Err(Error::new(
             "a program, a server, --only, --skip, --tag and a suite's options all need a suite",
@@ -136,21 +128,19 @@ fn targets(
     Ok(targets)
 }
 
-/// Requests to somebody's service are not to be wasted, so their report is kept unless the user says otherwise.
+/// Requests to somebody's service are not to be wasted, so their report is kept unless the user
+/// says otherwise.
 fn outputs(
     arguments: &arguments::Run,
     catalog: &Catalog,
     suite: &LoadedSuite,
 ) -> Result<arguments::Outputs, Error> {
     let mut outputs = arguments.outputs.clone();
-    if plumbline_claims::asks_a_service(suite)
-        && !arguments.no_last_run
-        && !arguments
-            .way_in
-            .targets(catalog, suite)?
-            .iter()
-            .all(Target::is_bundled)
-    {
+    if !plumbline_claims::asks_a_service(suite) || arguments.no_last_run {
+        return Ok(outputs);
+    }
+    let targets = arguments.way_in.targets(catalog, suite)?;
+    if !targets.iter().all(Target::is_bundled) {
         outputs.json.get_or_insert_with(|| "last-run.json".into());
         outputs.markdown.get_or_insert_with(|| "last-run.md".into());
     }
@@ -158,6 +148,7 @@ fn outputs(
 }
 
 fn settings(arguments: &arguments::Run) -> Result<Settings, Error> {
+    let excuses = arguments.skip_list.as_deref().map(read_skip_list);
     Ok(Settings {
         only: arguments.only.clone(),
         skip: arguments.skip.clone(),
@@ -166,12 +157,7 @@ fn settings(arguments: &arguments::Run) -> Result<Settings, Error> {
         shard: arguments.shard,
         bless: arguments.bless,
         reason: arguments.reason.clone(),
-        excuses: arguments
-            .skip_list
-            .as_deref()
-            .map(read_skip_list)
-            .transpose()?
-            .unwrap_or_default(),
+        excuses: excuses.transpose()?.unwrap_or_default(),
         ..arguments.engine.settings()
     })
 }
@@ -189,11 +175,8 @@ fn baseline(arguments: &arguments::Run, suite: &LoadedSuite, target: &Target) ->
 
 fn repeated(catalog: &Catalog, matches: &ArgMatches) -> Repeated {
     let options = catalog.options().into_iter().map(|(_, option)| option);
-    let secrets: Vec<_> = options
-        .clone()
-        .filter(|option| option.is_secret)
-        .map(|option| option.name)
-        .collect();
+    let secrets = options.clone().filter(|option| option.is_secret);
+    let secrets: Vec<_> = secrets.map(|option| option.name).collect();
     let flags =
         arguments::Run::augment_args(clap::Command::new("run")).args(options.map(suite::flag));
     Repeated::of(&flags, matches, &secrets)
@@ -211,12 +194,10 @@ fn hints(suite: &str, target: &Target, baseline: &BaselineSource, repeated: &Rep
         _ if Path::new("suite.json").exists() => " --baseline ../baseline.json",
         _ => " --baseline baseline.json",
     };
+    let selection = &repeated.selection;
     Hints {
         rerun: format!("{command} --only "),
         case_prefix: String::new(),
-        bless: format!(
-            "{command}{}{file} --bless --reason 'why'",
-            repeated.selection
-        ),
+        bless: format!("{command}{selection}{file} --bless --reason 'why'"),
     }
 }

@@ -2,20 +2,25 @@
 
 use anyhow::Result;
 use plumbline::Error;
+use plumbline::driver::schemas;
+use plumbline_workshop::Findings;
+use schemars::schema_for;
 
 use crate::bundle::Bundle;
+use crate::history::Index;
 use crate::output;
+use crate::sources::{Manifest, Reasons};
 
 pub fn schema(name: Option<&str>) -> Result<()> {
-    let mut schemas = plumbline::driver::schemas();
-    let mut findings = schemars::schema_for!(plumbline_workshop::Findings);
+    let mut schemas = schemas();
+    let mut findings = schema_for!(Findings);
     findings.insert("title".to_owned(), "What Plumbline's explore found".into());
     schemas.push(("findings", findings));
-    schemas.push(("bundle", schemars::schema_for!(Bundle)));
+    schemas.push(("bundle", schema_for!(Bundle)));
     schemas.extend(plumbline_claims::schemas());
-    schemas.push(("sources", schemars::schema_for!(crate::sources::Manifest)));
-    schemas.push(("reasons", schemars::schema_for!(crate::sources::Reasons)));
-    schemas.push(("history", schemars::schema_for!(crate::history::Index)));
+    schemas.push(("sources", schema_for!(Manifest)));
+    schemas.push(("reasons", schema_for!(Reasons)));
+    schemas.push(("history", schema_for!(Index)));
     let names = || schemas.iter().map(|(name, _)| name);
     let Some(name) = name else {
         for name in names() {
@@ -23,9 +28,8 @@ pub fn schema(name: Option<&str>) -> Result<()> {
         }
         return Ok(());
     };
-    let (_, schema) = schemas
-        .iter()
-        .find(|(known, _)| *known == name)
-        .ok_or_else(|| Error::unknown("schema", name, names()))?;
-    Ok(output::json(schema)?)
+    match schemas.iter().find(|(known, _)| *known == name) {
+        Some((_, schema)) => Ok(output::json(schema)?),
+        None => Err(Error::unknown("schema", name, names()).into()),
+    }
 }

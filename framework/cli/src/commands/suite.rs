@@ -6,9 +6,12 @@ use anyhow::Result;
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use plumbline::Error;
 use plumbline::driver::Planned;
+use plumbline::io::redact;
 use plumbline::report::Run;
 use plumbline::suite::{Host, LoadedSuite, Options, SuiteOption};
+use plumbline::text::shell_word;
 
+use crate::INVALID;
 use crate::arguments::{Engine, WayIn};
 use crate::catalog::Catalog;
 
@@ -19,11 +22,8 @@ pub fn flag(option: &SuiteOption) -> Arg {
             .action(ArgAction::Set)
             .num_args(0)
             .default_missing_value("1"),
-        value => flag.value_name(value).action(if option.is_list {
-            ArgAction::Append
-        } else {
-            ArgAction::Set
-        }),
+        value if option.is_list => flag.value_name(value).action(ArgAction::Append),
+        value => flag.value_name(value).action(ArgAction::Set),
     }
 }
 
@@ -31,28 +31,19 @@ pub fn values<'a>(
     declared: impl Iterator<Item = &'a SuiteOption>,
     matches: &ArgMatches,
 ) -> Options {
-    declared
-        .filter_map(|option| {
-            Some((
-                option.name.to_owned(),
-                matches
-                    .get_many::<String>(option.name)?
-                    .cloned()
-                    .collect::<Vec<_>>()
-                    .join(option.separator),
-            ))
-        })
-        .collect()
+    let given = declared.filter_map(|option| {
+        let values: Vec<String> = matches.get_many(option.name)?.cloned().collect();
+        Some((option.name.to_owned(), values.join(option.separator)))
+    });
+    given.collect()
 }
 
 pub fn command(catalog: &Catalog, name: &str, words: Vec<String>) -> Result<ExitCode> {
     let declared = catalog.bundled(name)?.declared_commands();
     if declared.is_empty() {
-        return Err(Error::new(
-            format!("the suite `{name}` has no commands of its own"),
-            format!("to run it, use `plumbline run {name}`"),
-        )
-        .into());
+        let message = format!("the suite `{name}` has no commands of its own");
+        let help = format!("to run it, use `plumbline run {name}`");
+        return Err(Error::new(message, help).into());
     }
     let subcommands = declared.iter().map(|command| {
         let own = clap::Command::new(command.name).args(command.options.iter().map(flag));
@@ -60,12 +51,11 @@ pub fn command(catalog: &Catalog, name: &str, words: Vec<String>) -> Result<Exit
     });
     let parser = clap::Command::new(format!("plumbline suite {name}"))
         .no_binary_name(true)
-        .subcommands(subcommands);
-    let parser = parser
+        .subcommands(subcommands)
         .subcommand_required(true)
         .arg_required_else_help(true);
     let Some(matches) = super::matches(parser, words.into_iter().map(Into::into)) else {
-        return Ok(ExitCode::from(crate::INVALID));
+        return Ok(ExitCode::from(INVALID));
     };
     let chosen = declared
         .iter()
@@ -77,10 +67,8 @@ pub fn command(catalog: &Catalog, name: &str, words: Vec<String>) -> Result<Exit
         way_in: WayIn::from_arg_matches(matches)?,
         engine: Engine::from_arg_matches(matches)?,
     };
-    Ok(ExitCode::from((command.run)(
-        &values(command.options.iter(), matches),
-        &host,
-    )?))
+    let options = values(command.options.iter(), matches);
+    Ok(ExitCode::from((command.run)(&options, &host)?))
 }
 
 struct Lender<'a> {
@@ -92,15 +80,14 @@ struct Lender<'a> {
 impl Host for Lender<'_> {
     fn run(&self, suite: &LoadedSuite) -> Result<Run, Error> {
         let target = self.way_in.target(self.catalog, suite)?;
-        Ok(Planned::new(suite, &target, self.engine.settings())?
-            .run(&|_| {})?
-            .run)
+        let planned = Planned::new(suite, &target, self.engine.settings())?;
+        Ok(planned.run(&|_| {})?.run)
     }
 
     fn command_line(&self) -> String {
         let words = std::env::args()
             .skip(1)
-            .map(|word| plumbline::text::shell_word(&plumbline::io::redact(&word)).into_owned());
+            .map(|word| shell_word(&redact(&word)).into_owned());
         format!("plumbline {}", words.collect::<Vec<_>>().join(" "))
     }
 }

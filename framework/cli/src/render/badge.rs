@@ -1,4 +1,5 @@
-//! An SVG badge. It counts known failures as failures, so that a green gate cannot pass for full conformance.
+//! An SVG badge. It counts known failures as failures, so that a green gate cannot
+//! pass for full conformance.
 
 use plumbline::report::{Report, Tally, Verdict};
 use plumbline::text::{line, shorten};
@@ -8,25 +9,18 @@ const PADDING: usize = 12;
 
 pub fn render(report: &Report) -> String {
     let tallies: Vec<_> = report.runs.iter().map(Tally::of).collect();
-    let (passed, failed) = tallies.iter().fold((0, 0), |(passed, failed), tally| {
-        (passed + tally.passed, failed + tally.failed)
-    });
+    let passed: usize = tallies.iter().map(|tally| tally.passed).sum();
+    let failed: usize = tallies.iter().map(|tally| tally.failed).sum();
     let label = match report.runs.as_slice() {
         [first, rest @ ..] if rest.iter().all(|run| run.suite.name == first.suite.name) => {
             shorten(&line(&first.suite.name), 40)
         }
         _ => "conformance".to_owned(),
     };
-    let last_known = if report.runs.iter().any(|run| run.replayed) {
-        ", last known"
-    } else {
-        ""
-    };
-    let message = format!(
-        "{} {passed}/{}{last_known}",
-        report.verdict,
-        passed + failed
-    );
+    let mut message = format!("{} {passed}/{}", report.verdict, passed + failed);
+    if report.runs.iter().any(|run| run.replayed) {
+        message += ", last known";
+    }
     let colour = match report.verdict {
         Verdict::Pass if failed > 0 => "#5f7a1d",
         Verdict::Pass => "#1a7f37",
@@ -39,10 +33,11 @@ pub fn render(report: &Report) -> String {
         .replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;");
+    let filled = format!(r#"<rect x="{left}" width="{right}" height="20" fill="{colour}"/>"#);
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="20" role="img">
 <title>{label}: {message}</title>
-<rect width="{left}" height="20" fill="#444"/><rect x="{left}" width="{right}" height="20" fill="{colour}"/>
+<rect width="{left}" height="20" fill="#444"/>{filled}
 <g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-anchor="middle">
 <text x="{}" y="14">{label}</text><text x="{}" y="14">{message}</text>
 </g>

@@ -13,12 +13,12 @@ use plumbline::io::{Output, say};
 use plumbline::report::{Report, github};
 use plumbline::suite::LoadedSuite;
 use plumbline_workshop::Findings;
-pub use terminal::print_cases;
 
 use crate::arguments::Outputs;
 use crate::catalog::Catalog;
 use crate::history::History;
 use crate::sources::Sources;
+pub use terminal::print_cases;
 
 #[derive(Clone, Copy)]
 enum Rendering {
@@ -30,7 +30,8 @@ enum Rendering {
     Github,
 }
 
-/// The outputs that were asked for, with all that they need already read, so that no run is wasted on a slip.
+/// The outputs that were asked for, with all that they need already read, so that no
+/// run is wasted on a slip.
 pub struct Renderer {
     outputs: Vec<(Rendering, Output)>,
     extras: site::Extras,
@@ -39,22 +40,13 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(asked: &Outputs) -> Result<Self> {
+        let history = asked.history.as_deref().map(History::from_folder);
+        let findings = asked.findings.iter().map(|file| Findings::read(file));
+        let audits = asked.audit.iter().map(|file| site::read_audit(file));
         let extras = site::Extras {
-            history: asked
-                .history
-                .as_deref()
-                .map(History::from_folder)
-                .transpose()?,
-            findings: asked
-                .findings
-                .iter()
-                .map(|file| Findings::read(file))
-                .collect::<Result<_, _>>()?,
-            audits: asked
-                .audit
-                .iter()
-                .map(|file| site::read_audit(file))
-                .collect::<Result<_, _>>()?,
+            history: history.transpose()?,
+            findings: findings.collect::<Result<_, _>>()?,
+            audits: audits.collect::<Result<_, _>>()?,
             sources: asked.sources.as_deref().map(Sources::read).transpose()?,
         };
         let mut outputs = Vec::new();
@@ -83,16 +75,18 @@ impl Renderer {
 
     /// Refuses an output that has since turned out to be an input.
     pub fn check(&self) -> Result<(), Error> {
-        self.outputs
-            .iter()
-            .try_for_each(|(_, output)| output.check())
+        for (_, output) in &self.outputs {
+            output.check()?;
+        }
+        Ok(())
     }
 
     pub fn sources(&self) -> Option<&Sources> {
         self.extras.sources.as_ref()
     }
 
-    /// `suites` are those that were run, if they are at hand. The exit code is the report's verdict.
+    /// `suites` are those that were run, if they are at hand.
+    /// The exit code is the report's verdict.
     pub fn render(
         &self,
         report: &Report,
@@ -105,9 +99,10 @@ impl Renderer {
                 Rendering::Json => output.write_json(report)?,
                 Rendering::Junit => output.write_verbatim(junit::render(report)?.as_bytes())?,
                 Rendering::Markdown => output.write_text(&report.to_markdown())?,
-                Rendering::Site => output.write_verbatim(
-                    site::render(report, &self.extras, catalog, suites)?.as_bytes(),
-                )?,
+                Rendering::Site => {
+                    let page = site::render(report, &self.extras, catalog, suites)?;
+                    output.write_verbatim(page.as_bytes())?;
+                }
                 Rendering::Badge => output.write_verbatim(badge::render(report).as_bytes())?,
                 Rendering::Github => {
                     for annotation in github::annotations(report) {
@@ -119,12 +114,11 @@ impl Renderer {
             Ok(())
         };
         // One output that cannot be written must not cost the run its others.
-        let written: Vec<_> = self
-            .outputs
-            .iter()
-            .map(|(rendering, output)| write(*rendering, output))
-            .collect();
-        written.into_iter().collect::<Result<()>>()?;
+        let mut written = Ok(());
+        for (rendering, output) in &self.outputs {
+            written = written.and(write(*rendering, output));
+        }
+        written?;
         Ok(ExitCode::from(report.verdict.exit_code()))
     }
 }

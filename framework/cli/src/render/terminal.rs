@@ -1,27 +1,26 @@
 //! A report on the terminal.
 
-use plumbline::report::{BOLD, CaseResult, Report, Run, Status, Tally, Verdict, paint};
+use std::cmp::Reverse;
+
+use plumbline::report::{self, BOLD, CaseResult, Report, Run, Status, Tally, Verdict, paint};
 use plumbline::text::{count, line};
 
-use crate::output;
+use crate::output::{self, cell};
 
 const FAILURES_SHOWN: usize = 20;
 
 pub fn print(report: &Report, verbose: bool) {
     // Of several suites, one that passes has only its row.
-    let is_overview = !verbose
-        && report
-            .runs
-            .iter()
-            .any(|run| run.suite.name != report.runs[0].suite.name);
+    let is_of_another_suite = |run: &Run| run.suite.name != report.runs[0].suite.name;
+    let is_overview = !verbose && report.runs.iter().any(is_of_another_suite);
     for run in &report.runs {
         if is_overview && run.verdict == Verdict::Pass {
-            run.warnings
-                .iter()
-                .for_each(|warning| output::warn(&line(&format!("{}: {warning}", run.suite.name))));
+            for warning in &run.warnings {
+                output::warn(&line(&format!("{}: {warning}", run.suite.name)));
+            }
         } else {
             print_cases(run, verbose);
-            say!("{}\n", plumbline::report::summary(run));
+            say!("{}\n", report::summary(run));
         }
     }
     if report.runs.len() + report.unavailable.len() > 1 {
@@ -33,18 +32,11 @@ pub fn print(report: &Report, verbose: bool) {
 pub fn print_cases(run: &Run, verbose: bool) {
     let selected = || run.cases.iter().filter(|case| case.selected());
     if verbose {
-        selected().for_each(|case| {
-            say!(
-                "{}",
-                format!(
-                    "{} {}  {}",
-                    plumbline::report::label(case),
-                    line(&case.id),
-                    plumbline::report::headline(case)
-                )
-                .trim_end()
-            )
-        });
+        for case in selected() {
+            let label = report::label(case);
+            let row = format!("{label} {}  {}", line(&case.id), report::headline(case));
+            say!("{}", row.trim_end());
+        }
         say!("");
     }
     // One who asks for a single case wants to see it, even if it is known.
@@ -58,91 +50,57 @@ pub fn print_cases(run: &Run, verbose: bool) {
         .filter(of_note)
         .filter(|case| !case.details().attempts.is_empty() || case.details().stale.is_some())
         .collect();
-    cases.sort_by_key(|case| std::cmp::Reverse(case.verdict()));
+    cases.sort_by_key(|case| Reverse(case.verdict()));
     let groups = if verbose {
         cases.iter().map(|case| vec![*case]).collect()
     } else {
-        plumbline::report::by_cause(cases)
+        report::by_cause(cases)
     };
-    let shown = if verbose {
-        groups.len()
-    } else {
-        groups.len().min(FAILURES_SHOWN)
-    };
-    for group in &groups[..shown] {
-        let others = (group.len() > 1).then(|| {
-            format!(
-                ", and {} of the same cause",
-                count(group.len() - 1, "other case")
-            )
-        });
-        let (case, others) = (group[0], others.unwrap_or_default());
+    let most = if verbose { usize::MAX } else { FAILURES_SHOWN };
+    for group in groups.iter().take(most) {
+        let case = group[0];
+        let others = match group.len() - 1 {
+            0 => String::new(),
+            others => format!(", and {} of the same cause", count(others, "other case")),
+        };
+        let id = paint(BOLD, line(&case.id));
         say!(
-            "{} {}{others}\n{}\n",
-            plumbline::report::label(case),
-            paint(BOLD, line(&case.id)),
-            plumbline::report::failure(case, run)
+            "{} {id}{others}\n{}\n",
+            report::label(case),
+            report::failure(case, run)
         );
     }
-    if shown < groups.len() {
-        say!(
-            "and {} more; --verbose shows them all\n",
-            groups[shown..].iter().map(Vec::len).sum::<usize>()
-        );
+    if groups.len() > most {
+        let hidden: usize = groups[most..].iter().map(Vec::len).sum();
+        say!("and {hidden} more; --verbose shows them all\n");
     }
 }
 
 fn print_table(report: &Report, is_overview: bool) {
     let ran = report.runs.iter().map(|run| {
-        let Tally {
-            passed,
-            failed,
-            known,
-            unverifiable,
-            skipped,
-            ..
-        } = Tally::of(run);
-        let text = |text: &str| line(text).into_owned();
-        let [passed, failed, known, unverifiable, skipped] =
-            [passed, failed, known, unverifiable, skipped].map(|number| number.to_string());
-        let (binding, runtime) = (
-            &run.binding,
-            run.binding.runtime.as_deref().unwrap_or_default(),
-        );
         // Versions tell implementations of one suite apart.
-        let has_rival = report
-            .runs
-            .iter()
-            .filter(|other| other.suite.name == run.suite.name)
-            .count()
-            > 1;
-        let detail = |detail: &str| {
-            if has_rival || !is_overview {
-                text(detail)
-            } else {
-                String::new()
-            }
-        };
+        let is_of_its_suite = |other: &&Run| other.suite.name == run.suite.name;
+        let has_rival = report.runs.iter().filter(is_of_its_suite).count() > 1;
+        let detail = |text| cell(if has_rival || !is_overview { text } else { "" });
+        let tally = Tally::of(run);
         [
-            text(&run.suite.name),
-            text(&binding.name),
-            detail(&binding.version),
-            detail(runtime),
-            passed,
-            failed,
-            known,
-            unverifiable,
-            skipped,
-            plumbline::report::verdict(run.verdict),
+            cell(&run.suite.name),
+            cell(&run.binding.name),
+            detail(&run.binding.version),
+            detail(run.binding.runtime.as_deref().unwrap_or_default()),
+            tally.passed.to_string(),
+            tally.failed.to_string(),
+            tally.known.to_string(),
+            tally.unverifiable.to_string(),
+            tally.skipped.to_string(),
+            report::verdict(run.verdict),
         ]
     });
     let absent = report.unavailable.iter().map(|absent| {
         let mut row: [String; 10] = Default::default();
-        (row[0], row[1], row[9]) = (
-            line(&absent.suite).into_owned(),
-            line(&absent.binding).into_owned(),
-            line(&absent.reason).into_owned(),
-        );
+        row[0] = cell(&absent.suite);
+        row[1] = cell(&absent.binding);
+        row[9] = cell(&absent.reason);
         row
     });
     let heading = [
@@ -157,26 +115,19 @@ fn print_table(report: &Report, is_overview: bool) {
         "skip",
         "gate",
     ];
-    output::table(heading, &ran.chain(absent).collect::<Vec<_>>());
-    let known = report
-        .runs
-        .iter()
-        .any(|run| Tally::of(run).known > 0)
-        .then_some("a known failure is one that the binding's baseline lists");
-    let notes: Vec<_> = known
-        .into_iter()
-        .chain(
-            is_overview
-                .then_some("`plumbline run SUITE` or --verbose gives the reason for each skip"),
-        )
-        .collect();
-    let notes = if notes.is_empty() {
-        String::new()
+    output::table(heading, ran.chain(absent));
+
+    let mut notes = Vec::new();
+    if report.runs.iter().any(|run| Tally::of(run).known > 0) {
+        notes.push("a known failure is one that the binding's baseline lists");
+    }
+    if is_overview {
+        notes.push("`plumbline run SUITE` or --verbose gives the reason for each skip");
+    }
+    let verdict = report::verdict(report.verdict);
+    if notes.is_empty() {
+        say!("\nverdict: {verdict}");
     } else {
-        format!(" ({})", notes.join("; "))
-    };
-    say!(
-        "\nverdict: {}{notes}",
-        plumbline::report::verdict(report.verdict)
-    );
+        say!("\nverdict: {verdict} ({})", notes.join("; "));
+    }
 }

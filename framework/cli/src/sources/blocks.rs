@@ -1,4 +1,5 @@
-//! Gathers a document's visible text into blocks. All text goes into some block, so none can be lost.
+//! Gathers a document's visible text into blocks.
+//! All text goes into some block, so none can be lost.
 
 use std::ops::Range;
 
@@ -53,14 +54,9 @@ pub fn words(text: &str) -> String {
 /// Whether any of the phrases stands in the text as whole words.
 pub fn mentions(text: &str, phrases: &[&str]) -> bool {
     let spaced = |text: &str| {
-        format!(
-            " {} ",
-            words(
-                &text
-                    .to_lowercase()
-                    .replace(|mark: char| !mark.is_alphanumeric(), " ")
-            )
-        )
+        let lower = text.to_lowercase();
+        let plain = lower.replace(|mark: char| !mark.is_alphanumeric(), " ");
+        format!(" {} ", words(&plain))
     };
     let text = spaced(text);
     phrases.iter().any(|phrase| text.contains(&spaced(phrase)))
@@ -99,8 +95,10 @@ impl<'a> Cutter<'a> {
 
     /// Ends the open block, and begins one of this kind.
     pub fn begin(&mut self, kind: Kind) {
-        let (quote, span) = (words(&std::mem::take(&mut self.text)), self.span.take());
-        if let Some(span) = span.filter(|_| !quote.is_empty()) {
+        let quote = words(&std::mem::take(&mut self.text));
+        if let Some(span) = self.span.take()
+            && !quote.is_empty()
+        {
             self.push(quote, &span);
         }
         self.kind = kind;
@@ -119,10 +117,8 @@ impl<'a> Cutter<'a> {
         self.text.push_str(text);
         let written = self.source.get(span.clone()).unwrap_or_default();
         if !text.trim().is_empty() {
-            let (start, end) = (
-                span.end - written.trim_start().len(),
-                span.start + written.trim_end().len(),
-            );
+            let start = span.end - written.trim_start().len();
+            let end = span.start + written.trim_end().len();
             self.span = Some(self.span.as_ref().map_or(start, |open| open.start)..end);
         }
     }
@@ -132,8 +128,9 @@ impl<'a> Cutter<'a> {
     }
 
     pub fn begin_cell(&mut self) {
-        self.text
-            .push_str(if self.span.is_some() { " | " } else { "" });
+        if self.span.is_some() {
+            self.text.push_str(" | ");
+        }
     }
 
     pub fn finish(mut self) -> Vec<Block> {
@@ -148,23 +145,19 @@ impl<'a> Cutter<'a> {
         }
         let [line, end_line] = [span.start, span.end.saturating_sub(1).max(span.start)]
             .map(|at| self.line_starts.partition_point(|start| *start <= at));
-        // Marks such as backticks and pipes lie just outside the text. A neighbour's tags do too, and are left out.
+        // Marks such as backticks and pipes lie just outside the text.
+        // A neighbour's tags do too, and are left out.
         let is_mark = |byte: &&u8| b"`*_|-[]() ".contains(byte);
         let bytes = self.source.as_bytes();
         let start = span.start - bytes[..span.start].iter().rev().take_while(is_mark).count();
         let end = (span.end + bytes[span.end..].iter().take_while(is_mark).count()).max(start);
+        let section = self.headings.last().map(|(_, heading)| heading.clone());
+        let is_informative = |(_, heading): &(_, String)| mentions(heading, &INFORMATIVE);
         self.blocks.push(Block {
             id: format!("{}-l{line}-{}", self.document, self.blocks.len() + 1),
             document: self.document.to_owned(),
-            section: self
-                .headings
-                .last()
-                .map(|(_, heading)| heading.clone())
-                .unwrap_or_default(),
-            normative: !self
-                .headings
-                .iter()
-                .any(|(_, heading)| mentions(heading, &INFORMATIVE)),
+            section: section.unwrap_or_default(),
+            normative: !self.headings.iter().any(is_informative),
             written: words(&String::from_utf8_lossy(&bytes[start..end])),
             kind: self.kind,
             line,

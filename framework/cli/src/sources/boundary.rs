@@ -1,8 +1,10 @@
-//! Why no claim covers a block: as its author states, or from its kind, or else as a guess from its words.
+//! Why no claim covers a block: as its author states, or from its kind, or else as a
+//! guess from its words.
 
 use std::path::Path;
 
 use plumbline::Error;
+use plumbline::io::{Document, read};
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Block, Kind, mentions, words};
@@ -100,14 +102,10 @@ pub struct Boundary<'a> {
 
 impl Stated {
     fn fits(&self, block: &Block) -> bool {
-        self.page
-            .as_ref()
-            .is_none_or(|page| *page == block.document)
+        let is_quoted = |quote| block.is_quoted_by(&words(quote));
+        self.page.as_ref().is_none_or(|id| *id == block.document)
             && self.block.as_ref().is_none_or(|id| *id == block.id)
-            && self
-                .quote
-                .as_deref()
-                .is_none_or(|quote| block.is_quoted_by(&words(quote)))
+            && self.quote.as_deref().is_none_or(is_quoted)
     }
 }
 
@@ -117,44 +115,28 @@ impl Reasons {
         file: &Path,
         blocks: impl Iterator<Item = &'b Block> + Clone,
     ) -> Result<Self, Error> {
-        let read: Self =
-            plumbline::io::Document::new(&file.display().to_string(), &plumbline::io::read(file)?)?
-                .parse(FORMAT)?;
-        match read
-            .reasons
-            .iter()
-            .position(|stated| !blocks.clone().any(|block| stated.fits(block)))
-        {
-            Some(at) => {
-                let message = format!(
-                    "reason {}, `{}`, fits no block",
-                    at + 1,
-                    read.reasons[at].reason
-                );
-                Err(Error::new(
-                    message,
-                    "correct its `page`, `block` or `quote`, or remove it",
-                )
-                .at(file.display()))
+        let bytes = read(file)?;
+        let all: Self = Document::new(&file.display().to_string(), &bytes)?.parse(FORMAT)?;
+        for (number, stated) in (1..).zip(&all.reasons) {
+            if !blocks.clone().any(|block| stated.fits(block)) {
+                let message = format!("reason {number}, `{}`, fits no block", stated.reason);
+                let help = "correct its `page`, `block` or `quote`, or remove it";
+                return Err(Error::new(message, help).at(file.display()));
             }
-            None => Ok(read),
         }
+        Ok(all)
     }
 
     pub fn of(&self, block: &Block) -> Boundary<'_> {
-        let (reason, needs, is_guess) = match (
-            self.reasons.iter().find(|stated| stated.fits(block)),
-            block.kind,
-        ) {
+        let stated = self.reasons.iter().find(|stated| stated.fits(block));
+        let is_mentioned = |(.., words): &(_, _, &[&str])| mentions(&block.quote, words);
+        let (reason, needs, is_guess) = match (stated, block.kind) {
             (_, Kind::Heading) => ("heading", "", false),
             (Some(stated), _) => (stated.reason.as_str(), stated.needs.as_str(), false),
             _ if !block.normative => ("informative", "", true),
             (_, Kind::Code) => ("code sample", "a run of the sample", false),
-            _ => match BY_WORDS
-                .iter()
-                .find(|(.., words)| mentions(&block.quote, words))
-            {
-                Some((reason, needs, _)) => (*reason, *needs, true),
+            _ => match BY_WORDS.into_iter().find(is_mentioned) {
+                Some((reason, needs, _)) => (reason, needs, true),
                 None => ("no check yet", "a claim that quotes it", false),
             },
         };

@@ -1,4 +1,5 @@
-//! HTML: each paragraph, list item, `pre`, table row and heading is a block, and so is any text between them.
+//! HTML: each paragraph, list item, `pre`, table row and heading is a block, and so
+//! is any text between them.
 
 use std::ops::Range;
 
@@ -19,25 +20,26 @@ fn tokens(text: &str) -> impl Iterator<Item = Token<usize>> {
 }
 
 fn attribute(token: &Token<usize>, tag: &str, name: &str) -> Option<String> {
-    let Token::StartTag(start) = token else {
-        return None;
-    };
-    let value = start
-        .attributes
-        .get(name.as_bytes())
-        .filter(|_| *start.name == tag.as_bytes())?;
-    Some(String::from_utf8_lossy(&value.value).into_owned())
+    match token {
+        Token::StartTag(start) if *start.name == tag.as_bytes() => {
+            let value = start.attributes.get(name.as_bytes())?;
+            Some(String::from_utf8_lossy(&value.value).into_owned())
+        }
+        _ => None,
+    }
 }
 
 /// A page that marks its body as `<article class="doc__body">` is read only there.
 pub fn cut_page(text: &str, cutter: &mut Cutter<'_>) {
-    let (mut body, mut depth) = (0..text.len(), 0);
+    let mut body = 0..text.len();
+    let mut depth = 0;
     for token in tokens(text) {
         let is_body = attribute(&token, "article", "class")
             .is_some_and(|classes| classes.split_whitespace().any(|class| class == "doc__body"));
         match token {
             Token::StartTag(tag) if is_body && depth == 0 => {
-                (body.start, depth) = (tag.span.start, 1)
+                body.start = tag.span.start;
+                depth = 1;
             }
             Token::StartTag(tag) if depth > 0 && *tag.name == b"article" => depth += 1,
             Token::EndTag(tag) if depth > 0 && *tag.name == b"article" => {
@@ -67,25 +69,20 @@ pub fn cut(text: &str, part: Range<usize>, cutter: &mut Cutter<'_>) {
             Token::EndTag(tag) => (String::from_utf8_lossy(&tag.name).into_owned(), false),
             _ => continue,
         };
-        match (
-            name.as_str(),
-            name.strip_prefix('h').and_then(|level| level.parse().ok()),
-        ) {
-            (name, _) if UNSEEN.contains(&name) => {
-                unseen = if opens {
-                    unseen + 1
-                } else {
-                    unseen.saturating_sub(1)
-                }
-            }
-            (name, _) if INLINE.contains(&name) => {}
-            ("td" | "th", _) if opens => cutter.begin_cell(),
-            ("tr", _) if opens => cutter.begin(Kind::Table),
-            ("tr" | "table", _) => cutter.begin(Kind::Prose),
-            (name, _) if name == "br" || cutter.is_in_row() => cutter.space(),
-            ("pre", _) if opens => cutter.begin(Kind::Code),
-            (_, Some(level)) if opens => cutter.begin_heading(level),
-            _ => cutter.begin(Kind::Prose),
+        let level = name.strip_prefix('h').and_then(|level| level.parse().ok());
+        match name.as_str() {
+            name if UNSEEN.contains(&name) && opens => unseen += 1,
+            name if UNSEEN.contains(&name) => unseen = unseen.saturating_sub(1),
+            name if INLINE.contains(&name) => {}
+            "td" | "th" if opens => cutter.begin_cell(),
+            "tr" if opens => cutter.begin(Kind::Table),
+            "tr" | "table" => cutter.begin(Kind::Prose),
+            name if name == "br" || cutter.is_in_row() => cutter.space(),
+            "pre" if opens => cutter.begin(Kind::Code),
+            _ => match level {
+                Some(level) if opens => cutter.begin_heading(level),
+                _ => cutter.begin(Kind::Prose),
+            },
         }
     }
 }

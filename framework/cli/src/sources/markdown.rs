@@ -31,12 +31,9 @@ pub fn cut(text: &str, cutter: &mut Cutter<'_>) {
 }
 
 pub fn links(text: &str) -> Vec<String> {
-    let link = |event| {
-        if let Event::Start(Tag::Link { dest_url, .. }) = event {
-            Some(dest_url.into_string())
-        } else {
-            None
-        }
+    let link = |event| match event {
+        Event::Start(Tag::Link { dest_url, .. }) => Some(dest_url.into_string()),
+        _ => None,
     };
     Parser::new(text).filter_map(link).collect()
 }

@@ -7,17 +7,21 @@ mod manifest;
 mod markdown;
 
 use std::collections::HashMap;
+use std::fs::DirEntry;
 use std::path::Path;
 
-use blocks::{Block, words};
+use plumbline::report::Obstacle;
+use plumbline::suite::{Clause, LoadedSuite};
+use plumbline::text::sha256;
+use plumbline::{Error, io};
+use plumbline_http::Url;
+use serde::Serialize;
+
+use blocks::Block;
+pub use blocks::words;
 pub use boundary::Reasons;
 use manifest::FORMAT;
 pub use manifest::{Captured, Format, MANIFEST, Manifest, Missed};
-use plumbline::Error;
-use plumbline::report::Obstacle;
-use plumbline::suite::{Clause, LoadedSuite};
-use plumbline_http::Url;
-use serde::Serialize;
 
 const DEEPEST: usize = 32;
 
@@ -64,144 +68,90 @@ impl Sources {
             missed: Vec::new(),
             reasons: Reasons::default(),
         };
-        let manifest = folder.join(MANIFEST);
-        if manifest.exists() {
-            let Manifest {
-                documents, missed, ..
-            } = plumbline::io::Document::new(
-                &manifest.display().to_string(),
-                &plumbline::io::read(&manifest)?,
-            )?
-            .parse(FORMAT)?;
-            sources.missed = missed;
-            for Captured {
-                id,
-                url,
-                format,
-                file,
-                sha256,
-                ..
-            } in documents
-            {
-                let refuse = |message: &str| {
-                    Error::new(message, "restore it, or capture again")
-                        .at(folder.join(&file).display())
-                };
-                plumbline::io::check_name("file", &file)
-                    .map_err(|_| refuse("the manifest names a file outside the folder"))?;
-                let bytes = Some(plumbline::io::read(&folder.join(&file))?)
-                    .filter(|bytes| plumbline::text::sha256(bytes) == sha256);
-                let bytes = bytes.ok_or_else(|| {
-                    refuse(
-                        "the page has changed since it was captured, if only in its line endings",
-                    )
-                })?;
-                sources.documents.push(Document::new(
-                    id,
-                    url,
-                    format,
-                    plumbline::io::Document::new(&file, &bytes)?.text(),
-                ));
-            }
+        if folder.join(MANIFEST).exists() {
+            sources.read_capture(folder)?;
         } else {
             sources.walk(folder, "")?;
         }
-        if let Some(file) = Some(folder.join(boundary::FILE)).filter(|file| file.exists()) {
-            sources.reasons = Reasons::read(
-                &file,
-                sources
-                    .documents
-                    .iter()
-                    .flat_map(|document| &document.blocks),
-            )?;
+        let reasons = folder.join(boundary::FILE);
+        if reasons.exists() {
+            let blocks = sources.documents.iter().flat_map(|page| &page.blocks);
+            sources.reasons = Reasons::read(&reasons, blocks)?;
         }
-        match sources.documents.is_empty() {
-            true => Err(Error::new(
-                "the folder has no Markdown or HTML",
-                "name one that has; `plumbline capture` makes one",
-            )
-            .at(folder.display())),
-            false => Ok(sources),
+        if sources.documents.is_empty() {
+            let message = "the folder has no Markdown or HTML";
+            let help = "name one that has; `plumbline capture` makes one";
+            return Err(Error::new(message, help).at(folder.display()));
         }
+        Ok(sources)
+    }
+
+    fn read_capture(&mut self, folder: &Path) -> Result<(), Error> {
+        let file = folder.join(MANIFEST);
+        let name = file.display().to_string();
+        let manifest: Manifest = io::Document::new(&name, &io::read(&file)?)?.parse(FORMAT)?;
+        self.missed = manifest.missed;
+        for page in manifest.documents {
+            let file = folder.join(&page.file);
+            let help = "restore it, or capture again";
+            let refuse = |message: &str| Err(Error::new(message, help).at(file.display()));
+            if io::check_name("file", &page.file).is_err() {
+                return refuse("the manifest names a file outside the folder");
+            }
+            let bytes = io::read(&file)?;
+            if sha256(&bytes) != page.sha256 {
+                return refuse(
+                    "the page has changed since it was captured, if only in its line endings",
+                );
+            }
+            let saved = io::Document::new(&page.file, &bytes)?;
+            let document = Document::new(page.id, page.url, page.format, saved.text());
+            self.documents.push(document);
+        }
+        Ok(())
     }
 
     fn walk(&mut self, root: &Path, prefix: &str) -> Result<(), Error> {
         let folder = root.join(prefix);
-        let unreadable = |cause| {
-            Error::new(
-                format!("cannot list: {cause}"),
-                "name a folder of Markdown or HTML",
-            )
-            .at(folder.display())
-        };
-        let mut entries = folder
-            .read_dir()
-            .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-            .map_err(unreadable)?;
-        entries.sort_by_key(std::fs::DirEntry::file_name);
-        for entry in entries
-            .iter()
-            .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
-        {
+        let help = "name a folder of Markdown or HTML";
+        let unreadable =
+            |cause| Error::new(format!("cannot list: {cause}"), help).at(folder.display());
+        let entries = folder.read_dir().map_err(unreadable)?;
+        let mut entries = entries.collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
+        entries.retain(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+        entries.sort_by_key(DirEntry::file_name);
+        for entry in entries {
             let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
+            let is_folder = entry.file_type().map_err(unreadable)?.is_dir();
+            if is_folder && path.matches('/').count() < DEEPEST {
+                self.walk(root, &format!("{path}/"))?;
+                continue;
+            }
             let format = match path.to_ascii_lowercase().rsplit('.').next() {
-                _ if entry.file_type().map_err(unreadable)?.is_dir()
-                    && path.matches('/').count() < DEEPEST =>
-                {
-                    self.walk(root, &format!("{path}/"))?;
-                    continue;
-                }
                 Some("md" | "markdown") => Format::Markdown,
                 Some("html" | "htm") => Format::Html,
                 _ => continue,
             };
-            let (name, bytes) = (
-                entry.path().display().to_string(),
-                plumbline::io::read(&entry.path())?,
-            );
-            let id =
-                Some(id_of(&path)).filter(|id| !self.documents.iter().any(|other| other.id == *id));
-            let id = id.unwrap_or_else(|| format!("{}-{}", id_of(&path), self.documents.len()));
-            self.documents.push(Document::new(
-                id,
-                path,
-                format,
-                plumbline::io::Document::new(&name, &bytes)?.text(),
-            ));
+            let mut id = id_of(&path);
+            if self.documents.iter().any(|other| other.id == id) {
+                id = format!("{id}-{}", self.documents.len());
+            }
+            let name = entry.path().display().to_string();
+            let bytes = io::read(&entry.path())?;
+            let file = io::Document::new(&name, &bytes)?;
+            let document = Document::new(id, path, format, file.text());
+            self.documents.push(document);
         }
         Ok(())
     }
 
     /// Each page, and all their blocks.
     pub fn inventory<'a>(&'a self, clauses: &'a [Clause]) -> (Vec<Page<'a>>, Vec<Mapped<'a>>) {
-        let (mut pages, mut blocks) = (Vec::new(), Vec::new());
+        let mut pages = Vec::new();
+        let mut blocks = Vec::new();
         for document in &self.documents {
             let mapped = document.mapped(clauses, &self.reasons);
-            let cites = |clause: &&Clause| {
-                clause.source.is_some() && is_cited(&document.place, clause)
-                    || mapped
-                        .iter()
-                        .any(|block| block.checks.contains(&clause.id.as_str()))
-            };
-            pages.push(Page {
-                id: &document.id,
-                title: document
-                    .blocks
-                    .iter()
-                    .map(|block| &block.section)
-                    .find(|section| !section.is_empty())
-                    .unwrap_or(&document.id),
-                blocks: mapped.len(),
-                mapped: mapped
-                    .iter()
-                    .filter(|block| !block.checks.is_empty())
-                    .count(),
-                claims: clauses
-                    .iter()
-                    .filter(cites)
-                    .map(|clause| clause.id.as_str())
-                    .collect(),
-            });
+            pages.push(document.page(clauses, &mapped));
             blocks.extend(mapped);
         }
         (pages, blocks)
@@ -209,38 +159,27 @@ impl Sources {
 
     /// Each clause whose quote cannot be found in the source that it cites, and why.
     pub fn lost_quotes(&self, clauses: &[Clause]) -> Vec<(String, String)> {
-        let lost = clauses.iter().filter_map(|clause| {
-            let (source, quote) = (
-                clause.source.as_ref()?,
-                clause.quote.as_deref().map(words).unwrap_or_default(),
-            );
-            let cited: Vec<_> = self
-                .documents
-                .iter()
-                .filter(|document| is_cited(&document.place, clause))
-                .collect();
-            let why = match self
-                .missed
-                .iter()
-                .any(|missed| is_cited(&missed.url, clause))
-            {
-                _ if cited
-                    .iter()
-                    .any(|document| document.whole.iter().any(|text| text.contains(&quote))) =>
-                {
-                    return None;
-                }
-                true => "its source could not be captured".to_owned(),
-                false => match cited.first() {
-                    Some(document) => format!("its quote is no longer in {}", document.place),
-                    None => self
-                        .would_have(source)
-                        .then(|| format!("its source {source} is not among the documents"))?,
-                },
-            };
-            Some((clause.id.clone(), why))
-        });
-        lost.collect()
+        let lost = |clause: &Clause| Some((clause.id.clone(), self.why_lost(clause)?));
+        clauses.iter().filter_map(lost).collect()
+    }
+
+    fn why_lost(&self, clause: &Clause) -> Option<String> {
+        let source = clause.source.as_ref()?;
+        let quote = clause.quote.as_deref().map(words).unwrap_or_default();
+        let mut cited: Vec<_> = self.documents.iter().collect();
+        cited.retain(|document| is_cited(&document.place, clause));
+        let mut texts = cited.iter().flat_map(|document| &document.whole);
+        if texts.any(|text| text.contains(&quote)) {
+            return None;
+        }
+        if self.missed.iter().any(|page| is_cited(&page.url, clause)) {
+            return Some("its source could not be captured".to_owned());
+        }
+        if let Some(document) = cited.first() {
+            return Some(format!("its quote is no longer in {}", document.place));
+        }
+        self.would_have(source)
+            .then(|| format!("its source {source} is not among the documents"))
     }
 
     /// A capture speaks for its own site, and a plain folder for every source.
@@ -255,21 +194,17 @@ impl Sources {
 
     /// A claim that its source no longer makes is not worth testing.
     pub fn withhold_lost_quotes(&self, suite: &mut LoadedSuite) {
-        let lost: HashMap<_, _> = self
-            .lost_quotes(&suite.definition().clauses())
-            .into_iter()
-            .collect();
-        let testable = suite
-            .cases()
-            .iter()
-            .filter(|case| case.unavailable().is_none());
-        let withheld = testable.filter_map(|case| {
-            Some((
-                case.id().to_owned(),
-                case.clauses().iter().find_map(|id| lost.get(id))?,
-            ))
-        });
-        for (case, why) in withheld.collect::<Vec<_>>() {
+        let lost = self.lost_quotes(suite.definition().clauses());
+        let lost: HashMap<_, _> = lost.into_iter().collect();
+        let mut withheld = Vec::new();
+        for case in suite.cases().iter() {
+            if case.unavailable().is_none()
+                && let Some(why) = case.clauses().iter().find_map(|id| lost.get(id))
+            {
+                withheld.push((case.id().to_owned(), why));
+            }
+        }
+        for (case, why) in withheld {
             suite.withhold(&case, Obstacle::Source, why.clone());
         }
     }
@@ -283,13 +218,9 @@ impl Document {
             Format::Html => html::cut_page(text, &mut cutter),
         }
         let blocks = cutter.finish();
-        let seen = blocks
-            .iter()
-            .map(|block| block.quote.as_str())
-            .collect::<Vec<_>>()
-            .join(" ");
+        let seen: Vec<_> = blocks.iter().map(|block| block.quote.as_str()).collect();
         Self {
-            whole: [words(text), words(&seen)],
+            whole: [words(text), words(&seen.join(" "))],
             id,
             place,
             blocks,
@@ -298,51 +229,52 @@ impl Document {
 
     fn mapped<'a>(&'a self, clauses: &'a [Clause], reasons: &'a Reasons) -> Vec<Mapped<'a>> {
         let quote = |clause: &Clause| {
-            clause
-                .quote
-                .as_deref()
-                .map(words)
-                .filter(|quote| !quote.is_empty() && is_cited(&self.place, clause))
+            let quote = words(clause.quote.as_ref()?);
+            (!quote.is_empty() && is_cited(&self.place, clause)).then_some(quote)
         };
-        let quoted: Vec<_> = clauses
-            .iter()
-            .map(|clause| (clause, quote(clause)))
-            .collect();
+        let quotes: Vec<_> = clauses.iter().map(quote).collect();
         let mapped = self.blocks.iter().map(|block| {
-            let is_on = |(clause, quote): &&(&Clause, Option<String>)| {
-                clause.section.as_ref() == Some(&block.id)
-                    || quote
-                        .as_ref()
-                        .is_some_and(|quote| block.is_quoted_by(quote))
-            };
-            let checks: Vec<_> = quoted
-                .iter()
-                .filter(is_on)
-                .map(|(clause, _)| clause.id.as_str())
-                .collect();
+            let mut checks = Vec::new();
+            for (clause, quote) in clauses.iter().zip(&quotes) {
+                let is_quoted = quote.as_ref().is_some_and(|text| block.is_quoted_by(text));
+                if is_quoted || clause.section.as_ref() == Some(&block.id) {
+                    checks.push(clause.id.as_str());
+                }
+            }
+            let boundary = checks.is_empty().then(|| reasons.of(block));
             Mapped {
                 block,
-                boundary: if checks.is_empty() {
-                    reasons.of(block)
-                } else {
-                    Default::default()
-                },
                 checks,
+                boundary: boundary.unwrap_or_default(),
             }
         });
         mapped.collect()
     }
+
+    fn page<'a>(&'a self, clauses: &'a [Clause], mapped: &[Mapped<'a>]) -> Page<'a> {
+        let checks = || mapped.iter().map(|block| &block.checks);
+        let citing = clauses.iter().filter(|clause| {
+            clause.source.is_some() && is_cited(&self.place, clause)
+                || checks().any(|ids| ids.contains(&clause.id.as_str()))
+        });
+        let mut sections = self.blocks.iter().map(|block| &block.section);
+        Page {
+            id: &self.id,
+            title: sections.find(|name| !name.is_empty()).unwrap_or(&self.id),
+            blocks: mapped.len(),
+            mapped: checks().filter(|ids| !ids.is_empty()).count(),
+            claims: citing.map(|clause| clause.id.as_str()).collect(),
+        }
+    }
 }
 
-/// A clause with no source may be in any document. A file stands for a URL that ends in its path, less any extension.
+/// A clause with no source may be in any document.
+/// A file stands for a URL that ends in its path, less any extension.
 fn is_cited(place: &str, clause: &Clause) -> bool {
-    let Some(source) = clause
-        .source
-        .as_ref()
-        .and_then(|source| source.split('#').next())
-    else {
+    let Some(source) = &clause.source else {
         return true;
     };
+    let source = source.split('#').next().unwrap_or_default();
     let bare = |text: &str| format!("/{}", without_extension(text.trim_end_matches('/')));
     if place.contains("://") {
         bare(place) == bare(source)
@@ -363,13 +295,8 @@ pub fn id_of(path: &str) -> String {
     let pieces = without_extension(path)
         .split(|mark: char| !mark.is_ascii_alphanumeric())
         .filter(|piece| !piece.is_empty());
-    let id: String = pieces
-        .collect::<Vec<_>>()
-        .join("-")
-        .to_ascii_lowercase()
-        .chars()
-        .take(100)
-        .collect();
+    let mut id = pieces.collect::<Vec<_>>().join("-").to_ascii_lowercase();
+    id.truncate(100);
     if id.is_empty() {
         "index".to_owned()
     } else {

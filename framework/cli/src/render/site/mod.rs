@@ -5,17 +5,19 @@ use std::path::Path;
 
 use anyhow::Result;
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use plumbline::Error;
 use plumbline::driver::describe_input;
-use plumbline::io::Document;
-use plumbline::report::{CaseResult, Exchange, Report, Run, Status, Tally};
-use plumbline::suite::{Case, Expect, LoadedSuite, Options};
+use plumbline::io::{Document, read, redact_json};
+use plumbline::report::{Exchange, Report, Run, Status, Tally};
+use plumbline::suite::{Case, LoadedSuite, Options};
+use plumbline::text::{excerpt, sha256, shorten};
 use plumbline_workshop::{Findings, Found, Said};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::catalog::Catalog;
-use crate::expectation::{demands, steps};
+use crate::expectation::{alternatives, demands, steps};
 use crate::history::History;
 use crate::sources::Sources;
 
@@ -36,8 +38,10 @@ const BYTES_SHOWN: usize = 240;
 const EXCERPT_CHARACTERS: usize = 2000;
 /// Of one request or response. The page says when it has cut one.
 const EXCHANGE_CHARACTERS: usize = 1 << 20;
-/// Of the history: how many stored reports, how many failures of each run, and how many requests of each.
-const EARLIER: (usize, usize, usize) = (30, 100, 3);
+/// How much of the history is shown in full: reports, failures of a run, and requests of a failure.
+const EARLIER_REPORTS: usize = 30;
+const EARLIER_FAILURES: usize = 100;
+const EARLIER_REQUESTS: usize = 3;
 
 /// What the site shows beside the report.
 pub struct Extras {
@@ -68,7 +72,7 @@ struct AuditRow {
 }
 
 pub fn read_audit(file: &Path) -> Result<Audit, Error> {
-    Document::new(&file.display().to_string(), &plumbline::io::read(file)?)?.parse_bare()
+    Document::new(&file.display().to_string(), &read(file)?)?.parse_bare()
 }
 
 #[derive(Serialize)]
@@ -79,7 +83,8 @@ struct Data<'a> {
     /// By suite and case: what it sends, and what it expects.
     expectations: BTreeMap<&'a str, BTreeMap<String, [String; 2]>>,
     history: Value,
-    /// By the id of a history's entry, and by case: the last attempt at a failure, and its last requests.
+    /// By the id of a history's entry, and by case: the last attempt at a failure,
+    /// and its last requests.
     earlier: BTreeMap<String, BTreeMap<String, Value>>,
     audits: &'a [Audit],
     explored: Vec<Value>,
@@ -93,58 +98,38 @@ pub fn render(
     catalog: &Catalog,
     suites: &[LoadedSuite],
 ) -> Result<String> {
+    let history = extras.history.as_ref();
+    let earlier = history.map(earlier_failures).transpose()?;
+    let tallies = report.runs.iter().map(|run| Tally::of(run).to_string());
     let mut data = Data {
         report: report.clone(),
-        tallies: report
-            .runs
-            .iter()
-            .map(|run| Tally::of(run).to_string())
-            .collect(),
+        tallies: tallies.collect(),
         expectations: BTreeMap::new(),
-        history: json!(
-            extras
-                .history
-                .as_ref()
-                .map(|history| history.entries_with(report))
-        ),
-        earlier: extras
-            .history
-            .as_ref()
-            .map(earlier_failures)
-            .transpose()?
-            .unwrap_or_default(),
+        history: json!(history.map(|history| history.entries_with(report))),
+        earlier: earlier.unwrap_or_default(),
         audits: &extras.audits,
         explored: extras.findings.iter().map(explored).collect(),
         sources: BTreeMap::new(),
     };
-    data.report
-        .runs
-        .iter_mut()
-        .flat_map(|run| &mut run.evidence)
-        .for_each(bound);
+    for run in &mut data.report.runs {
+        bound(&mut run.evidence);
+    }
     for run in &report.runs {
         data.expectations
             .entry(&run.suite.name)
             .or_insert_with(|| expectations(run, catalog, suites));
-        let inventory = extras
-            .sources
-            .as_ref()
-            .map(|sources| sources.inventory(&run.suite.clauses));
-        // Documents that no clause of a suite cites are another suite's.
-        let own = inventory.filter(|(pages, _)| {
-            report.runs.len() == 1 || pages.iter().any(|page| !page.claims.is_empty())
-        });
-        data.sources.extend(own.map(|(pages, blocks)| {
-            (
-                run.suite.name.as_str(),
-                json!({ "pages": pages, "blocks": blocks }),
-            )
-        }));
+        if let Some(sources) = &extras.sources {
+            let (pages, blocks) = sources.inventory(&run.suite.clauses);
+            // Documents that no clause of a suite cites are another suite's.
+            if report.runs.len() == 1 || pages.iter().any(|page| !page.claims.is_empty()) {
+                let inventory = json!({ "pages": pages, "blocks": blocks });
+                data.sources.insert(&run.suite.name, inventory);
+            }
+        }
     }
     // With no `<` in it, the data can neither end its element nor open a comment.
-    let data = plumbline::io::redact_json(&serde_json::to_string(&data)?).replace('<', "\\u003c");
-    let hash = base64::engine::general_purpose::STANDARD
-        .encode(hex::decode(plumbline::text::sha256(SCRIPT))?);
+    let data = redact_json(&serde_json::to_string(&data)?).replace('<', "\\u003c");
+    let hash = STANDARD.encode(hex::decode(sha256(SCRIPT))?);
     Ok(format!(
         include_str!("page.html"),
         verdict = report.verdict,
@@ -155,54 +140,37 @@ pub fn render(
     ))
 }
 
-fn bound(exchange: &mut Exchange) {
-    for text in [&mut exchange.body, &mut exchange.response]
-        .into_iter()
-        .filter(|text| text.chars().count() > EXCHANGE_CHARACTERS)
-    {
-        *text = format!(
-            "{}\n[cut here; the JSON report has all of it]",
-            plumbline::text::shorten(text, EXCHANGE_CHARACTERS)
-        );
+fn bound(exchanges: &mut [Exchange]) {
+    for exchange in exchanges {
+        for text in [&mut exchange.body, &mut exchange.response] {
+            if text.chars().count() > EXCHANGE_CHARACTERS {
+                let kept = shorten(text, EXCHANGE_CHARACTERS);
+                *text = format!("{kept}\n[cut here; the JSON report has all of it]");
+            }
+        }
     }
 }
 
 fn earlier_failures(history: &History) -> Result<BTreeMap<String, BTreeMap<String, Value>>, Error> {
-    let (reports, failures, requests) = EARLIER;
-    let of_run = |(id, run): (String, Run)| {
-        let failure = |case: &CaseResult| {
-            let attempt = case
-                .details()
-                .attempts
-                .last()
-                .filter(|_| case.status != Status::Pass)?;
+    let mut earlier = BTreeMap::new();
+    for (id, run) in history.stored_runs(EARLIER_REPORTS)? {
+        let failed = run.cases.iter().filter(|case| case.status != Status::Pass);
+        let shown = failed.filter_map(|case| {
+            let attempt = case.details().attempts.last()?;
             let mut exchanges: Vec<_> = run.evidence_of(attempt).cloned().collect();
-            exchanges.drain(..exchanges.len().saturating_sub(requests));
-            exchanges.iter_mut().for_each(bound);
-            Some((
-                case.id.to_string(),
-                json!({ "attempt": attempt, "exchanges": exchanges }),
-            ))
-        };
-        (
-            id,
-            run.cases
-                .iter()
-                .filter_map(failure)
-                .take(failures)
-                .collect(),
-        )
-    };
-    Ok(history
-        .stored_runs(reports)?
-        .into_iter()
-        .map(of_run)
-        .collect())
+            exchanges.drain(..exchanges.len().saturating_sub(EARLIER_REQUESTS));
+            bound(&mut exchanges);
+            let failure = json!({ "attempt": attempt, "exchanges": exchanges });
+            Some((case.id.to_string(), failure))
+        });
+        earlier.insert(id, shown.take(EARLIER_FAILURES).collect());
+    }
+    Ok(earlier)
 }
 
-/// With bytes as escaped text.
+/// The findings, with their bytes as escaped text.
 fn explored(findings: &Findings) -> Value {
-    let shown = |bytes: &[u8]| plumbline::text::excerpt(bytes, EXCERPT_CHARACTERS);
+    let shown = |bytes: &[u8]| excerpt(bytes, EXCERPT_CHARACTERS);
     let one = |found: &Found| {
         let answers = found.answers.iter().map(|answer| match &answer.said {
             Said::Output(output) => json!([answer.binding, "output", shown(output)]),
@@ -210,26 +178,26 @@ fn explored(findings: &Findings) -> Value {
             Said::Crashed(how) => json!([answer.binding, "crashed", how]),
             Said::Broke(why) => json!([answer.binding, "not asked", why]),
         });
-        let Found {
-            input,
-            alone,
-            alike,
-            known,
-            capability,
-            ..
-        } = found;
-        json!({ "input": shown(input), "answers": answers.collect::<Value>(), "alone": alone, "alike": alike, "known": known, "capability": capability })
+        json!({
+            "input": shown(&found.input),
+            "answers": answers.collect::<Value>(),
+            "alone": found.alone,
+            "alike": found.alike,
+            "known": found.known,
+            "capability": found.capability,
+        })
     };
-    let all: Value = findings
-        .findings
-        .iter()
-        .chain(&findings.set_aside)
-        .map(one)
-        .collect();
-    json!({ "suite": findings.suite, "seed": findings.seed, "tried": findings.tried, "findings": all })
+    let all = findings.findings.iter().chain(&findings.set_aside);
+    json!({
+        "suite": findings.suite,
+        "seed": findings.seed,
+        "tried": findings.tried,
+        "findings": all.map(one).collect::<Value>(),
+    })
 }
 
-/// A report holds no expectation of a case that passed, so these come from the very suite that ran, if it is at hand.
+/// A report holds no expectation of a case that passed, so these come from the very suite that ran,
+/// if it is at hand.
 fn expectations(
     run: &Run,
     catalog: &Catalog,
@@ -237,36 +205,25 @@ fn expectations(
 ) -> BTreeMap<String, [String; 2]> {
     let is_it = |suite: &&LoadedSuite| suite.digest() == run.suite.digest;
     let given = suites.iter().find(is_it);
-    let bundled = catalog
-        .bundled(&run.suite.name)
-        .ok()
-        .filter(|_| given.is_none())
-        .and_then(|suite| suite.load(&Options::new()).ok());
+    let bundled = match catalog.bundled(&run.suite.name) {
+        Ok(suite) if given.is_none() => suite.load(&Options::new()).ok(),
+        _ => None,
+    };
     let Some(suite) = given.or(bundled.as_ref().filter(is_it)) else {
         return BTreeMap::new();
     };
     let describe = |case: &Case| {
-        let said = |expect: &Expect| demands(expect, suite, BYTES_SHOWN).join("; ");
-        let outcomes: Vec<_> = case.expect().one_of().iter().map(said).collect();
         let origin = case.origin().map(|origin| format!("from {origin}"));
-        let parts = case
-            .title()
-            .map(str::to_owned)
-            .into_iter()
-            .chain(origin)
-            .chain([said(case.expect()), outcomes.join(", or ")])
-            .chain(steps(case, suite, BYTES_SHOWN));
-        let expected = parts
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n");
-        (
-            case.id().to_owned(),
-            [
-                describe_input(case, suite, BYTES_SHOWN).unwrap_or_default(),
-                expected,
-            ],
-        )
+        let mut parts = vec![
+            case.title().unwrap_or_default().to_owned(),
+            origin.unwrap_or_default(),
+            demands(case.expect(), suite, BYTES_SHOWN).join("; "),
+            alternatives(case.expect(), suite, BYTES_SHOWN),
+        ];
+        parts.extend(steps(case, suite, BYTES_SHOWN));
+        parts.retain(|part| !part.is_empty());
+        let sent = describe_input(case, suite, BYTES_SHOWN).unwrap_or_default();
+        (case.id().to_owned(), [sent, parts.join("\n")])
     };
     suite.cases().iter().map(|case| describe(&case)).collect()
 }
