@@ -10,15 +10,29 @@ struct StandIn(Option<usize>);
 
 impl Service for StandIn {
     fn start(&self, _: &Value) -> Answer<Endpoint> {
-        let server = self.0.map_or_else(|| Server::start(0), |at| mutants::all()[at].start(0))?;
+        let server = self
+            .0
+            .map_or_else(|| Server::start(0), |at| mutants::all()[at].start(0))?;
         Ok(Endpoint::new(server.base().to_owned(), server))
     }
 }
 
-plumbline::bind!(plumbline_flop::SUITE, "reference", service = StandIn(None), version = "(a stand-in, not the FLOP network)");
+plumbline::bind!(
+    plumbline_flop::SUITE,
+    "reference",
+    service = StandIn(None),
+    version = "(a stand-in, not the FLOP network)"
+);
 
-plumbline::bind_all!(|| mutants::all().into_iter().enumerate().map(|(at, mutant)| {
-    Binding::new(&plumbline_flop::SUITE, mutant.name).service(move || StandIn(Some(at))).breaks(mutant.breaks)
-}));
+plumbline::bind_all!(
+    || mutants::all().into_iter().enumerate().map(|(at, mutant)| {
+        Binding::new(&plumbline_flop::SUITE, mutant.name)
+            .service(move || StandIn(Some(at)))
+            .breaks(mutant.breaks)
+    })
+);
 
-inventory::submit!(Program { suite: "flop", main: |args| Ok(plumbline_flop_reference::main(args)) });
+inventory::submit!(Program {
+    suite: "flop",
+    main: |args| Ok(plumbline_flop_reference::main(args))
+});

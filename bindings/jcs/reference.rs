@@ -13,7 +13,11 @@ struct Functions {
     thumbprint: fn(&[u8]) -> Result<String, Error>,
 }
 
-const CORRECT: Functions = Functions { canonicalize: jcs::canonicalize, content_id: jcs::content_id, thumbprint: jcs::thumbprint };
+const CORRECT: Functions = Functions {
+    canonicalize: jcs::canonicalize,
+    content_id: jcs::content_id,
+    thumbprint: jcs::thumbprint,
+};
 
 impl Codecer for Functions {
     fn canonicalize(&self, input: &[u8]) -> Answer<Vec<u8>> {
@@ -21,7 +25,12 @@ impl Codecer for Functions {
     }
 
     fn supports(&self) -> Capabilities {
-        Capabilities::of(["strict-syntax", "refuses-duplicates", "refuses-noncharacters", "deep-nesting"])
+        Capabilities::of([
+            "strict-syntax",
+            "refuses-duplicates",
+            "refuses-noncharacters",
+            "deep-nesting",
+        ])
     }
 }
 
@@ -30,22 +39,37 @@ impl Identifier for Functions {
         match kind {
             "content" => (self.content_id)(input).map_err(reject),
             "thumbprint" => (self.thumbprint)(input).map_err(reject),
-            _ => Err(plumbline::Refusal::Error(format!("unknown kind `{kind}`; the kinds are content and thumbprint"))),
+            _ => Err(plumbline::Refusal::Error(format!(
+                "unknown kind `{kind}`; the kinds are content and thumbprint"
+            ))),
         }
     }
 }
 
 fn bind(name: &str, functions: Functions) -> Binding {
-    Binding::new(&plumbline_jcs::SUITE, name).codec(move || functions).identifier(move || functions)
+    Binding::new(&plumbline_jcs::SUITE, name)
+        .codec(move || functions)
+        .identifier(move || functions)
 }
 
-plumbline::bind_all!(|| [bind("reference", CORRECT).call("plumbline_jcs_reference::canonicalize(input)")]);
+plumbline::bind_all!(|| [
+    bind("reference", CORRECT).call("plumbline_jcs_reference::canonicalize(input)")
+]);
 
 plumbline::bind_all!(|| MUTANTS.iter().map(|mutant| {
     let functions = match mutant.replaces {
-        Replacement::Canonicalize(canonicalize) => Functions { canonicalize, ..CORRECT },
-        Replacement::ContentId(content_id) => Functions { content_id, ..CORRECT },
-        Replacement::Thumbprint(thumbprint) => Functions { thumbprint, ..CORRECT },
+        Replacement::Canonicalize(canonicalize) => Functions {
+            canonicalize,
+            ..CORRECT
+        },
+        Replacement::ContentId(content_id) => Functions {
+            content_id,
+            ..CORRECT
+        },
+        Replacement::Thumbprint(thumbprint) => Functions {
+            thumbprint,
+            ..CORRECT
+        },
     };
     bind(mutant.name, functions).breaks(mutant.breaks)
 }));
@@ -56,8 +80,16 @@ fn main(args: &[String]) -> std::io::Result<u8> {
     let answer = match args {
         [] => jcs::canonicalize(&read_stdin()?),
         [kind] if kind == "content" => jcs::content_id(&read_stdin()?).map(|id| (id + "\n").into()),
-        [kind] if kind == "thumbprint" => jcs::thumbprint(&read_stdin()?).map(|id| (id + "\n").into()),
-        _ => return finish(2, b"", b"usage: plumbline reference jcs [content|thumbprint] < input.json\n"),
+        [kind] if kind == "thumbprint" => {
+            jcs::thumbprint(&read_stdin()?).map(|id| (id + "\n").into())
+        }
+        _ => {
+            return finish(
+                2,
+                b"",
+                b"usage: plumbline reference jcs [content|thumbprint] < input.json\n",
+            );
+        }
     };
     match answer {
         Ok(output) => finish(0, &output, b""),

@@ -10,10 +10,15 @@ struct Client(Option<&'static Mutant>);
 impl Runner for Client {
     fn run(&self, job: &Job) -> Answer<Outcome> {
         let url = job.args.first().map_or("", String::as_str);
-        Ok(match self.0.map_or_else(|| plumbline_mcp_client_reference::run(url), |mutant| mutant.run(url)) {
-            Ok(result) => Outcome::new(0, result, ""),
-            Err(why) => Outcome::new(1, "", why),
-        })
+        Ok(
+            match self.0.map_or_else(
+                || plumbline_mcp_client_reference::run(url),
+                |mutant| mutant.run(url),
+            ) {
+                Ok(result) => Outcome::new(0, result, ""),
+                Err(why) => Outcome::new(1, "", why),
+            },
+        )
     }
 
     fn supports(&self) -> Capabilities {
@@ -27,6 +32,11 @@ fn bind(name: &str, mutant: Option<&'static Mutant>) -> Binding {
 
 plumbline::bind_all!(|| [bind("reference", None)]);
 
-plumbline::bind_all!(|| MUTANTS.iter().map(|mutant| bind(mutant.name, Some(mutant)).breaks(mutant.breaks)));
+plumbline::bind_all!(|| MUTANTS
+    .iter()
+    .map(|mutant| bind(mutant.name, Some(mutant)).breaks(mutant.breaks)));
 
-inventory::submit!(Program { suite: "mcp-client", main: |args| Ok(plumbline_mcp_client_reference::main(args)) });
+inventory::submit!(Program {
+    suite: "mcp-client",
+    main: |args| Ok(plumbline_mcp_client_reference::main(args))
+});

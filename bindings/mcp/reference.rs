@@ -22,7 +22,10 @@ impl Service for Mcp {
                 Self::Mutant(mutant) => format!(" --mutant {}", mutant.name),
                 Self::Variant(variant) => format!(" --variant {}", variant.name),
             };
-            return Ok(Endpoint::new(format!("stdio:{} --stdio{flag}", command_line("mcp")?), ()));
+            return Ok(Endpoint::new(
+                format!("stdio:{} --stdio{flag}", command_line("mcp")?),
+                (),
+            ));
         }
         let server = match (self, options["guarded"] == true) {
             (Self::Plain, false) => Server::start(0),
@@ -41,7 +44,9 @@ impl Service for Mcp {
 }
 
 fn bind(name: &str, server: Mcp) -> Binding {
-    let binding = Binding::new(&plumbline_mcp::SUITE, name).service(move || server).option(("oauth", "1"));
+    let binding = Binding::new(&plumbline_mcp::SUITE, name)
+        .service(move || server)
+        .option(("oauth", "1"));
     let binding = binding.option(("header", format!("Authorization: Bearer {TOKEN}")));
     match server {
         Mcp::Variant(variant) if variant.name == "no-tools" => binding,
@@ -52,8 +57,15 @@ fn bind(name: &str, server: Mcp) -> Binding {
 
 plumbline::bind_all!(|| [bind("reference", Mcp::Plain)]);
 
-plumbline::bind_all!(|| MUTANTS.iter().map(|mutant| bind(mutant.name, Mcp::Mutant(mutant)).breaks(mutant.breaks)));
+plumbline::bind_all!(|| MUTANTS
+    .iter()
+    .map(|mutant| bind(mutant.name, Mcp::Mutant(mutant)).breaks(mutant.breaks)));
 
-plumbline::bind_all!(|| VARIANTS.iter().map(|variant| bind(variant.name, Mcp::Variant(variant)).variant(true)));
+plumbline::bind_all!(|| VARIANTS
+    .iter()
+    .map(|variant| bind(variant.name, Mcp::Variant(variant)).variant(true)));
 
-inventory::submit!(Program { suite: "mcp", main: |args| Ok(plumbline_mcp_reference::main(args)) });
+inventory::submit!(Program {
+    suite: "mcp",
+    main: |args| Ok(plumbline_mcp_reference::main(args))
+});

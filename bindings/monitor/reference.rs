@@ -17,8 +17,18 @@ impl Service for Monitor {
             allow_admin: asked["admin_token"].is_string(),
             admin_token: text(&asked["admin_token"]),
             registration_token: text(&asked["registration_token"]),
-            allow_origin: asked["allow_origin"].as_array().into_iter().flatten().filter_map(text).collect(),
-            release: asked["release"].as_str().map(str::parse).transpose().map_err(std::io::Error::other)?.unwrap_or_default(),
+            allow_origin: asked["allow_origin"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(text)
+                .collect(),
+            release: asked["release"]
+                .as_str()
+                .map(str::parse)
+                .transpose()
+                .map_err(std::io::Error::other)?
+                .unwrap_or_default(),
             strict: asked["strict"] == true,
             ..Options::default()
         };
@@ -30,17 +40,32 @@ impl Service for Monitor {
     }
 
     fn supports(&self) -> Capabilities {
-        Capabilities::of(["compaction", "admin-routes", "registration", "allow-origin", "restart"])
+        Capabilities::of([
+            "compaction",
+            "admin-routes",
+            "registration",
+            "allow-origin",
+            "restart",
+        ])
     }
 }
 
 /// Each server lives for one case on loopback, so its admin token guards nothing.
 fn bind(name: &str, mutant: Option<&'static Mutant>) -> Binding {
-    Binding::new(&plumbline_monitor::SUITE, name).service(move || Monitor(mutant)).option(("admin-token", "admin-of-one-case"))
+    Binding::new(&plumbline_monitor::SUITE, name)
+        .service(move || Monitor(mutant))
+        .option(("admin-token", "admin-of-one-case"))
 }
 
-plumbline::bind_all!(|| [bind("reference", None).call("plumbline_monitor_reference::Server::start(options)")]);
+plumbline::bind_all!(|| [
+    bind("reference", None).call("plumbline_monitor_reference::Server::start(options)")
+]);
 
-plumbline::bind_all!(|| MUTANTS.iter().map(|mutant| bind(mutant.name, Some(mutant)).breaks(mutant.breaks)));
+plumbline::bind_all!(|| MUTANTS
+    .iter()
+    .map(|mutant| bind(mutant.name, Some(mutant)).breaks(mutant.breaks)));
 
-inventory::submit!(Program { suite: "monitor", main: |args| Ok(plumbline_monitor_reference::main(args)) });
+inventory::submit!(Program {
+    suite: "monitor",
+    main: |args| Ok(plumbline_monitor_reference::main(args))
+});
