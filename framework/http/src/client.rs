@@ -1,6 +1,8 @@
-//! The HTTP client of a scripted check. Each exchange becomes evidence, and transport trouble is never a failure.
+//! The HTTP client of a scripted check. Each exchange becomes evidence, and transport trouble is
+//! never a failure.
 
 use std::sync::{Barrier, OnceLock};
+use std::thread;
 
 use plumbline::report::Exchange;
 use plumbline::suite::{Enough, HttpRequest, Response, Server, Stop, Subject};
@@ -28,11 +30,9 @@ impl<'s, 'a> Client<'s, 'a> {
 
     /// Redacts what a JSON reply holds under these names, at any depth.
     #[must_use]
-    pub fn concealing(self, members: &'static [&'static str]) -> Self {
-        Self {
-            secret_members: members,
-            ..self
-        }
+    pub fn concealing(mut self, members: &'static [&'static str]) -> Self {
+        self.secret_members = members;
+        self
     }
 
     /// Stops the server, and starts another with the same options.
@@ -68,7 +68,8 @@ impl<'s, 'a> Client<'s, 'a> {
         self.receive(exchange)
     }
 
-    /// Opens a stream, sends `then` once `cue` holds of it, and reads on until `enough` does, it ends, or time runs out.
+    /// Opens a stream, sends `then` once `cue` holds of it, and reads on until `enough` does, it
+    /// ends, or time runs out.
     pub fn listen(
         &mut self,
         stream: HttpRequest,
@@ -98,24 +99,18 @@ impl<'s, 'a> Client<'s, 'a> {
     pub fn race(&mut self, requests: Vec<HttpRequest>) -> Result<Vec<Response>, Stop> {
         let send = self.sender();
         let start = Barrier::new(requests.len());
-        let exchanges = std::thread::scope(|scope| {
-            let racer = |request| {
-                scope.spawn(|| {
-                    start.wait();
-                    send(request, None)
-                })
-            };
-            let racers: Vec<_> = requests.into_iter().map(racer).collect();
-            racers
-                .into_iter()
-                .filter_map(|racer| racer.join().ok())
-                .collect::<Vec<_>>()
+        let racer = |request| {
+            start.wait();
+            send(request, None)
+        };
+        let exchanges: Vec<_> = thread::scope(|scope| {
+            let spawn = |request| scope.spawn(move || racer(request));
+            let threads: Vec<_> = requests.into_iter().map(spawn).collect();
+            threads.into_iter().flat_map(|one| one.join()).collect()
         });
         // All become evidence before any trouble ends the attempt.
-        let received: Vec<_> = exchanges
-            .into_iter()
-            .map(|exchange| self.receive(exchange))
-            .collect();
+        let receive = |exchange| self.receive(exchange);
+        let received: Vec<_> = exchanges.into_iter().map(receive).collect();
         received.into_iter().collect()
     }
 
@@ -131,27 +126,24 @@ impl<'s, 'a> Client<'s, 'a> {
         let server = self.server.clone();
         let limits = self.subject.limits();
         move |mut request, enough| {
-            request.url.insert_str(
-                0,
-                if request.url.is_empty() {
-                    server.url()
-                } else {
-                    server.base()
-                },
-            );
+            let prefix = match request.url.as_str() {
+                "" => server.url(),
+                _ => server.base(),
+            };
+            request.url.insert_str(0, prefix);
             server.send(&request, limits, enough)
         }
     }
 
     fn receive(&mut self, exchange: Exchange) -> Result<Response, Stop> {
-        // Sought in the text, so that a reply which is cut short or is not JSON gives up no secret either.
+        // The text is searched, so that a secret is found even in a reply that is cut short or is
+        // not JSON.
         for name in self.secret_members {
             for after in exchange.response.split(&format!("\"{name}\"")).skip(1) {
-                let value = after
-                    .trim_start()
-                    .strip_prefix(':')
-                    .and_then(|rest| rest.trim_start().strip_prefix('"'));
-                if let Some(secret) = value.and_then(|value| value.split(['"', '…']).next()) {
+                if let Some(rest) = after.trim_start().strip_prefix(':')
+                    && let Some(value) = rest.trim_start().strip_prefix('"')
+                    && let Some(secret) = value.split(['"', '…']).next()
+                {
                     self.subject.conceal(secret);
                 }
             }

@@ -1,4 +1,5 @@
-//! Restraint towards somebody else's server: one ceiling on attempts, a pace for each host, and one retry.
+//! Restraint towards somebody else's server: one ceiling on attempts, a pace for each host, and one
+//! retry.
 
 use std::collections::HashMap;
 use std::thread::sleep;
@@ -43,7 +44,8 @@ impl Courier {
         self.spent >= self.ceiling
     }
 
-    /// Every attempt made, the last being the one to go by; and whether the ceiling kept another from being made.
+    /// Every attempt made, the last being the one to go by; and whether the ceiling kept another
+    /// from being made.
     pub fn fetch(
         &mut self,
         server: &Server,
@@ -52,8 +54,8 @@ impl Courier {
         until: Option<&Enough<'_>>,
     ) -> (Vec<Exchange>, bool) {
         let mut attempts = Vec::new();
-        let mut wait = Some(Duration::ZERO);
-        while let Some(pause) = wait.filter(|_| attempts.len() < 2) {
+        let mut pause = Duration::ZERO;
+        while attempts.len() < 2 {
             if self.is_exhausted() {
                 return (attempts, true);
             }
@@ -65,8 +67,10 @@ impl Courier {
             self.last_start.insert(host.to_owned(), Instant::now());
             self.spent += 1;
             let exchange = server.send(request, limits, until);
-            wait = wait_before_retry(&exchange);
+            let wait = wait_before_retry(&exchange);
             attempts.push(exchange);
+            let Some(wait) = wait else { break };
+            pause = wait;
         }
         (attempts, false)
     }
@@ -74,20 +78,19 @@ impl Courier {
 
 /// `None` unless trying again could end otherwise.
 pub fn wait_before_retry(exchange: &Exchange) -> Option<Duration> {
-    let passing = matches!(exchange.status, Some(429 | 500..))
+    let may_pass = matches!(exchange.status, Some(429 | 500..))
         || exchange.error.is_some() && !is_oversized(exchange);
-    let asked = exchange
-        .response_headers
-        .get("retry-after")
-        .and_then(|text| {
-            let until = |date: SystemTime| date.duration_since(SystemTime::now()).ok();
-            text.trim()
-                .parse()
-                .ok()
-                .map(Duration::from_secs)
-                .or_else(|| until(httpdate::parse_http_date(text.trim()).ok()?))
-        });
-    passing.then(|| asked.unwrap_or_default().clamp(SHORTEST_WAIT, LONGEST_WAIT))
+    let asked = retry_after(exchange).unwrap_or_default();
+    may_pass.then(|| asked.clamp(SHORTEST_WAIT, LONGEST_WAIT))
+}
+
+fn retry_after(exchange: &Exchange) -> Option<Duration> {
+    let text = exchange.response_headers.get("retry-after")?.trim();
+    if let Ok(seconds) = text.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = httpdate::parse_http_date(text).ok()?;
+    date.duration_since(SystemTime::now()).ok()
 }
 
 #[cfg(test)]
@@ -98,30 +101,17 @@ mod tests {
     fn retry_after_is_heeded_in_seconds_or_as_a_date_within_bounds() {
         let wait = |status, header: &str| {
             let mut exchange = Exchange::default();
-            (exchange.status, exchange.response_headers) = (
-                Some(status),
-                [("retry-after".to_owned(), header.to_owned())].into(),
-            );
+            exchange.status = Some(status);
+            exchange.response_headers = [("retry-after".to_owned(), header.to_owned())].into();
             wait_before_retry(&exchange).map(|wait| wait.as_millis())
         };
-        assert_eq!(
-            [wait(429, "2"), wait(503, "soon"), wait(429, "86400")],
-            [Some(2000), Some(500), Some(30_000)]
-        );
-        assert_eq!(
-            [
-                wait(429, "Wed, 21 Oct 2015 07:28:00 GMT"),
-                wait(429, "Thu, 01 Jan 2099 00:00:00 GMT")
-            ],
-            [Some(500), Some(30_000)]
-        );
-        assert_eq!(
-            [
-                wait(429, "Tuesday, 01-Jan-69 00:00:00 GMT"),
-                wait(429, "Thu Jan  1 00:00:00 2099")
-            ],
-            [Some(30_000); 2]
-        );
+        assert_eq!(wait(429, "2"), Some(2000));
+        assert_eq!(wait(503, "soon"), Some(500));
+        assert_eq!(wait(429, "86400"), Some(30_000));
+        assert_eq!(wait(429, "Wed, 21 Oct 2015 07:28:00 GMT"), Some(500));
+        assert_eq!(wait(429, "Thu, 01 Jan 2099 00:00:00 GMT"), Some(30_000));
+        assert_eq!(wait(429, "Tuesday, 01-Jan-69 00:00:00 GMT"), Some(30_000));
+        assert_eq!(wait(429, "Thu Jan  1 00:00:00 2099"), Some(30_000));
         assert_eq!([wait(200, "2"), wait(302, "2"), wait(404, "2")], [None; 3]);
     }
 }

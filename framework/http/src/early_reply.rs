@@ -1,4 +1,5 @@
-//! A server may refuse a request before it has read the body, and hang up. Its reply is then still there to read.
+//! A server may refuse a request before it has read the body, and hang up. Its reply is then still
+//! there to read.
 
 use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset};
 
@@ -35,16 +36,12 @@ impl<T: Transport> Transport for Forgiving<T> {
     }
 
     fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), Error> {
-        match if self.is_shut {
-            Ok(())
-        } else {
-            self.inner.transmit_output(amount, timeout)
-        } {
-            Err(Error::Io(cause))
-                if [BrokenPipe, ConnectionAborted, ConnectionReset].contains(&cause.kind()) =>
-            {
-                self.is_shut = true
-            }
+        if self.is_shut {
+            return Ok(());
+        }
+        let hang_ups = [BrokenPipe, ConnectionAborted, ConnectionReset];
+        match self.inner.transmit_output(amount, timeout) {
+            Err(Error::Io(cause)) if hang_ups.contains(&cause.kind()) => self.is_shut = true,
             other => other?,
         }
         Ok(())

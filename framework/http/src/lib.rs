@@ -1,7 +1,8 @@
-//! HTTP and JSON Schemas for Plumbline, which the crate `plumbline` leaves out so that it links no TLS.
+//! HTTP and JSON Schemas for Plumbline, which the crate `plumbline` leaves out so that it links no
+//! TLS.
 //!
-//! Linking this crate gives every suite in the program `http` cases and the `schema` key of `expect`.
-//! A suite's own checks talk to a server through [`Client`].
+//! Linking this crate gives every suite in the program `http` cases and the `schema` key of
+//! `expect`. A suite's own checks talk to a server through [`Client`].
 
 mod body;
 mod client;
@@ -15,10 +16,11 @@ mod support;
 mod transport;
 mod url;
 
-pub use client::Client;
-pub use courier::{Courier, wait_before_retry};
 use plumbline::Suite;
 pub use plumbline::suite::{HttpRequest as Request, Response};
+
+pub use client::Client;
+pub use courier::{Courier, wait_before_retry};
 pub use schema::Schema;
 pub use sse::{Event, EventReader, RawEvent, events};
 pub use url::Url;

@@ -1,5 +1,7 @@
 //! Server-sent events.
 
+use std::mem;
+
 /// One event of a stream.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,17 +16,14 @@ pub struct Event {
 
 /// The events of a stream that are complete and have data.
 pub fn events(stream: &str) -> Vec<Event> {
-    let with_data = EventReader::default()
-        .push(stream.as_bytes())
-        .into_iter()
-        .filter(|event| !event.data.is_empty());
-    with_data
-        .map(|RawEvent { name, id, data, .. }| Event {
-            name,
-            id,
-            data: String::from_utf8_lossy(&data).into(),
-        })
-        .collect()
+    let mut raw = EventReader::default().push(stream.as_bytes());
+    raw.retain(|event| !event.data.is_empty());
+    let decode = |event: RawEvent| Event {
+        name: event.name,
+        id: event.id,
+        data: String::from_utf8_lossy(&event.data).into(),
+    };
+    raw.into_iter().map(decode).collect()
 }
 
 /// An event as it came, which need have no data.
@@ -54,8 +53,7 @@ impl EventReader {
     pub fn push(&mut self, bytes: &[u8]) -> Vec<RawEvent> {
         let mut complete = Vec::new();
         for piece in bytes.split_inclusive(|byte| b"\r\n".contains(byte)) {
-            let follows_return =
-                std::mem::replace(&mut self.follows_return, piece.ends_with(b"\r"));
+            let follows_return = mem::replace(&mut self.follows_return, piece.ends_with(b"\r"));
             match piece {
                 b"\n" if follows_return => {}
                 [text @ .., b'\r' | b'\n'] => {
@@ -69,16 +67,15 @@ impl EventReader {
     }
 
     fn end_line(&mut self) -> Option<RawEvent> {
-        let (line, has_begun) = (
-            std::mem::take(&mut self.line),
-            std::mem::replace(&mut self.has_begun, true),
-        );
-        let line = line
-            .strip_prefix("\u{FEFF}".as_bytes())
-            .filter(|_| !has_begun)
-            .unwrap_or(&line);
+        let line = mem::take(&mut self.line);
+        let line = match line.strip_prefix("\u{FEFF}".as_bytes()) {
+            Some(rest) if !self.has_begun => rest,
+            _ => &line,
+        };
+        self.has_begun = true;
         let mut parts = line.splitn(2, |byte| *byte == b':');
-        let (field, value) = (parts.next()?, parts.next().unwrap_or_default());
+        let field = parts.next()?;
+        let value = parts.next().unwrap_or_default();
         let value = value.strip_prefix(b" ").unwrap_or(value);
         let text = || String::from_utf8_lossy(value).into_owned();
         match field {
@@ -88,7 +85,7 @@ impl EventReader {
             b"data" => self.event.data.extend([value, b"\n"].concat()),
             _ if line.is_empty() && self.event != RawEvent::default() => {
                 self.event.data.pop();
-                return Some(std::mem::take(&mut self.event));
+                return Some(mem::take(&mut self.event));
             }
             _ => {}
         }
@@ -102,15 +99,15 @@ mod tests {
 
     #[test]
     fn only_complete_events_with_data_are_given() {
-        let stream = "id: 0\ndata:\n\n: comment\r\nevent: x\r\nid:7\r\ndata: a\r\ndata:  b\r\n\r\ndata: cut\n";
-        assert_eq!(
-            events(stream),
-            [Event {
-                name: "x".into(),
-                id: Some("7".into()),
-                data: "a\n b".into()
-            }]
-        );
+        let stream = "id: 0\ndata:\n\n\
+            : comment\r\nevent: x\r\nid:7\r\ndata: a\r\ndata:  b\r\n\r\n\
+            data: cut\n";
+        let complete = Event {
+            name: "x".into(),
+            id: Some("7".into()),
+            data: "a\n b".into(),
+        };
+        assert_eq!(events(stream), [complete]);
     }
 
     #[test]
@@ -121,23 +118,15 @@ mod tests {
             retry: Some(20),
             ..RawEvent::default()
         };
+        let message = RawEvent {
+            data: "é\nb".into(),
+            ..RawEvent::default()
+        };
         for size in 1..=stream.len() {
             let mut reader = EventReader::default();
-            let read: Vec<_> = stream
-                .chunks(size)
-                .flat_map(|chunk| reader.push(chunk))
-                .collect();
-            assert_eq!(
-                read,
-                [
-                    primer.clone(),
-                    RawEvent {
-                        data: "é\nb".into(),
-                        ..RawEvent::default()
-                    }
-                ],
-                "{size}"
-            );
+            let chunks = stream.chunks(size);
+            let read: Vec<_> = chunks.flat_map(|chunk| reader.push(chunk)).collect();
+            assert_eq!(read, [primer.clone(), message.clone()], "{size}");
         }
     }
 }

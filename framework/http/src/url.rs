@@ -45,19 +45,18 @@ impl<'a> Url<'a> {
     /// Refuses a URL that paths cannot be appended to, or that would put a secret in every report.
     pub fn base(url: &'a str) -> Result<Self, Error> {
         let is_http = url.starts_with("http://") || url.starts_with("https://");
-        match Self::parse(url).filter(|parts| is_http && url.is_ascii() && !parts.host.is_empty()) {
-            Some(parts) if parts.authority.contains('@') || url.contains(['?', '#']) => {
-                Err(Error::new(
-                    "the URL has credentials, a query or a fragment",
-                    "leave them out; send secrets as headers or tokens",
-                ))
-            }
-            Some(parts) => Ok(parts),
-            None => Err(Error::new(
-                format!("`{url}` is not an HTTP URL"),
-                "write it in full, as in http://127.0.0.1:8080",
-            )),
+        let parts =
+            Self::parse(url).filter(|parts| is_http && url.is_ascii() && !parts.host.is_empty());
+        let Some(parts) = parts else {
+            let help = "write it in full, as in http://127.0.0.1:8080";
+            return Err(Error::new(format!("`{url}` is not an HTTP URL"), help));
+        };
+        if parts.authority.contains('@') || url.contains(['?', '#']) {
+            let message = "the URL has credentials, a query or a fragment";
+            let help = "leave them out; send secrets as headers or tokens";
+            return Err(Error::new(message, help));
         }
+        Ok(parts)
     }
 }
 
@@ -82,10 +81,8 @@ mod tests {
             ),
             ("docs/api.md", ["", "", "docs/api.md"]),
         ] {
-            let Url {
-                origin, host, path, ..
-            } = Url::split(url);
-            assert_eq!([origin, host, path], parts);
+            let found = Url::split(url);
+            assert_eq!([found.origin, found.host, found.path], parts);
         }
         for url in [
             "http://",

@@ -3,6 +3,7 @@
 mod keywords;
 mod unseen;
 
+use jsonschema::{Draft, draft4, draft7, meta};
 use plumbline::Error;
 use serde_json::Value;
 
@@ -13,35 +14,30 @@ pub struct Schema(jsonschema::Validator);
 impl Schema {
     /// Compiles a schema, in which `format` is only a note. The error says why it is not valid.
     pub fn new(schema: &Value) -> Result<Self, String> {
-        let built = jsonschema::options()
-            .should_validate_formats(false)
-            .build(schema);
+        let options = jsonschema::options().should_validate_formats(false);
+        let built = options.build(schema);
         built.map(Self).map_err(|fault| fault.to_string())
     }
 
-    /// Where a schema first breaks its metaschema, and how. One that names no dialect may fit 2020-12 or, if `or_older`,
-    /// an older one. A dialect that is not known has no fault.
+    /// Where a schema first breaks its metaschema, and how. One that names no dialect may fit
+    /// 2020-12 or, if `or_older`, an older one. A dialect that is not known has no fault.
     pub fn fault_in(schema: &Value, or_older: bool) -> Option<(String, String)> {
-        use jsonschema::{Draft, draft4, draft7, meta};
-        let fits_older = || draft7::meta::is_valid(schema) || draft4::meta::is_valid(schema);
         if Draft::Draft202012.detect(schema) == Draft::Unknown {
             return None;
         }
-        let fault = meta::validate(schema)
-            .err()
-            .filter(|_| !(or_older && schema.get("$schema").is_none() && fits_older()))?;
-        Some((
-            fault.instance_path().to_string(),
-            fault.masked().to_string(),
-        ))
+        let fault = meta::validate(schema).err()?;
+        let fits_older = || draft7::meta::is_valid(schema) || draft4::meta::is_valid(schema);
+        if or_older && schema.get("$schema").is_none() && fits_older() {
+            return None;
+        }
+        let place = fault.instance_path().to_string();
+        Some((place, fault.masked().to_string()))
     }
 
     /// Where a value first breaks the schema, as a pointer.
     pub fn place_of_fault(&self, value: &Value) -> Option<String> {
-        self.0
-            .validate(value)
-            .err()
-            .map(|fault| fault.instance_path().to_string())
+        let fault = self.0.validate(value).err()?;
+        Some(fault.instance_path().to_string())
     }
 
     /// For one that a user wrote, in which every keyword is either checked or refused.
@@ -51,25 +47,25 @@ impl Schema {
             .should_validate_formats(true)
             .should_ignore_unknown_formats(false)
             .build(schema);
-        built.map(Self).map_err(|fault| match fault.to_string() {
-            fault if fault.contains("Unknown format") => {
-                let format = fault.split(['\'', '"']).nth(1).unwrap_or_default();
-                Error::new(
-                    format!("the format `{format}` cannot be checked"),
-                    "correct it; to keep it as a note, write `x-format`",
-                )
-            }
-            fault => Error::new(
-                format!("invalid JSON Schema: {fault}"),
-                "correct it; it may refer only to itself",
-            ),
-        })
+        built.map(Self).map_err(|fault| refusal(&fault.to_string()))
     }
 
-    /// Says where a value first breaks the schema, and how. The value itself is left out, so that a baseline can pin this.
+    /// Says where a value first breaks the schema, and how. The value itself is left out, so that a
+    /// baseline can pin this.
     pub fn check(&self, value: &Value) -> Result<(), String> {
         self.0
             .validate(value)
             .map_err(|fault| format!("at `{}`, {}", fault.instance_path(), fault.masked()))
     }
+}
+
+/// Why a schema that a user wrote does not compile, and what to do.
+fn refusal(fault: &str) -> Error {
+    if fault.contains("Unknown format") {
+        let format = fault.split(['\'', '"']).nth(1).unwrap_or_default();
+        let help = "correct it; to keep it as a note, write `x-format`";
+        return Error::new(format!("the format `{format}` cannot be checked"), help);
+    }
+    let help = "correct it; it may refer only to itself";
+    Error::new(format!("invalid JSON Schema: {fault}"), help)
 }

@@ -8,26 +8,20 @@ use super::Schema;
 const MOST_APPLIED: usize = 256;
 
 impl Schema {
-    /// JSON Schema lets any string or list through `required`, which is never what an author meant of a whole reply.
+    /// JSON Schema lets any string or list through `required`, which is never what an author meant
+    /// of a whole reply.
     pub(crate) fn check_applies(schema: &Value, value: &Value) -> Result<(), String> {
-        let applied = applied(schema, schema, false);
-        let has = |keywords: &[&str]| {
-            applied
-                .iter()
-                .any(|one| keywords.iter().any(|keyword| one.get(keyword).is_some()))
-        };
-        let (of_objects, of_lists) = (
-            has(&["required", "properties"]),
-            has(&["items", "prefixItems", "contains"]),
-        );
+        let applied = applied(schema, schema, &["allOf"]);
+        let of_objects = has_any(&applied, &["required", "properties"]);
+        let of_lists = has_any(&applied, &["items", "prefixItems", "contains"]);
         let is_met = of_objects && value.is_object() || of_lists && value.is_array();
-        match has(&["type", "const", "enum"]) || is_met || !(of_objects || of_lists) {
-            true => Ok(()),
-            false => Err(format!(
-                "the reply is no {}, so the schema says nothing of it",
-                if of_objects { "object" } else { "list" }
-            )),
+        if has_any(&applied, &["type", "const", "enum"]) || is_met || !(of_objects || of_lists) {
+            return Ok(());
         }
+        let kind = if of_objects { "object" } else { "list" };
+        Err(format!(
+            "the reply is no {kind}, so the schema says nothing of it"
+        ))
     }
 
     /// The place of an empty list, outside any other, whose items the schema describes.
@@ -37,56 +31,42 @@ impl Schema {
 }
 
 fn untried(root: &Value, schemas: &[&Value], value: &Value, is_whole: bool) -> Option<String> {
-    let all: Vec<_> = schemas
-        .iter()
-        .flat_map(|schema| applied(root, schema, true))
-        .collect();
-    match value {
-        Value::Array(items) => {
-            let describes = |one: &&Value| {
-                ["items", "prefixItems"]
-                    .iter()
-                    .any(|keyword| one.get(keyword).is_some())
-            };
-            let is_due = all.iter().any(|one| one["maxItems"] == 0);
-            (items.is_empty() && !is_due && (is_whole || all.iter().any(describes)))
-                .then(String::new)
-        }
-        Value::Object(members) => members.iter().find_map(|(name, member)| {
-            let below = all.iter().filter_map(|one| {
-                one["properties"]
-                    .get(name)
-                    .or_else(|| one.get("additionalProperties"))
-            });
-            let below: Vec<_> = below.take(MOST_APPLIED).collect();
-            below.first()?;
-            Some(format!("/{name}{}", untried(root, &below, member, false)?))
-        }),
-        _ => None,
+    let offered = |schema| applied(root, schema, &["allOf", "anyOf", "oneOf"]);
+    let all: Vec<_> = schemas.iter().copied().flat_map(offered).collect();
+    if let Value::Array(items) = value {
+        let is_described = is_whole || has_any(&all, &["items", "prefixItems"]);
+        let must_be_empty = all.iter().any(|one| one["maxItems"] == 0);
+        return (items.is_empty() && is_described && !must_be_empty).then(String::new);
     }
+    value.as_object()?.iter().find_map(|(name, member)| {
+        let below = all.iter().filter_map(|one| {
+            let named = one["properties"].get(name);
+            named.or(one.get("additionalProperties"))
+        });
+        let below: Vec<_> = below.take(MOST_APPLIED).collect();
+        if below.is_empty() {
+            return None;
+        }
+        Some(format!("/{name}{}", untried(root, &below, member, false)?))
+    })
 }
 
-/// A schema, and those that it applies to the same value; with `or_may`, those that it offers too.
-fn applied<'s>(root: &'s Value, schema: &'s Value, or_may: bool) -> Vec<&'s Value> {
-    let lists: &[&str] = if or_may {
-        &["allOf", "anyOf", "oneOf"]
-    } else {
-        &["allOf"]
-    };
-    let (mut all, mut at) = (vec![schema], 0);
-    while let Some(one) = all.get(at).copied().filter(|_| at < MOST_APPLIED) {
-        all.extend(
-            one["$ref"]
-                .as_str()
-                .and_then(|reference| root.pointer(reference.strip_prefix('#')?)),
-        );
-        all.extend(
-            lists
-                .iter()
-                .filter_map(|list| one[list].as_array())
-                .flatten(),
-        );
-        at += 1;
+fn has_any(schemas: &[&Value], keywords: &[&str]) -> bool {
+    let has = |keyword| schemas.iter().any(|one| one.get(keyword).is_some());
+    keywords.iter().any(has)
+}
+
+/// A schema, and those that it applies to the same value through `$ref` and these `lists`.
+fn applied<'s>(root: &'s Value, schema: &'s Value, lists: &[&str]) -> Vec<&'s Value> {
+    let mut all = vec![schema];
+    for at in 0..MOST_APPLIED {
+        let Some(&one) = all.get(at) else { break };
+        if let Some(pointer) = one["$ref"].as_str().and_then(|text| text.strip_prefix('#')) {
+            all.extend(root.pointer(pointer));
+        }
+        for list in lists {
+            all.extend(one[list].as_array().into_iter().flatten());
+        }
     }
     all
 }
