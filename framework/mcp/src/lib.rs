@@ -1,5 +1,5 @@
-//! The Model Context Protocol for Plumbline's suites: a conversation with a server, over Streamable HTTP or stdio,
-//! and a watcher that holds each message to the rules of its revision.
+//! The Model Context Protocol for Plumbline's suites: a conversation with a server, over Streamable
+//! HTTP or stdio, and a watcher that holds each message to the rules of its revision.
 
 mod line;
 mod message;

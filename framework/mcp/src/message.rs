@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use plumbline::report::Kind;
 use plumbline::suite::Stop;
-use serde_json::{Value, json};
-
 use plumbline_http::{Schema, events};
+use serde_json::{Value, json};
 
 /// The revision that the client asks for.
 pub const REVISION: &str = "2025-11-25";
@@ -28,8 +27,11 @@ pub fn notification(method: &str) -> Value {
 
 /// The parameters of `initialize`.
 pub fn greeting(version: &str) -> Value {
-    let client = json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") });
-    json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": client })
+    json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": client_info() })
+}
+
+pub(crate) fn client_info() -> Value {
+    json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") })
 }
 
 /// Whether a method only opens a conversation, or lists what a server has.
@@ -46,22 +48,24 @@ pub fn plain(value: &Value) -> String {
 
 /// What a client with no capabilities says to a server's request.
 pub(crate) fn answer_to(request: &Value) -> Value {
-    match request["method"] == "ping" {
-        true => json!({ "jsonrpc": "2.0", "id": request["id"], "result": {} }),
-        false => {
-            json!({ "jsonrpc": "2.0", "id": request["id"], "error": { "code": -32601, "message": "Method not found" } })
-        }
+    if request["method"] == "ping" {
+        return json!({ "jsonrpc": "2.0", "id": request["id"], "result": {} });
     }
+    let error = json!({ "code": -32601, "message": "Method not found" });
+    json!({ "jsonrpc": "2.0", "id": request["id"], "error": error })
 }
 
-/// Follows `nextCursor`, given a way to ask for one page, and gives each page's result. A list with no end fails the case.
+/// Follows `nextCursor`, given a way to ask for one page, and gives each page's result. A list with
+/// no end fails the case.
 pub fn pages(
     member: &str,
     mut page: impl FnMut(Value) -> Result<Reply, Stop>,
 ) -> Result<Vec<Value>, Stop> {
-    let (mut pages, mut cursors, mut params, mut empty) =
-        (Vec::new(), HashSet::new(), json!({}), 0);
-    let fail = |what: String| Err(Stop::fail(Kind::Mismatch, what));
+    let fail = |what: &str| Err(Stop::fail(Kind::Mismatch, what));
+    let mut pages = Vec::new();
+    let mut cursors = HashSet::new();
+    let mut params = json!({});
+    let mut empty = 0;
     while pages.len() < MOST_PAGES {
         let reply = page(params)?;
         let Some(items) = reply.result()[member].as_array() else {
@@ -70,34 +74,31 @@ pub fn pages(
             } else {
                 "a later"
             };
-            let got = reply
-                .code()
-                .map_or_else(|| "no list".to_owned(), |code| format!("the error {code}"));
-            return fail(format!("{which} page of `{member}` gave {got}"));
+            let got = match reply.code() {
+                Some(code) => format!("the error {code}"),
+                None => "no list".to_owned(),
+            };
+            return fail(&format!("{which} page of `{member}` gave {got}"));
         };
         empty = if items.is_empty() { empty + 1 } else { 0 };
         pages.push(reply.result().clone());
-        params = match reply.result().get("nextCursor") {
-            None => return Ok(pages),
-            Some(Value::String(_)) if empty == MOST_EMPTY_PAGES => {
-                return fail(format!(
-                    "`{member}` has not ended after {MOST_EMPTY_PAGES} empty pages"
-                ));
-            }
-            Some(Value::String(cursor)) if cursors.insert(cursor.clone()) => {
-                json!({ "cursor": cursor })
-            }
-            Some(Value::String(_)) => {
-                return fail("`nextCursor` leads back to an earlier page".to_owned());
-            }
-            // Whether that is allowed is for a rule of shapes to say.
-            Some(Value::Null) => return Ok(pages),
-            Some(_) => return fail("`nextCursor` is not a string".to_owned()),
+        let cursor = match &reply.result()["nextCursor"] {
+            Value::String(cursor) => cursor,
+            // Whether it may be null, as against absent, is for a rule of shapes to say.
+            Value::Null => return Ok(pages),
+            _ => return fail("`nextCursor` is not a string"),
         };
+        if empty == MOST_EMPTY_PAGES {
+            let what = format!("`{member}` has not ended after {MOST_EMPTY_PAGES} empty pages");
+            return fail(&what);
+        }
+        if !cursors.insert(cursor.clone()) {
+            return fail("`nextCursor` leads back to an earlier page");
+        }
+        params = json!({ "cursor": cursor });
     }
-    Err(Stop::unverifiable(format!(
-        "`{member}` is past the limit of {MOST_PAGES} pages"
-    )))
+    let why = format!("`{member}` is past the limit of {MOST_PAGES} pages");
+    Err(Stop::unverifiable(why))
 }
 
 fn is_reply(message: &Value) -> bool {
@@ -105,24 +106,9 @@ fn is_reply(message: &Value) -> bool {
         && (message.get("result").is_some() || message.get("error").is_some())
 }
 
-/// The reply in a body, which is either JSON or a stream of events.
-pub(crate) fn reply_in(body: &str) -> Option<Reply> {
-    let in_stream = || {
-        events(body)
-            .iter()
-            .filter_map(|event| serde_json::from_str(&event.data).ok())
-            .find(is_reply)
-    };
-    serde_json::from_str(body)
-        .ok()
-        .filter(is_reply)
-        .or_else(in_stream)
-        .map(Reply)
-}
-
 /// A stream may stay open after its reply.
 pub fn is_answered(body: &str) -> bool {
-    !body.trim_start().starts_with('{') && reply_in(body).is_some()
+    !body.trim_start().starts_with('{') && Reply::in_body(body).is_some()
 }
 
 /// A JSON-RPC reply, whole.
@@ -132,7 +118,9 @@ pub struct Reply(pub Value);
 impl Reply {
     /// The reply in an HTTP body, which is either JSON or a stream of events.
     pub fn in_body(body: &str) -> Option<Self> {
-        reply_in(body)
+        let read = |text: &str| serde_json::from_str(text).ok().filter(is_reply);
+        let in_stream = || events(body).iter().find_map(|event| read(&event.data));
+        read(body).or_else(in_stream).map(Self)
     }
 
     /// Its `result`; null if it has none.
@@ -148,17 +136,6 @@ impl Reply {
     /// The code of its error.
     pub fn code(&self) -> Option<i64> {
         self.error()?["code"].as_f64().map(|code| code as i64)
-    }
-
-    /// As the reply to `initialize`: its result. A refusal leaves the case unverifiable.
-    pub(crate) fn welcome(self) -> Result<Value, Stop> {
-        let refused = |error| {
-            Err(Stop::unverifiable(format!(
-                "the server refused `initialize`: {error}"
-            )))
-        };
-        self.error()
-            .map_or_else(|| Ok(self.result().clone()), refused)
     }
 
     /// Whether it is a JSON-RPC error, or a tool's `isError`.
@@ -182,13 +159,12 @@ pub struct Tool(pub Value);
 impl Tool {
     /// Every tool of every page, given a way to ask for one.
     pub fn list(page: impl FnMut(Value) -> Result<Reply, Stop>) -> Result<Vec<Self>, Stop> {
-        let pages = pages("tools", page)?;
-        Ok(pages
-            .iter()
-            .flat_map(|page| page["tools"].as_array().into_iter().flatten())
-            .cloned()
-            .map(Self)
-            .collect())
+        let mut tools = Vec::new();
+        for page in pages("tools", page)? {
+            let listed = page["tools"].as_array().into_iter().flatten();
+            tools.extend(listed.cloned().map(Self));
+        }
+        Ok(tools)
     }
 
     /// Its name; empty if it has none.
@@ -215,20 +191,18 @@ impl Tool {
 
     /// Holds a result to its output schema, which it must have.
     pub fn check_output(&self, reply: &Reply) -> Result<(), Stop> {
-        let fail = |what: String| Stop::fail(Kind::Mismatch, format!("`{}` {what}", self.name()));
-        let invalid = |fault| {
-            Stop::unverifiable(format!(
-                "the output schema of `{}` is not valid: {fault}",
-                self.name()
-            ))
+        let name = self.name();
+        let schema = Schema::new(&self.0["outputSchema"]).map_err(|fault| {
+            let why = format!("the output schema of `{name}` is not valid: {fault}");
+            Stop::unverifiable(why)
+        })?;
+        let fail = |what: &str| Stop::fail(Kind::Mismatch, format!("`{name}` {what}"));
+        let Some(content) = reply.result().get("structuredContent") else {
+            return Err(fail(
+                "has an output schema, but gave no `structuredContent`",
+            ));
         };
-        let schema = Schema::new(&self.0["outputSchema"]).map_err(invalid)?;
-        let content = reply
-            .result()
-            .get("structuredContent")
-            .ok_or_else(|| fail("has an output schema, but gave no `structuredContent`".into()))?;
-        schema
-            .check(content)
-            .map_err(|fault| fail(format!("breaks its output schema: {fault}")))
+        let broken = |fault| fail(&format!("breaks its output schema: {fault}"));
+        schema.check(content).map_err(broken)
     }
 }

@@ -4,49 +4,50 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
+use crate::message::plain;
 use crate::revision::meta;
 
-/// Each header that a message needs, with its value before any encoding. `schema` is that of the tool that it calls.
+/// Each header that a message needs, with its value before any encoding. `schema` is that of the
+/// tool that it calls.
 pub(crate) fn mirrored(message: &Value, schema: &Value) -> Vec<(String, String)> {
-    let (method, params) = (&message["method"], &message["params"]);
+    let method = &message["method"];
+    let params = &message["params"];
     let name = match method.as_str() {
         Some("tools/call" | "prompts/get") => &params["name"],
         Some("resources/read") => &params["uri"],
         _ => &Value::Null,
     };
-    let fixed = [
-        ("mcp-protocol-version", &params["_meta"][meta::VERSION]),
-        ("mcp-method", method),
-        ("mcp-name", name),
-    ];
-    let arguments = mirrored_properties(schema)
-        .into_iter()
-        .filter_map(|(path, property)| {
-            let header = property["x-mcp-header"].as_str()?.to_ascii_lowercase();
-            Some((
-                format!("mcp-param-{header}"),
-                path.iter()
-                    .fold(&params["arguments"], |value, name| &value[name]),
-            ))
-        });
-    let all = fixed
-        .into_iter()
-        .map(|(header, value)| (header.to_owned(), value))
-        .chain(arguments);
-    all.filter(|(_, value)| value.is_string() || value.is_number() || value.is_boolean())
-        .map(|(header, value)| (header, crate::message::plain(value)))
-        .collect()
+    let mut headers = Vec::new();
+    let mut add = |header: &str, value: &Value| {
+        if value.is_string() || value.is_number() || value.is_boolean() {
+            headers.push((header.to_owned(), plain(value)));
+        }
+    };
+    add("mcp-protocol-version", &params["_meta"][meta::VERSION]);
+    add("mcp-method", method);
+    add("mcp-name", name);
+    let arguments = &params["arguments"];
+    for (path, property) in mirrored_properties(schema) {
+        if let Some(header) = property["x-mcp-header"].as_str() {
+            let argument = path.iter().fold(arguments, |value, name| &value[name]);
+            let header = header.to_ascii_lowercase();
+            add(&format!("mcp-param-{header}"), argument);
+        }
+    }
+    headers
 }
 
 /// Each property with an `x-mcp-header` that `properties` alone leads to, and the names on the way.
 pub fn mirrored_properties(schema: &Value) -> Vec<(Vec<&str>, &Value)> {
     let mut found = Vec::new();
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        let own = property.get("x-mcp-header").map(|_| (Vec::new(), property));
-        let inside = own.into_iter().chain(mirrored_properties(property));
-        found.extend(
-            inside.map(|(path, property)| ([&[name.as_str()], &path[..]].concat(), property)),
-        );
+        if property.get("x-mcp-header").is_some() {
+            found.push((vec![name.as_str()], property));
+        }
+        for (mut path, inner) in mirrored_properties(property) {
+            path.insert(0, name);
+            found.push((path, inner));
+        }
     }
     found
 }
@@ -84,14 +85,11 @@ mod tests {
 
     #[test]
     fn only_a_value_that_a_header_would_change_is_encoded() {
-        assert_eq!(
-            ["a b", "é", " a"].map(as_header),
-            ["a b", "=?base64?w6k=?=", "=?base64?IGE=?="]
-        );
-        assert_eq!(
-            decoded(&as_header("=?base64?w6k=?=")).unwrap(),
-            "=?base64?w6k=?="
-        );
+        let encoded = "=?base64?w6k=?=";
+        assert_eq!(as_header("a b"), "a b");
+        assert_eq!(as_header("é"), encoded);
+        assert_eq!(as_header(" a"), "=?base64?IGE=?=");
+        assert_eq!(decoded(&as_header(encoded)).unwrap(), encoded);
         assert_eq!([decoded("=?base64?!?="), decoded("é")], [None, None]);
     }
 }

@@ -29,19 +29,16 @@ impl Revision {
 
     /// The one of this name.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL
-            .into_iter()
-            .find(|revision| revision.name() == name)
+        Self::ALL.into_iter().find(|known| known.name() == name)
     }
 
-    /// The one whose rules hold for a version that `initialize` gave. Older ones share those of the oldest here.
+    /// The one whose rules hold for a version that `initialize` gave. Older ones share those of the
+    /// oldest here.
     pub fn governing(version: &str) -> Option<Self> {
-        let older = ["2024-10-07", "2024-11-05"]
-            .contains(&version)
-            .then_some(Self::March25);
-        Self::named(version)
-            .filter(|revision| !revision.is_stateless())
-            .or(older)
+        match version {
+            "2024-10-07" | "2024-11-05" => Some(Self::March25),
+            _ => Self::named(version).filter(|revision| !revision.is_stateless()),
+        }
     }
 
     /// Whether each request stands alone, with no `initialize` before it.

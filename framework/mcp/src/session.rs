@@ -4,8 +4,7 @@ use plumbline::suite::Stop;
 use plumbline_http::Request;
 use serde_json::Value;
 
-use crate::message::greeting;
-use crate::{REVISION, Reply};
+use crate::message::{REVISION, Reply, greeting};
 
 /// What a handshake settled, which later HTTP requests repeat.
 #[derive(Debug, Clone, Default)]
@@ -20,18 +19,15 @@ pub struct Session {
 impl Session {
     /// A request with this session's headers.
     pub fn request(&self, method: &str, url: &str) -> Request {
-        let request =
+        let mut request =
             Request::new(method, url).header("accept", "application/json, text/event-stream");
-        let headers = [
-            ("mcp-session-id", &self.id),
-            ("mcp-protocol-version", &self.revision),
-        ];
-        headers
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value.as_ref()?)))
-            .fold(request, |request, (name, value)| {
-                request.header(name, value)
-            })
+        if let Some(id) = &self.id {
+            request = request.header("mcp-session-id", id);
+        }
+        if let Some(revision) = &self.revision {
+            request = request.header("mcp-protocol-version", revision);
+        }
+        request
     }
 }
 
@@ -50,12 +46,13 @@ pub trait Peer {
 /// Gives the result of `initialize`. A refusal leaves the case unverifiable.
 pub fn handshake(peer: &mut impl Peer) -> Result<Value, Stop> {
     let (reply, id) = peer.greet("initialize", greeting(REVISION))?;
-    peer.settle(Session {
-        id,
-        revision: reply.result()["protocolVersion"]
-            .as_str()
-            .map(str::to_owned),
-    });
-    let result = reply.welcome()?;
-    peer.tell("notifications/initialized").map(|()| result)
+    let result = reply.result();
+    let revision = result["protocolVersion"].as_str().map(str::to_owned);
+    peer.settle(Session { id, revision });
+    if let Some(error) = reply.error() {
+        let why = format!("the server refused `initialize`: {error}");
+        return Err(Stop::unverifiable(why));
+    }
+    peer.tell("notifications/initialized")?;
+    Ok(result.clone())
 }

@@ -1,14 +1,14 @@
 //! The rules of one HTTP response, judged as its pieces arrive.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use plumbline::text::text_of;
+use plumbline::suite::Headers;
+use plumbline::text::{sha256, text_of};
 use plumbline_http::{EventReader, RawEvent};
 use serde_json::Value;
 
 use super::{Line, Sent};
-use crate::revision::Revision;
+
 use crate::watch::Carrier;
 
 const JSON: &str = "application/json";
@@ -21,7 +21,7 @@ pub(super) struct Flow {
     pub began: Instant,
     /// The stream that it is, or that it resumes.
     pub origin: usize,
-    pub head: Option<(u16, BTreeMap<String, String>)>,
+    pub head: Option<(u16, Headers)>,
     /// Unless it is a stream.
     pub body: Vec<u8>,
     pub reader: Option<EventReader>,
@@ -33,19 +33,17 @@ pub(super) struct Flow {
 
 impl Flow {
     pub fn new(sent: Sent, verb: String) -> Self {
-        let (origin, began, (head, body, reader, event_ids, retry, end)) =
-            (sent.number, Instant::now(), Default::default());
         Self {
+            origin: sent.number,
             sent,
             verb,
-            began,
-            origin,
-            head,
-            body,
-            reader,
-            event_ids,
-            retry,
-            end,
+            began: Instant::now(),
+            head: None,
+            body: Vec::new(),
+            reader: None,
+            event_ids: Vec::new(),
+            retry: None,
+            end: None,
         }
     }
 
@@ -57,14 +55,14 @@ impl Flow {
         self.head.as_ref()?.1.get(name).map(String::as_str)
     }
 
-    pub fn media_type(&self) -> String {
-        self.header("content-type")
-            .unwrap_or_default()
-            .split(';')
-            .next()
-            .unwrap_or_default()
-            .trim()
-            .to_ascii_lowercase()
+    fn media_type(&self) -> String {
+        let header = self.header("content-type").unwrap_or_default();
+        let essence = header.split(';').next().unwrap_or_default();
+        essence.trim().to_ascii_lowercase()
+    }
+
+    fn is_resumed(&self) -> bool {
+        self.origin != self.sent.number
     }
 
     fn is_success(&self) -> bool {
@@ -74,139 +72,119 @@ impl Flow {
 
 impl Line {
     pub(super) fn take_head(&mut self, flow: &mut Flow) {
-        let (number, kind, status) = (flow.sent.number, flow.media_type(), flow.status());
-        let is_request = flow.verb == "POST" && flow.sent.id.is_some();
-        flow.reader = (kind == STREAM).then(EventReader::default);
+        flow.reader = (flow.media_type() == STREAM).then(EventReader::default);
         if !flow.is_success() {
             return;
-        } else if is_request && (status != 200 || ![JSON, STREAM].contains(&kind.as_str())) {
-            let kind = if kind.is_empty() {
-                "no content type".to_owned()
-            } else {
-                format!("`{kind}`")
-            };
-            let what = format!(
-                "a request was answered with the status {status} and {kind}, not with 200 and {JSON} or {STREAM}"
-            );
-            self.breach(number, "MCP-HTTP-CONTENT-TYPE", what, "");
-        } else if flow.verb == "POST" && !is_request && status != 202 {
-            self.breach(
-                number,
-                "MCP-HTTP-NOTIFICATION",
-                format!("a notification or a reply got the status {status}, not 202"),
-                "",
-            );
-        } else if kind == STREAM
-            && self.watcher.revision.is_stateless()
-            && !flow
-                .header("x-accel-buffering")
-                .is_some_and(|value| value.eq_ignore_ascii_case("no"))
-        {
-            self.breach(
-                number,
-                "MCP-HTTP-BUFFERING",
-                "a stream has no `X-Accel-Buffering: no`",
-                "",
-            );
         }
-        if let Some(id) = flow
-            .header("mcp-session-id")
-            .filter(|_| flow.sent.method == "initialize")
+        self.judge_head(flow);
+        if flow.sent.method == "initialize"
+            && let Some(id) = flow.header("mcp-session-id")
         {
             if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_graphic()) {
-                self.breach(
-                    number,
-                    "MCP-HTTP-SESSION-ID",
-                    "the session's id is empty, or has a byte outside 0x21 to 0x7E",
-                    "",
-                );
+                let what = "the session's id is empty, or has a byte outside 0x21 to 0x7E";
+                self.breach(flow.sent.number, "MCP-HTTP-SESSION-ID", what, "");
             }
             self.endpoint().session = Some(id.to_owned());
         }
     }
 
+    fn judge_head(&mut self, flow: &Flow) {
+        let number = flow.sent.number;
+        let kind = flow.media_type();
+        let status = flow.status();
+        let is_request = flow.verb == "POST" && flow.sent.id.is_some();
+        let buffering = flow.header("x-accel-buffering");
+        let is_unbuffered = buffering.is_some_and(|value| value.eq_ignore_ascii_case("no"));
+        if is_request && (status != 200 || ![JSON, STREAM].contains(&kind.as_str())) {
+            let kind = match kind.as_str() {
+                "" => "no content type".to_owned(),
+                kind => format!("`{kind}`"),
+            };
+            let what = format!(
+                "a request was answered with the status {status} and {kind}, \
+                 not with 200 and {JSON} or {STREAM}"
+            );
+            self.breach(number, "MCP-HTTP-CONTENT-TYPE", what, "");
+        } else if flow.verb == "POST" && !is_request && status != 202 {
+            let what = format!("a notification or a reply got the status {status}, not 202");
+            self.breach(number, "MCP-HTTP-NOTIFICATION", what, "");
+        } else if kind == STREAM && self.watcher.revision.is_stateless() && !is_unbuffered {
+            let what = "a stream has no `X-Accel-Buffering: no`";
+            self.breach(number, "MCP-HTTP-BUFFERING", what, "");
+        }
+    }
+
     pub(super) fn take_bytes(&mut self, flow: &mut Flow, bytes: &[u8]) {
         self.record(flow.sent.number, bytes);
-        match &mut flow.reader {
-            Some(reader) => reader
-                .push(bytes)
-                .into_iter()
-                .for_each(|event| self.take_event(flow, event)),
-            None => flow.body.extend(bytes),
+        let Some(reader) = &mut flow.reader else {
+            return flow.body.extend(bytes);
+        };
+        for event in reader.push(bytes) {
+            self.take_event(flow, event);
         }
     }
 
     fn take_event(&mut self, flow: &mut Flow, event: RawEvent) {
-        let (number, is_resumed) = (flow.sent.number, flow.origin != flow.sent.number);
+        let number = flow.sent.number;
         flow.retry = event.retry.map(Duration::from_millis).or(flow.retry);
         let message: Value = serde_json::from_slice(&event.data).unwrap_or_default();
         if let Some(id) = event.id.filter(|id| !id.is_empty()) {
             flow.event_ids.push(id.clone());
-            let endpoint = self.endpoint();
-            let has_session = endpoint.session.is_some();
-            let digest = plumbline::text::sha256(message.to_string());
-            match endpoint
-                .event_streams
-                .insert(id, (flow.origin, digest.clone()))
-            {
-                Some((first, sent)) if is_resumed && first == flow.origin => {
-                    if sent != digest {
-                        let what = "a replayed event is not the message that first had its id";
-                        self.breach(number, "MCP-HTTP-REPLAY", what, &text_of(&event.data));
-                    }
-                    return;
-                }
-                Some(_) if is_resumed && has_session => {
-                    return self.breach(
-                        number,
-                        "MCP-HTTP-REPLAY",
-                        "a resumed stream has an event of another stream",
-                        &text_of(&event.data),
-                    );
-                }
-                Some((first, _))
-                    if (has_session || first == flow.origin)
-                        && !self.watcher.revision.is_stateless() =>
-                {
-                    self.breach(
-                        number,
-                        "MCP-HTTP-EVENT-IDS",
-                        "two events of one session have the same id",
-                        "",
-                    );
-                }
-                _ => {}
+            if self.is_replay(flow, id, &message, &event.data) {
+                return;
             }
         }
         if event.data.trim_ascii().is_empty() || !["", "message"].contains(&event.name.as_str()) {
             return;
         }
         let is_reply = message.get("method").is_none() && message.get("id").is_some();
-        match &flow.sent.id {
-            _ if flow.verb == "POST" || !is_reply => {}
-            None if !is_resumed => {
-                return self.breach(
-                    number,
-                    "MCP-HTTP-GET",
-                    "a reply came on the stream of a GET",
-                    &text_of(&event.data),
-                );
+        if is_reply && flow.verb != "POST" {
+            let id = &message["id"];
+            if flow.sent.id.is_none() && !flow.is_resumed() {
+                let what = "a reply came on the stream of a GET";
+                return self.breach(number, "MCP-HTTP-GET", what, &text_of(&event.data));
             }
-            asked
-                if asked.as_ref() != message.get("id") && self.watcher.has_used(&message["id"]) =>
-            {
-                return self.breach(
-                    number,
-                    "MCP-HTTP-REPLAY",
-                    "a resumed stream has the reply of another stream",
-                    &text_of(&event.data),
-                );
+            if flow.sent.id.as_ref() != Some(id) && self.watcher.has_used(id) {
+                let what = "a resumed stream has the reply of another stream";
+                return self.breach(number, "MCP-HTTP-REPLAY", what, &text_of(&event.data));
             }
-            // A replay of the reply that has already come.
-            _ if !self.watcher.awaits(&message["id"]) => return,
-            _ => {}
+            if !self.watcher.awaits(id) {
+                // This replays a reply that has already come.
+                return;
+            }
         }
         self.deliver(flow, &event.data);
+    }
+
+    /// Records and judges an event's id. A replay of an earlier event is not to be delivered.
+    fn is_replay(&mut self, flow: &Flow, id: String, message: &Value, data: &[u8]) -> bool {
+        let number = flow.sent.number;
+        let has_session = self.session().is_some();
+        let digest = sha256(message.to_string());
+        let streams = &mut self.endpoint().event_streams;
+        let Some((first, first_digest)) = streams.insert(id, (flow.origin, digest.clone())) else {
+            return false;
+        };
+        let is_own = first == flow.origin;
+        // Without a session, the ids of two streams have nothing to do with each other.
+        if !is_own && !has_session {
+            return false;
+        }
+        if !flow.is_resumed() {
+            if !self.watcher.revision.is_stateless() {
+                let what = "two events of one session have the same id";
+                self.breach(number, "MCP-HTTP-EVENT-IDS", what, "");
+            }
+            return false;
+        }
+        if !is_own {
+            let what = "a resumed stream has an event of another stream";
+            self.breach(number, "MCP-HTTP-REPLAY", what, &text_of(data));
+        } else if first_digest != digest {
+            let what = "a replayed event is not the message that first had its id";
+            self.breach(number, "MCP-HTTP-REPLAY", what, &text_of(data));
+        }
+        true
     }
 
     fn deliver(&mut self, flow: &Flow, bytes: &[u8]) {
@@ -219,17 +197,15 @@ impl Line {
     }
 
     pub(super) fn take_end(&mut self, flow: &Flow) {
-        let (number, body) = (flow.sent.number, flow.body.trim_ascii());
         if flow.verb != "POST" || flow.reader.is_some() || flow.end != Some(Ok(())) {
             return;
-        } else if flow.is_success() && flow.sent.id.is_none() {
+        }
+        let number = flow.sent.number;
+        let body = flow.body.trim_ascii();
+        if flow.is_success() && flow.sent.id.is_none() {
             if !flow.body.is_empty() {
-                self.breach(
-                    number,
-                    "MCP-HTTP-NOTIFICATION",
-                    "a notification or a reply was answered with a body",
-                    &text_of(body),
-                );
+                let what = "a notification or a reply was answered with a body";
+                self.breach(number, "MCP-HTTP-NOTIFICATION", what, &text_of(body));
             }
             return;
         }
@@ -240,40 +216,29 @@ impl Line {
             Vec::new()
         };
         if !events.is_empty() {
-            self.breach(
-                number,
-                "MCP-HTTP-CONTENT-TYPE",
-                format!("a stream of events is not marked as {STREAM}"),
-                "",
-            );
-            events
-                .iter()
-                .filter(|event| !event.data.is_empty())
-                .for_each(|event| self.deliver(flow, &event.data));
+            let what = format!("a stream of events is not marked as {STREAM}");
+            self.breach(number, "MCP-HTTP-CONTENT-TYPE", what, "");
+            for event in events.iter().filter(|event| !event.data.is_empty()) {
+                self.deliver(flow, &event.data);
+            }
         } else if flow.status() == 200 || parsed.get("jsonrpc").is_some() {
             // The body of an HTTP error need be no message at all.
             self.deliver(flow, body);
         }
-        let rule = match parsed["error"]["code"]
-            .as_i64()
-            .filter(|_| self.watcher.revision >= Revision::July26)
-        {
+        self.judge_error_status(flow, &parsed["error"]["code"]);
+    }
+
+    fn judge_error_status(&mut self, flow: &Flow, code: &Value) {
+        let rule = match code.as_i64() {
             Some(-32020) => "MCP-HTTP-HEADERS",
             Some(-32021) => "MCP-META",
             Some(-32022) => "MCP-UNSUPPORTED-VERSION",
             _ => return,
         };
-        if flow.status() != 400 {
-            self.breach(
-                number,
-                rule,
-                format!(
-                    "the error {} came with the status {}, not 400",
-                    parsed["error"]["code"],
-                    flow.status()
-                ),
-                "",
-            );
+        let status = flow.status();
+        if self.watcher.revision.is_stateless() && status != 400 {
+            let what = format!("the error {code} came with the status {status}, not 400");
+            self.breach(flow.sent.number, rule, what, "");
         }
     }
 }

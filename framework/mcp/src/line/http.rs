@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use plumbline::report::{Exchange, Kind};
@@ -52,7 +53,8 @@ impl Endpoint {
 
     /// A thread ends when it next finds its inbox gone.
     pub fn forget_flows(&mut self) {
-        (self.flows, self.inbox) = (BTreeMap::new(), mpsc::sync_channel(INBOX));
+        self.flows.clear();
+        self.inbox = mpsc::sync_channel(INBOX);
     }
 }
 
@@ -76,22 +78,25 @@ impl Answer {
     }
 
     pub(super) fn without_reply(&self, method: &str) -> Stop {
-        match self.response.status {
-            status @ 300..=399 => Stop::unverifiable(format!(
+        let status = self.response.status;
+        Stop::unverifiable(match status {
+            300..=399 => format!(
                 "the endpoint redirects ({status}) to `{}`; name that URL, with any final slash",
                 self.response.header("location")
-            )),
-            status @ (401 | 403) => Stop::unverifiable(format!(
-                "`{method}` got the status {status}; give a token with --header 'Authorization: Bearer TOKEN'"
-            )),
-            status @ (404 | 405) if method == "initialize" => Stop::unverifiable(format!(
-                "no MCP endpoint is there: POST got the status {status}; check the URL's path, and that it is not of the retired SSE transport"
-            )),
-            status => Stop::fail(
-                Kind::Mismatch,
-                format!("`{method}` got the status {status} and no JSON-RPC reply"),
             ),
-        }
+            401 | 403 => format!(
+                "`{method}` got the status {status}; \
+                 give a token with --header 'Authorization: Bearer TOKEN'"
+            ),
+            404 | 405 if method == "initialize" => format!(
+                "no MCP endpoint is there: POST got the status {status}; \
+                 check the URL's path, and that it is not of the retired SSE transport"
+            ),
+            _ => {
+                let what = format!("`{method}` got the status {status} and no JSON-RPC reply");
+                return Stop::fail(Kind::Mismatch, what);
+            }
+        })
     }
 }
 
@@ -123,82 +128,64 @@ impl Line {
         let Wire::Http(endpoint) = &self.wire else {
             return Request::new(verb, "");
         };
-        let accepted = if verb == "GET" {
-            STREAM
-        } else {
-            "application/json, text/event-stream"
+        let accepted = match verb {
+            "GET" => STREAM,
+            _ => "application/json, text/event-stream",
         };
         let version = match self.watcher.revision {
             Revision::March25 => None,
             Revision::July26 => Some(Revision::July26.name()),
             _ => self.watcher.agreed.as_deref(),
         };
-        let own = [
-            ("accept", Some(accepted)),
-            ("mcp-session-id", self.session()),
-            ("mcp-protocol-version", version),
-        ];
-        let given = endpoint
-            .place
-            .headers
-            .iter()
-            .map(|(name, value)| (name.as_str(), value.as_str()));
-        let headers = given.chain(
-            own.into_iter()
-                .filter_map(|(name, value)| Some((name, value?))),
-        );
-        headers.fold(
-            Request::new(verb, &endpoint.place.url),
-            |request, (name, value)| request.header(name, value),
-        )
+        let mut request = Request::new(verb, &endpoint.place.url);
+        for (name, value) in &endpoint.place.headers {
+            request = request.header(name, value);
+        }
+        if let Some(id) = &endpoint.session {
+            request = request.header("mcp-session-id", id);
+        }
+        if let Some(version) = version {
+            request = request.header("mcp-protocol-version", version);
+        }
+        request.header("accept", accepted)
     }
 
     /// The POST that carries a message.
     pub fn post(&self, message: &Value) -> Request {
-        let mirrored = if self.watcher.revision.is_stateless() {
-            self.watcher.mirrored(message)
-        } else {
-            Vec::new()
-        };
-        mirrored
-            .iter()
-            .fold(self.http("POST").json(message), |request, (name, value)| {
-                request.header(name, mirror::as_header(value))
-            })
+        let mut request = self.http("POST").json(message);
+        if self.watcher.revision.is_stateless() {
+            for (name, value) in self.watcher.mirrored(message) {
+                request = request.header(&name, mirror::as_header(&value));
+            }
+        }
+        request
     }
 
     /// Sends a request as it is, without waiting.
     pub fn dispatch(&mut self, request: Request) -> Sent {
-        let sent = self.begin(
-            request.begun(),
-            &serde_json::from_str(&request.body).unwrap_or_default(),
-        );
+        let message = serde_json::from_str(&request.body).unwrap_or_default();
+        let sent = self.begin(request.begun(), &message);
         // A stream must outlast whatever is asked while it is open.
         let is_lasting = request.method == "GET" || sent.method == "subscriptions/listen";
         let limits = Limits::new(self.timeout * if is_lasting { 3 } else { 1 }, MESSAGE_BYTES);
         let Wire::Http(endpoint) = &mut self.wire else {
             return sent;
         };
-        let (mut flow, number, inbox) = (
-            Flow::new(sent.clone(), request.method.clone()),
-            sent.number,
-            endpoint.inbox.0.clone(),
-        );
-        endpoint
-            .flows
-            .retain(|other, flow| flow.end.is_none() || other + MOST_OPEN > number);
+        let number = sent.number;
+        let mut flow = Flow::new(sent.clone(), request.method.clone());
+        let flows = &mut endpoint.flows;
+        flows.retain(|other, flow| flow.end.is_none() || other + MOST_OPEN > number);
+        let inbox = endpoint.inbox.0.clone();
         let server = endpoint.place.server.clone();
         let carry = move || {
-            let end = server.stream(&request, limits, &mut |piece| {
-                inbox.send((number, Ok(piece))).is_ok()
-            });
+            let mut report = |piece| inbox.send((number, Ok(piece))).is_ok();
+            let end = server.stream(&request, limits, &mut report);
             let _ = inbox.send((number, Err(end)));
         };
-        if endpoint.flows.len() > 2 * MOST_OPEN || std::thread::Builder::new().spawn(carry).is_err()
-        {
+        if flows.len() > 2 * MOST_OPEN || thread::Builder::new().spawn(carry).is_err() {
             flow.end = Some(Err("too many requests are under way".to_owned()));
         }
-        endpoint.flows.insert(number, flow);
+        flows.insert(number, flow);
         sent
     }
 
@@ -210,20 +197,15 @@ impl Line {
 
     /// Asks for what followed an event of an earlier stream.
     pub fn resume(&mut self, earlier: &Sent, last_event: &str) -> Sent {
-        let origin = self
-            .flow(earlier)
-            .map_or(earlier.number, |flow| flow.origin);
-        let number = self
-            .dispatch(self.http("GET").header("last-event-id", last_event))
-            .number;
-        let sent = Sent {
-            number,
-            ..earlier.clone()
-        };
-        self.endpoint()
-            .flows
-            .entry(number)
-            .and_modify(|flow| (flow.origin, flow.sent) = (origin, sent.clone()));
+        let flow = self.flow(earlier);
+        let origin = flow.map_or(earlier.number, |flow| flow.origin);
+        let request = self.http("GET").header("last-event-id", last_event);
+        let mut sent = earlier.clone();
+        sent.number = self.dispatch(request).number;
+        if let Some(flow) = self.endpoint().flows.get_mut(&sent.number) {
+            flow.origin = origin;
+            flow.sent = sent.clone();
+        }
         sent
     }
 
@@ -238,76 +220,67 @@ impl Line {
         self.flow(sent).is_none_or(|flow| flow.end.is_some())
     }
 
-    /// Waits for a response: for its reply, resuming its stream if need be; or, for a stream that has none, for its head.
+    /// Waits for a response: for its reply, resuming its stream if need be; or, for a stream that
+    /// has none, for its head.
     pub fn answer_to(&mut self, sent: &Sent) -> Result<Answer, Stop> {
-        let (deadline, mut current) = (Instant::now() + self.timeout, sent.clone());
-        let is_replied = |line: &Self| sent.id.as_ref().is_some_and(|id| line.has_reply(id));
+        let deadline = Instant::now() + self.timeout;
+        let mut current = sent.clone();
         loop {
-            let is_open = |line: &Self| {
-                sent.id.is_none()
-                    && line
-                        .flow(&current)
-                        .is_some_and(|flow| flow.reader.is_some())
+            let is_settled = |line: &Self| {
+                let is_stream = line
+                    .flow(&current)
+                    .is_some_and(|flow| flow.reader.is_some());
+                line.has_reply_to(sent) || sent.id.is_none() && is_stream || line.is_over(&current)
             };
             let left = deadline.saturating_duration_since(Instant::now());
-            if !self.listen(left, |line| {
-                is_replied(line) || is_open(line) || line.is_over(&current)
-            })? || Instant::now() >= deadline
-            {
-                let is_reachable = self.endpoint().has_answered;
-                return Err(if is_reachable {
-                    self.silence(sent)
-                } else {
-                    Stop::unverifiable("no reply from the server in time")
-                });
+            if !self.listen(left, is_settled)? || Instant::now() >= deadline {
+                if self.endpoint().has_answered {
+                    return Err(sent.unanswered());
+                }
+                return Err(Stop::unverifiable("no reply from the server in time"));
             }
-            let resumable = self
-                .flow(&current)
-                .filter(|flow| flow.reader.is_some() && sent.id.is_some() && !is_replied(self));
-            let resumable = resumable.filter(|_| !self.watcher.revision.is_stateless());
-            let Some((last, retry)) =
-                resumable.and_then(|flow| Some((flow.event_ids.last()?.clone(), flow.retry)))
-            else {
+            let Some((last_event, retry)) = self.resumption(&current) else {
                 break;
             };
             if retry.is_none() && current.number == sent.number {
-                self.breach(
-                    current.number,
-                    "MCP-HTTP-POLLING",
-                    "the server hung up before its reply, and gave no `retry`",
-                    "",
-                );
+                let what = "the server hung up before its reply, and gave no `retry`";
+                self.breach(current.number, "MCP-HTTP-POLLING", what, "");
             }
             self.listen(retry.unwrap_or_default().min(left), |_| false)?;
-            current = self.resume(&current, &last);
+            current = self.resume(&current, &last_event);
         }
-        if is_replied(self) && current.number == sent.number && !self.endpoint().lingers {
+        if self.has_reply_to(sent) && current.number == sent.number && !self.endpoint().lingers {
             self.endpoint().lingers = !self.listen(AFTER_REPLY, |line| line.is_over(&current))?;
         }
         let reply = sent.id.as_ref().and_then(|id| self.take_reply(id));
         self.answer(if reply.is_some() { sent } else { &current }, reply)
     }
 
-    fn answer(&self, sent: &Sent, reply: Option<Reply>) -> Result<Answer, Stop> {
-        let flow = self
-            .flow(sent)
-            .ok_or_else(|| Stop::unverifiable("the server does not speak HTTP"))?;
-        if let Some(Err(trouble)) = flow.end.as_ref().filter(|_| reply.is_none()) {
-            return Err(Stop::unverifiable(format!(
-                "no reply from the server: {trouble}"
-            )));
-        } else if let status @ (429 | 502..=504) = flow.status() {
-            return Err(Stop::unverifiable(format!(
-                "the server is busy or out of reach: the status is {status}"
-            )));
+    /// The last event id and the `retry` of a stream that still owes a reply and may be resumed.
+    fn resumption(&self, sent: &Sent) -> Option<(String, Option<Duration>)> {
+        let flow = self.flow(sent)?;
+        let owes_reply = flow.reader.is_some() && sent.id.is_some() && !self.has_reply_to(sent);
+        if !owes_reply || self.watcher.revision.is_stateless() {
+            return None;
         }
-        let headers = flow
-            .head
-            .iter()
-            .flat_map(|(_, headers)| headers.clone())
-            .collect();
+        Some((flow.event_ids.last()?.clone(), flow.retry))
+    }
+
+    fn answer(&self, sent: &Sent, reply: Option<Reply>) -> Result<Answer, Stop> {
+        let Some(flow) = self.flow(sent) else {
+            return Err(Stop::unverifiable("the server does not speak HTTP"));
+        };
+        if let (None, Some(Err(trouble))) = (&reply, &flow.end) {
+            let why = format!("no reply from the server: {trouble}");
+            return Err(Stop::unverifiable(why));
+        }
+        let (status, headers) = flow.head.clone().unwrap_or_default();
+        if matches!(status, 429 | 502..=504) {
+            let why = format!("the server is busy or out of reach: the status is {status}");
+            return Err(Stop::unverifiable(why));
+        }
         Ok(Answer {
-            response: Response::new(flow.status(), headers, text_of(&flow.body)),
+            response: Response::new(status, headers, text_of(&flow.body)),
             reply,
             is_stream: flow.reader.is_some(),
             event_ids: flow.event_ids.clone(),
@@ -317,11 +290,8 @@ impl Line {
     /// False if nothing came in time.
     pub(super) fn take_piece(&mut self, deadline: Instant) -> bool {
         let endpoint = self.endpoint();
-        let Ok((number, report)) = endpoint
-            .inbox
-            .1
-            .recv_timeout(deadline.saturating_duration_since(Instant::now()))
-        else {
+        let left = deadline.saturating_duration_since(Instant::now());
+        let Ok((number, report)) = endpoint.inbox.1.recv_timeout(left) else {
             return false;
         };
         let Some(mut flow) = endpoint.flows.remove(&number) else {
@@ -333,13 +303,15 @@ impl Line {
         exchange.duration_ms = flow.began.elapsed().as_millis() as u64;
         match report {
             Ok(Piece::Head(status, headers)) => {
-                (exchange.status, exchange.response_headers) = (Some(status), headers.clone());
+                exchange.status = Some(status);
+                exchange.response_headers = headers.clone();
                 flow.head = Some((status, headers));
                 self.take_head(&mut flow);
             }
             Ok(Piece::Bytes(bytes)) => self.take_bytes(&mut flow, &bytes),
             Err(end) => {
-                (exchange.error, flow.end) = (end.clone().err(), Some(end));
+                exchange.error = end.clone().err();
+                flow.end = Some(end);
                 self.take_end(&flow);
             }
         }
@@ -347,7 +319,8 @@ impl Line {
         true
     }
 
-    /// Ends its session, if it has one, so that none is left on a server that others use. Nothing comes of a failure.
+    /// Ends its session, if it has one, so that none is left on a server that others use. Nothing
+    /// comes of a failure.
     pub fn tidy(&mut self) {
         if self.session().is_some() {
             let request = self.http("DELETE");

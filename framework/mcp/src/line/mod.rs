@@ -4,6 +4,7 @@ mod flow;
 mod http;
 
 use std::collections::{BTreeMap, HashMap};
+use std::mem;
 use std::time::{Duration, Instant};
 
 use plumbline::report::{Exchange, Kind};
@@ -18,10 +19,10 @@ use crate::watch::{Breach, Carrier, Seen, Side, Watcher, key};
 pub use http::Answer;
 use http::Endpoint;
 
-/// Of one line, or of one response.
+/// The most bytes in one line, or in one response.
 const MESSAGE_BYTES: usize = 32 << 20;
 const EXCHANGES_KEPT: usize = 64;
-/// Of each response, as evidence; and of all that a server volunteers in one case.
+/// The most bytes kept of each response as evidence, and of all notifications in one case.
 const BYTES_KEPT: usize = 1 << 20;
 /// How long a reply may still take once something has come that was perhaps meant as it.
 const AFTER_GARBLE: Duration = Duration::from_secs(1);
@@ -41,13 +42,12 @@ impl Place {
     /// Asks for a server with these options. A URL with no path gets `/mcp`.
     pub fn of(subject: &mut Subject<'_>, options: Value) -> Result<Self, Stop> {
         let server = subject.start(options)?;
-        let path = if Url::split(server.url()).path.is_empty() {
-            "/mcp"
-        } else {
-            ""
-        };
+        let mut url = server.url().to_owned();
+        if Url::split(&url).path.is_empty() {
+            url += "/mcp";
+        }
         Ok(Self {
-            url: format!("{}{path}", server.url()),
+            url,
             server,
             headers: Headers::new(),
         })
@@ -83,11 +83,19 @@ pub struct Sent {
     number: usize,
 }
 
+impl Sent {
+    fn unanswered(&self) -> Stop {
+        let what = format!("`{}` got no reply in time", self.method);
+        Stop::fail(Kind::Timeout, what)
+    }
+}
+
 /// A conversation in one revision. It answers the server's requests while it waits.
 pub struct Line {
     /// It has seen every message.
     pub watcher: Watcher,
-    /// The server's notifications since the last [`rest`](Self::rest), each with the number of the stream that it came on.
+    /// The server's notifications since the last [`rest`](Self::rest), each with the number of the
+    /// stream that it came on.
     pub notices: Vec<(usize, Value)>,
     /// The text of the last reply that was taken.
     pub last_reply: String,
@@ -124,18 +132,11 @@ impl Line {
 
     /// A request under a new id, with what the revision adds to each.
     pub fn request(&mut self, method: &str, mut params: Value) -> Value {
-        let (revision, client) = (
-            self.watcher.revision,
-            json!({ "name": "plumbline", "version": env!("CARGO_PKG_VERSION") }),
-        );
+        let revision = self.watcher.revision;
         if revision.is_stateless() {
-            for (name, value) in [
-                (meta::VERSION, revision.name().into()),
-                (meta::CAPABILITIES, json!({})),
-                (meta::CLIENT, client),
-            ] {
-                params["_meta"][name] = value;
-            }
+            params["_meta"][meta::VERSION] = revision.name().into();
+            params["_meta"][meta::CAPABILITIES] = json!({});
+            params["_meta"][meta::CLIENT] = message::client_info();
         }
         self.last_id += 1;
         message::call(&self.last_id.into(), method, params)
@@ -163,12 +164,8 @@ impl Line {
             self.transcript.pop_first();
         }
         let first = message.get(0).unwrap_or(message);
-        let id = first
-            .get("id")
-            .filter(|_| first.get("method").is_some())
-            .cloned();
         Sent {
-            id,
+            id: first.get("method").and(first.get("id")).cloned(),
             method: first["method"].as_str().unwrap_or_default().to_owned(),
             number: self.exchanges,
         }
@@ -197,10 +194,8 @@ impl Line {
             let answer = self.answer_to(sent)?;
             return self.reply_in(answer, sent);
         }
-        let (garbled, id) = (
-            self.watcher.garbled,
-            sent.id.as_ref().unwrap_or(&Value::Null),
-        );
+        let garbled = self.watcher.garbled;
+        let id = sent.id.as_ref().unwrap_or(&Value::Null);
         self.listen(self.patience(), |line| {
             line.has_reply(id) || line.watcher.garbled > garbled
         })?;
@@ -208,32 +203,29 @@ impl Line {
         if is_garbled {
             self.listen(AFTER_GARBLE, |line| line.has_reply(id))?;
         }
-        self.take_reply(id).ok_or_else(|| {
-            self.garble(sent)
-                .filter(|_| is_garbled)
-                .unwrap_or_else(|| self.silence(sent))
+        self.take_reply(id).ok_or_else(|| match self.garble(sent) {
+            Some(stop) if is_garbled => stop,
+            _ => sent.unanswered(),
         })
     }
 
     /// How long the next reply may take. The first over stdio waits for the program to start, too.
     pub fn patience(&self) -> Duration {
-        self.timeout
-            * if self.last_reply.is_empty() && !self.is_http() {
-                STARTING
-            } else {
-                1
-            }
+        let is_starting = self.last_reply.is_empty() && !self.is_http();
+        self.timeout * if is_starting { STARTING } else { 1 }
     }
 
     /// The reply in a response, and a failure if it has none.
     pub fn reply_in(&mut self, answer: Answer, sent: &Sent) -> Result<Reply, Stop> {
-        let is_garbled = answer.response.status < 300;
-        answer.reply.clone().ok_or_else(|| {
-            is_garbled
-                .then(|| self.garble(sent))
-                .flatten()
-                .unwrap_or_else(|| answer.without_reply(&sent.method))
-        })
+        if let Some(reply) = answer.reply {
+            return Ok(reply);
+        }
+        if answer.response.status < 300
+            && let Some(stop) = self.garble(sent)
+        {
+            return Err(stop);
+        }
+        Err(answer.without_reply(&sent.method))
     }
 
     /// Whether a request's reply has come, and has not been taken.
@@ -241,15 +233,15 @@ impl Line {
         sent.id.as_ref().is_some_and(|id| self.has_reply(id))
     }
 
-    /// Whether the reply with this id has.
+    /// Whether the reply with this id has come, and has not been taken.
     pub fn has_reply(&self, id: &Value) -> bool {
         self.replies.contains_key(&key(id))
     }
 
     /// Takes a reply that has come.
     pub fn take_reply(&mut self, id: &Value) -> Option<Reply> {
-        let reply;
-        (reply, self.last_reply) = self.replies.remove(&key(id))?;
+        let (reply, text) = self.replies.remove(&key(id))?;
+        self.last_reply = text;
         Some(Reply(reply))
     }
 
@@ -263,25 +255,13 @@ impl Line {
             "MCP-HTTP-CONTENT-TYPE",
             "MCP-HTTP-GET",
         ];
-        let breach = self
-            .watcher
-            .breaches
-            .iter_mut()
-            .rfind(|breach| rules.contains(&breach.rule))?;
+        let mut breaches = self.watcher.breaches.iter_mut();
+        let breach = breaches.rfind(|breach| rules.contains(&breach.rule))?;
         if breach.rule == "MCP-NOTIFICATION" {
-            (breach.rule, breach.what) = (
-                "MCP-REPLY-ID",
-                format!("`{}` got no reply with its id", sent.method),
-            );
+            breach.rule = "MCP-REPLY-ID";
+            breach.what = format!("`{}` got no reply with its id", sent.method);
         }
         Some(breach.stop().witnessed())
-    }
-
-    fn silence(&self, sent: &Sent) -> Stop {
-        Stop::fail(
-            Kind::Timeout,
-            format!("`{}` got no reply in time", sent.method),
-        )
     }
 
     /// Takes in messages until `enough` holds, and says whether it did in time.
@@ -295,12 +275,14 @@ impl Line {
             let has_more = match &mut self.wire {
                 Wire::Http(_) => self.take_piece(deadline),
                 Wire::Stdio(dialogue) => match dialogue.listen(deadline, MESSAGE_BYTES) {
-                    Heard::Line(line) => self.take_line(&line),
+                    Heard::Line(line) => {
+                        self.take_line(&line);
+                        true
+                    }
                     Heard::End => return Err(dialogue.crash()),
                     Heard::Flood => {
-                        return Err(Stop::unverifiable(
-                            "a line of stdout is past the limit of 32 MiB",
-                        ));
+                        let why = "a line of stdout is past the limit of 32 MiB";
+                        return Err(Stop::unverifiable(why));
                     }
                     Heard::Silence => false,
                 },
@@ -312,17 +294,14 @@ impl Line {
         Ok(true)
     }
 
-    fn take_line(&mut self, line: &[u8]) -> bool {
+    fn take_line(&mut self, line: &[u8]) {
         self.record(self.exchanges, &[line, b"\n"].concat());
         self.take_in(line, Carrier::Stdio, self.exchanges);
-        true
     }
 
     fn record(&mut self, number: usize, bytes: &[u8]) {
-        if let Some(exchange) = self
-            .transcript
-            .get_mut(&number)
-            .filter(|exchange| exchange.response.len() < BYTES_KEPT)
+        if let Some(exchange) = self.transcript.get_mut(&number)
+            && exchange.response.len() < BYTES_KEPT
         {
             exchange.response += &text_of(&bytes[..bytes.len().min(BYTES_KEPT)]);
         }
@@ -351,13 +330,10 @@ impl Line {
     }
 
     fn attach_evidence(&mut self, number: usize) {
-        for breach in self
-            .watcher
-            .breaches
-            .iter_mut()
-            .filter(|breach| breach.exchange.is_none())
-        {
-            breach.exchange = self.transcript.get(&number).cloned();
+        for breach in &mut self.watcher.breaches {
+            if breach.exchange.is_none() {
+                breach.exchange = self.transcript.get(&number).cloned();
+            }
         }
     }
 
@@ -368,7 +344,7 @@ impl Line {
 
     /// Takes the latest exchanges, oldest first.
     pub fn take_transcript(&mut self) -> Vec<Exchange> {
-        std::mem::take(&mut self.transcript).into_values().collect()
+        mem::take(&mut self.transcript).into_values().collect()
     }
 
     /// Takes over the latest exchanges of another line.
@@ -405,7 +381,7 @@ impl Line {
     pub fn has_ended(&mut self, deadline: Instant) -> bool {
         while let Wire::Stdio(dialogue) = &mut self.wire {
             match dialogue.listen(deadline, MESSAGE_BYTES) {
-                Heard::Line(line) if Instant::now() < deadline => _ = self.take_line(&line),
+                Heard::Line(line) if Instant::now() < deadline => self.take_line(&line),
                 _ => return dialogue.ending(deadline).is_some(),
             }
         }

@@ -1,5 +1,7 @@
 //! A rule that was seen to be broken.
 
+use std::ops::Range;
+
 use plumbline::Json;
 use plumbline::report::{Exchange, Kind};
 use plumbline::suite::Stop;
@@ -32,22 +34,23 @@ impl Breach {
     /// As a case's failure.
     pub fn stop(&self) -> Stop {
         let stop = Stop::fail(Kind::Mismatch, &self.what).breaking(self.rule);
-        let place = Json::read(&self.message).ok().map(|whole| {
-            // A member that is missing is marked by the object that lacks it.
-            let ends = self
-                .pointer
-                .match_indices('/')
-                .map(|(at, _)| at)
-                .chain([self.pointer.len()]);
-            let found = ends
-                .rev()
-                .find_map(|end| whole.pointer(&self.pointer[..end]))
-                .unwrap_or(&whole);
-            found.span()
-        });
-        match self.message.as_str() {
-            "" => stop,
-            message => stop.marking(message, place.unwrap_or(0..message.len())),
+        if self.message.is_empty() {
+            return stop;
         }
+        stop.marking(&self.message, self.place())
+    }
+
+    /// A member that is missing is marked by the object that lacks it.
+    fn place(&self) -> Range<usize> {
+        let Ok(whole) = Json::read(&self.message) else {
+            return 0..self.message.len();
+        };
+        let mut pointer = self.pointer.as_str();
+        while whole.pointer(pointer).is_none()
+            && let Some((parent, _)) = pointer.rsplit_once('/')
+        {
+            pointer = parent;
+        }
+        whole.pointer(pointer).unwrap_or(&whole).span()
     }
 }

@@ -1,8 +1,9 @@
-//! Each method: who may send it, in which revisions, and the shapes of its parameters and its result.
+//! Each method: who may send it, in which revisions, and the shapes of its parameters and its
+//! result.
 
 use super::Side::{self, Client, Server};
 use super::scalars::*;
-use super::shape::Shape::{self, All, Any, List, Map, Object, Simple, Tagged, Word};
+use super::shape::Shape::{self, All, Any, List, Map, Object, Simple, Tagged, Under, Word};
 use super::shape::{may, need};
 use crate::revision::Revision::{self, July26, June25, March25, November25};
 use crate::revision::meta;
@@ -13,7 +14,8 @@ pub(super) struct Method {
     pub sender: Option<Side>,
     pub since: Revision,
     pub until: Revision,
-    /// The capability that it belongs to, as a pointer. A request needs its receiver's, and a notification its sender's.
+    /// The capability that it belongs to, as a pointer. A request needs its receiver's, and a
+    /// notification its sender's.
     pub capability: &'static str,
     pub params: Shape,
     pub result: Shape,
@@ -24,34 +26,47 @@ impl Method {
         METHODS.iter().find(|method| method.name == name)
     }
 
-    const fn of(
-        sender: Side,
-        name: &'static str,
-        capability: &'static str,
-        params: Shape,
-        result: Shape,
-    ) -> Self {
-        Self {
-            name,
-            sender: Some(sender),
-            since: March25,
-            until: July26,
-            capability,
-            params,
-            result,
-        }
-    }
-
     const fn since(self, since: Revision) -> Self {
         Self { since, ..self }
     }
 
-    const fn stateful(self) -> Self {
-        Self {
-            until: November25,
-            ..self
-        }
+    const fn stateful(mut self) -> Self {
+        self.until = November25;
+        self
     }
+
+    const fn by(mut self, sender: Side) -> Self {
+        self.sender = Some(sender);
+        self
+    }
+
+    const fn by_either_side(mut self) -> Self {
+        self.sender = None;
+        self
+    }
+}
+
+/// A request, which by default only the client sends.
+const fn request(
+    name: &'static str,
+    capability: &'static str,
+    params: Shape,
+    result: Shape,
+) -> Method {
+    Method {
+        name,
+        sender: Some(Client),
+        since: March25,
+        until: July26,
+        capability,
+        params,
+        result,
+    }
+}
+
+/// A notification, which by default only the server sends.
+const fn notice(name: &'static str, capability: &'static str, params: Shape) -> Method {
+    request(name, capability, params, Any).by(Server)
 }
 
 const META: Shape = Object(&[may("_meta", OBJECT)]);
@@ -60,37 +75,29 @@ pub(super) const ANY_RESULT: Shape = Object(&[
     need("resultType", Word(&["complete", "input_required"]))
         .since(July26)
         .under("MCP-RESULT-TYPE"),
-    may(
-        "_meta",
-        Object(&[may(meta::SERVER, IMPLEMENTATION).since(July26)]),
-    ),
+    may("_meta", RESULT_META),
 ]);
-pub(super) const STATELESS_PARAMS: Shape = Object(&[need(
-    "_meta",
-    Object(&[
-        need(meta::VERSION, TEXT),
-        need(meta::CAPABILITIES, CLIENT_CAPABILITIES),
-        may(meta::CLIENT, IMPLEMENTATION),
-        may(meta::LOG_LEVEL, LEVEL),
-    ]),
-)
-.under("MCP-CLIENT-META")]);
+const RESULT_META: Shape = Object(&[may(meta::SERVER, IMPLEMENTATION).since(July26)]);
+pub(super) const STATELESS_PARAMS: Shape =
+    Object(&[need("_meta", STATELESS_META).under("MCP-CLIENT-META")]);
+const STATELESS_META: Shape = Object(&[
+    need(meta::VERSION, TEXT),
+    need(meta::CAPABILITIES, CLIENT_CAPABILITIES),
+    may(meta::CLIENT, IMPLEMENTATION),
+    may(meta::LOG_LEVEL, LEVEL),
+]);
 pub(super) const INPUT_REQUIRED: Shape = Object(&[
-    may(
-        "inputRequests",
-        Map(&Object(&[need("method", TEXT), may("params", OBJECT)])),
-    )
-    .under("MCP-INPUT-REQUIRED"),
+    may("inputRequests", Map(&INPUT_REQUEST)).under("MCP-INPUT-REQUIRED"),
     may("requestState", TEXT).under("MCP-INPUT-REQUIRED"),
 ]);
-pub(super) const ERROR: Shape = Object(&[need("code", INTEGER), need("message", TEXT)]);
+const INPUT_REQUEST: Shape = Object(&[need("method", TEXT), may("params", OBJECT)]);
+pub(super) const ERROR: Shape = Under("MCP-ENVELOPE", &CODE_AND_MESSAGE);
+const CODE_AND_MESSAGE: Shape = Object(&[need("code", INTEGER), need("message", TEXT)]);
 pub(super) const LACKS_CAPABILITY: Shape =
     Object(&[need("data", Object(&[need("requiredCapabilities", OBJECT)])).under("MCP-META")]);
-pub(super) const UNSUPPORTED_VERSION: Shape = Object(&[need(
-    "data",
-    Object(&[need("supported", List(&TEXT)), need("requested", TEXT)]),
-)
-.under("MCP-UNSUPPORTED-VERSION")]);
+pub(super) const UNSUPPORTED_VERSION: Shape =
+    Object(&[need("data", VERSIONS).under("MCP-UNSUPPORTED-VERSION")]);
+const VERSIONS: Shape = Object(&[need("supported", List(&TEXT)), need("requested", TEXT)]);
 
 const LEVEL: Shape = Word(&[
     "debug",
@@ -118,15 +125,13 @@ const DESCRIBED: Shape = All(&[
         may("_meta", OBJECT).since(June25),
     ]),
 ]);
+const ANNOTATIONS: Shape = Object(&[
+    may("audience", List(&ROLE)),
+    may("priority", FRACTION),
+    may("lastModified", TEXT).since(June25),
+]);
 const ANNOTATED: Shape = Object(&[
-    may(
-        "annotations",
-        Object(&[
-            may("audience", List(&ROLE)),
-            may("priority", FRACTION),
-            may("lastModified", TEXT).since(June25),
-        ]),
-    ),
+    may("annotations", ANNOTATIONS),
     may("_meta", OBJECT).since(June25),
 ]);
 const IMPLEMENTATION: Shape = All(&[
@@ -139,6 +144,7 @@ const IMPLEMENTATION: Shape = All(&[
     ]),
 ]);
 const ANNOUNCING: Shape = Object(&[may("listChanged", FLAG)]);
+const SUBSCRIBABLE: Shape = All(&[ANNOUNCING, Object(&[may("subscribe", FLAG)])]);
 const OPEN_CAPABILITIES: Shape = Object(&[
     may("experimental", Map(&OBJECT)),
     may("extensions", Map(&OBJECT)).since(July26),
@@ -148,10 +154,7 @@ const SERVER_CAPABILITIES: Shape = All(&[
     Object(&[
         may("tools", ANNOUNCING),
         may("prompts", ANNOUNCING),
-        may(
-            "resources",
-            All(&[ANNOUNCING, Object(&[may("subscribe", FLAG)])]),
-        ),
+        may("resources", SUBSCRIBABLE),
         may("logging", OBJECT),
         may("completions", OBJECT),
     ]),
@@ -180,6 +183,13 @@ const OBJECT_SCHEMA: Shape = Object(&[
     may("properties", Map(&OBJECT)).until(November25),
     may("required", List(&TEXT)),
 ]);
+const HINTS: Shape = Object(&[
+    may("title", TEXT),
+    may("readOnlyHint", FLAG),
+    may("destructiveHint", FLAG),
+    may("idempotentHint", FLAG),
+    may("openWorldHint", FLAG),
+]);
 const TOOL: Shape = All(&[
     DESCRIBED,
     Object(&[
@@ -191,16 +201,7 @@ const TOOL: Shape = All(&[
         may("outputSchema", OBJECT)
             .since(July26)
             .under("MCP-SCHEMAS"),
-        may(
-            "annotations",
-            Object(&[
-                may("title", TEXT),
-                may("readOnlyHint", FLAG),
-                may("destructiveHint", FLAG),
-                may("idempotentHint", FLAG),
-                may("openWorldHint", FLAG),
-            ]),
-        ),
+        may("annotations", HINTS),
     ]),
 ]);
 const RESOURCE: Shape = All(&[
@@ -248,25 +249,20 @@ const PROMPT_MESSAGE: Shape = Object(&[
     need("role", ROLE).under("MCP-PROMPT-MESSAGE"),
     need("content", BLOCK).under("MCP-PROMPT-MESSAGE"),
 ]);
+const FEW: Shape = Simple("one of at most 100", |values| values.get(100).is_none());
 const COMPLETION: Shape = Object(&[
     need("values", List(&TEXT)),
-    need(
-        "values",
-        Simple("one of at most 100", |values| values.get(100).is_none()),
-    )
-    .under("MCP-COMPLETION"),
+    need("values", FEW).under("MCP-COMPLETION"),
     may("total", INTEGER),
     may("hasMore", FLAG),
 ]);
-const FILTER: Shape = Object(&[need(
-    "notifications",
-    Object(&[
-        may("toolsListChanged", FLAG),
-        may("promptsListChanged", FLAG),
-        may("resourcesListChanged", FLAG),
-        may("resourceSubscriptions", List(&TEXT)),
-    ]),
-)]);
+const KINDS: Shape = Object(&[
+    may("toolsListChanged", FLAG),
+    may("promptsListChanged", FLAG),
+    may("resourcesListChanged", FLAG),
+    may("resourceSubscriptions", List(&TEXT)),
+]);
+const FILTER: Shape = Object(&[need("notifications", KINDS)]);
 const GREETING: Shape = Object(&[
     need("protocolVersion", TEXT),
     need("capabilities", CLIENT_CAPABILITIES),
@@ -297,23 +293,20 @@ const PROMPT_RESULT: Shape = Object(&[
     need("messages", List(&PROMPT_MESSAGE)),
     may("description", TEXT),
 ]);
-const COMPLETE: Shape = Object(&[
-    need("ref", OBJECT),
-    need(
-        "argument",
-        Object(&[need("name", TEXT), need("value", TEXT)]),
-    ),
-]);
-const ROOTS: Shape = Object(&[need(
-    "roots",
-    List(&Object(&[need("uri", URI), may("name", TEXT)])),
-)]);
+const PARTIAL: Shape = Object(&[need("name", TEXT), need("value", TEXT)]);
+const COMPLETE: Shape = Object(&[need("ref", OBJECT), need("argument", PARTIAL)]);
+const COMPLETED: Shape = Object(&[need("completion", COMPLETION)]);
+const READ: Shape = All(&[Object(&[need("contents", List(&CONTENTS))]), CACHED]);
+const SET_LEVEL: Shape = Object(&[need("level", LEVEL)]);
+const ROOT: Shape = Object(&[need("uri", URI), may("name", TEXT)]);
+const ROOTS: Shape = Object(&[need("roots", List(&ROOT))]);
 const SAMPLE: Shape = Object(&[need("messages", List(&OBJECT)), need("maxTokens", INTEGER)]);
 const SAMPLED: Shape = Object(&[
     need("role", ROLE),
     need("content", Any),
     need("model", TEXT),
 ]);
+const ELICIT: Shape = Object(&[need("message", TEXT)]);
 const ELICITED: Shape = Object(&[need("action", Word(&["accept", "decline", "cancel"]))]);
 const PROGRESS: Shape = Object(&[
     need("progressToken", ID),
@@ -331,147 +324,62 @@ const TEMPLATES: Shape = All(&[
 ]);
 const PROMPTS: Shape = All(&[Object(&[need("prompts", List(&PROMPT))]), PAGE]);
 
+const SUBSCRIBE: &str = "/resources/subscribe";
+
 static METHODS: [Method; 28] = [
-    Method::of(Client, "initialize", "", GREETING, WELCOME).stateful(),
-    Method::of(
-        Client,
-        "server/discover",
-        "",
-        META,
-        All(&[DISCOVERY, CACHED]),
-    )
-    .since(July26),
-    Method {
-        sender: None,
-        ..Method::of(Client, "ping", "", META, META).stateful()
-    },
-    Method::of(Client, "tools/list", "/tools", CURSOR, TOOLS),
-    Method::of(Client, "tools/call", "/tools", TOOL_CALL, TOOL_RESULT),
-    Method::of(Client, "resources/list", "/resources", CURSOR, RESOURCES),
-    Method::of(
-        Client,
-        "resources/templates/list",
-        "/resources",
-        CURSOR,
-        TEMPLATES,
-    ),
-    Method::of(
-        Client,
-        "resources/read",
-        "/resources",
-        AT_URI,
-        All(&[Object(&[need("contents", List(&CONTENTS))]), CACHED]),
-    ),
-    Method::of(
-        Client,
-        "resources/subscribe",
-        "/resources/subscribe",
-        AT_URI,
-        META,
-    )
-    .stateful(),
-    Method::of(
-        Client,
-        "resources/unsubscribe",
-        "/resources/subscribe",
-        AT_URI,
-        META,
-    )
-    .stateful(),
-    Method::of(Client, "prompts/list", "/prompts", CURSOR, PROMPTS),
-    Method::of(
-        Client,
-        "prompts/get",
-        "/prompts",
-        PROMPT_CALL,
-        PROMPT_RESULT,
-    ),
-    Method::of(
-        Client,
-        "completion/complete",
-        "/completions",
-        COMPLETE,
-        Object(&[need("completion", COMPLETION)]),
-    ),
-    Method::of(
-        Client,
-        "logging/setLevel",
-        "/logging",
-        Object(&[need("level", LEVEL)]),
-        META,
-    )
-    .stateful(),
-    Method::of(Client, "subscriptions/listen", "", FILTER, META).since(July26),
-    Method::of(Server, "roots/list", "/roots", META, ROOTS).stateful(),
-    Method::of(
-        Server,
-        "sampling/createMessage",
-        "/sampling",
-        SAMPLE,
-        SAMPLED,
-    )
-    .stateful(),
-    Method::of(
-        Server,
-        "elicitation/create",
-        "/elicitation",
-        Object(&[need("message", TEXT)]),
-        ELICITED,
-    )
-    .since(June25)
-    .stateful(),
-    Method::of(Client, "notifications/initialized", "", META, Any).stateful(),
-    Method::of(
-        Client,
+    request("initialize", "", GREETING, WELCOME).stateful(),
+    request("server/discover", "", META, All(&[DISCOVERY, CACHED])).since(July26),
+    request("ping", "", META, META).by_either_side().stateful(),
+    request("tools/list", "/tools", CURSOR, TOOLS),
+    request("tools/call", "/tools", TOOL_CALL, TOOL_RESULT),
+    request("resources/list", "/resources", CURSOR, RESOURCES),
+    request("resources/templates/list", "/resources", CURSOR, TEMPLATES),
+    request("resources/read", "/resources", AT_URI, READ),
+    request("resources/subscribe", SUBSCRIBE, AT_URI, META).stateful(),
+    request("resources/unsubscribe", SUBSCRIBE, AT_URI, META).stateful(),
+    request("prompts/list", "/prompts", CURSOR, PROMPTS),
+    request("prompts/get", "/prompts", PROMPT_CALL, PROMPT_RESULT),
+    request("completion/complete", "/completions", COMPLETE, COMPLETED),
+    request("logging/setLevel", "/logging", SET_LEVEL, META).stateful(),
+    request("subscriptions/listen", "", FILTER, META).since(July26),
+    request("roots/list", "/roots", META, ROOTS)
+        .by(Server)
+        .stateful(),
+    request("sampling/createMessage", "/sampling", SAMPLE, SAMPLED)
+        .by(Server)
+        .stateful(),
+    request("elicitation/create", "/elicitation", ELICIT, ELICITED)
+        .by(Server)
+        .since(June25)
+        .stateful(),
+    notice("notifications/initialized", "", META)
+        .by(Client)
+        .stateful(),
+    notice(
         "notifications/roots/list_changed",
         "/roots/listChanged",
         META,
-        Any,
     )
+    .by(Client)
     .stateful(),
-    Method {
-        sender: None,
-        ..Method::of(Client, "notifications/progress", "", PROGRESS, Any)
-    },
-    Method {
-        sender: None,
-        ..Method::of(Client, "notifications/cancelled", "", CANCELLATION, Any)
-    },
-    Method::of(Server, "notifications/message", "/logging", LOG, Any),
-    Method::of(
-        Server,
-        "notifications/resources/updated",
-        "/resources/subscribe",
-        AT_URI,
-        Any,
-    ),
-    Method::of(
-        Server,
+    notice("notifications/progress", "", PROGRESS).by_either_side(),
+    notice("notifications/cancelled", "", CANCELLATION).by_either_side(),
+    notice("notifications/message", "/logging", LOG),
+    notice("notifications/resources/updated", SUBSCRIBE, AT_URI),
+    notice(
         "notifications/tools/list_changed",
         "/tools/listChanged",
         META,
-        Any,
     ),
-    Method::of(
-        Server,
+    notice(
         "notifications/resources/list_changed",
         "/resources/listChanged",
         META,
-        Any,
     ),
-    Method::of(
-        Server,
+    notice(
         "notifications/prompts/list_changed",
         "/prompts/listChanged",
         META,
-        Any,
     ),
-    Method::of(
-        Server,
-        "notifications/subscriptions/acknowledged",
-        "",
-        FILTER,
-        Any,
-    )
-    .since(July26),
+    notice("notifications/subscriptions/acknowledged", "", FILTER).since(July26),
 ];

@@ -1,4 +1,5 @@
-//! The watcher, which follows both sides of a conversation and holds one of them to the rules of every message.
+//! The watcher, which follows both sides of a conversation and holds one of them to the rules of
+//! every message.
 
 mod breach;
 mod calls;
@@ -9,11 +10,13 @@ mod scalars;
 mod shape;
 
 use std::collections::{HashMap, HashSet};
+use std::slice;
 
 use plumbline::Json;
 use plumbline::text::text_of;
 use serde_json::Value;
 
+use crate::mirror;
 use crate::revision::Revision;
 pub use breach::Breach;
 use shape::Shape;
@@ -31,10 +34,9 @@ pub enum Side {
 
 impl Side {
     fn other(self) -> Self {
-        if self == Self::Client {
-            Self::Server
-        } else {
-            Self::Client
+        match self {
+            Self::Client => Self::Server,
+            Self::Server => Self::Client,
         }
     }
 }
@@ -70,9 +72,23 @@ struct Pending {
     method: String,
     params: Value,
     progress: Option<f64>,
-    /// For a subscription: what the server said that it will send.
-    acknowledged: Option<Value>,
+    /// For a subscription: whether the server has said what it will send.
+    is_acknowledged: bool,
     is_cancelled: bool,
+}
+
+impl Pending {
+    fn has_id(&self, id: &Value) -> bool {
+        key(&self.id) == key(id)
+    }
+
+    fn progress_token(&self) -> Option<&Value> {
+        self.params["_meta"].get("progressToken")
+    }
+
+    fn is_subscription(&self) -> bool {
+        self.method == "subscriptions/listen"
+    }
 }
 
 /// What is known of one side.
@@ -116,69 +132,54 @@ pub struct Watcher {
 impl Watcher {
     /// One that judges this side.
     pub fn new(judged: Side, revision: Revision) -> Self {
-        let (breaches, parties, tools) = Default::default();
         Self {
             revision,
             agreed: None,
-            breaches,
+            breaches: Vec::new(),
             garbled: 0,
             judged,
-            parties,
+            parties: Default::default(),
             is_initialized: false,
-            tools,
+            tools: HashMap::new(),
         }
     }
 
     /// What a side has declared; null if it has not yet.
     pub fn capabilities(&self, side: Side) -> &Value {
-        self.parties[side as usize]
-            .capabilities
-            .as_ref()
-            .unwrap_or(&Value::Null)
+        let declared = &self.parties[side as usize].capabilities;
+        declared.as_ref().unwrap_or(&Value::Null)
     }
 
     /// Whether the client has used this id.
     pub fn has_used(&self, id: &Value) -> bool {
-        self.parties[Side::Client as usize]
-            .used_ids
-            .contains(&key(id))
+        self.client().used_ids.contains(&key(id))
     }
 
     pub(crate) fn awaits(&self, id: &Value) -> bool {
-        self.parties[Side::Client as usize]
-            .pending
-            .iter()
-            .any(|request| key(&request.id) == key(id))
+        self.client().pending.iter().any(|asked| asked.has_id(id))
     }
 
     /// The headers that the stateless revision demands with a message, before any encoding.
     pub fn mirrored(&self, message: &Value) -> Vec<(String, String)> {
-        let tool = message["params"]["name"]
-            .as_str()
-            .filter(|_| message["method"] == "tools/call");
-        crate::mirror::mirrored(
-            message,
-            tool.and_then(|name| self.tools.get(name))
-                .unwrap_or(&Value::Null),
-        )
+        let schema = match message["params"]["name"].as_str() {
+            Some(name) if message["method"] == "tools/call" => self.tools.get(name),
+            _ => None,
+        };
+        mirror::mirrored(message, schema.unwrap_or(&Value::Null))
     }
 
     /// Takes note of a tool that was listed in another conversation.
     pub fn learn_tool(&mut self, tool: &Value) {
-        self.tools.extend(
-            tool["name"]
-                .as_str()
-                .map(|name| (name.to_owned(), tool["inputSchema"].clone())),
-        );
+        if let Some(name) = tool["name"].as_str() {
+            self.tools
+                .insert(name.to_owned(), tool["inputSchema"].clone());
+        }
     }
 
     /// Adds a breach, unless it is known.
     pub fn note(&mut self, breach: Breach) {
-        let is_known = self
-            .breaches
-            .iter()
-            .any(|known| (known.rule, &known.what) == (breach.rule, &breach.what));
-        if !is_known && self.breaches.len() < MOST_BREACHES {
+        let is_same = |known: &Breach| known.rule == breach.rule && known.what == breach.what;
+        if !self.breaches.iter().any(is_same) && self.breaches.len() < MOST_BREACHES {
             self.breaches.push(breach);
         }
     }
@@ -192,24 +193,15 @@ impl Watcher {
             text: &text,
             carrier,
         };
-        if std::str::from_utf8(bytes).is_err() {
-            let marked = bytes
-                .utf8_chunks()
-                .next()
-                .map_or(0, |chunk| chunk.valid().len());
-            self.breach(
-                Message {
-                    text: &text[marked..],
-                    ..whole
-                },
-                "MCP-UTF8",
-                "a message has bytes that are not UTF-8",
-                "",
-            );
+        if let Err(fault) = str::from_utf8(bytes) {
+            let text = &text[fault.valid_up_to()..];
+            let what = "a message has bytes that are not UTF-8";
+            self.breach(Message { text, ..whole }, "MCP-UTF8", what, "");
         }
         let Ok(node) = Json::read(&text) else {
-            self.garbled +=
-                usize::from(text.trim_start().starts_with(['{', '[']) || text.contains("jsonrpc"));
+            if text.trim_start().starts_with(['{', '[']) || text.contains("jsonrpc") {
+                self.garbled += 1;
+            }
             self.not_a_message(whole, "is not JSON");
             return Vec::new();
         };
@@ -217,13 +209,10 @@ impl Watcher {
             .items()
             .filter(|items| items.first().is_some_and(Json::is_object));
         if batch.is_some() && self.revision != Revision::March25 {
-            self.breach(
-                whole,
-                "MCP-AGREED",
-                "a batch was sent, and only 2025-03-26 has them",
-                "",
-            );
+            let what = "a batch was sent, and only 2025-03-26 has them";
+            self.breach(whole, "MCP-AGREED", what, "");
         }
+        let nodes = batch.unwrap_or(slice::from_ref(&node));
         let judge = |node: &Json| {
             self.judge(Message {
                 value: &value_of(node),
@@ -231,11 +220,7 @@ impl Watcher {
                 ..whole
             })
         };
-        batch
-            .unwrap_or(std::slice::from_ref(&node))
-            .iter()
-            .filter_map(judge)
-            .collect()
+        nodes.iter().filter_map(judge).collect()
     }
 
     fn judge(&mut self, message: Message<'_>) -> Option<Seen> {
@@ -243,18 +228,15 @@ impl Watcher {
         let is_reply =
             has("result") || has("error") || !has("method") && has("id") && has("jsonrpc");
         // A log line may well have a `method` or an `error`.
-        if !is_reply && !has("method")
-            || message.carrier == Carrier::Stdio && !has("jsonrpc") && !has("id") && !has("params")
-        {
+        let is_log =
+            message.carrier == Carrier::Stdio && !has("jsonrpc") && !has("id") && !has("params");
+        if is_log || !is_reply && !has("method") {
             self.not_a_message(message, "is no JSON-RPC message");
             return None;
-        } else if message.value["jsonrpc"] != "2.0" {
-            self.breach(
-                message,
-                "MCP-ENVELOPE",
-                "a message has no `jsonrpc` of \"2.0\"",
-                "/jsonrpc",
-            );
+        }
+        if message.value["jsonrpc"] != "2.0" {
+            let what = "a message has no `jsonrpc` of \"2.0\"";
+            self.breach(message, "MCP-ENVELOPE", what, "/jsonrpc");
         }
         if is_reply {
             self.reply(message)
@@ -264,23 +246,14 @@ impl Watcher {
     }
 
     fn not_a_message(&mut self, message: Message<'_>, fault: &str) {
-        match message.carrier {
-            Carrier::Stdio if message.text.trim().is_empty() => {
-                self.breach(message, "MCP-STDIO-CLEAN", "stdout has an empty line", "")
-            }
-            Carrier::Stdio => self.breach(
-                message,
-                "MCP-STDIO-CLEAN",
-                format!("a line of stdout {fault}"),
-                "",
-            ),
-            _ => self.breach(
-                message,
-                "MCP-ENVELOPE",
-                format!("a body or an event {fault}"),
-                "",
-            ),
-        }
+        let (rule, what) = if message.carrier != Carrier::Stdio {
+            ("MCP-ENVELOPE", format!("a body or an event {fault}"))
+        } else if message.text.trim().is_empty() {
+            ("MCP-STDIO-CLEAN", "stdout has an empty line".to_owned())
+        } else {
+            ("MCP-STDIO-CLEAN", format!("a line of stdout {fault}"))
+        };
+        self.breach(message, rule, what, "");
     }
 
     fn breach(
@@ -295,24 +268,19 @@ impl Watcher {
         }
     }
 
-    /// `about` says what the message is, as in "the reply to `ping`".
-    fn fit(
-        &mut self,
-        message: Message<'_>,
-        (member, shape): (&'static str, Shape),
-        rule: &'static str,
-        about: &str,
-    ) {
+    /// Holds a member to its shape. `about` says what the message is, as in "the reply to `ping`".
+    fn fit(&mut self, message: Message<'_>, member: &str, shape: Shape, about: &str) {
         if message.from == self.judged
             && let Err(misfit) = shape.fit_member(message.value, member, self.revision)
         {
-            self.breach(
-                message,
-                misfit.rule.unwrap_or(rule),
-                format!("in {about}, {}", misfit.describe()),
-                &misfit.pointer(),
-            );
+            let rule = misfit.rule.unwrap_or("MCP-SHAPE");
+            let what = format!("in {about}, {}", misfit.describe());
+            self.breach(message, rule, what, &misfit.pointer());
         }
+    }
+
+    fn client(&self) -> &Party {
+        &self.parties[Side::Client as usize]
     }
 
     fn party(&mut self, side: Side) -> &mut Party {
@@ -322,28 +290,25 @@ impl Watcher {
     /// False only once the side has said what it can do.
     fn lacks(&self, side: Side, capability: &str) -> bool {
         let declared = self.capabilities(side);
-        declared.is_object()
-            && matches!(
-                declared.pointer(capability),
-                None | Some(Value::Bool(false))
-            )
+        let found = declared.pointer(capability);
+        declared.is_object() && matches!(found, None | Some(Value::Bool(false)))
     }
 
     /// The oldest revision only advises keeping to what was agreed.
     fn agreement(&self) -> &'static str {
-        if self.revision == Revision::March25 {
-            "MCP-AGREED-EARLY"
-        } else {
-            "MCP-AGREED"
+        match self.revision {
+            Revision::March25 => "MCP-AGREED-EARLY",
+            _ => "MCP-AGREED",
         }
     }
 }
 
 /// Alike for two ids exactly when they are the same in value and type.
 pub(crate) fn key(id: &Value) -> String {
-    id.as_f64()
-        .filter(|_| id.is_f64())
-        .map_or_else(|| id.to_string(), |number| number.to_string())
+    match id.as_f64() {
+        Some(number) if id.is_f64() => number.to_string(),
+        _ => id.to_string(),
+    }
 }
 
 /// JSON allows a lone surrogate and a number of any size, which serde_json refuses.

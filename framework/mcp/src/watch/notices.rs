@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Carrier, Message, Side, Watcher, key};
+use super::{Carrier, Message, Pending, Side, Watcher, key};
 use crate::revision::meta;
 
 const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
@@ -31,155 +31,118 @@ impl Watcher {
     }
 
     fn progress(&mut self, message: Message<'_>) {
-        let (params, asker) = (&message.value["params"], self.party(message.from.other()));
-        let token = Some(key(&params["progressToken"]));
-        let was_given = token
-            .as_ref()
-            .is_some_and(|token| asker.used_tokens.contains(token));
-        let running = asker
-            .pending
-            .iter_mut()
-            .find(|request| request.params["_meta"].get("progressToken").map(key) == token);
-        let (what, member) = match (running, params["progress"].as_f64()) {
-            (Some(request), Some(now)) => match request.progress.replace(now) {
-                Some(before) if now <= before => ("`progress` did not rise", "progress"),
-                _ => return,
-            },
-            (Some(_), None) => return,
-            (None, _) if !was_given => (
-                "progress names a token that no request gave",
-                "progressToken",
-            ),
+        let params = &message.value["params"];
+        let token = key(&params["progressToken"]);
+        let asker = self.party(message.from.other());
+        let mut pending = asker.pending.iter_mut();
+        let running = pending.find(|request| {
+            request
+                .progress_token()
+                .is_some_and(|own| key(own) == token)
+        });
+        if let Some(request) = running {
+            if let Some(now) = params["progress"].as_f64()
+                && request
+                    .progress
+                    .replace(now)
+                    .is_some_and(|before| now <= before)
+            {
+                let what = "`progress` did not rise";
+                self.breach(message, "MCP-PROGRESS", what, "/params/progress");
+            }
+            return;
+        }
+        let what = if !asker.used_tokens.contains(&token) {
+            "progress names a token that no request gave"
+        } else if message.carrier == Carrier::Http {
             // On a stream of its own, it may have been overtaken by the reply.
-            (None, _) if message.carrier == Carrier::Http => return,
-            (None, _) => ("progress came after its request's reply", "progressToken"),
+            return;
+        } else {
+            "progress came after its request's reply"
         };
-        self.breach(message, "MCP-PROGRESS", what, &format!("/params/{member}"));
+        self.breach(message, "MCP-PROGRESS", what, "/params/progressToken");
     }
 
     fn cancellation(&mut self, message: Message<'_>) {
-        let (id, sender) = (
-            key(&message.value["params"]["requestId"]),
-            self.party(message.from),
-        );
-        let (rule, what) = match sender
-            .pending
-            .iter_mut()
-            .find(|request| key(&request.id) == id)
-        {
+        let id = &message.value["params"]["requestId"];
+        let sender = self.party(message.from);
+        match sender.pending.iter_mut().find(|request| request.has_id(id)) {
             Some(request) if request.method == "initialize" => {
-                ("MCP-CLIENT-OPENING", "`initialize` was cancelled")
+                let what = "`initialize` was cancelled";
+                self.breach(message, "MCP-CLIENT-OPENING", what, "/params/requestId");
             }
-            Some(request) => return request.is_cancelled = true,
+            Some(request) => request.is_cancelled = true,
             // It may have crossed the reply.
-            None if sender.used_ids.contains(&id) || message.from == Side::Server => return,
-            None => (
-                "MCP-CLIENT-TOKENS",
-                "a request that was never sent was cancelled",
-            ),
-        };
-        self.breach(message, rule, what, "/params/requestId");
+            None if sender.used_ids.contains(&key(id)) || message.from == Side::Server => {}
+            None => {
+                let what = "a request that was never sent was cancelled";
+                self.breach(message, "MCP-CLIENT-TOKENS", what, "/params/requestId");
+            }
+        }
     }
 
     fn stateless_notice(&mut self, message: Message<'_>, name: &str, about: &str) {
-        let (params, pending) = (
-            &message.value["params"],
-            &self.parties[Side::Client as usize].pending,
-        );
-        let carried_by = |id: &Value| pending.iter().find(|request| key(&request.id) == key(id));
-        let host = if let Carrier::Response(id) = message.carrier {
-            carried_by(id)
-        } else {
-            None
+        let params = &message.value["params"];
+        let pending = &self.client().pending;
+        // The request on whose stream it came.
+        let host = match message.carrier {
+            Carrier::Response(id) => pending.iter().find(|request| request.has_id(id)),
+            _ => None,
         };
-        let is_listening = host.is_some_and(|request| request.method == "subscriptions/listen");
+        let is_listening = host.is_some_and(Pending::is_subscription);
         let needs_subscription =
             name == ACKNOWLEDGED || SUBSCRIBED.iter().any(|(method, _)| *method == name);
+        let names_subscription = params["_meta"].get(meta::SUBSCRIPTION).is_some();
         let is_elsewhere = match name {
             "notifications/progress" => host.is_some_and(|request| {
                 key(&request.params["_meta"]["progressToken"]) != key(&params["progressToken"])
             }),
             _ => needs_subscription && host.is_some() && !is_listening,
         };
-        let wants_logs = |params: &Value| params["_meta"].get(meta::LOG_LEVEL).is_some();
-        let may_log = host.map_or_else(
-            || pending.iter().any(|request| wants_logs(&request.params)),
-            |host| wants_logs(&host.params),
-        );
+        let wants_logs = |request: &Pending| request.params["_meta"].get(meta::LOG_LEVEL).is_some();
+        let may_log = host.map_or_else(|| pending.iter().any(wants_logs), wants_logs);
         if is_elsewhere {
-            self.breach(
-                message,
-                "MCP-NO-REQUESTS",
-                format!("{about} came on the stream of a request that it does not concern"),
-                "/method",
-            );
+            let what = format!("{about} came on the stream of a request that it does not concern");
+            self.breach(message, "MCP-NO-REQUESTS", what, "/method");
         } else if name == "notifications/message" && !may_log {
-            self.breach(
-                message,
-                "MCP-LOG-OPT-IN",
-                "a log came, though no running request has a `logLevel`",
-                "/method",
-            );
-        } else if (needs_subscription
-            || is_listening
-            || params["_meta"].get(meta::SUBSCRIPTION).is_some())
-            && let Err((what, pointer)) = self.subscribed(name, params)
+            let what = "a log came, though no running request has a `logLevel`";
+            self.breach(message, "MCP-LOG-OPT-IN", what, "/method");
+        } else if (needs_subscription || is_listening || names_subscription)
+            && let Some((fault, pointer)) = self.subscription_fault(name, params)
         {
-            self.breach(
-                message,
-                "MCP-SUBSCRIPTION",
-                format!("{about} {what}"),
-                pointer,
-            );
+            let what = format!("{about} {fault}");
+            self.breach(message, "MCP-SUBSCRIPTION", what, pointer);
         }
     }
 
-    fn subscribed(
+    /// How a notification departs from its subscription, and where. Records an acknowledgement.
+    fn subscription_fault(
         &mut self,
         name: &str,
         params: &Value,
-    ) -> Result<(), (&'static str, &'static str)> {
-        let id = params["_meta"]
-            .get(meta::SUBSCRIPTION)
-            .ok_or(("has no `subscriptionId`", "/params/_meta"))?;
-        let mut open = self
-            .party(Side::Client)
-            .pending
-            .iter_mut()
-            .filter(|request| request.method == "subscriptions/listen");
-        let subscription = open
-            .find(|request| key(&request.id) == key(id))
-            .ok_or(("names no open subscription", "/params/_meta"))?;
-        let asked = &subscription.params["notifications"];
+    ) -> Option<(&'static str, &'static str)> {
+        let Some(id) = params["_meta"].get(meta::SUBSCRIPTION) else {
+            return Some(("has no `subscriptionId`", "/params/_meta"));
+        };
+        let mut pending = self.party(Side::Client).pending.iter_mut();
+        let Some(open) = pending.find(|asked| asked.is_subscription() && asked.has_id(id)) else {
+            return Some(("names no open subscription", "/params/_meta"));
+        };
+        let asked = &open.params["notifications"];
         let is_asked = |kind: &str| asked[kind] == true || asked[kind].get(0).is_some();
+        let mut kinds = SUBSCRIBED.iter();
         if name == ACKNOWLEDGED {
-            let promised = subscription
-                .acknowledged
-                .insert(params["notifications"].clone());
-            let is_more = SUBSCRIBED
-                .iter()
-                .any(|(_, kind)| promised[kind] == true && !is_asked(kind));
-            return if is_more {
-                Err((
-                    "promises a kind that was not asked for",
-                    "/params/notifications",
-                ))
-            } else {
-                Ok(())
-            };
+            open.is_acknowledged = true;
+            let promised = &params["notifications"];
+            let is_more = kinds.any(|(_, kind)| promised[kind] == true && !is_asked(kind));
+            let fault = "promises a kind that was not asked for";
+            return is_more.then_some((fault, "/params/notifications"));
         }
-        subscription
-            .acknowledged
-            .as_ref()
-            .ok_or(("came before the acknowledgement", "/method"))?;
+        if !open.is_acknowledged {
+            return Some(("came before the acknowledgement", "/method"));
+        }
         let is_wanted = name == "notifications/cancelled"
-            || SUBSCRIBED
-                .iter()
-                .any(|(method, kind)| *method == name && is_asked(kind));
-        if is_wanted {
-            Ok(())
-        } else {
-            Err(("is of a kind that was not asked for", "/method"))
-        }
+            || kinds.any(|(method, kind)| *method == name && is_asked(kind));
+        (!is_wanted).then_some(("is of a kind that was not asked for", "/method"))
     }
 }

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use fluent_uri::Uri;
 use serde_json::Value;
 
 use super::shape::Shape::{self, Simple};
@@ -15,21 +16,17 @@ pub(super) const COUNT: Shape = Simple("an integer of 0 or more", |value| {
     is_integer(value) && value.as_f64() >= Some(0.0)
 });
 pub(super) const FRACTION: Shape = Simple("a number from 0 to 1", |value| {
-    value
-        .as_f64()
-        .is_some_and(|number| (0.0..=1.0).contains(&number))
+    matches!(value.as_f64(), Some(0.0..=1.0))
 });
 pub(super) const ID: Shape = Simple("a string or an integer", is_id);
-pub(super) const BASE64: Shape = Simple("base64", |value| {
-    value
-        .as_str()
-        .is_some_and(|text| STANDARD.decode(text).is_ok())
-});
-pub(super) const URI: Shape = Simple("a URI of RFC 3986", |value| {
-    value
-        .as_str()
-        .is_some_and(|text| fluent_uri::Uri::parse(text).is_ok())
-});
+pub(super) const BASE64: Shape = Simple(
+    "base64",
+    |value| matches!(value, Value::String(text) if STANDARD.decode(text).is_ok()),
+);
+pub(super) const URI: Shape = Simple(
+    "a URI of RFC 3986",
+    |value| matches!(value, Value::String(text) if Uri::parse(text.as_str()).is_ok()),
+);
 pub(super) const TEMPLATE: Shape = Simple("a URI template of RFC 6570", |value| {
     value.as_str().is_some_and(is_template)
 });
@@ -44,35 +41,30 @@ pub(super) fn is_id(value: &Value) -> bool {
 }
 
 fn is_template(text: &str) -> bool {
-    let is_literal = |text: &str| {
-        !text.contains(|character| character <= ' ' || "\"<>\\^`{|}".contains(character))
-    };
-    let is_variable = |text: &str| {
-        let with_length = text
-            .split_once(':')
-            .filter(|(_, length)| length.parse::<u16>().is_ok());
-        let name = with_length
-            .map(|(name, _)| name)
-            .or(text.strip_suffix('*'))
-            .unwrap_or(text);
-        !name.is_empty()
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_.%".contains(&byte))
-    };
-    let is_expression = |text: &str| {
-        text.strip_prefix(['+', '#', '.', '/', ';', '?', '&'])
-            .unwrap_or(text)
-            .split(',')
-            .all(is_variable)
-    };
     let mut pieces = text.split('{');
     pieces.next().is_some_and(is_literal)
         && pieces.all(|piece| {
-            piece
-                .split_once('}')
-                .is_some_and(|(inside, after)| is_expression(inside) && is_literal(after))
+            let halves = piece.split_once('}');
+            halves.is_some_and(|(inside, after)| is_expression(inside) && is_literal(after))
         })
+}
+
+fn is_literal(text: &str) -> bool {
+    !text.contains(|character| character <= ' ' || "\"<>\\^`{|}".contains(character))
+}
+
+fn is_expression(text: &str) -> bool {
+    let variables = text.strip_prefix(['+', '#', '.', '/', ';', '?', '&']);
+    variables.unwrap_or(text).split(',').all(is_variable)
+}
+
+fn is_variable(text: &str) -> bool {
+    let name = match text.split_once(':') {
+        Some((name, length)) if length.parse::<u16>().is_ok() => name,
+        _ => text.strip_suffix('*').unwrap_or(text),
+    };
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.%".contains(&byte);
+    !name.is_empty() && name.bytes().all(is_allowed)
 }
 
 #[cfg(test)]

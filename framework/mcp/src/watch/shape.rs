@@ -19,6 +19,8 @@ pub(super) enum Shape {
     /// An object that its `type` tells apart, each with the revision that brought it.
     Tagged(&'static [(&'static str, Revision, Shape)]),
     All(&'static [Shape]),
+    /// A shape, and the clause that it falls under.
+    Under(&'static str, &'static Shape),
 }
 
 #[derive(Clone, Copy)]
@@ -65,144 +67,134 @@ impl Member {
             ..self
         }
     }
+
+    fn fit(&self, value: Option<&Value>, revision: Revision) -> Result<(), Misfit> {
+        if !(self.since..=self.until).contains(&revision) {
+            return Ok(());
+        }
+        let fitted = match value {
+            Some(value) => self.shape.fit(value, revision),
+            None if self.is_required => Err(Misfit::new("is missing".to_owned())),
+            None => Ok(()),
+        };
+        fitted.map_err(|misfit| misfit.under(self.rule).inside(self.name))
+    }
 }
 
 /// Where a value first departs from its shape.
 pub(super) struct Misfit {
     pub rule: Option<&'static str>,
-    /// Innermost first.
+    /// Outermost first.
     path: Vec<String>,
     problem: String,
 }
 
 impl Misfit {
+    fn new(problem: String) -> Self {
+        Self {
+            rule: None,
+            path: Vec::new(),
+            problem,
+        }
+    }
+
     fn of(value: &Value, due: &str) -> Self {
         let found = match value {
             Value::Array(_) => "a list".to_owned(),
             Value::Object(_) => "an object".to_owned(),
             _ => shorten(&value.to_string(), VALUE_SHOWN),
         };
-        Self {
-            rule: None,
-            path: Vec::new(),
-            problem: format!("is {found}, where {due} is due"),
-        }
+        Self::new(format!("is {found}, where {due} is due"))
     }
 
     fn inside(mut self, segment: impl ToString) -> Self {
-        self.path.push(segment.to_string());
+        self.path.insert(0, segment.to_string());
+        self
+    }
+
+    /// The innermost clause is the one that is broken.
+    fn under(mut self, rule: Option<&'static str>) -> Self {
+        self.rule = self.rule.or(rule);
         self
     }
 
     pub fn pointer(&self) -> String {
-        self.path
-            .iter()
-            .rev()
-            .map(|segment| format!("/{}", segment.replace('~', "~0").replace('/', "~1")))
-            .collect()
+        let step = |name: &String| format!("/{}", name.replace('~', "~0").replace('/', "~1"));
+        self.path.iter().map(step).collect()
     }
 
     pub fn describe(&self) -> String {
-        let path: Vec<_> = self.path.iter().rev().map(String::as_str).collect();
-        format!("`{}` {}", path.join("."), self.problem)
+        format!("`{}` {}", self.path.join("."), self.problem)
     }
 }
 
 impl Shape {
     /// Holds a message's member to this shape.
-    pub fn fit_member(
-        self,
-        message: &Value,
-        name: &'static str,
-        revision: Revision,
-    ) -> Result<(), Misfit> {
+    pub fn fit_member(self, message: &Value, name: &str, revision: Revision) -> Result<(), Misfit> {
         let absent = Value::Object(Default::default());
-        self.fit(message.get(name).unwrap_or(&absent), revision)
-            .map_err(|misfit| misfit.inside(name))
+        self.fit_inside(name, message.get(name).unwrap_or(&absent), revision)
     }
 
-    fn fit(&self, value: &Value, revision: Revision) -> Result<(), Misfit> {
-        let demand = |holds: bool, due: &str| {
-            if holds {
-                Ok(())
-            } else {
-                Err(Misfit::of(value, due))
+    fn fit_inside(
+        self,
+        step: impl ToString,
+        value: &Value,
+        revision: Revision,
+    ) -> Result<(), Misfit> {
+        self.fit(value, revision)
+            .map_err(|misfit| misfit.inside(step))
+    }
+
+    fn fit(self, value: &Value, revision: Revision) -> Result<(), Misfit> {
+        let misfit = |due: &str| Misfit::of(value, due);
+        let object = || value.as_object().ok_or_else(|| misfit("an object"));
+        match self {
+            Self::Simple(name, test) if !test(value) => return Err(misfit(name)),
+            Self::Word(words) if !words.iter().any(|word| value == word) => {
+                return Err(misfit(&one_of(words)));
             }
-        };
-        let object = || {
-            value
-                .as_object()
-                .ok_or_else(|| Misfit::of(value, "an object"))
-        };
-        match *self {
-            Self::Any => Ok(()),
-            Self::Simple(name, test) => demand(test(value), name),
-            Self::Word(words) => demand(words.iter().any(|word| value == word), &one_of(words)),
-            Self::List(item) => {
-                let mut items = value
-                    .as_array()
-                    .ok_or_else(|| Misfit::of(value, "a list"))?
-                    .iter()
-                    .enumerate();
-                items.try_for_each(|(at, value)| {
-                    item.fit(value, revision)
-                        .map_err(|misfit| misfit.inside(at))
-                })
+            Self::Any | Self::Simple(..) | Self::Word(_) => {}
+            Self::List(shape) => {
+                let items = value.as_array().ok_or_else(|| misfit("a list"))?;
+                for (at, item) in items.iter().enumerate() {
+                    shape.fit_inside(at, item, revision)?;
+                }
             }
-            Self::Map(item) => object()?.iter().try_for_each(|(name, value)| {
-                item.fit(value, revision)
-                    .map_err(|misfit| misfit.inside(name))
-            }),
+            Self::Map(shape) => {
+                for (name, item) in object()? {
+                    shape.fit_inside(name, item, revision)?;
+                }
+            }
             Self::Object(members) => {
-                let (object, in_force) = (object()?, |member: &&Member| {
-                    (member.since..=member.until).contains(&revision)
-                });
-                members.iter().filter(in_force).try_for_each(|member| {
-                    let fitted = match object.get(member.name) {
-                        Some(value) => member.shape.fit(value, revision),
-                        None if member.is_required => Err(Misfit {
-                            rule: None,
-                            path: Vec::new(),
-                            problem: "is missing".into(),
-                        }),
-                        None => Ok(()),
-                    };
-                    fitted.map_err(|misfit| {
-                        Misfit {
-                            rule: misfit.rule.or(member.rule),
-                            ..misfit
-                        }
-                        .inside(member.name)
-                    })
-                })
+                let object = object()?;
+                for member in members {
+                    member.fit(object.get(member.name), revision)?;
+                }
             }
             Self::Tagged(kinds) => {
-                let (tag, known) = (
-                    object()?.get("type"),
-                    kinds.iter().filter(|(_, since, _)| *since <= revision),
-                );
-                let unknown = || {
-                    let names: Vec<_> = known.clone().map(|(name, ..)| *name).collect();
-                    Misfit::of(&value["type"], &one_of(&names)).inside("type")
+                let tag = object()?.get("type").unwrap_or(&Value::Null);
+                let known = || kinds.iter().filter(|(_, since, _)| *since <= revision);
+                let Some((_, _, shape)) = known().find(|(name, ..)| tag == name) else {
+                    let names: Vec<_> = known().map(|(name, ..)| *name).collect();
+                    return Err(Misfit::of(tag, &one_of(&names)).inside("type"));
                 };
-                known
-                    .clone()
-                    .find(|(name, ..)| tag.is_some_and(|tag| tag == name))
-                    .ok_or_else(unknown)?
-                    .2
-                    .fit(value, revision)
+                shape.fit(value, revision)?;
             }
-            Self::All(shapes) => shapes
-                .iter()
-                .try_for_each(|shape| shape.fit(value, revision)),
+            Self::Under(rule, shape) => {
+                let fitted = shape.fit(value, revision);
+                fitted.map_err(|misfit| misfit.under(Some(rule)))?;
+            }
+            Self::All(shapes) => {
+                for shape in shapes {
+                    shape.fit(value, revision)?;
+                }
+            }
         }
+        Ok(())
     }
 }
 
 fn one_of(words: &[&str]) -> String {
-    words
-        .iter()
-        .map(|word| format!("\"{word}\""))
-        .collect::<Vec<_>>()
-        .join(" or ")
+    let quoted: Vec<_> = words.iter().map(|word| format!("\"{word}\"")).collect();
+    quoted.join(" or ")
 }
