@@ -52,26 +52,25 @@ pub(crate) fn attempt<'a>(
         way,
     };
     inquiry.identify();
-    match (check(&mut inquiry), first_failure) {
-        (Ok(observed), _) => {
+    let stop = match check(&mut inquiry) {
+        Ok(observed) => {
             subject.keep(observed);
-            Ok(())
+            return Ok(());
         }
-        (Err(stop), None) if stop.status() == Status::Fail => {
-            state
-                .first_failures
-                .insert(claim.id.clone(), stop.reason().to_owned());
-            Err(stop)
+        Err(stop) => stop,
+    };
+    let reason = stop.reason().to_owned();
+    Err(match (stop.status(), first_failure) {
+        (Status::Fail, None) => {
+            state.first_failures.insert(claim.id.clone(), reason);
+            stop
         }
-        (Err(stop), Some(first)) if stop.status() == Status::Fail && stop.reason() != first => Err(
-            Stop::unverifiable(format!("it failed for another reason: {}", stop.reason())),
-        ),
-        (Err(stop), _) if stop.status() == Status::Unverifiable => {
-            let reason = claim.with_need(stop.reason());
-            Err(stop.because(reason))
+        (Status::Fail, Some(first)) if reason != first => {
+            Stop::unverifiable(format!("it failed for another reason: {reason}"))
         }
-        (Err(stop), _) => Err(stop),
-    }
+        (Status::Unverifiable, _) => stop.because(claim.with_need(&reason)),
+        _ => stop,
+    })
 }
 
 /// A successful read.
@@ -84,10 +83,8 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub fn of(text: String) -> Self {
-        Self {
-            value: serde_json::from_str(&text).unwrap_or_else(|_| json!(text)),
-            text,
-        }
+        let value = serde_json::from_str(&text).unwrap_or_else(|_| json!(text));
+        Self { text, value }
     }
 }
 
@@ -103,27 +100,25 @@ impl<'a> Inquiry<'_, 'a> {
 
     /// The JSON that the HTTP endpoint gives for a GET of `path`, which may be empty.
     pub fn get(&mut self, path: &str) -> Result<Value, Stop> {
-        Ok(self
-            .read(Read {
-                endpoint: None,
-                path: Some(path),
-                tool: None,
-                args: &Map::new(),
-            })?
-            .value)
+        let read = Read {
+            endpoint: None,
+            path: Some(path),
+            tool: None,
+            args: &Map::new(),
+        };
+        Ok(self.read(read)?.value)
     }
 
-    /// The value that a tool gives: its first text block, as JSON if it is that. `$name` arguments are filled in.
+    /// The value that a tool gives: its first text block, as JSON if it is that. `$name` arguments
+    /// are filled in.
     pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value, Stop> {
-        let args = arguments.as_object().cloned().unwrap_or_default();
-        Ok(self
-            .read(Read {
-                endpoint: None,
-                path: None,
-                tool: Some(tool),
-                args: &args,
-            })?
-            .value)
+        let read = Read {
+            endpoint: None,
+            path: None,
+            tool: Some(tool),
+            args: &arguments.as_object().cloned().unwrap_or_default(),
+        };
+        Ok(self.read(read)?.value)
     }
 
     /// Every tool of the MCP endpoint.
@@ -133,22 +128,15 @@ impl<'a> Inquiry<'_, 'a> {
 
     /// What a placeholder of the catalogue stands for now.
     pub fn placeholder(&mut self, name: &str) -> Result<Value, Stop> {
-        let lookups = self
-            .plan
-            .catalogue
-            .placeholders
-            .get(name)
-            .map_or(&[][..], Vec::as_slice);
-        let found = lookups
-            .iter()
-            .find_map(|lookup| self.look_up(lookup).transpose());
-        found
-            .unwrap_or_else(|| {
-                Err(Stop::unverifiable(
-                    "the service has nothing to fill it with",
-                ))
-            })
-            .map_err(|stop| stop.during(format!("`${name}`")))
+        let during = |stop: Stop| stop.during(format!("`${name}`"));
+        let lookups = self.plan.catalogue.placeholders.get(name);
+        for lookup in lookups.into_iter().flatten() {
+            if let Some(value) = self.look_up(lookup).map_err(during)? {
+                return Ok(value);
+            }
+        }
+        let why = "the service has nothing to fill it with";
+        Err(during(Stop::unverifiable(why)))
     }
 
     pub(crate) fn read(&mut self, read: Read<'_>) -> Result<Reading, Stop> {
@@ -169,161 +157,119 @@ impl<'a> Inquiry<'_, 'a> {
         };
         let (_, reply) = self.call_tool(read, true)?;
         if reply.is_refusal() {
-            return Err(Stop::unverifiable(format!(
-                "`{tool}` gave an error: {}",
-                complaint(&reply)
-            )));
+            let why = format!("`{tool}` gave an error: {}", complaint(&reply));
+            return Err(Stop::unverifiable(why));
         }
-        let text = reply
-            .texts()
-            .next()
-            .ok_or_else(|| Stop::unverifiable(format!("`{tool}` gave no text")))?;
+        let Some(text) = reply.texts().next() else {
+            return Err(Stop::unverifiable(format!("`{tool}` gave no text")));
+        };
         Ok(Response::new(200, Default::default(), text.to_owned()))
     }
 
     /// A GET, whatever its status.
     pub(crate) fn fetch(&mut self, read: Read<'_>) -> Result<Response, Stop> {
-        let segment = |segment: &str| match placeholder(segment) {
-            Some(name) => Ok(url_segment(&plain(&self.placeholder(name)?))),
-            None => Ok(segment.strip_prefix('$').unwrap_or(segment).to_owned()),
-        };
-        let path = read
-            .path
-            .unwrap_or_default()
-            .split('/')
-            .map(segment)
-            .collect::<Result<Vec<_>, Stop>>()?
-            .join("/");
-        if leaves_endpoint(&path) || !path.is_empty() && !path.starts_with('/') {
-            return Err(Stop::unverifiable(format!(
-                "`{path}` is not inside the endpoint"
-            )));
+        let mut segments = Vec::new();
+        for segment in read.path.unwrap_or_default().split('/') {
+            segments.push(match placeholder(segment) {
+                Some(name) => url_segment(&plain(&self.placeholder(name)?)),
+                None => segment.strip_prefix('$').unwrap_or(segment).to_owned(),
+            });
         }
-        let query: Vec<_> = self
-            .fill(read.args)?
-            .iter()
-            .map(|(name, value)| format!("{}={}", url_segment(name), url_segment(&plain(value))))
-            .collect();
-        let target = format!(
-            "{path}{}{}",
-            if query.is_empty() { "" } else { "?" },
-            query.join("&")
-        );
-        self.http(
-            self.plan.catalogue.endpoint_for(read.endpoint, false)?,
-            &target,
-        )
+        let mut target = segments.join("/");
+        if leaves_endpoint(&target) {
+            let why = format!("`{target}` is not inside the endpoint");
+            return Err(Stop::unverifiable(why));
+        }
+        for (at, (name, value)) in self.fill(read.args)?.iter().enumerate() {
+            target.push(if at == 0 { '?' } else { '&' });
+            target += &format!("{}={}", url_segment(name), url_segment(&plain(value)));
+        }
+        let endpoint = self.plan.catalogue.endpoint_for(read.endpoint, false)?;
+        self.http(endpoint, &target)
     }
 
-    /// Calls a tool only if it is listed, is read-only and, unless the check is of bad input, is given what it takes.
+    /// Calls a tool only if it is listed, is read-only and, unless the check is of bad input, is
+    /// given what it takes.
     pub(crate) fn call_tool(
         &mut self,
         read: Read<'_>,
         must_fit: bool,
     ) -> Result<(Tool, Reply), Stop> {
-        let (endpoint, name) = (
-            self.plan.catalogue.endpoint_for(read.endpoint, true)?,
-            read.tool.unwrap_or_default(),
-        );
+        let endpoint = self.plan.catalogue.endpoint_for(read.endpoint, true)?;
+        let name = read.tool.unwrap_or_default();
         let not_called = |why: &str| Stop::unverifiable(format!("`{name}` was not called: {why}"));
-        let mut listed: Vec<_> = self
-            .tools_at(endpoint)?
-            .into_iter()
-            .filter(|tool| tool.name() == name)
-            .collect();
+        let mut listed = self.tools_at(endpoint)?;
+        listed.retain(|tool| tool.name() == name);
         if !listed.iter().all(Tool::is_callable) {
-            return Err(not_called(
-                "it is not marked read-only, or its name speaks of secrets",
-            ));
+            let why = "it is not marked read-only, or its name speaks of secrets";
+            return Err(not_called(why));
         }
-        let tool = listed
-            .pop()
-            .ok_or_else(|| not_called("the server does not list it"))?;
+        let Some(tool) = listed.pop() else {
+            return Err(not_called("the server does not list it"));
+        };
         let arguments = Value::Object(self.fill(read.args)?);
-        if must_fit {
-            tool.check_arguments(&arguments)
-                .map_err(|fault| not_called(&format!("the arguments do not fit: {fault}")))?;
+        if must_fit && let Err(fault) = tool.check_arguments(&arguments) {
+            return Err(not_called(&format!("the arguments do not fit: {fault}")));
         }
-        Ok((
-            tool,
-            self.rpc(
-                endpoint,
-                "tools/call",
-                json!({ "name": name, "arguments": arguments }),
-            )?,
-        ))
+        let params = json!({ "name": name, "arguments": arguments });
+        Ok((tool, self.rpc(endpoint, "tools/call", params)?))
     }
 
     fn tools_at(&mut self, endpoint: &str) -> Result<Vec<Tool>, Stop> {
         // A list that cannot be read breaks no claim about a tool.
-        let inconclusive = |stop: Stop| {
-            if stop.status() == Status::Fail {
-                Stop::unverifiable(stop.reason())
-            } else {
-                stop
-            }
+        let inconclusive = |stop: Stop| match stop.status() {
+            Status::Fail => Stop::unverifiable(stop.reason()),
+            _ => stop,
         };
         Tool::list(|params| self.rpc(endpoint, "tools/list", params)).map_err(inconclusive)
     }
 
     fn fill(&mut self, args: &Map<String, Value>) -> Result<Map<String, Value>, Stop> {
-        let filled = |(name, value): (&String, &Value)| {
-            let value = match (
-                value.as_str().and_then(placeholder),
-                value.as_str().and_then(|text| text.strip_prefix('$')),
-            ) {
-                (Some(name), _) => self.placeholder(name)?,
-                (None, Some(escaped)) => json!(escaped),
-                (None, None) => value.clone(),
-            };
-            Ok((name.clone(), value))
-        };
-        args.iter().map(filled).collect()
+        let mut filled = args.clone();
+        for value in filled.values_mut() {
+            let text = value.as_str().unwrap_or_default();
+            if let Some(name) = placeholder(text) {
+                *value = self.placeholder(name)?;
+            } else if let Some(escaped) = text.strip_prefix('$') {
+                *value = json!(escaped);
+            }
+        }
+        Ok(filled)
     }
 
     fn look_up(&mut self, lookup: &Lookup) -> Result<Option<Value>, Stop> {
         let value = self.read(lookup.read())?.value;
         let places = select::places(&value, &lookup.pointer);
-        Ok(places
-            .iter()
-            .filter_map(|place| value.pointer(place))
-            .find(|found| !found.is_null())
-            .cloned())
+        let mut found = places.iter().filter_map(|place| value.pointer(place));
+        Ok(found.find(|found| !found.is_null()).cloned())
     }
 
     /// The run's opening read. Its failure is only noted.
     fn identify(&mut self) {
-        if let Some(lookup) = self
-            .plan
-            .catalogue
-            .identity
-            .as_ref()
-            .filter(|_| self.state.identity.is_none() && self.plan.replay.is_none())
+        if let Some(lookup) = &self.plan.catalogue.identity
+            && self.state.identity.is_none()
+            && self.plan.replay.is_none()
         {
-            let name = self
-                .look_up(lookup)
-                .map_err(|stop| stop.reason().to_owned());
-            self.state.identity = Some(name.and_then(|name| {
-                name.ok_or_else(|| format!("the reply has no `{}`", lookup.pointer))
-            }));
+            self.state.identity = Some(match self.look_up(lookup) {
+                Ok(name) => name.ok_or_else(|| format!("the reply has no `{}`", lookup.pointer)),
+                Err(stop) => Err(stop.reason().to_owned()),
+            });
         }
     }
 }
 
 pub(crate) fn inconclusive(status: u16) -> Stop {
-    let note = if (300..400).contains(&status) {
-        ", a redirect, which is never followed"
-    } else {
-        ""
+    let note = match status {
+        300..400 => ", a redirect, which is never followed",
+        _ => "",
     };
     Stop::unverifiable(format!("the status is {status}{note}"))
 }
 
 /// What a refusal says of itself.
 pub(crate) fn complaint(reply: &Reply) -> String {
-    let text = reply
-        .error()
-        .map(Value::to_string)
-        .or_else(|| reply.texts().next().map(str::to_owned));
-    shorten(&text.unwrap_or_default(), 300)
+    match reply.error() {
+        Some(error) => shorten(&error.to_string(), 300),
+        None => shorten(reply.texts().next().unwrap_or_default(), 300),
+    }
 }

@@ -24,14 +24,16 @@ mod state;
 
 use std::path::Path;
 
-pub use catalogue::{Claim, Risk, Source};
-use checks::Attached;
-pub use checks::Page;
-pub use inquiry::{ClaimCheck, Inquiry};
 use plumbline::driver::{Planned, Settings};
 use plumbline::report::{Report, Run};
 use plumbline::suite::{LoadedSuite, Options, Shared, Target, locked};
 use plumbline::{Error, Suite};
+
+pub use catalogue::{Claim, Risk, Source};
+use checks::Attached;
+pub use checks::Page;
+pub use inquiry::{ClaimCheck, Inquiry};
+use plan::Plan;
 pub use quantity::{Quantity, Units};
 pub use setup::{OPTIONS, Setup};
 
@@ -50,14 +52,14 @@ pub const fn folder(name: &'static str, path: &'static str) -> Suite {
 }
 
 fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<Option<Target>, Error> {
-    match options.keys().next() {
-        _ if suite.definition().catalogue().is_some() => Setup::new(&[]).apply(suite, options),
-        Some(name) => Err(Error::new(
-            format!("--{name} is for a catalogue, and this suite has none"),
-            "leave it out",
-        )),
-        None => Ok(None),
+    if suite.definition().catalogue().is_some() {
+        return Setup::new(&[]).apply(suite, options);
     }
+    if let Some(name) = options.keys().next() {
+        let message = format!("--{name} is for a catalogue, and this suite has none");
+        return Err(Error::new(message, "leave it out"));
+    }
+    Ok(None)
 }
 
 /// Loads a catalogue file. `options` are those of [`OPTIONS`], by name.
@@ -67,41 +69,35 @@ pub fn load(file: &Path, options: &Options) -> Result<LoadedSuite, Error> {
 
 /// Runs a loaded catalogue against its endpoints, as `plumbline run` does.
 pub fn run(catalogue: &LoadedSuite, profile: Option<&str>) -> Result<Report, Error> {
-    let no_endpoint = || {
-        Error::new(
-            "the suite names no endpoint to run against",
-            "give it one as an option",
-        )
+    let Some(target) = catalogue.target() else {
+        let message = "the suite names no endpoint to run against";
+        return Err(Error::new(message, "give it one as an option"));
     };
     let settings = Settings {
         profile: profile.map(str::to_owned),
         ..Settings::default()
     };
-    let gated = Planned::new(
-        catalogue,
-        catalogue.target().ok_or_else(no_endpoint)?,
-        settings,
-    )?
-    .run(&|_| {})?;
+    let gated = Planned::new(catalogue, target, settings)?.run(&|_| {})?;
     Ok(Report::new(vec![gated.run], Vec::new()))
 }
 
 /// The claims of a loaded catalogue.
 pub fn claims_of(catalogue: &LoadedSuite) -> &[Claim] {
-    catalogue
-        .attachment()
-        .map_or(&[], |Attached { plan, .. }| &plan.catalogue.claims)
+    plan_of(catalogue).map_or(&[], |plan| &plan.catalogue.claims)
 }
 
-/// Whether a run of this suite asks a service, as against replaying a recording or having no catalogue.
+/// Whether a run of this suite asks a service, as against replaying a recording or having no
+/// catalogue.
 pub fn asks_a_service(suite: &LoadedSuite) -> bool {
-    suite
-        .attachment()
-        .is_some_and(|Attached { plan, .. }| plan.replay.is_none())
+    plan_of(suite).is_some_and(|plan| plan.replay.is_none())
+}
+
+fn plan_of(suite: &LoadedSuite) -> Option<&Plan> {
+    suite.attachment().map(|Attached { plan, .. }| plan)
 }
 
 fn finish(suite: &LoadedSuite, shared: &Shared, run: &mut Run) -> Result<(), Error> {
-    let Some(Attached { plan, .. }) = suite.attachment() else {
+    let Some(plan) = plan_of(suite) else {
         return Ok(());
     };
     if let Some(recording) = &plan.replay {

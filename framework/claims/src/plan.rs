@@ -9,7 +9,8 @@ use plumbline_http::Url;
 use crate::catalogue::Catalogue;
 use crate::recording::Recording;
 
-/// The URL of a run against the plan's own URLs, as against those paths on a server that is named or started.
+/// The URL of a run against the plan's own URLs, as against those paths on a server that is named
+/// or started.
 pub(crate) const AS_PLANNED: &str = "catalogue:";
 const DEFAULT_PACE_MS: u32 = 500;
 
@@ -29,29 +30,24 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn ceiling(&self, profile: &str) -> u32 {
-        let of_profile = self
-            .catalogue
-            .profiles
-            .get(profile)
-            .map_or(self.catalogue.budget, |profile| profile.budget);
-        of_profile.min(self.most_requests.unwrap_or(u32::MAX))
+        let profile = self.catalogue.profiles.get(profile);
+        let budget = profile.map_or(self.catalogue.budget, |profile| profile.budget);
+        budget.min(self.most_requests.unwrap_or(u32::MAX))
     }
 
-    /// No flag hurries the catalogue's own hosts, and a server started for the run needs no sparing.
+    /// No flag hurries the catalogue's own hosts, and a server started for the run needs no
+    /// sparing.
     pub fn pace(&self, base: Option<&str>, is_shared: bool) -> Duration {
-        let written =
-            Duration::from_millis(self.catalogue.pace_ms.unwrap_or(DEFAULT_PACE_MS).into());
+        let written = self.catalogue.pace_ms.unwrap_or(DEFAULT_PACE_MS);
+        let written = Duration::from_millis(written.into());
         let is_own = |url: &str| {
-            self.catalogue
-                .endpoints
-                .values()
-                .any(|own| Url::split(&own.url).origin == Url::split(url).origin)
+            let mut endpoints = self.catalogue.endpoints.values();
+            endpoints.any(|own| Url::split(&own.url).origin == Url::split(url).origin)
         };
-        match base.map_or_else(|| self.urls.values().any(|url| is_own(url)), is_own) {
-            true => written.max(self.pace.unwrap_or_default()),
-            false => self
-                .pace
-                .unwrap_or(if is_shared { written } else { Duration::ZERO }),
+        if base.map_or_else(|| self.urls.values().any(|url| is_own(url)), is_own) {
+            return written.max(self.pace.unwrap_or_default());
         }
+        let default = if is_shared { written } else { Duration::ZERO };
+        self.pace.unwrap_or(default)
     }
 }

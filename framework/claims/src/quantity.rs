@@ -31,14 +31,15 @@ pub struct Units(BTreeMap<String, (BigInt, String)>);
 impl Units {
     /// Those of proportion and of time.
     pub fn general() -> Self {
-        GENERAL
-            .into_iter()
-            .fold(Self(BTreeMap::new()), |units, (unit, factor, of)| {
-                units.with(unit, factor, of)
-            })
+        let mut units = Self(BTreeMap::new());
+        for (unit, factor, of) in GENERAL {
+            units = units.with(unit, factor, of);
+        }
+        units
     }
 
-    /// For a catalogue that declares no `units`. Version 1 of the format knew this one without being told.
+    /// For a catalogue that declares no `units`. Version 1 of the format knew this one without
+    /// being told.
     pub(crate) fn undeclared() -> Self {
         Self::general().with("FLOP", 10u64.pow(18), "base units")
     }
@@ -52,34 +53,28 @@ impl Units {
     }
 
     fn smallest(&self, unit: &str) -> (BigInt, String) {
-        self.0
-            .get(unit)
-            .cloned()
-            .unwrap_or_else(|| (1.into(), unit.to_owned()))
+        let known = self.0.get(unit).cloned();
+        known.unwrap_or_else(|| (1.into(), unit.to_owned()))
     }
 
-    /// Reads an optional minus, digits that `_` may group, and an optional fraction. `None` for anything else.
+    /// Reads an optional minus, digits that `_` may group, and an optional fraction. `None` for
+    /// anything else.
     pub fn quantity(&self, number: &str, unit: &str) -> Option<Quantity> {
         let unsigned = number.strip_prefix('-').unwrap_or(number);
         let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-        let is_digits =
-            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         if number.len() > MOST_DIGITS || !whole.split('_').all(is_digits) || !is_digits(fraction) {
             return None;
         }
-        let digits: BigInt = format!("{}{fraction}", whole.replace('_', ""))
-            .parse()
-            .ok()?;
+        let digits: BigInt = (whole.replace('_', "") + fraction).parse().ok()?;
         let (factor, unit) = self.smallest(unit);
         let digits = if unsigned == number { digits } else { -digits } * factor;
-        Some(
-            Quantity {
-                digits,
-                scale: fraction.len() as u32,
-                unit,
-            }
-            .reduced(),
-        )
+        let scale = fraction.len() as u32;
+        let quantity = Quantity {
+            digits,
+            scale,
+            unit,
+        };
+        Some(quantity.reduced())
     }
 
     /// Reads a JSON number, which may have an exponent, or a JSON string that holds a plain one.
@@ -88,44 +83,49 @@ impl Units {
             return self.quantity(&text, unit);
         }
         let (number, exponent) = literal.split_once(['e', 'E']).unwrap_or((literal, "0"));
-        let exponent = exponent
-            .parse::<i32>()
-            .ok()
-            .filter(|exponent| exponent.unsigned_abs() as usize <= MOST_DIGITS)?;
-        let Quantity {
-            digits,
-            scale,
-            unit,
-        } = self.quantity(number, unit)?;
-        let digits = digits * BigInt::from(10).pow(exponent.max(0).unsigned_abs());
-        Some(
-            Quantity {
-                digits,
-                scale: scale + exponent.min(0).unsigned_abs(),
-                unit,
-            }
-            .reduced(),
-        )
+        let exponent: i32 = exponent.parse().ok()?;
+        let shift = exponent.unsigned_abs();
+        if shift as usize > MOST_DIGITS {
+            return None;
+        }
+        let mut quantity = self.quantity(number, unit)?;
+        if exponent < 0 {
+            quantity.scale += shift;
+        } else {
+            quantity.digits *= BigInt::from(10).pow(shift);
+        }
+        Some(quantity.reduced())
     }
+}
+
+pub(crate) fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 impl TryFrom<BTreeMap<String, String>> for Units {
     type Error = String;
 
     fn try_from(written: BTreeMap<String, String>) -> Result<Self, String> {
-        written.iter().try_fold(Self::general(), |units, (unit, amount)| {
-            let read = amount.split_once(' ').and_then(|(factor, of)| Some((factor.parse::<NonZeroU64>().ok()?, of)));
-            match read.filter(|(_, of)| !written.contains_key(*of)) {
-                Some((factor, of)) => Ok(units.with(unit, factor.get(), of)),
-                None => {
-                    Err(format!("`{unit}` must be a whole number of its family's smallest unit, as in `100 cents`"))
-                }
+        let mut units = Self::general();
+        for (unit, amount) in &written {
+            if let Some((factor, of)) = amount.split_once(' ')
+                && let Ok(factor) = factor.parse::<NonZeroU64>()
+                && !written.contains_key(of)
+            {
+                units = units.with(unit, factor.get(), of);
+            } else {
+                return Err(format!(
+                    "`{unit}` must be a whole number of its family's smallest unit, \
+                     as in `100 cents`"
+                ));
             }
-        })
+        }
+        Ok(units)
     }
 }
 
-/// An amount in the smallest unit of its family. Equal amounts are equal, however they were written.
+/// An amount in the smallest unit of its family. Equal amounts are equal, however they were
+/// written.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Quantity {
     digits: BigInt,
@@ -164,17 +164,11 @@ mod tests {
         );
         assert_ne!(of("96", "FLOP"), of("96000000000000000001", "base units"));
         assert_ne!(of("-1", "s"), of("1", "s"));
-        assert!(
-            of("2", "hours").has_unit_of(&of("1", "ms"))
-                && !of("1", "blocks").has_unit_of(&of("1", "s"))
-        );
-        assert_eq!(
-            [
-                Units::general().in_json("2.5e4", "ppm"),
-                Units::general().in_json("25E-1", "%")
-            ],
-            [Some(of("2.5", "%")), Some(of("2.5", "%"))]
-        );
+        assert!(of("2", "hours").has_unit_of(&of("1", "ms")));
+        assert!(!of("1", "blocks").has_unit_of(&of("1", "s")));
+        let in_json = |literal, unit| Units::general().in_json(literal, unit);
+        assert_eq!(in_json("2.5e4", "ppm"), Some(of("2.5", "%")));
+        assert_eq!(in_json("25E-1", "%"), Some(of("2.5", "%")));
         for text in [
             "",
             "1e3",
@@ -188,6 +182,6 @@ mod tests {
         ] {
             assert_eq!(Units::undeclared().quantity(text, ""), None, "{text}");
         }
-        assert_eq!(Units::general().in_json("1e999999999", ""), None);
+        assert_eq!(in_json("1e999999999", ""), None);
     }
 }

@@ -4,11 +4,12 @@
 //! `exchange-N.json` is one exchange, whose raw response is in `exchange-N.K.txt`.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use plumbline::Error;
 use plumbline::io::{self, Document, Output, pretty};
-use plumbline::report::{Exchange, Obstacle, Run};
+use plumbline::report::{self, Exchange, Obstacle, Run};
 use plumbline::text::sha256;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -47,7 +48,8 @@ pub(crate) struct Index {
     attempt_files: usize,
     /// How many `exchange-N.json` there are.
     exchanges: u64,
-    /// The SHA-256 of the other files' digests in hex: attempts first, then each exchange before its parts.
+    /// The SHA-256 of the other files' digests in hex: attempts first, then each exchange before
+    /// its parts.
     sha256: String,
 }
 
@@ -75,15 +77,12 @@ pub(crate) struct Recording {
 
 /// Refuses a folder that holds anything, before a single request is spent.
 pub(crate) fn check_destination(folder: &Path) -> Result<PathBuf, Error> {
-    if folder
-        .read_dir()
-        .is_ok_and(|mut entries| entries.next().is_some())
+    if let Ok(mut entries) = folder.read_dir()
+        && entries.next().is_some()
     {
-        return Err(Error::new(
-            "a recording needs a folder of its own",
-            "name a new or empty one, outside the suite",
-        )
-        .at(folder.display()));
+        let message = "a recording needs a folder of its own";
+        let help = "name a new or empty one, outside the suite";
+        return Err(Error::new(message, help).at(folder.display()));
     }
     Output::new(&folder.join(INDEX))?;
     Ok(folder.to_owned())
@@ -95,46 +94,10 @@ pub(crate) fn write(
     urls: &BTreeMap<String, String>,
     run: &Run,
 ) -> Result<(), Error> {
-    let attempt = |attempt: &plumbline::report::Attempt| Attempt {
-        exchanges: attempt.evidence.clone(),
-        ran_out: attempt.obstacle == Some(Obstacle::Budget),
-    };
-    let attempted: Vec<_> = run
-        .cases
-        .iter()
-        .filter(|case| !case.details().attempts.is_empty())
-        .collect();
-    let mut files = Vec::new();
-    for (at, cases) in attempted.chunks(CLAIMS_IN_A_FILE).enumerate() {
-        let attempts: BTreeMap<_, Vec<_>> = cases
-            .iter()
-            .map(|case| {
-                (
-                    &case.id,
-                    case.details().attempts.iter().map(attempt).collect(),
-                )
-            })
-            .collect();
-        files.push((format!("attempts-{}.json", at + 1), pretty(&attempts)));
-    }
+    let mut files = attempt_files(run);
     let attempt_files = files.len();
-    for exchange in &run.evidence {
-        let (id, mut bare) = (exchange.id, exchange.clone());
-        let parts = cut(&std::mem::take(&mut bare.response));
-        files.push((
-            format!("exchange-{id}.json"),
-            pretty(&Stored {
-                exchange: bare,
-                parts: parts.len(),
-            }),
-        ));
-        files.extend(
-            parts
-                .into_iter()
-                .enumerate()
-                .map(|(at, part)| (format!("exchange-{id}.{}.txt", at + 1), part)),
-        );
-    }
+    files.extend(run.evidence.iter().flat_map(exchange_files));
+    let digests: String = files.iter().map(|(_, text)| sha256(text)).collect();
     let index = Index {
         format: FORMAT.to_owned(),
         catalogue: catalogue.to_owned(),
@@ -147,18 +110,11 @@ pub(crate) fn write(
         facts: run.facts.clone(),
         attempt_files,
         exchanges: run.evidence.len() as u64,
-        sha256: sha256(
-            files
-                .iter()
-                .map(|(_, text)| sha256(text))
-                .collect::<String>(),
-        ),
+        sha256: sha256(digests),
     };
+    files.push((".gitattributes".to_owned(), "* -text\n".to_owned()));
     // The index goes last, so that a folder without one is plainly not a recording.
-    files.extend([
-        (".gitattributes".to_owned(), "* -text\n".to_owned()),
-        (INDEX.to_owned(), pretty(&index)),
-    ]);
+    files.push((INDEX.to_owned(), pretty(&index)));
     if let Some((name, _)) = files.iter().find(|(_, text)| text.len() >= FILE_BYTES) {
         return Err(oversized().at(folder.join(name).display()));
     }
@@ -169,13 +125,48 @@ pub(crate) fn write(
     Ok(())
 }
 
+/// The name and the text of each `attempts-N.json`.
+fn attempt_files(run: &Run) -> Vec<(String, String)> {
+    let stored = |attempt: &report::Attempt| Attempt {
+        exchanges: attempt.evidence.clone(),
+        ran_out: attempt.obstacle == Some(Obstacle::Budget),
+    };
+    let mut attempted = Vec::new();
+    for case in &run.cases {
+        let attempts: Vec<_> = case.details().attempts.iter().map(stored).collect();
+        if !attempts.is_empty() {
+            attempted.push((&case.id, attempts));
+        }
+    }
+    let mut files = Vec::new();
+    for (number, cases) in (1..).zip(attempted.chunks(CLAIMS_IN_A_FILE)) {
+        let by_id: BTreeMap<_, _> = cases.iter().map(|(id, attempts)| (id, attempts)).collect();
+        files.push((format!("attempts-{number}.json"), pretty(&by_id)));
+    }
+    files
+}
+
+/// The name and the text of an exchange's file, and of each part of its response.
+fn exchange_files(exchange: &Exchange) -> Vec<(String, String)> {
+    let id = exchange.id;
+    let mut exchange = exchange.clone();
+    let texts = cut(&mem::take(&mut exchange.response));
+    let parts = texts.len();
+    let stored = pretty(&Stored { exchange, parts });
+    let mut files = vec![(format!("exchange-{id}.json"), stored)];
+    for (part, text) in (1..).zip(texts) {
+        files.push((format!("exchange-{id}.{part}.txt"), text));
+    }
+    files
+}
+
 fn cut(mut text: &str) -> Vec<String> {
     let mut parts = Vec::new();
     while !text.is_empty() {
-        let end = (0..=PART_BYTES.min(text.len()))
-            .rev()
-            .find(|end| text.is_char_boundary(*end))
-            .unwrap_or(text.len());
+        let mut end = PART_BYTES.min(text.len());
+        while !text.is_char_boundary(end) {
+            end -= 1;
+        }
         parts.push(text[..end].to_owned());
         text = &text[end..];
     }
@@ -198,21 +189,27 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn bytes(&mut self, name: &str) -> Result<Vec<u8>, Error> {
         let path = self.folder.join(name);
-        if path
-            .metadata()
-            .is_ok_and(|metadata| metadata.len() >= FILE_BYTES as u64)
-        {
+        let size = path.metadata().map_or(0, |metadata| metadata.len());
+        if size >= FILE_BYTES as u64 {
             return Err(oversized().at(path.display()));
         }
-        io::read(&path).inspect(|bytes| self.digests += &sha256(bytes))
+        let bytes = io::read(&path)?;
+        self.digests += &sha256(&bytes);
+        Ok(bytes)
     }
 
     fn json<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Error> {
-        Document::new(
-            &self.folder.join(name).display().to_string(),
-            &self.bytes(name)?,
-        )?
-        .parse_bare()
+        let place = self.folder.join(name).display().to_string();
+        Document::new(&place, &self.bytes(name)?)?.parse_bare()
+    }
+
+    fn exchange(&mut self, id: u64) -> Result<Exchange, Error> {
+        let mut stored: Stored = self.json(&format!("exchange-{id}.json"))?;
+        for part in 1..=stored.parts {
+            let bytes = self.bytes(&format!("exchange-{id}.{part}.txt"))?;
+            stored.exchange.response += &String::from_utf8_lossy(&bytes);
+        }
+        Ok(stored.exchange)
     }
 }
 
@@ -238,26 +235,14 @@ impl Recording {
         for file in 1..=index.attempt_files {
             attempts.append(&mut reader.json(&format!("attempts-{file}.json"))?);
         }
-        let mut exchanges = Vec::new();
-        for id in 1..=index.exchanges {
-            let Stored {
-                mut exchange,
-                parts,
-            } = reader.json(&format!("exchange-{id}.json"))?;
-            for part in 1..=parts {
-                exchange.response +=
-                    &String::from_utf8_lossy(&reader.bytes(&format!("exchange-{id}.{part}.txt"))?);
-            }
-            exchanges.push(exchange);
-        }
+        let ids = 1..=index.exchanges;
+        let exchanges = ids.clone().map(|id| reader.exchange(id));
+        let exchanges = exchanges.collect::<Result<_, _>>()?;
         if sha256(&reader.digests) != index.sha256 {
             return refuse("a file of the recording has changed, if only in its line endings");
-        } else if attempts
-            .values()
-            .flatten()
-            .flat_map(|attempt| &attempt.exchanges)
-            .any(|id| !(1..=index.exchanges).contains(id))
-        {
+        }
+        let mut cited = attempts.values().flatten().flat_map(|one| &one.exchanges);
+        if !cited.all(|id| ids.contains(id)) {
             return refuse("an attempt cites an exchange that the recording does not have");
         }
         Ok(Self {
@@ -277,9 +262,8 @@ impl Recording {
 
     /// A claim that passed then and fails today is repeated on the same exchanges.
     pub fn attempt(&self, claim: &str, ordinal: usize) -> Option<&Attempt> {
-        self.attempts
-            .get(claim)
-            .and_then(|attempts| attempts.get(ordinal).or(attempts.last()))
+        let attempts = self.attempts.get(claim)?;
+        attempts.get(ordinal).or(attempts.last())
     }
 
     pub fn exchange(&self, id: u64) -> &Exchange {
@@ -289,18 +273,15 @@ impl Recording {
     /// Gives a replayed run the times and facts of the original.
     pub fn restore(&self, run: &mut Run) {
         let index = &self.index;
-        (run.replayed, run.started, run.duration_ms, run.facts) = (
-            true,
-            index.started.clone(),
-            index.duration_ms,
-            index.facts.clone(),
-        );
+        run.replayed = true;
+        run.started.clone_from(&index.started);
+        run.duration_ms = index.duration_ms;
+        run.facts.clone_from(&index.facts);
         run.binding.version.clone_from(&index.version);
         if index.digest != run.suite.digest {
-            run.warnings.push(
-                "the catalogue has changed since the recording, so these are today's claims on that day's answers"
-                    .to_owned(),
-            );
+            let warning = "the catalogue has changed since the recording, \
+                so these are today's claims on that day's answers";
+            run.warnings.push(warning.to_owned());
         }
     }
 }

@@ -1,49 +1,47 @@
-//! JSON Pointers in which `*` is each item of a list, and `key=value` each item that has that member.
+//! JSON Pointers in which `*` is each item of a list, and `key=value` each item that has that
+//! member.
 
 use plumbline::Error;
 use plumbline_mcp_protocol::plain;
 use serde_json::Value;
 
 pub(crate) fn check(pointer: &str) -> Result<(), Error> {
-    match pointer.is_empty() || pointer.starts_with('/') {
-        true => Ok(()),
-        false => Err(Error::new(
-            format!("`{pointer}` is not a JSON Pointer"),
-            format!("write `/{pointer}`"),
-        )),
+    if pointer.is_empty() || pointer.starts_with('/') {
+        return Ok(());
     }
+    let message = format!("`{pointer}` is not a JSON Pointer");
+    Err(Error::new(message, format!("write `/{pointer}`")))
 }
 
 /// Whether a pointer may mean several places.
 pub(crate) fn is_pattern(pointer: &str) -> bool {
-    pointer
-        .split('/')
-        .any(|segment| segment == "*" || segment.contains('='))
+    pointer.split('/').any(is_selector)
+}
+
+fn is_selector(segment: &str) -> bool {
+    segment == "*" || segment.contains('=')
 }
 
 /// The plain pointer of each place that is meant, whether or not anything is there.
 pub(crate) fn places(document: &Value, pointer: &str) -> Vec<String> {
-    pointer
-        .split('/')
-        .skip(1)
-        .fold(vec![String::new()], |places, segment| {
-            let below = |place: String| match document.pointer(&place) {
-                Some(Value::Array(items)) if segment == "*" || segment.contains('=') => {
-                    let wanted = |item: &Value| {
-                        segment.split_once('=').is_none_or(|(key, value)| {
-                            item.get(unescaped(key))
-                                .is_some_and(|found| plain(found) == unescaped(value))
-                        })
-                    };
-                    (0..items.len())
-                        .filter(|at| wanted(&items[*at]))
-                        .map(|at| format!("{place}/{at}"))
-                        .collect()
-                }
-                _ => vec![format!("{place}/{segment}")],
-            };
-            places.into_iter().flat_map(below).collect()
-        })
+    let mut places = vec![String::new()];
+    for segment in pointer.split('/').skip(1) {
+        let below = |place: String| match document.pointer(&place) {
+            Some(Value::Array(items)) if is_selector(segment) => (0..items.len())
+                .filter(|at| selects(segment, &items[*at]))
+                .map(|at| format!("{place}/{at}"))
+                .collect(),
+            _ => vec![format!("{place}/{segment}")],
+        };
+        places = places.into_iter().flat_map(below).collect();
+    }
+    places
+}
+
+fn selects(selector: &str, item: &Value) -> bool {
+    selector
+        .split_once('=')
+        .is_none_or(|(key, value)| item.get(unescaped(key)).map(plain) == Some(unescaped(value)))
 }
 
 fn unescaped(segment: &str) -> String {

@@ -1,6 +1,7 @@
 //! Turns a catalogue and the user's options into a suite, and a plan for its checks.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 use std::num::NonZeroU32;
 use std::path::Path;
 use std::time::Duration;
@@ -11,11 +12,13 @@ use plumbline::{Error, Json, io};
 use plumbline_http::Url;
 use serde_json::{Value, json};
 
-use crate::catalogue::{Catalogue, Claim, Risk, UNAVAILABLE};
-use crate::checks::{self, Attached, ClaimCheck};
+use crate::catalogue::{Catalogue, Claim, Profile, Risk};
+use crate::checks::{self, Attached};
 use crate::file::File;
+use crate::inquiry::ClaimCheck;
 use crate::plan::{AS_PLANNED, Plan};
-use crate::recording::{self, Recording};
+use crate::quantity::is_digits;
+use crate::recording::{Recording, check_destination};
 
 const DEFAULT_TIMEOUT: NonZeroU32 = NonZeroU32::new(20).expect("it is not zero");
 
@@ -69,7 +72,8 @@ pub const OPTIONS: [SuiteOption; 9] = [
 pub struct Setup {
     checks: &'static [(&'static str, ClaimCheck)],
     urls: BTreeMap<String, (&'static str, String)>,
-    /// `None` if the catalogue's own endpoints are asked by default; else the switch that asks them.
+    /// `None` if the catalogue's own endpoints are asked by default; else the switch that asks
+    /// them.
     live_switch: Option<&'static str>,
     spend_option: &'static str,
 }
@@ -87,34 +91,29 @@ impl Setup {
 
     /// Never asks the catalogue's own endpoints unless this switch is given.
     #[must_use]
-    pub fn live_only_with(self, switch: &'static str) -> Self {
-        Self {
-            live_switch: Some(switch),
-            ..self
-        }
+    pub fn live_only_with(mut self, switch: &'static str) -> Self {
+        self.live_switch = Some(switch);
+        self
     }
 
     /// Takes the ceiling on spending from this option.
     #[must_use]
-    pub fn spending_under(self, option: &'static str) -> Self {
-        Self {
-            spend_option: option,
-            ..self
-        }
+    pub fn spending_under(mut self, option: &'static str) -> Self {
+        self.spend_option = option;
+        self
     }
 
     /// Lets the option of an endpoint's own name give its URL.
     #[must_use]
     pub fn endpoint_option(mut self, name: &'static str, options: &Options) -> Self {
-        self.urls.extend(
-            options
-                .get(name)
-                .map(|url| (name.to_owned(), (name, url.clone()))),
-        );
+        if let Some(url) = options.get(name) {
+            self.urls.insert(name.to_owned(), (name, url.clone()));
+        }
         self
     }
 
-    /// Reads the suite's catalogue, and gives the suite its clauses, profiles and cases. It returns what `prepare` must.
+    /// Reads the suite's catalogue, and gives the suite its clauses, profiles and cases. It returns
+    /// what `prepare` must.
     pub fn apply(
         mut self,
         suite: &mut LoadedSuite,
@@ -122,57 +121,29 @@ impl Setup {
     ) -> Result<Option<Target>, Error> {
         let catalogue = self.read(suite, options)?;
         describe(suite, &catalogue)?;
-        for pair in options
-            .get("endpoint")
-            .iter()
-            .flat_map(|list| list.split(','))
-        {
-            let (name, url) = pair
-                .split_once('=')
-                .ok_or_else(|| invalid("endpoint", pair, "write NAME=URL"))?;
+        let list = options.get("endpoint");
+        for pair in list.iter().flat_map(|list| list.split(',')) {
+            let Some((name, url)) = pair.split_once('=') else {
+                return Err(invalid("endpoint", pair, "write NAME=URL"));
+            };
             self.urls
                 .insert(name.to_owned(), ("endpoint", url.to_owned()));
         }
-        let number = |name| {
-            options
-                .get(name)
-                .map(|text| {
-                    text.parse::<u32>()
-                        .map_err(|_| invalid(name, text, "give a whole number from 0"))
-                })
-                .transpose()
-        };
+        let ids = catalogue.claims.iter().map(|claim| claim.id.clone());
+        let folder = |option| options.get(option).map(Path::new);
+        let read_recording = |folder| Recording::read(folder, &catalogue.name);
         let mut plan = Plan {
-            places: catalogue
-                .claims
-                .iter()
-                .enumerate()
-                .map(|(at, claim)| (claim.id.clone(), at))
-                .collect(),
+            places: ids.zip(0..).collect(),
             urls: BTreeMap::new(),
-            pace: number("pace")?.map(|pace| Duration::from_millis(pace.into())),
-            most_requests: number("max-requests")?,
+            pace: number(options, "pace")?.map(|pace| Duration::from_millis(pace.into())),
+            most_requests: number(options, "max-requests")?,
             most_spend: self.withhold(suite, &catalogue, options)?,
-            record: options
-                .get("record")
-                .map(|folder| recording::check_destination(Path::new(folder)))
-                .transpose()?,
-            replay: options
-                .get("replay")
-                .map(|folder| Recording::read(Path::new(folder), &catalogue.name))
-                .transpose()?,
+            record: folder("record").map(check_destination).transpose()?,
+            replay: folder("replay").map(read_recording).transpose()?,
             catalogue,
         };
         let target = self.target(&mut plan, options)?;
-        let variables = plan
-            .catalogue
-            .endpoints
-            .values()
-            .flat_map(|endpoint| endpoint.headers.values())
-            .filter_map(|header| header.env.as_ref());
-        for secret in variables.filter_map(|name| std::env::var(name).ok()) {
-            io::conceal(&secret);
-        }
+        conceal_secrets(&plan.catalogue);
         suite.attach(Attached {
             plan,
             own: self.checks,
@@ -183,14 +154,11 @@ impl Setup {
     fn read(&self, suite: &LoadedSuite, options: &Options) -> Result<Catalogue, Error> {
         let path = suite.definition().catalogue().unwrap_or_default();
         let name = suite.place_of(path);
-        let missing = || {
-            Error::new(
-                "the suite's catalogue is not there",
-                "correct `catalogue` in suite.json",
-            )
-            .at(&name)
+        let Some(bytes) = suite.file(path) else {
+            let help = "correct `catalogue` in suite.json";
+            return Err(Error::new("the suite's catalogue is not there", help).at(&name));
         };
-        let file = File::read(&name, suite.file(path).ok_or_else(missing)?)?;
+        let file = File::read(&name, bytes)?;
         let mut catalogue = Catalogue::read(&file)?;
         self.check_claims(&catalogue.claims, &catalogue, &file, suite)?;
         if let Some(name) = options.get("claims") {
@@ -198,9 +166,8 @@ impl Setup {
             let file = File::read(name, &bytes)?;
             let more: Vec<Claim> = file.parse()?;
             self.check_claims(&more, &catalogue, &file, suite)?;
-            catalogue
-                .claims
-                .retain(|claim| !more.iter().any(|other| other.id == claim.id));
+            let is_kept = |claim: &Claim| !more.iter().any(|other| other.id == claim.id);
+            catalogue.claims.retain(is_kept);
             catalogue.claims.extend(more);
         }
         Ok(catalogue)
@@ -215,17 +182,13 @@ impl Setup {
     ) -> Result<(), Error> {
         let mut ids = BTreeSet::new();
         for claim in claims {
-            let checked = if ids.insert(&claim.id) {
-                claim
-                    .check_fields()
-                    .and_then(|()| checks::validate(claim, catalogue, suite, self.checks))
-            } else {
-                Err(Error::new(
-                    format!("duplicate claim `{}`", claim.id),
-                    "give each claim its own id",
-                ))
-            };
-            checked.map_err(|fault| file.blame_claim(&claim.id, fault))?;
+            let blame = |fault| file.blame_claim(&claim.id, fault);
+            if !ids.insert(&claim.id) {
+                let message = format!("duplicate claim `{}`", claim.id);
+                return Err(blame(Error::new(message, "give each claim its own id")));
+            }
+            claim.check_fields().map_err(blame)?;
+            checks::validate(claim, catalogue, suite, self.checks).map_err(blame)?;
         }
         Ok(())
     }
@@ -242,42 +205,29 @@ impl Setup {
                 .map_err(|_| Error::unknown("class", text, ["read-only", "spends"]))
         };
         let class = options.get("class").map(class).transpose()?;
-        if class.is_some_and(|class| {
-            !catalogue
-                .claims
-                .iter()
-                .any(|claim| claim.risk.spends() == class.spends())
-        }) {
+        let is_chosen =
+            |claim: &Claim| class.is_none_or(|class| class.spends() == claim.risk.spends());
+        if class.is_some() && !catalogue.claims.iter().any(is_chosen) {
             return Err(Error::new("no claim is of this class", "leave it out").at("--class"));
         }
-        let (option, most) = (
-            self.spend_option,
-            options.get(self.spend_option).map_or("0", String::as_str),
-        );
+        let option = self.spend_option;
+        let most = options.get(option).map_or("0", String::as_str);
         if !is_plain_amount(most) {
-            return Err(invalid(
-                option,
-                most,
-                "give a plain decimal, with no sign, exponent or leading zero, and at most 18 digits after the point",
-            ));
+            let help = "give a plain decimal, with no sign, exponent or leading zero, \
+                and at most 18 digits after the point";
+            return Err(invalid(option, most, help));
         }
-        let may_spend = options.contains_key("allow-spend")
-            && most.contains(|digit| matches!(digit, '1'..='9'));
+        let is_positive = most.contains(|digit| matches!(digit, '1'..='9'));
+        let may_spend = options.contains_key("allow-spend") && is_positive;
         for claim in &catalogue.claims {
-            if class.is_some_and(|class| class.spends() != claim.risk.spends()) {
-                suite.withhold(
-                    &claim.id,
-                    Obstacle::Selection,
-                    "not of the class asked for".to_owned(),
-                );
+            if !is_chosen(claim) {
+                let why = "not of the class asked for".to_owned();
+                suite.withhold(&claim.id, Obstacle::Selection, why);
             } else if claim.risk.spends() && !may_spend {
-                suite.withhold(
-                    &claim.id,
-                    Obstacle::Spend,
-                    format!(
-                        "it would spend funds; that needs --allow-spend and a positive --{option}"
-                    ),
+                let why = format!(
+                    "it would spend funds; that needs --allow-spend and a positive --{option}"
                 );
+                suite.withhold(&claim.id, Obstacle::Spend, why);
             }
         }
         Ok(most.to_owned())
@@ -286,42 +236,34 @@ impl Setup {
     /// Settles which URLs may be asked, and whether asking them is what the run is for.
     fn target(&self, plan: &mut Plan, options: &Options) -> Result<Option<Target>, Error> {
         let endpoints = &plan.catalogue.endpoints;
-        let switched = self
-            .live_switch
-            .filter(|switch| options.contains_key(*switch));
+        let switched = self.live_switch.filter(|name| options.contains_key(*name));
         let chosen_by = switched.or(self.urls.values().next().map(|(option, _)| *option));
         let named = |name| Target::running(name, AS_PLANNED.to_owned(), Vec::new());
         if let Some(recording) = &plan.replay {
             if let Some(other) = chosen_by.or(plan.record.as_ref().map(|_| "record")) {
-                return Err(Error::new(
-                    format!("a replay asks no service, so --{other} has no meaning"),
-                    "keep one of the two",
-                ));
+                let message = format!("a replay asks no service, so --{other} has no meaning");
+                return Err(Error::new(message, "keep one of the two"));
             }
             plan.urls = recording.urls().clone();
-            return Ok(Some(
-                named(recording.implementation().to_owned()).chosen_by("replay"),
-            ));
+            let recorded = named(recording.implementation().to_owned());
+            return Ok(Some(recorded.chosen_by("replay")));
         }
-        // Once any URL is given, an endpoint that is not named is asked only if the real ones were asked for.
+        // Once any URL is given, an endpoint that is not named is asked only if the real ones were
+        // asked for.
         if switched.is_some() || self.live_switch.is_none() || self.urls.is_empty() {
-            plan.urls = endpoints
-                .iter()
-                .map(|(name, endpoint)| (name.clone(), endpoint.url.clone()))
-                .collect();
+            for (name, endpoint) in endpoints {
+                plan.urls.insert(name.clone(), endpoint.url.clone());
+            }
         }
         for (name, (option, url)) in &self.urls {
-            endpoints
-                .get(name)
-                .ok_or_else(|| Error::unknown("endpoint", name, endpoints.keys()))?;
+            if !endpoints.contains_key(name) {
+                return Err(Error::unknown("endpoint", name, endpoints.keys()));
+            }
             Url::base(url).map_err(|fault| fault.at(format!("--{option}")))?;
             plan.urls.insert(name.clone(), url.clone());
         }
-        let hosts: BTreeSet<_> = plan
-            .urls
-            .values()
-            .map(|url| Url::split(url).authority)
-            .collect();
+        let urls = plan.urls.values();
+        let hosts: BTreeSet<_> = urls.map(|url| Url::split(url).authority).collect();
         let service = named(Vec::from_iter(hosts).join(", "));
         Ok(match chosen_by {
             Some(option) => Some(service.chosen_by(option)),
@@ -335,51 +277,71 @@ fn describe(suite: &mut LoadedSuite, catalogue: &Catalogue) -> Result<(), Error>
     let definition = suite.definition_mut();
     definition.name_if_unnamed(&catalogue.name, &catalogue.version);
     definition.set_timeout(catalogue.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT));
-    let unavailable = |claim: &Claim| {
-        claim
-            .reason
-            .as_ref()
-            .filter(|_| claim.check == UNAVAILABLE)
-            .map(|reason| claim.with_need(reason))
-    };
     let mut clauses = definition.clauses().to_vec();
-    for claim in &catalogue.claims {
-        let mut clause = Clause::new(
-            &claim.id,
-            Level::Must,
-            format!("{} Expected: {}", claim.title, claim.expected),
-        );
-        clause.source = Some(claim.source.url.clone());
-        clause.measured_at = Some(claim.source.measured_at.clone());
-        clause.section = claim.source.path.clone();
-        clause.quote = claim.source.quote.clone();
-        clause.excluded = unavailable(claim);
-        clauses.push(clause);
-    }
+    clauses.extend(catalogue.claims.iter().map(clause_of));
     definition.set_clauses(clauses);
-    let full = json!({ "id": "full", "text": format!("every claim, within {} requests", catalogue.budget) });
-    let others = catalogue.profiles.iter().map(|(id, profile)| {
-        json!({ "id": id, "text": format!("{} claims, within {} requests", profile.claims.len(), profile.budget), "include": profile.claims })
-    });
-    for profile in [full].into_iter().chain(others) {
+
+    let text = format!("every claim, within {} requests", catalogue.budget);
+    let mut profiles = vec![json!({ "id": "full", "text": text })];
+    for (id, Profile { budget, claims }) in &catalogue.profiles {
+        let text = format!("{} claims, within {budget} requests", claims.len());
+        profiles.push(json!({ "id": id, "text": text, "include": claims }));
+    }
+    for profile in profiles {
         definition.add_profile(Json::of(&profile)?.typed()?);
     }
 
-    let cases = catalogue.claims.iter().map(|claim| {
-        let mut declared = json!(claim);
-        if !claim.with.is_empty() {
-            declared["with"] = claim.parameters().parse().unwrap_or_default();
-        }
-        if let Some(members) = declared.as_object_mut() {
-            members.retain(|key, _| ["check", "endpoint", "path", "tool", "args", "with"].contains(&key.as_str()));
-        }
-        json!({
-            "id": claim.id, "title": claim.title, "clauses": [claim.id], "seam": "service", "check": checks::CHECK.0,
-            "alone": true, "unavailable": unavailable(claim), "declared": declared,
-        })
-    });
-    let cases: Vec<Case> = Json::of(&cases.collect::<Value>())?.typed()?;
+    let cases: Value = catalogue.claims.iter().map(case_of).collect();
+    let cases: Vec<Case> = Json::of(&cases)?.typed()?;
     suite.set_cases([suite.cases().to_vec(), cases].concat())
+}
+
+fn clause_of(claim: &Claim) -> Clause {
+    let text = format!("{} Expected: {}", claim.title, claim.expected);
+    let mut clause = Clause::new(&claim.id, Level::Must, text);
+    clause.source = Some(claim.source.url.clone());
+    clause.measured_at = Some(claim.source.measured_at.clone());
+    clause.section = claim.source.path.clone();
+    clause.quote = claim.source.quote.clone();
+    clause.excluded = claim.why_unavailable();
+    clause
+}
+
+fn case_of(claim: &Claim) -> Value {
+    let mut declared = json!(claim);
+    if !claim.with.is_empty() {
+        declared["with"] = claim.parameters().parse().unwrap_or_default();
+    }
+    if let Some(members) = declared.as_object_mut() {
+        let kept = ["check", "endpoint", "path", "tool", "args", "with"];
+        members.retain(|key, _| kept.contains(&key.as_str()));
+    }
+    json!({
+        "id": claim.id,
+        "title": claim.title,
+        "clauses": [claim.id],
+        "seam": "service",
+        "check": checks::CHECK.0,
+        "alone": true,
+        "unavailable": claim.why_unavailable(),
+        "declared": declared,
+    })
+}
+
+/// Redacts the value of each variable that a header takes from the environment.
+fn conceal_secrets(catalogue: &Catalogue) {
+    let endpoints = catalogue.endpoints.values();
+    for header in endpoints.flat_map(|endpoint| endpoint.headers.values()) {
+        if let Some(Ok(secret)) = header.env.as_ref().map(env::var) {
+            io::conceal(&secret);
+        }
+    }
+}
+
+fn number(options: &Options, name: &str) -> Result<Option<u32>, Error> {
+    let help = "give a whole number from 0";
+    let parse = |text: &String| text.parse().map_err(|_| invalid(name, text, help));
+    options.get(name).map(parse).transpose()
 }
 
 fn invalid(option: &str, value: &str, help: &str) -> Error {
@@ -388,7 +350,6 @@ fn invalid(option: &str, value: &str, help: &str) -> Error {
 
 fn is_plain_amount(text: &str) -> bool {
     let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     is_digits(whole)
         && is_digits(fraction)
         && (whole == "0" || !whole.starts_with('0'))

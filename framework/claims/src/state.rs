@@ -1,4 +1,5 @@
-//! What the claims of one run have in common: the requests spent, the cache, and the service's identity.
+//! What the claims of one run have in common: the requests spent, the cache, and the service's
+//! identity.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
@@ -34,30 +35,31 @@ pub(crate) struct State {
 }
 
 impl State {
+    /// How many requests the run has made.
+    pub fn spent(&self) -> u32 {
+        self.courier.as_ref().map_or(0, Courier::spent)
+    }
+
     pub fn facts(&self, plan: &Plan, profile: &str) -> BTreeMap<String, Value> {
         let budget = json!({
-            "maxRequests": plan.ceiling(profile), "requests": self.courier.as_ref().map_or(0, Courier::spent),
-            "maxSpend": plan.most_spend, "spent": "0", "cacheTtlMs": CACHE_LIFE.as_millis() as u64,
+            "maxRequests": plan.ceiling(profile),
+            "requests": self.spent(),
+            "maxSpend": plan.most_spend,
+            "spent": "0",
+            "cacheTtlMs": CACHE_LIFE.as_millis() as u64,
         });
-        let unread = if plan.catalogue.identity.is_some() {
-            "no claim was attempted"
-        } else {
-            "the catalogue names no read that gives it"
+        let unread = match plan.catalogue.identity {
+            Some(_) => "no claim was attempted",
+            None => "the catalogue names no read that gives it",
         };
+        let identity = self.identity.clone().unwrap_or(Err(unread.to_owned()));
         let mut reasons = plan.catalogue.unknown_identity.clone();
-        let name = self
-            .identity
-            .clone()
-            .unwrap_or_else(|| Err(unread.to_owned()))
-            .map_err(|reason| reasons.insert("name".to_owned(), reason));
-        let mut network: Value = reasons
-            .keys()
-            .map(|key| (key.clone(), Value::Null))
-            .collect();
-        (network["name"], network["reasons"]) = (name.unwrap_or_default(), json!(reasons));
-        BTreeMap::from([
-            ("budget".to_owned(), budget),
-            ("network".to_owned(), network),
-        ])
+        if let Err(reason) = &identity {
+            reasons.insert("name".to_owned(), reason.clone());
+        }
+        let mut network: Value = reasons.keys().map(|key| (key, Value::Null)).collect();
+        network["name"] = identity.unwrap_or_default();
+        network["reasons"] = json!(reasons);
+        BTreeMap::from([("budget".into(), budget), ("network".into(), network)])
     }
 }

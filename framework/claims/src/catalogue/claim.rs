@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use chrono::DateTime;
 use plumbline::{Error, Json};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::Read;
 
@@ -104,11 +105,8 @@ impl Claim {
 
     /// The check's own parameters, as one object.
     pub(crate) fn parameters(&self) -> Json {
-        let members: Vec<_> = self
-            .with
-            .iter()
-            .map(|(key, value)| format!("{}:{value}", Value::from(key.as_str())))
-            .collect();
+        let member = |(key, value): (&String, &Json)| format!("{}:{value}", json!(key));
+        let members: Vec<_> = self.with.iter().map(member).collect();
         format!("{{{}}}", members.join(","))
             .parse()
             .expect("each part is JSON, and lay deeper in the catalogue")
@@ -116,60 +114,53 @@ impl Claim {
 
     /// The rules that hold whatever its check.
     pub(crate) fn check_fields(&self) -> Result<(), Error> {
-        let blank = |text: Option<&String>| text.is_none_or(|text| text.trim().is_empty());
-        let plain = self
-            .id
-            .bytes()
-            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-        let (message, help) = if !plain
-            || self.id.len() < 2
-            || !self
-                .id
-                .starts_with(|first: char| first.is_ascii_lowercase())
-        {
-            (
-                "has an invalid id",
-                "use a lower-case letter, then more of them, digits and hyphens",
-            )
-        } else if [&self.title, &self.expected, &self.source.url]
-            .into_iter()
-            .any(|text| blank(Some(text)))
-        {
-            (
-                "has an empty `title`, `expected` or source `url`",
-                "fill it in",
-            )
-        } else if blank(self.source.quote.as_ref()) && blank(self.source.path.as_ref()) {
-            (
-                "cites nothing",
-                "give its source a `quote`, or a `path` where there are no words to quote",
-            )
-        } else if chrono::DateTime::parse_from_rfc3339(&self.source.measured_at).is_err() {
-            (
-                "has a `measuredAt` that is not a time",
-                "write it as in 2026-01-31T12:00:00Z",
-            )
-        } else if self.check == UNAVAILABLE && blank(self.reason.as_ref()) {
-            (
-                "is unavailable for no reason",
-                "say what it lacks under `reason`",
-            )
-        } else if self.check != UNAVAILABLE && self.risk.spends() {
-            (
-                "would spend funds, and Plumbline has no write path",
-                "give it the check `unavailable`",
-            )
-        } else {
-            return Ok(());
-        };
-        Err(Error::new(format!("claim `{}` {message}", self.id), help))
+        let refuse =
+            |fault: &str, help: &str| Err(Error::new(format!("claim `{}` {fault}", self.id), help));
+        let is_blank = |text: &String| text.trim().is_empty();
+        let lacks = |text: &Option<String>| text.as_ref().is_none_or(is_blank);
+        if !is_valid_id(&self.id) {
+            let help = "use a lower-case letter, then more of them, digits and hyphens";
+            return refuse("has an invalid id", help);
+        }
+        if is_blank(&self.title) || is_blank(&self.expected) || is_blank(&self.source.url) {
+            let fault = "has an empty `title`, `expected` or source `url`";
+            return refuse(fault, "fill it in");
+        }
+        if lacks(&self.source.quote) && lacks(&self.source.path) {
+            let help = "give its source a `quote`, or a `path` where there are no words to quote";
+            return refuse("cites nothing", help);
+        }
+        if DateTime::parse_from_rfc3339(&self.source.measured_at).is_err() {
+            let help = "write it as in 2026-01-31T12:00:00Z";
+            return refuse("has a `measuredAt` that is not a time", help);
+        }
+        if self.check == UNAVAILABLE && lacks(&self.reason) {
+            let help = "say what it lacks under `reason`";
+            return refuse("is unavailable for no reason", help);
+        }
+        if self.check != UNAVAILABLE && self.risk.spends() {
+            let help = "give it the check `unavailable`";
+            return refuse("would spend funds, and Plumbline has no write path", help);
+        }
+        Ok(())
     }
 
     /// A reason, with what would settle the claim.
     pub(crate) fn with_need(&self, reason: &str) -> String {
-        self.evidence_needed.as_ref().map_or_else(
-            || reason.to_owned(),
-            |need| format!("{reason}; it needs {need}"),
-        )
+        match &self.evidence_needed {
+            Some(need) => format!("{reason}; it needs {need}"),
+            None => reason.to_owned(),
+        }
     }
+
+    /// For the check `unavailable`: its reason, with what would settle the claim.
+    pub(crate) fn why_unavailable(&self) -> Option<String> {
+        let reason = self.reason.as_ref()?;
+        (self.check == UNAVAILABLE).then(|| self.with_need(reason))
+    }
+}
+
+fn is_valid_id(id: &str) -> bool {
+    let is_plain = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
+    matches!(id.as_bytes(), [b'a'..=b'z', _, ..]) && id.bytes().all(is_plain)
 }

@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 
 use crate::file::File;
 use crate::quantity::Units;
+use crate::select;
 pub(crate) use claim::UNAVAILABLE;
 pub use claim::{Claim, Risk, Source};
 pub(crate) use read::{Read, leaves_endpoint, placeholder};
@@ -137,70 +138,68 @@ pub(crate) struct Lookup {
 impl Catalogue {
     pub(crate) fn read(file: &File<'_>) -> Result<Self, Error> {
         // The format comes first, since a later one may have other keys.
-        let format: Value = file
-            .value
-            .child("format")
-            .and_then(|format| format.parse().ok())
-            .unwrap_or_default();
-        if let Some(slip) = file.slip().filter(|_| format.is_null()) {
-            return Err(slip);
-        } else if format != FORMAT {
-            let help = format!("a catalogue has `format: {FORMAT}`; for a suite, name its folder");
-            return Err(Error::new(
-                format!("this is not a catalogue that Plumbline can read: its format is {format}"),
-                help,
-            )
-            .at(file.place_of("format")));
-        }
-
+        check_format(file)?;
         let catalogue: Self = file.parse()?;
-        let refuse = |word: &str, message: String, help: &str| {
-            Err(Error::new(message, help).at(file.place_of(word)))
-        };
-        check_name("catalogue", &catalogue.name)
-            .map_err(|fault| fault.at(file.place_of(&catalogue.name)))?;
+        let name = &catalogue.name;
+        check_name("catalogue", name).map_err(|fault| fault.at(file.place_of(name)))?;
         if catalogue.endpoints.is_empty() || catalogue.claims.is_empty() {
-            return refuse(
-                &catalogue.format,
-                "the catalogue has no endpoint, or no claim".into(),
-                "add one",
-            );
+            let message = "the catalogue has no endpoint, or no claim";
+            return Err(Error::new(message, "add one").at(file.place_of(&catalogue.format)));
         }
         for Endpoint { url, .. } in catalogue.endpoints.values() {
             Url::base(url).map_err(|fault| fault.at(file.place_of(url)))?;
         }
         for (name, profile) in &catalogue.profiles {
-            if matches!(name.as_str(), "full" | "default")
-                || profile.budget > catalogue.budget
-                || profile.claims.is_empty()
-            {
-                let help = "give it a name other than `full` and `default`, some claims, and at most the catalogue's budget";
-                return refuse(name, format!("invalid profile `{name}`"), help);
-            }
-            if let Some(id) = profile
-                .claims
-                .iter()
-                .find(|id| !catalogue.claims.iter().any(|claim| claim.id == **id))
-            {
-                return Err(Error::unknown(
-                    "claim",
-                    id,
-                    catalogue.claims.iter().map(|claim| &claim.id),
-                )
-                .at(file.place_of(id)));
+            catalogue.check_profile(name, profile, file)?;
+        }
+        let check_lookup = |name: &str, lookup: &Lookup| {
+            let locate = |fault: Error| fault.at(file.place_of(name));
+            let read = lookup.read();
+            catalogue.check_read(&read, false).map_err(locate)?;
+            select::check(&lookup.pointer).map_err(locate)
+        };
+        for (name, lookups) in &catalogue.placeholders {
+            for lookup in lookups {
+                check_lookup(name, lookup)?;
             }
         }
-        for (name, lookup) in catalogue
-            .placeholders
-            .iter()
-            .flat_map(|(name, lookups)| lookups.iter().map(move |lookup| (name.as_str(), lookup)))
-            .chain(catalogue.identity.iter().map(|lookup| ("identity", lookup)))
-        {
-            catalogue
-                .check_read(&lookup.read(), false)
-                .and_then(|()| crate::select::check(&lookup.pointer))
-                .map_err(|fault| fault.at(file.place_of(name)))?;
+        if let Some(lookup) = &catalogue.identity {
+            check_lookup("identity", lookup)?;
         }
         Ok(catalogue)
     }
+
+    fn check_profile(&self, name: &str, profile: &Profile, file: &File<'_>) -> Result<(), Error> {
+        let is_reserved = matches!(name, "full" | "default");
+        if is_reserved || profile.budget > self.budget || profile.claims.is_empty() {
+            let message = format!("invalid profile `{name}`");
+            let help = "give it a name other than `full` and `default`, some claims, \
+                and at most the catalogue's budget";
+            return Err(Error::new(message, help).at(file.place_of(name)));
+        }
+        let known: Vec<_> = self.claims.iter().map(|claim| &claim.id).collect();
+        if let Some(id) = profile.claims.iter().find(|id| !known.contains(id)) {
+            return Err(Error::unknown("claim", id, known).at(file.place_of(id)));
+        }
+        Ok(())
+    }
+}
+
+fn check_format(file: &File<'_>) -> Result<(), Error> {
+    let format = file.value.child("format");
+    let format: Value = format
+        .and_then(|json| json.parse().ok())
+        .unwrap_or_default();
+    if format == FORMAT {
+        return Ok(());
+    }
+    if format.is_null()
+        && let Some(slip) = file.slip()
+    {
+        return Err(slip);
+    }
+    let message =
+        format!("this is not a catalogue that Plumbline can read: its format is {format}");
+    let help = format!("a catalogue has `format: {FORMAT}`; for a suite, name its folder");
+    Err(Error::new(message, help).at(file.place_of("format")))
 }

@@ -1,15 +1,16 @@
 //! The checks `value` and `schema`, whose `with` is an `expect` for the one judge.
 //!
-//! A claim adds only this: a pointer may mean several places, and what is not there leaves it unverifiable.
+//! A claim adds only this: a pointer may mean several places, and what is not there leaves it
+//! unverifiable.
 
-use plumbline::suite::{Expect, LoadedSuite, Response, Stop};
+use plumbline::suite::{Expect, Headers, LoadedSuite, Response, Stop, Subject};
 use plumbline::{Error, Json};
 use plumbline_http::Schema;
 use serde_json::{Value, json};
 
-use super::says_nothing;
+use super::fetch_telling;
 use crate::catalogue::Claim;
-use crate::inquiry::{Inquiry, Reading, inconclusive};
+use crate::inquiry::{Inquiry, Reading};
 use crate::select;
 
 pub(super) fn validate(claim: &Claim, suite: &LoadedSuite) -> Result<(), Error> {
@@ -18,47 +19,24 @@ pub(super) fn validate(claim: &Claim, suite: &LoadedSuite) -> Result<(), Error> 
         let missing = || Error::new("missing key `schema`", "add it under `with`");
         return Err(other.map_or_else(missing, |key| Error::unknown("key", key, ["schema"])));
     }
-    let nothing = || {
-        Error::new(
-            "`value` has nothing to compare",
-            "under `with`, give `json`, or for a GET `status`, or both",
-        )
-    };
     let written = claim.parameters();
-    let outcomes = || {
-        [&written].into_iter().chain(
-            written
-                .child("one_of")
-                .and_then(Json::items)
-                .unwrap_or_default(),
-        )
-    };
-    let is_of_get = outcomes().any(|outcome| {
-        outcome
-            .child("status")
-            .or(outcome.child("headers"))
-            .is_some()
-    });
+    let alternatives = written.child("one_of").and_then(Json::items);
+    let mut outcomes = alternatives.unwrap_or_default().iter().chain([&written]);
+    let is_of_get = outcomes.any(|one| one.child("status").or(one.child("headers")).is_some());
     if claim.with.is_empty() || is_of_get && claim.tool.is_some() {
-        return Err(nothing());
+        let help = "under `with`, give `json`, or for a GET `status`, or both";
+        return Err(Error::new("`value` has nothing to compare", help));
     }
     let expect = suite.expectation(&written)?;
-    let of_alternatives = expect
-        .one_of()
-        .iter()
-        .flat_map(|allowed| allowed.json().keys().chain(allowed.absent()));
-    match expect
-        .absent()
-        .iter()
-        .chain(of_alternatives)
-        .find(|pointer| select::is_pattern(pointer))
-    {
-        Some(pointer) => Err(Error::new(
-            format!("`{pointer}` would be read as one plain place"),
-            "use `*` and `key=value` only in the claim's own `json`",
-        )),
-        None => Ok(()),
+    let alternatives = expect.one_of().iter();
+    let of_alternatives = alternatives.flat_map(|one| one.json().keys().chain(one.absent()));
+    let mut plain = expect.absent().iter().chain(of_alternatives);
+    if let Some(pointer) = plain.find(|pointer| select::is_pattern(pointer)) {
+        let message = format!("`{pointer}` would be read as one plain place");
+        let help = "use `*` and `key=value` only in the claim's own `json`";
+        return Err(Error::new(message, help));
     }
+    Ok(())
 }
 
 pub(super) fn value(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
@@ -66,19 +44,17 @@ pub(super) fn value(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
     let suite = inquiry.subject.suite();
     let expect = suite.expectation(&claim.parameters())?;
     let response = answer(inquiry, &expect)?;
+    let subject = &mut *inquiry.subject;
+    subject.judge_response(&expect.without_json(), &response)?;
     let mut observed = Vec::new();
     if !expect.statuses().is_empty() {
         observed.push(format!("status {}", response.status));
     }
-    inquiry
-        .subject
-        .judge_response(&expect.without_json(), &response)?;
-    let judged: Vec<_> = claim
-        .with
-        .keys()
-        .filter(|key| !["status", "json"].contains(&key.as_str()))
-        .collect();
-    observed.extend(judged.iter().map(|key| format!("`{key}` holds")));
+    for key in claim.with.keys() {
+        if key != "status" && key != "json" {
+            observed.push(format!("`{key}` holds"));
+        }
+    }
 
     let reading = Reading::of(response.text);
     for (pointer, expected) in expect.json() {
@@ -86,23 +62,15 @@ pub(super) fn value(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
         let shown = expected.usual_spelling();
         let whole = suite.expectation(&format!(r#"{{"json":{{"":{expected}}}}}"#).parse()?)?;
         for (place, literal) in &selected {
-            let judged = inquiry.subject.judge_response(
-                &whole,
-                &Response::new(200, Default::default(), literal.to_string()),
-            );
-            judged.map_err(|stop| {
-                stop.because(format!(
-                    "`{place}` is {}, not {shown}",
-                    reading.brief(literal)
-                ))
+            judge_json(subject, &whole, literal).map_err(|stop| {
+                let found = reading.brief(literal);
+                stop.because(format!("`{place}` is {found}, not {shown}"))
             })?;
         }
-        let all = if selected.len() > 1 {
-            format!(" in all {}", selected.len())
-        } else {
-            String::new()
-        };
-        observed.push(format!("`{pointer}` is {shown}{all}"));
+        observed.push(match selected.len() {
+            1 => format!("`{pointer}` is {shown}"),
+            count => format!("`{pointer}` is {shown} in all {count}"),
+        });
     }
     if expect.schema().is_some() {
         check_seen(&expect, suite, &reading)?;
@@ -115,52 +83,46 @@ pub(super) fn schema(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
     let suite = inquiry.subject.suite();
     let expect = suite.expectation(&claim.parameters())?;
     let reading = inquiry.read(claim.read())?;
-    let response = Response::new(200, Default::default(), reading.json()?.to_string());
-    inquiry
-        .subject
-        .judge_response(&expect, &response)
-        .map_err(|stop| {
-            // Baselines pin these words.
-            let reason = stop
-                .reason()
-                .replacen("breaks its schema", "breaks the schema", 1);
-            stop.because(reason)
-        })?;
-    check_seen(&expect, suite, &reading).map(|()| "the reply fits the schema".to_owned())
+    judge_json(inquiry.subject, &expect, &reading.json()?).map_err(|stop| {
+        // Baselines pin these words.
+        let reason = stop
+            .reason()
+            .replacen("breaks its schema", "breaks the schema", 1);
+        stop.because(reason)
+    })?;
+    check_seen(&expect, suite, &reading)?;
+    Ok("the reply fits the schema".to_owned())
+}
+
+/// Judges a value as if it were the whole body of a success.
+fn judge_json(subject: &mut Subject<'_>, expect: &Expect, json: &Json) -> Result<(), Stop> {
+    let response = Response::new(200, Headers::new(), json.to_string());
+    subject.judge_response(expect, &response)
 }
 
 /// The response, unless its status is one that says nothing of the claim.
 fn answer(inquiry: &mut Inquiry<'_, '_>, expect: &Expect) -> Result<Response, Stop> {
-    let read = inquiry.claim().read();
-    let allowed: Vec<u16> = expect
-        .with_alternatives()
-        .flat_map(Expect::statuses)
-        .copied()
-        .collect();
+    let statuses = expect.with_alternatives().flat_map(Expect::statuses);
+    let allowed: Vec<u16> = statuses.copied().collect();
     if allowed.is_empty() {
-        return inquiry.success(read);
+        return inquiry.success(inquiry.claim().read());
     }
-    let response = inquiry.fetch(read)?;
-    if !allowed.contains(&response.status) && says_nothing(response.status) {
-        return Err(inconclusive(response.status));
-    }
-    Ok(response)
+    fetch_telling(inquiry, &allowed)
 }
 
 /// A reply that fits a schema settles nothing if the schema's demands never met it.
 fn check_seen(expect: &Expect, suite: &LoadedSuite, reading: &Reading) -> Result<(), Stop> {
-    let schema: Value = expect
-        .schema()
-        .map_or(Ok(json!(true)), |written| suite.schema(written)?.typed())?;
+    let schema: Value = match expect.schema() {
+        Some(written) => suite.schema(written)?.typed()?,
+        None => json!(true),
+    };
     if Json::read(&reading.text).is_err() && schema.get("type").is_none() {
-        return Err(Stop::unverifiable(
-            "the reply is not JSON, and the schema does not ask for a string",
-        ));
+        let why = "the reply is not JSON, and the schema does not ask for a string";
+        return Err(Stop::unverifiable(why));
     }
-    match Schema::untried_list(&schema, &reading.value) {
-        Some(place) => Err(Stop::unverifiable(format!(
-            "the list at `{place}` is empty, so its items were not seen"
-        ))),
-        None => Ok(()),
+    if let Some(place) = Schema::untried_list(&schema, &reading.value) {
+        let why = format!("the list at `{place}` is empty, so its items were not seen");
+        return Err(Stop::unverifiable(why));
     }
+    Ok(())
 }

@@ -3,17 +3,19 @@
 mod expecting;
 mod paging;
 
+use std::fmt::Display;
+
 use plumbline::report::Kind;
-use plumbline::suite::{Check, LoadedSuite, Stop, Subject};
+use plumbline::suite::{Check, LoadedSuite, Response, Stop, Subject};
 use plumbline::text::shorten;
 use plumbline::{Error, Json};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::catalogue::{Catalogue, Claim, Read, UNAVAILABLE};
-pub use crate::inquiry::ClaimCheck;
-use crate::inquiry::{self, Inquiry, Reading, complaint, inconclusive};
+use crate::catalogue::{Catalogue, Claim, UNAVAILABLE};
+
+use crate::inquiry::{self, ClaimCheck, Inquiry, Reading, complaint, inconclusive};
 use crate::plan::Plan;
 use crate::quantity::{Quantity, Units};
 use crate::select;
@@ -40,20 +42,17 @@ pub(crate) struct Attached {
 }
 
 fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
-    let Attached { plan, own } = subject
-        .suite()
-        .attachment()
-        .ok_or_else(|| Stop::unverifiable("the suite has no catalogue"))?;
-    let place = plan
-        .places
-        .get(subject.case().id())
-        .ok_or_else(|| Stop::unverifiable("the catalogue has no such claim"))?;
+    let Some(Attached { plan, own }) = subject.suite().attachment() else {
+        return Err(Stop::unverifiable("the suite has no catalogue"));
+    };
+    let Some(place) = plan.places.get(subject.case().id()) else {
+        return Err(Stop::unverifiable("the catalogue has no such claim"));
+    };
     let claim = &plan.catalogue.claims[*place];
-    let check = own
-        .iter()
-        .chain(&GENERAL)
-        .find(|(name, _)| *name == claim.check);
-    let (_, check) = check.ok_or_else(|| Stop::unverifiable("there is no such check"))?;
+    let mut checks = own.iter().chain(&GENERAL);
+    let Some((_, check)) = checks.find(|(name, _)| *name == claim.check) else {
+        return Err(Stop::unverifiable("there is no such check"));
+    };
     inquiry::attempt(subject, plan, claim, *check)
 }
 
@@ -64,18 +63,18 @@ pub(crate) fn validate(
     own: &[(&str, ClaimCheck)],
 ) -> Result<(), Error> {
     let own = || own.iter().map(|(name, _)| *name).chain([UNAVAILABLE]);
+    let known = || GENERAL.iter().map(|(name, _)| *name).chain(own());
+    if !known().any(|name| name == claim.check) {
+        return Err(Error::unknown("check", &claim.check, known()));
+    }
     let is_own = own().any(|name| name == claim.check);
-    if !is_own && !GENERAL.iter().any(|(name, _)| *name == claim.check) {
-        return Err(Error::unknown(
-            "check",
-            &claim.check,
-            GENERAL.iter().map(|(name, _)| *name).chain(own()),
-        ));
-    } else if !is_own || claim.tool.is_some() {
+    if !is_own || claim.tool.is_some() {
         catalogue.check_read(&claim.read(), true)?;
     }
+    if is_own {
+        return Ok(());
+    }
     match claim.check.as_str() {
-        _ if is_own => Ok(()),
         "value" | "schema" => expecting::validate(claim, suite),
         "pagination" => parameters::<Paging>(claim)?.validate(),
         "bad-input" => parameters::<Refusal>(claim)?.validate(claim),
@@ -93,7 +92,7 @@ fn parameters<T: DeserializeOwned>(claim: &Claim) -> Result<T, Error> {
     claim.parameters().typed()
 }
 
-fn fail(reason: impl std::fmt::Display) -> Stop {
+fn fail(reason: impl Display) -> Stop {
     Stop::fail(Kind::Mismatch, reason)
 }
 
@@ -107,9 +106,8 @@ impl Reading {
     fn select(&self, pointer: &str) -> Result<Vec<(String, Json)>, Stop> {
         let places = select::places(&self.value, pointer);
         if places.is_empty() {
-            return Err(Stop::unverifiable(format!(
-                "`{pointer}` leads through a list with nothing in it"
-            )));
+            let why = format!("`{pointer}` leads through a list with nothing in it");
+            return Err(Stop::unverifiable(why));
         }
         let json = self.json()?;
         let found = |place: String| match json.pointer(&place) {
@@ -121,15 +119,11 @@ impl Reading {
 
     /// What stands at a place, as a failure shows it.
     fn brief(&self, literal: &Json) -> String {
-        let is_json = Json::read(&self.text).is_ok();
-        shorten(
-            if is_json {
-                literal.as_str()
-            } else {
-                self.text.trim()
-            },
-            200,
-        )
+        let text = match Json::read(&self.text) {
+            Ok(_) => literal.as_str(),
+            Err(_) => self.text.trim(),
+        };
+        shorten(text, 200)
     }
 }
 
@@ -137,9 +131,15 @@ impl Reading {
 #[serde(deny_unknown_fields)]
 struct Nothing {}
 
-/// A redirect, a want of credentials, a rate limit or the server's own error.
-fn says_nothing(status: u16) -> bool {
-    matches!(status, 300..=399 | 401 | 403 | 429 | 500..)
+/// Makes the claim's GET. Unless it is allowed, a redirect, a want of credentials, a rate limit or
+/// the server's own error says nothing of the claim.
+fn fetch_telling(inquiry: &mut Inquiry<'_, '_>, allowed: &[u16]) -> Result<Response, Stop> {
+    let response = inquiry.fetch(inquiry.claim().read())?;
+    let says_nothing = matches!(response.status, 300..=399 | 401 | 403 | 429 | 500..);
+    if says_nothing && !allowed.contains(&response.status) {
+        return Err(inconclusive(response.status));
+    }
+    Ok(response)
 }
 
 #[derive(Deserialize)]
@@ -150,71 +150,50 @@ struct Refusal {
 
 impl Refusal {
     fn validate(&self, claim: &Claim) -> Result<(), Error> {
-        match self.status.is_some() && claim.tool.is_some() {
-            true => Err(Error::new(
-                "`status` would check nothing, since a tool refuses with an error",
-                "remove it",
-            )),
-            false => Ok(()),
+        if self.status.is_some() && claim.tool.is_some() {
+            let message = "`status` would check nothing, since a tool refuses with an error";
+            return Err(Error::new(message, "remove it"));
         }
+        Ok(())
     }
 }
 
 fn bad_input(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
     let claim = inquiry.claim();
-    let default = [("limit".to_owned(), json!(0))].into_iter().collect();
     if let Some(tool) = &claim.tool {
-        let (_, reply) = inquiry.call_tool(
-            Read {
-                args: if claim.args.is_empty() {
-                    &default
-                } else {
-                    &claim.args
-                },
-                ..claim.read()
-            },
-            false,
-        )?;
-        let accepted = || {
-            Stop::fail(
-                Kind::AcceptedInvalid,
-                format!("`{tool}` accepted the bad input"),
-            )
-        };
-        return reply
-            .is_refusal()
-            .then(|| format!("refused: {}", complaint(&reply)))
-            .ok_or_else(accepted);
+        let default = Map::from_iter([("limit".to_owned(), json!(0))]);
+        let mut read = claim.read();
+        if read.args.is_empty() {
+            read.args = &default;
+        }
+        let (_, reply) = inquiry.call_tool(read, false)?;
+        if !reply.is_refusal() {
+            let what = format!("`{tool}` accepted the bad input");
+            return Err(Stop::fail(Kind::AcceptedInvalid, what));
+        }
+        return Ok(format!("refused: {}", complaint(&reply)));
     }
-    let allowed = parameters::<Refusal>(claim)?
-        .status
-        .map_or(vec![400, 422], |status| vec![status]);
-    let response = inquiry.fetch(claim.read())?;
-    if !allowed.contains(&response.status) && says_nothing(response.status) {
-        return Err(inconclusive(response.status));
-    }
-    response
-        .demand_status(&allowed)
-        .map(|()| format!("refused with {}", response.status))
+    let Refusal { status } = parameters(claim)?;
+    let allowed = status.map_or(vec![400, 422], |status| vec![status]);
+    let response = fetch_telling(inquiry, &allowed)?;
+    response.demand_status(&allowed)?;
+    Ok(format!("refused with {}", response.status))
 }
 
 fn probe(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
     let (tool, reply) = inquiry.call_tool(inquiry.claim().read(), true)?;
     let name = tool.name();
     if reply.error().is_some() {
-        return Err(Stop::unverifiable(format!(
-            "`{name}` gave a JSON-RPC error: {}",
-            complaint(&reply)
-        )));
-    } else if reply.is_refusal() {
-        return Err(
-            Stop::fail(Kind::RejectedValid, format!("`{name}` gave `isError`"))
-                .showing("a result", complaint(&reply)),
-        );
-    } else if tool.0.get("outputSchema").is_some() {
-        return tool
-            .check_output(&reply)
-            .map(|()| "`structuredContent` fits the output schema".to_owned());
+        let why = format!("`{name}` gave a JSON-RPC error: {}", complaint(&reply));
+        return Err(Stop::unverifiable(why));
+    }
+    if reply.is_refusal() {
+        let stop = Stop::fail(Kind::RejectedValid, format!("`{name}` gave `isError`"));
+        return Err(stop.showing("a result", complaint(&reply)));
+    }
+    if tool.0.get("outputSchema").is_some() {
+        tool.check_output(&reply)?;
+        return Ok("`structuredContent` fits the output schema".to_owned());
     }
     match reply.texts().next().map(serde_json::from_str) {
         Some(Ok(Value::Object(members))) if !members.is_empty() => {
@@ -243,23 +222,19 @@ struct Amount {
 impl Amount {
     fn expected(&self, units: &Units) -> Result<Quantity, Error> {
         select::check(&self.pointer)?;
-        let (number, unit) = self.equals.split_once(' ').unwrap_or((&self.equals, ""));
-        let comparable = units.quantity(number, unit).filter(|expected| {
-            units
-                .quantity("1", &self.unit)
-                .is_some_and(|found| found.has_unit_of(expected))
-        });
+        let Self { unit, equals, .. } = self;
+        let (number, expected_unit) = equals.split_once(' ').unwrap_or((equals, ""));
+        if let Some(expected) = units.quantity(number, expected_unit)
+            && units
+                .quantity("1", unit)
+                .is_some_and(|one| one.has_unit_of(&expected))
+        {
+            return Ok(expected);
+        }
+        let message = format!("`{equals}` cannot be compared with an amount in `{unit}`");
         let help =
             "write `equals` as a number and a unit of the same family as `unit`, as in \"2.5 %\"";
-        comparable.ok_or_else(|| {
-            Error::new(
-                format!(
-                    "`{}` cannot be compared with an amount in `{}`",
-                    self.equals, self.unit
-                ),
-                help,
-            )
-        })
+        Err(Error::new(message, help))
     }
 }
 
@@ -270,13 +245,12 @@ fn quantity(inquiry: &mut Inquiry<'_, '_>) -> Result<String, Stop> {
     let reading = inquiry.read(claim.read())?;
     let mut observed = String::new();
     for (place, literal) in reading.select(&amount.pointer)? {
-        observed = format!("`{place}` is {} {}", reading.brief(&literal), amount.unit)
-            .trim_end()
-            .to_owned();
-        let found = inquiry.units().in_json(literal.as_str(), &amount.unit);
-        if found.ok_or_else(|| Stop::unverifiable(format!("`{place}` is not a number")))?
-            != expected
-        {
+        let Some(found) = inquiry.units().in_json(literal.as_str(), &amount.unit) else {
+            return Err(Stop::unverifiable(format!("`{place}` is not a number")));
+        };
+        let stated = format!("`{place}` is {} {}", reading.brief(&literal), amount.unit);
+        observed = stated.trim_end().to_owned();
+        if found != expected {
             return Err(fail(format!("{observed}, not {}", amount.equals)));
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use plumbline::report::Exchange;
-use plumbline::suite::{Limits, Server, Stop, Subject};
+use plumbline::suite::{Enough, Limits, Server, Stop, Subject};
 use plumbline_http::{Courier, Request, Response, Url, wait_before_retry};
 use plumbline_mcp_protocol::{self as mcp, Peer, Reply, Session};
 use serde_json::{Value, json};
@@ -17,6 +17,9 @@ use crate::state::{CACHE_LIFE, State};
 
 const RESPONSE_BYTES: usize = 196_608;
 const NO_BUDGET: &str = "the run's budget of requests is used up";
+
+/// Every attempt at one request, and whether the budget kept another from being made.
+type Attempts = (Vec<Arc<Exchange>>, bool);
 
 pub(super) enum Way {
     /// The plan's URLs, or their paths on this server.
@@ -38,7 +41,7 @@ impl Way {
         let unattempted = || Stop::skip(NO_BUDGET).for_want_of_budget();
         let Some(recording) = &plan.replay else {
             let ceiling = plan.ceiling(subject.profile().unwrap_or_default());
-            if state.courier.as_ref().map_or(0, Courier::spent) >= ceiling {
+            if state.spent() >= ceiling {
                 return Err(unattempted());
             }
             let server = subject.start(json!({}))?;
@@ -54,10 +57,8 @@ impl Way {
             return Err(unattempted());
         }
         let cite = |id: &u64| {
-            let exchange = state
-                .replayed
-                .entry(*id)
-                .or_insert_with(|| subject.record(recording.exchange(*id).clone()));
+            let record = || subject.record(recording.exchange(*id).clone());
+            let exchange = state.replayed.entry(*id).or_insert_with(record);
             subject.cite(exchange);
             Arc::clone(exchange)
         };
@@ -87,8 +88,8 @@ impl Inquiry<'_, '_> {
         params: Value,
     ) -> Result<Reply, Stop> {
         let url = self.url(endpoint)?;
-        let greets = self.plan.catalogue.endpoints[endpoint].protocol == Protocol::Mcp
-            && self.plan.replay.is_none();
+        let protocol = self.plan.catalogue.endpoints[endpoint].protocol;
+        let greets = protocol == Protocol::Mcp && self.plan.replay.is_none();
         if greets && !self.state.sessions.contains_key(&url) {
             self.handshake(endpoint, &url)?;
         }
@@ -105,11 +106,12 @@ impl Inquiry<'_, '_> {
 
     fn handshake(&mut self, endpoint: &str, url: &str) -> Result<(), Stop> {
         self.state.sessions.remove(url);
-        match mcp::handshake(&mut Greeted {
+        let mut peer = Greeted {
             inquiry: self,
             endpoint,
             url,
-        }) {
+        };
+        match mcp::handshake(&mut peer) {
             Ok(result) if result["protocolVersion"].is_string() => Ok(()),
             unsettled => {
                 self.state.sessions.remove(url);
@@ -127,40 +129,29 @@ impl Inquiry<'_, '_> {
     ) -> Result<Arc<Exchange>, Stop> {
         self.state.last_id += 1;
         let message = mcp::call(&json!(self.state.last_id), method, params.clone());
-        self.exchange(
-            endpoint,
-            self.state
-                .sessions
-                .get(url)
-                .cloned()
-                .unwrap_or_default()
-                .request("POST", url)
-                .json(&message),
-        )
+        let session = self.state.sessions.get(url).cloned().unwrap_or_default();
+        self.exchange(endpoint, session.request("POST", url).json(&message))
     }
 
     fn url(&self, endpoint: &str) -> Result<String, Stop> {
-        let url =
-            self.plan.urls.get(endpoint).ok_or_else(|| {
-                Stop::skip(format!("no URL was given for the endpoint `{endpoint}`"))
-            })?;
-        Ok(match &self.way {
-            // The base may be written as the endpoint is, path and all.
-            Way::Live(server) if server.url() != AS_PLANNED => {
-                let base = server.base();
-                let path = Url::split(url).path;
-                let origin = base
-                    .strip_suffix(path.trim_end_matches('/'))
-                    .unwrap_or(base);
-                let is_retyped = origin != base && server.url().ends_with('/');
-                if is_retyped {
-                    format!("{base}/")
-                } else {
-                    format!("{origin}{path}")
-                }
-            }
-            _ => url.clone(),
-        })
+        let Some(url) = self.plan.urls.get(endpoint) else {
+            let why = format!("no URL was given for the endpoint `{endpoint}`");
+            return Err(Stop::skip(why));
+        };
+        let server = match &self.way {
+            Way::Live(server) if server.url() != AS_PLANNED => server,
+            _ => return Ok(url.clone()),
+        };
+        // The base may be written as the endpoint is, path and all.
+        let base = server.base();
+        let path = Url::split(url).path;
+        let origin = base
+            .strip_suffix(path.trim_end_matches('/'))
+            .unwrap_or(base);
+        if origin != base && server.url().ends_with('/') {
+            return Ok(format!("{base}/"));
+        }
+        Ok(format!("{origin}{path}"))
     }
 
     /// The last attempt at a request, every one of which becomes evidence.
@@ -173,17 +164,14 @@ impl Inquiry<'_, '_> {
                 self.cached_or_sent(&server, endpoint, request, format!("{endpoint} {asked}"))?
             }
         };
-        match attempts.last().filter(|_| !ran_out) {
-            None => Err(Stop::unverifiable(NO_BUDGET).for_want_of_budget()),
-            Some(last) => last.error.as_ref().map_or_else(
-                || Ok(Arc::clone(last)),
-                |error| {
-                    Err(Stop::unverifiable(format!(
-                        "no reply from the service: {error}"
-                    )))
-                },
-            ),
+        let Some(last) = attempts.last().filter(|_| !ran_out) else {
+            return Err(Stop::unverifiable(NO_BUDGET).for_want_of_budget());
+        };
+        if let Some(error) = &last.error {
+            let why = format!("no reply from the service: {error}");
+            return Err(Stop::unverifiable(why));
         }
+        Ok(Arc::clone(last))
     }
 
     fn cached_or_sent(
@@ -192,58 +180,48 @@ impl Inquiry<'_, '_> {
         endpoint: &str,
         mut request: Request,
         key: String,
-    ) -> Result<(Vec<Arc<Exchange>>, bool), Stop> {
-        if let Some((_, attempts)) = self
-            .state
-            .cache
-            .get(&key)
-            .filter(|(since, _)| since.elapsed() < CACHE_LIFE)
+    ) -> Result<Attempts, Stop> {
+        if let Some((since, attempts)) = self.state.cache.get(&key)
+            && since.elapsed() < CACHE_LIFE
         {
-            attempts
-                .iter()
-                .for_each(|exchange| self.subject.cite(exchange));
+            for exchange in attempts {
+                self.subject.cite(exchange);
+            }
             return Ok((attempts.clone(), false));
         }
         for (name, header) in &self.plan.catalogue.endpoints[endpoint].headers {
-            let secret = header
-                .env
-                .as_ref()
-                .map(|variable| self.subject.secret(variable))
-                .transpose()?;
-            request = request.header(name, header.text.clone() + &secret.unwrap_or_default());
+            let mut value = header.text.clone();
+            if let Some(variable) = &header.env {
+                value += &self.subject.secret(variable)?;
+            }
+            request = request.header(name, value);
         }
         let limits = Limits::new(self.subject.timeout(), RESPONSE_BYTES);
-        let by_mcp = request.method == "POST";
-        let courier = self
-            .state
-            .courier
-            .as_mut()
-            .ok_or_else(|| Stop::unverifiable("the run has no budget"))?;
-        let (attempts, ran_out) = courier.fetch(
-            server,
-            &request,
-            limits,
-            by_mcp.then_some(&mcp::is_answered),
-        );
-        let attempts: Vec<_> = attempts
-            .into_iter()
-            .map(|exchange| self.subject.record(exchange))
-            .collect();
-        let is_read = |last: &Arc<Exchange>| {
-            !by_mcp
-                || request.body.contains("\"tools/")
-                    && Reply::in_body(&Response::of(last).text)
-                        .is_some_and(|reply| !reply.is_refusal())
+        let Some(courier) = &mut self.state.courier else {
+            return Err(Stop::unverifiable("the run has no budget"));
         };
-        if attempts.last().is_some_and(|last| {
-            last.error.is_none() && matches!(last.status, Some(200..300)) && is_read(last)
-        }) {
-            self.state
-                .cache
-                .insert(key, (Instant::now(), attempts.clone()));
+        let until = (request.method == "POST").then_some::<&Enough<'_>>(&mcp::is_answered);
+        let (attempts, ran_out) = courier.fetch(server, &request, limits, until);
+        let record = |exchange| self.subject.record(exchange);
+        let attempts: Vec<_> = attempts.into_iter().map(record).collect();
+        if let Some(last) = attempts.last()
+            && is_successful_read(&request, last)
+        {
+            let entry = (Instant::now(), attempts.clone());
+            self.state.cache.insert(key, entry);
         }
         Ok((attempts, ran_out))
     }
+}
+
+/// Only these are cached: a GET, or a request about tools, that was neither lost nor refused.
+fn is_successful_read(request: &Request, exchange: &Exchange) -> bool {
+    if exchange.error.is_some() || !matches!(exchange.status, Some(200..300)) {
+        return false;
+    }
+    request.method != "POST"
+        || request.body.contains("\"tools/")
+            && Reply::in_body(&Response::of(exchange).text).is_some_and(|reply| !reply.is_refusal())
 }
 
 /// One MCP endpoint, for its handshake.
@@ -258,70 +236,57 @@ impl Peer for Greeted<'_, '_, '_> {
         let exchange = self
             .inquiry
             .post(self.endpoint, self.url, method, &params)?;
-        Ok((
-            reply_to(&exchange)?,
-            exchange.response_headers.get("mcp-session-id").cloned(),
-        ))
+        let session = exchange.response_headers.get("mcp-session-id").cloned();
+        Ok((reply_to(&exchange)?, session))
     }
 
     fn settle(&mut self, session: Session) {
-        session
-            .id
-            .iter()
-            .for_each(|id| self.inquiry.subject.conceal(id));
-        self.inquiry
-            .state
-            .sessions
-            .insert(self.url.to_owned(), session);
+        if let Some(id) = &session.id {
+            self.inquiry.subject.conceal(id);
+        }
+        let sessions = &mut self.inquiry.state.sessions;
+        sessions.insert(self.url.to_owned(), session);
     }
 
     fn tell(&mut self, method: &str) -> Result<(), Stop> {
         let request = self.inquiry.state.sessions[self.url].request("POST", self.url);
-        self.inquiry
-            .exchange(self.endpoint, request.json(&mcp::notification(method)))
-            .map(drop)
+        let request = request.json(&mcp::notification(method));
+        self.inquiry.exchange(self.endpoint, request).map(drop)
     }
 }
 
 /// What makes two requests the same read: neither the host's port nor a JSON-RPC id.
 fn meaning(url: &str, body: &str) -> String {
     let message: Value = serde_json::from_str(body).unwrap_or_default();
-    format!(
-        "{} {} {}",
-        Url::split(url).path,
-        message["method"],
-        message["params"]
-    )
+    let path = Url::split(url).path;
+    format!("{path} {} {}", message["method"], message["params"])
 }
 
-/// Takes the next recorded attempts at a read. The last answer stays, since the cache gave it again.
+/// Takes the next recorded attempts at a read. The last answer stays, since the cache gave it
+/// again.
 fn recorded(
     exchanges: &mut VecDeque<Arc<Exchange>>,
     asked: &str,
     ran_out: bool,
-) -> Result<(Vec<Arc<Exchange>>, bool), Stop> {
-    let places = |exchanges: &VecDeque<Arc<Exchange>>| -> Vec<usize> {
-        (0..exchanges.len())
-            .filter(|at| meaning(&exchanges[*at].url, &exchanges[*at].body) == asked)
-            .collect()
-    };
+) -> Result<Attempts, Stop> {
     let mut attempts = Vec::new();
-    while attempts.len() < 2
-        && attempts
-            .last()
-            .is_none_or(|last: &Arc<Exchange>| wait_before_retry(last).is_some())
-    {
-        match places(exchanges).as_slice() {
-            [] if ran_out => return Ok((attempts, true)),
-            [] => {
-                return Err(Stop::unverifiable(
-                    "the recording has no answer to this request",
-                ));
+    while attempts.len() < 2 {
+        let mut places = (0..exchanges.len())
+            .filter(|at| meaning(&exchanges[*at].url, &exchanges[*at].body) == asked);
+        let Some(first) = places.next() else {
+            if ran_out {
+                return Ok((attempts, true));
             }
-            [only] if wait_before_retry(&exchanges[*only]).is_none() => {
-                attempts.push(Arc::clone(&exchanges[*only]))
-            }
-            [first, ..] => attempts.extend(exchanges.remove(*first)),
+            let why = "the recording has no answer to this request";
+            return Err(Stop::unverifiable(why));
+        };
+        let is_final = wait_before_retry(&exchanges[first]).is_none();
+        attempts.push(Arc::clone(&exchanges[first]));
+        if !is_final || places.next().is_some() {
+            exchanges.remove(first);
+        }
+        if is_final {
+            break;
         }
     }
     Ok((attempts, false))
