@@ -1,13 +1,16 @@
 //! Bounded reads and atomic writes.
 
 use std::fs;
-use std::io::{Read, Write};
-use std::path::Path;
+use std::io::{self, Read, Write};
+use std::path::{Path, is_separator};
+
+use tempfile::{Builder, NamedTempFile};
 
 use super::names::DRAFT;
 use super::{Error, Result, inputs, limits, platform};
 
-/// Reads a regular file, refusing one past the size limit before reading any of it. No output can then replace it.
+/// Reads a regular file, refusing one past the size limit before reading any of it.
+/// No output can then replace it.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     read_up_to(path, limits::FILE_BYTES as u64)
 }
@@ -24,10 +27,8 @@ pub(crate) fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
     }
     inputs::protect(path);
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    let file = fs::File::open(path).map_err(unreadable)?;
-    file.take(most)
-        .read_to_end(&mut bytes)
-        .map_err(unreadable)?;
+    let mut file = fs::File::open(path).map_err(unreadable)?.take(most);
+    file.read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
 }
 
@@ -35,22 +36,14 @@ pub(crate) fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
 pub(super) fn check_writable(path: &Path) -> Result<()> {
     let blocked = path.ancestors().skip(1).any(Path::is_file);
     let written = path.to_string_lossy();
-    let names_a_folder = matches!(
-        written.rsplit(std::path::is_separator).next(),
-        Some("" | "." | "..")
-    );
-    if path.is_dir() || blocked || names_a_folder {
-        return Err(
-            Error::new("cannot write a file here", "name a file inside a folder")
-                .at(path.display()),
-        );
+    let name = written.rsplit(is_separator).next();
+    if path.is_dir() || blocked || matches!(name, Some("" | "." | "..")) {
+        let help = "name a file inside a folder";
+        return Err(Error::new("cannot write a file here", help).at(path.display()));
     }
     let target = inputs::resolve(path);
-    if let Some(folder) = target
-        .ancestors()
-        .skip(1)
-        .find(|folder| folder.is_dir())
-        .filter(|_| !is_stream(path))
+    if !is_stream(path)
+        && let Some(folder) = target.ancestors().skip(1).find(|folder| folder.is_dir())
     {
         draft_in(folder).map_err(|cause| Error::io("write", path, &cause))?;
     }
@@ -70,18 +63,18 @@ pub(super) fn is_stream(path: &Path) -> bool {
         || links.any(|link| link.starts_with("/dev/fd") || link.starts_with("/proc/self/fd"))
 }
 
-fn draft_in(folder: &Path) -> std::io::Result<tempfile::NamedTempFile> {
-    tempfile::Builder::new()
-        .prefix(DRAFT)
-        .make_in(folder, |name| fs::File::create_new(name))
+fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
+    let create = |name: &Path| fs::File::create_new(name);
+    Builder::new().prefix(DRAFT).make_in(folder, create)
 }
 
 /// Keeps other writers of the folder that holds this file waiting, until the result is dropped.
 pub fn lock_folder(file: &Path) -> Result<fs::File> {
     let target = inputs::resolve(file);
     let folder = target.parent().unwrap_or(&target);
-    let opened = fs::create_dir_all(folder).and_then(|()| platform::lockable(folder));
-    let opened = opened.map_err(|cause| Error::io("write", file, &cause))?;
+    let unwritable = |cause| Error::io("write", file, &cause);
+    fs::create_dir_all(folder).map_err(unwritable)?;
+    let opened = platform::lockable(folder).map_err(unwritable)?;
     // Some network file systems have no locks, which is no reason to write nothing.
     let _ = opened.lock();
     Ok(opened)
@@ -89,34 +82,28 @@ pub fn lock_folder(file: &Path) -> Result<fs::File> {
 
 pub(super) fn append(path: &Path, content: &[u8]) -> Result<()> {
     let opened = fs::File::options().append(true).create(true).open(path);
-    opened
-        .and_then(|mut file| file.write_all(content))
-        .map_err(|cause| Error::io("write", path, &cause))
+    let written = opened.and_then(|mut file| file.write_all(content));
+    written.map_err(|cause| Error::io("write", path, &cause))
 }
 
 /// Replaces a file in one step: a reader, or a crash, sees the old content or the new.
 pub(super) fn write(path: &Path, content: &[u8]) -> Result<()> {
-    let unwritable = |cause| Error::io("write", path, &cause);
-    let existing = fs::metadata(path).ok();
     if is_stream(path) {
         return append(path, content);
     }
+    replace(path, content).map_err(|cause| Error::io("write", path, &cause))
+}
+
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let target = inputs::resolve(path);
     let folder = target.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).map_err(unwritable)?;
-    let mut draft = draft_in(folder).map_err(unwritable)?;
-    if let Some(existing) = existing {
-        draft
-            .as_file()
-            .set_permissions(existing.permissions())
-            .map_err(unwritable)?;
+    fs::create_dir_all(folder)?;
+    let mut draft = draft_in(folder)?;
+    if let Ok(existing) = fs::metadata(path) {
+        draft.as_file().set_permissions(existing.permissions())?;
     }
-    draft
-        .write_all(content)
-        .and_then(|()| draft.as_file().sync_all())
-        .map_err(unwritable)?;
-    draft
-        .persist(&target)
-        .map_err(|failure| unwritable(failure.error))?;
+    draft.write_all(content)?;
+    draft.as_file().sync_all()?;
+    draft.persist(&target)?;
     Ok(())
 }

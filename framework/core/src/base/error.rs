@@ -1,6 +1,7 @@
 //! The error for invalid input: what is wrong, where, and what to do next.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, io};
 
 use super::{escape, secrets};
 
@@ -26,10 +27,7 @@ pub(crate) fn nearest<'k>(name: &str, known: &[&'k str]) -> Option<&'k str> {
             (edits, edits)
         }
     };
-    let ((edits, _), nearest) = known
-        .iter()
-        .map(|candidate| (distance(candidate), *candidate))
-        .min()?;
+    let ((edits, _), nearest) = known.iter().map(|name| (distance(name), *name)).min()?;
     (edits <= name.chars().count().div_ceil(3).min(MOST_EDITS)).then_some(nearest)
 }
 
@@ -56,11 +54,8 @@ impl Error {
         name: &str,
         known: impl IntoIterator<Item = S>,
     ) -> Self {
-        Self::not_among(
-            what,
-            name,
-            &mut known.into_iter().map(|name| name.as_ref().to_owned()),
-        )
+        let mut known = known.into_iter().map(|name| name.as_ref().to_owned());
+        Self::not_among(what, name, &mut known)
     }
 
     fn not_among(what: &str, name: &str, known: &mut dyn Iterator<Item = String>) -> Self {
@@ -73,11 +68,13 @@ impl Error {
             all => format!("There are {all}, such as `{}`", known[0]),
         };
         let help = match nearest(&name, &known) {
-            _ if known.is_empty() => format!("no {what} is defined; define it, or remove the name"),
             Some(close) if (2..=MOST_LISTED).contains(&known.len()) => {
                 format!("did you mean `{close}`? {choices}")
             }
             Some(close) => format!("did you mean `{close}`?"),
+            None if known.is_empty() => {
+                format!("no {what} is defined; define it, or remove the name")
+            }
             None => format!("no {what} is like it. {choices}"),
         };
         Self::new(format!("unknown {what} `{name}`"), help)
@@ -89,9 +86,7 @@ impl Error {
     }
 
     pub(crate) fn is_of_a_case(&self) -> bool {
-        self.place
-            .as_ref()
-            .is_some_and(|place| place.starts_with("case `"))
+        matches!(&self.place, Some(place) if place.starts_with("case `"))
     }
 
     pub(crate) fn with_help(self, help: String) -> Self {
@@ -108,12 +103,9 @@ impl Error {
         self.message.starts_with(&format!("unknown {what} `"))
     }
 
-    pub(crate) fn io(action: &str, path: &std::path::Path, cause: &std::io::Error) -> Self {
-        Self::new(
-            format!("cannot {action}: {cause}"),
-            "check the path and its permissions",
-        )
-        .at(path.display())
+    pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
+        let help = "check the path and its permissions";
+        Self::new(format!("cannot {action}: {cause}"), help).at(path.display())
     }
 }
 
@@ -128,11 +120,8 @@ impl fmt::Display for Error {
         for line in lines {
             write!(out, "\n  | {}", escape::line(line))?;
         }
-        write!(
-            out,
-            "\n  help: {}",
-            escape::line(&secrets::redact(&self.help))
-        )
+        let help = secrets::redact(&self.help);
+        write!(out, "\n  help: {}", escape::line(&help))
     }
 }
 

@@ -4,7 +4,10 @@ use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-/// Text that cannot move a cursor, reorder its neighbours, start a new line, or be a command to a CI runner.
+use super::sha256_hex;
+
+/// Text that cannot move a cursor, reorder its neighbours, start a new line, or be a command to a
+/// CI runner.
 pub fn line(text: &str) -> Cow<'_, str> {
     let visible = visible(text);
     let is_command = visible.trim_start().starts_with("::");
@@ -18,38 +21,39 @@ pub fn line(text: &str) -> Cow<'_, str> {
 }
 
 fn visible(text: &str) -> Cow<'_, str> {
-    let hidden = |character: char| {
-        character.is_control()
-            || matches!(character, '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
-    };
-    if !text.contains(hidden) {
+    if !text.contains(is_hidden) {
         return text.into();
     }
-    text.chars()
-        .map(|character| {
-            if hidden(character) {
-                code_point(character)
-            } else {
-                character.into()
-            }
-        })
-        .collect::<String>()
-        .into()
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_hidden(character) {
+            shown.push_str(&code_point(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown.into()
+}
+
+fn is_hidden(character: char) -> bool {
+    match character {
+        '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}' => true,
+        '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}' => true,
+        _ => character.is_control(),
+    }
 }
 
 fn code_point(character: char) -> String {
     format!("<U+{:04X}>", u32::from(character))
 }
 
-/// Each character as printable ASCII, since `é` and `e` with an accent look alike. A stray byte is `<FF>`.
+/// Each character as printable ASCII, since `é` and `e` with an accent look alike.
+/// A stray byte is `<FF>`.
 pub(crate) fn units(bytes: &[u8]) -> impl Iterator<Item = String> {
     bytes.utf8_chunks().flat_map(|chunk| {
-        let valid = chunk.valid().chars().map(|character| {
-            if matches!(character, ' '..='~') {
-                character.into()
-            } else {
-                code_point(character)
-            }
+        let valid = chunk.valid().chars().map(|character| match character {
+            ' '..='~' => character.into(),
+            _ => code_point(character),
         });
         valid.chain(chunk.invalid().iter().map(|byte| format!("<{byte:02X}>")))
     })
@@ -64,12 +68,8 @@ pub(crate) fn boundary(bytes: &[u8], at: usize) -> usize {
 
 /// The first `most` bytes, escaped.
 pub fn excerpt(bytes: &[u8], most: usize) -> String {
-    let shown: String = units(&bytes[..boundary(bytes, most)]).collect();
-    if bytes.len() > most {
-        format!("{shown}… ({} bytes)", bytes.len())
-    } else {
-        shown
-    }
+    let shown = units(&bytes[..boundary(bytes, most)]).collect();
+    noting_cut(shown, bytes, most)
 }
 
 /// The same, but text of several lines stays on its lines.
@@ -78,15 +78,16 @@ pub fn lines(bytes: &[u8], most: usize) -> String {
     if !shown.strip_suffix(b"\n").unwrap_or(shown).contains(&b'\n') && !bytes.ends_with(b"\n") {
         return excerpt(bytes, most);
     }
-    let text = shown
-        .split(|byte| *byte == b'\n')
-        .map(|line| units(line).collect())
-        .collect::<Vec<String>>()
-        .join("\n");
+    let lines = shown.split(|byte| *byte == b'\n');
+    let lines: Vec<String> = lines.map(|line| units(line).collect()).collect();
+    noting_cut(lines.join("\n"), bytes, most)
+}
+
+fn noting_cut(shown: String, bytes: &[u8], most: usize) -> String {
     if bytes.len() > most {
-        format!("{text}… ({} bytes)", bytes.len())
+        format!("{shown}… ({} bytes)", bytes.len())
     } else {
-        text
+        shown
     }
 }
 
@@ -96,24 +97,21 @@ pub(crate) fn pin(bytes: &[u8]) -> String {
     match bytes.len() {
         0 => "(empty)".to_owned(),
         1..=WHOLE => excerpt(bytes, WHOLE),
-        _ => format!(
-            "{} sha256:{}",
-            excerpt(bytes, 60),
-            &super::sha256_hex(bytes)[..16]
-        ),
+        _ => format!("{} sha256:{}", excerpt(bytes, 60), &sha256_hex(bytes)[..16]),
     }
 }
 
 /// The first `most` characters.
 pub fn shorten(text: &str, most: usize) -> String {
-    text.char_indices()
-        .nth(most)
-        .map_or_else(|| text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
+    match text.char_indices().nth(most) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.to_owned(),
+    }
 }
 
 /// One word for a POSIX shell, and for a `CMD`.
 pub fn shell_word(word: &str) -> Cow<'_, str> {
-    // Doubling would change a path there, and PowerShell reads single quotes too.
+    // On Windows, doubled backslashes would change a path. PowerShell reads single quotes too.
     if cfg!(windows) && word.contains('\\') && !word.contains('\'') {
         return format!("'{word}'").into();
     }

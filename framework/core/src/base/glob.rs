@@ -12,11 +12,9 @@ pub struct Globs {
 impl Globs {
     /// Compiles the patterns.
     pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Self {
+        let compile = |pattern: S| WildMatch::new(pattern.as_ref());
         Self {
-            patterns: patterns
-                .into_iter()
-                .map(|pattern| WildMatch::new(pattern.as_ref()))
-                .collect(),
+            patterns: patterns.into_iter().map(compile).collect(),
             ids: Vec::new(),
         }
     }

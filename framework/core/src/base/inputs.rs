@@ -17,12 +17,14 @@ static INPUTS: Mutex<Inputs> = Mutex::new(Inputs {
     resolved: BTreeSet::new(),
 });
 
-/// Keeps every output off this file, or out of this folder. A file that Plumbline reads needs no such call.
+/// Keeps every output off this file, or out of this folder.
+/// A file that Plumbline reads needs no such call.
 pub fn protect(path: &Path) {
     locked(&INPUTS).unresolved.extend(std::path::absolute(path));
 }
 
-/// Protects each file that a word of a command line names: whole, after a `=`, or in a command line inside it.
+/// Protects each file that a word of a command line names: whole, after a `=`, or in a command line
+/// inside it.
 pub(crate) fn protect_named_in(word: &str, dir: &Path) {
     let value = word.split_once('=').map_or(word, |(_, value)| value);
     for file in [dir.join(word), dir.join(value)] {
@@ -43,11 +45,9 @@ pub(super) fn holding(place: &Path) -> Option<PathBuf> {
     for path in std::mem::take(&mut inputs.unresolved) {
         inputs.resolved.insert(resolve(&path));
     }
-    place
-        .ancestors()
-        .filter(|above| inputs.resolved.contains(*above))
-        .last()
-        .map(Path::to_owned)
+    let is_input = |above: &&Path| inputs.resolved.contains(*above);
+    let outermost = place.ancestors().filter(is_input).last();
+    outermost.map(Path::to_owned)
 }
 
 /// An absolute path, with links followed in as much of it as exists.

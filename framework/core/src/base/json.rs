@@ -1,4 +1,4 @@
-//! Reads the JSON files that people write, with errors that name the file, the line and the nearest key.
+//! Reads the JSON files that people write. Errors name the file, the line and the nearest key.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,17 +9,12 @@ use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use super::exact::{Json, Reader};
 #[cfg(feature = "yaml")]
 use super::yaml::read as read_yaml;
-use super::{Error, Result, escape};
+use super::{Error, Result, escape, line_at, slips};
 
 #[cfg(not(feature = "yaml"))]
 fn read_yaml(_: &str) -> std::result::Result<Json, (usize, Error)> {
-    Err((
-        1,
-        Error::new(
-            "the file is in YAML",
-            "add features = [\"yaml\"] to the plumbline dependency",
-        ),
-    ))
+    let help = "add features = [\"yaml\"] to the plumbline dependency";
+    Err((1, Error::new("the file is in YAML", help)))
 }
 
 /// A file's text, and the name that errors give it.
@@ -37,12 +32,9 @@ impl<'a> Document<'a> {
             return Err(Error::new("the file is UTF-16", "save it as UTF-8").at(name));
         }
         let text = std::str::from_utf8(bytes).map_err(|fault| {
-            let line = 1 + memchr::memchr_iter(b'\n', &bytes[..fault.valid_up_to()]).count();
-            Error::new(
-                "the file is not UTF-8",
-                "save it as UTF-8; write other bytes in hex",
-            )
-            .at(format!("{name}:{line}"))
+            let line = line_at(bytes, fault.valid_up_to());
+            let help = "save it as UTF-8; write other bytes in hex";
+            Error::new("the file is not UTF-8", help).at(format!("{name}:{line}"))
         })?;
         Ok(Self {
             name,
@@ -53,11 +45,9 @@ impl<'a> Document<'a> {
 
     /// Has [`value`](Self::value) read it as YAML 1.2.
     #[must_use]
-    pub fn in_yaml(self) -> Self {
-        Self {
-            is_yaml: true,
-            ..self
-        }
+    pub fn in_yaml(mut self) -> Self {
+        self.is_yaml = true;
+        self
     }
 
     /// The whole file, each part of which is on the line that it has there.
@@ -65,24 +55,19 @@ impl<'a> Document<'a> {
         if !self.is_yaml {
             return Json::read(self.text).map_err(|fault| self.explain(0, &fault));
         }
-        read_yaml(self.text).map_err(|(line, fault)| {
-            self.slip(line)
-                .unwrap_or_else(|| fault.at(self.on_line(line)))
-        })
+        read_yaml(self.text).map_err(|(line, fault)| self.slip_or(line, fault))
     }
 
-    /// Reads the file's [`value`](Self::value), or a part of it, as a Rust type. A field of the type [`Json`] is exact.
+    /// Reads the file's [`value`](Self::value), or a part of it, as a Rust type.
+    /// A field of the type [`Json`] is exact.
     pub fn typed<T: DeserializeOwned>(self, json: &Json) -> Result<T> {
         self.typed_from(0, json)
     }
 
     /// For a value that was read from the text at `start`.
     pub(crate) fn typed_from<T: DeserializeOwned>(self, start: usize, json: &Json) -> Result<T> {
-        T::deserialize(Reader {
-            json,
-            is_yaml: self.is_yaml,
-        })
-        .map_err(|misfit| {
+        let is_yaml = self.is_yaml;
+        T::deserialize(Reader { json, is_yaml }).map_err(|misfit| {
             let line = self.line(start) + misfit.line.unwrap_or(1) - 1;
             reword(&misfit.message, true).at(self.on_line(line))
         })
@@ -93,34 +78,30 @@ impl<'a> Document<'a> {
         self.on_line(json.line())
     }
 
-    /// Parses a whole file of one of Plumbline's formats, without holding its [`value`](Self::value).
+    /// Parses a file of one of Plumbline's formats, without holding its [`value`](Self::value).
     pub fn parse<T: DeserializeOwned>(self, format: &str) -> Result<T> {
         self.check_format(format)?;
         self.parse_bare()
     }
 
-    /// This comes first, since a later format may have other keys.
+    /// The format is checked before the rest is read, since a later one may have other keys.
     pub(crate) fn check_format(self, format: &str) -> Result<()> {
         #[derive(serde::Deserialize)]
         #[serde(expecting = "an object")]
         struct Header {
             format: Option<String>,
         }
-        match self.parse_bare::<Header>()?.format {
-            Some(found) if found == format => Ok(()),
-            Some(found) => {
-                let message = format!("unknown format `{}`", escape::shorten(&found, 80));
-                let help = format!(
-                    "this Plumbline reads `{format}`; correct the value, or upgrade Plumbline"
-                );
-                Err(Error::new(message, help).at(self.place_of(0, &found)))
-            }
-            None => Err(Error::new(
-                "missing key `format`",
-                format!("add \"format\": \"{format}\""),
-            )
-            .at(self.place(0))),
+        let Some(found) = self.parse_bare::<Header>()?.format else {
+            let help = format!("add \"format\": \"{format}\"");
+            return Err(Error::new("missing key `format`", help).at(self.place(0)));
+        };
+        if found == format {
+            return Ok(());
         }
+        let message = format!("unknown format `{}`", escape::shorten(&found, 80));
+        let help =
+            format!("this Plumbline reads `{format}`; correct the value, or upgrade Plumbline");
+        Err(Error::new(message, help).at(self.place_of(0, &found)))
     }
 
     /// The text, less any byte order mark.
@@ -135,12 +116,8 @@ impl<'a> Document<'a> {
 
     /// Hands on each item of a top-level array, with the offset of the text that it was read from.
     pub(crate) fn array(self, take: &mut dyn FnMut(usize, Json) -> Result<()>) -> Result<()> {
-        let broken = |at, what: &str| {
-            let help =
-                "the file must be one JSON array of cases; for a case a line, name it .jsonl";
-            self.slip(self.line(at))
-                .unwrap_or_else(|| Error::new(what, help).at(self.place(at)))
-        };
+        let help = "the file must be one JSON array of cases; for a case a line, name it .jsonl";
+        let broken = |at, what: &str| self.slip_or(self.line(at), Error::new(what, help));
         let mut at = self.skip_blank(0);
         if !self.text[at..].starts_with('[') {
             return Err(broken(at, "expected `[`"));
@@ -149,15 +126,14 @@ impl<'a> Document<'a> {
         let first = at;
         while !(at == first && self.text[at..].starts_with(']')) {
             if self.text[at..].starts_with(']') {
-                return Err(
-                    Error::new("trailing comma", "remove the comma before `]`").at(self.place(at))
-                );
+                let help = "remove the comma before `]`";
+                return Err(Error::new("trailing comma", help).at(self.place(at)));
             }
-            let mut stream =
-                serde_json::Deserializer::from_str(&self.text[at..]).into_iter::<de::IgnoredAny>();
-            let item = stream
-                .next()
-                .ok_or_else(|| broken(at, "the array is never closed"))?;
+            let parser = serde_json::Deserializer::from_str(&self.text[at..]);
+            let mut stream = parser.into_iter::<de::IgnoredAny>();
+            let Some(item) = stream.next() else {
+                return Err(broken(at, "the array is never closed"));
+            };
             let end = at + stream.byte_offset();
             let item = item.and_then(|_| Json::read(&self.text[at..end]));
             take(at, item.map_err(|fault| self.explain(at, &fault))?)?;
@@ -182,10 +158,8 @@ impl<'a> Document<'a> {
                 let help = "write one case a line, or end the file's name with .json";
                 return Err(Error::new("a .jsonl file holds no array", help).at(self.place(at)));
             } else if !line.trim_ascii().is_empty() {
-                take(
-                    at,
-                    Json::read(line.trim_ascii_end()).map_err(|fault| self.explain(at, &fault))?,
-                )?;
+                let item = Json::read(line.trim_ascii_end());
+                take(at, item.map_err(|fault| self.explain(at, &fault))?)?;
             }
             at += line.len();
         }
@@ -211,29 +185,32 @@ impl<'a> Document<'a> {
     }
 
     fn line(self, offset: usize) -> usize {
-        1 + memchr::memchr_iter(b'\n', &self.text.as_bytes()[..offset]).count()
+        line_at(self.text.as_bytes(), offset)
     }
 
     fn skip_blank(self, from: usize) -> usize {
-        self.text.len()
-            - self.text[from..]
-                .trim_start_matches([' ', '\t', '\r', '\n'])
-                .len()
+        let rest = self.text[from..].trim_start_matches([' ', '\t', '\r', '\n']);
+        self.text.len() - rest.len()
     }
 
     fn explain(self, start: usize, fault: &serde_json::Error) -> Error {
         let line = self.line(start) + fault.line().saturating_sub(1);
-        let slip = if fault.is_data() {
-            None
-        } else {
-            self.slip(line)
-        };
-        slip.unwrap_or_else(|| reword(&fault.to_string(), fault.is_data()).at(self.on_line(line)))
+        let error = reword(&fault.to_string(), fault.is_data());
+        if fault.is_data() {
+            return error.at(self.on_line(line));
+        }
+        self.slip_or(line, error)
+    }
+
+    /// The slip that explains a syntax error, or else the error itself.
+    fn slip_or(self, line: usize, error: Error) -> Error {
+        self.slip(line)
+            .unwrap_or_else(|| error.at(self.on_line(line)))
     }
 
     /// For a file that does not parse at this line: what saving or pasting it did, if that shows.
     pub fn slip(self, line: usize) -> Option<Error> {
-        super::slips::find(self.text, line).map(|(line, error)| error.at(self.on_line(line)))
+        slips::find(self.text, line).map(|(line, error)| error.at(self.on_line(line)))
     }
 }
 
@@ -244,36 +221,31 @@ pub(crate) fn typed<T: DeserializeOwned>(json: &Json) -> Result<T> {
 
 /// Turns one of serde's messages into ours.
 fn reword(message: &str, well_formed: bool) -> Error {
-    let is_place = |place: &str| {
-        place
-            .split(" column ")
-            .all(|number| number.parse::<usize>().is_ok())
+    let is_number = |text: &str| text.parse::<usize>().is_ok();
+    let message = match message.rsplit_once(" at line ") {
+        Some((message, place)) if place.split(" column ").all(is_number) => message,
+        _ => message,
     };
-    let message = message
-        .rsplit_once(" at line ")
-        .filter(|(_, place)| is_place(place))
-        .map_or(message, |(message, _)| message);
     for (prefix, what) in [("unknown field `", "key"), ("unknown variant `", "value")] {
-        if let Some((name, known)) = message
-            .strip_prefix(prefix)
-            .and_then(|rest| rest.rsplit_once("`, expected "))
+        if let Some(rest) = message.strip_prefix(prefix)
+            && let Some((name, known)) = rest.rsplit_once("`, expected ")
         {
             return Error::unknown(what, name, known.split('`').skip(1).step_by(2));
         }
     }
-    let help = match message {
-        _ if message.starts_with("missing field") => "add the key",
-        _ if message.starts_with("nesting") || message.starts_with("recursion") => {
-            "write deep JSON as a string, or put it in a file"
-        }
-        _ if message.starts_with("duplicate") => "keep one of the two",
-        _ if well_formed => "correct the value; `plumbline schema` prints the form of each file",
-        _ => "correct the JSON; it allows no comments, trailing commas or single quotes",
+    let help = if message.starts_with("missing field") {
+        "add the key"
+    } else if message.starts_with("nesting") || message.starts_with("recursion") {
+        "write deep JSON as a string, or put it in a file"
+    } else if message.starts_with("duplicate") {
+        "keep one of the two"
+    } else if well_formed {
+        "correct the value; `plumbline schema` prints the form of each file"
+    } else {
+        "correct the JSON; it allows no comments, trailing commas or single quotes"
     };
-    Error::new(
-        escape::shorten(&message.replacen(" field `", " key `", 1), 300),
-        help,
-    )
+    let message = message.replacen(" field `", " key `", 1);
+    Error::new(escape::shorten(&message, 300), help)
 }
 
 /// Deserializes a map, refusing a repeated key where serde would keep the last.
@@ -309,10 +281,7 @@ pub(crate) fn unique_map<'de, D: Deserializer<'de>, V: Deserialize<'de>>(
 #[cfg(feature = "schema")]
 #[derive(schemars::JsonSchema)]
 #[serde(untagged)]
-#[expect(
-    dead_code,
-    reason = "it is only the schema of what `one_or_more` reads"
-)]
+#[expect(dead_code, reason = "only the schema of `one_or_more`")]
 pub(crate) enum OneOrMore {
     One(String),
     More(Vec<String>),
@@ -322,14 +291,12 @@ pub(crate) fn one_or_more<'de, D: Deserializer<'de>>(
     from: D,
 ) -> std::result::Result<Vec<String>, D::Error> {
     let json = Json::deserialize(from)?;
-    let items = json.items().unwrap_or(std::slice::from_ref(&json));
+    let items = json.items_or_self();
     if !items.iter().all(Json::is_string) {
         return Err(de::Error::custom("expected a string, or a list of strings"));
     }
-    items
-        .iter()
-        .map(|item| item.parse().map_err(de::Error::custom))
-        .collect()
+    let read = |item: &Json| item.parse().map_err(de::Error::custom);
+    items.iter().map(read).collect()
 }
 
 /// For `skip_serializing_if`.

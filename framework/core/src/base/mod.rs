@@ -19,17 +19,19 @@ pub(crate) mod spelling;
 #[cfg(feature = "yaml")]
 mod yaml;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use sha2::{Digest, Sha256};
+
 pub use error::Error;
-pub(crate) use error::Result;
-pub(crate) use error::nearest;
+pub(crate) use error::{Result, nearest};
 pub use glob::Globs;
 pub(crate) use output::tell;
 pub(crate) use secrets::Redactor;
 
 /// The SHA-256 of some bytes, in lower-case hex.
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
-    use sha2::Digest;
-    hex::encode(sha2::Sha256::digest(bytes))
+    hex::encode(Sha256::digest(bytes))
 }
 
 /// `1 case`, `2 cases`.
@@ -37,7 +39,12 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// `collect` for a B-tree, whose own compiles a whole sort for each type of iterator.
+/// The line that holds the byte at `offset`, from 1.
+fn line_at(text: &[u8], offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text[..offset]).count()
+}
+
+/// Collects into a B-tree. Its own `collect` would compile a whole sort for each type of iterator.
 pub(crate) fn gathered<Item, Tree: Default + Extend<Item>>(
     items: impl IntoIterator<Item = Item>,
 ) -> Tree {
@@ -47,10 +54,8 @@ pub(crate) fn gathered<Item, Tree: Default + Extend<Item>>(
 }
 
 /// Locks a mutex, whose value is still of use after a check has panicked.
-pub fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Does `count` pieces of work on the current thread pool, and gives their results in order.

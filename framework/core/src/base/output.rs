@@ -1,5 +1,6 @@
-//! The one door: every line that is printed and every file that is written leaves here, less any secret.
+//! Every printed line and every written file goes through here, so that secrets are taken out.
 
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -38,9 +39,9 @@ pub fn reserve_stdout() {
 
 /// A file that is to be written, in one step. The path `-` is stdout.
 ///
-/// It is refused when it is made, so that no work is wasted, and again when it is written, since more
-/// may have been read by then. It may not be a file that this process reads, a file that a program's
-/// command line names, a place in a suite's folder, or the place of another `Output`.
+/// It is refused when it is made, so that no work is wasted, and again when it is written, since
+/// more may have been read by then. It may not be a file that this process reads, a file that a
+/// program's command line names, a place in a suite's folder, or the place of another `Output`.
 #[derive(Debug)]
 pub struct Output {
     path: PathBuf,
@@ -57,13 +58,13 @@ impl Output {
     /// For a file in a format such as `report`, which may replace an earlier file of that format.
     pub fn of_format(path: &Path, format: &str) -> Result<Self> {
         let output = Self::take(path, false)?;
-        match format_of(path).filter(|found| found != format) {
-            None => Ok(output),
-            Some(found) => {
-                let help = "name the file to write after the flag, and the inputs apart from it; to replace this one, delete it";
-                Err(Error::new(format!("this would write over a {found}"), help).at(path.display()))
-            }
+        if let Some(found) = format_of(path).filter(|found| found != format) {
+            let message = format!("this would write over a {found}");
+            let help = "name the file to write after the flag, and the inputs apart from it; \
+                        to replace this one, delete it";
+            return Err(Error::new(message, help).at(path.display()));
         }
+        Ok(output)
     }
 
     /// For a file that is read as what it is, and then brought up to date, such as a baseline.
@@ -84,10 +85,8 @@ impl Output {
             inputs::resolve(path)
         };
         let mut taken = locked(&TAKEN);
-        if let Some(other) = taken
-            .iter()
-            .find(|other| place.starts_with(other) || other.starts_with(&place))
-        {
+        let overlaps = |other: &&PathBuf| place.starts_with(other) || other.starts_with(&place);
+        if let Some(other) = taken.iter().find(overlaps) {
             let message = if *other == place {
                 "this is already the place of another output"
             } else {
@@ -135,7 +134,7 @@ impl Output {
         self.write_verbatim(secrets::redact(text).as_bytes())
     }
 
-    /// Writes a value as indented JSON. Secrets are taken out of its strings, so that it stays JSON.
+    /// Writes a value as indented JSON. Only its strings are redacted, so that it stays JSON.
     pub fn write_json(&self, value: &impl serde::Serialize) -> Result<()> {
         self.write_json_text(&json::pretty(value))
     }
@@ -145,7 +144,8 @@ impl Output {
         self.write_verbatim(secrets::redact_json(json).as_bytes())
     }
 
-    /// Writes what must keep each byte: a template, what a digest pins, or markup made from a redacted report.
+    /// Writes bytes with no redaction: a template, what a digest pins, or markup made from a
+    /// redacted report.
     pub fn write_verbatim(&self, bytes: &[u8]) -> Result<()> {
         if !self.is_stdout() {
             self.check()?;
@@ -185,13 +185,10 @@ pub fn format_of(path: &Path) -> Option<String> {
         return None;
     }
     let mut head = Vec::new();
-    std::fs::File::open(path)
-        .ok()?
-        .take(HEAD_BYTES)
-        .read_to_end(&mut head)
-        .ok()?;
+    let file = File::open(path).ok()?;
+    file.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
     let head = String::from_utf8_lossy(&head);
-    // A site has its report inside it.
+    // A rendered page may hold a report, but is not itself one.
     if head.starts_with('<') || head.starts_with("# Plumbline") {
         return None;
     }

@@ -13,50 +13,35 @@ const LOOKALIKES: [(&str, &str); 3] = [
 pub(super) fn find(text: &str, line: usize) -> Option<(usize, Error)> {
     let numbered = || (1..).zip(text.lines());
     let Some((first, start)) = numbered().find(|(_, text)| !text.trim().is_empty()) else {
-        return Some((
-            1,
-            Error::new("the file is empty", "restore it, or write it again"),
-        ));
+        let help = "restore it, or write it again";
+        return Some((1, Error::new("the file is empty", help)));
     };
     if start.trim_start().starts_with("```") {
-        return Some((
-            first,
-            Error::new(
-                "the text is inside a Markdown fence",
-                "remove the lines of backticks",
-            ),
-        ));
-    } else if let Some((at, _)) = numbered().find(|(_, text)| text.starts_with("<<<<<<< ")) {
-        return Some((
-            at,
-            Error::new(
-                "the file has a merge conflict",
-                "resolve it, and remove the markers",
-            ),
-        ));
+        let message = "the text is inside a Markdown fence";
+        return Some((first, Error::new(message, "remove the lines of backticks")));
+    }
+    if let Some((at, _)) = numbered().find(|(_, text)| text.starts_with("<<<<<<< ")) {
+        let help = "resolve it, and remove the markers";
+        return Some((at, Error::new("the file has a merge conflict", help)));
     }
     // YAML's parser may go on for some lines, or stop before the cause.
     let odd = numbered()
         .filter(|(_, text)| !text.is_ascii())
         .filter_map(|(at, text)| Some((at, lookalike(text)?)));
     let (at, (what, character)) = odd.min_by_key(|(at, _)| at.abs_diff(line))?;
-    let message = format!(
-        "{what} (U+{:04X}) stands where the syntax needs a plain character",
-        u32::from(character)
-    );
+    let code = u32::from(character);
+    let message = format!("{what} (U+{code:04X}) stands where the syntax needs a plain character");
     Some((at, Error::new(message, "type that part of the line again")))
 }
 
-/// One that is no part of a text: it begins the line, or stands next to the punctuation around a key.
+/// A lookalike that stands where syntax is due: first on its line, or by a key's punctuation.
 fn lookalike(line: &str) -> Option<(&'static str, char)> {
     let mut is_quoted = false;
     let mut previous = ' ';
     for (at, character) in line.char_indices() {
         is_quoted ^= character == '"' && previous != '\\';
-        let Some((_, what)) = LOOKALIKES
-            .iter()
-            .find(|(all, _)| !is_quoted && all.contains(character))
-        else {
+        let found = LOOKALIKES.iter().find(|(all, _)| all.contains(character));
+        let Some((_, what)) = found.filter(|_| !is_quoted) else {
             previous = character;
             continue;
         };

@@ -1,4 +1,4 @@
-//! YAML 1.2 as JSON, in which each value is on the line that it was on and each number has its digits.
+//! Turns YAML 1.2 into JSON. Each value keeps its line, and each number its digits.
 
 use std::collections::{HashMap, HashSet};
 
@@ -35,16 +35,13 @@ pub(super) fn read(text: &str) -> Result<Json, (usize, Error)> {
         let help = "correct the YAML; indent with spaces, and quote text that has `: ` in it";
         let (event, span) =
             event.map_err(|fault| (fault.marker().line(), Error::new(fault.info(), help)))?;
-        writer
-            .take(&event, span.start.line())
-            .map_err(|fault| (writer.line, fault))?;
+        let taken = writer.take(&event, span.start.line());
+        taken.map_err(|fault| (writer.line, fault))?;
         let excess = if writer.open.len() > limits::JSON_DEPTH {
             format!("nesting is past the limit of {} levels", limits::JSON_DEPTH)
         } else if writer.json.len() > most {
-            format!(
-                "its aliases take the file past the limit of {} MiB",
-                most >> 20
-            )
+            let most = limits::in_mib(most);
+            format!("its aliases take the file past the limit of {most}")
         } else {
             continue;
         };
@@ -77,10 +74,8 @@ impl Writer {
                 tag,
                 ..
             } => {
-                let is_plain = matches!(style, ScalarStyle::Plain { .. })
-                    && !tag
-                        .as_ref()
-                        .is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+                let is_text = matches!(tag, Some(tag) if tag.is_yaml_core_schema_tag("str"));
+                let is_plain = matches!(style, ScalarStyle::Plain { .. }) && !is_text;
                 let is_key = self.is_at_key();
                 if is_plain && is_key && value == "<<" {
                     let outer = self.outer();
@@ -90,12 +85,11 @@ impl Writer {
                 (typed.unwrap_or_else(|| json::compact(value)), *anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
-                let unfinished =
-                    || Error::new("an alias is inside its own anchor", "write the value out");
-                (
-                    self.anchors.get(anchor_id).ok_or_else(unfinished)?.clone(),
-                    0,
-                )
+                let Some(token) = self.anchors.get(anchor_id) else {
+                    let message = "an alias is inside its own anchor";
+                    return Err(Error::new(message, "write the value out"));
+                };
+                (token.clone(), 0)
             }
             Event::SequenceStart { anchor_id, .. } => ("[".to_owned(), *anchor_id),
             Event::MappingStart { anchor_id, .. } => ("{".to_owned(), *anchor_id),
@@ -103,10 +97,7 @@ impl Writer {
             _ => return Ok(()),
         };
         self.begin_value(&token, line)?;
-        if matches!(
-            event,
-            Event::SequenceStart { .. } | Event::MappingStart { .. }
-        ) {
+        if token == "[" || token == "{" {
             self.open.push(Open {
                 is_map: token == "{",
                 start: self.json.len(),
@@ -126,7 +117,7 @@ impl Writer {
 
     fn is_at_key(&mut self) -> bool {
         let outer = self.outer();
-        outer.is_map && outer.count % 2 == 0
+        outer.is_map && outer.count.is_multiple_of(2)
     }
 
     /// Writes what comes before a key, a value or an item.
@@ -144,15 +135,12 @@ impl Writer {
         self.json.extend((self.line..line).map(|_| '\n'));
         self.line = self.line.max(line);
         if is_key && !token.starts_with('"') {
-            return Err(Error::new(
-                "a key is not text",
-                "JSON has only text for keys; leave this file out",
-            ));
-        } else if is_repeated {
-            return Err(Error::new(
-                format!("duplicate key `{}`", token.trim_matches('"')),
-                "keep one of the two",
-            ));
+            let help = "JSON has only text for keys; leave this file out";
+            return Err(Error::new("a key is not text", help));
+        }
+        if is_repeated {
+            let message = format!("duplicate key `{}`", token.trim_matches('"'));
+            return Err(Error::new(message, "keep one of the two"));
         }
         Ok(())
     }
@@ -163,25 +151,22 @@ impl Writer {
         };
         self.json.push(if ended.is_map { '}' } else { ']' });
         if let Some(merge) = ended.merge {
-            let no_mapping = || {
-                Error::new(
-                    "`<<` merges what is no mapping",
-                    "give it a mapping, or a list of them",
-                )
+            let Some(merged) = merged(&self.json[ended.start..], merge, ended.keys) else {
+                let help = "give it a mapping, or a list of them";
+                return Err(Error::new("`<<` merges what is no mapping", help));
             };
-            let merged =
-                merged(&self.json[ended.start..], merge, ended.keys).ok_or_else(no_mapping)?;
             self.json.replace_range(ended.start.., &merged);
         }
         if ended.anchor > 0 {
-            self.anchors
-                .insert(ended.anchor, self.json[ended.start..].replace('\n', ""));
+            let value = self.json[ended.start..].replace('\n', "");
+            self.anchors.insert(ended.anchor, value);
         }
         Ok(())
     }
 }
 
-/// A mapping, with what its member `<<` names in that member's place. Its own `keys` win, then the earlier source's.
+/// A mapping, with what its member `<<` names in that member's place.
+/// Its own `keys` win, then the earlier source's.
 fn merged(text: &str, merge: usize, mut keys: HashSet<String>) -> Option<String> {
     let mapping = Json::read(text).ok()?;
     let mut members = Vec::new();
@@ -195,15 +180,14 @@ fn merged(text: &str, merge: usize, mut keys: HashSet<String>) -> Option<String>
             done = value.span().end;
             continue;
         }
-        for source in value.items().unwrap_or(std::slice::from_ref(value)) {
+        for source in value.items_or_self() {
             if !source.is_object() {
                 return None;
             }
-            for (name, value) in source
-                .members()
-                .filter(|(name, _)| keys.insert(name.to_string()))
-            {
-                members.push(format!("{}{name}:{value}", std::mem::take(&mut newlines)));
+            for (name, value) in source.members() {
+                if keys.insert(name.to_string()) {
+                    members.push(format!("{}{name}:{value}", std::mem::take(&mut newlines)));
+                }
             }
         }
     }
@@ -211,13 +195,12 @@ fn merged(text: &str, merge: usize, mut keys: HashSet<String>) -> Option<String>
     Some(format!("{{{}{newlines}}}", members.join(",")))
 }
 
-/// A plain scalar by the core schema. `01234` stays text, as a postcode must, and so does a number that JSON lacks.
+/// A plain scalar by the core schema.
+/// `01234` stays text, as a postcode must, and so does a number that JSON lacks.
 fn typed(plain: &str) -> Option<String> {
     let in_radix = |digits: &str, radix| {
-        let number = u128::from_str_radix(digits, radix)
-            .ok()
-            .filter(|_| !digits.starts_with('+'))?;
-        Some(number.to_string())
+        let number = u128::from_str_radix(digits, radix).ok()?;
+        (!digits.starts_with('+')).then(|| number.to_string())
     };
     match plain {
         "" | "~" | "null" | "Null" | "NULL" => Some("null".to_owned()),
@@ -228,7 +211,7 @@ fn typed(plain: &str) -> Option<String> {
     }
 }
 
-/// JSON's spelling of a decimal number, which has no `+` before it and a digit on each side of its point.
+/// A decimal number as JSON spells it: with no `+` before it, and a digit on each side of a point.
 fn decimal(plain: &str) -> Option<String> {
     plain.parse::<f64>().ok()?;
     let sign = if plain.starts_with('-') { "-" } else { "" };
@@ -247,12 +230,11 @@ mod tests {
 
     #[test]
     fn values_keep_their_lines_and_their_digits() {
-        let yaml = "- &a {zip: 01234, n: 1.10, 7: NO}\n# note\n- *a\n- big: 18446744073709551617\n  text: |\n    x\n";
+        let yaml = "- &a {zip: 01234, n: 1.10, 7: NO}\n# note\n- *a\n\
+                    - big: 18446744073709551617\n  text: |\n    x\n";
         let json = read(yaml).unwrap();
-        assert_eq!(
-            json.pointer("/1").unwrap().as_str(),
-            r#"{"zip":"01234","n":1.10,"7":"NO"}"#
-        );
+        let alias = json.pointer("/1").unwrap();
+        assert_eq!(alias.as_str(), r#"{"zip":"01234","n":1.10,"7":"NO"}"#);
         let big = json.pointer("/2/big").unwrap();
         assert_eq!((big.as_str(), big.line()), ("18446744073709551617", 4));
         assert_eq!(read("a\n---\n~\n").unwrap().to_string(), r#"["a",null]"#);
@@ -260,33 +242,21 @@ mod tests {
 
     #[test]
     fn numbers_are_those_of_the_core_schema() {
-        let json =
-            read("[0x1F, 0o17, +1, -.5, 2., 1e3, 1_000, 0b1, .inf, nan, 0x, +-1, '1', !!str 1]")
-                .unwrap();
-        assert_eq!(
-            json.as_str(),
-            r#"[31,15,1,-0.5,2.0,1e3,"1_000","0b1",".inf","nan","0x","+-1","1","1"]"#
-        );
+        let yaml = "[0x1F, 0o17, +1, -.5, 2., 1e3, 1_000, 0b1, .inf, nan, 0x, +-1, '1', !!str 1]";
+        let json = r#"[31,15,1,-0.5,2.0,1e3,"1_000","0b1",".inf","nan","0x","+-1","1","1"]"#;
+        assert_eq!(read(yaml).unwrap().as_str(), json);
     }
 
     #[test]
     fn a_merge_key_gives_what_the_mapping_lacks_and_moves_no_line() {
-        let json = read("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc:\n  <<:\n  - *a\n  - *b\n  x: 3\nd: {'<<': 1}").unwrap();
-        assert_eq!(
-            json.pointer("/c").unwrap().to_string(),
-            r#"{"y":1,"z":2,"x":3}"#
-        );
-        assert_eq!(
-            ["/c/x", "/d/<<"].map(|place| json.pointer(place).unwrap().line()),
-            [7, 8]
-        );
-        assert!(
-            read("<<: 1")
-                .unwrap_err()
-                .1
-                .to_string()
-                .contains("no mapping")
-        );
+        let yaml = "a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\n\
+                    c:\n  <<:\n  - *a\n  - *b\n  x: 3\nd: {'<<': 1}";
+        let json = read(yaml).unwrap();
+        let at = |pointer| json.pointer(pointer).unwrap();
+        assert_eq!(at("/c").to_string(), r#"{"y":1,"z":2,"x":3}"#);
+        assert_eq!([at("/c/x").line(), at("/d/<<").line()], [7, 8]);
+        let (_, fault) = read("<<: 1").unwrap_err();
+        assert!(fault.to_string().contains("no mapping"));
     }
 
     #[test]

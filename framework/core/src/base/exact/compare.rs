@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Json, Spelling};
+use super::{Json, Spelling, pointer_segment};
 use crate::base::escape::shorten;
 
 const VALUE_SHOWN: usize = 120;
@@ -18,24 +18,15 @@ pub struct Difference {
 
 impl Difference {
     fn new(expected: Option<&Json>, observed: Option<&Json>) -> Self {
-        let [expected, observed] = [expected, observed].map(|node| {
-            node.map_or_else(
-                || "nothing".to_owned(),
-                |node| shorten(&node.to_string(), VALUE_SHOWN),
-            )
-        });
         Self {
             pointer: String::new(),
-            expected,
-            observed,
+            expected: expected.map_or_else(|| "nothing".to_owned(), shown),
+            observed: observed.map_or_else(|| "nothing".to_owned(), shown),
         }
     }
 
     fn inside(self, segment: &str) -> Self {
-        self.below(&format!(
-            "/{}",
-            segment.replace('~', "~0").replace('/', "~1")
-        ))
+        self.below(&format!("/{}", pointer_segment(segment)))
     }
 
     /// For values that were themselves found at this pointer.
@@ -48,25 +39,24 @@ impl Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = if self.pointer.is_empty() {
-            "the top".to_owned()
-        } else {
-            format!("`{}`", self.pointer)
-        };
-        write!(
-            out,
-            "at {place}: expected {}, got {}",
-            self.expected, self.observed
-        )
+        match self.pointer.as_str() {
+            "" => write!(out, "at the top")?,
+            pointer => write!(out, "at `{pointer}`")?,
+        }
+        write!(out, ": expected {}, got {}", self.expected, self.observed)
     }
 }
 
-/// The order of members is free, and numbers are compared by their exact value. `None` stands for absence.
+fn shown(value: &Json) -> String {
+    shorten(&value.to_string(), VALUE_SHOWN)
+}
+
+/// Members may be in any order, and numbers are compared by exact value. `None` stands for absence.
 pub fn first_difference(expected: Option<&Json>, observed: Option<&Json>) -> Option<Difference> {
-    let Some((due, found)) = expected.zip(observed) else {
-        return expected
-            .or(observed)
-            .map(|_| Difference::new(expected, observed));
+    let (due, found) = match (expected, observed) {
+        (Some(due), Some(found)) => (due, found),
+        (None, None) => return None,
+        _ => return Some(Difference::new(expected, observed)),
     };
     if due.as_str() == found.as_str() {
         None
@@ -91,41 +81,37 @@ fn in_members(due: &Json, found: &Json) -> Option<Difference> {
     }
     due.members().chain(found.members()).find_map(|(name, _)| {
         let [due, found] = by_name.remove(&name.string())?;
-        let mut pairs = (0..due.len().max(found.len()))
-            .map(|at| (due.get(at).copied(), found.get(at).copied()));
-        Some(
-            pairs
-                .find_map(|(due, found)| first_difference(due, found))?
-                .inside(&name.plain()),
-        )
+        let differ = |at: usize| first_difference(due.get(at).copied(), found.get(at).copied());
+        let difference = (0..due.len().max(found.len())).find_map(differ)?;
+        Some(difference.inside(&name.plain()))
     })
 }
 
-/// The same, for two arrays whose own items may be in any order.
+/// The first difference between two arrays whose own items may be in any order.
 pub fn first_stranger(expected: &Json, observed: &Json) -> Option<String> {
     let Some((due, found)) = expected.items().zip(observed.items()) else {
-        return first_difference(Some(expected), Some(observed))
-            .map(|difference| difference.to_string());
+        return Some(first_difference(Some(expected), Some(observed))?.to_string());
     };
-    let unmatched = |these: &[Json], those: &[Json]| {
-        let mut left: HashMap<_, usize> = HashMap::new();
-        for item in those {
-            *left.entry(item.spelled(Spelling::ByValue)).or_default() += 1;
+    if let Some((at, item)) = first_unmatched(due, found) {
+        return Some(format!("at `/{at}`: expected {item}, which is missing"));
+    }
+    let (at, item) = first_unmatched(found, due)?;
+    Some(format!("at `/{at}`: got {item}, which is one too many"))
+}
+
+/// The first of `these` for which no equal is left among `those`, with its index.
+fn first_unmatched(these: &[Json], those: &[Json]) -> Option<(usize, String)> {
+    let mut left: HashMap<_, usize> = HashMap::new();
+    for item in those {
+        *left.entry(item.spelled(Spelling::ByValue)).or_default() += 1;
+    }
+    for (at, item) in these.iter().enumerate() {
+        match left.get_mut(&item.spelled(Spelling::ByValue)) {
+            None | Some(0) => return Some((at, shown(item))),
+            Some(count) => *count -= 1,
         }
-        let at = these.iter().position(|item| {
-            let count = left
-                .get_mut(&item.spelled(Spelling::ByValue))
-                .filter(|count| **count > 0);
-            count.map(|count| *count -= 1).is_none()
-        })?;
-        Some((at, shorten(&these[at].to_string(), VALUE_SHOWN)))
-    };
-    let missing = unmatched(due, found)
-        .map(|(at, item)| format!("at `/{at}`: expected {item}, which is missing"));
-    missing.or_else(|| {
-        unmatched(found, due)
-            .map(|(at, item)| format!("at `/{at}`: got {item}, which is one too many"))
-    })
+    }
+    None
 }
 
 /// One spelling for all the ways to write a string or a number.
@@ -145,11 +131,9 @@ pub(super) fn by_value(node: &Json) -> String {
     let kept = digits.trim_end_matches('0');
     let exponent =
         i128::from(exponent) + (digits.len() - kept.len()) as i128 - fraction.len() as i128;
+    let sign = if text.starts_with('-') { "-" } else { "" };
     match kept.trim_start_matches('0') {
         "" => "0".to_owned(),
-        digits => format!(
-            "{}{digits}e{exponent}",
-            if text.starts_with('-') { "-" } else { "" }
-        ),
+        digits => format!("{sign}{digits}e{exponent}"),
     }
 }

@@ -7,13 +7,18 @@ pub const EVERY_ITEM: &str = "[]";
 
 /// The JSON Pointer of a path.
 pub fn pointer_of(path: &[String]) -> String {
-    path.iter()
-        .map(|segment| format!("/{}", segment.replace('~', "~0").replace('/', "~1")))
-        .collect()
+    let step = |segment: &String| format!("/{}", pointer_segment(segment));
+    path.iter().map(step).collect()
+}
+
+/// A name as one segment of a JSON Pointer.
+pub(crate) fn pointer_segment(name: &str) -> String {
+    name.replace('~', "~0").replace('/', "~1")
 }
 
 impl Json {
-    /// Its text with one place changed. `edit` is given what is there, and gives the new text, or `None` to leave it out.
+    /// Its text with one place changed.
+    /// `edit` is given what is there, and gives the new text, or `None` to leave it out.
     pub fn edited(
         &self,
         path: &[String],
@@ -39,11 +44,15 @@ impl Json {
             return Some(self.as_str().to_owned());
         }
         for (name, value) in self.members() {
-            let value = inside(name.plain() == **first, value);
-            parts.extend(value.map(|value| format!("{name}:{value}")));
+            if let Some(value) = inside(name.plain() == **first, value) {
+                parts.push(format!("{name}:{value}"));
+            }
         }
-        if rest.is_empty() && self.child(first).is_none() {
-            parts.extend(edit(None).map(|value| format!("{}:{value}", serde_json::json!(first))));
+        if rest.is_empty()
+            && self.child(first).is_none()
+            && let Some(value) = edit(None)
+        {
+            parts.push(format!("{}:{value}", serde_json::json!(first)));
         }
         Some(format!("{{{}}}", parts.join(",")))
     }

@@ -1,5 +1,5 @@
-//! JSON as it was written. `serde_json` keeps digits and order only under features that would change
-//! the implementation under test too, so it checks the syntax here and no more.
+//! JSON as it was written. `serde_json` keeps digits and order only under features that would
+//! change the implementation under test too, so it checks the syntax here and no more.
 
 mod compare;
 mod edit;
@@ -15,14 +15,15 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
-pub(crate) use compare::{first_difference, first_stranger};
-pub use edit::{EVERY_ITEM, pointer_of};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use super::{Error, json, line_at};
+pub(crate) use compare::{first_difference, first_stranger};
+pub(crate) use edit::pointer_segment;
+pub use edit::{EVERY_ITEM, pointer_of};
 pub(crate) use spell::Spelling;
 pub(crate) use typed::{Reader, present};
-
-use super::Error;
 
 /// Any JSON value, in which each number keeps its digits and each object its order.
 ///
@@ -45,15 +46,9 @@ pub struct Json {
 impl Json {
     /// A value as `serde_json` writes it.
     pub fn of(value: &impl Serialize) -> Result<Self, Error> {
-        let unwritable = |cause| {
-            Error::new(
-                format!("the value is not JSON: {cause}"),
-                "give its maps string keys",
-            )
-        };
-        serde_json::to_string(value)
-            .and_then(|text| Self::read(&text))
-            .map_err(unwritable)
+        let help = "give its maps string keys";
+        let read = serde_json::to_string(value).and_then(|text| Self::read(&text));
+        read.map_err(|cause| Error::new(format!("the value is not JSON: {cause}"), help))
     }
 
     /// Its text. Only one that [`read`](Self::read) made has space between its tokens.
@@ -71,7 +66,7 @@ impl Json {
     }
 
     pub(crate) fn line(&self) -> usize {
-        1 + memchr::memchr_iter(b'\n', &self.source.as_bytes()[..self.span().start]).count()
+        line_at(self.source.as_bytes(), self.span().start)
     }
 
     /// Reads it as a Rust type, which may round its numbers.
@@ -81,12 +76,17 @@ impl Json {
 
     /// The same, but a field of the type `Json` stays exact, and an error says what to do.
     pub fn typed<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        super::json::typed(self)
+        json::typed(self)
     }
 
     /// Its items, if it is an array.
     pub fn items(&self) -> Option<&[Self]> {
         self.as_str().starts_with('[').then_some(&self.inner)
+    }
+
+    /// Its items if it is an array, and otherwise itself alone.
+    pub(crate) fn items_or_self(&self) -> &[Self] {
+        self.items().unwrap_or(std::slice::from_ref(self))
     }
 
     /// Whether it is an object.
@@ -123,13 +123,9 @@ impl Json {
             let index: usize = segment.parse().ok()?;
             return items.get(index).filter(|_| index.to_string() == segment);
         }
-        let is_named = |name: &Self| {
-            name.string()
-                .is_some_and(|name| *name == *segment.as_bytes())
-        };
-        self.members()
-            .rfind(|(name, _)| is_named(name))
-            .map(|(_, value)| value)
+        let is_named = |name: &Self| name.string().as_deref() == Some(segment.as_bytes());
+        let (_, value) = self.members().rfind(|(name, _)| is_named(name))?;
+        Some(value)
     }
 
     /// The value at a JSON Pointer.
@@ -150,7 +146,7 @@ impl Json {
         }
     }
 
-    /// Whether the two are one value: the order of members is free, and numbers are compared exactly.
+    /// Whether the two are one value. Members may be in any order; numbers are compared exactly.
     pub fn is_same(&self, other: &Self) -> bool {
         first_difference(Some(self), Some(other)).is_none()
     }

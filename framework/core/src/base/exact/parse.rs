@@ -10,7 +10,7 @@ use super::Json;
 use crate::base::limits::JSON_DEPTH;
 
 impl Json {
-    /// Reads one JSON value and keeps its text as it is, so that [`span`](Self::span) finds each part in it.
+    /// Reads one JSON value and keeps its text as it is, for [`span`](Self::span) to point into.
     pub fn read(text: &str) -> serde_json::Result<Self> {
         serde_json::from_str::<IgnoredAny>(text)?;
         u32::try_from(text.len()).map_err(de::Error::custom)?;
@@ -50,10 +50,8 @@ impl Json {
         if !inside.contains('\\') {
             return Some(inside.as_bytes().into());
         }
-        serde_json::Deserializer::from_str(self.as_str())
-            .deserialize_bytes(Unescaped)
-            .ok()
-            .map(Into::into)
+        let mut parser = serde_json::Deserializer::from_str(self.as_str());
+        parser.deserialize_bytes(Unescaped).ok().map(Cow::Owned)
     }
 }
 
@@ -98,10 +96,8 @@ impl Cursor {
                 self.at += 1;
             },
             _ => {
-                let rest = self.source[self.at..].bytes();
-                self.at += rest
-                    .take_while(|byte| !matches!(byte, b',' | b']' | b'}' | ..=b' '))
-                    .count();
+                let is_inside = |byte: &u8| !matches!(byte, b',' | b']' | b'}' | ..=b' ');
+                self.at += self.source[self.at..].bytes().take_while(is_inside).count();
             }
         }
         Some(Json {

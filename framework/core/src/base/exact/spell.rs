@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::Json;
+use super::compare::by_value;
 
 /// How to write a value with no space between its tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,15 +27,11 @@ impl Json {
         let (open, close) = match self.as_str().as_bytes()[0] {
             b'[' => ('[', ']'),
             b'{' => ('{', '}'),
-            _ if spelling == Spelling::ByValue => {
-                return out.push_str(&super::compare::by_value(self));
-            }
+            _ if spelling == Spelling::ByValue => return out.push_str(&by_value(self)),
             _ => return out.push_str(self.as_str()),
         };
-        let mut parts: Vec<_> = self
-            .inner
-            .chunks(1 + usize::from(self.is_object()))
-            .collect();
+        let width = if self.is_object() { 2 } else { 1 };
+        let mut parts: Vec<_> = self.inner.chunks(width).collect();
         if self.is_object() && spelling != Spelling::AsWritten {
             parts.sort_by_cached_key(|member| member[0].string());
         }
@@ -52,7 +49,8 @@ impl Json {
         out.push(close);
     }
 
-    /// One text for all the ways to write it, with members in order of name, unless that would round a number.
+    /// One text for all the ways to write it, with members in order of name, unless that would
+    /// round a number.
     pub fn usual_spelling(&self) -> String {
         let rounded = self.rounded();
         if rounded.is_same(self) {
@@ -73,14 +71,17 @@ impl Json {
 /// For display: a number that no Rust number holds is rounded. [`Json::as_str`] is exact.
 impl Serialize for Json {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        match (self.as_str(), self.items()) {
-            (_, Some(items)) => to.collect_seq(items),
-            _ if self.is_object() => {
-                to.collect_map(self.members().map(|(name, value)| (name.plain(), value)))
-            }
-            ("null", _) => to.serialize_unit(),
-            ("true" | "false", _) => to.serialize_bool(self.as_str() == "true"),
-            (number, _) => match (number.parse(), number.parse::<f64>()) {
+        if let Some(items) = self.items() {
+            return to.collect_seq(items);
+        }
+        if self.is_object() {
+            return to.collect_map(self.members().map(|(name, value)| (name.plain(), value)));
+        }
+        match self.as_str() {
+            "null" => to.serialize_unit(),
+            "true" => to.serialize_bool(true),
+            "false" => to.serialize_bool(false),
+            text => match (text.parse(), text.parse::<f64>()) {
                 (Ok(whole), _) => to.serialize_i64(whole),
                 (_, Ok(real)) if real.is_finite() => to.serialize_f64(real),
                 _ => to.serialize_str(&self.plain()),

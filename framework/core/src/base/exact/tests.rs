@@ -2,15 +2,14 @@ use proptest::prelude::*;
 use serde_json::Value;
 
 use super::*;
+use crate::base::json::Document;
 use crate::base::seeded;
 
 fn difference(expected: &str, observed: &str) -> Option<String> {
     let [expected, observed] = [expected, observed].map(|text| Json::read(text).unwrap());
     let found = first_difference(Some(&expected), Some(&observed));
-    assert_eq!(
-        found.is_none(),
-        expected.spelled(Spelling::ByValue) == observed.spelled(Spelling::ByValue)
-    );
+    let is_alike = expected.spelled(Spelling::ByValue) == observed.spelled(Spelling::ByValue);
+    assert_eq!(found.is_none(), is_alike);
     found.map(|difference| difference.to_string())
 }
 
@@ -71,26 +70,18 @@ fn the_first_place_that_differs_is_named() {
 fn only_the_outermost_order_is_free_and_each_item_counts() {
     let stranger = |a, b| first_stranger(&Json::read(a).unwrap(), &Json::read(b).unwrap());
     assert_eq!(stranger("[1,[2,3],1]", "[[2,3],1.0,1]"), None);
-    assert_eq!(
-        stranger("[[2,3]]", "[[3,2]]").unwrap(),
-        "at `/0`: expected [2,3], which is missing"
-    );
-    assert_eq!(
-        stranger("[1]", "[1,1]").unwrap(),
-        "at `/1`: got 1, which is one too many"
-    );
+    let missing = stranger("[[2,3]]", "[[3,2]]").unwrap();
+    assert_eq!(missing, "at `/0`: expected [2,3], which is missing");
+    let extra = stranger("[1]", "[1,1]").unwrap();
+    assert_eq!(extra, "at `/1`: got 1, which is one too many");
 }
 
 #[test]
 fn nesting_past_the_limit_is_refused() {
     let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
     assert!(Json::read(&nested(256)).is_ok());
-    assert!(
-        Json::read(&nested(100_000))
-            .unwrap_err()
-            .to_string()
-            .contains("limit of 256")
-    );
+    let fault = Json::read(&nested(100_000)).unwrap_err();
+    assert!(fault.to_string().contains("limit of 256"));
 }
 
 fn value() -> impl Strategy<Value = Value> {
@@ -117,8 +108,9 @@ proptest! {
         prop_assert_eq!(pretty.parse::<Json>().unwrap().to_string(), a.to_string());
         prop_assert_eq!(difference(&pretty, &b.to_string()).is_none(), a == b);
         let file = format!("[{pretty}]");
-        let document = crate::base::json::Document::new("file", file.as_bytes()).unwrap();
-        let read: ([Json; 1], [Value; 1]) = (document.typed(&document.value().unwrap()).unwrap(), document.typed(&document.value().unwrap()).unwrap());
-        prop_assert_eq!(read, ([Json::of(&a).unwrap()], [a]));
+        let document = Document::new("file", file.as_bytes()).unwrap();
+        let json = document.value().unwrap();
+        prop_assert_eq!(document.typed::<[Json; 1]>(&json).unwrap(), [Json::of(&a).unwrap()]);
+        prop_assert_eq!(document.typed::<[Value; 1]>(&json).unwrap(), [a]);
     }
 }

@@ -1,9 +1,11 @@
-//! Reads a Rust type out of a [`Json`]. A field that is itself a `Json` keeps its digits and its order.
+//! Reads a Rust type out of a [`Json`]. A field of the type `Json` keeps its digits and its order.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Error as _, Visitor};
+use serde_json::{Number, Value};
 
 use super::Json;
 
@@ -35,10 +37,9 @@ impl std::error::Error for Misfit {}
 
 impl de::Error for Misfit {
     fn custom<T: fmt::Display>(message: T) -> Self {
+        let message = message.to_string();
         Self {
-            message: message
-                .to_string()
-                .replace("type: unit value", "type: null"),
+            message: message.replace("type: unit value", "type: null"),
             line: None,
         }
     }
@@ -47,7 +48,8 @@ impl de::Error for Misfit {
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
     pub json: &'a Json,
-    /// YAML leaves quotes out, so there the field decides whether `1.0` is text and whether `1_000` is a number.
+    /// YAML leaves quotes out, so there the field decides whether `1.0` is text and whether `1_000`
+    /// is a number.
     pub is_yaml: bool,
 }
 
@@ -71,20 +73,12 @@ impl<'a> Reader<'a> {
             .map_err(|misfit| misfit.at(self.json))
     }
 
-    fn text(self) -> Result<std::borrow::Cow<'a, str>, Misfit> {
+    fn text(self) -> Result<Cow<'a, str>, Misfit> {
         let quoted = self.json.as_str();
         if quoted.bytes().any(|byte| byte == b'\\') {
-            return self
-                .json
-                .parse::<String>()
-                .map(Into::into)
-                .map_err(de::Error::custom);
+            return self.json.parse().map(Cow::Owned).map_err(Misfit::custom);
         }
         Ok(quoted[1..quoted.len() - 1].into())
-    }
-
-    fn number(self) -> Result<serde_json::Number, Misfit> {
-        self.json.parse().map_err(de::Error::custom)
     }
 }
 
@@ -99,19 +93,16 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             b'"' => visitor.visit_str(&self.text()?),
             b'n' => visitor.visit_unit(),
             first @ (b't' | b'f') => visitor.visit_bool(first == b't'),
-            _ => self
-                .number()?
-                .deserialize_any(visitor)
-                .map_err(de::Error::custom),
+            _ => {
+                let number: Number = self.json.parse().map_err(Misfit::custom)?;
+                number.deserialize_any(visitor).map_err(Misfit::custom)
+            }
         };
-        // A repeated key is refused between its name and its value.
-        let is_after_name = self.json.is_object() && parts.rest.len() % 2 == 1;
         visited.map_err(|misfit| {
-            misfit.at(if is_after_name {
-                parts.last.json
-            } else {
-                self.json
-            })
+            // A repeated key is refused between its name and its value, so the name is at fault.
+            let is_after_name = self.json.is_object() && parts.rest.len() % 2 == 1;
+            let culprit = if is_after_name { parts.last } else { self };
+            misfit.at(culprit.json)
         })
     }
 
@@ -163,9 +154,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         } else if self.json.members().count() == 1 {
             visitor.visit_enum(MapAccessDeserializer::new(&mut self.parts()))
         } else {
-            Err(de::Error::custom(
-                "expected a name, or an object with one key",
-            ))
+            Err(Misfit::custom("expected a name, or an object with one key"))
         }
     }
 
@@ -215,7 +204,7 @@ impl<'de> de::MapAccess<'de> for Parts<'_> {
     }
 }
 
-/// It is exact in a suite's files. From any other source it is as exact as [`serde_json::Value`] is.
+/// It is exact in a suite's files, and elsewhere only as exact as [`serde_json::Value`] is.
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         from.deserialize_newtype_struct(EXACT, JsonVisitor)
@@ -236,7 +225,7 @@ impl<'de> Visitor<'de> for JsonVisitor {
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, from: D) -> Result<Json, D::Error> {
-        self.visit_str(&serde_json::Value::deserialize(from)?.to_string())
+        self.visit_str(&Value::deserialize(from)?.to_string())
     }
 }
 

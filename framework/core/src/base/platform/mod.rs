@@ -9,9 +9,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
-pub(crate) use os::{die_with_parent, is_same_file, lockable, watch_exit};
+use super::{locked, tell};
+
+pub(crate) use os::{call_it, die_with_parent, is_same_file, lockable, signal_of, watch_exit};
 
 /// The first argument with which a program starts itself as a worker. A suite and a binding follow.
 pub(crate) const WORKER_FLAG: &str = "--plumbline-worker";
@@ -28,7 +30,7 @@ fn live() -> MutexGuard<'static, Live> {
         folders: Vec::new(),
     });
     os::watch_signals();
-    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+    locked(&LIVE)
 }
 
 /// Starts a child that cannot outlive this process. Call it from a thread that outlives the child.
@@ -84,12 +86,11 @@ impl Drop for Scratch {
     }
 }
 
-pub(crate) use os::{call_it, signal_of};
-
 /// Moves the protocol to private descriptors. Stdin is then empty and stdout joins the log.
 pub(crate) fn take_stdio() -> io::Result<(File, File)> {
     let private = os::copy_stdio()?;
-    // SAFETY: the path is a C string, and 0 and 1 stay open. Windows's C runtime moves the standard handles with them.
+    // SAFETY: the path is a C string, and 0 and 1 stay open.
+    // Windows's C runtime moves the standard handles with them.
     let moved = unsafe {
         libc::dup2(libc::open(os::NOWHERE.as_ptr(), libc::O_RDONLY), 0) >= 0
             && libc::dup2(2, 1) >= 0
@@ -111,12 +112,13 @@ pub(crate) fn forbid_exit<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Asked as the process ends. It tells the user why, if it is.
+/// Called as the process ends. If the exit is forbidden, it also tells the user why.
 fn exit_is_forbidden() -> bool {
     let is_forbidden = CALLS_IN_PROCESS.load(SeqCst) > 0;
     if is_forbidden {
-        super::tell(
-            "error: a binding ended the process while running in-process; run it isolated to find the case",
+        tell(
+            "error: a binding ended the process while running in-process; \
+             run it isolated to find the case",
         );
     }
     is_forbidden
@@ -137,6 +139,16 @@ fn split_keeping_backslashes(line: &str) -> Option<Vec<String>> {
     Some(words.iter().map(|word| word.replace('\0', "\\")).collect())
 }
 
+/// Hands freed memory back to the system.
+/// glibc would keep what another thread freed, and never reuse it here.
+pub(crate) fn release_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
@@ -153,14 +165,5 @@ mod tests {
                 r#"say "d""#
             ]
         );
-    }
-}
-
-/// Hands freed memory back to the system. glibc would keep what another thread freed, and never reuse it here.
-pub(crate) fn release_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it takes no pointer, and touches only memory that is free.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }

@@ -1,5 +1,6 @@
 //! Each child leads a process group, and signals are caught to kill the groups.
 
+use std::ffi::{CStr, OsStr};
 use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
@@ -9,7 +10,10 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Once;
 
-use super::live;
+use signal_hook::iterator::Signals;
+use signal_hook::low_level;
+
+use super::{WORKER_FLAG, exit_is_forbidden, live};
 
 /// A child and all that it starts, which dropping kills.
 pub struct Tree(u32);
@@ -23,13 +27,10 @@ impl Drop for Tree {
 
 pub fn spawn(command: &mut Command) -> io::Result<(Child, Tree)> {
     command.process_group(0);
-    // A worker sees to this itself, which spares a fork: that copies the page tables of a whole suite.
-    if cfg!(target_os = "linux")
-        && command
-            .get_args()
-            .next()
-            .is_none_or(|first| first != super::WORKER_FLAG)
-    {
+    // A worker calls `die_with_parent` itself. `pre_exec` needs a fork, which would copy the page
+    // tables of a whole suite.
+    let is_worker = command.get_args().next() == Some(OsStr::new(WORKER_FLAG));
+    if cfg!(target_os = "linux") && !is_worker {
         // SAFETY: the closure makes one async-signal-safe system call and touches no memory.
         unsafe {
             command.pre_exec(|| {
@@ -52,22 +53,26 @@ pub fn die_with_parent() {
     }
 }
 
-pub fn call_it(command: &mut Command, name: &std::ffi::OsStr) {
+pub fn call_it(command: &mut Command, name: &OsStr) {
     command.arg0(name);
 }
 
 pub fn watch_signals() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
+        let mut fatal = vec![libc::SIGINT, libc::SIGTERM, libc::SIGQUIT];
         // A hang-up that nohup ignores must stay ignored.
-        let hang_up = Some(libc::SIGHUP).filter(|signal| !is_ignored(*signal));
-        let fatal = [libc::SIGINT, libc::SIGTERM, libc::SIGQUIT]
-            .into_iter()
-            .chain(hang_up);
-        let Ok(mut signals) = signal_hook::iterator::Signals::new(fatal) else {
+        if !is_ignored(libc::SIGHUP) {
+            fatal.push(libc::SIGHUP);
+        }
+        let Ok(mut signals) = Signals::new(fatal) else {
             return;
         };
-        std::thread::spawn(move || signals.forever().for_each(clean_up_and_die));
+        std::thread::spawn(move || {
+            if let Some(signal) = signals.forever().next() {
+                clean_up_and_die(signal);
+            }
+        });
     });
 }
 
@@ -91,8 +96,8 @@ fn clean_up_and_die(signal: i32) {
     for folder in &live.folders {
         let _ = std::fs::remove_dir_all(folder);
     }
-    let _ = signal_hook::low_level::emulate_default_handler(signal);
-    signal_hook::low_level::exit(128 + signal);
+    let _ = low_level::emulate_default_handler(signal);
+    low_level::exit(128 + signal);
 }
 
 pub fn signal_of(status: ExitStatus) -> Option<i32> {
@@ -101,18 +106,17 @@ pub fn signal_of(status: ExitStatus) -> Option<i32> {
 
 /// Private copies of stdin and stdout.
 pub fn copy_stdio() -> io::Result<(File, File)> {
-    Ok((
-        io::stdin().as_fd().try_clone_to_owned()?.into(),
-        io::stdout().as_fd().try_clone_to_owned()?.into(),
-    ))
+    let stdin = io::stdin().as_fd().try_clone_to_owned()?;
+    let stdout = io::stdout().as_fd().try_clone_to_owned()?;
+    Ok((stdin.into(), stdout.into()))
 }
 
-pub const NOWHERE: &std::ffi::CStr = c"/dev/null";
+pub const NOWHERE: &CStr = c"/dev/null";
 
 pub fn watch_exit<T>(work: impl FnOnce() -> T) -> T {
     extern "C" fn on_exit() {
-        if super::exit_is_forbidden() {
-            signal_hook::low_level::exit(1);
+        if exit_is_forbidden() {
+            low_level::exit(1);
         }
     }
     static ONCE: Once = Once::new();
@@ -122,12 +126,10 @@ pub fn watch_exit<T>(work: impl FnOnce() -> T) -> T {
 }
 
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    let identity = |path: &Path| {
-        path.metadata()
-            .ok()
-            .map(|metadata| (metadata.dev(), metadata.ino()))
-    };
-    identity(one).is_some_and(|one| Some(one) == identity(other))
+    match (one.metadata(), other.metadata()) {
+        (Ok(one), Ok(other)) => one.dev() == other.dev() && one.ino() == other.ino(),
+        _ => false,
+    }
 }
 
 /// What stands for a folder in a lock.

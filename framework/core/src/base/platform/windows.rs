@@ -1,4 +1,4 @@
-//! Each child is put in a job object, which kills what it holds when closed, and so when this process ends.
+//! Each child is put in a job object. Closing the job, or ending this process, kills all in it.
 
 use std::ffi::c_void;
 use std::fs::File;
@@ -9,6 +9,9 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::LazyLock;
 
 use win32job::{ExtendedLimitInfo, Job};
+
+use super::exit_is_forbidden;
+use crate::base::sha256_hex;
 
 /// A child and all that it starts, which dropping kills.
 pub type Tree = Job;
@@ -26,7 +29,7 @@ pub fn spawn(command: &mut Command) -> io::Result<(Child, Tree)> {
     Ok((child, job))
 }
 
-/// The job object sees to it.
+/// The job object already kills a child when its parent ends.
 pub fn die_with_parent() {}
 
 pub fn call_it(_: &mut Command, _: &std::ffi::OsStr) {}
@@ -39,10 +42,9 @@ pub fn signal_of(_: ExitStatus) -> Option<i32> {
 
 /// Private copies of stdin and stdout.
 pub fn copy_stdio() -> io::Result<(File, File)> {
-    Ok((
-        io::stdin().as_handle().try_clone_to_owned()?.into(),
-        io::stdout().as_handle().try_clone_to_owned()?.into(),
-    ))
+    let stdin = io::stdin().as_handle().try_clone_to_owned()?;
+    let stdout = io::stdout().as_handle().try_clone_to_owned()?;
+    Ok((stdin.into(), stdout.into()))
 }
 
 pub const NOWHERE: &std::ffi::CStr = c"NUL";
@@ -55,10 +57,10 @@ unsafe extern "system" {
     fn TerminateProcess(process: *mut c_void, code: u32) -> i32;
 }
 
-/// `process::exit` passes `atexit` by, but not the destructor of a fibre-local value that its thread has set.
+/// `process::exit` skips `atexit`, but runs the destructors of its thread's fibre-local values.
 pub fn watch_exit<T>(work: impl FnOnce() -> T) -> T {
     extern "system" fn on_end(_: *mut c_void) {
-        if super::exit_is_forbidden() {
+        if exit_is_forbidden() {
             // SAFETY: the handle is this process's own.
             unsafe { TerminateProcess(GetCurrentProcess(), 1) };
         }
@@ -70,14 +72,14 @@ pub fn watch_exit<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// No name there leads to a redirected stream.
+/// On Windows, no path leads to a redirected stream.
 pub fn is_same_file(_: &Path, _: &Path) -> bool {
     false
 }
 
-/// A folder cannot be locked there, so a file stands for it.
+/// Windows cannot lock a folder, so a file stands for it.
 pub fn lockable(folder: &Path) -> io::Result<File> {
-    let name = crate::base::sha256_hex(folder.canonicalize()?.as_os_str().as_encoded_bytes());
+    let name = sha256_hex(folder.canonicalize()?.as_os_str().as_encoded_bytes());
     File::options()
         .append(true)
         .read(true)

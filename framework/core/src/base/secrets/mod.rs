@@ -5,10 +5,12 @@ mod spot;
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use spot::SHORTEST_ALONE;
 pub(crate) use spot::{in_header, in_word};
 
+use super::json::compact;
 use super::spelling::{self, Escapes};
 
 const MASK: &str = "[redacted]";
@@ -18,7 +20,8 @@ const SHORTEST_PIECE: usize = 4;
 /// Hiding a shorter value, such as `true` or `debug`, wherever it stands would garble other text.
 const SHORTEST_UNNAMED: usize = 8;
 
-/// Keys whose values come from a suite or from Plumbline itself. A token such as `string` must not change an id.
+/// Keys whose values come from a suite or from Plumbline itself.
+/// A token such as `string` must not change an id.
 const VOCABULARY: [&str; 20] = [
     "format",
     "suite",
@@ -47,9 +50,9 @@ static GIVEN: RwLock<Redactor> = RwLock::new(Redactor(BTreeSet::new()));
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Secret {
-    /// So that one which holds another is hidden first.
+    /// Sorts the longest first, so that a secret which holds another is hidden whole.
     length: Reverse<usize>,
-    /// For a value so short that it is a secret only after this.
+    /// What must come before a short value, such as `pin=`, for it to count as a secret.
     label: String,
     value: String,
 }
@@ -64,49 +67,47 @@ impl Secret {
     }
 }
 
+fn given() -> RwLockReadGuard<'static, Redactor> {
+    GIVEN.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn given_mut() -> RwLockWriteGuard<'static, Redactor> {
+    GIVEN.write().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Hides this value from every output and error of the process.
 pub fn conceal(value: &str) {
-    GIVEN
-        .write()
-        .unwrap_or_else(PoisonError::into_inner)
-        .extend([Secret::new("", value)]);
+    given_mut().extend([Secret::new("", value)]);
 }
 
-/// Hides whatever looks like a secret in these words of a command line, or in a command line among them.
+/// Hides whatever looks like a secret in the words of a command line, or of one nested in them.
 pub fn conceal_among(words: &[String]) {
-    GIVEN
-        .write()
-        .unwrap_or_else(PoisonError::into_inner)
-        .extend(spot::in_words(words));
+    given_mut().extend(spot::in_words(words));
 }
 
-/// Hides a header's value, or a variable's, whatever its name. One too short to be a secret is hidden only if its name says so.
+/// Hides a header's value, or a variable's, whatever its name.
+/// One too short to be a secret is hidden only if its name says so.
 pub fn conceal_named(name: &str, value: &str) {
-    let by_name = in_header(name, value)
-        .into_iter()
-        .chain(in_word(&format!("{name}={value}")));
-    let whole = (value.len() >= SHORTEST_UNNAMED).then(|| Secret::new("", value));
-    GIVEN
-        .write()
-        .unwrap_or_else(PoisonError::into_inner)
-        .extend(by_name.chain(whole));
+    let mut secrets = in_header(name, value);
+    secrets.extend(in_word(&format!("{name}={value}")));
+    if value.len() >= SHORTEST_UNNAMED {
+        secrets.push(Secret::new("", value));
+    }
+    given_mut().extend(secrets);
 }
 
 /// The text, less every secret that the process was given.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    GIVEN
-        .read()
-        .unwrap_or_else(PoisonError::into_inner)
-        .redact(text)
+    given().redact(text)
 }
 
 /// The same for JSON text, which stays JSON and keeps what other files and programs go by.
 pub fn redact_json(json: &str) -> Cow<'_, str> {
-    let mut secrets = Redactor::default().and_given();
-    // Where a shorter one can stand, it is taken out before this; here it would garble every string.
-    secrets
-        .0
-        .retain(|secret| !secret.label.is_empty() || secret.value.len() >= spot::SHORTEST_ALONE);
+    let mut secrets = given().clone();
+    // A shorter secret would garble every string, so it is hidden earlier, field by field.
+    let is_safe =
+        |secret: &Secret| !secret.label.is_empty() || secret.value.len() >= SHORTEST_ALONE;
+    secrets.0.retain(is_safe);
     if secrets.is_empty() {
         return json.into();
     }
@@ -122,7 +123,7 @@ pub fn redact_json(json: &str) -> Cow<'_, str> {
         let is_key = after.trim_start().starts_with(':');
         match secrets.redact(&text) {
             Cow::Owned(hidden) if !is_key && !VOCABULARY.contains(&key.as_str()) => {
-                redacted.extend([&before[..start], &super::json::compact(&hidden)]);
+                redacted.extend([&before[..start], &compact(&hidden)]);
             }
             _ => redacted.push_str(before),
         }
@@ -139,23 +140,16 @@ pub(crate) struct Redactor(BTreeSet<Secret>);
 
 impl Redactor {
     pub fn extend(&mut self, secrets: impl IntoIterator<Item = Secret>) {
-        self.0.extend(
-            secrets
-                .into_iter()
-                .filter(|secret| !secret.value.is_empty()),
-        );
+        for secret in secrets {
+            if !secret.value.is_empty() {
+                self.0.insert(secret);
+            }
+        }
     }
 
     /// These secrets, and those that the process was given.
     pub fn and_given(mut self) -> Self {
-        self.extend(
-            GIVEN
-                .read()
-                .unwrap_or_else(PoisonError::into_inner)
-                .0
-                .iter()
-                .cloned(),
-        );
+        self.extend(given().0.iter().cloned());
         self
     }
 
@@ -166,7 +160,9 @@ impl Redactor {
     pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let mut text = Cow::Borrowed(text);
         for Secret { label, value, .. } in &self.0 {
-            let (wanted, mut kept, mut done) = (format!("{label}{value}"), String::new(), 0);
+            let wanted = format!("{label}{value}");
+            let mut kept = String::new();
+            let mut done = 0;
             while let Some(found) = spelling::find(text.as_bytes(), done, &wanted, Escapes::Any) {
                 let labelled =
                     spelling::length(&text.as_bytes()[found.start..], label, Escapes::Any);
@@ -178,54 +174,58 @@ impl Redactor {
             }
         }
         if text.contains(CUT) {
-            let whole = self.0.iter().filter(|secret| secret.label.is_empty());
-            text = whole
-                .fold(text.into_owned(), |text, secret| {
-                    around_cuts(&text, &secret.value)
-                })
-                .into();
+            for secret in self.0.iter().filter(|secret| secret.label.is_empty()) {
+                text = around_cuts(&text, &secret.value).into();
+            }
         }
         text
     }
 }
 
-/// An excerpt may begin or end inside a secret.
+/// An excerpt may begin or end inside a secret, so the part on each side of a cut is hidden too.
 fn around_cuts(text: &str, secret: &str) -> String {
     let mut pieces: Vec<String> = text.split(CUT).map(str::to_owned).collect();
-    let (cuts, last) = (|| secret.char_indices().map(|(at, _)| at), pieces.len() - 1);
-    let find =
-        |piece: &str, from, part: &str| spelling::find(piece.as_bytes(), from, part, Escapes::Any);
-    let start = cuts()
-        .find(|at| *at >= SHORTEST_PIECE)
-        .map(|at| &secret[..at]);
-    // No escape is longer than this many bytes for each byte that it hides.
-    let reach = secret.len() * 16;
+    let last = pieces.len() - 1;
     for (index, piece) in pieces.iter_mut().enumerate() {
-        let near_end = piece.len().saturating_sub(reach);
-        if index < last && start.is_some_and(|start| find(piece, near_end, start).is_some()) {
-            let ending = |part: &str| {
-                std::iter::successors(find(piece, near_end, part), |found| {
-                    find(piece, found.start + 1, part)
-                })
-                .find(|found| piece[found.end..].bytes().all(|byte| byte == b'\\'))
-            };
-            if let Some(found) = cuts()
-                .rev()
-                .filter(|at| *at >= SHORTEST_PIECE)
-                .find_map(|at| ending(&secret[..at]))
-            {
-                piece.replace_range(found.start.., MASK);
-            }
+        if index < last
+            && let Some(start) = head_at_end(piece, secret)
+        {
+            piece.replace_range(start.., MASK);
         }
-        let beginning = |at| spelling::length(piece.as_bytes(), &secret[at..], Escapes::Any);
-        if let Some(end) = cuts()
-            .filter(|at| index > 0 && secret.len() - at >= SHORTEST_PIECE)
-            .find_map(beginning)
+        if index > 0
+            && let Some(end) = tail_at_start(piece, secret)
         {
             piece.replace_range(..end, MASK);
         }
     }
     pieces.join(&CUT.to_string())
+}
+
+/// If the piece ends with the first part of a secret: where the longest such part starts.
+fn head_at_end(piece: &str, secret: &str) -> Option<usize> {
+    // No escape is longer than 16 bytes for each byte that it hides.
+    let near_end = piece.len().saturating_sub(secret.len() * 16);
+    let find = |from, head: &str| spelling::find(piece.as_bytes(), from, head, Escapes::Any);
+    let heads = (SHORTEST_PIECE..secret.len()).filter_map(|at| secret.get(..at));
+    // A piece that lacks the shortest head lacks them all.
+    find(near_end, heads.clone().next()?)?;
+    for head in heads.rev() {
+        let mut from = near_end;
+        while let Some(found) = find(from, head) {
+            if piece[found.end..].bytes().all(|byte| byte == b'\\') {
+                return Some(found.start);
+            }
+            from = found.start + 1;
+        }
+    }
+    None
+}
+
+/// If the piece starts with the last part of a secret: where the longest such part ends.
+fn tail_at_start(piece: &str, secret: &str) -> Option<usize> {
+    let last_start = secret.len().checked_sub(SHORTEST_PIECE)?;
+    let mut tails = (0..=last_start).filter_map(|at| secret.get(at..));
+    tails.find_map(|tail| spelling::length(piece.as_bytes(), tail, Escapes::Any))
 }
 
 #[cfg(test)]

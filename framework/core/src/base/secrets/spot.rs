@@ -36,113 +36,99 @@ pub(super) const SHORTEST_ALONE: usize = 6;
 /// How deep one command line may stand in another.
 const DEEPEST: usize = 4;
 
+/// A short value is a secret only after its label.
 fn secret(label: &str, value: &str) -> Secret {
-    Secret::new(
-        if value.len() < SHORTEST_ALONE {
-            label
-        } else {
-            ""
-        },
-        value,
-    )
+    let is_short = value.len() < SHORTEST_ALONE;
+    Secret::new(if is_short { label } else { "" }, value)
 }
 
 fn is_secrets_name(name: &str) -> bool {
-    name.to_ascii_lowercase()
-        .rsplit(['-', '_', '.'])
-        .next()
-        .is_some_and(|last| NAMES.contains(&last))
+    let last = name.rsplit(['-', '_', '.']).next().unwrap_or_default();
+    NAMES.iter().any(|known| known.eq_ignore_ascii_case(last))
 }
 
 pub(super) fn in_words(words: &[String]) -> Vec<Secret> {
-    let (mut found, mut lines) = (Vec::new(), vec![(words.to_vec(), 0)]);
+    let mut found = Vec::new();
+    let mut lines = vec![(words.to_vec(), 0)];
     while let Some((words, depth)) = lines.pop() {
         for pair in words.windows(2) {
-            let [flag, value] = [pair[0].as_str(), &pair[1]];
-            if matches!(flag, "-u" | "--user") {
-                // One letter is a drive, as in `python -u C:\a.py`.
-                found.extend(
-                    value
-                        .split_once(':')
-                        .filter(|(user, _)| user.len() != 1)
-                        .map(|(user, password)| secret(&format!("{user}:"), password)),
-                );
-            } else if flag.starts_with('-')
-                && !flag.contains('=')
-                && is_secrets_name(flag)
-                && !Path::new(value).is_file()
-            {
-                found
-                    .extend((!value.starts_with("--")).then(|| secret(&format!("{flag} "), value)));
-            }
+            found.extend(after_flag(&pair[0], &pair[1]));
         }
         for word in &words {
-            let inner = word
-                .strip_prefix("--")
-                .and_then(|rest| rest.split_once('='))
-                .map_or(word.as_str(), |(_, inner)| inner);
+            let inner = match word.split_once('=') {
+                Some((flag, inner)) if flag.starts_with("--") => inner,
+                _ => word,
+            };
             // A line whose quote is not closed gets an error, which may repeat it.
-            let split = ["", "'", "\""]
-                .iter()
-                .find_map(|end| platform::split_words(&format!("{inner}{end}")))
-                .unwrap_or_default();
-            lines.extend((depth < DEEPEST && split != [inner]).then(|| (split, depth + 1)));
+            let closed_by = |quote| platform::split_words(&format!("{inner}{quote}"));
+            let split = ["", "'", "\""].iter().find_map(closed_by);
+            let split = split.unwrap_or_default();
+            if depth < DEEPEST && split != [inner] {
+                lines.push((split, depth + 1));
+            }
             found.extend(in_word(word));
         }
     }
     found
 }
 
+/// In `--token VALUE` and `--user NAME:PASSWORD`.
+fn after_flag(flag: &str, value: &str) -> Option<Secret> {
+    if matches!(flag, "-u" | "--user") {
+        let (user, password) = value.split_once(':')?;
+        // One letter is a drive, as in `python -u C:\a.py`.
+        return (user.len() != 1).then(|| secret(&format!("{user}:"), password));
+    }
+    let takes_secret = flag.starts_with('-') && !flag.contains('=') && is_secrets_name(flag);
+    let is_secret = takes_secret && !value.starts_with("--") && !Path::new(value).is_file();
+    is_secret.then(|| secret(&format!("{flag} "), value))
+}
+
 /// In `NAME=VALUE`, `Name: value`, and a URL's password and query.
 pub(crate) fn in_word(word: &str) -> Vec<Secret> {
-    let is_name = |name: &str| {
-        name.bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
-    };
     let mut found = Vec::new();
-    if let Some((name, value)) = word
-        .split_once(':')
-        .filter(|(name, value)| is_name(name) && value.starts_with(' '))
+    if let Some((name, value)) = word.split_once(": ")
+        && is_name(name)
     {
         found.extend(in_header(name, value.trim()));
     }
-    let urls = word
-        .split("://")
-        .skip(1)
-        .filter_map(|rest| rest.split_whitespace().next());
-    for url in urls.clone() {
-        let credentials = url
-            .split(['/', '?'])
-            .next()
-            .and_then(|authority| Some(authority.rsplit_once('@')?.0));
-        found.extend(credentials.map(|both| {
-            both.split_once(':')
-                .map_or(secret("://", both), |(user, password)| {
-                    secret(&format!("{user}:"), password)
-                })
-        }));
-    }
-    let queries = urls
-        .filter_map(|url| Some(url.split_once('?')?.1))
-        .flat_map(|query| query.split('&'));
-    let after_flag = word
-        .strip_prefix('-')
-        .and_then(|rest| Some(rest.split_once('=')?.1));
-    for (name, value) in [word]
-        .into_iter()
-        .chain(after_flag)
-        .chain(queries)
-        .filter_map(|pair| pair.split_once('='))
+    let mut pairs = vec![word];
+    if word.starts_with('-')
+        && let Some((_flag, value)) = word.split_once('=')
     {
-        let lower = name.to_ascii_lowercase().replace("author", "");
-        let is_hinted =
-            value.len() >= SHORTEST_ALONE && HINTS.iter().any(|hint| lower.contains(hint));
-        found.extend(
-            (is_name(name) && (is_hinted || is_secrets_name(name)))
-                .then(|| secret(&format!("{name}="), value)),
-        );
+        pairs.push(value);
     }
+    for rest in word.split("://").skip(1) {
+        let url = rest.split_whitespace().next().unwrap_or_default();
+        found.extend(in_authority(url));
+        if let Some((_, query)) = url.split_once('?') {
+            pairs.extend(query.split('&'));
+        }
+    }
+    found.extend(pairs.into_iter().filter_map(in_pair));
     found
+}
+
+fn is_name(name: &str) -> bool {
+    name.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+}
+
+/// In what follows a URL's `://`.
+fn in_authority(url: &str) -> Option<Secret> {
+    let (credentials, _host) = url.split(['/', '?']).next()?.rsplit_once('@')?;
+    Some(match credentials.split_once(':') {
+        Some((user, password)) => secret(&format!("{user}:"), password),
+        None => secret("://", credentials),
+    })
+}
+
+/// In `NAME=VALUE`.
+fn in_pair(pair: &str) -> Option<Secret> {
+    let (name, value) = pair.split_once('=').filter(|(name, _)| is_name(name))?;
+    let lower = name.to_ascii_lowercase().replace("author", "");
+    let is_hinted = value.len() >= SHORTEST_ALONE && HINTS.iter().any(|hint| lower.contains(hint));
+    (is_hinted || is_secrets_name(name)).then(|| secret(&format!("{name}="), value))
 }
 
 pub(crate) fn in_header(name: &str, value: &str) -> Vec<Secret> {
@@ -157,14 +143,10 @@ pub(crate) fn in_header(name: &str, value: &str) -> Vec<Secret> {
             .collect(),
         "cookie" => value.split(';').filter_map(pair).collect(),
         "authorization" | "proxy-authorization" => {
-            let credentials = value
-                .split_once(' ')
-                .map_or(value, |(_, credentials)| credentials.trim());
-            credentials
-                .split(',')
-                .filter_map(pair)
-                .chain([Secret::new("", credentials)])
-                .collect()
+            let credentials = value.split_once(' ').map_or(value, |(_, rest)| rest.trim());
+            let mut found = vec![Secret::new("", credentials)];
+            found.extend(credentials.split(',').filter_map(pair));
+            found
         }
         // These name a request or a place, and open nothing.
         "idempotency-key" | "surrogate-key" | "sec-websocket-key" => Vec::new(),
