@@ -264,6 +264,6 @@ mod tests {
         assert_eq!(read("a: 1\nb: 2\na: 3\n").unwrap_err().0, 3);
         let levels = (1..30).map(|at| format!("- &a{at} [*a{0}, *a{0}, *a{0}]\n", at - 1));
         let (_, fault) = read(&format!("- &a0 x\n{}", levels.collect::<String>())).unwrap_err();
-        assert!(fault.to_string().contains("too large"));
+        assert!(fault.to_string().contains("its aliases take the file past"));
     }
 }
