@@ -15,11 +15,8 @@ pub(crate) const FORMAT: &str = "plumbline-baseline/1";
 /// A baseline file. Every list is sorted by id, and each case appears once.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[cfg_attr(
-    feature = "schema",
-    derive(schemars::JsonSchema),
-    schemars(rename = "Baseline")
-)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(rename = "Baseline"))]
 pub(crate) struct BaselineFile {
     /// `plumbline-baseline/1`.
     #[expect(dead_code, reason = "it is checked before the rest is read")]
@@ -37,7 +34,8 @@ pub(crate) struct BaselineFile {
     /// Cases that skipped for want of a seam or a capability.
     #[serde(default)]
     pub skips: Vec<Entry>,
-    /// The fingerprint of each case that passed, which tells a regression from a new or changed case.
+    /// The fingerprint of each case that passed, which tells a regression from a new or changed
+    /// case.
     #[serde(default, deserialize_with = "unique_map")]
     pub passes: BTreeMap<String, String>,
     /// More skips, in a list for each reason.
@@ -83,50 +81,37 @@ pub(crate) struct Baseline {
 
 impl Baseline {
     pub fn used_to_run(&self, id: &str) -> bool {
-        self.entries
-            .get(id)
-            .is_some_and(|(status, _)| *status != Status::Skip)
+        matches!(self.entries.get(id), Some((status, _)) if *status != Status::Skip)
     }
 
     /// Whether the baseline lists this very failure.
     pub fn knows(&self, id: &str, attempt: &Attempt) -> bool {
-        self.entries
-            .get(id)
-            .is_some_and(|(_, entry)| entry.kind.is_some() && entry.pins(attempt))
+        let listed = self.entries.get(id);
+        listed.is_some_and(|(_, entry)| entry.kind.is_some() && entry.pins(attempt))
     }
 }
 
 impl Entry {
     pub fn pins(&self, attempt: &Attempt) -> bool {
-        self.kind == attempt.kind
-            && self
-                .observed
-                .as_ref()
-                .is_none_or(|pinned| attempt.pin() == pinned)
+        let pinned = self.observed.as_ref();
+        self.kind == attempt.kind && pinned.is_none_or(|pinned| attempt.pin() == pinned)
     }
 }
 
 /// A reason, less the ports, times and ids that are new on each run.
 pub(crate) fn cause_in(reason: &str) -> String {
     const LONGEST_STATUS: usize = 3;
-    let steady = |piece: &str| {
-        let word = piece.trim_end_matches(|mark: char| !mark.is_alphanumeric());
-        let is_fresh =
-            word.len() > LONGEST_STATUS && word.contains(|mark: char| mark.is_ascii_digit());
-        format!(
-            "{}{}",
-            if is_fresh { "#" } else { word },
-            &piece[word.len()..]
-        )
-    };
+    let is_mark = |character: char| !character.is_alphanumeric();
     let first_line = reason.lines().next().unwrap_or_default();
-    escape::shorten(
-        &first_line
-            .split_inclusive(|mark: char| !mark.is_alphanumeric())
-            .map(steady)
-            .collect::<String>(),
-        200,
-    )
+    let mut cause = String::new();
+    for piece in first_line.split_inclusive(is_mark) {
+        let word = piece.trim_end_matches(is_mark);
+        let has_digit = word.bytes().any(|byte| byte.is_ascii_digit());
+        let is_fresh = has_digit && word.len() > LONGEST_STATUS;
+        cause.push_str(if is_fresh { "#" } else { word });
+        cause.push_str(&piece[word.len()..]);
+    }
+    escape::shorten(&cause, 200)
 }
 
 /// Many cases on one line, since a reviewer has no need to read them.
@@ -158,18 +143,13 @@ pub(crate) fn is_hashed(id: &str) -> bool {
 
 impl Packed {
     pub fn of(reason: &str, entries: &[&Entry]) -> Self {
-        let four_bytes = |hex: &str| {
-            u32::from_str_radix(hex, 16)
-                .unwrap_or_default()
-                .to_be_bytes()
-        };
-        let pack = |entry: &&Entry| {
-            [
-                four_bytes(&hashed(&entry.id)[1..]),
-                four_bytes(entry.fingerprint.as_deref().unwrap_or_default()),
-            ]
-        };
-        let bytes: Vec<u8> = entries.iter().flat_map(pack).flatten().collect();
+        let number = |hex: &str| u32::from_str_radix(hex, 16).unwrap_or_default();
+        let mut bytes = Vec::with_capacity(entries.len() * 8);
+        for entry in entries {
+            let fingerprint = entry.fingerprint.as_deref().unwrap_or_default();
+            bytes.extend(number(&hashed(&entry.id)[1..]).to_be_bytes());
+            bytes.extend(number(fingerprint).to_be_bytes());
+        }
         Self {
             reason: reason.to_owned(),
             count: entries.len(),
@@ -179,10 +159,10 @@ impl Packed {
 
     /// `None` if the line has been damaged.
     pub fn entries(&self) -> Option<Vec<Entry>> {
-        let bytes = BASE64
-            .decode(&self.cases)
-            .ok()
-            .filter(|bytes| Some(bytes.len()) == self.count.checked_mul(8))?;
+        let bytes = BASE64.decode(&self.cases).ok()?;
+        if bytes.len() != self.count.checked_mul(8)? {
+            return None;
+        }
         let unpack = |case: &[u8]| Entry {
             id: format!("\0{}", hex::encode(&case[..4])),
             reason: self.reason.clone(),

@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::de::{self, value::MapAccessDeserializer, value::SeqAccessDeserializer};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::Files;
 
 /// What each symbolic name stands for in one run of a case.
 pub type Symbols = BTreeMap<String, String>;
 
-/// Bytes in a case: text, hex, a file of the suite, a symbol, a repetition, or several of these joined.
+/// Bytes in a case: text, hex, a file of the suite, a symbol, a repetition, or several of these
+/// joined.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Bytes {
@@ -44,11 +45,8 @@ impl Bytes {
             Self::Symbol(name) => symbols.get(name).ok_or(name.as_str())?.as_bytes().into(),
             Self::Repeat(unit, times) => unit.resolve(files, symbols)?.repeat(*times).into(),
             Self::Parts(parts) => {
-                let parts: Result<Vec<_>, _> = parts
-                    .iter()
-                    .map(|part| part.resolve(files, symbols))
-                    .collect();
-                parts?.concat().into()
+                let resolved = parts.iter().map(|part| part.resolve(files, symbols));
+                resolved.collect::<Result<Vec<_>, _>>()?.concat().into()
             }
         })
     }
@@ -146,7 +144,10 @@ impl<'de> de::Visitor<'de> for BytesVisitor {
     type Value = Bytes;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("bytes: a string, an array of parts, or an object with `hex`, `file`, `symbol` or `repeat`")
+        out.write_str(
+            "bytes: a string, an array of parts, \
+             or an object with `hex`, `file`, `symbol` or `repeat`",
+        )
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Bytes, E> {
@@ -158,14 +159,8 @@ impl<'de> de::Visitor<'de> for BytesVisitor {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, members: A) -> Result<Bytes, A::Error> {
-        let BytesObject {
-            hex,
-            file,
-            symbol,
-            repeat,
-            times,
-        } = BytesObject::deserialize(MapAccessDeserializer::new(members))?;
-        match (hex, file, symbol, repeat, times) {
+        let keys = BytesObject::deserialize(MapAccessDeserializer::new(members))?;
+        match (keys.hex, keys.file, keys.symbol, keys.repeat, keys.times) {
             (Some(Hex(bytes)), None, None, None, None) => Ok(Bytes::Hex(bytes)),
             (None, Some(path), None, None, None) => Ok(Bytes::File(path)),
             (None, None, Some(name), None, None) => Ok(Bytes::Symbol(name)),
@@ -189,6 +184,7 @@ impl schemars::JsonSchema for Bytes {
             generator.subschema_for::<Vec<Self>>(),
             generator.subschema_for::<BytesObject>(),
         ];
-        schemars::json_schema!({ "description": "UTF-8 text, parts joined in order, or another spelling.", "oneOf": forms })
+        let description = "UTF-8 text, parts joined in order, or another spelling.";
+        schemars::json_schema!({ "description": description, "oneOf": forms })
     }
 }

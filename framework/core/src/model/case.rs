@@ -40,11 +40,8 @@ pub struct Case {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) operation: Option<String>,
     /// Its parameters, which are sent as they are written.
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "present"
-    )]
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "present")]
     pub(crate) params: Option<Json>,
     /// In place of one operation: several, on one instance, in order.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -62,11 +59,8 @@ pub struct Case {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) args: Vec<Bytes>,
     /// Files to write into the working directory (runner seam).
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "unique_map"
-    )]
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "unique_map")]
     pub(crate) files: BTreeMap<String, Bytes>,
     /// A Git history to build in the working directory (runner seam).
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,16 +68,19 @@ pub struct Case {
     /// Requests to send in order (http seam).
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) requests: Vec<Step>,
-    /// The case would disturb others on a shared server, so it runs after them, with nothing beside it.
+    /// The case would disturb others on a shared server, so it runs after them, with nothing beside
+    /// it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) alone: bool,
-    /// Why the case cannot be settled for now. It is then unverifiable without being tried, and stops no gate.
+    /// Why the case cannot be settled for now.
+    /// It is then unverifiable without being tried, and stops no gate.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) unavailable: Option<String>,
     /// Why the case's authors have switched it off. It then skips.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) disabled: Option<String>,
-    /// The suite's own description of the case, for a runner or a scripted check. It never holds the expectation.
+    /// The suite's own description of the case, for a runner or a scripted check.
+    /// It never holds the expectation.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) declared: Value,
     /// The suite's Rust function that runs this case, making it scripted.
@@ -95,7 +92,8 @@ pub struct Case {
     /// The declared limit that this case probes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) limit: Option<Box<LimitProbe>>,
-    /// How `output`, `stdout` or `result` is compared: `bytes`, `json`, `unordered`, or as the suite defines.
+    /// How `output`, `stdout` or `result` is compared: `bytes`, `json`, `unordered`, or as the
+    /// suite defines.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) compare: Option<String>,
     /// Derives a case for each rule of a JSON Schema, in which this one's input breaks that rule.
@@ -147,7 +145,8 @@ accessors!(Case {
     expect: &Expect,
 });
 
-/// For [`Suite::prepare`](crate::Suite::prepare) and for seals. The suite checks the case again when it takes it.
+/// For [`Suite::prepare`](crate::Suite::prepare) and for seals.
+/// The suite checks the case again when it takes it.
 impl Case {
     /// Replaces the capabilities that it needs.
     pub fn set_requires(&mut self, capabilities: Vec<String>) {
@@ -186,7 +185,7 @@ impl Case {
         self.origin.as_deref()
     }
 
-    /// The steps that it lists under `steps` or `requests`. A case that lists none is itself one step.
+    /// The steps listed under `steps` or `requests`. A case that lists none is itself one step.
     pub fn listed_steps(&self) -> &[Step] {
         if self.seam == Seam::Http {
             &self.requests
@@ -204,20 +203,12 @@ impl Case {
 
     /// The one step of a case that lists none.
     pub(crate) fn into_step(self) -> Step {
-        let Self {
-            kind,
-            operation,
-            params,
-            input,
-            expect,
-            ..
-        } = self;
         Step {
-            kind,
-            operation,
-            params,
-            input,
-            expect,
+            kind: self.kind,
+            operation: self.operation,
+            params: self.params,
+            input: self.input,
+            expect: self.expect,
             ..Step::default()
         }
     }
@@ -229,9 +220,8 @@ impl Case {
 
     /// Each operation that it calls.
     pub fn operations(&self) -> impl Iterator<Item = &String> {
-        self.operation
-            .iter()
-            .chain(self.steps.iter().flat_map(|step| &step.operation))
+        let of_steps = self.steps.iter().flat_map(|step| &step.operation);
+        self.operation.iter().chain(of_steps)
     }
 
     /// Whether an implementation that refuses everything would pass.
@@ -250,14 +240,9 @@ impl Case {
     pub fn sent_bytes(&self) -> impl Iterator<Item = &Bytes> {
         let commits = self.git.iter().flat_map(|git| &git.commits);
         let committed = commits.flat_map(|commit| commit.files.values().flatten());
-        let inputs = self
-            .input
-            .iter()
-            .chain(self.steps.iter().flat_map(|step| &step.input));
-        inputs
-            .chain(&self.args)
-            .chain(self.files.values())
-            .chain(committed)
+        let of_steps = self.steps.iter().flat_map(|step| &step.input);
+        let inputs = self.input.iter().chain(of_steps).chain(&self.args);
+        inputs.chain(self.files.values()).chain(committed)
     }
 
     /// Every spelling of bytes in what the case expects.

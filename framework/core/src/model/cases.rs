@@ -1,4 +1,4 @@
-//! A suite's cases. Most are kept as the text that they were written in, and are read again when they are needed.
+//! A suite's cases. Most are kept as their source text, and are read again when they are needed.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -79,7 +79,7 @@ impl Outline {
         }
     }
 
-    /// Whether the case is one request that needs nothing built, and so can be sent ahead of its reply.
+    /// Whether the case is one request that needs nothing built, and so can be pipelined.
     pub fn is_plain(&self) -> bool {
         matches!(self.seam, Seam::Codec | Seam::Identifier | Seam::Call)
             && self.check.is_none()
@@ -100,33 +100,29 @@ impl Cases {
 
     /// The case at an index, which must be under [`len`](Self::len).
     pub fn at(&self, index: usize) -> Cow<'_, Case> {
-        let Entry {
-            source, outline, ..
-        } = &self.entries[index];
-        Cow::Owned(match source {
-            Source::Whole(case) => return Cow::Borrowed(case),
+        let entry = &self.entries[index];
+        match &entry.source {
+            Source::Whole(case) => Cow::Borrowed(case),
             Source::Written { file, bytes } => {
                 let text = &self.texts[*file as usize][bytes.start as usize..bytes.end as usize];
-                read_again(
-                    std::str::from_utf8(text).expect("the file was checked when it was first read"),
-                )
+                let text =
+                    str::from_utf8(text).expect("the file was checked when it was first read");
+                Cow::Owned(read_again(text))
             }
             Source::Imported(imported) => {
                 let (text, origin) = &**imported;
-                Case {
-                    origin: Some(origin.clone()),
-                    tags: outline.tags.clone(),
-                    ..read_again(text)
-                }
+                let mut case = read_again(text);
+                case.origin = Some(origin.clone());
+                case.tags = entry.outline.tags.clone();
+                Cow::Owned(case)
             }
-        })
+        }
     }
 
     /// The case with this id.
     pub fn find(&self, id: &str) -> Option<Cow<'_, Case>> {
-        self.ids()
-            .position(|known| known == id)
-            .map(|index| self.at(index))
+        let index = self.ids().position(|known| known == id)?;
+        Some(self.at(index))
     }
 
     /// Each in turn.
@@ -153,9 +149,8 @@ impl Cases {
     }
 
     pub(crate) fn outlines(&self) -> impl Iterator<Item = (&str, &Outline)> {
-        self.entries
-            .iter()
-            .map(|entry| (entry.id.as_str(), &*entry.outline))
+        let entries = self.entries.iter();
+        entries.map(|entry| (entry.id.as_str(), &*entry.outline))
     }
 
     pub(crate) fn source(&self, index: usize) -> &Source {
@@ -165,12 +160,10 @@ impl Cases {
     /// Adds a case that has been checked.
     pub(crate) fn push(&mut self, case: &Case, source: Source, files: &Files) {
         let outline = Outline::of(case, files);
-        let shared = self
-            .entries
-            .last()
-            .map(|last| &last.outline)
-            .filter(|last| ***last == outline);
-        let outline = shared.map_or_else(|| Arc::new(outline), Arc::clone);
+        let outline = match self.entries.last() {
+            Some(last) if *last.outline == outline => Arc::clone(&last.outline),
+            _ => Arc::new(outline),
+        };
         self.entries.push(Entry {
             id: case.id.as_str().into(),
             outline,

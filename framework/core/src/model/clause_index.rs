@@ -5,25 +5,24 @@ use std::sync::OnceLock;
 
 use super::Clause;
 
-/// Where each clause of a list was when one was first sought. A report's list is public, and so may have changed since.
+/// Where each clause of a list was at the first look-up.
+/// A report's list is public and may have changed since, so each hit is checked.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ClauseIndex(OnceLock<HashMap<String, usize>>);
 
 impl ClauseIndex {
     pub fn position(&self, clauses: &[Clause], id: &str) -> Option<usize> {
         let places = self.0.get_or_init(|| {
-            clauses
-                .iter()
-                .enumerate()
-                .rev()
+            // In reverse, so that the first of two clauses with one id wins.
+            let numbered = clauses.iter().enumerate().rev();
+            numbered
                 .map(|(at, clause)| (clause.id.clone(), at))
                 .collect()
         });
-        let known = places
-            .get(id)
-            .copied()
-            .filter(|at| clauses.get(*at).is_some_and(|clause| clause.id == id));
-        known.or_else(|| clauses.iter().position(|clause| clause.id == id))
+        match places.get(id) {
+            Some(&at) if clauses.get(at).is_some_and(|clause| clause.id == id) => Some(at),
+            _ => clauses.iter().position(|clause| clause.id == id),
+        }
     }
 
     pub fn push(&mut self, clauses: &mut Vec<Clause>, clause: Clause) {
@@ -34,7 +33,7 @@ impl ClauseIndex {
     }
 }
 
-/// It is no part of the value that holds it.
+/// An index is only a cache, so it never makes two of the values that hold one unequal.
 impl PartialEq for ClauseIndex {
     fn eq(&self, _: &Self) -> bool {
         true

@@ -1,5 +1,6 @@
 //! A suite as data: its definition, its cases and the files that they draw on.
 
+use std::iter::once;
 use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
@@ -41,30 +42,23 @@ impl Contents {
 
     /// What a spelling of bytes stands for, unless it needs a symbol.
     pub fn bytes(&self, bytes: &Bytes) -> Option<Vec<u8>> {
-        bytes
-            .resolve(&self.files, &Symbols::new())
-            .ok()
-            .map(Into::into)
+        Some(bytes.resolve(&self.files, &Symbols::new()).ok()?.into())
     }
 
-    /// Changes when what a case sends, needs or expects changes. An imported one keeps it when it moves.
+    /// A hash of what a case sends, needs and expects. An imported case keeps it when it moves.
     pub fn fingerprint(&self, case: &Case) -> String {
         let mut hash = Sha256::new_with_prefix(json::compact(&essence(case)));
         // Serializing rounds numbers, so their digits are added.
-        let params = case
-            .params
-            .iter()
-            .chain(case.steps.iter().flat_map(|step| &step.params));
-        let expectations =
-            std::iter::once(&case.expect).chain(case.steps.iter().map(|step| &step.expect));
-        for exact in params.chain(expectations.flat_map(Expect::exact_values)) {
+        let params = case.steps.iter().flat_map(|step| &step.params);
+        for exact in case.params.iter().chain(params) {
             hash.update(exact.as_str());
         }
-        for leaf in case
-            .sent_bytes()
-            .chain(case.expected_bytes())
-            .flat_map(Bytes::leaves)
-        {
+        let expectations = once(&case.expect).chain(case.steps.iter().map(|step| &step.expect));
+        for exact in expectations.flat_map(Expect::exact_values) {
+            hash.update(exact.as_str());
+        }
+        let spellings = case.sent_bytes().chain(case.expected_bytes());
+        for leaf in spellings.flat_map(Bytes::leaves) {
             if let Bytes::File(path) = leaf {
                 hash.update(self.files.get(path).unwrap_or_default());
             }
@@ -73,13 +67,11 @@ impl Contents {
     }
 }
 
-/// A case as the fingerprints in stored baselines were taken of it.
+/// The part of a case that is fingerprinted. A change here would make stored baselines stale.
 fn essence(case: &Case) -> Case {
-    let mut essence = Case {
-        title: None,
-        tags: Vec::new(),
-        ..case.clone()
-    };
+    let mut essence = case.clone();
+    essence.title = None;
+    essence.tags.clear();
     if case.origin.is_some() {
         essence.id = String::new();
         essence.clauses = Default::default();
@@ -88,12 +80,8 @@ fn essence(case: &Case) -> Case {
         essence.check.get_or_insert_with(|| "http".to_owned());
     }
     for step in &mut essence.requests {
-        for json in step
-            .body
-            .iter_mut()
-            .chain(step.expect.json.values_mut())
-            .chain(&mut step.expect.schema)
-        {
+        let expected = step.expect.json.values_mut().chain(&mut step.expect.schema);
+        for json in expected.chain(&mut step.body) {
             *json = json.rounded();
         }
     }

@@ -5,6 +5,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 
 use serde::Deserialize;
 
+use super::accessors::accessors;
 use super::import::{Import, Layout};
 use super::{Capability, Clause, ClauseIndex, Corpus, Profile, Seam, Spec};
 use crate::base::exact::{Json, Reader};
@@ -53,7 +54,8 @@ pub struct Definition {
     /// Where a runner writes its diagnostic codes.
     #[serde(default)]
     pub(crate) diagnostics: Diagnostics,
-    /// Exit codes besides 0 with which a runner gives a result and not a refusal, as `grep` does with 1.
+    /// Exit codes besides 0 with which a runner gives a result and not a refusal, as `grep` does
+    /// with 1.
     #[serde(default)]
     pub(crate) result_exits: Vec<i32>,
     /// Inclusive limits that the spec sets.
@@ -163,9 +165,7 @@ pub(crate) struct Diagnostics {
 impl Diagnostics {
     /// The code at the start of a line such as `E12: no such file`.
     pub(crate) fn leading_code(line: &str) -> Option<&str> {
-        line.split_whitespace()
-            .next()
-            .map(|word| word.trim_end_matches(':'))
+        Some(line.split_whitespace().next()?.trim_end_matches(':'))
     }
 }
 
@@ -219,7 +219,7 @@ pub struct Program {
     pub reject_exit: Option<u8>,
 }
 
-super::accessors::accessors!(Definition {
+accessors!(Definition {
     name: &str,
     version: &str,
     spec: &Spec,
@@ -248,29 +248,20 @@ impl Definition {
 
     /// Whether that corpus is in YAML, which needs the `yaml` feature.
     pub fn imports_yaml(&self) -> bool {
-        self.imports
-            .iter()
-            .any(|import| import.read == Layout::Yaml)
+        let is_yaml = |import: &Import| import.read == Layout::Yaml;
+        self.imports.iter().any(is_yaml)
     }
 
     /// What its mapping spells out for this key of a case, which is known with no corpus at hand.
     pub fn mapped(&self, key: &str) -> Vec<&Json> {
-        let of_rules = self
-            .imports
-            .iter()
-            .flat_map(|import| &import.rules)
-            .flat_map(|rule| &rule.case);
-        let templates = self
-            .imports
-            .iter()
-            .map(|import| &import.case)
-            .chain(of_rules);
-        let cases = templates
-            .flat_map(|template| template.items().unwrap_or(std::slice::from_ref(template)));
-        cases
-            .filter_map(|case| case.child(key))
-            .filter(|value| !value.as_str().contains("${"))
-            .collect()
+        let mut templates: Vec<_> = self.imports.iter().map(|import| &import.case).collect();
+        for import in &self.imports {
+            templates.extend(import.rules.iter().filter_map(|rule| rule.case.as_ref()));
+        }
+        let cases = templates.into_iter().flat_map(Json::items_or_self);
+        let is_literal = |value: &&Json| !value.as_str().contains("${");
+        let values = cases.filter_map(|case| case.child(key));
+        values.filter(is_literal).collect()
     }
 
     /// The names of the suite's own comparisons.
@@ -304,9 +295,7 @@ impl Definition {
 
     /// The clause with this id.
     pub fn clause(&self, id: &str) -> Option<&Clause> {
-        self.index
-            .position(&self.clauses, id)
-            .map(|at| &self.clauses[at])
+        Some(&self.clauses[self.index.position(&self.clauses, id)?])
     }
 
     /// The capabilities that a server is taken to have when the user names it.
@@ -323,49 +312,34 @@ impl Definition {
 
     /// The same as [`clause`](Self::clause), with an error that offers the nearest id.
     pub fn known_clause(&self, id: &str) -> Result<&Clause> {
-        self.clause(id).ok_or_else(|| {
-            Error::unknown("clause", id, self.clauses.iter().map(|clause| &clause.id))
-        })
+        let known = self.clauses.iter().map(|clause| &clause.id);
+        self.clause(id)
+            .ok_or_else(|| Error::unknown("clause", id, known))
     }
 
     pub(crate) fn known_capability(&self, id: &str) -> Result<&Capability> {
-        let found = self
-            .capabilities
-            .iter()
-            .find(|capability| capability.id == id);
-        found.ok_or_else(|| {
-            Error::unknown(
-                "capability",
-                id,
-                self.capabilities.iter().map(|capability| &capability.id),
-            )
-        })
+        let known = self.capabilities.iter().map(|capability| &capability.id);
+        let found = self.capabilities.iter().find(|known| known.id == id);
+        found.ok_or_else(|| Error::unknown("capability", id, known))
     }
 
-    /// The profile asked for. Every suite has a `default`, which selects all unless the suite defines it.
+    /// The profile asked for.
+    /// Every suite has a `default`, which selects all unless the suite defines it.
     pub fn profile(&self, id: Option<&str>) -> Result<Profile> {
-        let id = id
-            .filter(|id| *id != DEFAULT_PROFILE)
-            .or(self.default_profile.as_deref())
-            .unwrap_or(DEFAULT_PROFILE);
-        match self.profiles.iter().find(|profile| profile.id == id) {
-            Some(profile) => Ok(profile.clone()),
-            None if id == DEFAULT_PROFILE => Ok(Profile {
+        let default = self.default_profile.as_deref().unwrap_or(DEFAULT_PROFILE);
+        let id = id.filter(|id| *id != DEFAULT_PROFILE).unwrap_or(default);
+        if let Some(profile) = self.profiles.iter().find(|profile| profile.id == id) {
+            return Ok(profile.clone());
+        }
+        if id == DEFAULT_PROFILE {
+            return Ok(Profile {
                 id: id.to_owned(),
                 ..Profile::default()
-            }),
-            None => {
-                let named = self
-                    .profiles
-                    .iter()
-                    .map(|profile| profile.id.as_str())
-                    .filter(|id| *id != DEFAULT_PROFILE);
-                Err(Error::unknown(
-                    "profile",
-                    id,
-                    named.chain([DEFAULT_PROFILE]),
-                ))
-            }
+            });
         }
+        let mut known: Vec<&str> = self.profiles.iter().map(|profile| &*profile.id).collect();
+        known.retain(|id| *id != DEFAULT_PROFILE);
+        known.push(DEFAULT_PROFILE);
+        Err(Error::unknown("profile", id, known))
     }
 }

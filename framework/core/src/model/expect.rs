@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
 use super::accessors::accessors;
@@ -21,11 +21,8 @@ pub struct Expect {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) status: Option<Statuses>,
     /// A response's headers and their values. Parameters after `;` are ignored unless given here.
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "unique_map"
-    )]
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "unique_map")]
     pub(crate) headers: BTreeMap<String, String>,
     /// The output of a codec, or the body of a response.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,18 +37,12 @@ pub struct Expect {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) value: Option<String>,
     /// The answer to a call, as a JSON value.
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "present"
-    )]
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "present")]
     pub(crate) result: Option<Json>,
     /// JSON Pointers into the answer, each with its value.
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "unique_map"
-    )]
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "unique_map")]
     pub(crate) json: BTreeMap<String, Json>,
     /// JSON Pointers that must lead nowhere in the answer.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -60,11 +51,8 @@ pub struct Expect {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) schema: Option<Json>,
     /// Text that the answer must hold: one string, or each of several.
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "one_or_more"
-    )]
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "one_or_more")]
     #[cfg_attr(feature = "schema", schemars(with = "OneOrMore"))]
     pub(crate) contains: Vec<String>,
     /// A regular expression that must match somewhere in the answer.
@@ -92,11 +80,8 @@ pub struct Expect {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) diagnostics: Option<Vec<String>>,
     /// Symbols that a runner must report, with their values.
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "unique_map"
-    )]
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "unique_map")]
     pub(crate) symbols: Symbols,
     /// Strings that must appear nowhere in the answer.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -121,20 +106,14 @@ pub(crate) enum Statuses {
 }
 
 impl<'de> Deserialize<'de> for Statuses {
-    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let json = Json::deserialize(from)?;
         let status = |json: &Json| json.as_str().parse().ok();
         let read = match json.items() {
-            Some(items) => items
-                .iter()
-                .map(status)
-                .collect::<Option<_>>()
-                .map(Self::Any),
+            Some(items) => Option::from_iter(items.iter().map(status)).map(Self::Any),
             None => status(&json).map(Self::One),
         };
-        read.ok_or_else(|| {
-            serde::de::Error::custom("`status` is a number such as 200, or a list of them")
-        })
+        read.ok_or_else(|| de::Error::custom("`status` is a number such as 200, or a list of them"))
     }
 }
 
@@ -185,6 +164,8 @@ impl Expect {
     /// Each key that can make a demand, with whether it is given and the seams that it applies to.
     pub(crate) fn keys(&self) -> [(&'static str, bool, &'static [Seam]); 18] {
         use Seam::{Call, Codec, Http, Identifier, Runner};
+        const WITH_JSON: &[Seam] = &[Call, Codec, Runner, Http];
+        const WITH_TEXT: &[Seam] = &[Codec, Identifier, Runner, Call, Http];
         [
             ("status", self.status.is_some(), &[Http]),
             ("headers", !self.headers.is_empty(), &[Http]),
@@ -199,36 +180,17 @@ impl Expect {
             ("stderr", self.stderr.is_some(), &[Runner]),
             ("diagnostics", self.diagnostics.is_some(), &[Runner]),
             ("symbols", !self.symbols.is_empty(), &[Runner]),
-            ("json", !self.json.is_empty(), &[Call, Codec, Runner, Http]),
-            (
-                "absent",
-                !self.absent.is_empty(),
-                &[Call, Codec, Runner, Http],
-            ),
-            (
-                "schema",
-                self.schema.is_some(),
-                &[Call, Codec, Runner, Http],
-            ),
-            (
-                "contains",
-                !self.contains.is_empty(),
-                &[Codec, Identifier, Runner, Call, Http],
-            ),
-            (
-                "matches",
-                self.matches.is_some(),
-                &[Codec, Identifier, Runner, Call, Http],
-            ),
+            ("json", !self.json.is_empty(), WITH_JSON),
+            ("absent", !self.absent.is_empty(), WITH_JSON),
+            ("schema", self.schema.is_some(), WITH_JSON),
+            ("contains", !self.contains.is_empty(), WITH_TEXT),
+            ("matches", self.matches.is_some(), WITH_TEXT),
         ]
     }
 
     /// How many demands it makes, apart from its alternatives.
     pub(crate) fn demands(&self) -> usize {
-        self.keys()
-            .iter()
-            .filter(|(_, is_given, _)| *is_given)
-            .count()
+        self.keys().iter().filter(|(_, given, _)| *given).count()
     }
 
     /// Whether it has a value to which `compare` applies.
@@ -251,14 +213,9 @@ impl Expect {
     pub fn refuses(&self, suite: &Definition) -> bool {
         let alternatives_refuse =
             !self.one_of.is_empty() && self.one_of.iter().all(|allowed| allowed.refuses(suite));
-        let diagnosed = self
-            .diagnostics
-            .as_ref()
-            .is_some_and(|codes| !codes.is_empty());
-        self.rejected
-            || self.exit.is_some_and(|exit| suite.is_refusal(exit))
-            || diagnosed
-            || alternatives_refuse
+        let diagnosed = matches!(&self.diagnostics, Some(codes) if !codes.is_empty());
+        let exit_refuses = self.exit.is_some_and(|exit| suite.is_refusal(exit));
+        self.rejected || exit_refuses || diagnosed || alternatives_refuse
     }
 
     /// Whether no allowed outcome refuses the input.

@@ -19,23 +19,18 @@ pub(crate) struct Files {
 
 impl Files {
     pub fn embedded(name: &str, folder: &'static include_dir::Dir<'static>) -> Self {
-        let mut files = Self {
-            root: format!("<{name}>").into(),
-            contents: BTreeMap::new(),
-        };
+        let mut files = Self::new(Path::new(&format!("<{name}>")));
         let mut pending = vec![folder];
         while let Some(folder) = pending.pop() {
             pending.extend(folder.dirs());
             for file in folder.files() {
-                files.contents.insert(
-                    file.path().to_string_lossy().replace('\\', "/"),
-                    file.contents().into(),
-                );
+                let path = file.path().to_string_lossy().replace('\\', "/");
+                files.contents.insert(path, file.contents().into());
             }
         }
-        let manifest =
-            String::from_utf8_lossy(files.get("manifest.json").unwrap_or_default()).into_owned();
-        files.retain(|path| {
+        let manifest = files.get("manifest.json").unwrap_or_default();
+        let manifest = String::from_utf8_lossy(manifest).into_owned();
+        files.contents.retain(|path, _| {
             !path.split('/').any(is_litter) || manifest.contains(&format!("\"{path}\""))
         });
         files
@@ -67,20 +62,16 @@ impl Files {
         self.contents.remove(path).unwrap_or_default()
     }
 
-    fn retain(&mut self, keep: impl Fn(&str) -> bool) {
-        self.contents.retain(|path, _| keep(path));
-    }
-
     /// The JSON Schema that `written` is, or is the path of.
     pub fn schema(&self, written: &Json) -> Result<Json> {
         if !written.is_string() {
             return Ok(written.clone());
         }
         let path = written.plain();
-        let help = "give a schema, or its path from the suite's folder";
-        let content = self
-            .get(&path)
-            .ok_or_else(|| Error::new(format!("the suite has no file `{path}`"), help))?;
+        let Some(content) = self.get(&path) else {
+            let help = "give a schema, or its path from the suite's folder";
+            return Err(Error::new(format!("the suite has no file `{path}`"), help));
+        };
         Document::new(&self.display(&path), content)?.value()
     }
 

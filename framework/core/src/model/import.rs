@@ -27,7 +27,8 @@ pub struct Corpus {
     pub support: Vec<String>,
 }
 
-/// Some files of a corpus, and the cases that they become. `${name}` stands for a value of the record.
+/// Some files of a corpus, and the cases that they become.
+/// `${name}` stands for a value of the record.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -54,7 +55,8 @@ pub(crate) struct Import {
     /// Names, each with the path of a file that goes with the record.
     #[serde(default, deserialize_with = "unique_map")]
     pub beside: BTreeMap<String, String>,
-    /// The clause that the cases cite: its id, or a whole clause. It is added if the suite lacks it.
+    /// The clause that the cases cite: its id, or a whole clause.
+    /// It is added if the suite lacks it.
     pub clause: Option<Json>,
     /// The case, or what all the rules' cases have in common.
     pub case: Json,

@@ -4,7 +4,6 @@ use serde::Deserialize;
 
 use super::Expect;
 use crate::base::exact::Json;
-
 #[cfg(feature = "schema")]
 use crate::base::json::OneOrMore;
 use crate::base::json::one_or_more;
@@ -14,12 +13,14 @@ use crate::base::json::one_or_more;
 #[serde(deny_unknown_fields, expecting = "an object with `schema`")]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct NearMisses {
-    /// A JSON Schema; or the path of a file of the suite that holds one, with `#` and a pointer for a part of it.
+    /// A JSON Schema; or the path of a file of the suite that holds one, with `#` and a pointer for
+    /// a part of it.
     pub schema: Json,
     /// A JSON Pointer to the part of the input that the schema describes. By default, the whole.
     #[serde(default)]
     pub at: String,
-    /// What each must get, written as this case's own. By default, `{"rejected": true}`, or over HTTP a 400 or a 422.
+    /// What each must get, written as this case's own.
+    /// By default, `{"rejected": true}`, or over HTTP a 400 or a 422.
     pub expect: Option<Expect>,
     /// The clauses that each cites. By default, this case's.
     pub clauses: Option<Vec<String>>,
@@ -40,6 +41,7 @@ pub(crate) struct NearMisses {
 pub struct NearMiss {
     /// A JSON Pointer, from the root of the input, to what was changed, added or left out.
     pub pointer: String,
-    /// The rule, as the case's id ends: `absent`, `extra`, `type`, `null`, `enum`, `pattern`, `maxLength` and so on.
+    /// The rule, as the case's id ends: `absent`, `extra`, `type`, `null`, `enum`, `pattern`,
+    /// `maxLength` and so on.
     pub rule: &'static str,
 }

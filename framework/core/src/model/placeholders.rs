@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::exact::Json;
+use crate::base::exact::{Json, pointer_segment};
 use crate::base::{Error, Result, json};
 
 /// The name whose value is new for each attempt.
@@ -18,24 +18,22 @@ fn is_name(name: &str) -> bool {
 
 /// What stands between each pair of double braces.
 pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
-    text.split("{{")
-        .skip(1)
-        .filter_map(|rest| Some(rest.split_once("}}")?.0))
+    let opened = text.split("{{").skip(1);
+    opened.filter_map(|rest| Some(rest.split_once("}}")?.0))
 }
 
 /// Refuses a name that nothing has captured.
 pub(crate) fn check_names(text: &str, known: &BTreeSet<&str>) -> Result<()> {
     if let Some(name) = names_in(text).find(|name| !is_name(name) && is_name(name.trim())) {
-        return Err(Error::new(
-            format!("`{{{{{name}}}}}` has spaces inside its braces"),
-            "remove them",
-        ));
+        let message = format!("`{{{{{name}}}}}` has spaces inside its braces");
+        return Err(Error::new(message, "remove them"));
     }
-    let unknown = names_in(text)
-        .find(|name| is_name(name) && !known.contains(name) && !name.starts_with(VARIABLE));
-    unknown.map_or(Ok(()), |name| {
-        Err(Error::unknown("captured name", name, known))
-    })
+    for name in names_in(text) {
+        if is_name(name) && !known.contains(name) && !name.starts_with(VARIABLE) {
+            return Err(Error::unknown("captured name", name, known));
+        }
+    }
+    Ok(())
 }
 
 /// The values that names stand for in one attempt.
@@ -50,7 +48,8 @@ impl Captured {
         self.0.insert(name.to_owned(), value);
     }
 
-    /// Puts back the names of what is new on each attempt, so that a baseline can pin the rest of an answer.
+    /// Turns values that are new on each attempt back into their names, so that a baseline can pin
+    /// the rest of an answer.
     pub fn named(&self, text: &str) -> String {
         const SHORTEST_FRESH: usize = 8;
         let mut text = text.to_owned();
@@ -78,12 +77,12 @@ impl Captured {
         let mut pieces = text.split("{{");
         let mut filled = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            match piece
-                .split_once("}}")
-                .and_then(|(name, rest)| Some((self.0.get(name)?, rest)))
+            if let Some((name, rest)) = piece.split_once("}}")
+                && let Some(value) = self.0.get(name)
             {
-                Some((value, rest)) => filled.extend([&spell(&value.plain()), rest]),
-                None => filled.extend(["{{", piece]),
+                filled.extend([&spell(&value.plain()), rest]);
+            } else {
+                filled.extend(["{{", piece]);
             }
         }
         filled
@@ -91,9 +90,7 @@ impl Captured {
 
     /// The same, in a JSON Pointer.
     pub fn in_pointer(&self, pointer: &str) -> String {
-        self.spelled_in(pointer, |segment| {
-            segment.replace('~', "~0").replace('/', "~1")
-        })
+        self.spelled_in(pointer, pointer_segment)
     }
 
     /// A string that is just one name takes that value's type too.
@@ -119,13 +116,12 @@ impl Captured {
             format!("[{}]", items.join(","))
         } else if json.is_object() {
             let member = |(name, value)| format!("{}:{}", in_string(name), self.filled(value));
-            format!(
-                "{{{}}}",
-                json.members().map(member).collect::<Vec<_>>().join(",")
-            )
+            let members: Vec<_> = json.members().map(member).collect();
+            format!("{{{}}}", members.join(","))
+        } else if let Some(value) = self.whole(&json.plain()) {
+            value.to_string()
         } else {
-            self.whole(&json.plain())
-                .map_or_else(|| in_string(json), Json::to_string)
+            in_string(json)
         }
     }
 }

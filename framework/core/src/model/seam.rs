@@ -47,10 +47,9 @@ impl Seam {
 
     /// The seam that a binding must have.
     pub fn bound_as(self) -> Self {
-        if self == Self::Http {
-            Self::Service
-        } else {
-            self
+        match self {
+            Self::Http => Self::Service,
+            other => other,
         }
     }
 }

@@ -51,13 +51,10 @@ pub struct Settings {
 impl Settings {
     /// What narrows the run, as the report lists it.
     pub(crate) fn selection(&self) -> Vec<String> {
-        let skipped = self.skip.iter().map(|glob| format!("--skip {glob}"));
-        self.only
-            .iter()
-            .cloned()
-            .chain(skipped)
-            .chain(self.tags.iter().map(|tag| format!("--tag {tag}")))
-            .collect()
+        let mut selection = self.only.clone();
+        selection.extend(self.skip.iter().map(|glob| format!("--skip {glob}")));
+        selection.extend(self.tags.iter().map(|tag| format!("--tag {tag}")));
+        selection
     }
 }
 
@@ -95,19 +92,18 @@ pub struct Hints {
 
 /// Parses a timeout in seconds.
 pub fn parse_timeout(text: &str) -> Result<Duration, String> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|seconds| (0.001..=LONGEST_TIMEOUT_SECONDS).contains(seconds));
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or_else(|| format!("give seconds from 0.001 to {LONGEST_TIMEOUT_SECONDS}, such as 2.5"))
+    match text.parse() {
+        Ok(seconds @ 0.001..=LONGEST_TIMEOUT_SECONDS) => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err(format!(
+            "give seconds from 0.001 to {LONGEST_TIMEOUT_SECONDS}, such as 2.5"
+        )),
+    }
 }
 
 /// Parses a number of jobs.
 pub fn parse_jobs(text: &str) -> Result<NonZeroUsize, String> {
-    text.parse()
-        .ok()
-        .filter(|jobs: &NonZeroUsize| jobs.get() <= MOST_JOBS)
-        .ok_or_else(|| format!("give a whole number from 1 to {MOST_JOBS}"))
+    match text.parse::<NonZeroUsize>() {
+        Ok(jobs) if jobs.get() <= MOST_JOBS => Ok(jobs),
+        _ => Err(format!("give a whole number from 1 to {MOST_JOBS}")),
+    }
 }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::accessors::accessors;
 use super::{Bytes, Expect};
 use crate::base::exact::{Json, present};
 use crate::base::json::{self, is_default, unique_map};
 
-/// A call or a request, what must come back, and what to keep of it. `{{name}}` stands for a captured value.
+/// A call or a request, what must come back, and what to keep of it.
+/// `{{name}}` stands for a captured value.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a step object")]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -48,7 +50,7 @@ pub struct Step {
     pub(crate) secrets: Vec<String>,
 }
 
-super::accessors::accessors!(Step {
+accessors!(Step {
     expect: &Expect,
     capture: &BTreeMap<String, String>,
 });
@@ -57,12 +59,8 @@ impl Step {
     /// Its operation, or its method and path.
     pub fn label(&self) -> String {
         let words = [&self.operation, &self.method, &self.path];
-        words
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
-            .collect::<Vec<_>>()
-            .join(" ")
+        let words: Vec<_> = words.into_iter().filter_map(Option::as_deref).collect();
+        words.join(" ")
     }
 
     /// All the text in which a `{{name}}` may stand.

@@ -1,4 +1,4 @@
-//! What `suite.json` says of the spec: its text, its clauses, and the capabilities and profiles that divide them.
+//! What `suite.json` says of the spec: its text, clauses, capabilities and profiles.
 
 use std::fmt;
 
@@ -20,9 +20,11 @@ pub struct Spec {
     pub source: Option<String>,
     /// Its version or commit. The manifest pins this.
     pub revision: Option<String>,
-    /// Its live Markdown file, relative to the suite's folder, for `check` to compare with the suite.
+    /// Its live Markdown file, relative to the suite's folder, for `check` to compare with the
+    /// suite.
     pub file: Option<String>,
-    /// A regular expression for clause ids in that file. By default, anything shaped like the suite's own ids.
+    /// A regular expression for clause ids in that file.
+    /// By default, anything shaped like the suite's own ids.
     pub clause_pattern: Option<String>,
     /// The headings of that file under which every table row needs a case.
     #[serde(default)]
@@ -121,7 +123,8 @@ impl fmt::Display for Level {
 pub struct Capability {
     /// The name that cases require and bindings declare.
     pub id: String,
-    /// Why an implementation may lack it. A skip shows this unless the binding gives its own reason.
+    /// Why an implementation may lack it.
+    /// A skip shows this unless the binding gives its own reason.
     pub reason: String,
     /// A server named by `--base` or `--start` is taken to have it.
     #[serde(default, skip_serializing_if = "is_default")]

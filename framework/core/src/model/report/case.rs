@@ -20,7 +20,8 @@ pub struct CaseResult {
     pub clauses: Arc<[String]>,
     /// What happened.
     pub status: Status,
-    /// How long its first attempt took, in microseconds. In a batch, that is the time since the reply before.
+    /// How long its first attempt took, in microseconds.
+    /// In a batch, that is the time since the reply before.
     #[serde(default, skip_serializing_if = "is_default")]
     pub duration_us: u32,
     /// A failure of this case stops the gate, unless it is baselined.
@@ -54,7 +55,8 @@ pub struct Details {
     /// Why it did not pass.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// The clause that was broken, where the suite names one. The case need not cite it, and its level decides `gates`.
+    /// The clause that was broken, where the suite names one.
+    /// The case need not cite it, and its level decides `gates`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub breaks: Option<String>,
     /// The sort of obstacle that kept it from being attempted.
@@ -84,7 +86,7 @@ pub struct Details {
 }
 
 impl CaseResult {
-    /// Why it did not pass, and what each attempt saw. All of it is empty for most cases that passed.
+    /// Why it did not pass, and what each attempt saw. It is empty for most cases that passed.
     pub fn details(&self) -> &Details {
         static NONE: LazyLock<Details> = LazyLock::new(Details::default);
         self.details.as_deref().unwrap_or(&NONE)
@@ -105,23 +107,22 @@ impl CaseResult {
 
     /// What this case alone makes of the gate.
     pub fn verdict(&self) -> Verdict {
-        match self.status {
-            _ if self.details().stale.is_some() => Verdict::Fail,
-            Status::Fail if self.gates && !self.baselined => Verdict::Fail,
-            _ if self.details().obstacle == Some(Obstacle::Budget) => Verdict::Incomplete,
-            Status::Unverifiable if !self.baselined && !self.is_unavailable() => {
-                Verdict::Incomplete
-            }
-            _ => Verdict::Pass,
+        let is_new_failure = self.status == Status::Fail && self.gates && !self.baselined;
+        if is_new_failure || self.details().stale.is_some() {
+            return Verdict::Fail;
         }
+        let is_unsettled =
+            self.status == Status::Unverifiable && !self.baselined && !self.is_unavailable();
+        if is_unsettled || self.details().obstacle == Some(Obstacle::Budget) {
+            return Verdict::Incomplete;
+        }
+        Verdict::Pass
     }
 
     /// The clauses that its result is about.
     pub(crate) fn blamed(&self) -> &[String] {
-        self.details()
-            .breaks
-            .as_ref()
-            .map_or(&self.clauses, std::slice::from_ref)
+        let broken = self.details().breaks.as_ref();
+        broken.map_or(&self.clauses, std::slice::from_ref)
     }
 
     /// Whether the suite knew beforehand that the case cannot be settled.
@@ -158,7 +159,8 @@ impl CaseResult {
 pub enum Status {
     /// The expectation held.
     Pass,
-    /// It did not: twice; or once, in the way that the baseline lists or by a message that is proof in itself.
+    /// It did not: twice; or once, in the way that the baseline lists or by a message that is proof
+    /// in itself.
     Fail,
     /// No conclusion could be drawn.
     Unverifiable,
@@ -214,7 +216,8 @@ pub enum Obstacle {
     Unavailable,
     /// The words that it quotes have left their source. The case is unverifiable.
     Source,
-    /// A variable that it needs is not set. The case is unverifiable, and no baseline can excuse that.
+    /// A variable that it needs is not set.
+    /// The case is unverifiable, and no baseline can excuse that.
     Environment,
     /// Its authors have switched it off.
     Disabled,

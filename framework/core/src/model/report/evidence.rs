@@ -1,9 +1,11 @@
 //! What was sent to a server, and what came back.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::escape::shorten;
 use crate::base::json::is_default;
 
 /// One physical request and its raw response, less any secret.
@@ -29,10 +31,12 @@ pub struct Exchange {
     pub body: String,
     /// The HTTP status; null if none came.
     pub status: Option<u16>,
-    /// The response's headers, in lower case. Repeated ones are joined by commas, but each `set-cookie` has its own line.
+    /// The response's headers, in lower case.
+    /// Repeated ones are joined by commas, but each `set-cookie` has its own line.
     #[serde(default, skip_serializing_if = "is_default")]
     pub response_headers: BTreeMap<String, String>,
-    /// The response's body, decoded as its headers declare. Where that fails, a byte that is not UTF-8 is written as in `<FF>`.
+    /// The response's body, decoded as its headers declare.
+    /// Where that fails, a byte that is not UTF-8 is written as in `<FF>`.
     #[serde(default)]
     pub response: String,
     /// The body could not be decoded, so `response` is only for display.
@@ -52,10 +56,10 @@ impl Exchange {
         /// More of a request's body than this tells a reader nothing.
         const BODY_KEPT: usize = 64 * 1024;
         Self {
-            time: humantime::format_rfc3339_millis(std::time::SystemTime::now()).to_string(),
+            time: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
             method: method.to_owned(),
             url: url.to_owned(),
-            body: crate::base::escape::shorten(body, BODY_KEPT),
+            body: shorten(body, BODY_KEPT),
             ..Self::default()
         }
     }

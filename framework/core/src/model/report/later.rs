@@ -1,4 +1,5 @@
-//! Reads a report that a later release wrote. The types that it shares with `suite.json` refuse unknown keys there.
+//! Reads a report that a later release wrote.
+//! The types that it shares with `suite.json` refuse unknown keys there.
 
 use serde::{Deserialize, Deserializer};
 
@@ -18,15 +19,11 @@ pub(super) fn one<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Re
 pub(super) fn each<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     from: D,
 ) -> Result<Vec<T>, D::Error> {
-    Ok(Vec::<KnownKeys<T>>::deserialize(from)?
-        .into_iter()
-        .map(|read| read.known)
-        .collect())
+    let items = Vec::<KnownKeys<T>>::deserialize(from)?;
+    Ok(items.into_iter().map(|read| read.known).collect())
 }
 
 pub(super) fn seams<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Seam>, D::Error> {
-    Ok(Vec::<String>::deserialize(from)?
-        .iter()
-        .filter_map(|name| Seam::bound(name))
-        .collect())
+    let names = Vec::<String>::deserialize(from)?;
+    Ok(names.iter().filter_map(|name| Seam::bound(name)).collect())
 }

@@ -44,14 +44,10 @@ pub(crate) const FORMAT: &str = "plumbline-report/1";
 impl Report {
     /// Gathers runs. With none, the verdict is `incomplete`.
     pub fn new(runs: Vec<Run>, unavailable: Vec<Unavailable>) -> Self {
-        let verdict = runs
-            .iter()
-            .map(|run| run.verdict)
-            .max()
-            .unwrap_or(Verdict::Incomplete);
+        let worst = runs.iter().map(|run| run.verdict).max();
         Self {
             format: FORMAT.to_owned(),
-            verdict,
+            verdict: worst.unwrap_or(Verdict::Incomplete),
             runs,
             unavailable,
         }
@@ -153,22 +149,15 @@ pub struct Run {
 impl Run {
     /// What was run, against what.
     pub fn title(&self) -> String {
-        format!(
-            "{} {}, {}",
-            self.suite.name,
-            self.suite.version,
-            self.binding.title()
-        )
+        let SuiteInfo { name, version, .. } = &self.suite;
+        format!("{name} {version}, {}", self.binding.title())
     }
 
     /// The clauses that a case cites, or the one that it found broken.
     pub fn clauses_of<'a>(&'a self, case: &'a CaseResult) -> impl Iterator<Item = &'a Clause> {
         let SuiteInfo { clauses, index, .. } = &self.suite;
-        let mut places: Vec<_> = case
-            .blamed()
-            .iter()
-            .filter_map(|id| index.position(clauses, id))
-            .collect();
+        let position = |id: &String| index.position(clauses, id);
+        let mut places: Vec<_> = case.blamed().iter().filter_map(position).collect();
         places.sort_unstable();
         places.dedup();
         places.into_iter().map(|at| &clauses[at])
@@ -177,24 +166,16 @@ impl Run {
     /// The command that runs a case alone, if the run came from a command.
     pub fn rerun_of(&self, case: &CaseResult) -> Option<String> {
         let appended = || format!("{}{}", self.rerun, escape::shell_word(&case.id));
-        case.details()
-            .rerun
-            .clone()
-            .or_else(|| (!self.rerun.is_empty()).then(appended))
+        let own = case.details().rerun.clone();
+        own.or_else(|| (!self.rerun.is_empty()).then(appended))
     }
 
     /// The exchanges that an attempt cites.
     pub fn evidence_of<'a>(&'a self, attempt: &'a Attempt) -> impl Iterator<Item = &'a Exchange> {
-        let find = |id: &u64| {
-            self.evidence
-                .binary_search_by_key(id, |exchange| exchange.id)
-                .ok()
-        };
-        attempt
-            .evidence
-            .iter()
-            .filter_map(find)
-            .map(|at| &self.evidence[at])
+        attempt.evidence.iter().filter_map(|id| {
+            let found = self.evidence.binary_search_by_key(id, |kept| kept.id);
+            Some(&self.evidence[found.ok()?])
+        })
     }
 }
 
@@ -305,15 +286,11 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let shard = text.split_once('/').and_then(|(index, count)| {
-            Some(Self {
-                index: index.parse().ok()?,
-                count: count.parse().ok()?,
-            })
-        });
-        shard
-            .filter(|shard| (1..=shard.count).contains(&shard.index))
-            .ok_or_else(|| "write I/N with I from 1 to N, such as 1/4".to_owned())
+        let (index, count) = text.split_once('/').unwrap_or_default();
+        match (index.parse(), count.parse()) {
+            (Ok(index), Ok(count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
+            _ => Err("write I/N with I from 1 to N, such as 1/4".to_owned()),
+        }
     }
 }
 
@@ -340,7 +317,8 @@ pub enum ProblemKind {
     Orphan,
     /// No case passed or failed. The run is incomplete.
     NothingRan,
-    /// The binding died, hung or broke the protocol, and no replay did so again. The run is incomplete.
+    /// The binding died, hung or broke the protocol, and no replay did so again.
+    /// The run is incomplete.
     Unreproduced,
     /// The run was to be recorded as the baseline, and that was refused. The run is incomplete.
     NotBlessed,

@@ -2,87 +2,42 @@
 
 use std::borrow::Cow;
 
-use super::{Attempt, BindingInfo, Details, Exchange, Run};
+use serde_json::Value;
+
+use super::{Attempt, Exchange, Run};
 use crate::base::Redactor;
 
 impl Run {
-    /// Every text that a binding, a server or the command line had a hand in.
+    /// Redacts every text that a binding, a server or the command line had a hand in.
     pub(crate) fn redact(&mut self, secrets: &Redactor) {
         if secrets.is_empty() {
             return;
         }
-        let mut texts: Vec<&mut String> = vec![&mut self.bless, &mut self.rerun];
-        let BindingInfo {
-            name,
-            version,
-            runtime,
-            call,
-            lacks,
-            ..
-        } = &mut self.binding;
-        texts.extend(
-            [name, version]
-                .into_iter()
-                .chain(runtime)
-                .chain(call)
-                .chain(lacks.values_mut()),
-        );
-        texts.extend(
-            self.warnings
-                .iter_mut()
-                .chain(self.problems.iter_mut().map(|problem| &mut problem.message)),
-        );
+        let mut texts = vec![&mut self.bless, &mut self.rerun];
+        texts.extend([&mut self.binding.name, &mut self.binding.version]);
+        texts.extend(&mut self.binding.runtime);
+        texts.extend(&mut self.binding.call);
+        texts.extend(self.binding.lacks.values_mut());
+        texts.extend(&mut self.warnings);
+        texts.extend(self.problems.iter_mut().map(|problem| &mut problem.message));
         for case in self.cases.iter_mut().filter(|case| case.details.is_some()) {
-            let Details {
-                reason,
-                input,
-                rerun,
-                attempts,
-                ..
-            } = case.details_mut();
-            texts.extend([reason, input, rerun].into_iter().flatten());
-            for Attempt {
-                reason,
-                expected,
-                observed,
-                diff,
-                marked,
-                log,
-                ..
-            } in attempts
-            {
-                texts.extend(
-                    [expected, observed, diff, marked]
-                        .into_iter()
-                        .flatten()
-                        .chain([reason, log]),
-                );
+            let details = case.details_mut();
+            texts.extend(&mut details.reason);
+            texts.extend(&mut details.input);
+            texts.extend(&mut details.rerun);
+            for attempt in &mut details.attempts {
+                of_attempt(attempt, &mut texts);
             }
         }
-        for Exchange {
-            url,
-            headers,
-            body,
-            response_headers,
-            response,
-            error,
-            ..
-        } in &mut self.evidence
-        {
-            texts.extend(
-                [url, body, response]
-                    .into_iter()
-                    .chain(error)
-                    .chain(headers.values_mut())
-                    .chain(response_headers.values_mut()),
-            );
+        for exchange in &mut self.evidence {
+            of_exchange(exchange, &mut texts);
         }
         let mut facts: Vec<_> = self.facts.values_mut().collect();
         while let Some(fact) = facts.pop() {
             match fact {
-                serde_json::Value::String(text) => texts.push(text),
-                serde_json::Value::Array(items) => facts.extend(items),
-                serde_json::Value::Object(members) => facts.extend(members.values_mut()),
+                Value::String(text) => texts.push(text),
+                Value::Array(items) => facts.extend(items),
+                Value::Object(members) => facts.extend(members.values_mut()),
                 _ => {}
             }
         }
@@ -92,4 +47,20 @@ impl Run {
             }
         }
     }
+}
+
+fn of_attempt<'a>(attempt: &'a mut Attempt, texts: &mut Vec<&'a mut String>) {
+    texts.extend([&mut attempt.reason, &mut attempt.log]);
+    texts.extend(&mut attempt.expected);
+    texts.extend(&mut attempt.observed);
+    texts.extend(&mut attempt.diff);
+    texts.extend(&mut attempt.marked);
+}
+
+fn of_exchange<'a>(exchange: &'a mut Exchange, texts: &mut Vec<&'a mut String>) {
+    texts.extend([&mut exchange.url, &mut exchange.body]);
+    texts.extend(exchange.headers.values_mut());
+    texts.push(&mut exchange.response);
+    texts.extend(exchange.response_headers.values_mut());
+    texts.extend(&mut exchange.error);
 }
