@@ -1,7 +1,7 @@
-//! For a program that loads suites and drives runs, as the `plumbline` command and `plumbline-workshop` do.
+//! For programs that load suites and drive runs, such as `plumbline` and `plumbline-workshop`.
 //!
-//! A whole run is [`Planned::new`] and then [`Planned::run`]. An audit or a search, which wants attempts
-//! and no verdict, makes an [`Executor`] and gives its cases to a [`Lane`].
+//! A whole run is [`Planned::new`] and then [`Planned::run`]. An audit or a search, which wants
+//! attempts and no verdict, makes an [`Executor`] and gives its cases to a [`Lane`].
 
 pub use crate::engine::{
     Channel, Comparisons, Executor, Lane, Plan, Planned, describe_input, plain_request, thread_pool,

@@ -1,4 +1,5 @@
-//! Reading and writing. All output leaves through [`Output`], [`say`] and [`tell`], which take secrets out of it.
+//! Reading and writing.
+//! All output leaves through [`Output`], [`say`] and [`tell`], which take secrets out of it.
 
 pub use crate::base::disk::{lock_folder, read};
 pub use crate::base::inputs::protect;

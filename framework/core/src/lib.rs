@@ -4,7 +4,7 @@
 //! A binding is a test target with `harness = false`:
 //!
 //! ```no_run
-//! # mod plumbline_jcs { pub static SUITE: plumbline::Suite = plumbline::Suite::folder("jcs", ""); }
+//! # mod plumbline_jcs { use plumbline::*; pub static SUITE: Suite = Suite::folder("jcs", ""); }
 //! # mod my_crate { pub fn canonicalize(_: &[u8]) -> Result<Vec<u8>, String> { Ok(Vec::new()) } }
 //! struct Mine;
 //!
@@ -18,8 +18,9 @@
 //! plumbline::main!();
 //! ```
 //!
-//! The items at the root are for implementers. [`suite`], [`io`] and [`text`] are for authors of suites with
-//! Rust in them, [`report`] is for programs that read results, and [`driver`] for those that make them.
+//! The items at the root are for implementers. [`suite`], [`io`] and [`text`] are for authors of
+//! suites with Rust in them, [`report`] is for programs that read results, and [`driver`] for those
+//! that make them.
 
 // The layers, from the bottom. Each uses only those before it.
 mod base;

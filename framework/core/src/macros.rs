@@ -2,9 +2,9 @@
 
 /// Registers a binding: a suite, a name, then `key = value` pairs.
 ///
-/// The keys are the methods of [`Binding`](crate::Binding): `codec`, `identifier`, `runner`, `service` and `caller` take
-/// the value that implements the trait, and `version`, `call`, `profile` and the rest take what
-/// their methods do.
+/// The keys are the methods of [`Binding`](crate::Binding): `codec`, `identifier`, `runner`,
+/// `service` and `caller` take the value that implements the trait, and `version`, `call`,
+/// `profile` and the rest take what their methods do.
 ///
 /// ```
 /// # static SUITE: plumbline::Suite = plumbline::Suite::folder("upper", "suite");
@@ -66,7 +66,7 @@ macro_rules! bind_all {
                 place: ::std::concat!(::std::file!(), ":", ::std::line!()),
             }
         }
-        // Cargo sets this variable only for integration tests, so a library may still hold bindings.
+        // Cargo sets this variable only for integration tests, so a library may hold bindings.
         $crate::__require_own_harness!(::std::option_env!("CARGO_TARGET_TMPDIR").is_none());
     };
 }
@@ -82,7 +82,8 @@ macro_rules! main {
     };
 }
 
-/// The default harness would run no case and report success. Only it compiles `#[test]` items.
+/// Stops the build under the default harness, which would run no case and report success. It can
+/// tell, because only that harness compiles `#[test]` items.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __require_own_harness {
@@ -94,7 +95,8 @@ macro_rules! __require_own_harness {
                 const _: () = ::std::assert!(
                     $harmless,
                     ::std::concat!(
-                        "Plumbline would run no case here. Add to Cargo.toml:\n\n[[test]]\nname = \"",
+                        "Plumbline would run no case here. Add to Cargo.toml:\n\n",
+                        "[[test]]\nname = \"",
                         ::std::env!("CARGO_CRATE_NAME"),
                         "\"\nharness = false\n\nand end the file with `plumbline::main!();`"
                     )

@@ -1,43 +1,45 @@
-//! JSON Schemas for the file formats and the adapter protocol, derived from the types that read them.
+//! JSON Schemas for the file formats and the adapter protocol, derived from their Rust types.
 
 use schemars::{JsonSchema, Schema, schema_for};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::link::wire::{Hello, ReplyFrame, RequestFrame};
+use crate::load::manifest::Manifest;
+use crate::model::baseline::BaselineFile;
+use crate::model::report::Report;
+use crate::model::{Case, Definition};
 
 /// Each schema, by name.
 pub fn schemas() -> Vec<(&'static str, Schema)> {
-    fn titled<T: JsonSchema>(name: &'static str, title: &str) -> (&'static str, Schema) {
-        let mut schema = schema_for!(T);
-        schema.insert("title".to_owned(), title.into());
-        (name, schema)
-    }
-    let mut report = titled::<crate::report::Report>("report", "Plumbline report");
-    // A report may gain keys anywhere, though `suite.json` may not.
-    let shared = report
-        .1
-        .get_mut("$defs")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flat_map(Map::values_mut);
-    shared
-        .filter_map(Value::as_object_mut)
-        .for_each(|definition| _ = definition.remove("additionalProperties"));
+    let request = "Plumbline adapter protocol 1: a request";
+    let hello = "Plumbline adapter protocol 1: the reply to hello";
+    let reply = "Plumbline adapter protocol 1: any other reply";
     vec![
-        titled::<crate::suite::Definition>("suite", "Plumbline suite.json"),
-        titled::<Vec<crate::suite::Case>>("cases", "Plumbline cases/*.json"),
-        titled::<crate::suite::Case>("case", "A line of Plumbline cases/*.jsonl"),
-        titled::<crate::load::manifest::Manifest>("manifest", "A Plumbline suite's manifest.json"),
-        titled::<crate::model::baseline::BaselineFile>("baseline", "Plumbline baseline"),
-        report,
-        titled::<RequestFrame<'_>>("adapter-request", "Plumbline adapter protocol 1: a request"),
-        titled::<Hello>(
-            "adapter-hello",
-            "Plumbline adapter protocol 1: the reply to hello",
-        ),
-        titled::<ReplyFrame<'_>>(
-            "adapter-reply",
-            "Plumbline adapter protocol 1: any other reply",
-        ),
+        titled::<Definition>("suite", "Plumbline suite.json"),
+        titled::<Vec<Case>>("cases", "Plumbline cases/*.json"),
+        titled::<Case>("case", "A line of Plumbline cases/*.jsonl"),
+        titled::<Manifest>("manifest", "A Plumbline suite's manifest.json"),
+        titled::<BaselineFile>("baseline", "Plumbline baseline"),
+        report(),
+        titled::<RequestFrame<'_>>("adapter-request", request),
+        titled::<Hello>("adapter-hello", hello),
+        titled::<ReplyFrame<'_>>("adapter-reply", reply),
     ]
+}
+
+fn titled<T: JsonSchema>(name: &'static str, title: &str) -> (&'static str, Schema) {
+    let mut schema = schema_for!(T);
+    schema.insert("title".to_owned(), title.into());
+    (name, schema)
+}
+
+/// A report may gain keys anywhere, even in the types that it shares with `suite.json`.
+fn report() -> (&'static str, Schema) {
+    let (name, mut schema) = titled::<Report>("report", "Plumbline report");
+    if let Some(Value::Object(definitions)) = schema.get_mut("$defs") {
+        for definition in definitions.values_mut().filter_map(Value::as_object_mut) {
+            definition.remove("additionalProperties");
+        }
+    }
+    (name, schema)
 }

@@ -1,4 +1,4 @@
-//! Text from suites and implementations, made safe to show; and the patterns and pointers that name parts of it.
+//! Makes text from suites and implementations safe to show. Globs and JSON Pointers are here too.
 
 pub use crate::base::escape::{excerpt, line, lines, shell_word, shorten, text_of, url_segment};
 pub use crate::base::exact::{EVERY_ITEM, pointer_of};

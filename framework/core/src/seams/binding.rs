@@ -1,8 +1,9 @@
 //! An implementation, bound to a suite.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::script::Suite;
 use super::{Caller, Codecer, Identifier, Runner, Service};
@@ -12,7 +13,8 @@ use crate::model::{CORPUS_OPTION, Options};
 /// Builds a seam. It is called only inside a worker, where even a constructor may crash.
 type Factory<T> = Option<Arc<dyn Fn() -> Box<T> + Send + Sync>>;
 
-/// An implementation, bound to a suite. [`bind!`](crate::bind) builds one; each of its keys is a method here.
+/// An implementation, bound to a suite.
+/// [`bind!`](crate::bind) builds one; each of its keys is a method here.
 #[derive(Clone)]
 pub struct Binding {
     pub(crate) suite: &'static Suite,
@@ -21,7 +23,7 @@ pub struct Binding {
     pub(crate) runtime: Option<String>,
     pub(crate) call: Option<String>,
     pub(crate) profile: Option<String>,
-    pub(crate) timeout: Option<std::time::Duration>,
+    pub(crate) timeout: Option<Duration>,
     pub(crate) breaks: Option<String>,
     pub(crate) adapter: Option<Vec<String>>,
     pub(crate) unavailable: Option<String>,
@@ -120,14 +122,16 @@ impl Binding {
         self
     }
 
-    /// The corpus that the suite imports, as a path from the package's root. By default, the one that was fetched.
+    /// The corpus that the suite imports, as a path from the package's root.
+    /// By default, the one that was fetched.
     #[must_use]
     pub fn corpus(mut self, path: impl Into<PathBuf>) -> Self {
         self.corpus = Some(path.into());
         self
     }
 
-    /// Says that this implementation is right, in another way than the reference. An audit fails unless it passes.
+    /// Says that this implementation is right, in another way than the reference.
+    /// An audit fails unless it passes.
     #[must_use]
     pub fn variant(mut self, is_variant: bool) -> Self {
         self.is_variant = is_variant;
@@ -136,23 +140,22 @@ impl Binding {
 
     /// The options with which its suite is loaded.
     pub(crate) fn load_options(&self) -> Options {
-        let corpus = self
-            .corpus
-            .as_ref()
-            .map(|corpus| self.package.join(corpus).display().to_string());
-        corpus
-            .map(|corpus| (CORPUS_OPTION.to_owned(), corpus))
-            .into_iter()
-            .collect()
+        let mut options = Options::new();
+        if let Some(corpus) = &self.corpus {
+            let path = self.package.join(corpus).display().to_string();
+            options.insert(CORPUS_OPTION.to_owned(), path);
+        }
+        options
     }
 
     /// Gives one of the suite's options a value, for its checks to read when the user gives none.
     #[must_use]
     pub fn option(mut self, (name, value): (impl Into<String>, impl Into<String>)) -> Self {
-        match name.into() {
-            name if name == CORPUS_OPTION => self.corpus = Some(value.into().into()),
-            name => _ = self.options.insert(name, value.into()),
+        let name = name.into();
+        if name == CORPUS_OPTION {
+            return self.corpus(value.into());
         }
+        self.options.insert(name, value.into());
         self
     }
 
@@ -163,7 +166,8 @@ impl Binding {
         self
     }
 
-    /// Says that the implementation is not installed, and how to install it. The binding is then listed, not run.
+    /// Says that the implementation is not installed, and how to install it.
+    /// The binding is then listed, not run.
     #[must_use]
     pub fn unavailable(mut self, reason: Option<String>) -> Self {
         self.unavailable = reason;
@@ -201,7 +205,7 @@ impl Binding {
     /// How many seconds one request may take, when no timeout is asked for.
     #[must_use]
     pub fn timeout(mut self, seconds: u32) -> Self {
-        self.timeout = Some(std::time::Duration::from_secs(seconds.max(1).into()));
+        self.timeout = Some(Duration::from_secs(seconds.max(1).into()));
         self
     }
 
@@ -246,13 +250,11 @@ impl Binding {
 
     /// Where its baseline is, or would be written.
     pub fn baseline_path(&self) -> PathBuf {
-        let default = || {
-            Path::new("baselines")
-                .join(self.suite.name())
-                .join(format!("{}.json", self.name))
-        };
-        self.package
-            .join(self.baseline.clone().unwrap_or_else(default))
+        if let Some(path) = &self.baseline {
+            return self.package.join(path);
+        }
+        let folder = self.package.join("baselines").join(self.suite.name());
+        folder.join(format!("{}.json", self.name))
     }
 }
 

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use super::{Answer, Capabilities, Refusal};
 use crate::base::exact::Json;
 
-/// Carries out a spec's operations. It is built anew for each case, and the steps of a case share it.
+/// Carries out a spec's operations. It is built anew for each case, whose steps share it.
 ///
 /// ```
 /// struct Counter(i64);
@@ -57,11 +57,9 @@ impl Call {
 
     /// One member of the parameters. If it is missing, or is no `T`, the case is unverifiable.
     pub fn param<T: DeserializeOwned>(&self, name: &str) -> Answer<T> {
-        let broken = |why| Refusal::Error(format!("the parameter `{name}`: {why}"));
-        let member = self
-            .params
-            .child(name)
-            .ok_or_else(|| broken("it is missing".to_owned()))?;
-        member.parse().map_err(|cause| broken(cause.to_string()))
+        let broken = |why: &str| Refusal::Error(format!("the parameter `{name}`: {why}"));
+        let member = self.params.child(name);
+        let member = member.ok_or_else(|| broken("it is missing"))?;
+        member.parse().map_err(|cause| broken(&cause.to_string()))
     }
 }

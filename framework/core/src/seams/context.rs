@@ -20,7 +20,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// That of the run which this thread serves. It is known from before a binding's seams are built.
+    /// The context of the run that this thread serves. It is set before any seam is built.
     pub fn current() -> Self {
         CURRENT.with_borrow(Self::clone)
     }

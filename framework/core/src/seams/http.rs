@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::script::Stop;
+use crate::base::Error;
 use crate::base::exact::Json;
-use crate::base::{Error, Result};
 use crate::model::report::{Exchange, Kind};
 
 /// Headers, by their names in lower case.
@@ -28,17 +28,16 @@ pub struct HttpRequest {
 impl HttpRequest {
     /// A request that accepts JSON. For `plumbline_http::Client`, `url` is a path from `/`.
     pub fn new(method: &str, url: impl Into<String>) -> Self {
-        Self {
+        const USER_AGENT: &str = concat!("plumbline/", env!("CARGO_PKG_VERSION"));
+        let request = Self {
             method: method.to_owned(),
             url: url.into(),
             headers: Headers::new(),
             body: String::new(),
-        }
-        .header(
-            "user-agent",
-            concat!("plumbline/", env!("CARGO_PKG_VERSION")),
-        )
-        .header("accept", "application/json")
+        };
+        request
+            .header("user-agent", USER_AGENT)
+            .header("accept", "application/json")
     }
 
     /// Sets a header. That of `Authorization` is redacted from every output.
@@ -50,11 +49,9 @@ impl HttpRequest {
 
     /// Sets the body.
     #[must_use]
-    pub fn body(self, body: impl Into<String>) -> Self {
-        Self {
-            body: body.into(),
-            ..self
-        }
+    pub fn body(mut self, body: impl Into<String>) -> Self {
+        self.body = body.into();
+        self
     }
 
     /// Sets the body and its content type.
@@ -129,17 +126,17 @@ impl Response {
 
     /// The response in an exchange.
     pub fn of(exchange: &Exchange) -> Self {
-        // It is neither empty, nor JSON, nor an event.
+        // No check can mistake this note for an empty body, for JSON or for an event.
         const NOT_TEXT: &str = "(bytes that are not the text that was declared)";
+        let text = if exchange.not_utf8 {
+            NOT_TEXT
+        } else {
+            &exchange.response
+        };
         Self {
             status: exchange.status.unwrap_or_default(),
             headers: exchange.response_headers.clone(),
-            text: if exchange.not_utf8 {
-                NOT_TEXT
-            } else {
-                &exchange.response
-            }
-            .to_owned(),
+            text: text.to_owned(),
             undecoded: exchange.not_utf8.then(|| exchange.undecoded.clone()),
         }
     }
@@ -150,56 +147,46 @@ impl Response {
     }
 
     /// The body as JSON. Anything else fails the case.
-    pub fn json(&self) -> std::result::Result<serde_json::Value, Stop> {
+    pub fn json(&self) -> Result<serde_json::Value, Stop> {
         serde_json::from_str(&self.text).map_err(|_| self.not_json())
     }
 
     pub(crate) fn not_json(&self) -> Stop {
-        Stop::fail(
-            Kind::Mismatch,
-            format!("the reply, of status {}, is not JSON", self.status),
-        )
+        let reason = format!("the reply, of status {}, is not JSON", self.status);
+        Stop::fail(Kind::Mismatch, reason)
     }
 
     /// A header's value; empty if it is absent.
     pub fn header(&self, name: &str) -> &str {
-        self.headers
-            .get(&name.to_ascii_lowercase())
-            .map_or("", String::as_str)
+        let value = self.headers.get(&name.to_ascii_lowercase());
+        value.map_or("", String::as_str)
     }
 
     /// Fails the case unless the status is one of these. A server's own error is never a refusal.
-    pub fn demand_status(&self, allowed: &[u16]) -> std::result::Result<(), Stop> {
-        let kind = match (allowed.iter().all(|status| *status >= 400), self.status) {
-            _ if allowed.contains(&self.status) => return Ok(()),
-            (true, 200..300) => Kind::AcceptedInvalid,
-            (true, 400..500) => Kind::WrongDiagnostic,
-            (false, 400..500) => Kind::RejectedValid,
+    pub fn demand_status(&self, allowed: &[u16]) -> Result<(), Stop> {
+        if allowed.contains(&self.status) {
+            return Ok(());
+        }
+        let wants_refusal = allowed.iter().all(|status| *status >= 400);
+        let kind = match self.status {
+            200..300 if wants_refusal => Kind::AcceptedInvalid,
+            400..500 if wants_refusal => Kind::WrongDiagnostic,
+            400..500 => Kind::RejectedValid,
             _ => Kind::Mismatch,
         };
-        let allowed = allowed
-            .iter()
-            .map(u16::to_string)
-            .collect::<Vec<_>>()
-            .join(" or ");
-        Err(Stop::fail(
-            kind,
-            format!("the status is {}, not {allowed}", self.status),
-        ))
+        let allowed: Vec<_> = allowed.iter().map(u16::to_string).collect();
+        let allowed = allowed.join(" or ");
+        let reason = format!("the status is {}, not {allowed}", self.status);
+        Err(Stop::fail(kind, reason))
     }
 }
 
 /// What needs TLS, or a `serde_json` feature that would change the implementation under test.
 ///
-/// `plumbline-http` submits the one implementation through `inventory`, so linking that crate is enough.
+/// Linking `plumbline-http` is enough, since it submits the one implementation through `inventory`.
 pub trait HttpSupport: Sync {
     /// Makes one request, with no redirect and no retry. An error says what went wrong on the way.
-    fn stream(
-        &self,
-        request: &HttpRequest,
-        limits: Limits,
-        take: Take<'_>,
-    ) -> std::result::Result<(), String>;
+    fn stream(&self, request: &HttpRequest, limits: Limits, take: Take<'_>) -> Result<(), String>;
 
     /// A body as text, unless it is not what its headers declare.
     fn decode(&self, headers: &Headers, body: &[u8]) -> Option<String>;
@@ -207,26 +194,22 @@ pub trait HttpSupport: Sync {
     /// Whether the header of this name, in lower case, has the value that is wanted.
     fn header_fits(&self, name: &str, wanted: &str, found: &str) -> bool;
 
-    /// Refuses a JSON Schema of which some part would check nothing. One that is a template is not yet whole.
-    fn check_schema(&self, schema: &Json, is_template: bool) -> Result<()>;
+    /// Refuses a JSON Schema of which some part would check nothing.
+    /// One that is a template is not yet whole.
+    fn check_schema(&self, schema: &Json, is_template: bool) -> Result<(), Error>;
 
     /// Holds a value, which is called `what`, to a JSON Schema.
-    fn judge_schema(
-        &self,
-        schema: &Json,
-        what: &str,
-        value: &Json,
-    ) -> std::result::Result<(), Stop>;
+    fn judge_schema(&self, schema: &Json, what: &str, value: &Json) -> Result<(), Stop>;
 }
 
 inventory::collect!(&'static dyn HttpSupport);
 
-pub(crate) fn http_support() -> Result<&'static dyn HttpSupport> {
-    let help = "add the crate plumbline-http, and declare the suite with `plumbline_http::folder(NAME, PATH)`";
-    let linked = inventory::iter::<&'static dyn HttpSupport>
-        .into_iter()
-        .next();
-    linked
-        .copied()
-        .ok_or_else(|| Error::new("the suite has http cases or a JSON Schema", help))
+pub(crate) fn http_support() -> Result<&'static dyn HttpSupport, Error> {
+    let message = "the suite has http cases or a JSON Schema";
+    let help = "add the crate plumbline-http, and declare the suite with \
+                `plumbline_http::folder(NAME, PATH)`";
+    match inventory::iter::<&dyn HttpSupport>().next() {
+        Some(support) => Ok(*support),
+        None => Err(Error::new(message, help)),
+    }
 }

@@ -1,5 +1,7 @@
 //! The bindings that `inventory` gathers at link time.
 
+use std::env;
+
 use super::Binding;
 use crate::base::names::check_name;
 use crate::base::{Error, Result};
@@ -25,59 +27,52 @@ pub fn registered() -> Result<Vec<Binding>> {
     let mut found = Vec::new();
     for registration in inventory::iter::<Registration> {
         for mut binding in (registration.bindings)() {
-            check_name("binding", &binding.name).map_err(|fault| fault.at(registration.place))?;
-            let in_rust = binding.codec.is_some()
-                || binding.identifier.is_some()
-                || binding.runner.is_some()
-                || binding.service.is_some()
-                || binding.caller.is_some();
-            if in_rust == binding.adapter.is_some() {
-                let message = format!(
-                    "binding `{}` serves {}",
-                    binding.name,
-                    if in_rust {
-                        "seams both in Rust and by an adapter"
-                    } else {
-                        "no seam"
-                    }
-                );
-                return Err(Error::new(
-                    message,
-                    "give it `codec`, `identifier`, `runner`, `service` or `caller`; or else only `adapter`",
-                )
-                .at(registration.place));
-            }
-            // A test that was built elsewhere, as nextest's archives are, is told where its package lies now.
+            check(&binding).map_err(|fault| fault.at(registration.place))?;
+            // A test that was built elsewhere, as for a nextest archive, is told its new folder.
             let is_running =
-                std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == registration.package_name);
-            let moved = std::env::var_os("CARGO_MANIFEST_DIR").filter(|_| is_running);
+                env::var("CARGO_PKG_NAME").is_ok_and(|name| name == registration.package_name);
+            let moved = env::var_os("CARGO_MANIFEST_DIR").filter(|_| is_running);
             binding.package = moved.unwrap_or_else(|| registration.package.into()).into();
-            binding
-                .version
-                .get_or_insert_with(|| registration.version.to_owned());
+            binding.version.get_or_insert(registration.version.into());
             found.push((binding, registration.place));
         }
     }
     // The linker's order differs from one build profile to the next.
-    found.sort_by(|(a, here), (b, there)| {
-        (a.suite.name(), &a.name, here).cmp(&(b.suite.name(), &b.name, there))
-    });
+    found.sort_by(|(a, here), (b, there)| (names(a), here).cmp(&(names(b), there)));
     for pair in found.windows(2) {
-        let [(first, here), (second, there)] = pair else {
-            continue;
-        };
-        if (first.suite.name(), &first.name) == (second.suite.name(), &second.name) {
+        if let [(first, here), (second, there)] = pair
+            && names(first) == names(second)
+        {
+            let (suite, name) = names(first);
             let message = format!(
-                "two bindings of suite `{}` are named `{}`; the other is at {here}",
-                first.suite.name(),
-                first.name
+                "two bindings of suite `{suite}` are named `{name}`; the other is at {here}"
             );
-            return Err(Error::new(
-                message,
-                "rename one, or serve all the seams from one `bind!`",
-            )
-            .at(there));
+            let help = "rename one, or serve all the seams from one `bind!`";
+            return Err(Error::new(message, help).at(there));
         }
     }
     Ok(found.into_iter().map(|(binding, _)| binding).collect())
+}
+
+fn names(binding: &Binding) -> (&str, &str) {
+    (binding.suite.name(), &binding.name)
+}
+
+/// A binding needs a valid name, and either seams in Rust or an adapter.
+fn check(binding: &Binding) -> Result<()> {
+    check_name("binding", &binding.name)?;
+    let in_rust = binding.codec.is_some()
+        || binding.identifier.is_some()
+        || binding.runner.is_some()
+        || binding.service.is_some()
+        || binding.caller.is_some();
+    let served = match &binding.adapter {
+        Some(_) if in_rust => "seams both in Rust and by an adapter",
+        None if !in_rust => "no seam",
+        _ => return Ok(()),
+    };
+    let message = format!("binding `{}` serves {served}", binding.name);
+    let help = "give it `codec`, `identifier`, `runner`, `service` or `caller`; \
+                or else only `adapter`";
+    Err(Error::new(message, help))
 }

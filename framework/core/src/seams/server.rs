@@ -35,7 +35,8 @@ pub trait Wrapper: Send + Sync {
 /// A test of a stream's text so far.
 pub type Enough<'a> = dyn Fn(&str) -> bool + Sync + 'a;
 
-/// A server that [`Subject::start`](super::script::Subject::start) gave. A clone may go to another thread, and outlast its case.
+/// A server that [`Subject::start`](super::script::Subject::start) gave.
+/// A clone may go to another thread, and outlast its case.
 ///
 /// The default one belongs to no run, and sends each request straight to its URL.
 #[derive(Clone, Default)]
@@ -57,7 +58,8 @@ impl Server {
         self.url.trim_end_matches('/')
     }
 
-    /// Whether it is a program to speak to over stdio. A binding names one as `stdio:` and a command line.
+    /// Whether it is a program to speak to over stdio.
+    /// A binding names one as `stdio:` and a command line.
     pub fn is_stdio(&self) -> bool {
         self.program.is_some()
     }
@@ -70,18 +72,15 @@ impl Server {
         take: Take<'_>,
     ) -> Result<(), String> {
         let support = http_support().map_err(|fault| fault.to_string())?;
+        let onward: Onward<'_> = &|sent, take| support.stream(sent, limits, take);
         match &self.wrapper {
-            None => support.stream(request, limits, take),
-            Some(wrapper) => wrapper.http(
-                self.base(),
-                request,
-                &|sent, take| support.stream(sent, limits, take),
-                take,
-            ),
+            None => onward(request, take),
+            Some(wrapper) => wrapper.http(self.base(), request, onward, take),
         }
     }
 
-    /// The same, and reads the response to its end or until `enough` holds. Trouble of any kind is the exchange's `error`.
+    /// The same, and reads the response to its end or until `enough` holds.
+    /// Trouble of any kind is the exchange's `error`.
     pub fn send(
         &self,
         request: &HttpRequest,
@@ -97,30 +96,12 @@ impl Server {
                 exchange.response_headers = headers;
                 true
             }
-            Piece::Bytes(chunk) => {
-                // What follows the last line may stop inside a character.
-                let lines = chunk
-                    .iter()
-                    .rposition(|byte| b"\r\n".contains(byte))
-                    .map(|at| received.len() + at + 1);
-                received.extend(chunk);
-                match enough.zip(lines) {
-                    Some((enough, lines))
-                        if enough(&String::from_utf8_lossy(&received[..lines])) =>
-                    {
-                        received.truncate(lines);
-                        false
-                    }
-                    _ => true,
-                }
-            }
+            Piece::Bytes(chunk) => take_chunk(&mut received, &chunk, enough),
         });
         exchange.error = ended.err();
         let is_cut = exchange.error.is_some() && !received.is_empty();
-        match http_support()
-            .ok()
-            .and_then(|support| support.decode(&exchange.response_headers, &received))
-        {
+        let support = http_support().ok();
+        match support.and_then(|support| support.decode(&exchange.response_headers, &received)) {
             Some(text) => exchange.response = text,
             None => {
                 exchange.not_utf8 = true;
@@ -134,6 +115,21 @@ impl Server {
         exchange.duration_ms = began.elapsed().as_millis() as u64;
         exchange
     }
+}
+
+/// Adds a chunk to a body, and says whether more is wanted.
+fn take_chunk(body: &mut Vec<u8>, chunk: &[u8], enough: Option<&Enough<'_>>) -> bool {
+    let start = body.len();
+    body.extend(chunk);
+    // Only whole lines are tested, since what follows the last may stop inside a character.
+    if let Some(enough) = enough
+        && let Some(at) = memchr::memrchr2(b'\r', b'\n', chunk)
+        && enough(&String::from_utf8_lossy(&body[..=start + at]))
+    {
+        body.truncate(start + at + 1);
+        return false;
+    }
+    true
 }
 
 impl PartialEq for Server {

@@ -110,25 +110,21 @@ impl Target {
         capabilities: Vec<String>,
         reject_exit: Option<u8>,
     ) -> Self {
-        Self::typed(
-            line,
-            Role::Command {
-                seam,
-                capabilities: Some(capabilities),
-                reject_exit,
-            },
-        )
+        let role = Role::Command {
+            seam,
+            capabilities: Some(capabilities),
+            reject_exit,
+        };
+        Self::typed(line, role)
     }
 
     /// As `--start`.
     pub fn start(line: String, capabilities: Vec<String>, ready: Option<String>) -> Self {
-        Self::typed(
-            line,
-            Role::Server {
-                capabilities,
-                ready,
-            },
-        )
+        let role = Role::Server {
+            capabilities,
+            ready,
+        };
+        Self::typed(line, role)
     }
 
     /// As `--base`: a server that is already running, and what the report is to call it.
@@ -151,14 +147,10 @@ impl Target {
         })
     }
 
-    /// A program that `suite.json` declares. What it leaves unsaid, it takes from the suite's reference.
+    /// A program that `suite.json` declares. The suite's reference gives what it leaves unsaid.
     pub fn declared(name: &str, program: &Program, suite: &LoadedSuite) -> Self {
-        Self::declared_like(
-            name,
-            program,
-            suite.definition().reference.as_ref().unwrap_or(program),
-            suite.folder(),
-        )
+        let like = suite.definition().reference.as_ref().unwrap_or(program);
+        Self::declared_like(name, program, like, suite.folder())
     }
 
     pub(crate) fn declared_like(
@@ -167,35 +159,25 @@ impl Target {
         like: &Program,
         dir: Option<&Path>,
     ) -> Self {
-        let capabilities = program
-            .capabilities
-            .clone()
-            .or_else(|| like.capabilities.clone());
-        let (line, role) = if let Some(line) = &program.adapter {
-            (line.clone(), Role::Adapter)
-        } else if let Some(line) = &program.start {
-            let ready = program.ready.clone().or_else(|| like.ready.clone());
-            (
-                line.clone(),
-                Role::Server {
-                    capabilities: capabilities.unwrap_or_default(),
-                    ready,
-                },
-            )
+        let capabilities = program.capabilities.as_ref().or(like.capabilities.as_ref());
+        let role = if program.adapter.is_some() {
+            Role::Adapter
+        } else if program.start.is_some() {
+            Role::Server {
+                capabilities: capabilities.cloned().unwrap_or_default(),
+                ready: program.ready.clone().or_else(|| like.ready.clone()),
+            }
         } else {
-            let seam = program.seam.or(like.seam);
-            let reject_exit = program.reject_exit.or(like.reject_exit);
-            (
-                program.command.clone().unwrap_or_default(),
-                Role::Command {
-                    seam,
-                    capabilities,
-                    reject_exit,
-                },
-            )
+            Role::Command {
+                seam: program.seam.or(like.seam),
+                capabilities: capabilities.cloned(),
+                reject_exit: program.reject_exit.or(like.reject_exit),
+            }
         };
+        let lines = [&program.adapter, &program.start, &program.command];
+        let line = lines.into_iter().find_map(Option::clone);
         Self::by(Way::Program(CommandLine {
-            line,
+            line: line.unwrap_or_default(),
             role,
             name: Some(name.to_owned()),
             dir: dir.map(Path::to_owned),
@@ -204,20 +186,16 @@ impl Target {
 
     /// The reference that a folder suite declares.
     pub fn declared_reference(suite: &LoadedSuite) -> Option<Self> {
-        Some(Self::declared(
-            "reference",
-            suite.definition().reference.as_ref()?,
-            suite,
-        ))
+        let reference = suite.definition().reference.as_ref()?;
+        Some(Self::declared("reference", reference, suite))
     }
 
-    /// Says that the user chose it with this option of the suite, so that no other implementation may be named.
+    /// Says that the user chose it with this option of the suite, so that no other implementation
+    /// may be named.
     #[must_use]
-    pub fn chosen_by(self, option: &'static str) -> Self {
-        Self {
-            chosen_by: Some(option),
-            ..self
-        }
+    pub fn chosen_by(mut self, option: &'static str) -> Self {
+        self.chosen_by = Some(option);
+        self
     }
 
     /// Whether an option of the suite chose it.
@@ -240,22 +218,19 @@ impl Target {
 
     /// Whether it comes with the suite or with this program, as against being the user's.
     pub fn is_bundled(&self) -> bool {
-        matches!(
-            self.way,
-            Way::Binding(_) | Way::Program(CommandLine { dir: Some(_), .. })
-        )
+        match &self.way {
+            Way::Binding(_) => true,
+            Way::Program(program) => program.dir.is_some(),
+            Way::Running { .. } => false,
+        }
     }
 
     /// Whether every case gets the same server.
     pub(crate) fn shares_server(&self, suite: &LoadedSuite) -> bool {
-        let is_started = matches!(
-            self.way,
-            Way::Program(CommandLine {
-                role: Role::Server { .. },
-                ..
-            })
-        );
-        self.is_running() || is_started && suite.definition().shares_server
+        let Way::Program(program) = &self.way else {
+            return self.is_running();
+        };
+        matches!(program.role, Role::Server { .. }) && suite.definition().shares_server
     }
 
     /// The profile asked for, by the user or else by the binding.

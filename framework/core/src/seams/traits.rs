@@ -15,7 +15,7 @@ pub type Answer<T> = Result<T, Refusal>;
 
 /// Why a binding gives no output.
 ///
-/// `?` turns any error into [`Refusal::Error`], so a rejection is always deliberate: use [`reject`].
+/// `?` turns any error into [`Refusal::Error`], so a rejection must be deliberate: use [`reject`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Refusal {
@@ -54,7 +54,7 @@ impl<E: std::error::Error> From<E> for Refusal {
     }
 }
 
-/// The capabilities that a binding has, and its own reasons for those it lacks. Unlisted means lacking.
+/// The capabilities that a binding has, and its reasons for those it lacks. Unlisted means lacking.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Capabilities {
     pub(crate) has: Vec<String>,
@@ -123,7 +123,7 @@ pub trait Runner {
 
 /// Starts the implementation as a server.
 pub trait Service {
-    /// A server of its own for one attempt at one case. The suite's page says what `options` may hold.
+    /// A new server for one attempt at one case. The suite's page says what `options` may hold.
     fn start(&self, options: &Value) -> Answer<Endpoint>;
 
     /// What this implementation can do beyond the minimum.
@@ -160,7 +160,8 @@ impl fmt::Debug for Endpoint {
 pub struct Job {
     /// The case's id, for logs.
     pub case: String,
-    /// The case's declaration, for a runner that builds its own universe. It never holds the expectation.
+    /// The case's declaration, for a runner that builds its own universe.
+    /// It never holds the expectation.
     pub declared: Value,
     /// The absolute working directory. The process's own directory is not changed to it.
     pub dir: PathBuf,
@@ -207,10 +208,9 @@ impl Outcome {
 
 impl From<std::process::Output> for Outcome {
     fn from(output: std::process::Output) -> Self {
-        let (exit, signal) = (output.status.code(), platform::signal_of(output.status));
         Self {
-            exit,
-            signal,
+            exit: output.status.code(),
+            signal: platform::signal_of(output.status),
             stdout: output.stdout,
             stderr: output.stderr,
             symbols: Symbols::new(),

@@ -17,11 +17,9 @@ pub struct Shared(Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>);
 impl Shared {
     /// The value of this type, which starts as its default.
     pub fn get<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
-        let value = Arc::clone(
-            locked(&self.0)
-                .entry(TypeId::of::<T>())
-                .or_insert_with(|| Arc::new(T::default())),
-        );
+        let mut values = locked(&self.0);
+        let entry = values.entry(TypeId::of::<T>());
+        let value = Arc::clone(entry.or_insert_with(|| Arc::new(T::default())));
         value.downcast().unwrap_or_default()
     }
 }
@@ -37,25 +35,24 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    /// Notes its secrets too.
-    pub fn number(&self, exchange: Exchange) -> Arc<Exchange> {
-        let headers = exchange.headers.iter().chain(&exchange.response_headers);
-        let in_headers = headers.flat_map(|(name, value)| secrets::in_header(name, value));
-        locked(&self.secrets).extend(in_headers.chain(secrets::in_word(&exchange.url)));
-        Arc::new(Exchange {
-            id: self.last_id.fetch_add(1, Relaxed) + 1,
-            ..exchange
-        })
+    /// Gives an exchange its id, and notes the secrets in it.
+    pub fn number(&self, mut exchange: Exchange) -> Arc<Exchange> {
+        let mut found = secrets::in_word(&exchange.url);
+        for (name, value) in exchange.headers.iter().chain(&exchange.response_headers) {
+            found.extend(secrets::in_header(name, value));
+        }
+        locked(&self.secrets).extend(found);
+        exchange.id = self.last_id.fetch_add(1, Relaxed) + 1;
+        Arc::new(exchange)
     }
 
     /// Keeps an attempt's exchanges, and gives their ids.
     pub fn keep(&self, exchanges: Vec<Arc<Exchange>>) -> Vec<u64> {
         let ids = exchanges.iter().map(|exchange| exchange.id).collect();
-        locked(&self.kept).extend(
-            exchanges
-                .into_iter()
-                .map(|exchange| (exchange.id, exchange)),
-        );
+        let mut kept = locked(&self.kept);
+        for exchange in exchanges {
+            kept.insert(exchange.id, exchange);
+        }
         ids
     }
 
@@ -68,14 +65,12 @@ impl Ledger {
     }
 
     pub fn secret(&self, variable: &str) -> Result<String, Stop> {
-        let secret = std::env::var(variable)
-            .ok()
-            .filter(|secret| !secret.is_empty())
-            .ok_or_else(|| {
-                let mut stop = Stop::unverifiable(format!("the variable {variable} is not set"));
-                stop.0.obstacle = Some(Obstacle::Environment);
-                stop
-            })?;
+        let secret = std::env::var(variable).unwrap_or_default();
+        if secret.is_empty() {
+            let mut stop = Stop::unverifiable(format!("the variable {variable} is not set"));
+            stop.0.obstacle = Some(Obstacle::Environment);
+            return Err(stop);
+        }
         secrets::conceal(&secret);
         Ok(secret)
     }
@@ -98,11 +93,8 @@ impl Ledger {
                 attempts.retain(|attempt| attempt.status != Status::Pass);
                 attempts.push(pass);
             }
-            for id in case
-                .attempts_mut()
-                .iter_mut()
-                .flat_map(|attempt| &mut attempt.evidence)
-            {
+            let attempts = case.attempts_mut().iter_mut();
+            for id in attempts.flat_map(|attempt| &mut attempt.evidence) {
                 *id = *numbers.entry(*id).or_insert_with_key(|id| {
                     let number = run.evidence.len() as u64 + 1;
                     run.evidence.push(Exchange {

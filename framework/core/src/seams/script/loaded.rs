@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{Script, SuiteOption};
 use crate::base::exact::Json;
-use crate::base::{Result, gathered, json, secrets, sha256_hex};
+use crate::base::{Result, json, secrets, sha256_hex};
 use crate::model::report::Obstacle;
 use crate::model::{Bytes, Cases, Contents, Definition, Options};
 use crate::seams::{Binding, Target};
@@ -20,7 +20,7 @@ pub struct LoadedSuite {
     pub(crate) options: Options,
     /// By case.
     pub(crate) withheld: BTreeMap<String, Skip>,
-    /// It shares only its name with a suite that has Rust, and so has none of that suite's bindings.
+    /// It shares only its name with a suite that has Rust, so that suite's bindings do not apply.
     pub(crate) is_namesake: bool,
     target: Option<Target>,
     attachment: Option<Arc<dyn Any + Send + Sync>>,
@@ -40,14 +40,16 @@ impl LoadedSuite {
     /// Gives the contents their script, which then prepares them.
     pub(crate) fn prepared(contents: Contents, script: Script, options: &Options) -> Result<Self> {
         script.check_options(options)?;
-        let inherited = script
-            .options
-            .iter()
-            .filter_map(|option| Some((option.name.to_owned(), option.in_environment()?)));
-        let options: Options = gathered(inherited.chain(options.clone()));
-        let secret_options = script.options.iter().filter(|option| option.is_secret);
-        for secret in secret_options.filter_map(|option| options.get(option.name)) {
-            secrets::conceal(secret);
+        let mut options = options.clone();
+        for option in script.options {
+            if let Some(value) = option.in_environment() {
+                options.entry(option.name.to_owned()).or_insert(value);
+            }
+            if option.is_secret
+                && let Some(secret) = options.get(option.name)
+            {
+                secrets::conceal(secret);
+            }
         }
         secrets::conceal_among(&options.values().cloned().collect::<Vec<_>>());
         let mut suite = Self {
@@ -88,10 +90,8 @@ impl LoadedSuite {
 
     /// The suite's own options that are in force, each with its value.
     pub fn options(&self) -> impl Iterator<Item = (&'static SuiteOption, &str)> {
-        self.script
-            .options
-            .iter()
-            .filter_map(|option| Some((option, self.options.get(option.name)?.as_str())))
+        let declared = self.script.options.iter();
+        declared.filter_map(|option| Some((option, self.options.get(option.name)?.as_str())))
     }
 
     /// False of a binding whose suite only shares this one's name.
@@ -106,18 +106,13 @@ impl LoadedSuite {
 
     /// Whether it has read a corpus, and that is the one which its manifest pins.
     pub fn has_pinned_corpus(&self) -> bool {
-        self.contents
-            .corpus
-            .as_ref()
-            .is_some_and(|corpus| corpus.is_pinned)
+        matches!(&self.contents.corpus, Some(corpus) if corpus.is_pinned)
     }
 
     /// What the suite's own consistency check finds.
     pub fn own_findings(&self) -> Vec<String> {
-        self.script
-            .self_check
-            .map(|check| check(self))
-            .unwrap_or_default()
+        let check = self.script.self_check;
+        check.map(|check| check(self)).unwrap_or_default()
     }
 
     /// The content of `suite.json`.
@@ -125,7 +120,8 @@ impl LoadedSuite {
         &self.contents.definition
     }
 
-    /// For [`Suite::prepare`](super::Suite::prepare): the same, to add the clauses that its new cases cite.
+    /// For [`Suite::prepare`](super::Suite::prepare): the same, to add the clauses that its new
+    /// cases cite.
     pub fn definition_mut(&mut self) -> &mut Definition {
         &mut self.contents.definition
     }
@@ -140,22 +136,19 @@ impl LoadedSuite {
         &self.contents.digest
     }
 
-    /// For [`Suite::prepare`](super::Suite::prepare): makes the digest that of cases which were read from elsewhere.
+    /// For [`Suite::prepare`](super::Suite::prepare): makes the digest that of cases which were
+    /// read from elsewhere.
     pub fn digest_cases(&mut self) {
-        let cases: String = self
-            .cases()
-            .iter()
-            .map(|case| sha256_hex(json::compact(&case)))
-            .collect();
-        self.contents.digest = sha256_hex(self.contents.manifest_digest.clone() + &cases);
+        let mut digests = self.contents.manifest_digest.clone();
+        for case in self.cases().iter() {
+            digests += &sha256_hex(json::compact(&case));
+        }
+        self.contents.digest = sha256_hex(digests);
     }
 
     /// The root of the corpus that its cases were imported from.
     pub fn corpus(&self) -> Option<&Path> {
-        self.contents
-            .corpus
-            .as_ref()
-            .map(|corpus| corpus.root.as_path())
+        Some(&self.contents.corpus.as_ref()?.root)
     }
 
     /// The folder that the suite was read from, unless a crate embeds it.

@@ -38,39 +38,29 @@ impl SuiteOption {
 
     /// Redacts its value from every output.
     #[must_use]
-    pub const fn secret(self) -> Self {
-        Self {
-            is_secret: true,
-            ..self
-        }
+    pub const fn secret(mut self) -> Self {
+        self.is_secret = true;
+        self
     }
 
     /// Lets it be given many times.
     #[must_use]
-    pub const fn list(self) -> Self {
-        Self {
-            is_list: true,
-            ..self
-        }
+    pub const fn list(mut self) -> Self {
+        self.is_list = true;
+        self
     }
 
     /// Lets it be given many times, with values that may hold commas. They are joined by newlines.
     #[must_use]
-    pub const fn lines(self) -> Self {
-        Self {
-            separator: "\n",
-            ..self.list()
-        }
+    pub const fn lines(mut self) -> Self {
+        self.separator = "\n";
+        self.list()
     }
 
     pub(super) fn in_environment(&self) -> Option<String> {
-        let value = std::env::var(format!(
-            "PLUMBLINE_{}",
-            self.name.replace('-', "_").to_uppercase()
-        ))
-        .ok()?;
-        let unset =
-            value.is_empty() || self.value.is_empty() && matches!(value.as_str(), "0" | "false");
-        (!unset).then_some(value)
+        let name = self.name.replace('-', "_").to_uppercase();
+        let value = std::env::var(format!("PLUMBLINE_{name}")).ok()?;
+        let is_off = self.value.is_empty() && matches!(value.as_str(), "0" | "false");
+        (!value.is_empty() && !is_off).then_some(value)
     }
 }

@@ -12,7 +12,8 @@ use crate::model::{Case, Expect};
 use crate::seams::http::{Limits, Response};
 use crate::seams::{Reply, Request, Server, StdioProgram, Way};
 
-/// An interpreter drops its connections well before it exits, and its death is the better explanation.
+/// How long to wait after a failed request, to see whether the server died. An interpreter drops
+/// its connections well before it exits, and its death is the better explanation.
 const TIME_TO_DIE: Duration = Duration::from_millis(500);
 const RESPONSE_BYTES: usize = 8 << 20;
 
@@ -27,14 +28,10 @@ pub(crate) struct Served {
 impl Subject<'_> {
     /// Asks for a server, which is stopped when the attempt ends.
     pub fn start(&mut self, options: Value) -> Result<Server, Stop> {
-        let url = match self.ask(Request::Start(Box::new(options)))? {
-            Reply::Started(url) => url,
-            other => {
-                return Err(Stop::unverifiable(format!(
-                    "the server did not start: {}",
-                    refusal(&other).reason()
-                )));
-            }
+        let reply = self.ask(Request::Start(Box::new(options)))?;
+        let Reply::Started(url) = reply else {
+            let reason = format!("the server did not start: {}", refusal(&reply).reason());
+            return Err(Stop::unverifiable(reason));
         };
         self.served.running.push(url.clone());
         let program = match &self.run.target.way {
@@ -96,28 +93,25 @@ impl Subject<'_> {
         self.run.ledger.secret(variable)
     }
 
-    /// Keeps an exchange as evidence, and gives its response. It stops on a forbidden string, and if none came.
+    /// Keeps an exchange as evidence, and gives its response.
+    /// It stops on a forbidden string, and if none came.
     pub fn receive(&mut self, exchange: Exchange) -> Result<Response, Stop> {
         let exchange = self.record(exchange);
         let response = Response::of(&exchange);
-        self.messenger
-            .check_leaks(&Reply::Response(Box::new(response.clone())))?;
+        let reply = Reply::Response(Box::new(response.clone()));
+        self.messenger.check_leaks(&reply)?;
         if exchange.error.is_some() || exchange.status.is_none() {
             let trouble = exchange.error.as_deref().unwrap_or_default();
-            return Err(Stop::unverifiable(format!(
-                "no reply from the server: {trouble}"
-            )));
+            let reason = format!("no reply from the server: {trouble}");
+            return Err(Stop::unverifiable(reason));
         }
         Ok(response)
     }
 
     /// Judges a response as an `http` case's would be.
     pub fn judge_response(&self, expect: &Expect, response: &Response) -> Result<(), Stop> {
-        self.messenger.judge(
-            expect,
-            &Reply::Response(Box::new(response.clone())),
-            Values::NONE,
-        )
+        let reply = Reply::Response(Box::new(response.clone()));
+        self.messenger.judge(expect, &reply, Values::NONE)
     }
 
     /// Only keeps an exchange as evidence, which the report shows if the attempt does not pass.
@@ -130,13 +124,9 @@ impl Subject<'_> {
     /// The same for one that an earlier attempt recorded.
     pub fn cite(&mut self, exchange: &Arc<Exchange>) {
         self.answers += usize::from(exchange.error.is_none());
-        if !self
-            .served
-            .evidence
-            .iter()
-            .any(|cited| cited.id == exchange.id)
-        {
-            self.served.evidence.push(Arc::clone(exchange));
+        let evidence = &mut self.served.evidence;
+        if !evidence.iter().any(|cited| cited.id == exchange.id) {
+            evidence.push(Arc::clone(exchange));
         }
     }
 
@@ -157,20 +147,12 @@ impl Subject<'_> {
 
     /// Ends the attempt, and gives what it gathered.
     pub(crate) fn stop_servers(mut self) -> Served {
-        if !self.run.target.is_running()
-            && self
-                .served
-                .evidence
-                .last()
-                .is_some_and(|last| last.error.is_some())
-        {
+        let last = self.served.evidence.last();
+        if !self.run.target.is_running() && last.is_some_and(|last| last.error.is_some()) {
             std::thread::sleep(TIME_TO_DIE);
         }
-        while let Some(url) = self
-            .served
-            .running
-            .pop()
-            .filter(|_| !self.messenger.has_faulted())
+        while let Some(url) = self.served.running.pop()
+            && !self.messenger.has_faulted()
         {
             // A fault is kept on the subject, and no other trouble in stopping bears on the case.
             let _ = self.ask(Request::Stop(url));
@@ -181,24 +163,16 @@ impl Subject<'_> {
 
 impl Served {
     pub fn with_evidence(self, tried: Tried, case: &Case, ledger: &Ledger) -> Tried {
-        let Self {
-            evidence, observed, ..
-        } = self;
-        match (tried, observed) {
-            (Err(mut stop), _) if !evidence.is_empty() => {
-                stop.0.evidence = ledger.keep(evidence);
+        match (tried, self.observed) {
+            (Err(mut stop), _) if !self.evidence.is_empty() => {
+                stop.0.evidence = ledger.keep(self.evidence);
                 Err(stop)
             }
             (Ok(()), Some(observed)) => {
-                let observed = Some(observed).filter(|text| !text.is_empty());
-                ledger.keep_pass(
-                    &case.id,
-                    Attempt {
-                        observed,
-                        evidence: ledger.keep(evidence),
-                        ..Attempt::passed()
-                    },
-                );
+                let mut pass = Attempt::passed();
+                pass.observed = (!observed.is_empty()).then_some(observed);
+                pass.evidence = ledger.keep(self.evidence);
+                ledger.keep_pass(&case.id, pass);
                 Ok(())
             }
             (tried, _) => tried,

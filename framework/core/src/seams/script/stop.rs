@@ -17,20 +17,22 @@ pub struct Stop(pub(crate) Box<Attempt>);
 pub type Tried = Result<(), Stop>;
 
 impl Stop {
-    /// The implementation broke a clause. A baseline pins `reason`, so keep times and paths out of it.
+    /// The implementation broke a clause. A baseline pins `reason`, so leave out times and paths.
     pub fn fail(kind: Kind, reason: impl fmt::Display) -> Self {
         let mut stop = Self::unverifiable(reason);
-        (stop.0.status, stop.0.kind) = (Status::Fail, Some(kind));
+        stop.0.status = Status::Fail;
+        stop.0.kind = Some(kind);
         stop
     }
 
-    /// `what` should have been `expected`. The failure shows a diff, and a baseline pins `observed`.
+    /// `what` should have been `expected`. The failure shows a diff; a baseline pins `observed`.
     pub fn mismatch(
         what: impl fmt::Display,
         expected: impl AsRef<[u8]>,
         observed: impl AsRef<[u8]>,
     ) -> Self {
-        let (expected, observed) = (expected.as_ref(), observed.as_ref());
+        let expected = expected.as_ref();
+        let observed = observed.as_ref();
         let mut stop = Self::fail(Kind::Mismatch, format!("{what} differs"))
             .showing(escape::pin(expected), escape::pin(observed));
         stop.0.diff = Some(diff(expected, observed));
@@ -52,18 +54,17 @@ impl Stop {
 
     /// No conclusion can be drawn.
     pub fn unverifiable(reason: impl fmt::Display) -> Self {
-        let reason = escape::shorten(&reason.to_string(), LONGEST_REASON);
-        Self(Box::new(Attempt {
-            status: Status::Unverifiable,
-            reason,
-            ..Attempt::passed()
-        }))
+        let mut attempt = Attempt::passed();
+        attempt.status = Status::Unverifiable;
+        Self(Box::new(attempt)).because(reason)
     }
 
-    /// The server turned out not to offer what the case needs. Prefer a capability, which is known beforehand.
+    /// The server turned out not to offer what the case needs.
+    /// Prefer a capability, which is known beforehand.
     pub fn skip(reason: impl fmt::Display) -> Self {
         let mut stop = Self::unverifiable(reason);
-        (stop.0.status, stop.0.obstacle) = (Status::Skip, Some(Obstacle::Service));
+        stop.0.status = Status::Skip;
+        stop.0.obstacle = Some(Obstacle::Service);
         stop
     }
 
@@ -84,17 +85,20 @@ impl Stop {
         self.0.status
     }
 
-    /// Says what should have come back and what did. A baseline then pins `observed` and not the reason.
+    /// Says what should have come back and what did.
+    /// A baseline then pins `observed` and not the reason.
     #[must_use]
     pub fn showing(mut self, expected: impl Into<String>, observed: impl Into<String>) -> Self {
-        (self.0.expected, self.0.observed) = (Some(expected.into()), Some(observed.into()));
+        self.0.expected = Some(expected.into());
+        self.0.observed = Some(observed.into());
         self
     }
 
-    /// Names the clause that was broken, which the case need not cite. Its level then decides whether the failure gates.
+    /// Names the clause that was broken, which the case need not cite.
+    /// Its level then decides whether the failure gates.
     #[must_use]
     pub fn breaking(mut self, clause: &str) -> Self {
-        self.0.breaks = Some(clause.to_owned()).filter(|_| self.is_failure());
+        self.0.breaks = self.is_failure().then(|| clause.to_owned());
         self
     }
 
@@ -117,12 +121,13 @@ impl Stop {
         self.0.breaks.as_deref()
     }
 
-    /// Says in which ways the case was tried when this happened, and what a baseline is to pin in place of the reason.
+    /// Says in which ways the case was tried when this happened, and what a baseline is to pin in
+    /// place of the reason.
     #[must_use]
     pub fn under(mut self, ways: String, pinned: Option<String>) -> Self {
-        self.0.observed = pinned
-            .map(|pinned| escape::shorten(&pinned, LONGEST_REASON))
-            .or(self.0.observed.take());
+        if let Some(pinned) = pinned {
+            self.0.observed = Some(escape::shorten(&pinned, LONGEST_REASON));
+        }
         self.0.under = Some(ways);
         self
     }
@@ -155,16 +160,13 @@ impl Stop {
 
     /// A library's wording may change between versions, so only the fact and the code are pinned.
     pub(crate) fn rejected_valid(expected: String, message: &str, code: Option<&str>) -> Self {
-        let observed = code.map_or_else(
-            || "a rejection".to_owned(),
-            |code| format!("a rejection with the code {}", escape::shorten(code, 80)),
-        );
+        let observed = match code {
+            Some(code) => format!("a rejection with the code {}", escape::shorten(code, 80)),
+            None => "a rejection".to_owned(),
+        };
         let colon = if message.is_empty() { "" } else { ": " };
-        Self::fail(
-            Kind::RejectedValid,
-            format!("a valid input was rejected{colon}{message}"),
-        )
-        .showing(expected, observed)
+        let reason = format!("a valid input was rejected{colon}{message}");
+        Self::fail(Kind::RejectedValid, reason).showing(expected, observed)
     }
 
     /// Adds what the implementation wrote on stderr.
@@ -189,9 +191,7 @@ impl Stop {
 
 impl<E: Into<anyhow::Error>> From<E> for Stop {
     fn from(cause: E) -> Self {
-        Self::unverifiable(format!(
-            "the suite could not carry out the case: {:#}",
-            cause.into()
-        ))
+        let cause = cause.into();
+        Self::unverifiable(format!("the suite could not carry out the case: {cause:#}"))
     }
 }

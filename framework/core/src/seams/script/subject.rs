@@ -39,7 +39,8 @@ impl Values<'static> {
     };
 }
 
-/// What the engine does for one attempt. It is not `Send`, since a worker dies with the thread that started it.
+/// What the engine does for one attempt.
+/// It is not `Send`, since a worker dies with the thread that started it.
 pub(crate) trait Messenger {
     /// Stops on a fault, on a crash, on the binding's own error, and on a forbidden string.
     fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop>;
@@ -135,20 +136,14 @@ impl<'a> Subject<'a> {
 
     /// The value of one of the suite's options: the user's, or else the binding's.
     pub fn option(&self, name: &str) -> Option<&'a str> {
-        self.suite()
-            .options
-            .get(name)
-            .or_else(|| self.run.target.binding()?.options.get(name))
-            .map(String::as_str)
+        let of_binding = || self.run.target.binding()?.options.get(name);
+        Some(self.suite().options.get(name).or_else(of_binding)?)
     }
 
     /// The case's `input`; empty if it has none, or if that needs a symbol.
     pub fn input(&self) -> Vec<u8> {
-        self.case
-            .input
-            .as_ref()
-            .and_then(|input| self.suite().bytes(input))
-            .unwrap_or_default()
+        let bytes = |input| self.suite().bytes(input);
+        self.case.input().and_then(bytes).unwrap_or_default()
     }
 
     /// The canonical form of a valid input. A rejection fails the case.
@@ -162,16 +157,15 @@ impl<'a> Subject<'a> {
             .iter()
             .map(|input| Request::Canonicalize(input.as_ref().into()))
             .collect();
-        let outputs =
-            self.exchange(&requests)?
-                .into_iter()
-                .zip(inputs)
-                .map(|(reply, input)| match reply {
-                    Reply::Output(output) => Ok(output),
-                    other => Err(refusal(&other)
-                        .during(format!("on `{}`", escape::excerpt(input.as_ref(), 60)))),
-                });
-        outputs.collect()
+        let mut outputs = Vec::with_capacity(inputs.len());
+        for (reply, input) in self.exchange(&requests)?.into_iter().zip(inputs) {
+            let Reply::Output(output) = reply else {
+                let input = escape::excerpt(input.as_ref(), 60);
+                return Err(refusal(&reply).during(format!("on `{input}`")));
+            };
+            outputs.push(output);
+        }
+        Ok(outputs)
     }
 
     /// The id of a valid input. A rejection fails the case.
@@ -182,7 +176,8 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// The result of an operation. The calls of one attempt share an instance. A rejection fails the case.
+    /// The result of an operation. The calls of one attempt share an instance.
+    /// A rejection fails the case.
     pub fn call(&mut self, operation: &str, params: Json) -> Result<Json, Stop> {
         let call = Box::new(Call::new(operation, Some(params.compact()), None));
         let fresh = !std::mem::replace(&mut self.has_instance, true);
@@ -210,8 +205,8 @@ impl<'a> Subject<'a> {
 
     /// Judges an outcome as a data case's would be.
     pub fn judge(&self, expect: &Expect, outcome: &Outcome) -> Result<(), Stop> {
-        self.messenger
-            .judge(expect, &Reply::Ran(Box::new(outcome.clone())), Values::NONE)
+        let reply = Reply::Ran(Box::new(outcome.clone()));
+        self.messenger.judge(expect, &reply, Values::NONE)
     }
 
     /// Ends the binding's process, so that the next call starts a new one.
@@ -226,10 +221,8 @@ impl<'a> Subject<'a> {
 
     fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop> {
         let replies = self.messenger.exchange(requests)?;
-        self.answers += replies
-            .iter()
-            .filter(|reply| !matches!(reply, Reply::Started(_) | Reply::Stopped))
-            .count();
+        let is_answer = |reply: &&Reply| !matches!(reply, Reply::Started(_) | Reply::Stopped);
+        self.answers += replies.iter().filter(is_answer).count();
         Ok(replies)
     }
 }

@@ -9,14 +9,15 @@ use crate::seams::Target;
 /// A scripted case. It passes by returning `Ok` after at least one answer from the binding.
 pub type Check = fn(&mut Subject<'_>) -> std::result::Result<(), Stop>;
 
-/// A suite's own comparison, given what was expected and what was answered. A failure names the first place that differs.
+/// A suite's own comparison, given what was expected and what was answered.
+/// A failure names the first place that differs.
 pub type Compare = fn(&[u8], &[u8]) -> std::result::Result<(), Stop>;
 
 /// Adjusts a suite once it is loaded: derives what its cases need, or replaces them.
 /// It gives the implementation to test if its options name one, or if the suite has one of its own.
 pub type Prepare = fn(&mut LoadedSuite, &Options) -> Result<Option<Target>>;
 
-/// Finishes a near miss, as by computing its checksum again, so that only one thing is wrong with it.
+/// Finishes a near miss so that only one thing is wrong with it, as by correcting its checksum.
 pub type Seal = fn(&mut Case, &NearMiss) -> Result<()>;
 
 /// Completes a run with what its checks shared.
@@ -82,29 +83,25 @@ impl Script {
 
     pub fn check_options(&self, options: &Options) -> Result<()> {
         let known = || self.options.iter().map(|option| option.name);
-        match options
-            .keys()
-            .find(|name| !known().any(|known| known == *name))
-        {
-            Some(name) if self.options.is_empty() => Err(Error::new(
-                format!("this suite has no option `{name}`"),
-                "leave it out",
-            )),
-            Some(name) => Err(Error::unknown("suite option", name, known())),
-            None => Ok(()),
+        let Some(name) = options.keys().find(|name| !known().any(|id| id == *name)) else {
+            return Ok(());
+        };
+        if self.options.is_empty() {
+            let message = format!("this suite has no option `{name}`");
+            return Err(Error::new(message, "leave it out"));
         }
+        Err(Error::unknown("suite option", name, known()))
     }
 
     pub fn check(&self, name: &str) -> Option<Check> {
-        self.checks
-            .iter()
-            .find(|(known, _)| *known == name)
-            .map(|(_, check)| *check)
+        let (_, check) = self.checks.iter().find(|(known, _)| *known == name)?;
+        Some(*check)
     }
 }
 
 impl Suite {
-    /// A suite read from a folder at run time. Under Cargo, a relative path starts at the package's root.
+    /// A suite read from a folder at run time.
+    /// Under Cargo, a relative path starts at the package's root.
     pub const fn folder(name: &'static str, path: &'static str) -> Self {
         Self {
             name,
