@@ -25,29 +25,24 @@ pub(super) fn parse(files: &Files) -> Result<(Definition, Cases)> {
     validate::definition(&definition)
         .map_err(|fault| fault.error.at(document.place_of_last(&fault.token)))?;
 
-    if let Some((path, _)) = files
-        .iter()
-        .find(|(path, content)| is_misnamed_case_file(path, content))
-    {
-        let help = "end its name with .json (an array) or .jsonl (a case a line), and keep it under cases/; or move it elsewhere";
-        return Err(
-            Error::new("no case would be read from this file", help).at(files.display(path))
-        );
+    for (path, content) in files.iter() {
+        if is_misnamed_case_file(path, content) {
+            let message = "no case would be read from this file";
+            let help = "end its name with .json (an array) or .jsonl (a case a line), and keep it \
+                        under cases/; or move it elsewhere";
+            return Err(Error::new(message, help).at(files.display(path)));
+        }
     }
     let listed: Vec<_> = case_files(files).collect();
+    let parse_one = |file: usize| parse_file(file, listed[file], &definition, files);
     let mut cases = Cases::default();
-    for parsed in in_parallel(listed.len(), &|file| {
-        parse_file(file, listed[file], &definition, files)
-    }) {
+    for parsed in in_parallel(listed.len(), &parse_one) {
         cases.append(parsed?);
     }
     check_ids(&cases, files)?;
     if cases.is_empty() && definition.catalogue.is_none() && !definition.imports_cases() {
-        return Err(Error::new(
-            "the suite has no cases",
-            "add them as cases/*.json (an array) or cases/*.jsonl",
-        )
-        .at(files.display("cases")));
+        let help = "add them as cases/*.json (an array) or cases/*.jsonl";
+        return Err(Error::new("the suite has no cases", help).at(files.display("cases")));
     }
     Ok((definition, cases))
 }
@@ -74,31 +69,26 @@ fn parse_file(
             .map_err(|fault| fault.error.at(document.place_of(offset, &fault.token)))?;
         let derived = near_misses::derive(&mut case, definition, files)
             .map_err(|fault| fault.at(document.place_of(offset, "near_misses")))?;
-        let [start, end] =
-            [json.span().start, json.span().end].map(|at| (mark + offset + at) as u32);
-        cases.push(
-            &case,
-            Source::Written {
-                file: file as u32,
-                bytes: start..end,
-            },
-            files,
-        );
+        let in_file = |at: usize| (mark + offset + at) as u32;
+        let bytes = in_file(json.span().start)..in_file(json.span().end);
+        let file = file as u32;
+        cases.push(&case, Source::Written { file, bytes }, files);
         for miss in &derived {
             cases.push_whole(miss, files);
         }
         Ok(())
     };
     if path.ends_with(".jsonl") {
-        document.lines(&mut take)
+        document.lines(&mut take)?;
     } else {
-        document.array(&mut take)
-    }?;
+        document.array(&mut take)?;
+    }
     Ok(cases)
 }
 
 fn check_ids(cases: &Cases, files: &Files) -> Result<()> {
-    // Sorting takes half the memory of a set, which is needed only to say which id was repeated first.
+    // Sorting takes half the memory of a set, which is needed only to say which id was repeated
+    // first.
     let mut sorted: Vec<&str> = cases.ids().collect();
     sorted.sort_unstable();
     if sorted.windows(2).all(|pair| pair[0] != pair[1]) {
@@ -127,11 +117,8 @@ fn is_misnamed_case_file(path: &str, content: &[u8]) -> bool {
         ".json", ".jsonl", ".jsonc", ".json5", ".ndjson", ".yaml", ".yml",
     ];
     let lower = path.to_ascii_lowercase();
-    let has_cases = || {
-        ["\"id\"", "\"seam\"", "\"clauses\""]
-            .iter()
-            .all(|key| memchr::memmem::find(content, key.as_bytes()).is_some())
-    };
+    let has_key = |key: &str| memchr::memmem::find(content, key.as_bytes()).is_some();
+    let has_cases = || has_key("\"id\"") && has_key("\"seam\"") && has_key("\"clauses\"");
     let is_named_alike =
         lower.starts_with("cases/") && LIKE_JSON.iter().any(|ending| lower.ends_with(ending));
     let is_near =
@@ -140,8 +127,6 @@ fn is_misnamed_case_file(path: &str, content: &[u8]) -> bool {
 }
 
 pub(super) fn duplicate(id: &str) -> Error {
-    Error::new(
-        format!("duplicate case `{id}`"),
-        "give each case its own id",
-    )
+    let message = format!("duplicate case `{id}`");
+    Error::new(message, "give each case its own id")
 }

@@ -1,5 +1,6 @@
 //! A suite on its way from files to a [`LoadedSuite`].
 
+use std::env;
 use std::path::Path;
 
 use super::manifest::{self, Manifest};
@@ -35,30 +36,25 @@ impl Draft {
         }
     }
 
-    /// Reads a folder in order to pin it. With it come the manifest that its files now make, and any that it had.
+    /// Reads a folder in order to pin it. With it come the manifest that its files now make, and
+    /// any that it had.
     pub fn unpinned(folder: &Path) -> Result<(Self, Manifest, Option<Manifest>)> {
         let mut files = folder::read(folder)?;
         let (definition, mut cases) = cases::parse(&files)?;
         let manifest = Manifest::describe(&files, &definition, &cases);
         let earlier = Manifest::read(files.get(manifest::FILE), &files).ok();
         cases::hand_over(&mut files, &mut cases);
-        let contents = Contents::new(
-            definition,
-            cases,
-            files,
-            String::new(),
-            Some(folder.to_owned()),
-        );
+        let folder = Some(folder.to_owned());
+        let contents = Contents::new(definition, cases, files, String::new(), folder);
         Ok((Self::of(contents), manifest, earlier))
     }
 
     pub(super) fn verified(mut files: Files, folder: Option<&Path>) -> Result<Self> {
-        let text = files
-            .get(manifest::FILE)
-            .is_some()
-            .then(|| files.take(manifest::FILE));
+        let has_manifest = files.get(manifest::FILE).is_some();
+        let text = has_manifest.then(|| files.take(manifest::FILE));
         let digest = sha256_hex(text.as_deref().unwrap_or_default());
-        // A typo is better news than the stale manifest that comes with it, so parsing speaks first.
+        // A typo also makes the manifest stale. The parse error helps more, so it is reported
+        // first.
         let (parsed, manifest) = rayon_core::join(
             || cases::parse(&files),
             || {
@@ -101,27 +97,20 @@ impl Draft {
 
     /// The digest of the corpus that it has imported.
     pub fn corpus_digest(&self) -> Option<&str> {
-        self.contents
-            .corpus
-            .as_ref()
-            .map(|corpus| corpus.digest.as_str())
+        Some(&self.contents.corpus.as_ref()?.digest)
     }
 
-    /// Imports the corpus of a suite that has one, and gives the options that are left for its Rust.
+    /// Imports the corpus of a suite that has one, and gives the options that are left for its
+    /// Rust.
     pub fn import(&mut self, need: Need, options: &Options) -> Result<Options> {
         let suite = &mut self.contents;
         let mut options = options.clone();
         if suite.definition.imports_cases() {
-            let inherited = || {
-                std::env::var("PLUMBLINE_CORPUS")
-                    .ok()
-                    .filter(|corpus| !corpus.is_empty())
-            };
-            let named = options.remove(CORPUS_OPTION).or_else(inherited);
-            match (
-                import::locate(named.as_deref(), &suite.definition, suite.folder.as_deref()),
-                need,
-            ) {
+            let inherited = env::var("PLUMBLINE_CORPUS").ok();
+            let inherited = inherited.filter(|corpus| !corpus.is_empty());
+            let named = options.remove(CORPUS_OPTION).or(inherited);
+            let root = import::locate(named.as_deref(), &suite.definition, suite.folder.as_deref());
+            match (root, need) {
                 (_, Need::Definition) | (Err(_), Need::Outline) => {}
                 (root, _) => import::import(suite, &root?, self.pinned_corpus.as_deref())?,
             }
@@ -140,16 +129,14 @@ impl Draft {
             }
         }
         if suite.cases().is_empty() && !suite.definition().imports_cases() {
-            let help = "add the crate plumbline-claims, and declare the suite with `plumbline_claims::folder(NAME, PATH)`";
-            return Err(
-                Error::new("the suite has a catalogue", help).at(suite.place_of(DEFINITION))
-            );
+            let help = "add the crate plumbline-claims, and declare the suite with \
+                        `plumbline_claims::folder(NAME, PATH)`";
+            let place = suite.place_of(DEFINITION);
+            return Err(Error::new("the suite has a catalogue", help).at(place));
         }
         for (id, case) in suite.cases().outlines() {
-            if let Some(name) = case
-                .check
-                .as_ref()
-                .filter(|name| script.check(name).is_none())
+            if let Some(name) = &case.check
+                && script.check(name).is_none()
             {
                 let known = script.checks.iter().map(|(name, _)| name);
                 return Err(Error::unknown("check", name, known).at(format!("case `{id}`")));

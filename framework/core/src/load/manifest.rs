@@ -34,7 +34,8 @@ pub struct Manifest {
     /// Every case id, in run order.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     pub cases: Vec<SmolStr>,
-    /// For a suite that imports cases: the SHA-256 of the names and bytes of the files that it reads.
+    /// For a suite that imports cases: the SHA-256 of the names and bytes of the files that it
+    /// reads.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub corpus: Option<String>,
 }
@@ -70,14 +71,11 @@ impl Manifest {
 
     pub(super) fn read(text: Option<&[u8]>, files: &Files) -> Result<Self> {
         let name = files.display(FILE);
-        let missing = || {
-            Error::new(
-                "the suite has no manifest",
-                format!("run `{}`", lock_command(files)),
-            )
-            .at(&name)
+        let Some(text) = text else {
+            let help = format!("run `{}`", lock_command(files));
+            return Err(Error::new("the suite has no manifest", help).at(&name));
         };
-        let document = Document::new(&name, text.ok_or_else(missing)?)?;
+        let document = Document::new(&name, text)?;
         let manifest: Self = document.parse(FORMAT)?;
         let mut seen = HashSet::new();
         for PinnedFile { path, .. } in &manifest.files {
@@ -94,46 +92,33 @@ impl Manifest {
         for pinned in &self.files {
             pinned.verify(files)?;
         }
-        let declared: HashSet<&str> = self
-            .files
-            .iter()
-            .map(|pinned| pinned.path.as_str())
-            .chain([FILE])
-            .collect();
-        match files.iter().find(|(path, _)| !declared.contains(path)) {
-            Some((path, _)) => {
-                let help = format!(
-                    "move it out of the suite's folder or, if it belongs there, run `{}`",
-                    lock_command(files)
-                );
-                Err(
-                    Error::new("undeclared file: the manifest does not list it", help)
-                        .at(files.display(path)),
-                )
-            }
-            None => Ok(()),
+        let pinned = self.files.iter().map(|pinned| pinned.path.as_str());
+        let declared: HashSet<&str> = pinned.chain([FILE]).collect();
+        if let Some((path, _)) = files.iter().find(|(path, _)| !declared.contains(path)) {
+            let lock = lock_command(files);
+            let message = "undeclared file: the manifest does not list it";
+            let help =
+                format!("move it out of the suite's folder or, if it belongs there, run `{lock}`");
+            return Err(Error::new(message, help).at(files.display(path)));
         }
+        Ok(())
     }
 
     /// Whether a pinned file is gone, which explains any error that parsing then meets.
     pub(super) fn lacks_a_file(&self, files: &Files) -> bool {
-        self.files
-            .iter()
-            .any(|pinned| files.get(&pinned.path).is_none())
+        let is_gone = |pinned: &PinnedFile| files.get(&pinned.path).is_none();
+        self.files.iter().any(is_gone)
     }
 
     /// Names a pinned case that an edit removed, which matters more than the edit itself.
     pub(super) fn vanished_case(&self, files: &Files, cases: &Cases) -> Option<Error> {
+        if self.lacks_a_file(files) {
+            return None;
+        }
         let present: HashSet<&str> = cases.ids().collect();
-        let id = self
-            .cases
-            .iter()
-            .find(|id| !present.contains(id.as_str()))
-            .filter(|_| !self.lacks_a_file(files))?;
-        Some(
-            relock(files, format!("case `{id}` is pinned but has disappeared"))
-                .at(files.display(FILE)),
-        )
+        let id = self.cases.iter().find(|id| !present.contains(&id[..]))?;
+        let message = format!("case `{id}` is pinned but has disappeared");
+        Some(relock(files, message).at(files.display(FILE)))
     }
 
     pub(super) fn verify_contents(
@@ -149,12 +134,10 @@ impl Manifest {
                 self.suite, self.version, definition.name, definition.version
             ));
         }
-        if (&self.spec_source, &self.spec_revision)
-            != (&definition.spec.source, &definition.spec.revision)
-        {
-            return fault(
-                "it pins another spec source or revision than suite.json gives".to_owned(),
-            );
+        let spec = &definition.spec;
+        if self.spec_source != spec.source || self.spec_revision != spec.revision {
+            let message = "it pins another spec source or revision than suite.json gives";
+            return fault(message.to_owned());
         }
         if self.cases.iter().eq(cases.ids()) {
             return Ok(());
@@ -175,22 +158,24 @@ impl Manifest {
 
 impl PinnedFile {
     fn verify(&self, files: &Files) -> Result<()> {
-        let fault = match files.get(&self.path) {
-            Some(content) if sha256_hex(content) == self.sha256 => return Ok(()),
-            None => relock(files, "missing file: the manifest lists it"),
-            Some(content) => match editor_change(content, &self.sha256) {
-                Some(cause) => Error::new(
-                    format!("changed file: it differs from the manifest only in {cause}"),
-                    format!(
-                        "restore it, and stop Git converting it with `* -text` in .gitattributes; or run `{}`",
-                        lock_command(files)
-                    ),
-                ),
-                None => relock(
-                    files,
-                    "changed file: its SHA-256 is not the one in the manifest",
-                ),
-            },
+        let Some(content) = files.get(&self.path) else {
+            let fault = relock(files, "missing file: the manifest lists it");
+            return Err(fault.at(files.display(&self.path)));
+        };
+        if sha256_hex(content) == self.sha256 {
+            return Ok(());
+        }
+        let fault = if let Some(cause) = editor_change(content, &self.sha256) {
+            let lock = lock_command(files);
+            let message = format!("changed file: it differs from the manifest only in {cause}");
+            let help = format!(
+                "restore it, and stop Git converting it with `* -text` in .gitattributes; or run \
+                 `{lock}`"
+            );
+            Error::new(message, help)
+        } else {
+            let message = "changed file: its SHA-256 is not the one in the manifest";
+            relock(files, message)
         };
         Err(fault.at(files.display(&self.path)))
     }
@@ -201,45 +186,31 @@ fn editor_change(content: &[u8], pinned: &str) -> Option<&'static str> {
     let text = std::str::from_utf8(content).ok()?;
     let unmarked = text.strip_prefix('\u{FEFF}').unwrap_or(text);
     let unix = unmarked.replace("\r\n", "\n");
-    let dense: String = unix
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .flat_map(|line| [line, "\n"])
-        .collect();
+    let filled = unix.lines().filter(|line| !line.trim().is_empty());
+    let dense: String = filled.flat_map(|line| [line, "\n"]).collect();
     let trimmed = unix.trim_end_matches('\n');
-    let candidates = [
-        (
-            unmarked.to_owned(),
-            "a byte order mark, which editors add as they do line endings",
-        ),
-        (
-            format!("\u{FEFF}{unmarked}"),
-            "a byte order mark, which editors drop as they do line endings",
-        ),
-        (unix.clone(), "line endings (CRLF for LF)"),
-        (unix.replace('\n', "\r\n"), "line endings (LF for CRLF)"),
-        (trimmed.to_owned(), "line endings at the end of the file"),
-        (
-            format!("{trimmed}\n"),
-            "line endings at the end of the file",
-        ),
-        (dense.trim_end().to_owned(), "line endings (blank lines)"),
-        (dense, "line endings (blank lines)"),
-    ];
-    candidates
-        .into_iter()
-        .find(|(restored, _)| sha256_hex(restored) == pinned)
-        .map(|(_, cause)| cause)
+    let is_pinned = |restored: &str| sha256_hex(restored) == pinned;
+    if is_pinned(unmarked) {
+        Some("a byte order mark, which editors add as they do line endings")
+    } else if is_pinned(&format!("\u{FEFF}{unmarked}")) {
+        Some("a byte order mark, which editors drop as they do line endings")
+    } else if is_pinned(&unix) {
+        Some("line endings (CRLF for LF)")
+    } else if is_pinned(&unix.replace('\n', "\r\n")) {
+        Some("line endings (LF for CRLF)")
+    } else if is_pinned(trimmed) || is_pinned(&format!("{trimmed}\n")) {
+        Some("line endings at the end of the file")
+    } else if is_pinned(dense.trim_end()) || is_pinned(&dense) {
+        Some("line endings (blank lines)")
+    } else {
+        None
+    }
 }
 
 fn relock(files: &Files, message: impl Into<String>) -> Error {
-    Error::new(
-        message,
-        format!(
-            "undo the change or, if it is meant, run `{}`",
-            lock_command(files)
-        ),
-    )
+    let lock = lock_command(files);
+    let help = format!("undo the change or, if it is meant, run `{lock}`");
+    Error::new(message, help)
 }
 
 fn lock_command(files: &Files) -> String {

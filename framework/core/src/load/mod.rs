@@ -16,14 +16,13 @@ mod validate;
 use std::collections::HashSet;
 use std::path::Path;
 
-pub use draft::{Draft, Need};
-pub use import::{cached_corpus, whole_digest};
-pub use scripts::Scripts;
-
 use crate::base::exact::Json;
 use crate::base::{Error, Result, disk, inputs, json, sha256_hex};
 use crate::model::{Case, Cases, Contents, DEFINITION, Expect, Files, Options, SUITE_FORMAT};
 use crate::seams::script::{LoadedSuite, Origin, Suite};
+pub use draft::{Draft, Need};
+pub use import::{cached_corpus, whole_digest};
+pub use scripts::Scripts;
 
 impl Suite {
     /// Reads the suite, verifies its manifest, and imports its corpus if it has one.
@@ -41,34 +40,30 @@ impl Suite {
         };
         let options = draft.import(need, options)?;
         let suite = draft.prepared(self.script, &options)?;
-        if suite.definition().name != self.name() {
-            let message = format!(
-                "the suite is called `{}`, but Rust declares it as `{}`",
-                suite.definition().name,
-                self.name()
-            );
+        let written = &suite.definition().name;
+        let declared = self.name();
+        if written != declared {
+            let message =
+                format!("the suite is called `{written}`, but Rust declares it as `{declared}`");
             return Err(Error::new(message, "use one name in both").at(suite.place_of(DEFINITION)));
         }
         Ok(suite)
     }
 
-    /// Loads one catalogue file as a suite with this one's Rust. It needs no manifest, and its digest is the file's.
+    /// Loads one catalogue file as a suite with this one's Rust. It needs no manifest, and its
+    /// digest is the file's.
     pub fn load_catalogue(&self, file: &Path, options: &Options) -> Result<LoadedSuite> {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let content = disk::read(file)?;
-        let definition = serde_json::json!({ "format": SUITE_FORMAT, "name": "", "version": "", "catalogue": name });
+        let definition = serde_json::json!({
+            "format": SUITE_FORMAT, "name": "", "version": "", "catalogue": name
+        });
         let definition = json::typed(&Json::of(&definition)?)?;
         let digest = sha256_hex(&content);
         let mut files = Files::new(file.parent().unwrap_or(Path::new("")));
         files.insert(name.into_owned(), content);
-        Draft::of(Contents::new(
-            definition,
-            Cases::default(),
-            files,
-            digest,
-            None,
-        ))
-        .prepared(self.script, options)
+        let contents = Contents::new(definition, Cases::default(), files, digest, None);
+        Draft::of(contents).prepared(self.script, options)
     }
 }
 
@@ -89,11 +84,11 @@ fn verified_folder(folder: &Path) -> Result<Draft> {
 }
 
 impl LoadedSuite {
-    /// For [`Suite::prepare`]: replaces the cases, holding the new ones to the same rules as those in files.
+    /// For [`Suite::prepare`]: replaces the cases, holding the new ones to the same rules as those
+    /// in files.
     pub fn set_cases(&mut self, cases: Vec<Case>) -> Result<()> {
-        let Contents {
-            definition, files, ..
-        } = &self.contents;
+        let definition = &self.contents.definition;
+        let files = &self.contents.files;
         let mut checked = Cases::default();
         let mut ids = HashSet::new();
         for mut case in cases {
@@ -108,7 +103,8 @@ impl LoadedSuite {
         Ok(())
     }
 
-    /// Reads what a response must be like, under the rules for an `http` case, but that `status` may be left out.
+    /// Reads what a response must be like, under the rules for an `http` case, but that `status`
+    /// may be left out.
     pub fn expectation(&self, written: &Json) -> Result<Expect> {
         let mut expect: Expect = json::typed(written)?;
         expect.normalise();

@@ -10,27 +10,18 @@ use crate::model::report::{Attempt, FORMAT, Report, Run};
 /// Its verdicts are as the file has them.
 #[inline]
 pub(crate) fn read(path: &Path) -> Result<Report> {
-    let (name, content) = (
-        path.display().to_string(),
-        disk::read_up_to(path, limits::REPORT_BYTES)?,
-    );
+    let name = path.display().to_string();
+    let content = disk::read_up_to(path, limits::REPORT_BYTES)?;
     let document = Document::new(&name, &content)?;
     if !document.text().trim_start().starts_with('{') {
-        let stranger = || {
-            Error::new(
-                "this is not a report",
-                "name a file that `run --json` wrote",
-            )
-            .at(&name)
-        };
+        let help = "name a file that `run --json` wrote";
+        let stranger = || Error::new("this is not a report", help).at(&name);
         return Err(document.slip(1).unwrap_or_else(stranger));
     }
     let report: Report = document.parse(FORMAT)?;
-    report
-        .runs
-        .iter()
-        .try_for_each(check_whole)
-        .map_err(|fault| fault.at(&name))?;
+    for run in &report.runs {
+        check_whole(run).map_err(|fault| fault.at(&name))?;
+    }
     Ok(report)
 }
 
@@ -42,22 +33,17 @@ fn check_whole(run: &Run) -> Result<()> {
         return refuse(format!("the case `{}` is listed twice", case.id));
     } else if !run.evidence.is_sorted_by(|a, b| a.id < b.id) {
         return refuse("the evidence is not in order of id".to_owned());
-    } else if run
-        .shard
-        .is_some_and(|shard| !(1..=shard.count).contains(&shard.index))
+    } else if let Some(shard) = run.shard
+        && !(1..=shard.count).contains(&shard.index)
     {
         return refuse("the shard is not one of its count".to_owned());
     }
     let is_whole = |attempt: &Attempt| run.evidence_of(attempt).count() == attempt.evidence.len();
-    match run
-        .cases
-        .iter()
-        .find(|case| !case.details().attempts.iter().all(is_whole))
-    {
-        Some(case) => refuse(format!(
-            "the case `{}` cites evidence that is not there",
-            case.id
-        )),
-        None => Ok(()),
+    for case in &run.cases {
+        if !case.details().attempts.iter().all(is_whole) {
+            let id = &case.id;
+            return refuse(format!("the case `{id}` cites evidence that is not there"));
+        }
     }
+    Ok(())
 }

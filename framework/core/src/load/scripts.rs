@@ -6,7 +6,8 @@ use crate::base::exact::Json;
 use crate::model::{DEFINITION, Definition, Options};
 use crate::seams::script::{LoadedSuite, Origin, Suite};
 
-/// The Rust for folders: that of the suite whose name and spec a folder shares, or else the fallback's.
+/// The Rust for folders: that of the suite whose name and spec a folder shares, or else the
+/// fallback's.
 #[derive(Debug, Clone, Copy)]
 pub struct Scripts<'a> {
     named: &'a [&'a Suite],
@@ -21,10 +22,8 @@ impl<'a> Scripts<'a> {
 
     /// Gives a folder its Rust, which then prepares it.
     pub fn prepare(self, draft: Draft, options: &Options) -> Result<LoadedSuite> {
-        let namesake = self
-            .named
-            .iter()
-            .find(|suite| suite.name() == draft.definition().name);
+        let name = &draft.definition().name;
+        let namesake = self.named.iter().find(|suite| suite.name() == name);
         let Some(original) = namesake.filter(|suite| is_copy_of(suite, draft.definition())) else {
             let mut suite = draft.prepared(self.fallback.script, options)?;
             suite.is_namesake = namesake.is_some();
@@ -32,10 +31,12 @@ impl<'a> Scripts<'a> {
         };
         let version = draft.definition().version.clone();
         let other_version = written(original, "/version").filter(|bundled| *bundled != version);
-        draft.prepared(original.script, options).map_err(|fault| match other_version {
+        let prepared = draft.prepared(original.script, options);
+        prepared.map_err(|fault| match other_version {
             Some(bundled) if fault.is_of_a_case() => fault.with_help(format!(
-                "this is a copy of version {version} of the bundled suite `{name}`, and this Plumbline has the Rust of version {bundled}. \
-                 Run the bundled one as `{name}`, or move your changes to a new copy of vectors/{name}",
+                "this is a copy of version {version} of the bundled suite `{name}`, and this \
+                 Plumbline has the Rust of version {bundled}. Run the bundled one as `{name}`, or \
+                 move your changes to a new copy of vectors/{name}",
                 name = original.name()
             )),
             _ => fault,

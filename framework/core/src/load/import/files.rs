@@ -1,35 +1,34 @@
 //! The files of a corpus: which ones a glob or a list means, and the digest of all that was read.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use wildmatch::WildMatch;
 
 use crate::base::json::Document;
-use crate::base::{Error, Result, disk, gathered, limits, sha256_hex};
+use crate::base::{Error, Result, disk, limits, sha256_hex};
 
 const NAMES_SHOWN: usize = 6;
 
 /// Paths are from the corpus's root, with `/`. That of a folder ends in one.
 pub(super) struct Reader {
     root: PathBuf,
-    /// The size and the digest of each file that was read.
-    read: RefCell<(usize, BTreeMap<String, String>)>,
+    /// The digest of each file that was read.
+    digests: RefCell<BTreeMap<String, String>>,
+    bytes_read: Cell<usize>,
 }
 
 impl Reader {
     pub fn open(root: &Path) -> Result<Self> {
         if !root.is_dir() {
-            return Err(Error::new(
-                "the corpus is no folder",
-                "name the root of upstream's repository",
-            )
-            .at(root.display()));
+            let help = "name the root of upstream's repository";
+            return Err(Error::new("the corpus is no folder", help).at(root.display()));
         }
         Ok(Self {
             root: root.to_owned(),
-            read: RefCell::default(),
+            digests: RefCell::default(),
+            bytes_read: Cell::new(0),
         })
     }
 
@@ -43,41 +42,30 @@ impl Reader {
     }
 
     pub fn read(&self, path: &str) -> Result<Vec<u8>> {
-        let (bytes, (total, digests)) = (
-            disk::read(&self.root.join(path))?,
-            &mut *self.read.borrow_mut(),
-        );
-        *total += if digests
-            .insert(path.to_owned(), sha256_hex(&bytes))
-            .is_none()
-        {
-            bytes.len()
-        } else {
-            0
-        };
-        if *total > limits::SUITE_BYTES {
-            let message = format!(
-                "the corpus is past the limit of {}",
-                limits::in_mib(limits::SUITE_BYTES)
-            );
+        let bytes = disk::read(&self.root.join(path))?;
+        let mut digests = self.digests.borrow_mut();
+        let earlier = digests.insert(path.to_owned(), sha256_hex(&bytes));
+        if earlier.is_none() {
+            self.bytes_read.set(self.bytes_read.get() + bytes.len());
+        }
+        if self.bytes_read.get() > limits::SUITE_BYTES {
+            let limit = limits::in_mib(limits::SUITE_BYTES);
+            let message = format!("the corpus is past the limit of {limit}");
             return Err(Error::new(message, "import less of it").at(self.place(path)));
         }
         Ok(bytes)
     }
 
     pub fn was_read(&self, path: &str) -> bool {
-        self.read.borrow().1.contains_key(path)
+        self.digests.borrow().contains_key(path)
     }
 
     pub fn digest(&self) -> String {
-        sha256_hex(
-            self.read
-                .borrow()
-                .1
-                .iter()
-                .flat_map(|(path, digest)| [digest, " ", path, "\n"])
-                .collect::<String>(),
-        )
+        let mut listing = String::new();
+        for (path, digest) in self.digests.borrow().iter() {
+            listing.extend([digest, " ", path, "\n"]);
+        }
+        sha256_hex(listing)
     }
 
     /// The paths that a list file gives, one a line, from its own folder.
@@ -85,35 +73,31 @@ impl Reader {
         if !self.has(list) {
             return Err(self.wrong_folder(&format!("the corpus has no `{list}`"), list));
         }
-        let (name, bytes) = (self.place(list), self.read(list)?);
-        let lines = Document::new(&name, &bytes)?.text().lines().map(str::trim);
-        let paths = lines
-            .filter(|line| !line.is_empty() && !line.starts_with('#'))
-            .map(|line| resolve(folder_of(list), line));
-        paths
-            .collect::<Result<Vec<_>>>()
-            .map(gathered)
-            .map_err(|fault| fault.at(&name))
+        let name = self.place(list);
+        let bytes = self.read(list)?;
+        let mut paths = BTreeSet::new();
+        for line in Document::new(&name, &bytes)?.text().lines().map(str::trim) {
+            if !line.is_empty() && !line.starts_with('#') {
+                paths.insert(resolve(folder_of(list), line).map_err(|fault| fault.at(&name))?);
+            }
+        }
+        Ok(paths)
     }
 
     /// What a glob matches, in order. It is an error if that is nothing.
     pub fn matching(&self, glob: &str) -> Result<BTreeSet<String>> {
         let found = self.find(glob)?;
         if found.is_empty() {
-            Err(self.wrong_folder(&format!("no file of the corpus matches `{glob}`"), glob))
-        } else {
-            Ok(found)
+            return Err(self.wrong_folder(&format!("no file of the corpus matches `{glob}`"), glob));
         }
+        Ok(found)
     }
 
     pub fn find(&self, glob: &str) -> Result<BTreeSet<String>> {
         let mut found = BTreeSet::new();
-        self.walk(
-            String::new(),
-            &glob.split('/').collect::<Vec<_>>(),
-            &mut found,
-        )
-        .map(|()| found)
+        let segments: Vec<_> = glob.split('/').collect();
+        self.walk(String::new(), &segments, &mut found)?;
+        Ok(found)
     }
 
     /// A wildcard passes hidden files by, and `**` follows no link.
@@ -125,18 +109,16 @@ impl Reader {
             found.insert(folder);
             return Ok(());
         }
-        let names = match *segment {
-            "**" => self
-                .walk(folder.clone(), rest, found)
-                .and(self.names_in(&folder))?,
-            _ if segment.contains(['*', '?']) => {
-                let pattern = WildMatch::new(segment);
-                self.names_in(&folder)?
-                    .into_iter()
-                    .filter(|name| pattern.matches(name))
-                    .collect()
-            }
-            _ => vec![(*segment).to_owned()],
+        let names = if *segment == "**" {
+            self.walk(folder.clone(), rest, found)?;
+            self.names_in(&folder)?
+        } else if segment.contains(['*', '?']) {
+            let pattern = WildMatch::new(segment);
+            let mut names = self.names_in(&folder)?;
+            names.retain(|name| pattern.matches(name));
+            names
+        } else {
+            vec![(*segment).to_owned()]
         };
         for path in names.into_iter().map(|name| format!("{folder}{name}")) {
             let entry = self.root.join(&path);
@@ -165,45 +147,34 @@ impl Reader {
             .and_then(|entries| entries.map(|entry| entry.map(name)).collect());
         let mut names: Vec<String> = names.map_err(|cause| Error::io("list", &folder, &cause))?;
         names.retain(|name| !name.starts_with('.'));
-        names.sort();
+        names.sort_unstable();
         Ok(names)
     }
 
     fn wrong_folder(&self, what: &str, glob: &str) -> Error {
         let names = self.names_in("").unwrap_or_default();
+        let shown = names[..names.len().min(NAMES_SHOWN)].join(", ");
         let holds = match names.len() {
             0 => "the folder is empty".to_owned(),
-            1..=NAMES_SHOWN => format!("the folder holds {}", names.join(", ")),
-            _ => format!(
-                "the folder holds {}, and more",
-                names[..NAMES_SHOWN].join(", ")
-            ),
+            1..=NAMES_SHOWN => format!("the folder holds {shown}"),
+            _ => format!("the folder holds {shown}, and more"),
         };
-        let above = self
-            .root
-            .ancestors()
-            .skip(1)
-            .take(glob.matches('/').count())
-            .map(Path::to_owned);
-        let mut near = above.chain(names.iter().map(|name| self.root.join(name)));
+        let depth = glob.matches('/').count();
+        let above = self.root.ancestors().skip(1).take(depth);
+        let below = names.iter().map(|name| self.root.join(name));
+        let mut near = above.map(Path::to_owned).chain(below);
         // Only the folders that the glob spells out are tried, so that no great tree is walked.
         let start = glob.split("**").next().unwrap_or_default();
         let fits = |root: &PathBuf| {
-            Self::open(root)
-                .and_then(|other| other.find(start))
-                .is_ok_and(|found| !found.is_empty())
+            let found = Self::open(root).and_then(|other| other.find(start));
+            found.is_ok_and(|found| !found.is_empty())
         };
-        let guess = near
-            .find(|root| !start.is_empty() && fits(root))
-            .map(|root| format!("; is it {}?", root.display()));
-        let otherwise = || {
-            ", or correct the path in suite.json, which is from there and takes no braces"
-                .to_owned()
+        let mut help = "name the root of upstream's repository".to_owned();
+        help += &match near.find(|root| !start.is_empty() && fits(root)) {
+            Some(root) => format!("; is it {}?", root.display()),
+            None => ", or correct the path in suite.json, which is from there and takes no braces"
+                .to_owned(),
         };
-        let help = format!(
-            "name the root of upstream's repository{}",
-            guess.unwrap_or_else(otherwise)
-        );
         Error::new(format!("{what}; {holds}"), help).at(self.root.display())
     }
 }
@@ -239,17 +210,12 @@ pub(super) fn folder_of(path: &str) -> &str {
 /// A path from a folder or, if it begins with `/`, from the root. It may not leave the corpus.
 pub(super) fn resolve(folder: &str, path: &str) -> Result<String> {
     let outside = || {
-        Error::new(
-            format!("`{path}` leads out of the corpus"),
-            "give a path inside it, with `/`",
-        )
+        let message = format!("`{path}` leads out of the corpus");
+        Error::new(message, "give a path inside it, with `/`")
     };
+    let start = if path.starts_with('/') { "" } else { folder };
     let mut segments = Vec::new();
-    for segment in folder
-        .split('/')
-        .filter(|_| !path.starts_with('/'))
-        .chain(path.split('/'))
-    {
+    for segment in start.split('/').chain(path.split('/')) {
         match segment {
             "" | "." => {}
             ".." => _ = segments.pop().ok_or_else(outside)?,

@@ -14,20 +14,25 @@ pub(crate) fn locate(
 ) -> Result<PathBuf> {
     let beside = || Some(folder?.join(definition.corpus.folder.as_ref()?));
     let fetched = || cached_corpus(definition).filter(|cached| cached.is_dir());
-    named.map(PathBuf::from).or_else(beside).or_else(fetched).ok_or_else(|| {
-        let suite = folder.map_or_else(|| definition.name.clone(), |folder| folder.display().to_string());
-        let fetch = definition.corpus.repository.as_ref().map(|_| format!("run `plumbline fetch {suite}`, or "));
-        let help = "name a copy with --corpus DIR; under cargo test, with `corpus = \"DIR\"` in `bind!`";
-        Error::new(format!("the corpus of `{}` is not here", definition.name), fetch.unwrap_or_default() + help)
-    })
+    if let Some(root) = named.map(PathBuf::from).or_else(beside).or_else(fetched) {
+        return Ok(root);
+    }
+    let mut help =
+        "name a copy with --corpus DIR; under cargo test, with `corpus = \"DIR\"` in `bind!`"
+            .to_owned();
+    if definition.corpus.repository.is_some() {
+        let suite = folder.unwrap_or(Path::new(&definition.name)).display();
+        help = format!("run `plumbline fetch {suite}`, or {help}");
+    }
+    let message = format!("the corpus of `{}` is not here", definition.name);
+    Err(Error::new(message, help))
 }
 
 /// Where `fetch` keeps the pinned revision of a suite's corpus.
 pub fn cached_corpus(definition: &Definition) -> Option<PathBuf> {
     let variable = |name| {
-        env::var_os(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
+        let value = env::var_os(name)?;
+        (!value.is_empty()).then(|| PathBuf::from(value))
     };
     let general = || {
         variable("XDG_CACHE_HOME")
@@ -35,14 +40,9 @@ pub fn cached_corpus(definition: &Definition) -> Option<PathBuf> {
             .or_else(|| Some(env::home_dir()?.join(".cache")))
     };
     let cache = variable("PLUMBLINE_CACHE").or_else(|| Some(general()?.join("plumbline")))?;
-    let pin = sha256_hex(format!(
-        "{}\n{}",
-        definition.corpus.repository.as_ref()?,
-        definition.corpus.revision.as_ref()?
-    ));
-    Some(
-        cache
-            .join("corpora")
-            .join(format!("{}-{}", definition.name, &pin[..16])),
-    )
+    let repository = definition.corpus.repository.as_ref()?;
+    let revision = definition.corpus.revision.as_ref()?;
+    let pin = sha256_hex(format!("{repository}\n{revision}"));
+    let name = format!("{}-{}", definition.name, &pin[..16]);
+    Some(cache.join("corpora").join(name))
 }

@@ -10,42 +10,36 @@ mod template;
 use std::collections::HashMap;
 use std::path::Path;
 
-use files::Reader;
-pub use locate::cached_corpus;
-pub(super) use locate::locate;
-use scope::Scope;
-
 use super::validate;
 use crate::base::exact::Json;
 use crate::base::{Error, Globs, Result, escape, json, limits, sha256_hex};
 use crate::model::import::{Import, Imported, Rule};
 use crate::model::{Case, Clause, Contents, Level, Source};
+use files::Reader;
+pub use locate::cached_corpus;
+pub(super) use locate::locate;
+use scope::Scope;
 
 /// Adds the corpus's cases to the suite. `pinned` is the digest that the manifest has for it.
 pub(super) fn import(suite: &mut Contents, root: &Path, pinned: Option<&str>) -> Result<()> {
     let reader = Reader::open(root)?;
     let imports = suite.definition.imports.clone();
-    let places = suite
-        .cases
-        .ids()
-        .map(|id| (id.to_owned(), "the suite's own cases".to_owned()))
-        .collect();
+    let mut places = HashMap::new();
+    for id in suite.cases.ids() {
+        places.insert(id.to_owned(), "the suite's own cases".to_owned());
+    }
     let mut importer = Importer { suite, places };
     for import in &imports {
         records::each(import, &reader, &mut |scope| importer.take(import, scope))?;
     }
     for glob in &suite.definition.corpus.support {
-        reader
-            .matching(glob)?
-            .iter()
-            .try_for_each(|path| reader.read(path).map(drop))?;
+        for path in reader.matching(glob)? {
+            reader.read(&path)?;
+        }
     }
     if suite.cases.is_empty() {
-        return Err(Error::new(
-            "the corpus gives no case",
-            "check the corpus, and the `ignore` rules",
-        )
-        .at(root.display()));
+        let help = "check the corpus, and the `ignore` rules";
+        return Err(Error::new("the corpus gives no case", help).at(root.display()));
     }
     let digest = reader.digest();
     suite.digest = whole_digest(&suite.manifest_digest, &digest);
@@ -63,26 +57,23 @@ pub fn whole_digest(of_manifest: &str, of_corpus: &str) -> String {
     sha256_hex(format!("{of_manifest}{of_corpus}"))
 }
 
-/// Finds what is wrong with a mapping that no corpus is needed to show.
+/// Finds the faults of a mapping that show without a corpus.
 pub(super) fn check(import: &Import) -> Result<()> {
     records::check(import)?;
-    let of_rules = import.rules.iter().flat_map(|rule| &rule.case);
-    [&import.case]
-        .into_iter()
-        .chain(&import.clause)
-        .chain(of_rules)
-        .try_for_each(|json| template::check(json))?;
-    match import.rules.iter().find(|rule| {
-        rule.ignore
-            .as_ref()
-            .is_some_and(|why| why.trim().is_empty() || rule.case.is_some())
-    }) {
-        Some(_) => Err(Error::new(
-            "a rule's `ignore` has no reason, or a `case` beside it",
-            "give one of the two",
-        )),
-        None => Ok(()),
+    template::check(&import.case)?;
+    let of_rules = import.rules.iter().filter_map(|rule| rule.case.as_ref());
+    for json in import.clause.iter().chain(of_rules) {
+        template::check(json)?;
     }
+    for rule in &import.rules {
+        if let Some(why) = &rule.ignore
+            && (why.trim().is_empty() || rule.case.is_some())
+        {
+            let message = "a rule's `ignore` has no reason, or a `case` beside it";
+            return Err(Error::new(message, "give one of the two"));
+        }
+    }
+    Ok(())
 }
 
 struct Importer<'a> {
@@ -102,66 +93,65 @@ impl Importer<'_> {
         if rule.ignore.is_some() {
             return Ok(());
         }
-        let clause = import
-            .clause
-            .as_ref()
-            .map(|clause| self.clause(clause, scope))
-            .transpose()?;
+        let clause = match &import.clause {
+            Some(written) => Some(self.clause(written, scope)?),
+            None => None,
+        };
         let common = &import.case;
-        let additions = rule.case.as_ref().map_or(&[][..], |own| {
-            own.items().unwrap_or(std::slice::from_ref(own))
-        });
+        let additions = match &rule.case {
+            Some(own) => own.items().unwrap_or(std::slice::from_ref(own)),
+            None => &[],
+        };
         if additions.is_empty() {
             return self.add(&[common], clause.as_deref(), scope);
         }
-        additions
-            .iter()
-            .try_for_each(|addition| self.add(&[common, addition], clause.as_deref(), scope))
+        for addition in additions {
+            self.add(&[common, addition], clause.as_deref(), scope)?;
+        }
+        Ok(())
     }
 
     fn clause(&mut self, written: &Json, scope: &Scope<'_>) -> Result<String> {
         let filled = template::fill(written, scope)?.unwrap_or_default();
         let filled: Json = filled.parse()?;
         let clause = match filled.parse::<String>() {
-            Ok(id) => Clause::new(
-                &id,
-                Level::Must,
-                format!("What the corpus files under {id}."),
-            ),
+            Ok(id) => {
+                let text = format!("What the corpus files under {id}.");
+                Clause::new(&id, Level::Must, text)
+            }
             Err(_) => json::typed(&filled).map_err(in_mapping)?,
         };
         let id = clause.id.clone();
         validate::check_id("clause", &id).map_err(|fault| fault.error)?;
-        if self.suite.definition.clause(&id).is_none() {
-            self.suite
-                .definition
-                .index
-                .push(&mut self.suite.definition.clauses, clause);
+        let definition = &mut self.suite.definition;
+        if definition.clause(&id).is_none() {
+            definition.index.push(&mut definition.clauses, clause);
         }
         Ok(id)
     }
 
     /// A later template's keys replace an earlier one's.
     fn add(&mut self, templates: &[&Json], clause: Option<&str>, scope: &Scope<'_>) -> Result<()> {
-        let mut keys: Vec<_> = templates
-            .iter()
-            .flat_map(|template| template.members())
-            .collect();
+        let mut keys = Vec::new();
+        for template in templates {
+            keys.extend(template.members());
+        }
         keys.reverse();
         keys.sort_by_key(|(key, _)| key.as_str());
         keys.dedup_by_key(|(key, _)| key.as_str());
         let mut members = Vec::new();
         for (key, value) in &keys {
-            let filled = template::fill(value, scope)?;
-            let filled = if key.plain() == "id" {
-                filled.map(|id| fit_id(&id))
-            } else {
-                filled
-            };
-            members.extend(filled.map(|value| format!("{}:{value}", key.as_str())));
+            if let Some(filled) = template::fill(value, scope)? {
+                let is_id = key.plain() == "id";
+                let filled = if is_id { fit_id(&filled) } else { filled };
+                members.push(format!("{}:{filled}", key.as_str()));
+            }
         }
-        let cited = clause.filter(|_| keys.iter().all(|(key, _)| key.plain() != "clauses"));
-        members.extend(cited.map(|clause| format!("\"clauses\":[{}]", json::compact(&clause))));
+        if let Some(clause) = clause
+            && keys.iter().all(|(key, _)| key.plain() != "clauses")
+        {
+            members.push(format!("\"clauses\":[{}]", json::compact(&clause)));
+        }
 
         let text = format!("{{{}}}", members.join(","));
         let written = Json::read(&text)
@@ -173,16 +163,11 @@ impl Importer<'_> {
         let origin = scope.origin();
         if let Some(other) = self.places.insert(case.id.clone(), origin.clone()) {
             let message = format!("duplicate case `{}`, which {other} gives too", case.id);
-            return Err(Error::new(
-                message,
-                "make the mapping's `id` tell them apart, as ${@index} does",
-            ));
+            let help = "make the mapping's `id` tell them apart, as ${@index} does";
+            return Err(Error::new(message, help));
         }
-        self.suite.cases.push(
-            &case,
-            Source::Imported(Box::new((text, origin))),
-            &self.suite.files,
-        );
+        let source = Source::Imported(Box::new((text, origin)));
+        self.suite.cases.push(&case, source, &self.suite.files);
         Ok(())
     }
 }
@@ -211,43 +196,35 @@ fn first_that_holds<'r>(rules: &'r [Rule], scope: &Scope<'_>) -> Result<&'r Rule
             return Ok(rule);
         }
     }
-    let asked = rules.iter().flat_map(|rule| {
-        rule.has
-            .iter()
-            .chain(rule.is.keys())
-            .chain(rule.like.keys())
-    });
-    Err(Error::new(
-        format!(
-            "unknown record: no rule of the mapping covers {}",
-            scope.describe()
-        ),
-        scope.advice(asked.map(String::as_str)),
-    ))
+    let mut asked = Vec::new();
+    for rule in rules {
+        let compared = rule.is.keys().chain(rule.like.keys());
+        asked.extend(rule.has.iter().chain(compared).map(String::as_str));
+    }
+    let record = scope.describe();
+    let message = format!("unknown record: no rule of the mapping covers {record}");
+    Err(Error::new(message, scope.advice(&asked)))
 }
 
 fn holds(rule: &Rule, scope: &Scope<'_>) -> Result<bool> {
-    let mut holds = rule
-        .only
-        .as_ref()
-        .is_none_or(|allowed| scope.members().iter().all(|name| allowed.contains(name)));
-    for (name, is_wanted) in rule
-        .has
-        .iter()
-        .map(|name| (name, true))
-        .chain(rule.lacks.iter().map(|name| (name, false)))
-    {
-        holds = holds && template::evaluate(name, scope)?.is_some() == is_wanted;
+    let value = |name: &str| template::evaluate(name, scope);
+    let mut holds = match &rule.only {
+        Some(allowed) => scope.members().iter().all(|name| allowed.contains(name)),
+        None => true,
+    };
+    for name in &rule.has {
+        holds = holds && value(name)?.is_some();
+    }
+    for name in &rule.lacks {
+        holds = holds && value(name)?.is_none();
     }
     for (name, wanted) in &rule.is {
         let is_wanted = |json: String| Json::read(&json).is_ok_and(|json| json.is_same(wanted));
-        holds = holds
-            && template::evaluate(name, scope)?.is_some_and(|value| is_wanted(value.into_json()));
+        holds = holds && value(name)?.is_some_and(|value| is_wanted(value.into_json()));
     }
     for (name, glob) in &rule.like {
         let matches = |bytes: Vec<u8>| Globs::new([glob]).matches(&String::from_utf8_lossy(&bytes));
-        holds = holds
-            && template::evaluate(name, scope)?.is_some_and(|value| matches(value.into_bytes()));
+        holds = holds && value(name)?.is_some_and(|value| matches(value.into_bytes()));
     }
     Ok(holds)
 }

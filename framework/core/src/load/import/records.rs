@@ -15,226 +15,185 @@ type Take<'t> = &'t mut dyn FnMut(&Scope<'_>) -> Result<()>;
 pub(super) fn check(import: &Import) -> Result<()> {
     let refuse = |message: &str, help: &str| Err(Error::new(message, help));
     let has_nodes = matches!(import.read, Layout::Json | Layout::Jsonl | Layout::Yaml);
+    let is_pointer = |text: &str| text.is_empty() || text.starts_with('/');
     if import.files.is_empty() || !import.case.is_object() {
-        return refuse(
-            "an import has no `files`, or its `case` is no object",
-            "give it both",
-        );
-    } else if import
-        .records
-        .as_ref()
-        .is_some_and(|pointer| !has_nodes || !pointer.is_empty() && !pointer.starts_with('/'))
+        let message = "an import has no `files`, or its `case` is no object";
+        return refuse(message, "give it both");
+    } else if let Some(records) = &import.records
+        && !(has_nodes && is_pointer(records))
     {
-        return refuse(
-            "`records` is a JSON Pointer into JSON or YAML",
-            "begin it with `/`, and set `read` to json, jsonl or yaml",
-        );
+        let help = "begin it with `/`, and set `read` to json, jsonl or yaml";
+        return refuse("`records` is a JSON Pointer into JSON or YAML", help);
     } else if import.examples.is_some() != (import.read == Layout::Markdown) {
-        return refuse(
-            "`examples` and \"read\": \"markdown\" go together",
-            "give both, or neither",
-        );
-    } else if import
-        .beside
-        .values()
-        .any(|path| import.beside.keys().any(|name| template::uses(path, name)))
-    {
-        return refuse(
-            "the path of a paired file uses a paired file",
-            "use the filter `file` for that",
-        );
+        let message = "`examples` and \"read\": \"markdown\" go together";
+        return refuse(message, "give both, or neither");
     }
-    let mut paths = import
-        .files
-        .iter()
-        .chain(&import.list)
-        .chain(import.tags_from.values());
-    if let Some(path) = paths.find(|path| resolve("", path).ok().as_ref() != Some(path)) {
-        return refuse(
-            &format!("`{path}` is no plain path from the corpus's root"),
-            "write it with `/`, and with no `.` or `..`",
-        );
+    for path in import.beside.values() {
+        if import.beside.keys().any(|name| template::uses(path, name)) {
+            let message = "the path of a paired file uses a paired file";
+            return refuse(message, "use the filter `file` for that");
+        }
     }
-    import
-        .beside
-        .values()
-        .try_for_each(|path| template::check_text(path))
+    let lists = import.list.iter().chain(import.tags_from.values());
+    for path in import.files.iter().chain(lists) {
+        if resolve("", path).as_ref() != Ok(path) {
+            let message = format!("`{path}` is no plain path from the corpus's root");
+            return refuse(&message, "write it with `/`, and with no `.` or `..`");
+        }
+    }
+    for path in import.beside.values() {
+        template::check_text(path)?;
+    }
+    Ok(())
+}
+
+/// Each path that an import matches, with the length of the folders that its glob spells out.
+type Paths = BTreeMap<String, usize>;
+
+fn is_wanted(import: &Import, path: &str) -> bool {
+    !import.except.iter().any(|glob| matches(glob, path))
+}
+
+fn matched(import: &Import, reader: &Reader) -> Result<Paths> {
+    let mut paths = Paths::new();
+    for glob in &import.files {
+        let start = glob.trim_end_matches('/').split(['*', '?']).next();
+        let fixed = folder_of(start.unwrap_or_default()).len();
+        for path in reader.matching(glob)? {
+            if is_wanted(import, &path) {
+                paths.insert(path, fixed);
+            }
+        }
+    }
+    Ok(paths)
+}
+
+/// Reads a list, and refuses it if a file that it names for this import is missing.
+fn listed(list: &str, import: &Import, reader: &Reader, paths: &Paths) -> Result<BTreeSet<String>> {
+    let listed = reader.listed(list)?;
+    for path in &listed {
+        if !paths.contains_key(path)
+            && is_wanted(import, path)
+            && import.files.iter().any(|glob| matches(glob, path))
+        {
+            let message = format!("it lists `{path}`, which is missing");
+            let help = "restore the file, or fetch the corpus again";
+            return Err(Error::new(message, help).at(reader.place(list)));
+        }
+    }
+    Ok(listed)
 }
 
 pub(super) fn each(import: &Import, reader: &Reader, take: Take<'_>) -> Result<()> {
-    let is_wanted = |path: &String| !import.except.iter().any(|glob| matches(glob, path));
-    // Each path, with the length of the folders that its glob spells out.
-    let mut paths = BTreeMap::new();
-    for glob in &import.files {
-        let fixed = folder_of(
-            glob.trim_end_matches('/')
-                .split(['*', '?'])
-                .next()
-                .unwrap_or_default(),
-        )
-        .len();
-        paths.extend(
-            reader
-                .matching(glob)?
-                .into_iter()
-                .filter(is_wanted)
-                .map(|path| (path, fixed)),
-        );
+    let paths = matched(import, reader)?;
+    let read_list = |list: &str| listed(list, import, reader, &paths);
+    let only = import.list.as_deref().map(read_list).transpose()?;
+    let mut tagged = Vec::new();
+    for (tag, list) in &import.tags_from {
+        tagged.push((tag, read_list(list)?));
     }
-    let listed = |list: &String| {
-        let listed = reader.listed(list)?;
-        let is_lost = |path: &&String| {
-            !paths.contains_key(*path)
-                && is_wanted(path)
-                && import.files.iter().any(|glob| matches(glob, path))
-        };
-        let lost = |path| {
-            Error::new(
-                format!("it lists `{path}`, which is missing"),
-                "restore the file, or fetch the corpus again",
-            )
-        };
-        listed
-            .iter()
-            .find(is_lost)
-            .map(lost)
-            .map_or(Ok(listed), |fault| Err(fault.at(reader.place(list))))
-    };
-    let only = import.list.as_ref().map(listed).transpose()?;
-    let tagged = import
-        .tags_from
-        .iter()
-        .map(|(tag, list)| Ok((tag, listed(list)?)))
-        .collect::<Result<Vec<_>>>()?;
 
     let mut paired = BTreeSet::new();
-    for (path, fixed) in paths
-        .iter()
-        .filter(|(path, _)| only.as_ref().is_none_or(|only| only.contains(*path)))
-    {
+    for (path, fixed) in &paths {
+        if only.as_ref().is_some_and(|only| !only.contains(path)) {
+            continue;
+        }
         let content = if path.ends_with('/') {
             Vec::new()
         } else {
             reader.read(path)?
         };
-        let tags = tagged
-            .iter()
-            .filter(|(_, listed)| listed.contains(path))
-            .map(|(tag, _)| (*tag).clone())
-            .collect();
+        let tags = tagged.iter().filter(|(_, listed)| listed.contains(path));
         let source = Source {
             import,
             reader,
             path,
             below: &path[*fixed..],
             content: &content,
-            tags,
+            tags: tags.map(|(tag, _)| (*tag).clone()).collect(),
         };
         let mut count = 0;
         of_file(&source, &mut |scope| {
+            for name in import.beside.keys() {
+                paired.extend(scope.beside(name).ok().flatten());
+            }
+            let mut numbered = scope.clone();
+            numbered.index = count;
             count += 1;
-            paired.extend(
-                import
-                    .beside
-                    .keys()
-                    .filter_map(|name| scope.beside(name).ok().flatten()),
-            );
-            take(&Scope {
-                index: count - 1,
-                ..scope.clone()
-            })
-            .map_err(|fault| fault.at(reader.place(&scope.origin())))
+            take(&numbered).map_err(|fault| fault.at(reader.place(&scope.origin())))
         })?;
         if count == 0 {
-            return Err(Error::new(
-                "the file has no record",
-                "restore it, or name it under `except`",
-            )
-            .at(reader.place(path)));
+            let help = "restore it, or name it under `except`";
+            return Err(Error::new("the file has no record", help).at(reader.place(path)));
         }
     }
-    let is_dropped =
-        |path: &&String| is_wanted(path) && !paths.contains_key(*path) && !paired.contains(*path);
-    if let Some((list, path)) = import
-        .list
-        .as_ref()
-        .zip(only.iter().flatten().find(is_dropped))
-    {
-        let message = format!("it lists `{path}`, which `files` does not match");
-        return Err(Error::new(
-            message,
-            "widen `files` in suite.json, or name it under `except`",
-        )
-        .at(reader.place(list)));
+    if let (Some(list), Some(only)) = (&import.list, &only) {
+        for path in only {
+            if is_wanted(import, path) && !paths.contains_key(path) && !paired.contains(path) {
+                let message = format!("it lists `{path}`, which `files` does not match");
+                let help = "widen `files` in suite.json, or name it under `except`";
+                return Err(Error::new(message, help).at(reader.place(list)));
+            }
+        }
     }
     // A list says for itself which files must be there.
     if only.is_none() && tagged.is_empty() {
-        check_widows(import, reader, paths.keys(), &paired)
-    } else {
-        Ok(())
+        check_widows(import, reader, &paths, &paired)?;
     }
+    Ok(())
 }
 
 /// A paired file that is left over shows that the case it went with is gone.
-fn check_widows<'p>(
+fn check_widows(
     import: &Import,
     reader: &Reader,
-    paths: impl Iterator<Item = &'p String>,
+    paths: &Paths,
     paired: &BTreeSet<String>,
 ) -> Result<()> {
-    let folders: BTreeSet<_> = gathered(paths.map(|path| folder_of(path)));
-    let endings = import
-        .beside
-        .values()
-        .filter_map(|path| Some(path.strip_prefix("${@name")?.split_once('}')?.1));
-    let patterns = endings.filter(|ending| !ending.is_empty() && !ending.contains('$'));
-    for (folder, ending) in
-        patterns.flat_map(|ending| folders.iter().map(move |folder| (folder, ending)))
-    {
+    let folders: BTreeSet<_> = gathered(paths.keys().map(|path| folder_of(path)));
+    let templates = import.beside.values();
+    let endings =
+        templates.filter_map(|path| Some(path.strip_prefix("${@name")?.split_once('}')?.1));
+    for ending in endings.filter(|ending| !ending.is_empty() && !ending.contains('$')) {
         let has_partner = |path: &String| {
             let glob = format!("{}.*", path.strip_suffix(ending).unwrap_or(path));
+            let has_other = |found: BTreeSet<String>| found.iter().any(|other| other != path);
             paired.contains(path)
                 || reader.was_read(path)
-                || reader
-                    .find(&glob)
-                    .is_ok_and(|found| found.iter().any(|other| other != path))
+                || reader.find(&glob).is_ok_and(has_other)
         };
-        if let Some(widow) = reader
-            .find(&format!("{folder}*{ending}"))?
-            .iter()
-            .find(|path| {
-                !has_partner(path) && !import.except.iter().any(|glob| matches(glob, path))
-            })
-        {
-            let help = "restore that file; or name this one under `except`";
-            return Err(
-                Error::new("the file that this one is paired with is missing", help)
-                    .at(reader.place(widow)),
-            );
+        for folder in &folders {
+            for path in reader.find(&format!("{folder}*{ending}"))? {
+                if !has_partner(&path) && is_wanted(import, &path) {
+                    let message = "the file that this one is paired with is missing";
+                    let help = "restore that file; or name this one under `except`";
+                    return Err(Error::new(message, help).at(reader.place(&path)));
+                }
+            }
         }
     }
     Ok(())
 }
 
 fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
-    let (import, name) = (source.import, source.reader.place(source.path));
+    let import = source.import;
+    let name = source.reader.place(source.path);
     if import.read == Layout::File {
         return take(&Scope::new(source));
     }
     let document = Document::new(&name, source.content)?;
     let text = document.text();
     if let Some(layout) = &import.examples {
-        return examples::read(&name, text, layout)?
-            .into_iter()
-            .try_for_each(|example| {
-                let parts = gathered(layout.parts.iter().map(String::as_str).zip(example.parts));
-                take(&Scope {
-                    parts,
-                    section: example.section,
-                    line: Some(example.line),
-                    ..Scope::new(source)
-                })
-            });
+        for example in examples::read(&name, text, layout)? {
+            let parts = gathered(layout.parts.iter().map(String::as_str).zip(example.parts));
+            take(&Scope {
+                parts,
+                section: example.section,
+                line: Some(example.line),
+                ..Scope::new(source)
+            })?;
+        }
+        return Ok(());
     }
     let lines;
     let document = match import.read {
@@ -246,24 +205,15 @@ fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
         _ => document,
     };
     let root = document.value()?;
-    let pointer = import
-        .records
-        .as_deref()
-        .unwrap_or(if root.items().is_some() { "/*" } else { "" });
+    let usual = if root.items().is_some() { "/*" } else { "" };
+    let pointer = import.records.as_deref().unwrap_or(usual);
     let newlines: Vec<_> = memchr::memchr_iter(b'\n', root.source().as_bytes()).collect();
     let line_of =
         |node: &Json| 1 + newlines.partition_point(|newline| *newline < node.span().start);
-    let scope = Scope {
-        nodes: vec![&root],
-        line: Some(line_of(&root)),
-        ..Scope::new(source)
-    };
-    descend(
-        &scope,
-        &pointer.split('/').skip(1).collect::<Vec<_>>(),
-        &line_of,
-        take,
-    )
+    let mut scope = Scope::new(source).inside(String::new(), &root);
+    scope.line = Some(line_of(&root));
+    let segments: Vec<_> = pointer.split('/').skip(1).collect();
+    descend(&scope, &segments, &line_of, take)
 }
 
 fn descend(
@@ -282,22 +232,17 @@ fn descend(
             .map(|child| vec![(scope.key.as_str().into(), child)]),
     };
     let Some(children) = children else {
-        let message = format!(
-            "unknown record: `records` finds no `{segment}` in {}",
-            escape::shorten(&scope.describe(), 120)
-        );
+        let record = escape::shorten(&scope.describe(), 120);
+        let message = format!("unknown record: `records` finds no `{segment}` in {record}");
         let help = "check that this is the right corpus, and the mapping's `records`";
         return Err(Error::new(message, help).at(scope.source.reader.place(&scope.origin())));
     };
-    children.into_iter().try_for_each(|(key, child)| {
-        let mut inner = Scope {
-            key: key.into_owned(),
-            line: Some(line_of(child)),
-            ..scope.clone()
-        };
-        inner.nodes.push(child);
-        descend(&inner, rest, line_of, take)
-    })
+    for (key, child) in children {
+        let mut inner = scope.inside(key.into_owned(), child);
+        inner.line = Some(line_of(child));
+        descend(&inner, rest, line_of, take)?;
+    }
+    Ok(())
 }
 
 /// Every line keeps its number.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::files::{Reader, folder_of, resolve};
-use super::template;
+use super::template::fill_text;
 use crate::base::exact::Json;
 use crate::base::{Error, Result, escape, json, nearest};
 use crate::model::import::Import;
@@ -81,15 +81,23 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The scope in which `node`, found under `key`, is the record.
+    pub fn inside(&self, key: String, node: &'a Json) -> Self {
+        let mut inner = self.clone();
+        inner.key = key;
+        inner.nodes.push(node);
+        inner
+    }
+
     pub fn tags(&self) -> &[String] {
         &self.source.tags
     }
 
     pub fn origin(&self) -> String {
-        self.line.map_or_else(
-            || self.source.path.to_owned(),
-            |line| format!("{}:{line}", self.source.path),
-        )
+        match self.line {
+            Some(line) => format!("{}:{line}", self.source.path),
+            None => self.source.path.to_owned(),
+        }
     }
 
     /// The names of the record's own members.
@@ -98,16 +106,15 @@ impl<'a> Scope<'a> {
             .nodes
             .last()
             .into_iter()
-            .flat_map(|record| record.members());
+            .flat_map(|node| node.members());
         members.map(|(name, _)| name.plain().into_owned()).collect()
     }
 
     pub fn describe(&self) -> String {
-        let record = self
-            .nodes
-            .last()
-            .map(|record| escape::shorten(&record.to_string(), 200));
-        record.unwrap_or_else(|| "this one".to_owned())
+        match self.nodes.last() {
+            Some(record) => escape::shorten(&record.to_string(), 200),
+            None => "this one".to_owned(),
+        }
     }
 
     /// `None` if the record has no such value.
@@ -117,38 +124,29 @@ impl<'a> Scope<'a> {
         } else if let Some(part) = self.parts.get(name) {
             return Ok(Some(Field::Bytes(part.clone().into())));
         } else if let Some(path) = self.beside(name)? {
-            return self
-                .source
-                .reader
-                .has(&path)
-                .then(|| self.source.reader.read(&path).map(Field::Bytes))
-                .transpose();
+            let reader = self.source.reader;
+            if !reader.has(&path) {
+                return Ok(None);
+            }
+            return Ok(Some(Field::Bytes(reader.read(&path)?)));
         }
-        let groups = self
-            .nodes
-            .iter()
-            .rev()
-            .enumerate()
-            .filter(|(up, node)| *up == 0 || node.is_object());
+        let outwards = self.nodes.iter().rev().enumerate();
+        let groups = outwards.filter(|(up, node)| *up == 0 || node.is_object());
         let pointer = name.trim_start_matches("../");
         let (first, rest) = pointer.split_at(pointer.find('/').unwrap_or(pointer.len()));
         let first = format!("/{first}");
-        let found = groups
-            .skip((name.len() - pointer.len()) / "../".len())
-            .find_map(|(_, node)| node.pointer(&first));
-        Ok(found
-            .and_then(|node| node.pointer(rest))
-            .map(|node| Field::Json(node.to_string())))
+        let ups = (name.len() - pointer.len()) / "../".len();
+        let found = groups.skip(ups).find_map(|(_, node)| node.pointer(&first));
+        let found = found.and_then(|node| node.pointer(rest));
+        Ok(found.map(|node| Field::Json(node.to_string())))
     }
 
     /// The path of the paired file of this name, if the import has one.
     pub fn beside(&self, name: &str) -> Result<Option<String>> {
-        self.source
-            .import
-            .beside
-            .get(name)
-            .map(|path| self.near(&template::fill_text(path, self)?))
-            .transpose()
+        let Some(path) = self.source.import.beside.get(name) else {
+            return Ok(None);
+        };
+        self.near(&fill_text(path, self)?).map(Some)
     }
 
     pub fn near(&self, path: &str) -> Result<String> {
@@ -157,65 +155,51 @@ impl<'a> Scope<'a> {
 
     /// Why a name that a template needs has no value.
     pub fn lack(&self, name: &str) -> Error {
-        match self.beside(name) {
-            Ok(Some(path)) => lacks_paired_file(&path),
-            _ => Error::new(
-                format!(
-                    "unknown record: the mapping needs `{name}`, which is not in {}",
-                    self.describe()
-                ),
-                self.advice([name]),
-            ),
+        if let Ok(Some(path)) = self.beside(name) {
+            return lacks_paired_file(&path);
         }
+        let record = self.describe();
+        let message =
+            format!("unknown record: the mapping needs `{name}`, which is not in {record}");
+        Error::new(message, self.advice(&[name]))
     }
 
     /// What to do about a record that the mapping, which asks for these names, does not cover.
-    pub fn advice<'n>(&self, asked: impl IntoIterator<Item = &'n str>) -> String {
-        let members = self
-            .nodes
-            .iter()
-            .flat_map(|node| node.members())
-            .map(|(name, _)| name.plain());
-        let members: Vec<_> = members.collect();
-        let others = self
-            .parts
-            .keys()
-            .copied()
-            .chain(self.source.import.beside.keys().map(String::as_str));
-        let known: Vec<&str> = members.iter().map(AsRef::as_ref).chain(others).collect();
-        let asked: Vec<_> = asked.into_iter().collect();
-        let slip = asked
-            .iter()
-            .filter(|name| !known.contains(name))
-            .find_map(|name| {
-                let meant = nearest(name, &known).filter(|meant| !asked.contains(meant))?;
-                Some(format!(
-                    "by `{name}` in suite.json, did you mean `{meant}`? If not, "
-                ))
-            });
-        slip.unwrap_or_default()
-            + "add a rule for such records to suite.json, or use the revision that the suite pins"
+    pub fn advice(&self, asked: &[&str]) -> String {
+        let mut members = Vec::new();
+        for node in &self.nodes {
+            members.extend(node.members().map(|(name, _)| name.plain()));
+        }
+        let mut known: Vec<&str> = members.iter().map(AsRef::as_ref).collect();
+        known.extend(self.parts.keys());
+        known.extend(self.source.import.beside.keys().map(String::as_str));
+        let usual =
+            "add a rule for such records to suite.json, or use the revision that the suite pins";
+        for name in asked {
+            if !known.contains(name)
+                && let Some(meant) = nearest(name, &known)
+                && !asked.contains(&meant)
+            {
+                return format!(
+                    "by `{name}` in suite.json, did you mean `{meant}`? If not, {usual}"
+                );
+            }
+        }
+        usual.to_owned()
     }
 
     fn built_in(&self, name: &str) -> Result<Option<Field>> {
-        let Source {
-            path,
-            below,
-            content,
-            ..
-        } = self.source;
-        let stem = match below.strip_suffix('/') {
-            Some(folder) => folder,
-            None => below
-                .rsplit_once('.')
-                .filter(|(_, ending)| !ending.contains('/'))
-                .map_or(*below, |(stem, _)| stem),
+        let below = self.source.below;
+        let stem = match (below.strip_suffix('/'), below.rsplit_once('.')) {
+            (Some(folder), _) => folder,
+            (None, Some((stem, ending))) if !ending.contains('/') => stem,
+            (None, _) => below,
         };
         let text = |text: &str| Field::Bytes(text.into());
         let number = |number: usize| Field::Json(number.to_string());
         Ok(match name {
-            "@content" => Some(Field::Bytes(content.to_vec())),
-            "@path" => Some(text(path.trim_end_matches('/'))),
+            "@content" => Some(Field::Bytes(self.source.content.to_vec())),
+            "@path" => Some(text(self.source.path.trim_end_matches('/'))),
             "@stem" => Some(text(stem)),
             "@name" => stem.rsplit('/').next().map(text),
             "@folder" => stem.split_once('/').map(|(folder, _)| text(folder)),
@@ -224,18 +208,13 @@ impl<'a> Scope<'a> {
             "@key" => Some(text(&self.key)),
             "@section" => self.section.map(text),
             "@line" => self.line.map(number),
-            "@record" => self
-                .nodes
-                .last()
-                .map(|record| Field::Json(record.to_string())),
+            "@record" => self.nodes.last().map(|node| Field::Json(node.to_string())),
             _ => return Err(Error::unknown("name", name, BUILT_IN)),
         })
     }
 }
 
 pub(super) fn lacks_paired_file(path: &str) -> Error {
-    Error::new(
-        format!("its paired file `{path}` is missing"),
-        "restore the file; if it never had one, correct `beside` or the rules in suite.json",
-    )
+    let help = "restore the file; if it never had one, correct `beside` or the rules in suite.json";
+    Error::new(format!("its paired file `{path}` is missing"), help)
 }

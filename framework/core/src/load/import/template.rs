@@ -21,48 +21,44 @@ fn pieces(mut text: &str) -> Result<Vec<(String, Option<&str>)>> {
             (Some(before), _) => ((format!("{before}${{"), None), rest),
             (None, Some((expression, after))) => ((before.to_owned(), Some(expression)), after),
             (None, None) => {
-                return Err(Error::new(
-                    format!("`${{{rest}` is not closed"),
-                    "end it with `}`, or write `$${` for a plain `${`",
-                ));
+                let help = "end it with `}`, or write `$${` for a plain `${`";
+                return Err(Error::new(format!("`${{{rest}` is not closed"), help));
             }
         };
         pieces.push(piece);
         text = after;
     }
-    pieces.extend((!text.is_empty()).then(|| (text.to_owned(), None)));
+    if !text.is_empty() {
+        pieces.push((text.to_owned(), None));
+    }
     Ok(pieces)
 }
 
 /// Refuses an unknown filter or built-in name.
 pub(super) fn check(template: &Json) -> Result<()> {
-    template
-        .string()
-        .map_or(Ok(()), |_| check_text(&template.plain()))?;
-    template
-        .children()
-        .iter()
-        .try_for_each(|(_, child)| check(child))
+    if template.string().is_some() {
+        check_text(&template.plain())?;
+    }
+    for (_, child) in template.children() {
+        check(child)?;
+    }
+    Ok(())
 }
 
 pub(super) fn check_text(text: &str) -> Result<()> {
-    for expression in pieces(text)?
-        .iter()
-        .filter_map(|(_, expression)| *expression)
-    {
+    for (_, expression) in pieces(text)? {
+        let Some(expression) = expression else {
+            continue;
+        };
         let mut words = expression.trim_end_matches('?').split('|');
-        if let Some(name) = words
-            .next()
-            .map(str::trim)
-            .filter(|name| name.starts_with('@') && !BUILT_IN.contains(name))
-        {
+        let name = words.next().unwrap_or_default().trim();
+        if name.starts_with('@') && !BUILT_IN.contains(&name) {
             return Err(Error::unknown("name", name, BUILT_IN));
         }
-        if let Some(filter) = words
-            .map(|filter| split(filter).0)
-            .find(|filter| !FILTERS.contains(filter))
-        {
-            return Err(Error::unknown("filter", filter, FILTERS));
+        for (filter, _) in words.map(split) {
+            if !FILTERS.contains(&filter) {
+                return Err(Error::unknown("filter", filter, FILTERS));
+            }
         }
     }
     Ok(())
@@ -70,19 +66,14 @@ pub(super) fn check_text(text: &str) -> Result<()> {
 
 pub(super) fn uses(text: &str, name: &str) -> bool {
     let names = |expression: &str| expression.split(['|', '?']).next().map(str::trim) == Some(name);
-    pieces(text).is_ok_and(|pieces| {
-        pieces
-            .iter()
-            .any(|(_, expression)| expression.is_some_and(names))
-    })
+    let pieces = pieces(text).unwrap_or_default();
+    pieces.iter().any(|(_, part)| part.is_some_and(names))
 }
 
 /// A filter's name and its argument.
 fn split(filter: &str) -> (&str, &str) {
-    filter
-        .trim_start()
-        .split_once(' ')
-        .unwrap_or((filter.trim(), ""))
+    let parts = filter.trim_start().split_once(' ');
+    parts.unwrap_or((filter.trim(), ""))
 }
 
 /// JSON text; `None` for an optional value that is absent, which takes its member or item with it.
@@ -108,37 +99,28 @@ pub(super) fn fill(template: &Json, scope: &Scope<'_>) -> Result<Option<String>>
         let name = json::compact(&fill_text(&name.plain(), scope)?);
         parts.extend(fill(value, scope)?.map(|value| format!("{name}:{value}")));
     }
-    Ok(Some(if template.is_object() {
-        format!("{{{}}}", parts.join(","))
-    } else {
-        format!("[{}]", parts.join(","))
-    }))
+    let parts = parts.join(",");
+    if template.is_object() {
+        return Ok(Some(format!("{{{parts}}}")));
+    }
+    Ok(Some(format!("[{parts}]")))
 }
 
-/// A list with the template `item` filled in for each item of another, which is the record meanwhile.
+/// A list with the template `item` filled in for each item of another, which is the record
+/// meanwhile.
 fn each(name: &str, item: Option<&Json>, scope: &Scope<'_>) -> Result<String> {
-    let item = item.ok_or_else(|| {
-        Error::new(
-            "`$each` has no `$as` beside it",
-            "give the template of an item",
-        )
-    })?;
+    let Some(item) = item else {
+        let help = "give the template of an item";
+        return Err(Error::new("`$each` has no `$as` beside it", help));
+    };
     let list = needed(name, scope)?.map_or_else(|| "[]".to_owned(), Field::into_json);
-    let list = Json::read(&list).ok().filter(|list| list.items().is_some());
-    let list = list.ok_or_else(|| {
-        Error::new(
-            format!("unknown record: `{name}` is not a list"),
-            "add a rule for such records",
-        )
-    })?;
+    let Some(list) = Json::read(&list).ok().filter(|list| list.items().is_some()) else {
+        let message = format!("unknown record: `{name}` is not a list");
+        return Err(Error::new(message, "add a rule for such records"));
+    };
     let mut items = Vec::new();
     for (key, node) in list.children() {
-        let mut inner = Scope {
-            key: key.into_owned(),
-            ..scope.clone()
-        };
-        inner.nodes.push(node);
-        items.extend(fill(item, &inner)?);
+        items.extend(fill(item, &scope.inside(key.into_owned(), node))?);
     }
     Ok(format!("[{}]", items.join(",")))
 }
@@ -147,73 +129,58 @@ pub(super) fn fill_text(text: &str, scope: &Scope<'_>) -> Result<String> {
     let mut filled = Vec::new();
     for (plain, expression) in pieces(text)? {
         filled.extend(plain.as_bytes());
-        let value = expression
-            .map(|expression| needed(expression, scope))
-            .transpose()?;
-        filled.extend(value.flatten().map(Field::into_bytes).unwrap_or_default());
+        if let Some(expression) = expression
+            && let Some(value) = needed(expression, scope)?
+        {
+            filled.extend(value.into_bytes());
+        }
     }
-    let not_text = |_| {
-        Error::new(
-            format!("`{text}` would not be UTF-8"),
-            "give bytes a string of their own, in a list of parts",
-        )
-    };
-    String::from_utf8(filled).map_err(not_text)
+    let help = "give bytes a string of their own, in a list of parts";
+    String::from_utf8(filled).map_err(|_| Error::new(format!("`{text}` would not be UTF-8"), help))
 }
 
 /// An absent value is an error, unless the expression ends in `?`.
 fn needed(expression: &str, scope: &Scope<'_>) -> Result<Option<Field>> {
-    match expression.strip_suffix('?') {
-        Some(optional) => evaluate(optional, scope),
-        None => {
-            let name = expression.split('|').next().unwrap_or_default().trim();
-            evaluate(expression, scope)?
-                .ok_or_else(|| scope.lack(name))
-                .map(Some)
-        }
+    if let Some(optional) = expression.strip_suffix('?') {
+        return evaluate(optional, scope);
     }
+    let name = expression.split('|').next().unwrap_or_default().trim();
+    let value = evaluate(expression, scope)?.ok_or_else(|| scope.lack(name))?;
+    Ok(Some(value))
 }
 
 pub(super) fn evaluate(expression: &str, scope: &Scope<'_>) -> Result<Option<Field>> {
     let mut words = expression.split('|');
-    let first = scope.get(words.next().unwrap_or_default().trim())?;
-    words
-        .map(split)
-        .try_fold(first, |value, (filter, argument)| match value {
-            None if filter == "or" => Ok(Some(Field::Bytes(argument.into()))),
-            None => Ok(None),
-            Some(value) => apply(filter, argument, value, scope)
-                .map(Some)
-                .map_err(|fault| fault.during(&format!("in `${{{expression}}}`"))),
-        })
+    let mut value = scope.get(words.next().unwrap_or_default().trim())?;
+    let located = |fault: Error| fault.during(&format!("in `${{{expression}}}`"));
+    for (filter, argument) in words.map(split) {
+        value = match value {
+            Some(value) => Some(apply(filter, argument, value, scope).map_err(located)?),
+            None if filter == "or" => Some(Field::Bytes(argument.into())),
+            None => None,
+        };
+    }
+    Ok(value)
 }
 
 fn apply(filter: &str, argument: &str, value: Field, scope: &Scope<'_>) -> Result<Field> {
     let invalid = |why: String| {
-        Error::new(
-            format!("the value is not {filter}: {why}"),
-            "check the record, and the mapping",
-        )
+        let message = format!("the value is not {filter}: {why}");
+        Error::new(message, "check the record, and the mapping")
     };
     let bytes = match filter {
         "or" => return Ok(value),
         "text" => return Ok(Field::Bytes(value.into_json().into())),
         _ => value.into_bytes(),
     };
-    let dense = || {
-        bytes
-            .iter()
-            .copied()
-            .filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=')
-            .collect::<Vec<_>>()
-    };
+    let is_digit = |byte: &u8| !byte.is_ascii_whitespace() && *byte != b'=';
+    let dense = || bytes.iter().copied().filter(is_digit).collect::<Vec<_>>();
     let text = String::from_utf8_lossy(&bytes);
     Ok(Field::Bytes(match filter {
         "hex" => hex::decode(dense()).map_err(|fault| invalid(fault.to_string()))?,
         "base64" => {
-            let decoded = STANDARD_NO_PAD
-                .decode(dense())
-                .or_else(|_| URL_SAFE_NO_PAD.decode(dense()));
+            let decoded = STANDARD_NO_PAD.decode(dense());
+            let decoded = decoded.or_else(|_| URL_SAFE_NO_PAD.decode(dense()));
             decoded.map_err(|fault| invalid(fault.to_string()))?
         }
         "file" => match scope.near(&text)? {
@@ -227,10 +194,9 @@ fn apply(filter: &str, argument: &str, value: Field, scope: &Scope<'_>) -> Resul
             return Ok(Field::Json(node.to_string()));
         }
         "slug" => {
-            let words = text
-                .split(|mark: char| !mark.is_alphanumeric())
-                .filter(|word| !word.is_empty());
-            words.collect::<Vec<_>>().join("-").to_lowercase().into()
+            let words = text.split(|mark: char| !mark.is_alphanumeric());
+            let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+            words.join("-").to_lowercase().into()
         }
         "trim" => bytes.trim_ascii().into(),
         "before" | "after" => match memchr::memmem::find(&bytes, argument.as_bytes()) {

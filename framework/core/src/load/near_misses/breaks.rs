@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::rules::{Rules, has_type, list};
+use crate::base::exact::Json;
 
 const EXTRA_MEMBER: &str = "unexpected";
 /// A bound past this is not tried.
@@ -15,57 +16,57 @@ pub(super) struct Break {
     pub value: Option<Value>,
 }
 
+impl Break {
+    fn new(path: Vec<String>, rule: &'static str, value: Option<Value>) -> Self {
+        Self { path, rule, value }
+    }
+}
+
 pub(super) fn all<'s>(rules: &Rules<'s>, schema: &'s Value, valid: &Value) -> Vec<Break> {
     at(rules, &[schema], Some(valid))
 }
 
-/// The breaks of one place, which all of `given` describe. An optional member that the case leaves out has no `valid`.
+/// The breaks of one place, which all of `given` describe. An optional member that the case leaves
+/// out has no `valid`.
 fn at<'s>(rules: &Rules<'s>, given: &[&'s Value], valid: Option<&Value>) -> Vec<Break> {
     let faults = |value: &Value| {
-        given
-            .iter()
-            .map(|schema| rules.faults(schema, value).len())
-            .sum::<usize>()
+        let count = |schema: &&'s Value| rules.faults(schema, value).len();
+        given.iter().map(count).sum::<usize>()
     };
-    let mut schemas: Vec<_> = given
-        .iter()
-        .flat_map(|schema| rules.conjuncts(schema))
-        .collect();
-    let choices: Vec<_> = schemas
-        .iter()
-        .flat_map(|schema| ["anyOf", "oneOf"].map(|choice| list(schema, choice)))
-        .collect();
+    let mut schemas = Vec::new();
+    for schema in given {
+        schemas.extend(rules.conjuncts(schema));
+    }
+    let mut choices = Vec::new();
+    for schema in &schemas {
+        choices.extend([list(schema, "anyOf"), list(schema, "oneOf")]);
+    }
     for branches in &choices {
-        let taken = branches
-            .iter()
-            .find(|branch| valid.is_none_or(|valid| rules.faults(branch, valid).is_empty()));
-        schemas.extend(taken.into_iter().flat_map(|branch| rules.conjuncts(branch)));
+        let fits =
+            |branch: &&'s Value| valid.is_none_or(|valid| rules.faults(branch, valid).is_empty());
+        if let Some(taken) = branches.iter().find(fits) {
+            schemas.extend(rules.conjuncts(taken));
+        }
+    }
+    let mut listed = Vec::new();
+    for items in schemas.iter().filter_map(|schema| schema.get("items")) {
+        for conjunct in rules.conjuncts(items) {
+            listed.extend(list(conjunct, "enum"));
+        }
     }
     let mut breaks: Vec<Break> = Vec::new();
-    let of_items = schemas
-        .iter()
-        .filter_map(|schema| schema.get("items"))
-        .flat_map(|items| rules.conjuncts(items));
-    let listed: Vec<_> = of_items.flat_map(|items| list(items, "enum")).collect();
-    for (rule, tries) in schemas
-        .iter()
-        .flat_map(|schema| tries(schema, valid.unwrap_or(&Value::Null), &listed))
-    {
-        let fewest = tries
-            .into_iter()
-            .map(|value| (faults(&value), value))
-            .filter(|(faults, _)| *faults > 0)
-            .min_by_key(|(faults, _)| *faults);
-        let is_new = |(_, value): &(usize, Value)| {
-            !breaks
-                .iter()
-                .any(|known| known.rule == rule || known.value.as_ref() == Some(value))
-        };
-        breaks.extend(fewest.filter(is_new).map(|(_, value)| Break {
-            path: Vec::new(),
-            rule,
-            value: Some(value),
-        }));
+    for schema in &schemas {
+        for (rule, tries) in tries(schema, valid.unwrap_or(&Value::Null), &listed) {
+            let counted = tries.into_iter().map(|value| (faults(&value), value));
+            let breaking = counted.filter(|(faults, _)| *faults > 0);
+            let value = breaking
+                .min_by_key(|(faults, _)| *faults)
+                .map(|best| best.1);
+            let is_same = |known: &Break| known.rule == rule || known.value == value;
+            if value.is_some() && !breaks.iter().any(is_same) {
+                breaks.push(Break::new(Vec::new(), rule, value));
+            }
+        }
     }
     let Some(valid) = valid else { return breaks };
     // What breaks the branch that was taken may fit another.
@@ -76,148 +77,150 @@ fn at<'s>(rules: &Rules<'s>, given: &[&'s Value], valid: Option<&Value>) -> Vec<
     breaks
 }
 
-fn inside<'s>(rules: &Rules<'s>, schemas: &[&'s Value], valid: &Value) -> Vec<Break> {
-    let described = schemas
-        .iter()
-        .flat_map(|schema| schema["properties"].as_object())
-        .flat_map(|members| members.keys());
-    let mut keys: Vec<String> = match valid {
-        Value::Object(members) => members.keys().chain(described).cloned().collect(),
-        // Items that share a schema are broken at the last, which a validator that stops early would miss.
-        Value::Array(items) => {
-            let own = schemas
-                .iter()
-                .map(|schema| {
-                    list(schema, "prefixItems")
-                        .len()
-                        .max(list(schema, "items").len())
-                })
-                .max();
-            (0..items.len())
-                .filter(|at| Some(*at) < own || at + 1 == items.len())
-                .map(|at| at.to_string())
-                .collect()
+/// The members or items of a value that are to be broken, in order.
+fn keys_to_break(schemas: &[&Value], valid: &Value) -> Vec<String> {
+    let mut keys = Vec::new();
+    if let Some(members) = valid.as_object() {
+        keys.extend(members.keys().cloned());
+        for schema in schemas {
+            if let Some(described) = schema["properties"].as_object() {
+                keys.extend(described.keys().cloned());
+            }
         }
-        _ => Vec::new(),
-    };
-    keys.sort();
-    keys.dedup();
-    let mut breaks = Vec::new();
-    if valid.is_object()
-        && valid.get(EXTRA_MEMBER).is_none()
-        && schemas
-            .iter()
-            .any(|schema| Rules::inner(schema, valid, EXTRA_MEMBER) == Some(&json!(false)))
-    {
-        breaks.push(Break {
-            path: vec![EXTRA_MEMBER.to_owned()],
-            rule: "extra",
-            value: Some(json!("x")),
-        });
+    } else if let Some(items) = valid.as_array() {
+        let mut own = 0;
+        for schema in schemas {
+            own = own.max(list(schema, "prefixItems").len());
+            own = own.max(list(schema, "items").len());
+        }
+        // Items that share a schema are broken at the last, which a validator that stops early
+        // would miss.
+        let places = (0..items.len()).filter(|at| *at < own || at + 1 == items.len());
+        keys.extend(places.map(|at| at.to_string()));
     }
-    for key in keys {
-        if schemas
-            .iter()
-            .any(|schema| valid.is_object() && list(schema, "required").contains(&json!(key)))
-        {
-            breaks.push(Break {
-                path: vec![key.clone()],
-                rule: "absent",
-                value: None,
-            });
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}
+
+fn inside<'s>(rules: &Rules<'s>, schemas: &[&'s Value], valid: &Value) -> Vec<Break> {
+    let mut breaks = Vec::new();
+    let is_closed =
+        |schema: &&Value| Rules::inner(schema, valid, EXTRA_MEMBER) == Some(&json!(false));
+    if valid.is_object() && valid.get(EXTRA_MEMBER).is_none() && schemas.iter().any(is_closed) {
+        let path = vec![EXTRA_MEMBER.to_owned()];
+        breaks.push(Break::new(path, "extra", Some(json!("x"))));
+    }
+    for key in keys_to_break(schemas, valid) {
+        let requires = |schema: &&Value| list(schema, "required").contains(&json!(key));
+        if valid.is_object() && schemas.iter().any(requires) {
+            breaks.push(Break::new(vec![key.clone()], "absent", None));
         }
-        let inner: Vec<_> = schemas
-            .iter()
-            .filter_map(|schema| Rules::inner(schema, valid, &key))
-            .collect();
-        let child = valid
-            .get(&key)
-            .or_else(|| valid.get(key.parse::<usize>().ok()?));
-        breaks.extend(at(rules, &inner, child).into_iter().map(|found| Break {
-            path: [vec![key.clone()], found.path].concat(),
-            ..found
-        }));
+        let of_child = |schema: &&'s Value| Rules::inner(schema, valid, &key);
+        let inner: Vec<_> = schemas.iter().filter_map(of_child).collect();
+        let item = || valid.get(key.parse::<usize>().ok()?);
+        for mut found in at(rules, &inner, valid.get(&key).or_else(item)) {
+            found.path.insert(0, key.clone());
+            breaks.push(found);
+        }
     }
     breaks
 }
 
 fn applied(valid: &Value, change: &Break) -> Value {
-    let text = valid.to_string();
-    let node = crate::base::exact::Json::read(&text).ok();
-    let edited = node.and_then(|node| {
-        node.edited(&change.path, &mut |_| {
-            change.value.as_ref().map(Value::to_string)
-        })
-    });
-    edited
+    let written = change.value.as_ref().map(Value::to_string);
+    Json::read(&valid.to_string())
+        .ok()
+        .and_then(|node| node.edited(&change.path, &mut |_| written.clone()))
         .and_then(|text| serde_json::from_str(&text).ok())
         .unwrap_or_else(|| valid.clone())
 }
 
-/// For each rule of a schema, values that may break it, the nearest to `valid` first. `listed` may be its items.
+/// For each rule of a schema, values that may break it, the nearest to `valid` first. `listed` may
+/// be its items.
 fn tries(schema: &Value, valid: &Value, listed: &[&Value]) -> Vec<(&'static str, Vec<Value>)> {
     let allowed = schema.get("const").or(list(schema, "enum").first());
     let valid = allowed.filter(|_| valid.is_null()).unwrap_or(valid);
-    let lookalikes = [
-        Value::from(valid.to_string()),
-        json!(0),
-        json!([valid]),
-        json!({}),
-        json!("x"),
-    ];
-    let wrong_types = lookalikes
-        .into_iter()
-        .skip(if valid.is_number() || valid.is_boolean() {
-            0
-        } else {
-            1 + usize::from(!valid.is_string())
-        });
     let has = |keyword: &str| schema.get(keyword).is_some();
-    let size = |keyword: &str, step: i64| {
-        schema[keyword]
-            .as_u64()
-            .filter(|size| *size <= LONGEST)?
-            .checked_add_signed(step)
-            .map(|size| size as usize)
+    let size = |keyword: &str, step: isize| {
+        let bound = schema[keyword].as_u64().filter(|size| *size <= LONGEST)?;
+        (bound as usize).checked_add_signed(step)
     };
     let number = |keyword: &str, step: i64| match schema[keyword].as_i64() {
         Some(whole) => whole.checked_add(step).map(Value::from),
-        None => schema[keyword]
-            .as_f64()
-            .map(|bound| json!(bound + step as f64)),
+        None => Some(json!(schema[keyword].as_f64()? + step as f64)),
     };
-    let (text, items) = (
-        valid.as_str().unwrap_or("x"),
-        valid.as_array().map_or(&[][..], Vec::as_slice),
-    );
-    let of_length = |length: usize| {
-        Value::from(
-            text.chars()
-                .chain(std::iter::repeat(text.chars().last().unwrap_or('x')))
-                .take(length)
-                .collect::<String>(),
-        )
+    let text = valid.as_str().unwrap_or("x");
+    let items = valid.as_array().map_or(&[][..], Vec::as_slice);
+
+    let mut tries = vec![("type", Vec::from_iter(wrong_type(schema, valid)))];
+    if has("type") || allowed.is_some() {
+        tries.push(("null", vec![Value::Null]));
+    }
+    if has_type(schema, &json!(1)) && !has_type(schema, &json!(0.5)) {
+        let fraction = valid.as_f64().unwrap_or_default() + 0.5;
+        tries.push(("integer", vec![json!(fraction)]));
+    }
+    for rule in ["const", "enum"] {
+        if has(rule) {
+            let mut others: Vec<_> = (1..4).map(|step| unlike(valid, step)).collect();
+            others.retain(|other| has_type(schema, other));
+            tries.push((rule, others));
+        }
+    }
+    for (rule, step) in [("minLength", -1), ("maxLength", 1)] {
+        if let Some(length) = size(rule, step) {
+            let padding = std::iter::repeat(text.chars().last().unwrap_or('x'));
+            let resized: String = text.chars().chain(padding).take(length).collect();
+            tries.push((rule, vec![resized.into()]));
+        }
+    }
+    if has("pattern") {
+        tries.push(("pattern", misspelt(text)));
+    }
+    for (rule, step) in [
+        ("minimum", -1),
+        ("maximum", 1),
+        ("exclusiveMinimum", 0),
+        ("exclusiveMaximum", 0),
+    ] {
+        tries.push((rule, Vec::from_iter(number(rule, step))));
+    }
+    if has("multipleOf")
+        && let Some(whole) = valid.as_i64()
+    {
+        let near = [whole.checked_add(1), whole.checked_sub(1)].into_iter();
+        tries.push(("multipleOf", near.flatten().map(Value::from).collect()));
+    }
+    for (rule, step) in [("minItems", -1), ("maxItems", 1)] {
+        if let Some(count) = size(rule, step) {
+            tries.push((rule, of_count(items, count, listed)));
+        }
+    }
+    if has("uniqueItems") && !items.is_empty() {
+        let with_twin = |kept: usize| [&items[..kept], &items[..1]].concat().into();
+        let kept = [items.len(), (items.len() - 1).max(1)];
+        tries.push(("uniqueItems", kept.map(with_twin).into()));
+    }
+    tries
+}
+
+/// The value most like `valid` whose type the schema does not allow.
+fn wrong_type(schema: &Value, valid: &Value) -> Option<Value> {
+    let quoted = Value::from(valid.to_string());
+    let lookalikes = [quoted, json!(0), json!([valid]), json!({}), json!("x")];
+    let first = match valid {
+        Value::Number(_) | Value::Bool(_) => 0,
+        Value::String(_) => 1,
+        _ => 2,
     };
-    let of_count = |count: usize| {
-        let unused: Vec<_> = listed.iter().filter(|item| !items.contains(item)).collect();
-        let fillers: [&dyn Fn(usize) -> Option<Value>; 3] = [
-            &|at| Some(unlike(items.last()?, at)),
-            &|at| Some((**unused.get(at - items.len())?).clone()),
-            &|_| items.last().cloned(),
-        ];
-        let filled = |filler: &dyn Fn(usize) -> Option<Value>| {
-            (0..count)
-                .map(|at| items.get(at).cloned().or_else(|| filler(at)))
-                .collect::<Option<Vec<_>>>()
-        };
-        fillers
-            .into_iter()
-            .filter_map(filled)
-            .map(Value::from)
-            .collect::<Vec<_>>()
-    };
+    let mut lookalikes = lookalikes.into_iter().skip(first);
+    lookalikes.find(|value| !has_type(schema, value))
+}
+
+fn misspelt(text: &str) -> Vec<Value> {
     let swapped = |with: char| text.chars().skip(1).chain([with]).collect::<String>();
-    let misspelt = [
+    let texts = [
         swapped('!'),
         text.to_uppercase(),
         format!("{text} "),
@@ -227,90 +230,22 @@ fn tries(schema: &Value, valid: &Value, listed: &[&Value]) -> Vec<(&'static str,
         "!".into(),
         String::new(),
     ];
-    let others = || {
-        (1..4)
-            .map(|step| unlike(valid, step))
-            .filter(|other| has_type(schema, other))
-            .collect()
-    };
-    let is_whole = has_type(schema, &json!(1)) && !has_type(schema, &json!(0.5));
-    let rules = [
-        (
-            "type",
-            wrong_types
-                .filter(|value| !has_type(schema, value))
-                .take(1)
-                .collect(),
-        ),
-        (
-            "null",
-            Vec::from_iter((has("type") || allowed.is_some()).then_some(Value::Null)),
-        ),
-        (
-            "integer",
-            Vec::from_iter(is_whole.then(|| json!(valid.as_f64().unwrap_or_default() + 0.5))),
-        ),
-        ("const", if has("const") { others() } else { Vec::new() }),
-        ("enum", if has("enum") { others() } else { Vec::new() }),
-        (
-            "minLength",
-            Vec::from_iter(size("minLength", -1).map(of_length)),
-        ),
-        (
-            "maxLength",
-            Vec::from_iter(size("maxLength", 1).map(of_length)),
-        ),
-        (
-            "pattern",
-            misspelt
-                .into_iter()
-                .filter(|_| has("pattern"))
-                .map(Value::from)
-                .collect(),
-        ),
-        ("minimum", Vec::from_iter(number("minimum", -1))),
-        ("maximum", Vec::from_iter(number("maximum", 1))),
-        (
-            "exclusiveMinimum",
-            Vec::from_iter(number("exclusiveMinimum", 0)),
-        ),
-        (
-            "exclusiveMaximum",
-            Vec::from_iter(number("exclusiveMaximum", 0)),
-        ),
-        (
-            "multipleOf",
-            [1, -1]
-                .into_iter()
-                .filter(|_| has("multipleOf"))
-                .filter_map(|step| Some(json!(valid.as_i64()?.checked_add(step)?)))
-                .collect(),
-        ),
-        (
-            "minItems",
-            size("minItems", -1).map(of_count).unwrap_or_default(),
-        ),
-        (
-            "maxItems",
-            size("maxItems", 1).map(of_count).unwrap_or_default(),
-        ),
-        (
-            "uniqueItems",
-            items
-                .first()
-                .filter(|_| has("uniqueItems"))
-                .into_iter()
-                .flat_map(|first| {
-                    [items.len(), (items.len() - 1).max(1)].map(|kept| {
-                        [&items[..kept], std::slice::from_ref(first)]
-                            .concat()
-                            .into()
-                    })
-                })
-                .collect(),
-        ),
+    texts.map(Value::from).into()
+}
+
+/// The items, cut or filled to `count` in each way that works.
+fn of_count(items: &[Value], count: usize, listed: &[&Value]) -> Vec<Value> {
+    let unused: Vec<_> = listed.iter().filter(|item| !items.contains(item)).collect();
+    let fillers: [&dyn Fn(usize) -> Option<Value>; 3] = [
+        &|at| Some(unlike(items.last()?, at)),
+        &|at| Some((**unused.get(at - items.len())?).clone()),
+        &|_| items.last().cloned(),
     ];
-    rules.into()
+    let filled = |filler: &dyn Fn(usize) -> Option<Value>| -> Option<Value> {
+        let item = |at: usize| items.get(at).cloned().or_else(|| filler(at));
+        (0..count).map(item).collect()
+    };
+    fillers.into_iter().filter_map(filled).collect()
 }
 
 /// Another value of the same type.
@@ -318,12 +253,7 @@ fn unlike(value: &Value, step: usize) -> Value {
     match value {
         Value::String(text) => format!("{text}{step}").into(),
         Value::Bool(flag) => (!flag).into(),
-        Value::Number(number) => json!(
-            number
-                .as_i64()
-                .unwrap_or_default()
-                .wrapping_add(step as i64)
-        ),
+        Value::Number(number) => json!(number.as_i64().unwrap_or(0).wrapping_add(step as i64)),
         other => other.clone(),
     }
 }

@@ -27,94 +27,64 @@ pub(super) fn derive(case: &mut Case, definition: &Definition, files: &Files) ->
         return Ok(Vec::new());
     };
     if !case.is_acceptance(definition) {
-        return Err(Error::new(
-            format!(
-                "case `{}` may be refused, so its near misses would show nothing",
-                case.id
-            ),
-            "move `near_misses` to a valid case",
-        ));
+        let id = &case.id;
+        let message = format!("case `{id}` may be refused, so its near misses would show nothing");
+        return Err(Error::new(message, "move `near_misses` to a valid case"));
     }
     let whole = input_of(case, files)?;
     let (document, part) = schema_of(&asked.schema, files)?;
-    let lacking = || {
-        Error::new(
-            format!("the input has nothing at `{}`", asked.at),
-            "correct `at`, which is a JSON Pointer",
-        )
+    let Some(valid) = whole.pointer(&asked.at) else {
+        let message = format!("the input has nothing at `{}`", asked.at);
+        return Err(Error::new(message, "correct `at`, which is a JSON Pointer"));
     };
-    let valid: Value = typed(whole.pointer(&asked.at).ok_or_else(lacking)?)?;
+    let valid: Value = typed(valid)?;
     let rules = Rules::new(&document)?;
     let schema = rules.part(&part)?;
     if let Some(fault) = rules.faults(schema, &valid).first() {
-        return Err(Error::new(
-            format!("the case's own input breaks the schema: {fault}"),
-            "correct one of them",
-        ));
+        let message = format!("the case's own input breaks the schema: {fault}");
+        return Err(Error::new(message, "correct one of them"));
     }
-    let prefix: Vec<_> = asked
-        .at
-        .split('/')
-        .skip(1)
-        .map(|segment| segment.replace("~1", "/").replace("~0", "~"))
-        .collect();
-    let (except, mut derived) = (Globs::new(&asked.except), Vec::new());
+    let unescaped = |segment: &str| segment.replace("~1", "/").replace("~0", "~");
+    let prefix: Vec<_> = asked.at.split('/').skip(1).map(unescaped).collect();
+    let except = Globs::new(&asked.except);
     let model = model(case, &asked)?;
+    let mut derived = Vec::new();
     for Break { path, rule, value } in breaks::all(&rules, schema, &valid) {
         // A member too many is named after the object that is closed.
-        let id = format!(
-            "{}{}/{rule}",
-            case.id,
-            pointer_of(&path[..path.len() - usize::from(rule == "extra")])
-        );
+        let named = &path[..path.len() - usize::from(rule == "extra")];
+        let id = format!("{}{}/{rule}", case.id, pointer_of(named));
+        let path = [&prefix[..], &path].concat();
         // Such a body would be sent as none, or as plain text.
         let is_no_json_body = last_body(case).is_some()
-            && (prefix.is_empty() && path.is_empty())
+            && path.is_empty()
             && matches!(value, Some(Value::Null | Value::String(_)));
         if is_no_json_body || except.matches(&id) {
             continue;
         } else if derived.len() == MOST_DERIVED {
-            return Err(Error::new(
-                format!("the schema gives more than {MOST_DERIVED} near misses"),
-                "divide it among several cases with `at`",
-            ));
+            let message = format!("the schema gives more than {MOST_DERIVED} near misses");
+            let help = "divide it among several cases with `at`";
+            return Err(Error::new(message, help));
         }
-        let path = [&prefix[..], &path].concat();
-        let broken = Some(NearMiss {
-            pointer: pointer_of(&path),
-            rule,
-        });
-        let mut miss = Case {
-            id,
-            ..model.clone()
-        };
-        miss.near_misses = asked.seal.is_some().then(|| {
-            Box::new(NearMisses {
-                broken,
-                ..(*asked).clone()
-            })
-        });
-        set_input(
-            &mut miss,
-            whole
-                .edited(&path, &mut |_| value.as_ref().map(Value::to_string))
-                .unwrap_or_default(),
-        )?;
+        let mut miss = model.clone();
+        miss.id = id;
+        if asked.seal.is_some() {
+            let pointer = pointer_of(&path);
+            let mut unsealed = asked.clone();
+            unsealed.broken = Some(NearMiss { pointer, rule });
+            miss.near_misses = Some(unsealed);
+        }
+        let input = whole.edited(&path, &mut |_| value.as_ref().map(Value::to_string));
+        set_input(&mut miss, input.unwrap_or_default())?;
         validate::case(&mut miss, definition, files)
             .map_err(|fault| fault.error.during(&format!("the near miss `{}`", miss.id)))?;
         derived.push(miss);
     }
-    let none = || {
-        Error::new(
-            "the schema has no rule that can be broken",
-            "give it `type`, `required` or a bound; or narrow `except`",
-        )
-    };
     if derived.is_empty() {
-        Err(none())
-    } else {
-        Ok(derived)
+        let message = "the schema has no rule that can be broken";
+        let help = "give it `type`, `required` or a bound; or narrow `except`";
+        return Err(Error::new(message, help));
     }
+    Ok(derived)
 }
 
 /// Hands each derived case to the function that it names.
@@ -132,16 +102,12 @@ pub(super) fn seal(suite: &mut Contents, seals: &[(&str, Seal)]) -> Result<()> {
             continue;
         };
         let place = format!("case `{}`", case.id);
-        let unknown =
-            || Error::unknown("seal", name, seals.iter().map(|(name, _)| name)).at(&place);
-        let (_, seal) = seals
-            .iter()
-            .find(|(known, _)| known == name)
-            .ok_or_else(unknown)?;
-        let mut sealed = Case {
-            near_misses: None,
-            ..(**case).clone()
+        let Some((_, seal)) = seals.iter().find(|(known, _)| known == name) else {
+            let known = seals.iter().map(|(name, _)| name);
+            return Err(Error::unknown("seal", name, known).at(&place));
         };
+        let mut sealed = (**case).clone();
+        sealed.near_misses = None;
         seal(&mut sealed, broken).map_err(|fault| fault.at(&place))?;
         validate::case(&mut sealed, &suite.definition, &suite.files)
             .map_err(|fault| fault.error.at(&place))?;
@@ -185,19 +151,15 @@ fn schema_of(written: &Json, files: &Files) -> Result<(Value, String)> {
         return Ok((typed(written)?, "#".to_owned()));
     };
     let (path, part) = named.split_once('#').unwrap_or((&named, ""));
-    Ok((
-        typed(&files.schema(&Json::of(&path)?)?)?,
-        format!("#{part}"),
-    ))
+    let document = files.schema(&Json::of(&path)?)?;
+    Ok((typed(&document)?, format!("#{part}")))
 }
 
 /// What all the near misses of a case share.
 fn model(case: &Case, asked: &NearMisses) -> Result<Case> {
-    let expect = |usual: &str| {
-        asked
-            .expect
-            .clone()
-            .map_or_else(|| typed(&usual.parse()?), Ok)
+    let expect = |usual: &str| match &asked.expect {
+        Some(expect) => Ok(expect.clone()),
+        None => typed(&usual.parse()?),
     };
     let mut model = Case {
         title: None,
@@ -218,10 +180,8 @@ fn model(case: &Case, asked: &NearMisses) -> Result<Case> {
             step.secrets.clear();
         }
         None if case.seam == Seam::Runner && asked.expect.is_none() => {
-            return Err(Error::new(
-                "nothing says how a runner refuses",
-                "give `near_misses` an `expect`, such as {\"exit\": 1}",
-            ));
+            let help = "give `near_misses` an `expect`, such as {\"exit\": 1}";
+            return Err(Error::new("nothing says how a runner refuses", help));
         }
         None => model.expect = expect(r#"{"rejected": true}"#)?,
     }

@@ -32,16 +32,12 @@ pub(super) fn of_case(case: &Case, definition: &Definition, files: &Files) -> Ch
         http_support().map_err(at(&case.id))?;
     }
     if !steps.is_empty() && (case.expect.demands() > 0 || !case.expect.one_of.is_empty()) {
-        let key = if case.seam == Seam::Http {
-            "requests"
-        } else {
-            "steps"
+        let key = match case.seam {
+            Seam::Http => "requests",
+            _ => "steps",
         };
-        return refuse(
-            &case.id,
-            format!("beside `{key}`, `expect` may hold only `forbidden`"),
-            "move the rest into a step",
-        );
+        let message = format!("beside `{key}`, `expect` may hold only `forbidden`");
+        return refuse(&case.id, message, "move the rest into a step");
     }
     let is_free = case.check.is_some()
         || case.unavailable.is_some()
@@ -51,49 +47,34 @@ pub(super) fn of_case(case: &Case, definition: &Definition, files: &Files) -> Ch
     for step in steps {
         setting.check(&step.expect, true)?;
     }
-    if case
-        .steps
-        .iter()
-        .any(|step| !step.capture.is_empty() && !step.expect.accepts(definition))
-    {
-        return refuse(
-            "capture",
-            "a rejection has nothing to capture",
-            "remove `capture`",
-        );
-    } else if !steps.is_empty() && steps.iter().all(|step| step.expect == Expect::default()) {
-        return refuse(
-            &case.id,
-            format!("case `{}` would pass on any answer", case.id),
-            "give a step an `expect`",
-        );
-    } else if case.canaries.iter().any(String::is_empty) {
-        return refuse(
-            "canaries",
-            "an empty string is in every answer",
-            "remove it",
-        );
+    for step in &case.steps {
+        if !step.capture.is_empty() && !step.expect.accepts(definition) {
+            let message = "a rejection has nothing to capture";
+            return refuse("capture", message, "remove `capture`");
+        }
     }
+    if !steps.is_empty() && steps.iter().all(|step| step.expect == Expect::default()) {
+        let message = format!("case `{}` would pass on any answer", case.id);
+        return refuse(&case.id, message, "give a step an `expect`");
+    }
+    check_none_empty("canaries", &case.canaries)?;
     check_digest(case.input_sha256.as_deref())?;
     comparison(case, definition, files)
 }
 
-/// For one that is no case's, as a claim's is.
+/// Checks an expectation that belongs to no case, such as a claim's.
 pub(crate) fn of_response(expect: &Expect, suite: &Contents) -> Checked {
-    let Contents {
-        definition, files, ..
-    } = suite;
     for leaf in expect.bytes().flat_map(Bytes::leaves) {
-        check_file(leaf, files)?;
+        check_file(leaf, &suite.files)?;
     }
-    Setting {
+    let setting = Setting {
         owner: "",
         seam: Seam::Http,
         is_scripted: false,
-        definition,
-        files,
-    }
-    .check(expect, false)
+        definition: &suite.definition,
+        files: &suite.files,
+    };
+    setting.check(expect, false)
 }
 
 fn comparison(case: &Case, definition: &Definition, files: &Files) -> Checked {
@@ -101,37 +82,29 @@ fn comparison(case: &Case, definition: &Definition, files: &Files) -> Checked {
     if let Some(name) = &case.compare {
         check_comparison(name, definition)?;
         if !all().any(Expect::is_compared) {
-            return refuse(
-                "compare",
-                "`compare` has no `output`, `stdout` or `result` to apply to",
-                "remove it",
-            );
+            let message = "`compare` has no `output`, `stdout` or `result` to apply to";
+            return refuse("compare", message, "remove it");
         }
     }
-    if matches!(
-        case.compare.as_deref().or(definition.compare.as_deref()),
-        Some("json" | "unordered")
-    ) {
-        let symbols = Symbols::new();
-        for bytes in all().flat_map(|expect| expect.output.iter().chain(&expect.stdout)) {
-            let Ok(bytes) = bytes.resolve(files, &symbols) else {
-                continue;
+    let compare = case.compare.as_deref().or(definition.compare.as_deref());
+    if !matches!(compare, Some("json" | "unordered")) {
+        return Ok(());
+    }
+    let symbols = Symbols::new();
+    for bytes in all().flat_map(|expect| expect.output.iter().chain(&expect.stdout)) {
+        if let Ok(bytes) = bytes.resolve(files, &symbols)
+            && let Err(fault) = Json::read_bytes(&bytes)
+        {
+            let why = if bytes.starts_with("\u{FEFF}".as_bytes()) {
+                "it begins with a byte order mark".to_owned()
+            } else {
+                format!("{fault} of the expected text")
             };
-            if let Err(fault) = Json::read_bytes(&bytes) {
-                let marked = bytes
-                    .starts_with("\u{FEFF}".as_bytes())
-                    .then(|| "it begins with a byte order mark".to_owned());
-                let why = marked.unwrap_or_else(|| format!("{fault} of the expected text"));
-                let message = format!(
-                    "case `{}` is compared as JSON, but expects what is not: {why}",
-                    case.id
-                );
-                return refuse(
-                    &case.id,
-                    message,
-                    "correct it, or give the case \"compare\": \"bytes\"",
-                );
-            }
+            let id = &case.id;
+            let message =
+                format!("case `{id}` is compared as JSON, but expects what is not: {why}");
+            let help = "correct it, or give the case \"compare\": \"bytes\"";
+            return refuse(id, message, help);
         }
     }
     Ok(())
@@ -142,53 +115,30 @@ impl Setting<'_> {
     fn check(&self, whole: &Expect, is_free: bool) -> Checked {
         for (at, expect) in whole.with_alternatives().enumerate() {
             if expect.output_hex.is_some() {
-                return refuse(
-                    "output",
-                    "both `output` and `output_hex` are given",
-                    "keep one of them",
-                );
+                let message = "both `output` and `output_hex` are given";
+                return refuse("output", message, "keep one of them");
             }
             let keys = expect.keys();
             misplaced(self.seam, &keys)?;
             let may_be_empty = is_free && (at == 0 || self.is_scripted);
             if expect.demands() == 0 && expect.one_of.is_empty() && !may_be_empty {
-                let fitting = keys
-                    .iter()
-                    .filter(|(_, _, seams)| seams.contains(&self.seam))
-                    .map(|(key, ..)| *key);
-                let owner = if self.owner.is_empty() {
-                    "it".to_owned()
-                } else {
-                    format!("case `{}`", self.owner)
+                let fitting = keys.iter().filter(|(.., seams)| seams.contains(&self.seam));
+                let fitting: Vec<_> = fitting.map(|(key, ..)| *key).collect();
+                let message = match self.owner {
+                    "" => "it would pass on any answer".to_owned(),
+                    id => format!("case `{id}` would pass on any answer"),
                 };
-                let help = format!(
-                    "give `expect` one of: {}",
-                    fitting.collect::<Vec<_>>().join(", ")
-                );
-                return refuse(
-                    self.owner,
-                    format!("{owner} would pass on any answer"),
-                    help,
-                );
+                let help = format!("give `expect` one of: {}", fitting.join(", "));
+                return refuse(self.owner, message, help);
             } else if expect.rejected && expect.demands() > 1 {
-                return refuse(
-                    "rejected",
-                    "a rejection has no output or value",
-                    "to allow either, list both under `one_of`",
-                );
+                let help = "to allow either, list both under `one_of`";
+                return refuse("rejected", "a rejection has no output or value", help);
             }
             self.check_values(expect)?;
         }
-        if whole
-            .one_of
-            .iter()
-            .any(|allowed| !allowed.one_of.is_empty())
-        {
-            return refuse(
-                "one_of",
-                "`one_of` is nested",
-                "list all the outcomes in the outer one",
-            );
+        if whole.one_of.iter().any(|inner| !inner.one_of.is_empty()) {
+            let help = "list all the outcomes in the outer one";
+            return refuse("one_of", "`one_of` is nested", help);
         }
         Ok(())
     }
@@ -196,61 +146,36 @@ impl Setting<'_> {
     fn check_values(&self, expect: &Expect) -> Checked {
         let statuses = expect.statuses();
         if expect.code.is_some() && !expect.rejected {
-            return refuse(
-                "code",
-                "`code` belongs to a rejection",
-                "add \"rejected\": true; for a runner, use `diagnostics`",
-            );
+            let help = "add \"rejected\": true; for a runner, use `diagnostics`";
+            return refuse("code", "`code` belongs to a rejection", help);
         } else if expect.exit.is_some_and(|exit| !(0..=255).contains(&exit)) {
-            return refuse(
-                "exit",
-                "no program exits with this code on every system",
-                "give one from 0 to 255",
-            );
+            let message = "no program exits with this code on every system";
+            return refuse("exit", message, "give one from 0 to 255");
         } else if expect.status.is_some()
             && (statuses.is_empty() || statuses.iter().any(|status| !(100..600).contains(status)))
         {
-            return refuse(
-                "status",
-                "`status` holds no HTTP status",
-                "give one from 100 to 599",
-            );
+            let message = "`status` holds no HTTP status";
+            return refuse("status", message, "give one from 100 to 599");
         } else if !expect.custom.is_null() && !self.is_scripted {
-            return refuse(
-                "custom",
-                "only a scripted case reads `custom`",
-                "remove it, or name a `check`",
-            );
-        } else if expect
-            .forbidden
-            .iter()
-            .chain(&expect.contains)
-            .any(String::is_empty)
-        {
-            return refuse(
-                "forbidden",
-                "an empty string is in every answer",
-                "remove it",
-            );
+            let message = "only a scripted case reads `custom`";
+            return refuse("custom", message, "remove it, or name a `check`");
         }
+        check_none_empty("forbidden", &expect.forbidden)?;
+        check_none_empty("forbidden", &expect.contains)?;
         for pointer in expect.json.keys().chain(&expect.absent) {
             check_pointer(pointer)?;
         }
-        if let Some(pattern) = &expect.matches {
-            let invalid =
-                |fault| Error::new(format!("invalid regular expression: {fault}"), "correct it");
-            regex_lite::Regex::new(pattern)
-                .map_err(invalid)
-                .map_err(at("matches"))?;
+        if let Some(pattern) = &expect.matches
+            && let Err(fault) = regex_lite::Regex::new(pattern)
+        {
+            let message = format!("invalid regular expression: {fault}");
+            return refuse("matches", message, "correct it");
         }
         if let Some(written) = &expect.schema {
             self.check_schema(written).map_err(at("schema"))?;
         }
-        for code in expect
-            .code
-            .iter()
-            .chain(expect.diagnostics.iter().flatten())
-        {
+        let diagnostics = expect.diagnostics.as_deref().unwrap_or_default();
+        for code in expect.code.iter().chain(diagnostics) {
             check_member("code", code, &self.definition.codes)?;
         }
         check_digest(expect.sha256.as_deref())
@@ -264,19 +189,20 @@ impl Setting<'_> {
     }
 }
 
-fn check_digest(digest: Option<&str>) -> Checked {
-    let is_digest = |text: &str| {
-        text.len() == 64
-            && text
-                .bytes()
-                .all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
-    };
-    match digest {
-        Some(digest) if !is_digest(digest) => refuse(
-            digest,
-            "not a SHA-256 digest",
-            "write 64 lower-case hex digits",
-        ),
-        _ => Ok(()),
+fn check_none_empty(key: &str, texts: &[String]) -> Checked {
+    if texts.iter().any(String::is_empty) {
+        return refuse(key, "an empty string is in every answer", "remove it");
     }
+    Ok(())
+}
+
+fn check_digest(digest: Option<&str>) -> Checked {
+    let is_hex = |digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f');
+    if let Some(digest) = digest
+        && (digest.len() != 64 || !digest.bytes().all(is_hex))
+    {
+        let help = "write 64 lower-case hex digits";
+        return refuse(digest, "not a SHA-256 digest", help);
+    }
+    Ok(())
 }
