@@ -30,11 +30,9 @@ pub(super) fn attempt(
 ) -> (Tried, Option<Fault>) {
     let run = &executor.run;
     let case = &*run.suite.cases().at(index);
-    let check = case
-        .check
-        .as_ref()
-        .and_then(|name| run.suite.script.check(name))
-        .unwrap_or(steps::take_all);
+    let name = case.check.as_ref();
+    let own = name.and_then(|name| run.suite.script.check(name));
+    let check = own.unwrap_or(steps::take_all);
     let mut attempt = Attempt {
         executor,
         case,
@@ -57,30 +55,25 @@ pub(super) fn attempt(
         Some((_, stop)) => tried.and(Err(stop.clone())),
         None => tried.and(attempt.crash.take().map_or(Ok(()), Err)),
     };
-    (
-        served.with_evidence(tried, case, &run.ledger),
-        attempt.fault.map(|(fault, _)| fault),
-    )
+    let fault = attempt.fault.map(|(fault, _)| fault);
+    (served.with_evidence(tried, case, &run.ledger), fault)
 }
 
 impl Messenger for Attempt<'_, '_> {
     fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop> {
         let mut replies = Vec::with_capacity(requests.len());
-        if let Err((fault, log)) = self
-            .channel
-            .exchange(requests, &mut |reply| replies.push(reply))
-        {
+        let on_reply = &mut |reply| replies.push(reply);
+        if let Err((fault, log)) = self.channel.exchange(requests, on_reply) {
             let stop = fault.stop(self.executor.run.timeout).with_log(log);
             self.fault.get_or_insert((fault, stop.clone()));
             return Err(stop);
         }
         for reply in &replies {
-            if matches!(
-                reply,
-                Reply::Refused(Refusal::Error(_) | Refusal::Crashed(_))
-            ) {
-                judge::answered(reply)
-                    .inspect_err(|stop| self.crash = Some(stop.clone()).filter(Stop::is_failure))?;
+            if let Reply::Refused(Refusal::Error(_) | Refusal::Crashed(_)) = reply
+                && let Err(stop) = judge::answered(reply)
+            {
+                self.crash = stop.is_failure().then(|| stop.clone());
+                return Err(stop);
             }
             self.check_leaks(reply)?;
         }
@@ -88,8 +81,8 @@ impl Messenger for Attempt<'_, '_> {
     }
 
     fn judge(&self, expect: &Expect, reply: &Reply, values: Values<'_>) -> Tried {
-        self.executor
-            .judge(self.case.compare.as_deref(), expect, reply, values)
+        let compare = self.case.compare.as_deref();
+        self.executor.judge(compare, expect, reply, values)
     }
 
     fn check_leaks(&self, reply: &Reply) -> Tried {

@@ -23,7 +23,8 @@ impl<'a> Channel<'a> {
         }
     }
 
-    /// Sends the requests, and hands over their replies in order. On a fault, it gives the log of the link that it closed.
+    /// Sends the requests, and hands over their replies in order. On a fault, it gives the log of
+    /// the link that it closed.
     pub fn exchange(
         &mut self,
         requests: &[Request<'_>],
@@ -35,21 +36,17 @@ impl<'a> Channel<'a> {
                 Ok((link, _)) => closed.insert(link),
                 // The case has not been sent yet, so it cannot be to blame.
                 Err((fault, remains)) => {
-                    return Err((
-                        Fault::Unstarted(format!("a fresh worker did not start: {fault}")),
-                        remains.log,
-                    ));
+                    let why = format!("a fresh worker did not start: {fault}");
+                    return Err((Fault::Unstarted(why), remains.log));
                 }
             },
         };
         let mut asked = requests.iter();
-        let exchanged = link.exchange(
-            requests,
-            &mut |reply| match self.wrapper.zip(asked.next()) {
-                Some((wrapper, request)) => on_reply(wrapper.reply(request, reply)),
-                None => on_reply(reply),
-            },
-        );
+        let mut on_reply = |reply| match self.wrapper.zip(asked.next()) {
+            Some((wrapper, request)) => on_reply(wrapper.reply(request, reply)),
+            None => on_reply(reply),
+        };
+        let exchanged = link.exchange(requests, &mut on_reply);
         exchanged.map_err(|fault| (fault, self.close(false).log))
     }
 
@@ -58,9 +55,7 @@ impl<'a> Channel<'a> {
     }
 
     pub(super) fn close(&mut self, patient: bool) -> Remains {
-        self.link
-            .take()
-            .map(|link| link.close(patient))
-            .unwrap_or_default()
+        let link = self.link.take();
+        link.map(|link| link.close(patient)).unwrap_or_default()
     }
 }

@@ -1,6 +1,5 @@
 //! A suite's own comparisons: functions of its crate, and programs that both sides go through.
 
-use std::collections::BTreeMap;
 use std::panic::catch_unwind;
 use std::sync::{Arc, Mutex};
 
@@ -16,33 +15,39 @@ use crate::seams::{Refusal, Reply, Request, Target};
 
 /// The ways in which a suite compares answers. Clones share their programs.
 #[derive(Clone)]
-pub struct Comparisons(Arc<BTreeMap<String, Box<dyn Comparer>>>);
+pub struct Comparisons(Arc<Vec<Named>>);
+
+/// Lists of these are kept in order of name.
+type Named = (String, Box<dyn Comparer>);
+
+fn position(all: &[Named], name: &str) -> std::result::Result<usize, usize> {
+    all.binary_search_by(|(known, _)| known.as_str().cmp(name))
+}
 
 impl Comparisons {
     /// Starts each program, so that one which cannot start is invalid input.
     pub fn of(suite: &LoadedSuite, settings: &Settings) -> Result<Self> {
-        let mut all: BTreeMap<String, Box<dyn Comparer>> = BTreeMap::new();
+        let mut all = Vec::new();
+        let mut put = |name: &str, comparer: Box<dyn Comparer>| match position(&all, name) {
+            Ok(at) => all[at].1 = comparer,
+            Err(at) => all.insert(at, (name.to_owned(), comparer)),
+        };
         for (name, compare) in suite.script.comparisons {
-            all.insert((*name).to_owned(), Box::new(*compare));
+            put(name, Box::new(*compare));
         }
         for (name, declared) in &suite.definition().comparisons {
-            let program = match declared.clone() {
-                model::Comparison::Adapter(line) => Program {
-                    adapter: Some(line),
-                    ..Program::default()
-                },
-                model::Comparison::Command(line) => Program {
-                    command: Some(line),
-                    seam: Some(Seam::Codec),
-                    ..Program::default()
-                },
+            let mut program = Program::default();
+            match declared.clone() {
+                model::Comparison::Adapter(line) => program.adapter = Some(line),
+                model::Comparison::Command(line) => {
+                    program.command = Some(line);
+                    program.seam = Some(Seam::Codec);
+                }
                 model::Comparison::Rust(_) => continue,
-            };
-            let started = Normaliser::start(name, &program, suite, settings);
-            all.insert(
-                name.clone(),
-                Box::new(started.map_err(|fault| fault.at(format!("comparison `{name}`")))?),
-            );
+            }
+            let started = Normaliser::start(name, &program, suite, settings)
+                .map_err(|fault| fault.at(format!("comparison `{name}`")))?;
+            put(name, Box::new(started));
         }
         Ok(Self(Arc::new(all)))
     }
@@ -53,11 +58,11 @@ impl Comparisons {
     }
 
     pub(super) fn named(&self, name: &str) -> Comparison<'_> {
-        match (name, self.0.get(name)) {
+        match (name, position(&self.0, name)) {
             ("json", _) => Comparison::Json,
             ("unordered", _) => Comparison::Unordered,
-            (_, Some(own)) => Comparison::Own(&**own),
-            (_, None) => Comparison::Bytes,
+            (_, Ok(at)) => Comparison::Own(&*self.0[at].1),
+            (_, Err(_)) => Comparison::Bytes,
         }
     }
 }
@@ -99,13 +104,10 @@ impl Normaliser {
     ) -> std::result::Result<Vec<Reply>, Stop> {
         let mut channel = Channel::new(&*self.connector, link, None);
         let mut replies = Vec::new();
-        let broke = |(fault, log)| {
-            Stop::unverifiable(format!("the comparison `{}` broke: {fault}", self.name))
-                .with_log(log)
-        };
-        channel
-            .exchange(requests, &mut |reply| replies.push(reply))
-            .map_err(broke)?;
+        if let Err((fault, log)) = channel.exchange(requests, &mut |reply| replies.push(reply)) {
+            let reason = format!("the comparison `{}` broke: {fault}", self.name);
+            return Err(Stop::unverifiable(reason).with_log(log));
+        }
         locked(&self.idle).extend(channel.into_link());
         Ok(replies)
     }
@@ -116,36 +118,28 @@ impl Comparer for Normaliser {
         let requests = [expected, observed].map(|side| Request::Canonicalize(side.into()));
         let idle = locked(&self.idle).pop();
         // An idle one may have ended with the thread that started it.
-        let replies = self
-            .ask(&requests, idle)
-            .or_else(|_| self.ask(&requests, None))?;
+        let replies = self.ask(&requests, idle);
+        let replies = replies.or_else(|_| self.ask(&requests, None))?;
+        let name = &self.name;
+        let said = |what: &str| format!("the comparison `{name}` {what}");
         match replies.as_slice() {
             [Reply::Output(due), Reply::Output(found)] => {
-                Stop::unless_equal(format!("as `{}`, the answer", self.name), due, found)
+                Stop::unless_equal(format!("as `{name}`, the answer"), due, found)
             }
             [
                 Reply::Output(_),
                 Reply::Refused(Refusal::Rejected { message, .. }),
-            ] => Err(Stop::fail(
-                Kind::Mismatch,
-                format!(
-                    "the comparison `{}` cannot read the answer: {message}",
-                    self.name
-                ),
-            )),
+            ] => {
+                let reason = said(&format!("cannot read the answer: {message}"));
+                Err(Stop::fail(Kind::Mismatch, reason))
+            }
             [Reply::Refused(refusal), _] | [_, Reply::Refused(refusal)] => {
                 let (Refusal::Rejected { message, .. }
                 | Refusal::Error(message)
                 | Refusal::Crashed(message)) = refusal;
-                Err(Stop::unverifiable(format!(
-                    "the comparison `{}` failed: {message}",
-                    self.name
-                )))
+                Err(Stop::unverifiable(said(&format!("failed: {message}"))))
             }
-            _ => Err(Stop::unverifiable(format!(
-                "the comparison `{}` gave no output",
-                self.name
-            ))),
+            _ => Err(Stop::unverifiable(said("gave no output"))),
         }
     }
 }

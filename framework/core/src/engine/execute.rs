@@ -12,7 +12,8 @@ use crate::model::baseline::Baseline;
 use crate::model::report::{Attempt, Obstacle, Status};
 use crate::seams::script::{Stop, Tried};
 
-/// Past this many failures, the rest are repeated together in fresh workers and not one to a worker.
+/// Past this many failures, the rest are repeated together in fresh workers and not one to a
+/// worker.
 const REPEATED_ALONE: usize = 512;
 /// The same, where a worker is slow to start.
 const REPEATED_ALONE_IF_SLOW: usize = 8;
@@ -54,7 +55,8 @@ pub(super) struct Confirmed {
 }
 
 impl<'a> Attempts<'a> {
-    /// Call it inside the thread pool whose threads are to be the lanes. All but one wait for `head_start`.
+    /// Call it inside the thread pool whose threads are to be the lanes. All but one wait for
+    /// `head_start`.
     pub fn make(
         executor: &'a Executor<'a>,
         baseline: Option<&'a Baseline>,
@@ -75,14 +77,13 @@ impl<'a> Attempts<'a> {
             unreproduced: Vec::new(),
         };
         executor.expect_cases(&cases);
-        let lone: Vec<usize> = cases
-            .extract_if(.., |case| all.outline(*case).alone)
-            .collect();
+        let is_lone = |case: &mut usize| all.outline(*case).alone;
+        let lone: Vec<usize> = cases.extract_if(.., is_lone).collect();
         attempts.unreproduced = sweep(executor, &cases, head_start, &mut attempts.first, progress);
         cases.retain(|case| attempts.is_new_failure(*case));
         attempts.repeat(cases, head_start);
         attempts.run_alone(&lone, progress);
-        attempts.unreproduced.sort();
+        attempts.unreproduced.sort_unstable();
         attempts
     }
 
@@ -125,60 +126,53 @@ impl<'a> Attempts<'a> {
             return false;
         };
         let id = self.executor.run.suite.cases().id(case);
-        stop.is_failure()
-            && !stop.is_witnessed()
-            && !self
-                .baseline
-                .is_some_and(|baseline| baseline.knows(id, &stop.0))
+        let knows = |baseline: &Baseline| baseline.knows(id, &stop.0);
+        stop.is_failure() && !stop.is_witnessed() && !self.baseline.is_some_and(knows)
     }
 
     /// `None` if the case passed.
     pub fn confirmed(&mut self, case: usize) -> Option<Confirmed> {
         let needs_repeat = self.is_new_failure(case);
-        let (first, repeat) = match (self.first.take(case), self.repeat.take(case)) {
+        let confirmed = match (self.first.take(case), self.repeat.take(case)) {
             (Some(Ok(())), _) => return None,
-            (Some(Err(first)), Some(repeat)) => (
-                *first.0,
-                repeat.map_or_else(|stop| *stop.0, |()| Attempt::passed()),
-            ),
-            (Some(Err(first)), None) if !needs_repeat => {
-                return Some(Confirmed {
-                    verdict: (*first.0).clone(),
-                    flaky: false,
-                    attempts: vec![*first.0],
-                });
-            }
-            _ => {
-                let verdict =
-                    inconclusive(self.executor.health.given_up().unwrap_or("not attempted"));
-                return Some(Confirmed {
-                    verdict,
-                    flaky: false,
-                    attempts: Vec::new(),
-                });
+            (Some(Err(first)), Some(Ok(()))) => Confirmed::repeated(*first.0, Attempt::passed()),
+            (Some(Err(first)), Some(Err(repeat))) => Confirmed::repeated(*first.0, *repeat.0),
+            (Some(Err(first)), None) if !needs_repeat => Confirmed {
+                verdict: (*first.0).clone(),
+                flaky: false,
+                attempts: vec![*first.0],
+            },
+            _ => Confirmed {
+                verdict: inconclusive(self.executor.health.given_up().unwrap_or("not attempted")),
+                flaky: false,
+                attempts: Vec::new(),
+            },
+        };
+        Some(confirmed)
+    }
+}
+
+impl Confirmed {
+    fn repeated(first: Attempt, repeat: Attempt) -> Self {
+        let once = &first.reason;
+        let then = &repeat.reason;
+        let flaky = "flaky: it failed once and not when repeated";
+        let verdict = if repeat.obstacle == Some(Obstacle::Budget) {
+            inconclusive(&format!(
+                "it failed once ({once}), and confirming that needs more requests: {then}"
+            ))
+        } else {
+            match repeat.status {
+                Status::Fail => repeat.clone(),
+                Status::Pass => inconclusive(&format!("{flaky} ({once})")),
+                _ => inconclusive(&format!("{flaky} ({once}; then: {then})")),
             }
         };
-        let flaky = repeat.status != Status::Fail;
-        let verdict = match repeat.status {
-            _ if repeat.obstacle == Some(Obstacle::Budget) => inconclusive(&format!(
-                "it failed once ({}), and confirming that needs more requests: {}",
-                first.reason, repeat.reason
-            )),
-            Status::Fail => repeat.clone(),
-            Status::Pass => inconclusive(&format!(
-                "flaky: it failed once and not when repeated ({})",
-                first.reason
-            )),
-            _ => inconclusive(&format!(
-                "flaky: it failed once and not when repeated ({}; then: {})",
-                first.reason, repeat.reason
-            )),
-        };
-        Some(Confirmed {
+        Self {
             verdict,
-            flaky,
+            flaky: repeat.status != Status::Fail,
             attempts: vec![first, repeat],
-        })
+        }
     }
 }
 
@@ -186,7 +180,8 @@ fn inconclusive(reason: &str) -> Attempt {
     *Stop::unverifiable(reason).0
 }
 
-/// Has each thread of the pool take units of work until none is left. Gives the faults that did not recur.
+/// Has each thread of the pool take units of work until none is left. Gives the faults that did not
+/// recur.
 fn sweep(
     executor: &Executor<'_>,
     cases: &[usize],

@@ -1,4 +1,5 @@
-//! One implementation, ready to be given a suite's cases. A run has one, and so has each mutant of an audit.
+//! One implementation, ready to be given a suite's cases. A run has one, and so has each mutant of
+//! an audit.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -13,7 +14,7 @@ use super::materialize;
 use super::plan::Plan;
 use crate::base::{Result, locked};
 use crate::judge::Judge;
-use crate::link::{Connector, Fault, Link};
+use crate::link::{Connector, Fault, Link, Remains};
 use crate::model::placeholders::Captured;
 use crate::model::{Expect, Profile, Settings, Step};
 use crate::seams::script::{Ledger, LoadedSuite, RunState, Tried, Values};
@@ -42,27 +43,25 @@ impl<'a> Executor<'a> {
         settings: &Settings,
         comparisons: Comparisons,
     ) -> Result<Self> {
+        let profile = target.profile(settings.profile.as_deref());
         let run = RunState {
             suite,
             target: target.clone(),
-            profile: target
-                .profile(settings.profile.as_deref())
-                .map(str::to_owned),
+            profile: profile.map(str::to_owned),
             timeout: target.timeout(suite, settings),
             is_sharded: settings.shard.is_some_and(|shard| shard.count > 1),
             trace: settings.trace,
             ledger: Ledger::default(),
             wrapper: None,
         };
+        let cases = 0..suite.cases().len();
         Ok(Self {
             run,
             connector: target.connector(suite, settings)?,
             health: Health::default(),
             comparisons,
             spare: Mutex::default(),
-            took: (0..suite.cases().len())
-                .map(|_| AtomicU32::new(0))
-                .collect(),
+            took: cases.map(|_| AtomicU32::new(0)).collect(),
         })
     }
 
@@ -83,18 +82,16 @@ impl<'a> Executor<'a> {
         Ok(Plan::new(self.run.suite, greeting, took, profile, settings))
     }
 
-    /// Names the cases that are to run, from which it picks some to see whether a failing implementation still lives.
+    /// Names the cases that are to run, from which it picks some to see whether a failing
+    /// implementation still lives.
     pub fn expect_cases(&self, cases: &[usize]) {
         self.health.watch(cases);
     }
 
     /// A channel to the process that answered the handshake, or else to a new one.
     pub fn channel(&self) -> Channel<'_> {
-        Channel::new(
-            &*self.connector,
-            locked(&self.spare).take(),
-            self.run.wrapper.as_deref(),
-        )
+        let spare = locked(&self.spare).take();
+        Channel::new(&*self.connector, spare, self.run.wrapper.as_deref())
     }
 
     /// A channel to a process that has seen no request.
@@ -110,16 +107,12 @@ impl<'a> Executor<'a> {
     /// The same. When `patient`, output after the reply counts against the case.
     pub(super) fn alone(&self, case: usize, patient: bool) -> (Tried, Option<Fault>) {
         let mut channel = self.fresh_channel();
-        let (tried, fault) = attempt(self, case, &mut channel);
-        let remains = channel.close(patient);
-        let tried = remains
-            .stray
-            .as_ref()
-            .map_or(tried, |stray| Err(stray.stop(self.run.timeout)));
-        (
-            tried.map_err(|stop| stop.with_log(remains.log)),
-            fault.or(remains.stray),
-        )
+        let (mut tried, fault) = attempt(self, case, &mut channel);
+        let Remains { log, stray } = channel.close(patient);
+        if let Some(stray) = &stray {
+            tried = Err(stray.stop(self.run.timeout));
+        }
+        (tried.map_err(|stop| stop.with_log(log)), fault.or(stray))
     }
 
     /// The request of a case that is one plain step.
@@ -137,16 +130,15 @@ impl<'a> Executor<'a> {
         values: Values<'_>,
     ) -> Tried {
         let suite = &self.run.suite.contents;
-        let comparison = compare
-            .or(suite.definition.compare())
-            .map(|name| self.comparisons.named(name));
-        Judge {
+        let name = compare.or(suite.definition.compare());
+        let comparison = name.map(|name| self.comparisons.named(name));
+        let judge = Judge {
             suite,
             values,
             comparison,
             reply,
-        }
-        .judge(expect)
+        };
+        judge.judge(expect)
     }
 
     /// Cuts cases into units of work: batches that can be pipelined, and single cases.
@@ -187,9 +179,8 @@ impl<'a> Executor<'a> {
     }
 
     pub(super) fn faulted(&self, fault: &Fault, took: Duration) {
-        self.health
-            .faulted(fault, took >= self.run.timeout, &|case| {
-                self.alone(case, false).1.is_none()
-            });
+        let is_slow = took >= self.run.timeout;
+        let answers = |case| self.alone(case, false).1.is_none();
+        self.health.faulted(fault, is_slow, &answers);
     }
 }

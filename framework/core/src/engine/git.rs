@@ -7,6 +7,7 @@ use std::sync::Once;
 use anyhow::Context;
 use git2::{ConfigLevel, IndexEntry, IndexTime, RepositoryInitOptions, Signature, Time};
 
+use super::materialize::write_file;
 use crate::model::ObjectFormat;
 
 /// 2000-01-01T00:00:00Z.
@@ -27,10 +28,8 @@ impl Repository {
             ObjectFormat::Sha256 => git2::ObjectFormat::Sha256,
         };
         let mut options = RepositoryInitOptions::new();
-        options
-            .initial_head("main")
-            .external_template(false)
-            .object_format(format);
+        options.initial_head("main").external_template(false);
+        options.object_format(format);
         Ok(Self(git2::Repository::init_opts(dir, &options)?))
     }
 
@@ -40,14 +39,12 @@ impl Repository {
         message: &str,
         changes: impl IntoIterator<Item = (&'a str, Option<&'a [u8]>)>,
     ) -> anyhow::Result<String> {
-        let root = self
-            .0
-            .workdir()
-            .context("the repository has no work tree")?;
+        let root = self.0.workdir();
+        let root = root.context("the repository has no work tree")?;
         let mut index = self.0.index()?;
         for (path, content) in changes {
             if let Some(content) = content {
-                super::materialize::write_file(root, path, content)?;
+                write_file(root, path, content)?;
                 // Straight from the bytes, so that no attribute or filter can alter them.
                 index.add(&entry(path, self.0.blob(content)?, content.len()))?;
             } else {
@@ -61,17 +58,12 @@ impl Repository {
         let parent = self.0.head().and_then(|head| head.peel_to_commit()).ok();
         let author = Signature::new("t", "t@example.invalid", &Time::new(COMMIT_TIME, 0))?;
         let parents: Vec<_> = parent.iter().collect();
-        Ok(self
+        let message = format!("{message}\n");
+        let head = Some("HEAD");
+        let id = self
             .0
-            .commit(
-                Some("HEAD"),
-                &author,
-                &author,
-                &format!("{message}\n"),
-                &tree,
-                &parents,
-            )?
-            .to_string())
+            .commit(head, &author, &author, &message, &tree, &parents)?;
+        Ok(id.to_string())
     }
 
     /// The id of the blob with this content, which is stored if it is new.
@@ -82,7 +74,6 @@ impl Repository {
 
 fn entry(path: &str, id: git2::Oid, size: usize) -> IndexEntry {
     let never = IndexTime::new(0, 0);
-    let (file_size, path) = (size as u32, path.into());
     IndexEntry {
         ctime: never,
         mtime: never,
@@ -91,11 +82,11 @@ fn entry(path: &str, id: git2::Oid, size: usize) -> IndexEntry {
         mode: REGULAR_FILE,
         uid: 0,
         gid: 0,
-        file_size,
+        file_size: size as u32,
         id,
         flags: 0,
         flags_extended: 0,
-        path,
+        path: path.into(),
     }
 }
 
@@ -103,13 +94,10 @@ fn entry(path: &str, id: git2::Oid, size: usize) -> IndexEntry {
 fn ignore_user_config() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        for level in [
-            ConfigLevel::System,
-            ConfigLevel::XDG,
-            ConfigLevel::Global,
-            ConfigLevel::ProgramData,
-        ] {
-            // SAFETY: every use of libgit2 by Plumbline waits for this `Once`, so none runs beside it.
+        use ConfigLevel::{Global, ProgramData, System, XDG};
+        for level in [System, XDG, Global, ProgramData] {
+            // SAFETY: every use of libgit2 by Plumbline waits for this `Once`, so none runs beside
+            // it.
             let _ = unsafe { git2::opts::set_search_path(level, "") };
         }
     });

@@ -1,7 +1,7 @@
 //! Starts a binding, and holds what it says of itself to the suite's vocabularies.
 
 use crate::base::escape::shorten;
-use crate::base::{Error, Result, gathered};
+use crate::base::{Error, Result};
 use crate::link::{Connector, Fault, Hello, Link, wire};
 use crate::model::report::BindingInfo;
 use crate::model::{Definition, Seam};
@@ -16,11 +16,20 @@ pub(super) struct Greeting {
 pub(super) fn greet(connector: &dyn Connector) -> Result<(Box<dyn Link>, Hello)> {
     connector.connect().map_err(|(fault, remains)| {
         let help = match fault {
-            Fault::Timeout => "answer the `hello` line with one line of JSON, and flush stdout after every reply",
-            Fault::Protocol(_) => "the first line on stdout must be {\"protocol\":1,\"name\":…,\"version\":…,\"seams\":[…]}; send logs to stderr",
-            _ => "run it by hand to see why; for a program that does not speak the adapter protocol, use --command",
+            Fault::Timeout => {
+                "answer the `hello` line with one line of JSON, and flush stdout after every reply"
+            }
+            Fault::Protocol(_) => {
+                "the first line on stdout must be \
+                 {\"protocol\":1,\"name\":…,\"version\":…,\"seams\":[…]}; send logs to stderr"
+            }
+            _ => {
+                "run it by hand to see why; for a program that does not speak the adapter \
+                 protocol, use --command"
+            }
         };
-        Error::new(format!("the handshake failed: {fault}\n{}", remains.log), help)
+        let message = format!("the handshake failed: {fault}\n{}", remains.log);
+        Error::new(message, help)
     })
 }
 
@@ -28,18 +37,16 @@ pub(super) fn understand(hello: Hello, definition: &Definition) -> Result<Greeti
     let is_one_shot = hello.is_one_shot;
     let place = format!("binding `{}`", shorten(&hello.name, 80));
     // It may be a later release's seam, so the binding runs on the others.
-    let ignored = hello
-        .seams
-        .iter()
-        .filter(|name| Seam::bound(name).is_none())
-        .map(|name| {
-            let known = Seam::BOUND.map(|seam| seam.to_string()).join(", ");
-            format!(
-                "the binding names the seam `{}`, which is ignored; this Plumbline knows {known}",
-                shorten(name, 80)
-            )
-        });
-    let warnings = ignored.take(Seam::BOUND.len()).collect();
+    let is_unknown = |name: &&String| Seam::bound(name).is_none();
+    let unknown = hello.seams.iter().filter(is_unknown);
+    let warnings = unknown.take(Seam::BOUND.len()).map(|name| {
+        let name = shorten(name, 80);
+        let known = Seam::BOUND.map(|seam| seam.to_string()).join(", ");
+        format!(
+            "the binding names the seam `{name}`, which is ignored; this Plumbline knows {known}"
+        )
+    });
+    let warnings = warnings.collect();
     let binding = describe(hello, definition).map_err(|fault| fault.at(place))?;
     Ok(Greeting {
         binding,
@@ -50,42 +57,34 @@ pub(super) fn understand(hello: Hello, definition: &Definition) -> Result<Greeti
 
 fn describe(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
     if hello.protocol != wire::PROTOCOL {
-        return Err(Error::new(
-            format!("it speaks protocol {}", hello.protocol),
-            format!("this Plumbline speaks {}; answer with that", wire::PROTOCOL),
-        ));
+        let message = format!("it speaks protocol {}", hello.protocol);
+        let help = format!("this Plumbline speaks {}; answer with that", wire::PROTOCOL);
+        return Err(Error::new(message, help));
     }
-    let seams = hello
-        .seams
-        .iter()
-        .filter_map(|name| Seam::bound(name))
-        .collect();
-    let (mut capabilities, lacks) = (
-        hello.capabilities.unwrap_or_default(),
-        hello.lacks.unwrap_or_default(),
-    );
-    capabilities.sort();
+    let seams = hello.seams.iter().filter_map(|name| Seam::bound(name));
+    let mut capabilities = hello.capabilities.unwrap_or_default();
+    let mut lacks = hello.lacks.unwrap_or_default();
+    capabilities.sort_unstable();
     capabilities.dedup();
     for id in capabilities.iter().chain(lacks.keys()) {
         definition.known_capability(id)?;
     }
     if let Some(id) = capabilities.iter().find(|id| lacks.contains_key(*id)) {
-        return Err(Error::new(
-            format!("it both has and lacks `{id}`"),
-            "remove one of the two",
-        ));
+        let message = format!("it both has and lacks `{id}`");
+        return Err(Error::new(message, "remove one of the two"));
     }
     for (what, served, known) in [
         ("kind", &hello.kinds, &definition.kinds),
         ("operation", &hello.operations, &definition.operations),
     ] {
-        if let Some(name) = served
-            .iter()
-            .flatten()
-            .find(|name| !known.is_empty() && !known.contains(name))
-        {
-            return Err(Error::unknown(what, name, known));
+        for name in served.as_deref().unwrap_or_default() {
+            if !known.is_empty() && !known.contains(name) {
+                return Err(Error::unknown(what, name, known));
+            }
         }
+    }
+    for reason in lacks.values_mut() {
+        *reason = shorten(reason, 500);
     }
     let short = |text: String| shorten(&text, 500);
     Ok(BindingInfo {
@@ -93,10 +92,10 @@ fn describe(hello: Hello, definition: &Definition) -> Result<BindingInfo> {
         version: short(hello.version),
         runtime: hello.runtime.map(short),
         call: hello.call.map(short),
-        seams,
+        seams: seams.collect(),
         kinds: hello.kinds,
         operations: hello.operations,
         capabilities,
-        lacks: gathered(lacks.into_iter().map(|(id, reason)| (id, short(reason)))),
+        lacks,
     })
 }

@@ -24,13 +24,9 @@ pub(super) struct Health {
 
 impl Health {
     pub fn watch(&self, plan: &[usize]) {
-        self.probes.get_or_init(|| {
-            plan.iter()
-                .rev()
-                .step_by(plan.len().div_ceil(PROBES).max(1))
-                .copied()
-                .collect()
-        });
+        let step = plan.len().div_ceil(PROBES).max(1);
+        let spread = plan.iter().rev().step_by(step);
+        self.probes.get_or_init(|| spread.copied().collect());
     }
 
     pub fn answered(&self, case: usize) {
@@ -41,27 +37,27 @@ impl Health {
     /// Counts a fault. After too many in a row, tries cases from all over the plan at once,
     /// and gives up if `answers` holds for none.
     pub fn faulted(&self, fault: &Fault, slow: bool, answers: &(dyn Fn(usize) -> bool + Sync)) {
-        self.strain
-            .fetch_add(if slow { TIMEOUT_STRAIN } else { 1 }, Relaxed);
+        let strain = if slow { TIMEOUT_STRAIN } else { 1 };
+        self.strain.fetch_add(strain, Relaxed);
         let _alone = locked(&self.probing);
         if self.given_up().is_some() || self.strain.load(Relaxed) < MOST_STRAIN {
             return;
         }
-        let spread = self.probes.get().into_iter().flatten();
+        let spread = self.probes.get().map_or(&[][..], Vec::as_slice);
         let alive = std::thread::scope(|scope| {
-            let probes: Vec<_> = spread
-                .chain(self.answered.get())
-                .map(|case| scope.spawn(|| answers(*case)))
-                .collect();
-            probes
-                .into_iter()
-                .any(|probe| probe.join().unwrap_or(false))
+            let mut probes = Vec::new();
+            for case in spread.iter().chain(self.answered.get()) {
+                probes.push(scope.spawn(|| answers(*case)));
+            }
+            let mut answered = probes.into_iter().map(|probe| probe.join());
+            answered.any(|answered| answered.unwrap_or(false))
         });
         if alive {
             self.strain.store(0, Relaxed);
         } else {
             let _ = self.given_up.set(format!(
-                "not attempted: the binding answered none of the cases tried from across the suite; last, {fault}"
+                "not attempted: the binding answered none of the cases tried from across the \
+                 suite; last, {fault}"
             ));
         }
     }

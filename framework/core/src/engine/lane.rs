@@ -64,9 +64,8 @@ impl<'a> Lane<'a> {
         if let Some(stray) = self.channel.close(true).stray
             && !self.blame_previous(&stray)
         {
-            self.findings
-                .unreproduced
-                .push(format!("{stray} after its last case"));
+            let fault = format!("{stray} after its last case");
+            self.findings.unreproduced.push(fault);
         }
         self.findings
     }
@@ -75,10 +74,8 @@ impl<'a> Lane<'a> {
     fn pipeline(&mut self, rest: &mut &[usize]) -> Result<(), Fault> {
         let executor = self.executor;
         let cases = executor.run.suite.cases();
-        let steps: Vec<Step> = rest
-            .iter()
-            .map(|case| cases.at(*case).into_owned().into_step())
-            .collect();
+        let step_of = |case: &usize| cases.at(*case).into_owned().into_step();
+        let steps: Vec<Step> = rest.iter().map(step_of).collect();
         let requests: Vec<_> = steps.iter().map(|step| executor.request(step)).collect();
         let mut unanswered = steps.iter();
         let mut last = Instant::now();
@@ -89,10 +86,8 @@ impl<'a> Lane<'a> {
             let now = Instant::now();
             executor.time(case, now - std::mem::replace(&mut last, now));
             let compare = cases.outline(case).compare.as_deref();
-            self.findings.tried.push((
-                case,
-                executor.judge(compare, &step.expect, &reply, Values::NONE),
-            ));
+            let tried = executor.judge(compare, &step.expect, &reply, Values::NONE);
+            self.findings.tried.push((case, tried));
             self.previous = Some(case);
         });
         if let Some(case) = self.previous.filter(|_| rest.len() < steps.len()) {
@@ -101,7 +96,8 @@ impl<'a> Lane<'a> {
         exchanged.map_err(|(fault, _)| fault)
     }
 
-    /// Buffers hide which request was at fault, so the unanswered ones go one at a time until it recurs.
+    /// Buffers hide which request was at fault, so the unanswered ones go one at a time until it
+    /// recurs.
     fn replay(&mut self, rest: &mut &[usize], fault: &Fault) {
         if self.blame_previous(fault) {
             return;
@@ -112,12 +108,12 @@ impl<'a> Lane<'a> {
                 return;
             }
         }
-        self.findings.unreproduced.push(format!(
-            "{fault} while `{suspect}` was the first unanswered case"
-        ));
+        let fault = format!("{fault} while `{suspect}` was the first unanswered case");
+        self.findings.unreproduced.push(fault);
     }
 
-    /// Attempts one case with nothing else in flight, and says whether a fault was pinned on some case.
+    /// Attempts one case with nothing else in flight, and says whether a fault was pinned on some
+    /// case.
     fn step(&mut self, case: usize) -> bool {
         let executor = self.executor;
         let began = Instant::now();
@@ -141,13 +137,12 @@ impl<'a> Lane<'a> {
 
     /// A stray line is read only when the next reply is due, so it may belong to the case before.
     fn blame_previous(&mut self, fault: &Fault) -> bool {
-        let Some(previous) = self
-            .previous
-            .take()
-            .filter(|_| self.executor.connector.pipelines() && matches!(fault, Fault::Protocol(_)))
-        else {
+        let Some(previous) = self.previous.take() else {
             return false;
         };
+        if !self.executor.connector.pipelines() || !matches!(fault, Fault::Protocol(_)) {
+            return false;
+        }
         let (tried, Some(Fault::Protocol(_))) = self.executor.alone(previous, true) else {
             return false;
         };

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow};
 
+use crate::base::Error;
 use crate::base::escape::url_segment;
 use crate::base::platform::Scratch;
 use crate::model::placeholders::Captured;
@@ -14,7 +15,8 @@ use crate::seams::http::HttpRequest;
 use crate::seams::script::LoadedSuite;
 use crate::seams::{Call, Job, Request};
 
-/// The directory in which a runner works, with its files and its history. A case of any other seam has none.
+/// The directory in which a runner works, with its files and its history. A case of any other seam
+/// has none.
 #[derive(Default)]
 pub(super) struct Workplace {
     dir: Option<Scratch>,
@@ -28,20 +30,16 @@ impl Workplace {
         }
         let dir = Scratch::new().context("cannot create a temporary directory")?;
         let mut symbols = Symbols::new();
-        symbols.insert(
-            DIR_SYMBOL.to_owned(),
-            dir.path().to_string_lossy().into_owned(),
-        );
+        let path = dir.path().to_string_lossy().into_owned();
+        symbols.insert(DIR_SYMBOL.to_owned(), path);
         if let Some(history) = &case.git {
             commit_all(history, dir.path(), suite, &mut symbols)?;
         }
         for (path, content) in &case.files {
             write_file(dir.path(), path, &resolve(content, suite, &symbols)?)?;
         }
-        Ok(Self {
-            dir: Some(dir),
-            symbols,
-        })
+        let dir = Some(dir);
+        Ok(Self { dir, symbols })
     }
 
     /// The request of a runner case.
@@ -57,39 +55,31 @@ impl Workplace {
             declared: case.declared.clone(),
             dir: dir.path().to_owned(),
             args: case.args.iter().map(argument).collect::<Result<_, _>>()?,
-            input: case
-                .input
-                .as_ref()
-                .map(bytes)
-                .transpose()?
-                .unwrap_or_default(),
+            input: match &case.input {
+                Some(input) => bytes(input)?,
+                None => Vec::new(),
+            },
         }))))
     }
 }
 
-/// The request of a codec, an identifier or a call, whose input the loader has shown to need no symbol.
+/// The request of a codec, an identifier or a call, whose input the loader has shown to need no
+/// symbol.
 pub(super) fn request<'a>(
     step: &'a Step,
     suite: &'a Contents,
     captured: &Captured,
     is_first: bool,
-) -> crate::base::Result<Request<'a>> {
+) -> Result<Request<'a>, Error> {
     static NO_SYMBOLS: Symbols = Symbols::new();
-    let input = step
-        .input
-        .as_ref()
-        .and_then(|input| input.resolve(&suite.files, &NO_SYMBOLS).ok());
+    let input = step.input.as_ref();
+    let input = input.and_then(|input| input.resolve(&suite.files, &NO_SYMBOLS).ok());
     if let Some(operation) = &step.operation {
-        let params = step
-            .params
-            .as_ref()
-            .map(|params| captured.in_json(params))
-            .transpose()?;
-        let call = Call::new(
-            operation,
-            params.map(Cow::into_owned),
-            input.map(Cow::into_owned),
-        );
+        let params = match &step.params {
+            Some(params) => Some(captured.in_json(params)?.into_owned()),
+            None => None,
+        };
+        let call = Call::new(operation, params, input.map(Cow::into_owned));
         return Ok(Request::Call(Box::new(call), is_first));
     }
     Ok(match &step.kind {
@@ -104,22 +94,21 @@ pub fn plain_request(case: &Case, suite: &LoadedSuite) -> Option<Request<'static
         return None;
     }
     let step = case.clone().into_step();
-    Some(
-        match request(&step, &suite.contents, Captured::NONE, true).ok()? {
-            Request::Call(call, is_first) => Request::Call(call, is_first),
-            Request::Identify(kind, input) => {
-                Request::Identify(kind.into_owned().into(), input.into_owned().into())
-            }
-            other => Request::Canonicalize(other.input().to_vec().into()),
-        },
-    )
+    let borrowed = request(&step, &suite.contents, Captured::NONE, true).ok()?;
+    Some(match borrowed {
+        Request::Call(call, is_first) => Request::Call(call, is_first),
+        Request::Identify(kind, input) => {
+            Request::Identify(kind.into_owned().into(), input.into_owned().into())
+        }
+        other => Request::Canonicalize(other.input().to_vec().into()),
+    })
 }
 
 pub(super) fn http_request(
     step: &Step,
     base: &str,
     captured: &Captured,
-) -> crate::base::Result<HttpRequest> {
+) -> Result<HttpRequest, Error> {
     let written = step.path.as_deref().unwrap_or_default();
     // A path that is all one captured value, such as a `Location`, is already encoded.
     let whole = written
@@ -127,10 +116,8 @@ pub(super) fn http_request(
         .and_then(|rest| captured.whole(rest)?.parse::<String>().ok());
     let path = whole.filter(|location| location.starts_with('/'));
     let path = path.unwrap_or_else(|| captured.spelled_in(written, url_segment));
-    let mut request = HttpRequest::new(
-        step.method.as_deref().unwrap_or_default(),
-        format!("{base}{path}"),
-    );
+    let method = step.method.as_deref().unwrap_or_default();
+    let mut request = HttpRequest::new(method, format!("{base}{path}"));
     request = match &step.body {
         Some(text) if text.is_string() => request.body(captured.in_text(&text.plain())),
         Some(json) => request
@@ -145,19 +132,19 @@ pub(super) fn http_request(
 }
 
 fn resolve(bytes: &Bytes, suite: &Contents, symbols: &Symbols) -> anyhow::Result<Vec<u8>> {
-    bytes
-        .resolve(&suite.files, symbols)
-        .map(Cow::into_owned)
-        .map_err(|name| anyhow!("the symbol `{name}` is used before its commit"))
+    match bytes.resolve(&suite.files, symbols) {
+        Ok(bytes) => Ok(bytes.into_owned()),
+        Err(name) => Err(anyhow!("the symbol `{name}` is used before its commit")),
+    }
 }
 
 pub(crate) fn write_file(root: &Path, path: &str, content: &[u8]) -> anyhow::Result<()> {
     let target = root.join(path);
-    target
-        .parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(&target, content))
-        .with_context(|| format!("cannot write `{path}`"))
+    let failed = || format!("cannot write `{path}`");
+    if let Some(folder) = target.parent() {
+        fs::create_dir_all(folder).with_context(failed)?;
+    }
+    fs::write(&target, content).with_context(failed)
 }
 
 #[cfg(feature = "git")]
@@ -169,22 +156,15 @@ fn commit_all(
 ) -> anyhow::Result<()> {
     let repository = super::git::Repository::init(dir, history.object_format)?;
     for commit in &history.commits {
-        let contents = commit.files.values().map(|content| {
-            content
-                .as_ref()
-                .map(|content| resolve(content, suite, symbols))
-                .transpose()
-        });
-        let contents = contents.collect::<anyhow::Result<Vec<_>>>()?;
-        let changes = commit
-            .files
-            .keys()
-            .map(String::as_str)
-            .zip(contents.iter().map(Option::as_deref));
-        symbols.insert(
-            commit.name.clone(),
-            repository.commit(&commit.name, changes)?,
-        );
+        let mut contents = Vec::new();
+        for content in commit.files.values() {
+            let resolved = content.as_ref().map(|bytes| resolve(bytes, suite, symbols));
+            contents.push(resolved.transpose()?);
+        }
+        let paths = commit.files.keys().map(String::as_str);
+        let changes = paths.zip(contents.iter().map(Option::as_deref));
+        let id = repository.commit(&commit.name, changes)?;
+        symbols.insert(commit.name.clone(), id);
     }
     Ok(())
 }

@@ -21,16 +21,6 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-pub use channel::Channel;
-pub use comparisons::Comparisons;
-pub use describe::describe_input;
-use execute::Attempts;
-pub use executor::Executor;
-pub use lane::Lane;
-pub use materialize::plain_request;
-pub use plan::Plan;
-pub use steps::unique;
-
 use crate::base::output::Output;
 use crate::base::{Error, Result, limits};
 use crate::link::Early;
@@ -40,6 +30,15 @@ use crate::model::report::{CorpusInfo, Obstacle, Problem, ProblemKind, Run, Suit
 use crate::model::{Profile, Settings};
 use crate::seams::Target;
 use crate::seams::script::{LoadedSuite, Skip};
+pub use channel::Channel;
+pub use comparisons::Comparisons;
+pub use describe::describe_input;
+use execute::Attempts;
+pub use executor::Executor;
+pub use lane::Lane;
+pub use materialize::plain_request;
+pub use plan::Plan;
+pub use steps::unique;
 
 /// A further worker is worth its start once the run has lasted this many starts.
 const STARTS_WAITED: u32 = 4;
@@ -68,9 +67,8 @@ impl<'a> Planned<'a> {
         target: &Target,
         settings: Settings,
     ) -> Result<Self> {
-        let profile = suite
-            .definition()
-            .profile(target.profile(settings.profile.as_deref()))?;
+        let asked = target.profile(settings.profile.as_deref());
+        let profile = suite.definition().profile(asked)?;
         selection::check(suite, &profile, &settings)?;
         if let Some(option) = suite.target().and_then(|own| own.chosen_by)
             && !target.is_chosen()
@@ -87,25 +85,22 @@ impl<'a> Planned<'a> {
             Output::updating(load::baseline::destination(&settings)?)?;
         }
         let baseline = load::baseline::open(&settings, &suite.contents)?;
-        let mut executor =
-            Executor::new(suite, target, &settings, Comparisons::of(suite, &settings)?)?;
+        let comparisons = Comparisons::of(suite, &settings)?;
+        let mut executor = Executor::new(suite, target, &settings, comparisons)?;
         if let Some(early) = early {
             executor.connector.adopt(early);
         }
         let mut plan = executor.plan(&profile, &settings)?;
         let greeting = &mut plan.greeting;
-        if let Some(name) = settings
-            .name
-            .as_ref()
-            .or(target.binding().map(|registered| &registered.name))
-        {
+        let registered = target.binding().map(|binding| &binding.name);
+        if let Some(name) = settings.name.as_ref().or(registered) {
             greeting.binding.name.clone_from(name);
         }
-        greeting
-            .warnings
-            .extend(target.warning(&greeting.binding.seams));
+        let warning = target.warning(&greeting.binding.seams);
+        greeting.warnings.extend(warning);
         if suite.corpus().is_some() && !suite.has_pinned_corpus() {
-            let warning = "the corpus is not the pinned one, so its cases may differ from those that others run";
+            let warning = "the corpus is not the pinned one, so its cases may differ from those \
+                           that others run";
             greeting.warnings.push(warning.to_owned());
         }
         Ok(Self {
@@ -124,14 +119,10 @@ impl<'a> Planned<'a> {
             obstacle: Obstacle::Selection,
             reason: "not selected".to_owned(),
         });
-        for (skip, _) in self
-            .plan
-            .skips
-            .iter_mut()
-            .zip(chosen)
-            .filter(|(_, chosen)| !**chosen)
-        {
-            *skip = Some(Arc::clone(&left_out));
+        for (skip, is_chosen) in self.plan.skips.iter_mut().zip(chosen) {
+            if !is_chosen {
+                *skip = Some(Arc::clone(&left_out));
+            }
         }
         self.settings.only = if filters.is_empty() {
             vec!["--ignored".to_owned()]
@@ -151,14 +142,12 @@ impl<'a> Planned<'a> {
             return false;
         };
         let is_judged = matches!(skip.obstacle, Obstacle::Seam | Obstacle::Capability);
-        !is_judged
-            || self
-                .baseline
-                .as_ref()
-                .is_none_or(|baseline| !baseline.used_to_run(self.suite.cases().id(case)))
+        let used_to_run = |baseline: &Baseline| baseline.used_to_run(self.suite.cases().id(case));
+        !is_judged || !self.baseline.as_ref().is_some_and(used_to_run)
     }
 
-    /// Gives a run with every status and no verdict yet. `progress` is told how many more cases are done.
+    /// Gives a run with every status and no verdict yet. `progress` is told how many more cases are
+    /// done.
     pub(crate) fn execute(&self, progress: &(dyn Fn(usize) + Sync)) -> Result<Run> {
         let started = SystemTime::now();
         let clock = Instant::now();
@@ -177,7 +166,8 @@ impl<'a> Planned<'a> {
         let unreproduced = |fault| Problem {
             kind: ProblemKind::Unreproduced,
             message: format!(
-                "the binding failed once and no replay repeated it: {fault}; look for state kept between calls"
+                "the binding failed once and no replay repeated it: {fault}; look for state kept \
+                 between calls"
             ),
         };
         let hints = &self.settings.hints;
@@ -203,7 +193,8 @@ impl<'a> Planned<'a> {
         let ledger = &self.executor.run.ledger;
         ledger.settle(&mut run);
         let secrets = ledger.secrets();
-        // Before, since finishing may store the evidence; after, since it may add to the run.
+        // Redact before finishing, which may store the evidence, and again after, since it may add
+        // to the run.
         run.redact(&secrets);
         if let Some(finish) = self.suite.script.finish {
             finish(self.suite, &ledger.shared, &mut run)?;
@@ -231,7 +222,8 @@ impl<'a> Planned<'a> {
     }
 }
 
-/// Threads on which to run lanes: as many as `jobs`, or one for each core, but no more than there is `work`.
+/// Threads on which to run lanes: as many as `jobs`, or one for each core, but no more than there
+/// is `work`.
 pub fn thread_pool(jobs: Option<NonZeroUsize>, work: usize) -> Result<rayon_core::ThreadPool> {
     let jobs = jobs
         .or_else(|| std::thread::available_parallelism().ok())
@@ -240,9 +232,7 @@ pub fn thread_pool(jobs: Option<NonZeroUsize>, work: usize) -> Result<rayon_core
         .num_threads(jobs.min(work).max(1))
         .stack_size(limits::STACK_BYTES);
     pool.build().map_err(|cause| {
-        Error::new(
-            format!("cannot start {jobs} threads: {cause}"),
-            "ask for fewer jobs",
-        )
+        let message = format!("cannot start {jobs} threads: {cause}");
+        Error::new(message, "ask for fewer jobs")
     })
 }

@@ -34,27 +34,25 @@ impl Plan {
             let (obstacle, reason) = if !asked_for.selects(id, case) {
                 (Obstacle::Selection, "not selected".to_owned())
             } else if !in_profile.selects(id, case) {
-                (
-                    Obstacle::Profile,
-                    format!(
-                        "outside the profile `{}`{}",
-                        profile.id,
-                        other_profile(suite, id, case)
-                    ),
-                )
+                let other = other_profile(suite, id, case);
+                let reason = format!("outside the profile `{}`{other}", profile.id);
+                (Obstacle::Profile, reason)
             } else if let Some(shard) = settings.shard.filter(|shard| !in_shard(id, *shard)) {
-                (
-                    Obstacle::Shard,
-                    format!("outside the shard {}/{}", shard.index, shard.count),
-                )
+                let reason = format!("outside the shard {}/{}", shard.index, shard.count);
+                (Obstacle::Shard, reason)
             } else if let Some(withheld) = suite.withheld.get(id) {
                 return Some(withheld.clone());
             } else if let Some(reason) = &case.disabled {
                 (Obstacle::Disabled, reason.clone())
             } else if let Some(reason) = &case.unavailable {
                 (Obstacle::Unavailable, reason.clone())
+            } else if let Some(reason) = unserved(case, &greeting) {
+                (Obstacle::Seam, reason)
             } else {
-                obstacle(suite, case, &greeting)?
+                (
+                    Obstacle::Capability,
+                    lacking(suite, case, &greeting.binding)?,
+                )
             };
             Some(Skip { obstacle, reason })
         };
@@ -96,66 +94,39 @@ fn in_shard(id: &str, shard: Shard) -> bool {
     u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]) % shard.count == shard.index - 1
 }
 
-fn obstacle(
-    suite: &LoadedSuite,
-    case: &Outline,
-    greeting: &Greeting,
-) -> Option<(Obstacle, String)> {
+/// Why the binding cannot be sent this case, if it cannot.
+fn unserved(case: &Outline, greeting: &Greeting) -> Option<String> {
     let binding = &greeting.binding;
-    if !binding.seams.contains(&case.seam.bound_as()) {
-        return Some((
-            Obstacle::Seam,
-            format!("the binding has no {} seam", case.seam.bound_as()),
-        ));
+    let seam = case.seam.bound_as();
+    if !binding.seams.contains(&seam) {
+        return Some(format!("the binding has no {seam} seam"));
     }
-    if let Some(kind) = case.kind.as_ref().filter(|kind| {
-        binding
-            .kinds
-            .as_ref()
-            .is_some_and(|kinds| !kinds.contains(kind))
-    }) {
-        return Some((
-            Obstacle::Seam,
-            format!("the binding computes no id of the kind `{kind}`"),
-        ));
+    if let (Some(kind), Some(served)) = (&case.kind, &binding.kinds)
+        && !served.contains(kind)
+    {
+        return Some(format!("the binding computes no id of the kind `{kind}`"));
     }
-    if let Some(operation) = case.operations.iter().find(|name| {
-        binding
-            .operations
-            .as_ref()
-            .is_some_and(|served| !served.contains(name))
-    }) {
-        return Some((
-            Obstacle::Seam,
-            format!("the binding has no operation `{operation}`"),
-        ));
-    } else if greeting.is_one_shot && case.steps > 1 {
-        return Some((
-            Obstacle::Seam,
-            "a command starts anew for each call, so steps cannot share an instance; use an adapter".to_owned(),
-        ));
+    if let Some(served) = &binding.operations
+        && let Some(operation) = case.operations.iter().find(|name| !served.contains(name))
+    {
+        return Some(format!("the binding has no operation `{operation}`"));
+    }
+    let reason = if greeting.is_one_shot && case.steps > 1 {
+        "a command starts anew for each call, so steps cannot share an instance; use an adapter"
     } else if greeting.is_one_shot && case.seam == Seam::Call && case.sends_bytes {
-        return Some((
-            Obstacle::Seam,
-            "a command has `params` on stdin, and so no room for `input`; use an adapter"
-                .to_owned(),
-        ));
-    }
-    let lacking = case
-        .requires
-        .iter()
-        .find(|capability| !binding.capabilities.contains(capability))?;
-    let general = || {
-        suite
-            .definition()
-            .known_capability(lacking)
-            .ok()
-            .map(|capability| &capability.reason)
+        "a command has `params` on stdin, and so no room for `input`; use an adapter"
+    } else {
+        return None;
     };
-    let reason = binding
-        .lacks
-        .get(lacking)
-        .or_else(general)
-        .map_or("", String::as_str);
-    Some((Obstacle::Capability, format!("needs `{lacking}`: {reason}")))
+    Some(reason.to_owned())
+}
+
+/// Names the first capability that the case needs and the binding lacks, with the reason.
+fn lacking(suite: &LoadedSuite, case: &Outline, binding: &BindingInfo) -> Option<String> {
+    let is_lacking = |id: &&String| !binding.capabilities.contains(id);
+    let id = case.requires.iter().find(is_lacking)?;
+    let general = || Some(&suite.definition().known_capability(id).ok()?.reason);
+    let reason = binding.lacks.get(id).or_else(general);
+    let reason = reason.map_or("", String::as_str);
+    Some(format!("needs `{id}`: {reason}"))
 }

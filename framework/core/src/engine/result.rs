@@ -28,22 +28,19 @@ impl Planned<'_> {
                 details: None,
             };
             if let Some(skip) = skip {
-                let is_unsettled =
-                    matches!(skip.obstacle, Obstacle::Unavailable | Obstacle::Source);
-                result.status = if is_unsettled {
-                    Status::Unverifiable
-                } else {
-                    Status::Skip
+                result.status = match skip.obstacle {
+                    Obstacle::Unavailable | Obstacle::Source => Status::Unverifiable,
+                    _ => Status::Skip,
                 };
                 let details = Details {
                     obstacle: Some(skip.obstacle),
                     reason: Some(skip.reason.clone()),
                     ..Details::default()
                 };
-                let shared = previous
-                    .and_then(|previous| previous.details.clone())
-                    .filter(|shared| **shared == details);
-                result.details = shared.or_else(|| Some(Arc::new(details)));
+                result.details = match previous.and_then(|previous| previous.details.as_ref()) {
+                    Some(shared) if **shared == details => Some(Arc::clone(shared)),
+                    _ => Some(Arc::new(details)),
+                };
             } else if let Some(confirmed) = attempts.confirmed(index) {
                 self.describe(index, confirmed, &mut result);
             }
@@ -53,33 +50,23 @@ impl Planned<'_> {
     }
 
     fn gates(&self, clauses: &[String]) -> bool {
-        let mut clauses = clauses
-            .iter()
-            .filter_map(|id| self.suite.definition().clause(id));
-        clauses
-            .any(|clause| clause.level == Level::Must || self.profile.gates.contains(&clause.level))
+        let gates = |level| level == Level::Must || self.profile.gates.contains(&level);
+        let definition = self.suite.definition();
+        let mut clauses = clauses.iter().filter_map(|id| definition.clause(id));
+        clauses.any(|clause| gates(clause.level))
     }
 
-    fn describe(
-        &self,
-        index: usize,
-        Confirmed {
-            verdict,
-            flaky,
-            attempts,
-        }: Confirmed,
-        result: &mut CaseResult,
-    ) {
+    fn describe(&self, index: usize, confirmed: Confirmed, result: &mut CaseResult) {
+        let verdict = confirmed.verdict;
         let case = self.suite.cases().at(index);
         let hints = &self.settings.hints;
         let name = format!("{}{}", hints.case_prefix, case.id);
-        let breaks = verdict
-            .breaks
-            .filter(|id| self.suite.definition().clause(id).is_some());
+        let is_known = |id: &String| self.suite.definition().clause(id).is_some();
+        let breaks = verdict.breaks.filter(is_known);
         if let Some(broken) = &breaks {
             result.gates = self.gates(std::slice::from_ref(broken));
         }
-        // No spec's mere advice covers bringing a server down.
+        // Bringing a server down always gates, even in a case whose clause is only advice.
         result.gates |= verdict.kind == Some(Kind::Crash) && case.seam.is_served();
         result.status = verdict.status;
         *result.details_mut() = Details {
@@ -87,12 +74,12 @@ impl Planned<'_> {
             reason: Some(verdict.reason),
             breaks,
             obstacle: verdict.obstacle,
-            flaky,
+            flaky: confirmed.flaky,
             input: describe_input(&case, self.suite, INPUT_SHOWN),
             origin: case.origin.clone(),
             rerun: (!hints.rerun.is_empty())
                 .then(|| format!("{}{}", hints.rerun, escape::shell_word(&name))),
-            attempts,
+            attempts: confirmed.attempts,
             ..Details::default()
         };
     }

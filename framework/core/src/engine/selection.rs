@@ -52,28 +52,21 @@ pub(super) fn check(suite: &LoadedSuite, profile: &Profile, settings: &Settings)
         return Err(Error::new(message, "correct its globs in suite.json"));
     }
     let tags = || cases().flat_map(|(_, case)| &case.tags);
-    if let Some(tag) = settings
-        .tags
-        .iter()
-        .find(|tag| !tags().any(|known| known == *tag))
-    {
-        let known: BTreeSet<&str> = gathered(tags().map(String::as_str));
-        return Err(Error::unknown("tag", tag, known).at("--tag"));
+    for tag in &settings.tags {
+        if !tags().any(|known| known == tag) {
+            let known: BTreeSet<&str> = gathered(tags().map(String::as_str));
+            return Err(Error::unknown("tag", tag, known).at("--tag"));
+        }
     }
+    let name = &profile.id;
     for glob in &settings.only {
-        let matched = matching(suite, glob).map_err(|fault| fault.at(format!("--only {glob}")))?;
-        if !matched
-            .iter()
-            .any(|(id, case)| in_profile.selects(id, case))
-        {
-            let other = other_profile(suite, matched[0].0, matched[0].1);
-            let message = format!(
-                "every case that it matches is outside the profile `{}`{other}",
-                profile.id
-            );
-            return Err(
-                Error::new(message, "choose another with --profile").at(format!("--only {glob}"))
-            );
+        let place = format!("--only {glob}");
+        let found = matching(suite, glob).map_err(|fault| fault.at(&place))?;
+        if !found.iter().any(|(id, case)| in_profile.selects(id, case)) {
+            let other = other_profile(suite, found[0].0, found[0].1);
+            let message =
+                format!("every case that it matches is outside the profile `{name}`{other}");
+            return Err(Error::new(message, "choose another with --profile").at(place));
         }
     }
     for glob in &settings.skip {
@@ -81,10 +74,7 @@ pub(super) fn check(suite: &LoadedSuite, profile: &Profile, settings: &Settings)
     }
     let asked_for = Selector::asked_for(suite, settings);
     if !cases().any(|(id, case)| asked_for.selects(id, case) && in_profile.selects(id, case)) {
-        let message = format!(
-            "--only, --skip and --tag leave no case of the profile `{}`",
-            profile.id
-        );
+        let message = format!("--only, --skip and --tag leave no case of the profile `{name}`");
         return Err(Error::new(message, "ask for more"));
     }
     Ok(())
@@ -93,31 +83,24 @@ pub(super) fn check(suite: &LoadedSuite, profile: &Profile, settings: &Settings)
 /// The cases that a glob matches. It is an error if there is none.
 fn matching<'s>(suite: &'s LoadedSuite, glob: &str) -> Result<Vec<(&'s str, &'s Outline)>> {
     let matcher = Globs::new([glob]);
-    let matched: Vec<_> = suite
-        .cases()
-        .outlines()
-        .filter(|(id, _)| matcher.matches(id))
-        .collect();
+    let cases = suite.cases().outlines();
+    let matched: Vec<_> = cases.filter(|(id, _)| matcher.matches(id)).collect();
     let folder = format!("{}/", glob.trim_end_matches('/'));
     if !matched.is_empty() {
         Ok(matched)
     } else if suite.cases().ids().any(|id| id.starts_with(&folder)) {
-        Err(Error::new(
-            "it matches no case",
-            format!("a glob must match a whole id; try '{folder}*'"),
-        ))
+        let help = format!("a glob must match a whole id; try '{folder}*'");
+        Err(Error::new("it matches no case", help))
     } else {
         Err(Error::unknown("case", glob, suite.cases().ids()))
     }
 }
 
 pub(super) fn other_profile(suite: &LoadedSuite, id: &str, case: &Outline) -> String {
-    let other = suite
-        .definition()
-        .profiles
-        .iter()
-        .find(|profile| Selector::of(profile).selects(id, case));
-    other
-        .map(|profile| format!("; the profile `{}` runs it", profile.id))
-        .unwrap_or_default()
+    for profile in &suite.definition().profiles {
+        if Selector::of(profile).selects(id, case) {
+            return format!("; the profile `{}` runs it", profile.id);
+        }
+    }
+    String::new()
 }

@@ -1,6 +1,9 @@
-//! Runs a case that has no check of its own. Each step sends, expects and captures, whatever its seam.
+//! Runs a case that has no check of its own. Each step sends, expects and captures, whatever its
+//! seam.
 
 use std::hash::{BuildHasher, RandomState};
+
+use serde_json::{Value, json};
 
 use super::materialize::{self, Workplace};
 use crate::base::exact::Json;
@@ -24,26 +27,25 @@ pub(super) fn take_all(subject: &mut Subject<'_>) -> Tried {
         subject,
     };
     if case.seam == Seam::Http {
-        let options = if case.declared.is_null() {
-            serde_json::json!({})
-        } else {
-            case.declared.clone()
+        let options = match &case.declared {
+            Value::Null => json!({}),
+            declared => declared.clone(),
         };
         stepper.server = Some(stepper.subject.start(options)?);
     }
     for (at, step) in case.steps().iter().enumerate() {
-        stepper
-            .take(step, at == 0)
-            .map_err(|stop| match case.seam {
-                Seam::Http => stop.during(format!("request {} ({})", at + 1, step.label())),
-                _ if case.steps.is_empty() => stop,
-                _ => stop.during(format!("step {} ({})", at + 1, step.label())),
-            })?;
+        let taken = stepper.take(step, at == 0);
+        taken.map_err(|stop| match case.seam {
+            Seam::Http => stop.during(format!("request {} ({})", at + 1, step.label())),
+            _ if case.steps.is_empty() => stop,
+            _ => stop.during(format!("step {} ({})", at + 1, step.label())),
+        })?;
     }
     Ok(())
 }
 
-/// The values of `{{unique}}` and of each `{{env.NAME}}`. Only a case that lists its steps has names in it.
+/// The values of `{{unique}}` and of each `{{env.NAME}}`. Only a case that lists its steps has
+/// names in it.
 fn known_beforehand(subject: &Subject<'_>) -> Result<Captured, Stop> {
     let case = subject.case();
     let mut captured = Captured::default();
@@ -51,12 +53,8 @@ fn known_beforehand(subject: &Subject<'_>) -> Result<Captured, Stop> {
         return Ok(captured);
     }
     captured.insert(UNIQUE, Json::of(&unique())?);
-    for text in case
-        .listed_steps()
-        .iter()
-        .map(Step::templates)
-        .chain(case.expect.forbidden.iter().cloned())
-    {
+    let templates = case.listed_steps().iter().map(Step::templates);
+    for text in templates.chain(case.expect.forbidden.iter().cloned()) {
         for name in names_in(&text) {
             if let Some(variable) = name.strip_prefix(VARIABLE) {
                 captured.insert(name, Json::of(&subject.secret(variable)?)?);
@@ -77,35 +75,30 @@ impl Stepper<'_, '_> {
     fn take(&mut self, step: &Step, is_first: bool) -> Tried {
         let reply = self.send(step, is_first)?;
         let mut expect = step.expect.clone();
-        expect
-            .forbidden
-            .extend(self.subject.case().expect.forbidden.iter().cloned());
-        // Secrets are noted before any failure can show them. The expectation knows only what came before it.
+        let of_case = &self.subject.case().expect.forbidden;
+        expect.forbidden.extend_from_slice(of_case);
+        // Secrets are noted before any failure can show them. The expectation knows only what came
+        // before it.
         let before = self.captured.clone();
         let kept = self.capture(step, &reply);
         let values = Values {
             symbols: &self.workplace.symbols,
             captured: &before,
         };
-        self.subject
-            .messenger
-            .judge(&expect, &reply, values)
-            .and(kept)
+        self.subject.messenger.judge(&expect, &reply, values)?;
+        kept
     }
 
     fn capture(&mut self, step: &Step, reply: &Reply) -> Tried {
         let mut kept = Ok(());
         for (name, source) in &step.capture {
             let Some(value) = self.find(source, reply) else {
-                let what = if self.server.is_some() {
-                    "the reply"
-                } else {
-                    "the result"
+                let what = match self.server {
+                    Some(_) => "the reply",
+                    None => "the result",
                 };
-                kept = kept.and(Err(Stop::fail(
-                    Kind::Mismatch,
-                    format!("{what} has no `{source}` to capture"),
-                )));
+                let reason = format!("{what} has no `{source}` to capture");
+                kept = kept.and(Err(Stop::fail(Kind::Mismatch, reason)));
                 continue;
             };
             if step.secrets.contains(name) {
@@ -134,17 +127,14 @@ impl Stepper<'_, '_> {
         let pointer = self.captured.in_pointer(source);
         match (reply, source.strip_prefix("header:")) {
             (Reply::Result(result), _) => result.pointer(&pointer).map(Json::compact),
-            (Reply::Response(response), None) => Json::read(&response.text)
-                .ok()?
-                .pointer(&pointer)
-                .map(Json::compact),
-            (Reply::Response(response), Some(name)) => Json::of(
-                &response
-                    .headers
-                    .get(&name.to_ascii_lowercase())?
-                    .replace('\n', ", "),
-            )
-            .ok(),
+            (Reply::Response(response), None) => {
+                let body = Json::read(&response.text).ok()?;
+                body.pointer(&pointer).map(Json::compact)
+            }
+            (Reply::Response(response), Some(name)) => {
+                let value = response.headers.get(&name.to_ascii_lowercase())?;
+                Json::of(&value.replace('\n', ", ")).ok()
+            }
             _ => None,
         }
     }

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::child::{self, Child, Output};
 use super::launch::Launch;
-use super::wire::{self, Hello, Lines, RequestFrame};
-use super::{Connector, Fault, Link, Remains};
+use super::wire::{self, Lines, RequestFrame};
+use super::{Connection, Connector, Fault, Link, Remains};
 use crate::base::{escape, limits, tell};
 use crate::seams::{Binding, Context, Reply, Request};
 
@@ -22,11 +22,11 @@ pub(crate) struct Early(Child);
 impl Early {
     /// If it cannot be started, the handshake says why.
     pub fn start(binding: &Binding) -> Option<Self> {
-        let is_worker = binding.adapter.is_none() && binding.unavailable.is_none();
-        let launch = Launch::worker(binding).ok().filter(|_| is_worker)?;
-        Child::spawn(&mut launch.command(), limits::LOG_BYTES)
-            .ok()
-            .map(Self)
+        if binding.adapter.is_some() || binding.unavailable.is_some() {
+            return None;
+        }
+        let mut command = Launch::worker(binding).ok()?.command();
+        Child::spawn(&mut command, limits::LOG_BYTES).ok().map(Self)
     }
 }
 
@@ -42,14 +42,13 @@ pub(super) struct Adapter {
 }
 
 impl Connector for Adapter {
-    fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
+    fn connect(&self) -> Connection {
         let early = self.early.lock().ok().and_then(|mut early| early.take());
-        let child = early
-            .map_or_else(
-                || Child::spawn(&mut self.launch.command(), limits::LOG_BYTES),
-                |early| Ok(early.0),
-            )
-            .map_err(|cause| (self.launch.unstarted(&cause), Remains::default()))?;
+        let child = match early {
+            Some(Early(child)) => child,
+            None => Child::spawn(&mut self.launch.command(), limits::LOG_BYTES)
+                .map_err(|cause| (self.launch.unstarted(&cause), Remains::default()))?,
+        };
         let mut link = Box::new(Process {
             child,
             lines: Lines::default(),
@@ -57,15 +56,12 @@ impl Connector for Adapter {
             timeout: self.timeout,
             trace: self.trace,
         });
+        let hello = RequestFrame::hello(&self.suite.0, &self.suite.1, &self.context);
         let mut line = Vec::new();
-        wire::write_line(
-            &RequestFrame::hello(&self.suite.0, &self.suite.1, &self.context),
-            &mut line,
-        );
+        wire::write_line(&hello, &mut line);
         link.send(line);
-        match link.receive(self.timeout.max(LEAST_STARTUP), |line| {
-            wire::read_line(line)
-        }) {
+        let timeout = self.timeout.max(LEAST_STARTUP);
+        match link.receive(timeout, |line| wire::read_line(line)) {
             Ok(hello) => Ok((link, hello)),
             Err(fault) => Err((fault, link.close(false))),
         }
@@ -95,10 +91,9 @@ struct Process {
 impl Process {
     fn send(&self, lines: Vec<u8>) {
         if self.trace {
-            lines
-                .trim_ascii_end()
-                .split(|byte| *byte == b'\n')
-                .for_each(|line| trace("->", line));
+            for line in lines.trim_ascii_end().split(|byte| *byte == b'\n') {
+                trace("->", line);
+            }
         }
         self.child.write(lines);
     }
@@ -116,29 +111,19 @@ impl Process {
                 }
                 return parse(line).map_err(Fault::Protocol);
             }
-            if self.lines.rest().len() > limits::LINE_BYTES {
-                return Err(Fault::Protocol(format!(
-                    "a line is past the limit of {}",
-                    limits::in_mib(limits::LINE_BYTES)
-                )));
-            }
-            match self
-                .child
-                .read(*deadline.get_or_insert_with(|| Instant::now() + timeout))
-            {
+            self.lines.check_length().map_err(Fault::Protocol)?;
+            let deadline = *deadline.get_or_insert_with(|| Instant::now() + timeout);
+            match self.child.read(deadline) {
                 Output::Data(chunk) => self.lines.push(&chunk),
                 Output::Late if self.lines.rest().is_empty() => return Err(Fault::Timeout),
                 Output::Late => {
-                    return Err(Fault::Protocol(format!(
-                        "no newline came after `{}`",
-                        escape::excerpt(self.lines.rest(), 120)
-                    )));
+                    let rest = escape::excerpt(self.lines.rest(), 120);
+                    return Err(Fault::Protocol(format!("no newline came after `{rest}`")));
                 }
                 Output::End => {
                     let status = self.child.wait(Instant::now() + FAREWELL);
-                    return Err(Fault::Died(
-                        status.map_or_else(|| "its output closed".to_owned(), child::describe),
-                    ));
+                    let how = status.map_or_else(|| "its output closed".into(), child::describe);
+                    return Err(Fault::Died(how));
                 }
             }
         }
@@ -177,18 +162,14 @@ impl Link for Process {
                     Output::Late => {}
                 }
             }
-            let rest = self.lines.rest();
-            stray = (!rest.is_empty()).then(|| {
-                Fault::Protocol(format!(
-                    "output followed the reply: `{}`",
-                    escape::excerpt(rest, 120)
-                ))
-            });
+            if !self.lines.rest().is_empty() {
+                let rest = escape::excerpt(self.lines.rest(), 120);
+                let what = format!("output followed the reply: `{rest}`");
+                stray = Some(Fault::Protocol(what));
+            }
         }
-        Remains {
-            log: self.child.finish().into_log(),
-            stray,
-        }
+        let log = self.child.finish().into_log();
+        Remains { log, stray }
     }
 }
 

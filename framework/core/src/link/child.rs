@@ -5,18 +5,19 @@ use std::io::{self, Read, Write};
 use std::process::{self, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::base::{limits, platform};
+use crate::base::{limits, locked, platform};
 
 pub(super) const CHUNK_BYTES: usize = 64 * 1024;
 /// How often to ask whether a silent child has died, since a grandchild may hold its pipe open.
 const POLL: Duration = Duration::from_millis(50);
 /// How long a dead child's pipes get to drain.
 const DRAIN: Duration = Duration::from_secs(1);
-/// How long output may gather while much more is due. Waking for each line costs more than the line does.
+/// How long output may gather while much more is due. Waking for each line costs more than the line
+/// does.
 const GATHER: Duration = Duration::from_micros(300);
 /// A shorter read than this shows a child that flushes line by line.
 const TRICKLE_BYTES: usize = 2048;
@@ -45,15 +46,9 @@ impl Tail {
     pub fn into_log(self) -> String {
         let bytes = Vec::from(self.bytes);
         let kept = &bytes[bytes.len().saturating_sub(limits::LOG_BYTES)..];
-        format!(
-            "{}{}",
-            if self.cut || kept.len() < bytes.len() {
-                "…"
-            } else {
-                ""
-            },
-            String::from_utf8_lossy(kept).trim()
-        )
+        let is_cut = self.cut || kept.len() < bytes.len();
+        let mark = if is_cut { "…" } else { "" };
+        format!("{mark}{}", String::from_utf8_lossy(kept).trim())
     }
 }
 
@@ -65,20 +60,12 @@ pub(super) enum Output {
 
 impl Child {
     pub fn spawn(command: &mut Command, stderr_bytes: usize) -> io::Result<Self> {
-        let mut process = platform::spawn(
-            command
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped()),
-        )?;
-        let pipes = (
-            process.stdin.take(),
-            process.stdout.take(),
-            process.stderr.take(),
-        );
-        let (Some(mut input), Some(output), Some(errors)) = pipes else {
-            unreachable!("all three were piped")
-        };
+        command.stdin(Stdio::piped());
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = platform::spawn(command)?;
+        let mut input = process.stdin.take().expect("stdin was piped");
+        let output = process.stdout.take().expect("stdout was piped");
+        let errors = process.stderr.take().expect("stderr was piped");
         let (stdin, to_write) = mpsc::channel::<Vec<u8>>();
         let (read, stdout) = mpsc::sync_channel(16);
         let (still_open, stderr_open) = mpsc::channel();
@@ -99,9 +86,9 @@ impl Child {
         };
 
         thread::Builder::new().spawn(move || {
-            to_write
-                .iter()
-                .try_for_each(|bytes| input.write_all(&bytes))
+            while let Ok(bytes) = to_write.recv()
+                && input.write_all(&bytes).is_ok()
+            {}
         })?;
         thread::Builder::new().spawn(move || {
             pump(output, |chunk| {
@@ -114,7 +101,7 @@ impl Child {
         })?;
         thread::Builder::new().spawn(move || {
             pump(errors, |chunk| {
-                let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut tail = locked(&tail);
                 tail.bytes.extend(chunk);
                 let excess = tail.bytes.len().saturating_sub(stderr_bytes);
                 tail.bytes.drain(..excess);
@@ -128,10 +115,12 @@ impl Child {
 
     /// Starts one that may outlive the calling thread, with which it would otherwise die.
     pub fn spawn_lasting(mut command: Command) -> io::Result<Self> {
-        let ((give, take), (keeper, kept)) = (mpsc::channel(), mpsc::channel());
+        let (give, take) = mpsc::channel();
+        let (keeper, kept) = mpsc::channel();
         thread::Builder::new().spawn(move || {
             let _ = give.send(Self::spawn(&mut command, limits::LOG_BYTES));
-            kept.iter().for_each(drop);
+            // Nothing is ever sent, so this waits until the child is dropped.
+            let _ = kept.recv();
         })?;
         let mut child = take.recv().map_err(io::Error::other)??;
         child.keeper = Some(keeper);
@@ -140,15 +129,14 @@ impl Child {
 
     /// What it has written on stderr since this was last asked.
     pub fn take_log(&self) -> String {
-        std::mem::take(&mut *self.stderr.lock().unwrap_or_else(PoisonError::into_inner)).into_log()
+        std::mem::take(&mut *locked(&self.stderr)).into_log()
     }
 
     /// Throws its stdout away from now on, for a server that would otherwise block on a full pipe.
     pub fn ignore_stdout(&mut self) -> io::Result<()> {
         let chunks = std::mem::replace(&mut self.stdout, mpsc::channel().1);
-        thread::Builder::new()
-            .spawn(move || chunks.iter().for_each(drop))
-            .map(drop)
+        thread::Builder::new().spawn(move || while chunks.recv().is_ok() {})?;
+        Ok(())
     }
 
     /// Queues bytes for stdin. A child that has gone away shows as the end of its output.
@@ -203,7 +191,7 @@ impl Child {
     pub fn finish(&mut self) -> Tail {
         platform::kill(&mut self.process);
         let _ = self.stderr_open.recv_timeout(DRAIN);
-        std::mem::take(&mut self.stderr.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut locked(&self.stderr))
     }
 }
 

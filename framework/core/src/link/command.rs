@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::child::{self, Child, Output};
 use super::launch::Launch;
-use super::{Connector, Fault, Hello, Link, Remains};
+use super::{Connection, Connector, Fault, Hello, Link, Remains};
 use crate::base::exact::Json;
 use crate::base::{escape, limits};
 use crate::model::Diagnostics;
@@ -22,7 +22,7 @@ pub(super) struct OneShot {
 }
 
 impl Connector for OneShot {
-    fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
+    fn connect(&self) -> Connection {
         Ok((Box::new(self.clone()), self.hello.clone()))
     }
 }
@@ -33,9 +33,10 @@ impl Link for OneShot {
         requests: &[Request<'_>],
         on_reply: &mut dyn FnMut(Reply),
     ) -> Result<(), Fault> {
-        requests
-            .iter()
-            .try_for_each(|request| self.answer(request).map(&mut *on_reply))
+        for request in requests {
+            on_reply(self.answer(request)?);
+        }
+        Ok(())
     }
 
     fn close(self: Box<Self>, _patient: bool) -> Remains {
@@ -54,33 +55,24 @@ impl OneShot {
         }
         let complained =
             self.stderr_rejects && output.status.success() && !output.stderr.is_empty();
-        match (
-            if complained {
-                Some(self.reject_exit.into())
-            } else {
-                output.status.code()
+        let code = if complained {
+            Some(self.reject_exit.into())
+        } else {
+            output.status.code()
+        };
+        let garbled = |what: &str| {
+            let shown = escape::excerpt(&output.stdout, 120);
+            Fault::Protocol(format!("{what}: `{shown}`"))
+        };
+        match (code, request) {
+            (Some(0), Request::Call(..)) => match Json::read_bytes(&output.stdout) {
+                Ok(result) => Ok(Reply::Result(result.compact())),
+                Err(fault) => Err(garbled(&format!("its output is not JSON ({fault})"))),
             },
-            request,
-        ) {
-            (Some(0), Request::Call(..)) => {
-                let result =
-                    Json::read_bytes(&output.stdout).map(|result| Reply::Result(result.compact()));
-                let shown = escape::excerpt(&output.stdout, 120);
-                result.map_err(|fault| {
-                    Fault::Protocol(format!("its output is not JSON ({fault}): `{shown}`"))
-                })
-            }
             (Some(0), Request::Identify(..)) => {
-                let garbled = |_| {
-                    Fault::Protocol(format!(
-                        "the id is not UTF-8: `{}`",
-                        escape::excerpt(&output.stdout, 120)
-                    ))
-                };
-                let text = std::str::from_utf8(&output.stdout).map_err(garbled)?;
-                let line = text
-                    .strip_suffix('\n')
-                    .map(|line| line.strip_suffix('\r').unwrap_or(line));
+                let text =
+                    str::from_utf8(&output.stdout).map_err(|_| garbled("the id is not UTF-8"))?;
+                let line = text.strip_suffix("\r\n").or(text.strip_suffix('\n'));
                 Ok(Reply::Value(line.unwrap_or(text).to_owned()))
             }
             (Some(0), _) => Ok(Reply::Output(output.stdout)),
@@ -114,10 +106,8 @@ impl OneShot {
         child.close_stdin();
 
         let flood = || {
-            Fault::Protocol(format!(
-                "the output is past the limit of {}",
-                limits::in_mib(limits::VALUE_BYTES)
-            ))
+            let limit = limits::in_mib(limits::VALUE_BYTES);
+            Fault::Protocol(format!("the output is past the limit of {limit}"))
         };
         let mut stdout = Vec::new();
         let status = loop {
@@ -131,7 +121,8 @@ impl OneShot {
             }
         };
         let tail = child.finish();
-        let (stderr, flooded) = (Vec::from(tail.bytes.clone()), tail.cut);
+        let stderr = Vec::from(tail.bytes.clone());
+        let flooded = tail.cut;
         self.log = tail.into_log();
         if flooded {
             return Err(flood());

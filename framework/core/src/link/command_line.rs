@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use super::command::OneShot;
 use super::launch::Launch;
 use super::readiness::Readiness;
-use super::{Connector, Hello, command, server};
+use super::server::Starter;
+use super::{Connector, Hello};
 use crate::base::{Error, Result, secrets};
 use crate::model::{Contents, Seam};
 use crate::seams::{CommandLine, Role};
@@ -31,56 +33,36 @@ impl CommandLine {
                 capabilities,
                 ready,
             } => {
-                let capabilities = suite
-                    .definition
-                    .assumed_capabilities()
-                    .chain(capabilities.iter().cloned());
-                let hello = hello(Seam::Service, Some(capabilities.collect()));
-                let readiness = Readiness::of(ready.as_deref())?;
-                let minimal_environment = suite.definition.minimal_environment;
-                let shared = suite.definition.shares_server.then(Default::default);
-                Box::new(
-                    server::Starter {
-                        launch,
-                        hello,
-                        timeout,
-                        minimal_environment,
-                        readiness,
-                        shared,
-                    }
-                    .tried_once()?,
-                )
-            }
-            Role::Command {
-                reject_exit: Some(0),
-                ..
-            } => {
-                let message = "exit code 0 means success, so it cannot mean a rejection";
-                return Err(Error::new(message, "choose one from 1 to 255"));
+                let mut assumed: Vec<_> = suite.definition.assumed_capabilities().collect();
+                assumed.extend_from_slice(capabilities);
+                let starter = Starter {
+                    hello: hello(Seam::Service, Some(assumed)),
+                    launch,
+                    timeout,
+                    minimal_environment: suite.definition.minimal_environment,
+                    readiness: Readiness::of(ready.as_deref())?,
+                    shared: suite.definition.shares_server.then(Default::default),
+                };
+                Box::new(starter.tried_once()?)
             }
             Role::Command {
                 seam,
                 capabilities,
                 reject_exit,
             } => {
-                let used = suite
-                    .cases
-                    .outlines()
-                    .map(|(_, case)| case.seam)
-                    .filter(|seam| !seam.is_served())
-                    .min();
-                let hello = hello(seam.or(used).unwrap_or(Seam::Codec), capabilities.clone());
-                let hello = Hello {
-                    is_one_shot: true,
-                    ..hello
-                };
-                let stderr_rejects = suite.definition.stderr_rejects;
-                let reject_exit = reject_exit.unwrap_or(DEFAULT_REJECT_EXIT);
-                Box::new(command::OneShot {
+                if *reject_exit == Some(0) {
+                    let message = "exit code 0 means success, so it cannot mean a rejection";
+                    return Err(Error::new(message, "choose one from 1 to 255"));
+                }
+                let seams = suite.cases.outlines().map(|(_, case)| case.seam);
+                let used = seams.filter(|seam| !seam.is_served()).min();
+                let mut hello = hello(seam.or(used).unwrap_or(Seam::Codec), capabilities.clone());
+                hello.is_one_shot = true;
+                Box::new(OneShot {
                     launch,
                     hello,
-                    reject_exit,
-                    stderr_rejects,
+                    reject_exit: reject_exit.unwrap_or(DEFAULT_REJECT_EXIT),
+                    stderr_rejects: suite.definition.stderr_rejects,
                     timeout,
                     log: String::new(),
                 })
@@ -93,10 +75,10 @@ impl CommandLine {
         let Role::Command { reject_exit, .. } = self.role else {
             return None;
         };
-        (reject_exit.unwrap_or(DEFAULT_REJECT_EXIT) == 1 && seams != [Seam::Runner]).then(|| {
-            "exit code 1 counts as a rejection, but an interpreter also exits with 1 when it crashes; \
-             if the program can refuse with another code, give it with --reject-exit"
-                .to_owned()
-        })
+        let warning = "exit code 1 counts as a rejection, but an interpreter also exits with 1 \
+                       when it crashes; if the program can refuse with another code, give it with \
+                       --reject-exit";
+        let is_ambiguous = reject_exit.unwrap_or(DEFAULT_REJECT_EXIT) == 1;
+        (is_ambiguous && seams != [Seam::Runner]).then(|| warning.to_owned())
     }
 }

@@ -42,24 +42,18 @@ impl Dialogue {
 
     /// Starts a server that [speaks over stdio](Server::is_stdio).
     pub fn start(server: &Server) -> Result<Self> {
-        let no_program = || {
-            Error::new(
-                "the server does not speak over stdio",
-                "name a program to start",
-            )
+        let Some(program) = &server.program else {
+            let message = "the server does not speak over stdio";
+            return Err(Error::new(message, "name a program to start"));
         };
-        let program = server.program.as_ref().ok_or_else(no_program)?;
         let launch = Launch::parse(&program.line, program.dir.as_deref())?;
         let mut command = launch.command();
         strip_environment(&mut command);
         command.envs(&program.variables);
-        let unstarted = |cause| {
-            Error::new(
-                launch.unstarted(&cause).to_string(),
-                "run it by hand to see why",
-            )
-        };
-        let child = Child::spawn_lasting(command).map_err(unstarted)?;
+        let child = Child::spawn_lasting(command).map_err(|cause| {
+            let message = launch.unstarted(&cause).to_string();
+            Error::new(message, "run it by hand to see why")
+        })?;
         Ok(Self {
             child,
             lines: Lines::default(),
@@ -84,8 +78,10 @@ impl Dialogue {
                 if self.server.trace {
                     trace("<-", line);
                 }
+                if line.len() > most {
+                    return Heard::Flood;
+                }
                 return match &self.server.wrapper {
-                    _ if line.len() > most => Heard::Flood,
                     Some(wrapper) => Heard::Line(wrapper.line(&self.last_said, line.to_vec())),
                     None => Heard::Line(line.to_vec()),
                 };
@@ -118,11 +114,9 @@ impl Dialogue {
 
     /// Kills it once its output has ended too soon, and gives the crash with its stderr.
     pub fn crash(&mut self) -> Stop {
-        let how = self
-            .ending(Instant::now() + TIME_TO_DIE)
-            .unwrap_or_else(|| "it closed its stdout".to_owned());
-        Fault::Died(how)
-            .stop(Duration::ZERO)
-            .with_log(self.child.finish().into_log())
+        let ending = self.ending(Instant::now() + TIME_TO_DIE);
+        let how = ending.unwrap_or_else(|| "it closed its stdout".to_owned());
+        let log = self.child.finish().into_log();
+        Fault::Died(how).stop(Duration::ZERO).with_log(log)
     }
 }

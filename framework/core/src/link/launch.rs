@@ -30,7 +30,7 @@ pub(super) struct Launch {
 impl Launch {
     /// Splits a command line as a shell splits words.
     pub fn parse(line: &str, dir: Option<&Path>) -> Result<Self> {
-        // Where the words are not known, neither are the secrets among them.
+        // The error does not quote the line, since secrets can be found only among its words.
         let unbalanced = || Error::new("cannot split the command into words", "close its quotes");
         Self::new(&platform::split_words(line).ok_or_else(unbalanced)?, dir)
     }
@@ -48,20 +48,19 @@ impl Launch {
             .ok()
             .and_then(|dir| which::which_in(path, std::env::var_os("PATH"), dir).ok())
             .and_then(|found| std::path::absolute(found).ok());
-        let help = "install it, or give its path; a script needs its interpreter first, and no shell reads the command";
-        let help = if program.contains('=') {
-            "to set a variable, begin the command with `env`"
-        } else {
-            help
+        let Some(program) = found else {
+            let help = if program.contains('=') {
+                "to set a variable, begin the command with `env`"
+            } else {
+                "install it, or give its path; a script needs its interpreter first, and no shell \
+                 reads the command"
+            };
+            let message = format!("cannot start `{program}`: no such executable");
+            return Err(Error::new(message, help));
         };
-        let program = found.ok_or_else(|| {
-            Error::new(
-                format!("cannot start `{program}`: no such executable"),
-                help,
-            )
-        })?;
         inputs::protect(&program);
-        // A relative path would mean another file in another directory, to a program that looks itself up.
+        // A relative path would mean another file in another directory, to a program that looks
+        // itself up.
         let typed = if path.components().count() == 1 {
             path.into()
         } else {
@@ -76,20 +75,15 @@ impl Launch {
     }
 
     pub fn worker(binding: &Binding) -> Result<Self> {
-        let lost = |cause| {
-            Error::new(
-                format!("cannot find this program to start a worker: {cause}"),
-                "run the binding in-process",
-            )
-        };
-        let args = [platform::WORKER_FLAG, binding.suite.name(), &binding.name]
-            .map(Into::into)
-            .into();
-        let program = std::env::current_exe().map_err(lost)?;
+        let program = std::env::current_exe().map_err(|cause| {
+            let message = format!("cannot find this program to start a worker: {cause}");
+            Error::new(message, "run the binding in-process")
+        })?;
+        let args = [platform::WORKER_FLAG, binding.suite.name(), &binding.name];
         Ok(Self {
             typed: program.clone().into(),
             program,
-            args,
+            args: args.map(Into::into).into(),
             dir: None,
         })
     }
@@ -98,17 +92,12 @@ impl Launch {
         let is_program = |word: &&OsString| {
             !word.to_string_lossy().contains('=') && !word.to_string_lossy().starts_with('-')
         };
-        let under_env = self
-            .args
-            .iter()
-            .find(is_program)
-            .filter(|_| self.program.ends_with("env"));
-        under_env
-            .map_or(self.program.as_path(), Path::new)
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
+        let program = match self.args.iter().find(is_program) {
+            Some(under_env) if self.program.ends_with("env") => Path::new(under_env),
+            _ => &self.program,
+        };
+        let stem = program.file_stem().unwrap_or_default();
+        stem.to_string_lossy().into_owned()
     }
 
     pub fn command(&self) -> Command {
@@ -121,32 +110,29 @@ impl Launch {
 
     /// For a server, which learns its port from `PORT` or from `{port}` in its arguments.
     pub fn command_on(&self, port: u16, minimal_environment: bool) -> Command {
-        let args = self.args.iter().map(|arg| {
-            arg.to_string_lossy()
-                .replace("{port}", &port.to_string())
-                .into()
-        });
-        let mut command = Self {
-            args: args.collect(),
-            ..self.clone()
+        let port = port.to_string();
+        let mut launch = self.clone();
+        for arg in &mut launch.args {
+            *arg = arg.to_string_lossy().replace("{port}", &port).into();
         }
-        .command();
+        let mut command = launch.command();
         if minimal_environment {
             strip_environment(&mut command);
         }
-        command.env("PORT", port.to_string());
+        command.env("PORT", port);
         command
     }
 
-    /// Starts in a case's directory. An argument such as `impl.py` still means the file beside the user.
+    /// Starts in a case's directory. An argument such as `impl.py` still means the file beside the
+    /// user.
     pub fn command_in(&self, case_dir: &Path) -> Command {
         let mut command = self.with_args(self.args.iter().map(|arg| {
             let path = self.dir.as_deref().unwrap_or(Path::new("")).join(arg);
             let names_a_file = arg.to_string_lossy().contains(['.', '/']) && path.is_file();
-            std::path::absolute(path)
-                .ok()
-                .filter(|_| names_a_file)
-                .map_or_else(|| arg.clone(), Into::into)
+            match std::path::absolute(path) {
+                Ok(absolute) if names_a_file => absolute.into(),
+                _ => arg.clone(),
+            }
         }));
         command.current_dir(case_dir);
         for variable in GIT_LOCATIONS {
@@ -167,14 +153,13 @@ impl Launch {
     }
 
     pub fn unstarted(&self, cause: &std::io::Error) -> Fault {
-        Fault::Unstarted(format!(
-            "cannot start `{}`: {cause}",
-            self.program.display()
-        ))
+        let program = self.program.display();
+        Fault::Unstarted(format!("cannot start `{program}`: {cause}"))
     }
 }
 
-/// Leaves a program only what it needs to start, since a server may hand its environment to any client.
+/// Leaves a program only what it needs to start, since a server may hand its environment to any
+/// client.
 pub(super) fn strip_environment(command: &mut Command) {
     const ON_WINDOWS: [&str; 8] = [
         "SYSTEMROOT",
@@ -186,12 +171,11 @@ pub(super) fn strip_environment(command: &mut Command) {
         "TEMP",
         "TMP",
     ];
-    let names = ["PATH", "HOME", "LANG", "TMPDIR"]
-        .into_iter()
-        .chain(ON_WINDOWS.into_iter().filter(|_| cfg!(windows)));
-    let kept = names.filter_map(|name| Some((name, std::env::var_os(name)?)));
-    command
-        .env_clear()
-        .envs(kept)
-        .env("PYTHONDONTWRITEBYTECODE", "1");
+    let of_system: &[&str] = if cfg!(windows) { &ON_WINDOWS } else { &[] };
+    command.env_clear().env("PYTHONDONTWRITEBYTECODE", "1");
+    for name in ["PATH", "HOME", "LANG", "TMPDIR"].iter().chain(of_system) {
+        if let Some(value) = std::env::var_os(name) {
+            command.env(name, value);
+        }
+    }
 }

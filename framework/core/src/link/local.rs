@@ -1,16 +1,17 @@
 //! A Rust binding's seams, built and called in this process: inside a worker, or for a debugger.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
 use super::wire::{Hello, PROTOCOL, RequestFrame, read_line, write_request};
-use super::{Connector, Fault, Link, Remains};
-use crate::base::{gathered, limits, platform};
+use super::{Connection, Connector, Fault, Link, PANIC_EXIT, Remains};
+use crate::base::{limits, platform};
 use crate::model::Seam;
 use crate::seams::{
-    Binding, Caller, Codecer, Context, Endpoint, Identifier, Refusal, Reply, Request, Runner,
-    Service,
+    Binding, Caller, Capabilities, Codecer, Context, Endpoint, Identifier, Refusal, Reply, Request,
+    Runner, Service,
 };
 
 pub(super) struct Seams<'a> {
@@ -39,105 +40,100 @@ impl<'a> Seams<'a> {
     }
 
     pub fn hello(&self) -> Hello {
-        let (binding, caller) = (self.binding, self.caller.borrow());
-        let served = [
-            self.codec
-                .as_ref()
-                .map(|codec| (Seam::Codec, codec.supports())),
-            self.identifier
-                .as_ref()
-                .map(|identifier| (Seam::Identifier, identifier.supports())),
-            self.runner
-                .as_ref()
-                .map(|runner| (Seam::Runner, runner.supports())),
-            self.service
-                .as_ref()
-                .map(|service| (Seam::Service, service.supports())),
-            caller
-                .as_ref()
-                .map(|(caller, _)| (Seam::Call, caller.supports())),
-        ];
-        let served = || served.iter().flatten();
+        let mut seams = Vec::new();
+        let mut capabilities = Vec::new();
+        let mut lacks = BTreeMap::new();
+        let mut serve = |seam: Seam, supports: Capabilities| {
+            seams.push(seam.to_string());
+            capabilities.extend(supports.has);
+            lacks.extend(supports.lacks);
+        };
+        let caller = self.caller.borrow();
+        if let Some(codec) = &self.codec {
+            serve(Seam::Codec, codec.supports());
+        }
+        if let Some(identifier) = &self.identifier {
+            serve(Seam::Identifier, identifier.supports());
+        }
+        if let Some(runner) = &self.runner {
+            serve(Seam::Runner, runner.supports());
+        }
+        if let Some(service) = &self.service {
+            serve(Seam::Service, service.supports());
+        }
+        if let Some((caller, _)) = &*caller {
+            serve(Seam::Call, caller.supports());
+        }
+        let binding = self.binding;
+        let runtime = binding.runtime.as_deref();
         Hello {
             protocol: PROTOCOL,
             name: binding.name.clone(),
             version: binding.version.clone().unwrap_or_default(),
-            seams: served().map(|(seam, _)| seam.to_string()).collect(),
-            kinds: self
-                .identifier
-                .as_ref()
-                .and_then(|identifier| identifier.kinds()),
-            capabilities: Some(
-                served()
-                    .flat_map(|(_, supports)| supports.has.clone())
-                    .collect(),
-            ),
-            lacks: Some(gathered(
-                served().flat_map(|(_, supports)| supports.lacks.clone()),
-            )),
-            runtime: Some(
-                binding
-                    .runtime
-                    .clone()
-                    .unwrap_or_else(|| env!("PLUMBLINE_RUNTIME").to_owned()),
-            ),
+            seams,
+            kinds: self.identifier.as_ref().and_then(|seam| seam.kinds()),
+            capabilities: Some(capabilities),
+            lacks: Some(lacks),
+            runtime: Some(runtime.unwrap_or(env!("PLUMBLINE_RUNTIME")).to_owned()),
             call: binding.call.clone(),
             operations: caller.as_ref().and_then(|(caller, _)| caller.operations()),
             is_one_shot: false,
         }
     }
 
-    pub fn answer(&self, request: &Request<'_>) -> Reply {
-        let answer = match request {
-            Request::Canonicalize(input) => self
-                .codec
-                .as_ref()
-                .map(|codec| codec.canonicalize(input).map(Reply::Output)),
-            Request::Identify(kind, input) => self
-                .identifier
-                .as_ref()
-                .map(|identifier| identifier.identify(kind, input).map(Reply::Value)),
-            Request::Run(job) => self
-                .runner
-                .as_ref()
-                .map(|runner| runner.run(job).map(|outcome| Reply::Ran(Box::new(outcome)))),
-            Request::Call(call, fresh) => self.binding.caller.as_ref().map(|build| {
+    /// A request that could not be read is answered with why.
+    pub fn reply(&self, request: Result<Request<'_>, String>) -> Reply {
+        match request {
+            Ok(request) => self.answer(&request).unwrap_or_else(Reply::Refused),
+            Err(fault) => Reply::Refused(Refusal::Error(fault)),
+        }
+    }
+
+    fn answer(&self, request: &Request<'_>) -> Result<Reply, Refusal> {
+        Ok(match request {
+            Request::Canonicalize(input) => {
+                Reply::Output(served(&self.codec)?.canonicalize(input)?)
+            }
+            Request::Identify(kind, input) => {
+                Reply::Value(served(&self.identifier)?.identify(kind, input)?)
+            }
+            Request::Run(job) => Reply::Ran(Box::new(served(&self.runner)?.run(job)?)),
+            Request::Call(call, fresh) => {
+                let build = served(&self.binding.caller)?;
                 let mut instance = self.caller.borrow_mut();
                 // The old one goes first, since it may hold what the new one needs.
                 instance.take_if(|(_, was_called)| *fresh && *was_called);
                 let (caller, was_called) = instance.get_or_insert_with(|| (build(), false));
                 *was_called = true;
-                caller.call(call).map(Reply::Result)
-            }),
-            Request::Start(options) => self.service.as_ref().map(|service| {
-                let endpoint = service.start(options)?;
+                Reply::Result(caller.call(call)?)
+            }
+            Request::Start(options) => {
+                let endpoint = served(&self.service)?.start(options)?;
                 let base = endpoint.base.clone();
                 self.running.borrow_mut().push(endpoint);
-                Ok(Reply::Started(base))
-            }),
-            Request::Stop(base) => {
-                self.running
-                    .borrow_mut()
-                    .retain(|endpoint| endpoint.base != *base);
-                Some(Ok(Reply::Stopped))
+                Reply::Started(base)
             }
-        };
-        answer
-            .unwrap_or_else(|| {
-                Err(Refusal::Error(
-                    "this binding does not serve that seam".to_owned(),
-                ))
-            })
-            .unwrap_or_else(Reply::Refused)
+            Request::Stop(base) => {
+                let mut running = self.running.borrow_mut();
+                running.retain(|endpoint| endpoint.base != *base);
+                Reply::Stopped
+            }
+        })
     }
+}
+
+fn served<T>(seam: &Option<T>) -> Result<&T, Refusal> {
+    let unserved = || Refusal::Error("this binding does not serve that seam".to_owned());
+    seam.as_ref().ok_or_else(unserved)
 }
 
 /// Runs a binding on a thread of this process. There is no timeout, so a breakpoint may hold it.
 pub(super) struct InProcess(pub Binding, pub Context);
 
 impl Connector for InProcess {
-    fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
-        let (binding, context) = (self.0.clone(), self.1.clone());
+    fn connect(&self) -> Connection {
+        let binding = self.0.clone();
+        let context = self.1.clone();
         let (requests, inbox) = mpsc::channel::<Vec<u8>>();
         let (outbox, replies) = mpsc::channel();
         let (greeting, greeted) = mpsc::channel();
@@ -148,24 +144,18 @@ impl Connector for InProcess {
             for line in inbox {
                 let request = read_line::<RequestFrame<'_>>(&line)
                     .and_then(|frame| frame.into_request(&line));
-                let _ = outbox.send(request.map_or_else(
-                    |fault| Reply::Refused(Refusal::Error(fault)),
-                    |request| seams.answer(&request),
-                ));
+                let _ = outbox.send(seams.reply(request));
             }
         };
         let hello = platform::forbid_exit(|| {
-            let started = thread::Builder::new()
-                .stack_size(limits::STACK_BYTES)
-                .spawn(|| platform::watch_exit(serve));
-            started
-                .map_err(|cause| Fault::Unstarted(cause.to_string()))
-                .and_then(|_| greeted.recv().map_err(|_| panicked()))
+            let builder = thread::Builder::new().stack_size(limits::STACK_BYTES);
+            match builder.spawn(|| platform::watch_exit(serve)) {
+                Ok(_) => greeted.recv().map_err(|_| panicked()),
+                Err(cause) => Err(Fault::Unstarted(cause.to_string())),
+            }
         });
-        Ok((
-            Box::new(Thread { requests, replies }),
-            hello.map_err(|fault| (fault, Remains::default()))?,
-        ))
+        let hello = hello.map_err(|fault| (fault, Remains::default()))?;
+        Ok((Box::new(Thread { requests, replies }), hello))
     }
 }
 
@@ -184,10 +174,8 @@ impl Link for Thread {
             let mut line = Vec::new();
             write_request(0, request, &mut line);
             let reply = platform::forbid_exit(|| {
-                self.requests
-                    .send(line)
-                    .ok()
-                    .and_then(|()| self.replies.recv().ok())
+                self.requests.send(line).ok()?;
+                self.replies.recv().ok()
             });
             on_reply(reply.ok_or_else(panicked)?);
         }
@@ -197,5 +185,5 @@ impl Link for Thread {
 
 /// Described as a worker's death by panic is, so that one baseline serves both.
 fn panicked() -> Fault {
-    Fault::Died(format!("exit code {}", super::worker::PANIC_EXIT))
+    Fault::Died(format!("exit code {PANIC_EXIT}"))
 }

@@ -21,6 +21,9 @@ use crate::seams::{Reply, Request};
 pub(crate) use adapter::Early;
 pub(crate) use wire::Hello;
 
+/// The exit code of a Rust program that panicked.
+const PANIC_EXIT: u8 = 101;
+
 /// Why a link gave no reply. It is of no more use afterwards.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -45,7 +48,8 @@ pub(crate) struct Remains {
 }
 
 pub(crate) trait Link: Send {
-    /// Sends the requests and hands over their replies in order, until all are answered or the link fails.
+    /// Sends the requests and hands over their replies in order, until all are answered or the link
+    /// fails.
     fn exchange(
         &mut self,
         requests: &[Request<'_>],
@@ -58,14 +62,18 @@ pub(crate) trait Link: Send {
     }
 }
 
+/// A fresh link with its greeting, or why there is none.
+pub(crate) type Connection = Result<(Box<dyn Link>, Hello), (Fault, Remains)>;
+
 /// Opens fresh links to one implementation.
 pub(crate) trait Connector: Send + Sync {
-    fn connect(&self) -> Result<(Box<dyn Link>, Hello), (Fault, Remains)>;
+    fn connect(&self) -> Connection;
 
     /// Takes a worker that is already starting, for its first link.
     fn adopt(&mut self, _: Early) {}
 
-    /// Whether requests may be sent ahead of their replies, which hides who is to blame for a fault.
+    /// Whether requests may be sent ahead of their replies, which hides who is to blame for a
+    /// fault.
     fn pipelines(&self) -> bool {
         false
     }
@@ -91,11 +99,10 @@ impl Fault {
     /// What it makes of the attempt in which it happened.
     pub(crate) fn stop(&self, timeout: Duration) -> Stop {
         match self {
-            Self::Died(how) => Stop::fail(
-                Kind::Crash,
-                format!("the implementation ended without an answer ({how})"),
-            )
-            .showing("an answer", how),
+            Self::Died(how) => {
+                let reason = format!("the implementation ended without an answer ({how})");
+                Stop::fail(Kind::Crash, reason).showing("an answer", how)
+            }
             Self::Timeout => Stop::fail(Kind::Timeout, format!("no answer within {timeout:?}"))
                 .showing("an answer", "no answer in time"),
             Self::Protocol(what) => Stop::unverifiable(format!("protocol fault: {what}")),

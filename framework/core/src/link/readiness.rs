@@ -30,19 +30,14 @@ pub(super) enum Progress {
 
 impl Readiness {
     pub fn of(path: Option<&str>) -> Result<Self> {
-        match path {
-            None => Ok(Self::Available),
-            Some(path)
-                if path.starts_with('/') && path.bytes().all(|byte| byte.is_ascii_graphic()) =>
-            {
-                Ok(Self::Healthy(path.to_owned()))
-            }
-            Some(path) => Err(Error::new(
-                format!("`{path}` is not a path"),
-                "begin it with `/`, as in /healthz",
-            )
-            .at("--ready")),
+        let Some(path) = path else {
+            return Ok(Self::Available);
+        };
+        if !path.starts_with('/') || !path.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let help = "begin it with `/`, as in /healthz";
+            return Err(Error::new(format!("`{path}` is not a path"), help).at("--ready"));
         }
+        Ok(Self::Healthy(path.to_owned()))
     }
 
     pub fn probe(&self, port: u16) -> Progress {
@@ -66,19 +61,11 @@ impl Readiness {
 /// This crate links no HTTP client, and needs only the first line.
 fn status(mut stream: TcpStream, path: &str, port: u16) -> Option<u16> {
     stream.set_read_timeout(Some(PATIENCE)).ok()?;
-    stream
-        .write_all(
-            format!("GET {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nConnection: close\r\n\r\n")
-                .as_bytes(),
-        )
-        .ok()?;
+    let request =
+        format!("GET {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nConnection: close\r\n\r\n");
+    stream.write_all(request.as_bytes()).ok()?;
     let mut head = [0; 4096];
     let length = stream.read(&mut head).ok()?;
-    String::from_utf8_lossy(&head[..length])
-        .split(' ')
-        .nth(1)?
-        .trim()
-        .get(..3)?
-        .parse()
-        .ok()
+    let head = String::from_utf8_lossy(&head[..length]);
+    head.split(' ').nth(1)?.trim().get(..3)?.parse().ok()
 }

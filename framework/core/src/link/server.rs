@@ -1,8 +1,9 @@
-//! Servers with no binding: one that is already running, and one that a command starts for each attempt or for the run.
+//! Servers with no binding: one that is already running, and one that a command starts for each
+//! attempt or for the run.
 
 use std::collections::VecDeque;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -11,8 +12,8 @@ use super::adapter::LEAST_STARTUP;
 use super::child::{self, Child};
 use super::launch::Launch;
 use super::readiness::{Progress, Readiness};
-use super::{Connector, Fault, Hello, Link, Remains};
-use crate::base::{Error, Result};
+use super::{Connection, Connector, Fault, Hello, Link, Remains};
+use crate::base::{Error, locked};
 use crate::seams::{Refusal, Reply, Request};
 
 const POLL: Duration = Duration::from_millis(10);
@@ -27,7 +28,7 @@ pub(super) struct Standing {
 }
 
 impl Connector for Standing {
-    fn connect(&self) -> std::result::Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
+    fn connect(&self) -> Connection {
         Ok((Box::new(self.clone()), self.hello.clone()))
     }
 }
@@ -37,13 +38,14 @@ impl Link for Standing {
         &mut self,
         requests: &[Request<'_>],
         on_reply: &mut dyn FnMut(Reply),
-    ) -> std::result::Result<(), Fault> {
-        let answer = |request: &Request<'_>| match request {
-            Request::Start(_) => Reply::Started(self.base.clone()),
-            Request::Stop(_) => Reply::Stopped,
-            _ => other_seam(),
-        };
-        requests.iter().map(answer).for_each(on_reply);
+    ) -> Result<(), Fault> {
+        for request in requests {
+            on_reply(match request {
+                Request::Start(_) => Reply::Started(self.base.clone()),
+                Request::Stop(_) => Reply::Stopped,
+                _ => other_seam(),
+            });
+        }
         Ok(())
     }
 }
@@ -63,12 +65,13 @@ pub(super) struct Starter {
 pub(super) type Running = (String, Child);
 
 impl Starter {
-    /// A command that never listens is bad input, and not a reason for every case to be unverifiable.
-    pub fn tried_once(mut self) -> Result<Self> {
-        let help = "it must listen on 127.0.0.1, at the port given as PORT and for {port} in its arguments";
-        let (base, server, warmed_up) = self
-            .start(&serde_json::json!({}))
-            .map_err(|fault| Error::new(fault, help))?;
+    /// A command that never listens is bad input, and not a reason for every case to be
+    /// unverifiable.
+    pub fn tried_once(mut self) -> Result<Self, Error> {
+        let help = "it must listen on 127.0.0.1, at the port given as PORT and for {port} in its \
+                    arguments";
+        let started = self.start(&serde_json::json!({}));
+        let (base, server, warmed_up) = started.map_err(|fault| Error::new(fault, help))?;
         if self.readiness == Readiness::Available && !warmed_up {
             self.readiness = Readiness::Listening;
         }
@@ -79,7 +82,7 @@ impl Starter {
     }
 
     /// Also says whether the server listened for a while before it was ready.
-    fn start(&self, options: &Value) -> std::result::Result<(String, Child, bool), String> {
+    fn start(&self, options: &Value) -> Result<(String, Child, bool), String> {
         let mut fault = String::new();
         for _ in 0..STARTS_TRIED {
             let port = free_port().map_err(|cause| format!("no port is free: {cause}"))?;
@@ -89,52 +92,48 @@ impl Starter {
                 .map_err(|cause| self.launch.unstarted(&cause).to_string())?;
             server.ignore_stdout().map_err(|cause| cause.to_string())?;
             let deadline = Instant::now() + self.timeout.max(LEAST_STARTUP);
-            let (base, mut was_warming) = (format!("http://127.0.0.1:{port}"), false);
+            let base = format!("http://127.0.0.1:{port}");
+            let mut was_warming = false;
             let ended = loop {
                 if let Some(status) = server.wait(Instant::now() + POLL) {
                     break status;
                 }
                 let progress = self.readiness.probe(port);
-                let late = match (progress, &self.readiness) {
-                    (Progress::Ready, _) => return Ok((base, server, was_warming)),
-                    _ if Instant::now() <= deadline => None,
-                    (Progress::Closed, _) => Some("listen in time".to_owned()),
-                    (Progress::Warming(status), Readiness::Healthy(path)) => {
-                        let status = status
-                            .map_or_else(|| "no status".to_owned(), |status| status.to_string());
-                        Some(format!("become ready in time: GET {path} got {status}"))
-                    }
-                    // That may be all that it ever says at its root.
-                    (Progress::Warming(_), _) => return Ok((base, server, false)),
-                };
-                if let Some(late) = late {
-                    return Err(format!(
-                        "the server did not {late}\n{}",
-                        server.finish().into_log()
-                    ));
+                if progress == Progress::Ready {
+                    return Ok((base, server, was_warming));
                 }
-                was_warming |= progress != Progress::Closed;
+                if Instant::now() <= deadline {
+                    was_warming |= progress != Progress::Closed;
+                    continue;
+                }
+                let late = match (progress, &self.readiness) {
+                    (Progress::Warming(status), Readiness::Healthy(path)) => {
+                        let status = status.map_or("no status".into(), |code| code.to_string());
+                        format!("become ready in time: GET {path} got {status}")
+                    }
+                    // A 503 may be all that it ever says at its root.
+                    (Progress::Warming(_), _) => return Ok((base, server, false)),
+                    _ => "listen in time".to_owned(),
+                };
+                let log = server.finish().into_log();
+                return Err(format!("the server did not {late}\n{log}"));
             };
-            fault = format!(
-                "the server ended before it listened ({})\n{}",
-                child::describe(ended),
-                server.finish().into_log()
-            );
+            let how = child::describe(ended);
+            let log = server.finish().into_log();
+            fault = format!("the server ended before it listened ({how})\n{log}");
         }
         Err(fault)
     }
 }
 
 impl Connector for Starter {
-    fn connect(&self) -> std::result::Result<(Box<dyn Link>, Hello), (Fault, Remains)> {
-        Ok((
-            Box::new(Started {
-                starter: self.clone(),
-                running: Vec::new(),
-                log: String::new(),
-            }),
-            self.hello.clone(),
-        ))
+    fn connect(&self) -> Connection {
+        let link = Started {
+            starter: self.clone(),
+            running: Vec::new(),
+            log: String::new(),
+        };
+        Ok((Box::new(link), self.hello.clone()))
     }
 }
 
@@ -150,10 +149,11 @@ impl Link for Started {
         &mut self,
         requests: &[Request<'_>],
         on_reply: &mut dyn FnMut(Reply),
-    ) -> std::result::Result<(), Fault> {
-        requests
-            .iter()
-            .try_for_each(|request| self.answer(request).map(&mut *on_reply))
+    ) -> Result<(), Fault> {
+        for request in requests {
+            on_reply(self.answer(request)?);
+        }
+        Ok(())
     }
 
     fn close(self: Box<Self>, _patient: bool) -> Remains {
@@ -165,12 +165,9 @@ impl Link for Started {
 }
 
 impl Started {
-    fn answer(&mut self, request: &Request<'_>) -> std::result::Result<Reply, Fault> {
+    fn answer(&mut self, request: &Request<'_>) -> Result<Reply, Fault> {
         if let Some(shared) = self.starter.shared.clone() {
-            return self.answer_with(
-                &mut shared.lock().unwrap_or_else(PoisonError::into_inner),
-                request,
-            );
+            return self.answer_with(&mut locked(&shared), request);
         }
         match request {
             Request::Start(options) => {
@@ -186,9 +183,10 @@ impl Started {
                 // A dying server closes its sockets a moment before it can be waited for.
                 let ended = server.wait(Instant::now() + POLL);
                 self.log = server.finish().into_log();
-                ended.map_or(Ok(Reply::Stopped), |status| {
-                    Err(Fault::Died(child::describe(status)))
-                })
+                match ended {
+                    Some(status) => Err(Fault::Died(child::describe(status))),
+                    None => Ok(Reply::Stopped),
+                }
             }
             _ => Ok(other_seam()),
         }
@@ -199,7 +197,7 @@ impl Started {
         &mut self,
         shared: &mut Option<Running>,
         request: &Request<'_>,
-    ) -> std::result::Result<Reply, Fault> {
+    ) -> Result<Reply, Fault> {
         if let Some((_, server)) = shared {
             if let Some(status) = server.wait(Instant::now()) {
                 self.log = server.finish().into_log();
@@ -227,11 +225,10 @@ fn other_seam() -> Reply {
 /// Never one given out lately, whose server may not have bound it yet.
 fn free_port() -> std::io::Result<u16> {
     static GIVEN: Mutex<VecDeque<u16>> = Mutex::new(VecDeque::new());
-    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut given = locked(&GIVEN);
     loop {
-        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?
-            .local_addr()?
-            .port();
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        let port = listener.local_addr()?.port();
         if !given.contains(&port) {
             given.push_front(port);
             given.truncate(PORTS_REMEMBERED);

@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::adapter::Adapter;
 use super::launch::Launch;
 use super::local::InProcess;
-use super::{Connector, Hello, server};
+use super::server::Standing;
+use super::{Connector, Hello};
 use crate::base::{Error, Result};
 use crate::model::{Seam, Settings};
 use crate::seams::script::LoadedSuite;
@@ -15,15 +16,11 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 impl Target {
     pub(crate) fn timeout(&self, suite: &LoadedSuite, settings: &Settings) -> Duration {
-        let of_suite = suite
-            .definition()
-            .timeout
-            .map(|seconds| Duration::from_secs(seconds.get().into()));
-        settings
-            .timeout
-            .or(self.binding().and_then(|binding| binding.timeout))
-            .or(of_suite)
-            .unwrap_or(DEFAULT_TIMEOUT)
+        let of_binding = self.binding().and_then(|binding| binding.timeout);
+        let seconds = suite.definition().timeout;
+        let of_suite = seconds.map(|seconds| Duration::from_secs(seconds.get().into()));
+        let timeout = settings.timeout.or(of_binding).or(of_suite);
+        timeout.unwrap_or(DEFAULT_TIMEOUT)
     }
 
     pub(crate) fn connector(
@@ -32,28 +29,19 @@ impl Target {
         settings: &Settings,
     ) -> Result<Box<dyn Connector>> {
         let timeout = self.timeout(suite, settings);
-        let names = (
-            suite.definition().name.clone(),
-            suite.definition().version.clone(),
-        );
-        let profile = suite
-            .definition()
-            .profile(self.profile(settings.profile.as_deref()))?;
+        let definition = suite.definition();
+        let profile = definition.profile(self.profile(settings.profile.as_deref()))?;
         let context = Context {
-            profile: Some(profile.id).filter(|_| !suite.definition().profiles.is_empty()),
-            dir: suite
-                .folder()
-                .and_then(|folder| std::path::absolute(folder).ok()),
+            profile: (!definition.profiles.is_empty()).then_some(profile.id),
+            dir: suite.folder().and_then(|dir| std::path::absolute(dir).ok()),
             corpus: suite.corpus().map(Into::into),
         };
-        let is_worker = self
-            .binding()
-            .is_some_and(|binding| binding.adapter.is_none());
+        let is_worker = matches!(self.binding(), Some(binding) if binding.adapter.is_none());
         let adapter = |launch| -> Box<dyn Connector> {
             Box::new(Adapter {
                 early: None.into(),
                 launch,
-                suite: names,
+                suite: (definition.name.clone(), definition.version.clone()),
                 context: context.clone(),
                 is_worker,
                 timeout,
@@ -63,10 +51,8 @@ impl Target {
         Ok(match &self.way {
             Way::Binding(binding) => match (&binding.unavailable, &binding.adapter) {
                 (Some(reason), _) => {
-                    return Err(Error::new(
-                        format!("binding `{}` cannot run here", binding.name),
-                        reason,
-                    ));
+                    let message = format!("binding `{}` cannot run here", binding.name);
+                    return Err(Error::new(message, reason));
                 }
                 (None, Some(words)) => adapter(Launch::new(words, None)?),
                 (None, None) if settings.in_process => {
@@ -80,14 +66,10 @@ impl Target {
                 capabilities,
                 ..
             } => {
-                let hello = Hello {
-                    capabilities: Some(capabilities.clone()),
-                    ..Hello::plain(name.clone(), Seam::Service)
-                };
-                Box::new(server::Standing {
-                    hello,
-                    base: url.clone(),
-                })
+                let mut hello = Hello::plain(name.clone(), Seam::Service);
+                hello.capabilities = Some(capabilities.clone());
+                let base = url.clone();
+                Box::new(Standing { hello, base })
             }
             Way::Program(line) => line.connector(&suite.contents, timeout, adapter)?,
         })

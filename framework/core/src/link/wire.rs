@@ -1,23 +1,26 @@
-//! The adapter protocol, version 1: one JSON object a line. Both sides ignore members they do not know.
+//! The adapter protocol, version 1: one JSON object a line. Both sides ignore members they do not
+//! know.
 
 mod lines;
+mod reply;
 mod strings;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub(crate) use lines::Lines;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use strings::{Base64, Message};
 
 use crate::base::escape;
 use crate::base::exact::Json;
+use crate::model::Seam;
 use crate::model::report::UNKNOWN_VERSION;
-use crate::model::{Seam, Symbols};
-use crate::seams::{Call, Context, Job, Outcome, Refusal, Reply, Request};
+use crate::seams::{Call, Context, Job, Reply, Request};
+pub(crate) use lines::Lines;
+pub(crate) use reply::ReplyFrame;
+use strings::Base64;
 
 pub(crate) const PROTOCOL: u32 = 1;
 
@@ -135,57 +138,6 @@ pub(crate) struct RequestFrame<'a> {
     base: Option<Cow<'a, str>>,
 }
 
-/// A line that answers a request: an answer, `rejected`, `crashed` or `error`, and just one of the four.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub(crate) struct ReplyFrame<'a> {
-    /// The request's id.
-    id: u64,
-    /// Answers `canonicalize`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    output: Option<Base64<'a>>,
-    /// Answers `identify`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<String>,
-    /// Answers `call`. It may be null.
-    #[serde(skip_serializing)]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<Value>"))]
-    result: Option<IgnoredAny>,
-    /// Answers `run`: the exit code, or null beside `signal`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    exit: Option<Option<i32>>,
-    /// `run`: the signal that ended the program.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    signal: Option<i32>,
-    /// `run`: standard output.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stdout: Option<Base64<'a>>,
-    /// `run`: standard error.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stderr: Option<Base64<'a>>,
-    /// `run`: what each symbolic id became.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    symbols: Option<Symbols>,
-    /// Answers `start`: where the server listens.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    base: Option<String>,
-    /// Answers `stop`: true.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stopped: Option<bool>,
-    /// The implementation refused the input, with this message.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rejected: Option<Message>,
-    /// The spec's code for that rejection.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    code: Option<String>,
-    /// The implementation threw what is no refusal, with this message.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    crashed: Option<Message>,
-    /// The adapter itself broke, with this message.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<Message>,
-}
-
 pub(crate) fn write_line(frame: &impl Serialize, out: &mut Vec<u8>) {
     serde_json::to_writer(&mut *out, frame)
         .expect("a frame has only string keys, and a Vec takes any write");
@@ -210,24 +162,18 @@ fn exact_member(line: &[u8], name: &str) -> Result<Option<Json>, String> {
 }
 
 pub(crate) fn write_request(id: u64, request: &Request<'_>, out: &mut Vec<u8>) {
-    let params = if let Request::Call(call, _) = request {
-        Some(("params", &call.params))
-    } else {
-        None
+    let params = match request {
+        Request::Call(call, _) => Some(("params", &call.params)),
+        _ => None,
     };
     write_line_with(&RequestFrame::new(id, request), params, out);
 }
 
 pub(crate) fn write_reply(id: u64, reply: Reply, out: &mut Vec<u8>) {
     match reply {
-        Reply::Result(result) => write_line_with(
-            &ReplyFrame {
-                id,
-                ..ReplyFrame::default()
-            },
-            Some(("result", &result)),
-            out,
-        ),
+        Reply::Result(result) => {
+            write_line_with(&ReplyFrame::bare(id), Some(("result", &result)), out)
+        }
         other => write_line(&ReplyFrame::new(id, other), out),
     }
 }
@@ -239,19 +185,14 @@ pub(crate) fn read_reply(line: &[u8], id: u64, request: &Request<'_>) -> Result<
 
 /// Parses a line that must hold one object.
 pub(crate) fn read_line<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, String> {
+    let shown = || escape::excerpt(line, 120);
     // Serde would also fill a struct from an array.
     if !line.trim_ascii_start().starts_with(b"{") {
-        return Err(format!(
-            "not a JSON object: `{}`",
-            escape::excerpt(line, 120)
-        ));
+        return Err(format!("not a JSON object: `{}`", shown()));
     }
     serde_json::from_slice(line).map_err(|fault| {
-        format!(
-            "{} in `{}`",
-            escape::shorten(&fault.to_string(), 200),
-            escape::excerpt(line, 120)
-        )
+        let fault = escape::shorten(&fault.to_string(), 200);
+        format!("{fault} in `{}`", shown())
     })
 }
 
@@ -260,10 +201,7 @@ impl<'a> RequestFrame<'a> {
         Self {
             profile: context.profile.as_deref().map(Into::into),
             dir: context.dir.as_ref().map(|dir| dir.to_string_lossy()),
-            corpus: context
-                .corpus
-                .as_ref()
-                .map(|corpus| corpus.to_string_lossy()),
+            corpus: context.corpus.as_ref().map(|dir| dir.to_string_lossy()),
             op: "hello".into(),
             protocol: Some(PROTOCOL),
             suite: Some(suite.into()),
@@ -282,46 +220,47 @@ impl<'a> RequestFrame<'a> {
     }
 
     fn new(id: u64, request: &'a Request<'_>) -> Self {
-        let frame = |op: &'static str| Self {
+        let mut frame = Self {
             id: Some(id),
-            op: op.into(),
-            input: Some(Base64(request.input().into())),
             ..Self::default()
         };
-        match request {
-            Request::Canonicalize(_) => frame("canonicalize"),
-            Request::Identify(kind, _) => Self {
-                kind: Some(kind.as_ref().into()),
-                ..frame("identify")
-            },
-            Request::Run(job) => Self {
-                case: Some(job.case.as_str().into()),
-                declared: Some(if job.declared.is_null() {
-                    Cow::Owned(serde_json::json!({}))
-                } else {
-                    Cow::Borrowed(&job.declared)
-                }),
-                dir: Some(job.dir.to_string_lossy()),
-                args: Some(job.args.as_slice().into()),
-                ..frame("run")
-            },
-            Request::Call(call, fresh) => Self {
-                operation: Some(call.operation.as_str().into()),
-                input: call.input.as_deref().map(|input| Base64(input.into())),
-                fresh: fresh.then_some(true),
-                ..frame("call")
-            },
-            Request::Start(options) => Self {
-                options: Some(Cow::Borrowed(options)),
-                input: None,
-                ..frame("start")
-            },
-            Request::Stop(base) => Self {
-                base: Some(base.into()),
-                input: None,
-                ..frame("stop")
-            },
-        }
+        let mut input = Some(request.input());
+        let op = match request {
+            Request::Canonicalize(_) => "canonicalize",
+            Request::Identify(kind, _) => {
+                frame.kind = Some(kind.as_ref().into());
+                "identify"
+            }
+            Request::Run(job) => {
+                frame.case = Some(job.case.as_str().into());
+                frame.declared = Some(match &job.declared {
+                    Value::Null => Cow::Owned(serde_json::json!({})),
+                    declared => Cow::Borrowed(declared),
+                });
+                frame.dir = Some(job.dir.to_string_lossy());
+                frame.args = Some(job.args.as_slice().into());
+                "run"
+            }
+            Request::Call(call, fresh) => {
+                frame.operation = Some(call.operation.as_str().into());
+                frame.fresh = fresh.then_some(true);
+                input = call.input.as_deref();
+                "call"
+            }
+            Request::Start(options) => {
+                frame.options = Some(Cow::Borrowed(options));
+                input = None;
+                "start"
+            }
+            Request::Stop(base) => {
+                frame.base = Some(base.into());
+                input = None;
+                "stop"
+            }
+        };
+        frame.op = op.into();
+        frame.input = input.map(|input| Base64(input.into()));
+        frame
     }
 
     /// `line` is the one that the frame was read from.
@@ -342,15 +281,9 @@ impl<'a> RequestFrame<'a> {
                 input: input.unwrap_or_default().into_owned(),
             }))),
             "call" => {
-                let operation = self
-                    .operation
-                    .as_deref()
-                    .ok_or_else(|| lacks("operation"))?;
-                let call = Call::new(
-                    operation,
-                    exact_member(line, "params")?,
-                    input.map(Cow::into_owned),
-                );
+                let operation = self.operation.ok_or_else(|| lacks("operation"))?;
+                let params = exact_member(line, "params")?;
+                let call = Call::new(&operation, params, input.map(Cow::into_owned));
                 Ok(Request::Call(Box::new(call), self.fresh == Some(true)))
             }
             "start" => Ok(Request::Start(Box::new(
@@ -362,107 +295,6 @@ impl<'a> RequestFrame<'a> {
             other => Err(format!(
                 "this binding does not serve the op `{}`",
                 escape::shorten(other, 80)
-            )),
-        }
-    }
-}
-
-impl ReplyFrame<'_> {
-    fn new(id: u64, reply: Reply) -> Self {
-        let frame = Self {
-            id,
-            ..Self::default()
-        };
-        match reply {
-            Reply::Output(output) => Self {
-                output: Some(Base64(output.into())),
-                ..frame
-            },
-            Reply::Value(value) => Self {
-                value: Some(value),
-                ..frame
-            },
-            Reply::Ran(outcome) => Self {
-                exit: Some(outcome.exit),
-                signal: outcome.signal,
-                stdout: Some(Base64(outcome.stdout.into())),
-                stderr: Some(Base64(outcome.stderr.into())),
-                symbols: Some(outcome.symbols),
-                ..frame
-            },
-            Reply::Result(_) | Reply::Response(_) => frame,
-            Reply::Refused(Refusal::Crashed(message)) => Self {
-                crashed: Some(Message(message)),
-                ..frame
-            },
-            Reply::Started(base) => Self {
-                base: Some(base),
-                ..frame
-            },
-            Reply::Stopped => Self {
-                stopped: Some(true),
-                ..frame
-            },
-            Reply::Refused(Refusal::Rejected { message, code }) => Self {
-                rejected: Some(Message(message)),
-                code,
-                ..frame
-            },
-            Reply::Refused(Refusal::Error(message)) => Self {
-                error: Some(Message(message)),
-                ..frame
-            },
-        }
-    }
-
-    fn into_reply(self, line: &[u8], id: u64, request: &Request<'_>) -> Result<Reply, String> {
-        if self.id != id {
-            return Err(format!("the reply to request {id} has the id {}", self.id));
-        }
-        let bytes = |member: Option<Base64<'_>>| member.map(|bytes| bytes.0.into_owned());
-        let (exit, signal) = (self.exit.flatten(), self.signal);
-        let refusals = [
-            self.rejected.map(|message| Refusal::Rejected {
-                message: message.0,
-                code: self.code,
-            }),
-            self.crashed.map(|message| Refusal::Crashed(message.0)),
-            self.error.map(|message| Refusal::Error(message.0)),
-        ];
-        let mut refusals: Vec<_> = refusals.into_iter().flatten().map(Reply::Refused).collect();
-        let (member, answer) = match request {
-            Request::Canonicalize(_) => ("output", bytes(self.output).map(Reply::Output)),
-            Request::Identify(..) => ("value", self.value.map(Reply::Value)),
-            // Beside a refusal, a null is only a member that the adapter's language always writes.
-            Request::Call(..) if refusals.len() == 1 && self.result.is_none() => ("result", None),
-            Request::Call(..) => ("result", exact_member(line, "result")?.map(Reply::Result)),
-            Request::Start(_) => ("base", self.base.map(Reply::Started)),
-            Request::Stop(_) => (
-                "stopped",
-                (self.stopped == Some(true)).then_some(Reply::Stopped),
-            ),
-            Request::Run(_) => {
-                let (stdout, stderr) = (
-                    bytes(self.stdout).unwrap_or_default(),
-                    bytes(self.stderr).unwrap_or_default(),
-                );
-                let outcome = Outcome {
-                    exit,
-                    signal,
-                    stdout,
-                    stderr,
-                    symbols: self.symbols.unwrap_or_default(),
-                };
-                (
-                    "exit",
-                    exit.or(signal).map(|_| Reply::Ran(Box::new(outcome))),
-                )
-            }
-        };
-        match (answer, refusals.pop()) {
-            (Some(reply), None) | (None, Some(reply)) if refusals.is_empty() => Ok(reply),
-            _ => Err(format!(
-                "a reply must hold exactly one of `{member}`, `rejected`, `crashed` and `error`"
             )),
         }
     }

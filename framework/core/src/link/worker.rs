@@ -4,14 +4,14 @@ use std::io::{self, Read, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use super::PANIC_EXIT;
 use super::child::CHUNK_BYTES;
 use super::launch::Launch;
 use super::local::Seams;
 use super::wire::{self, Lines, RequestFrame};
 use crate::base::{Error, limits, platform, tell};
-use crate::seams::{Binding, Context, Refusal, Reply, registered};
+use crate::seams::{Binding, Context, registered};
 
-pub(super) const PANIC_EXIT: u8 = 101;
 /// Replies are batched, but never for long: the next request's timeout runs from the last one seen.
 const LONGEST_HOLD: Duration = Duration::from_millis(1);
 
@@ -26,40 +26,20 @@ pub fn serve_if_worker() -> Option<ExitCode> {
     }
     platform::die_with_parent();
     let registered = registered().unwrap_or_default();
-    let binding = registered
-        .into_iter()
-        .find(|binding| suite == binding.suite.name() && name == binding.name.as_str());
-    Some(binding.map_or(ExitCode::from(2), |binding| serve(&binding)))
+    let is_named = |binding: &&Binding| suite == binding.suite.name() && *name == *binding.name;
+    let binding = registered.iter().find(is_named);
+    Some(binding.map_or(ExitCode::from(2), serve))
 }
 
 /// Speaks the adapter protocol on stdin and stdout until the input ends.
 pub fn serve(binding: &Binding) -> ExitCode {
     let fail = |message: String| {
-        tell(&format!(
-            "error: {}",
-            Error::new(
-                message,
-                "send one JSON request a line, beginning with `hello`"
-            )
-        ));
+        let help = "send one JSON request a line, beginning with `hello`";
+        tell(&format!("error: {}", Error::new(message, help)));
         ExitCode::from(2)
     };
     if let Some(words) = &binding.adapter {
-        let launch = Launch::new(words, None).map_err(|fault| fault.to_string());
-        return match launch.and_then(|launch| {
-            launch
-                .command()
-                .status()
-                .map_err(|cause| launch.unstarted(&cause).to_string())
-        }) {
-            Ok(status) => ExitCode::from(
-                status
-                    .code()
-                    .and_then(|code| u8::try_from(code).ok())
-                    .unwrap_or(1),
-            ),
-            Err(fault) => fail(fault),
-        };
+        return run_adapter(words).unwrap_or_else(fail);
     }
     let binding = binding.clone();
     let thread = std::thread::Builder::new()
@@ -73,6 +53,15 @@ pub fn serve(binding: &Binding) -> ExitCode {
         Ok(Err(_)) => ExitCode::from(PANIC_EXIT),
         Ok(Ok(Err(cause))) | Err(cause) => fail(cause.to_string()),
     }
+}
+
+/// Gives this process's stdio to an adapter, and passes on its exit code.
+fn run_adapter(words: &[String]) -> Result<ExitCode, String> {
+    let launch = Launch::new(words, None).map_err(|fault| fault.to_string())?;
+    let status = launch.command().status();
+    let status = status.map_err(|cause| launch.unstarted(&cause).to_string())?;
+    let code = status.code().and_then(|code| u8::try_from(code).ok());
+    Ok(ExitCode::from(code.unwrap_or(1)))
 }
 
 fn answer_all(binding: &Binding, mut input: impl Read, output: impl Write) -> io::Result<()> {
@@ -97,12 +86,7 @@ fn answer_all(binding: &Binding, mut input: impl Read, output: impl Write) -> io
             }
         }
         output.flush()?;
-        if lines.rest().len() > limits::LINE_BYTES {
-            return Err(io::Error::other(format!(
-                "a line is past the limit of {}",
-                limits::in_mib(limits::LINE_BYTES)
-            )));
-        }
+        lines.check_length().map_err(io::Error::other)?;
         if count == 0 {
             return Ok(());
         }
@@ -125,40 +109,27 @@ fn answer<'a>(
     }
     let (id, request) = match wire::read_line::<RequestFrame<'_>>(line) {
         Ok(frame) if frame.op == "hello" => {
-            if let Some(suite) = frame
-                .suite
-                .as_ref()
-                .filter(|suite| **suite != binding.suite.name())
+            let own = binding.suite.name();
+            if let Some(suite) = &frame.suite
+                && suite != own
             {
-                return Err(format!(
-                    "this binding serves the suite `{}`, not `{suite}`",
-                    binding.suite.name()
-                ));
+                let message = format!("this binding serves the suite `{own}`, not `{suite}`");
+                return Err(message);
             }
-            wire::write_line(
-                &seams
-                    .get_or_insert_with(|| Seams::build(binding, frame.context()))
-                    .hello(),
-                replies,
-            );
+            let seams = seams.get_or_insert_with(|| Seams::build(binding, frame.context()));
+            wire::write_line(&seams.hello(), replies);
             return Ok(());
         }
-        Ok(frame) => (
-            frame.id.ok_or("a request lacks its `id`")?,
-            frame.into_request(line),
-        ),
-        Err(fault) => (
-            wire::read_line::<JustId>(line)
-                .map_err(|_| fault.clone())?
-                .id,
-            Err(fault),
-        ),
+        Ok(frame) => {
+            let id = frame.id.ok_or("a request lacks its `id`")?;
+            (id, frame.into_request(line))
+        }
+        Err(fault) => match wire::read_line(line) {
+            Ok(JustId { id }) => (id, Err(fault)),
+            Err(_) => return Err(fault),
+        },
     };
     let seams = seams.get_or_insert_with(|| Seams::build(binding, Context::default()));
-    let reply = request.map_or_else(
-        |fault| Reply::Refused(Refusal::Error(fault)),
-        |request| seams.answer(&request),
-    );
-    wire::write_reply(id, reply, replies);
+    wire::write_reply(id, seams.reply(request), replies);
     Ok(())
 }

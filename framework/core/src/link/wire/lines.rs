@@ -1,5 +1,7 @@
 //! Cuts a stream into lines, however its chunks fall.
 
+use crate::base::limits;
+
 #[derive(Debug, Default)]
 pub(crate) struct Lines {
     buffer: Vec<u8>,
@@ -25,6 +27,15 @@ impl Lines {
         self.start = line.end + 1;
         self.scanned = self.start;
         Some(&self.buffer[line])
+    }
+
+    /// Refuses an unfinished line that is already too long.
+    pub fn check_length(&self) -> Result<(), String> {
+        if self.rest().len() > limits::LINE_BYTES {
+            let limit = limits::in_mib(limits::LINE_BYTES);
+            return Err(format!("a line is past the limit of {limit}"));
+        }
+        Ok(())
     }
 
     /// What has arrived since the last whole line.

@@ -31,7 +31,8 @@ impl<'de> Deserialize<'de> for Base64<'_> {
     }
 }
 
-/// Any text. Hosts quote bad input in their errors, lone surrogates and all, which is no fault of the frame.
+/// Any text. Hosts quote bad input in their errors, lone surrogates and all, which is no fault of
+/// the frame.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct Message(pub String);
