@@ -12,65 +12,49 @@ const MOST_NAMED: usize = 20;
 
 pub(super) fn text(baseline: &Baseline, suite: &str) -> String {
     let with = |wanted| {
-        baseline
-            .entries
-            .values()
-            .filter(move |(status, _)| *status == wanted)
-            .map(|(_, entry)| entry)
+        let entries = baseline.entries.values();
+        entries.filter_map(move |(status, entry)| (*status == wanted).then_some(entry))
     };
     let is_long =
         |list: &[&Entry]| list.len() > MOST_NAMED || list.iter().any(|entry| is_hashed(&entry.id));
     let mut by_reason: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
-    with(Status::Skip).for_each(|entry| by_reason.entry(&entry.reason).or_default().push(entry));
-    let (long, short): (Vec<_>, Vec<_>) = by_reason.iter().partition(|(_, skips)| is_long(skips));
+    for entry in with(Status::Skip) {
+        by_reason.entry(&entry.reason).or_default().push(entry);
+    }
+    let mut named_skips = Vec::new();
+    let mut packed_skips = Vec::new();
+    for (reason, skips) in &by_reason {
+        if is_long(skips) {
+            packed_skips.push(compact(&Packed::of(reason, skips)));
+        } else {
+            named_skips.extend(skips.iter().map(compact));
+        }
+    }
 
-    let lists: [(&str, Vec<String>); 4] = [
-        ("failures", with(Status::Fail).map(compact).collect()),
-        (
-            "unverifiable",
-            with(Status::Unverifiable).map(compact).collect(),
-        ),
-        (
-            "skips",
-            short
-                .into_iter()
-                .flat_map(|(_, skips)| skips)
-                .map(compact)
-                .collect(),
-        ),
-        (
-            "skipped",
-            long.into_iter()
-                .map(|(reason, skips)| compact(&Packed::of(reason, skips)))
-                .collect(),
-        ),
-    ];
-    let mut members = vec![
-        ("format", compact(&FORMAT)),
-        ("suite", compact(&suite)),
-        ("suite_version", compact(&baseline.suite_version)),
-    ];
-    for (key, lines) in lists {
-        match key {
-            _ if !lines.is_empty() => {
-                members.push((key, format!("[\n    {}\n  ]", lines.join(",\n    "))))
-            }
-            "failures" | "skips" => members.push((key, "[]".to_owned())),
-            _ => {}
+    let mut members = Vec::new();
+    let mut add = |key: &str, value: String| members.push(format!("  \"{key}\": {value}"));
+    add("format", compact(&FORMAT));
+    add("suite", compact(&suite));
+    add("suite_version", compact(&baseline.suite_version));
+    let lines_of = |status| with(status).map(compact).collect();
+    for (key, lines) in [
+        ("failures", lines_of(Status::Fail)),
+        ("unverifiable", lines_of(Status::Unverifiable)),
+        ("skips", named_skips),
+        ("skipped", packed_skips),
+    ] {
+        if !lines.is_empty() {
+            add(key, format!("[\n    {}\n  ]", lines.join(",\n    ")));
+        } else if matches!(key, "failures" | "skips") {
+            add(key, "[]".to_owned());
         }
     }
     let passes: Vec<_> = with(Status::Pass).collect();
-    members.push(match is_long(&passes) {
-        true => ("passed", compact(&Packed::of("", &passes))),
-        false => {
-            let pins: BTreeMap<_, _> =
-                gathered(passes.iter().map(|entry| (&entry.id, &entry.fingerprint)));
-            ("passes", compact(&pins))
-        }
-    });
-    let members: Vec<_> = members
-        .iter()
-        .map(|(key, value)| format!("  \"{key}\": {value}"))
-        .collect();
+    if is_long(&passes) {
+        add("passed", compact(&Packed::of("", &passes)));
+    } else {
+        let pins = passes.iter().map(|entry| (&entry.id, &entry.fingerprint));
+        add("passes", compact(&gathered::<_, BTreeMap<_, _>>(pins)));
+    }
     format!("{{\n{}\n}}\n", members.join(",\n"))
 }

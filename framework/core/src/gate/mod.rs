@@ -18,12 +18,14 @@ use crate::model::report::{Problem, ProblemKind, Report, Run};
 pub struct Gated {
     /// The run, which is never green if there is a refusal.
     pub run: Run,
-    /// Why it was not recorded as the baseline, though that was asked for. Report the run first, and then this.
+    /// Why it was not recorded as the baseline, though that was asked for. Report the run first,
+    /// and then this.
     pub refusal: Option<Error>,
 }
 
 impl Planned<'_> {
-    /// Executes the plan, records it if that was asked for, and gates. `progress` is told how many more cases are done.
+    /// Executes the plan, records it if that was asked for, and gates. `progress` is told how many
+    /// more cases are done.
     pub fn run(mut self, progress: &(dyn Fn(usize) + Sync)) -> Result<Gated> {
         let mut run = self.execute(progress)?;
         let mut refusal = None;
@@ -31,14 +33,10 @@ impl Planned<'_> {
             match bless::bless(&mut run, &self.suite.contents, &self.settings) {
                 Ok(blessed) => self.baseline = blessed,
                 Err(fault) => {
-                    let message = format!(
-                        "the run was not recorded as the baseline: {}",
-                        fault.message()
-                    );
-                    run.problems.push(Problem {
-                        kind: ProblemKind::NotBlessed,
-                        message,
-                    });
+                    let kind = ProblemKind::NotBlessed;
+                    let why = fault.message();
+                    let message = format!("the run was not recorded as the baseline: {why}");
+                    run.problems.push(Problem { kind, message });
                     refusal = Some(fault);
                 }
             }
@@ -48,7 +46,8 @@ impl Planned<'_> {
     }
 }
 
-// These are inline, as are the functions behind them, so that only a program which calls them compiles them.
+// These are inline, as are the functions behind them, so that only a program which calls them
+// compiles them.
 impl Report {
     /// Reads a report that any release wrote.
     #[inline]
@@ -63,7 +62,8 @@ impl Report {
         Ok(Self::new(report.runs, report.unavailable))
     }
 
-    /// Joins shards into whole runs. It refuses missing or overlapping shards, and two digests of one suite.
+    /// Joins shards into whole runs. It refuses missing or overlapping shards, and two digests of
+    /// one suite.
     #[inline]
     pub fn merge(reports: Vec<Self>) -> std::result::Result<Self, Error> {
         merge::merge(reports)

@@ -27,7 +27,7 @@ pub(super) fn gate(run: &mut Run, baseline: Option<&Baseline>) {
         }
         run.problems.extend(orphans(run, baseline));
     }
-    run.problems.extend(unmet_capabilities(run));
+    note_unmet_capabilities(run);
     conclude(run);
 }
 
@@ -40,28 +40,16 @@ pub(super) fn conclude(run: &mut Run) {
         .retain(|warning| ![NONE_PASSED, EMPTY_SHARD].contains(&warning.as_str()));
     run.warnings.extend(hollow_green(run).map(str::to_owned));
     let problems = run.problems.iter().map(|problem| problem.kind.verdict());
-    run.verdict = run
-        .cases
-        .iter()
-        .map(CaseResult::verdict)
-        .chain(problems)
-        .max()
-        .unwrap_or(Verdict::Incomplete);
+    let of_cases = run.cases.iter().map(CaseResult::verdict);
+    let worst = of_cases.chain(problems).max();
+    run.verdict = worst.unwrap_or(Verdict::Incomplete);
 }
 
 fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
-    let is_other = |cause: &&String| {
-        result
-            .details()
-            .reason
-            .as_deref()
-            .is_none_or(|reason| cause_in(reason) != **cause)
-    };
-    if let Some(cause) = entry
-        .cause
-        .as_ref()
-        .filter(|_| result.status == Status::Unverifiable)
-        .filter(is_other)
+    let details = result.details();
+    if result.status == Status::Unverifiable
+        && let Some(cause) = &entry.cause
+        && details.reason.as_deref().map(cause_in).as_ref() != Some(cause)
     {
         if let Some(reason) = &mut result.details_mut().reason {
             *reason += &format!("; the baseline lists another cause: {cause}");
@@ -69,14 +57,10 @@ fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
         return;
     }
     let holds = match result.status {
-        Status::Fail if entry.observed.is_none() => entry.kind == result.details().kind,
+        Status::Fail if entry.observed.is_none() => entry.kind == details.kind,
         Status::Fail => {
-            entry.kind == result.details().kind
-                && result
-                    .details()
-                    .attempts
-                    .iter()
-                    .all(|attempt| Some(attempt.pin()) == entry.observed.as_deref())
+            let mut pins = details.attempts.iter().map(|attempt| attempt.pin());
+            entry.kind == details.kind && pins.all(|pin| Some(pin) == entry.observed.as_deref())
         }
         Status::Unverifiable => result.was_judged(),
         Status::Pass | Status::Skip => true,
@@ -94,91 +78,73 @@ fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
         (Status::Pass, Status::Fail) | (_, Status::Unverifiable) => return,
         (Status::Skip, _) => "the baseline lists this case as a skip, but it now runs".to_owned(),
         (_, Status::Pass) => {
-            format!(
-                "unexpected pass: the baseline lists this case as `{recorded}` ({})",
-                entry.reason
-            )
+            let reason = &entry.reason;
+            format!("unexpected pass: the baseline lists this case as `{recorded}` ({reason})")
         }
         (_, Status::Skip) => "this case used to run, and now skips".to_owned(),
         (_, Status::Fail) => {
-            let kind = entry
-                .kind
-                .map_or_else(|| recorded.to_string(), |kind| kind.to_string());
-            format!(
-                "a different failure from the one that the baseline pins ({kind}: {})",
-                entry.observed.as_deref().unwrap_or("any")
-            )
+            let kind = entry.kind.map(|kind| kind.to_string());
+            let kind = kind.unwrap_or_else(|| recorded.to_string());
+            let pin = entry.observed.as_deref().unwrap_or("any");
+            format!("a different failure from the one that the baseline pins ({kind}: {pin})")
         }
     };
     result.details_mut().stale = Some(stale);
 }
 
 fn orphans(run: &Run, baseline: &Baseline) -> Option<Problem> {
-    let orphans: Vec<_> = baseline
-        .entries
-        .iter()
-        .filter(|(key, _)| is_hashed(key))
-        .map(|(_, (_, entry))| &entry.id)
-        .collect();
-    let named: Vec<_> = orphans
-        .iter()
-        .filter(|id| !is_hashed(id))
-        .take(ORPHANS_LISTED)
-        .map(|id| id.as_str())
-        .collect();
-    let listed = match orphans.len() - named.len() {
-        _ if named.is_empty() => "each passed or skipped".to_owned(),
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
+    let mut orphans = 0;
+    let mut named = Vec::new();
+    for (_, (_, entry)) in baseline.entries.iter().filter(|(key, _)| is_hashed(key)) {
+        orphans += 1;
+        if !is_hashed(&entry.id) && named.len() < ORPHANS_LISTED {
+            named.push(entry.id.as_str());
+        }
+    }
+    let listed = match (named.len(), orphans - named.len()) {
+        (0, 0) => return None,
+        (0, _) => "each passed or skipped".to_owned(),
+        (_, 0) => named.join(", "),
+        (_, more) => format!("{} and {more} more", named.join(", ")),
     };
+    let kind = ProblemKind::Orphan;
     let message = format!(
-        "the baseline lists {} that the suite does not have: {listed}; to update it, with no filter or shard: {}",
-        count(orphans.len(), "case"),
+        "the baseline lists {} that the suite does not have: {listed}; to update it, with no \
+         filter or shard: {}",
+        count(orphans, "case"),
         run.bless
     );
-    (!orphans.is_empty()).then_some(Problem {
-        kind: ProblemKind::Orphan,
-        message,
-    })
+    Some(Problem { kind, message })
 }
 
-fn unmet_capabilities(run: &Run) -> Vec<Problem> {
-    let lacking = run
-        .profile
-        .requires
-        .iter()
-        .filter(|capability| !run.binding.capabilities.contains(capability));
-    let problem = |capability| Problem {
-        kind: ProblemKind::ProfileUnmet,
-        message: format!(
-            "the profile `{}` requires `{capability}`, which the binding does not declare; declare it, or choose another profile",
-            run.profile.id
-        ),
-    };
-    lacking.map(problem).collect()
+fn note_unmet_capabilities(run: &mut Run) {
+    for capability in &run.profile.requires {
+        if !run.binding.capabilities.contains(capability) {
+            let kind = ProblemKind::ProfileUnmet;
+            let message = format!(
+                "the profile `{}` requires `{capability}`, which the binding does not declare; \
+                 declare it, or choose another profile",
+                run.profile.id
+            );
+            run.problems.push(Problem { kind, message });
+        }
+    }
 }
 
 /// A shard may rightly be empty; only the merged shards can tell.
 fn nothing_ran(run: &Run) -> Option<Problem> {
-    let concluded = run
-        .cases
-        .iter()
-        .any(|case| matches!(case.status, Status::Pass | Status::Fail));
-    let advice = match run
-        .cases
-        .iter()
-        .any(|case| case.status == Status::Unverifiable)
-    {
-        true => "mend what made the cases unverifiable",
-        false => {
-            "every selected case skipped; serve a seam, or declare a capability, that the skips name"
-        }
+    let any = |status| run.cases.iter().any(|case| case.status == status);
+    if any(Status::Pass) || any(Status::Fail) || run.shard.is_some_and(|shard| shard.count != 1) {
+        return None;
+    }
+    let advice = if any(Status::Unverifiable) {
+        "mend what made the cases unverifiable"
+    } else {
+        "every selected case skipped; serve a seam, or declare a capability, that the skips name"
     };
-    let problem = Problem {
-        kind: ProblemKind::NothingRan,
-        message: format!("no case passed or failed, so this run shows nothing: {advice}"),
-    };
-    (!concluded && run.shard.is_none_or(|shard| shard.count == 1)).then_some(problem)
+    let kind = ProblemKind::NothingRan;
+    let message = format!("no case passed or failed, so this run shows nothing: {advice}");
+    Some(Problem { kind, message })
 }
 
 /// Runs that the gate lets through, though no case passed.

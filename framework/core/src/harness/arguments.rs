@@ -5,8 +5,8 @@ use libtest_mimic::Arguments;
 use crate::base::output::Output;
 use crate::base::{Error, Result};
 use crate::load::baseline::read_skip_list;
-
 use crate::model::{Settings, parse_jobs, parse_timeout};
+use crate::render::github::summary_file;
 
 const FLAGS_WITH_VALUES: [&str; 6] = [
     "--test-threads",
@@ -36,7 +36,8 @@ pub(super) struct Invocation {
     pub nextest: bool,
 }
 
-/// Which trials were asked for. libtest-mimic takes one filter only, and applies it too late to save any work.
+/// Which trials were asked for. libtest-mimic takes one filter only, and applies it too late to
+/// save any work.
 pub(super) struct Filter {
     wanted: Vec<String>,
     unwanted: Vec<String>,
@@ -60,7 +61,8 @@ impl Filter {
             && !self.unwanted.iter().any(matches)
     }
 
-    /// False only if no name with this prefix can be kept, so that the suite need not even be loaded.
+    /// False only if no name with this prefix can be kept, so that the suite need not even be
+    /// loaded.
     pub fn may_keep(&self, prefix: &str) -> bool {
         !self.exact
             || self.wanted.is_empty()
@@ -68,20 +70,14 @@ impl Filter {
     }
 
     pub fn words(&self) -> Vec<String> {
-        self.wanted
-            .iter()
-            .cloned()
-            .chain(
-                self.unwanted
-                    .iter()
-                    .map(|filter| format!("--skip {filter}")),
-            )
-            .collect()
+        let skips = self.unwanted.iter().map(|word| format!("--skip {word}"));
+        self.wanted.iter().cloned().chain(skips).collect()
     }
 }
 
-pub(super) fn read() -> Result<Invocation> {
-    let (mut flags, mut wanted) = (Vec::<String>::new(), Vec::new());
+fn command_line() -> (Arguments, Filter) {
+    let mut flags: Vec<String> = Vec::new();
+    let mut wanted = Vec::new();
     for word in std::env::args_os().map(|word| word.to_string_lossy().into_owned()) {
         let is_value = flags
             .last()
@@ -98,25 +94,23 @@ pub(super) fn read() -> Result<Invocation> {
         unwanted: std::mem::take(&mut libtest.skip),
         exact: std::mem::take(&mut libtest.exact),
     };
-    let threads = libtest
-        .test_threads
-        .map(|threads| parse_jobs(&threads.to_string()))
-        .transpose();
-    let threads = threads.map_err(|help| Error::new("invalid value", help).at("--test-threads"))?;
+    (libtest, filter)
+}
 
-    let text = |text: &str| Ok(text.to_owned());
-    let skip_list = variable("PLUMBLINE_SKIP_LIST", text)?;
-    let settings = Settings {
-        profile: variable("PLUMBLINE_PROFILE", text)?,
-        tags: variable("PLUMBLINE_TAG", text)?
-            .iter()
-            .flat_map(|tags| tags.split(','))
-            .map(str::to_owned)
-            .collect(),
-        excuses: skip_list
-            .map(|file| read_skip_list(file.as_ref()))
-            .transpose()?
-            .unwrap_or_default(),
+fn settings(test_threads: Option<usize>) -> Result<Settings> {
+    let threads = test_threads.map(|threads| parse_jobs(&threads.to_string()));
+    let invalid = |help| Error::new("invalid value", help).at("--test-threads");
+    let threads = threads.transpose().map_err(invalid)?;
+    Ok(Settings {
+        profile: text("PLUMBLINE_PROFILE"),
+        tags: match text("PLUMBLINE_TAG") {
+            Some(tags) => tags.split(',').map(str::to_owned).collect(),
+            None => Vec::new(),
+        },
+        excuses: match text("PLUMBLINE_SKIP_LIST") {
+            Some(file) => read_skip_list(file.as_ref())?,
+            None => Vec::new(),
+        },
         timeout: variable("PLUMBLINE_TIMEOUT", parse_timeout)?,
         jobs: threads
             .or(variable("PLUMBLINE_JOBS", parse_jobs)?)
@@ -125,27 +119,26 @@ pub(super) fn read() -> Result<Invocation> {
         in_process: switch("PLUMBLINE_IN_PROCESS")?,
         trace: switch("PLUMBLINE_TRACE")?,
         bless: switch("PLUMBLINE_BLESS")?,
-        reason: variable("PLUMBLINE_REASON", text)?,
+        reason: text("PLUMBLINE_REASON"),
         ..Settings::default()
-    };
+    })
+}
+
+pub(super) fn read() -> Result<Invocation> {
+    let (libtest, filter) = command_line();
+    let settings = settings(libtest.test_threads)?;
     let nextest = std::env::var_os("NEXTEST").is_some();
     if nextest && settings.bless {
-        return Err(Error::new(
-            "nextest runs each case in its own process, so it cannot bless",
-            "use `cargo test`",
-        )
-        .at("PLUMBLINE_BLESS"));
+        let message = "nextest runs each case in its own process, so it cannot bless";
+        return Err(Error::new(message, "use `cargo test`").at("PLUMBLINE_BLESS"));
     }
     let output = |name: &str, format: &str| {
-        let file = variable(name, text)?;
-        file.map(|file| Output::of_format(file.as_ref(), format))
-            .transpose()
+        let output = text(name).map(|file| Output::of_format(file.as_ref(), format));
+        output.transpose()
     };
     let json = output("PLUMBLINE_JSON", "report")?;
     let markdown = output("PLUMBLINE_MARKDOWN", "")?;
-    let github = switch("PLUMBLINE_GITHUB")?
-        .then(crate::render::github::summary_file)
-        .transpose()?;
+    let github = switch("PLUMBLINE_GITHUB")?.then(summary_file).transpose()?;
     Ok(Invocation {
         libtest,
         filter,
@@ -157,14 +150,19 @@ pub(super) fn read() -> Result<Invocation> {
     })
 }
 
+/// An empty variable counts as unset.
+fn text(name: &str) -> Option<String> {
+    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+    Some(value.to_string_lossy().into_owned())
+}
+
 fn variable<T>(
     name: &str,
     parse: impl Fn(&str) -> std::result::Result<T, String>,
 ) -> Result<Option<T>> {
-    let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else {
+    let Some(value) = text(name) else {
         return Ok(None);
     };
-    let value = value.to_string_lossy();
     parse(&value)
         .map(Some)
         .map_err(|help| Error::new(format!("invalid value `{value}`"), help).at(name))

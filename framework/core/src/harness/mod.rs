@@ -13,23 +13,27 @@ use crate::base::{Error, Result, escape, tell};
 use crate::engine::Planned;
 use crate::gate::Gated;
 use crate::link::Early;
+use crate::link::worker::serve_if_worker;
 use crate::model::report::{ProblemKind, Report, Run, Unavailable};
 use crate::model::{BaselineSource, GATE, Hints, Settings};
 use crate::render;
 use crate::seams::script::LoadedSuite;
 use crate::seams::{Binding, registered};
 use arguments::Invocation;
+use trials::Ran;
 
 /// As libtest exits.
 const TESTS_FAILED: u8 = 101;
 
-/// What `plumbline::main!` calls: runs those of the registered bindings that are `wanted`, as the tests of a package.
+/// What `plumbline::main!` calls: runs those of the registered bindings that are `wanted`, as the
+/// tests of a package.
 pub fn harness(package: &str, wanted: fn(&Binding) -> bool) -> ExitCode {
-    crate::link::worker::serve_if_worker().unwrap_or_else(|| {
-        run(package, wanted).unwrap_or_else(|error| {
-            tell(&format!("error: {error}"));
-            ExitCode::from(2)
-        })
+    if let Some(code) = serve_if_worker() {
+        return code;
+    }
+    run(package, wanted).unwrap_or_else(|error| {
+        tell(&format!("error: {error}"));
+        ExitCode::from(2)
     })
 }
 
@@ -38,12 +42,11 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
     let mut bindings = registered()?;
     bindings.retain(|binding| binding.breaks.is_none() && wanted(binding));
     if bindings.iter().all(|binding| binding.unavailable.is_some()) {
-        let help = "add `plumbline::bind!(SUITE, \"name\", codec = Yours);` to this test. \
-                    If it is in another crate, name that crate with `use that_crate as _;`, or the linker drops it";
-        return Err(Error::new(
-            "no binding is registered, so no case would run",
-            help,
-        ));
+        let message = "no binding is registered, so no case would run";
+        let help = "add `plumbline::bind!(SUITE, \"name\", codec = Yours);` to this test. If it \
+                    is in another crate, name that crate with `use that_crate as _;`, or the \
+                    linker drops it";
+        return Err(Error::new(message, help));
     }
 
     let mut harness = Harness {
@@ -53,12 +56,14 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
         refusal: None,
     };
     bindings.retain(|binding| invocation.filter.may_keep(&prefix(binding)));
-    for of_suite in bindings
-        .chunk_by(|a, b| std::ptr::eq(a.suite, b.suite) && a.load_options() == b.load_options())
-    {
-        let mut early = (!invocation.settings.in_process)
-            .then(|| Early::start(&of_suite[0]))
-            .flatten();
+    let load_alike = |a: &Binding, b: &Binding| {
+        std::ptr::eq(a.suite, b.suite) && a.load_options() == b.load_options()
+    };
+    for of_suite in bindings.chunk_by(load_alike) {
+        let mut early = None;
+        if !invocation.settings.in_process {
+            early = Early::start(&of_suite[0]);
+        }
         let suite = of_suite[0].suite.load(&of_suite[0].load_options())?;
         for binding in of_suite {
             let outcome = harness.run(binding, early.take(), &suite)?;
@@ -69,9 +74,8 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
 
     print_summaries(&runs, &invocation.libtest);
     let shows_nothing = |run: &Run| {
-        run.problems
-            .iter()
-            .any(|problem| problem.kind == ProblemKind::NothingRan)
+        let mut kinds = run.problems.iter().map(|problem| problem.kind);
+        kinds.any(|kind| kind == ProblemKind::NothingRan)
     };
     if !has_failed && !runs.is_empty() && runs.iter().all(shows_nothing) {
         tell("warning: the filter selects only cases that skip, so nothing was tested");
@@ -79,10 +83,8 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
     // Under nextest, only the gate's process sees a whole run.
     let partial = invocation.nextest && runs.iter().any(|run| !run.selection.is_empty());
     if !runs.is_empty() && !partial {
-        write_outputs(
-            &Report::new(runs, bindings.iter().filter_map(Unavailable::of).collect()),
-            &invocation,
-        )?;
+        let unavailable = bindings.iter().filter_map(Unavailable::of).collect();
+        write_outputs(&Report::new(runs, unavailable), &invocation)?;
     }
     match harness.refusal {
         Some(refusal) => Err(refusal),
@@ -94,24 +96,19 @@ fn write_outputs(report: &Report, invocation: &Invocation) -> Result<()> {
     // Under nextest, each binding has a process of its own, and so a file of its own.
     let own = |named: &Output, ending: &str, format: &str| match report.runs.as_slice() {
         [run] if invocation.nextest => {
-            let file = named
-                .path()
-                .with_extension(format!("{}.{}.{ending}", run.suite.name, run.binding.name));
-            Output::of_format(&file, format).map(Some)
+            let ending = format!("{}.{}.{ending}", run.suite.name, run.binding.name);
+            Output::of_format(&named.path().with_extension(ending), format).map(Some)
         }
         _ => Ok(None),
     };
     if let Some(json) = &invocation.json {
-        own(json, "json", "report")?
-            .as_ref()
-            .unwrap_or(json)
-            .write_json(report)?;
+        let own = own(json, "json", "report")?;
+        own.as_ref().unwrap_or(json).write_json(report)?;
     }
     if let Some(markdown) = &invocation.markdown {
-        own(markdown, "md", "")?
-            .as_ref()
-            .unwrap_or(markdown)
-            .write_text(&report.to_markdown())?;
+        let own = own(markdown, "md", "")?;
+        let file = own.as_ref().unwrap_or(markdown);
+        file.write_text(&report.to_markdown())?;
     }
     let Some(summary) = &invocation.github else {
         return Ok(());
@@ -130,13 +127,7 @@ fn prefix(binding: &Binding) -> String {
 /// What a binding came to.
 enum Outcome {
     Unrun(Vec<Trial>),
-    /// With whether the filter keeps each case, and the gate.
-    Ran {
-        run: Box<Run>,
-        prefix: String,
-        chosen: Vec<bool>,
-        gate: bool,
-    },
+    Ran(Box<Ran>),
 }
 
 struct Harness<'a> {
@@ -154,12 +145,8 @@ impl Harness<'_> {
         early: Option<Early>,
         suite: &LoadedSuite,
     ) -> Result<Outcome> {
-        let Invocation {
-            libtest,
-            filter,
-            nextest,
-            ..
-        } = self.invocation;
+        let libtest = &self.invocation.libtest;
+        let filter = &self.invocation.filter;
         let prefix = prefix(binding);
         let name = |id: &str| [&prefix, id].concat();
         if let Some(reason) = &binding.unavailable {
@@ -169,26 +156,19 @@ impl Harness<'_> {
             } else if libtest.list {
                 trials::listed(name, true)
             } else {
-                trials::skipped(name, reason, *nextest)
+                trials::skipped(name, reason, self.invocation.nextest)
             };
             return Ok(Outcome::Unrun(vec![trial]));
         }
 
-        let mut planned = Planned::starting_with(
-            early,
-            suite,
-            &binding.clone().into(),
-            self.settings(binding, &prefix),
-        )?;
+        let settings = self.settings(binding, &prefix);
+        let mut planned = Planned::starting_with(early, suite, &binding.clone().into(), settings)?;
         let is_wanted = |id: &str, ignored: bool| {
             (filter.keeps_all() || filter.keeps(&name(id))) && (ignored || !libtest.ignored)
         };
         let cases = || {
-            suite
-                .cases()
-                .ids()
-                .enumerate()
-                .map(|(index, id)| (id, planned.is_harmless_skip(index)))
+            let ids = suite.cases().ids().enumerate();
+            ids.map(|(index, id)| (id, planned.is_harmless_skip(index)))
         };
         let chosen: Vec<bool> = cases()
             .map(|(id, ignored)| is_wanted(id, ignored))
@@ -204,11 +184,11 @@ impl Harness<'_> {
                     trials::filtered_out()
                 }
             };
-            return Ok(Outcome::Unrun(
-                cases().chain([(GATE, false)]).map(trial).collect(),
-            ));
+            let all = cases().chain([(GATE, false)]);
+            return Ok(Outcome::Unrun(all.map(trial).collect()));
         }
-        // The gate alone, as nextest starts it, runs every case in order to see what no single one shows.
+        // The gate alone, as nextest starts it, runs every case in order to see what no single one
+        // shows.
         if any_case && chosen.contains(&false) {
             planned.narrow(filter.words(), &chosen);
         }
@@ -220,12 +200,12 @@ impl Harness<'_> {
                 "{folder} is not here, so no baseline was read; run the test in its package"
             ));
         }
-        Ok(Outcome::Ran {
-            run: Box::new(run),
+        Ok(Outcome::Ran(Box::new(Ran {
+            run,
             prefix,
             chosen,
             gate,
-        })
+        })))
     }
 
     /// Shows each outcome as libtest's trials. It gives the runs, and whether a trial failed.
@@ -235,21 +215,9 @@ impl Harness<'_> {
         for outcome in self.outcomes.drain(..) {
             match outcome {
                 Outcome::Unrun(trials) => all.extend(trials),
-                Outcome::Ran {
-                    run,
-                    prefix,
-                    chosen,
-                    gate,
-                } => {
-                    trials::add(
-                        &mut all,
-                        &run,
-                        &prefix,
-                        &chosen,
-                        gate,
-                        self.invocation.nextest,
-                    );
-                    runs.push(*run);
+                Outcome::Ran(ran) => {
+                    ran.add_to(&mut all, self.invocation.nextest);
+                    runs.push(ran.run);
                 }
             }
         }

@@ -7,7 +7,8 @@ use crate::model::GATE;
 use crate::model::report::{CaseResult, ProblemKind, Run, Status, Verdict};
 use crate::render;
 
-/// In the name of a stand-in for a trial that was filtered out, so that libtest-mimic still counts it.
+/// In the name of a stand-in for a trial that was filtered out, so that libtest-mimic still counts
+/// it.
 pub(super) const FILTERED: &str = "\0";
 
 pub(super) fn filtered_out() -> Trial {
@@ -22,9 +23,11 @@ pub(super) fn listed(name: String, ignored: bool) -> Trial {
 /// A skip with its reason. nextest would show that as a pass, so one that it forces to run fails.
 pub(super) fn skipped(name: String, reason: &str, nextest: bool) -> Trial {
     let reason = escape::line(reason).into_owned();
-    Trial::ignorable_test(name, move || match nextest {
-        true => Err(format!("this case cannot run: {reason}").into()),
-        false => Ok(Completion::ignored_with(reason)),
+    Trial::ignorable_test(name, move || {
+        if nextest {
+            return Err(format!("this case cannot run: {reason}").into());
+        }
+        Ok(Completion::ignored_with(reason))
     })
 }
 
@@ -35,34 +38,37 @@ fn skip_reason(case: &CaseResult) -> Option<&str> {
     was_not_run.then(|| case.details().reason.as_deref().unwrap_or_default())
 }
 
-/// Adds one for each case, and the gate, of which the filter keeps those that are `chosen`.
-pub(super) fn add(
-    trials: &mut Vec<Trial>,
-    run: &Run,
-    prefix: &str,
-    chosen: &[bool],
-    keeps_gate: bool,
-    nextest: bool,
-) {
-    let name = |id: &str| [prefix, id].concat();
-    for (result, is_chosen) in run.cases.iter().zip(chosen) {
-        trials.push(if *is_chosen {
-            case(name(&result.id), result, run, nextest)
+/// A run, and which of its trials the filter keeps.
+pub(super) struct Ran {
+    pub run: Run,
+    pub prefix: String,
+    /// Whether each case is kept.
+    pub chosen: Vec<bool>,
+    /// Whether the gate is.
+    pub gate: bool,
+}
+
+impl Ran {
+    /// Adds a trial for each case, and one for the gate.
+    pub fn add_to(&self, trials: &mut Vec<Trial>, nextest: bool) {
+        let run = &self.run;
+        let name = |id: &str| [&self.prefix, id].concat();
+        for (result, is_chosen) in run.cases.iter().zip(&self.chosen) {
+            trials.push(if *is_chosen {
+                case(name(&result.id), result, run, nextest)
+            } else {
+                filtered_out()
+            });
+        }
+        // No filter may hide a death.
+        let mut kinds = run.problems.iter().map(|problem| problem.kind);
+        let keeps_gate = self.gate || kinds.any(|kind| kind == ProblemKind::Unreproduced);
+        trials.push(if keeps_gate {
+            gate(name(GATE), run, !self.chosen.contains(&true))
         } else {
             filtered_out()
         });
     }
-    // No filter may hide a death.
-    let keeps_gate = keeps_gate
-        || run
-            .problems
-            .iter()
-            .any(|problem| problem.kind == ProblemKind::Unreproduced);
-    trials.push(if keeps_gate {
-        gate(name(GATE), run, !chosen.contains(&true))
-    } else {
-        filtered_out()
-    });
 }
 
 fn case(name: String, case: &CaseResult, run: &Run, nextest: bool) -> Trial {
@@ -73,23 +79,26 @@ fn case(name: String, case: &CaseResult, run: &Run, nextest: bool) -> Trial {
     }
 }
 
-/// What no single case shows. When it runs `alone`, that includes cases which fail only after others.
+/// What no single case shows. When it runs `alone`, that includes cases which fail only after
+/// others.
 fn gate(name: String, run: &Run, alone: bool) -> Trial {
-    let problems = run
-        .problems
-        .iter()
-        .map(|problem| escape::line(&problem.message).into_owned());
-    let unsteady = run
-        .cases
-        .iter()
-        .filter(|case| alone && case.details().flaky)
-        .map(|case| format!("{}\n{}", case.id, render::failure(case, run)));
-    concluded(name, problems.chain(unsteady).collect())
+    let mut failures = Vec::new();
+    for problem in &run.problems {
+        failures.push(escape::line(&problem.message).into_owned());
+    }
+    if alone {
+        for case in run.cases.iter().filter(|case| case.details().flaky) {
+            failures.push(format!("{}\n{}", case.id, render::failure(case, run)));
+        }
+    }
+    concluded(name, failures)
 }
 
 fn concluded(name: String, failures: Vec<String>) -> Trial {
-    Trial::test(name, move || match failures.is_empty() {
-        true => Ok(()),
-        false => Err(anstream::adapter::strip_str(&failures.join("\n")).into()),
+    Trial::test(name, move || {
+        if failures.is_empty() {
+            return Ok(());
+        }
+        Err(anstream::adapter::strip_str(&failures.join("\n")).into())
     })
 }

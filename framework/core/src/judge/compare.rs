@@ -37,8 +37,7 @@ impl Comparison<'_> {
                 let difference = if is_unordered {
                     first_stranger(&due, &found)
                 } else {
-                    first_difference(Some(&due), Some(&found))
-                        .map(|difference| difference.to_string())
+                    first_difference(Some(&due), Some(&found)).map(|found| found.to_string())
                 };
                 let Some(difference) = difference else {
                     return Ok(());
@@ -66,10 +65,8 @@ pub(super) fn pin(answer: &[u8], is_unordered: bool) -> String {
     let Some(items) = node.items().filter(|_| is_unordered) else {
         return escape::pin(node.spelled(Spelling::Sorted).as_bytes());
     };
-    let mut items: Vec<_> = items
-        .iter()
-        .map(|item| item.spelled(Spelling::Sorted))
-        .collect();
-    items.sort();
+    let spelled = |item: &Json| item.spelled(Spelling::Sorted);
+    let mut items: Vec<_> = items.iter().map(spelled).collect();
+    items.sort_unstable();
     escape::pin(format!("[{}]", items.join(",")).as_bytes())
 }

@@ -20,36 +20,31 @@ pub(super) fn diagnostics(expected: &[String], outcome: &Outcome, source: &Diagn
         Stream::Stderr => &outcome.stderr,
     };
     let observed: BTreeSet<String> = match &source.pointer {
-        None => gathered(
-            String::from_utf8_lossy(stream)
-                .lines()
-                .filter_map(Diagnostics::leading_code)
-                .map(str::to_owned),
-        ),
-        Some(pointer) => {
-            let document = serde_json::from_slice::<serde_json::Value>(stream).ok();
-            let codes = document.and_then(|mut document| {
-                serde_json::from_value(document.pointer_mut(pointer)?.take()).ok()
-            });
-            let unreadable = || {
-                Stop::fail(
-                    Kind::Mismatch,
-                    format!("the output is not JSON with an array of codes at `{pointer}`"),
-                )
-            };
-            codes.ok_or_else(|| unreadable().showing(set(&expected), escape::pin(stream)))?
+        None => {
+            let text = String::from_utf8_lossy(stream);
+            let codes = text.lines().filter_map(Diagnostics::leading_code);
+            gathered(codes.map(str::to_owned))
         }
+        Some(pointer) => codes_at(pointer, stream).ok_or_else(|| {
+            let reason = format!("the output is not JSON with an array of codes at `{pointer}`");
+            Stop::fail(Kind::Mismatch, reason).showing(set(&expected), escape::pin(stream))
+        })?,
     };
+    if expected == observed {
+        return Ok(());
+    }
     let kind = match (expected.is_empty(), observed.is_empty()) {
-        _ if expected == observed => return Ok(()),
         (false, true) => Kind::AcceptedInvalid,
         (true, false) => Kind::RejectedValid,
         _ => Kind::WrongDiagnostic,
     };
-    let reason = format!(
-        "missing codes: [{}]; extra codes: [{}]",
-        list(&mut expected.difference(&observed)),
-        list(&mut observed.difference(&expected))
-    );
+    let missing = list(&mut expected.difference(&observed));
+    let extra = list(&mut observed.difference(&expected));
+    let reason = format!("missing codes: [{missing}]; extra codes: [{extra}]");
     Err(Stop::fail(kind, reason).showing(set(&expected), set(&observed)))
+}
+
+fn codes_at(pointer: &str, stream: &[u8]) -> Option<BTreeSet<String>> {
+    let mut document: serde_json::Value = serde_json::from_slice(stream).ok()?;
+    serde_json::from_value(document.pointer_mut(pointer)?.take()).ok()
 }

@@ -24,34 +24,27 @@ pub(crate) fn no_leak(forbidden: &[String], reply: &Reply) -> Tried {
             for value in response.headers.values() {
                 within("the output", value.as_bytes(), may_be_json)?;
             }
-            within(
-                "the output",
-                response
-                    .undecoded
-                    .as_deref()
-                    .unwrap_or(response.text.as_bytes()),
-                may_be_json,
-            )?;
+            let body = response.undecoded.as_deref();
+            let body = body.unwrap_or(response.text.as_bytes());
+            within("the output", body, may_be_json)?;
             if !response.is_text() && !forbidden.is_empty() {
-                let reason = "the body is not the text that its headers declare, so it may hide a forbidden string";
+                let reason = "the body is not the text that its headers declare, so it may hide a \
+                              forbidden string";
                 return Err(Stop::unverifiable(reason));
             }
             Ok(())
         }
-        Reply::Refused(Refusal::Rejected { message, code }) => [message]
-            .into_iter()
-            .chain(code)
-            .try_for_each(|text| within("the rejection", text.as_bytes(), true)),
+        Reply::Refused(Refusal::Rejected { message, code }) => {
+            let mut texts = [message].into_iter().chain(code);
+            texts.try_for_each(|text| within("the rejection", text.as_bytes(), true))
+        }
         Reply::Refused(_) | Reply::Started(_) | Reply::Stopped => Ok(()),
     }
 }
 
 fn no_leak_in(forbidden: &[String], place: &str, bytes: &[u8], may_be_json: bool) -> Tried {
     let in_latin1 = |text: &str| {
-        let narrow = text
-            .chars()
-            .map(u8::try_from)
-            .collect::<Result<Vec<_>, _>>();
+        let narrow: Result<Vec<_>, _> = text.chars().map(u8::try_from).collect();
         narrow.is_ok_and(|narrow| memmem::find(bytes, &narrow).is_some())
             && std::str::from_utf8(bytes).is_err()
     };
@@ -60,13 +53,11 @@ fn no_leak_in(forbidden: &[String], place: &str, bytes: &[u8], may_be_json: bool
             && bytes.contains(&b'\\')
             && spelling::find(bytes, 0, text, Escapes::Json).is_some()
     };
-    match forbidden.iter().find(|text| {
-        memmem::find(bytes, text.as_bytes()).is_some() || in_json(text) || in_latin1(text)
-    }) {
-        Some(found) => Err(Stop::fail(
-            Kind::Leak,
-            format!("{place} holds the forbidden string `{found}`"),
-        )),
-        None => Ok(()),
+    for text in forbidden {
+        if memmem::find(bytes, text.as_bytes()).is_some() || in_json(text) || in_latin1(text) {
+            let reason = format!("{place} holds the forbidden string `{text}`");
+            return Err(Stop::fail(Kind::Leak, reason));
+        }
     }
+    Ok(())
 }

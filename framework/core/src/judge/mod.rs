@@ -6,14 +6,13 @@ mod leaks;
 mod parts;
 mod response;
 
-pub(crate) use compare::{Comparer, Comparison};
-pub(crate) use leaks::no_leak;
-
 use crate::base::{escape, limits, sha256_hex};
 use crate::model::report::Kind;
 use crate::model::{Bytes, Contents, DIR_SYMBOL, Expect, Symbols};
 use crate::seams::script::{Stop, Tried, Values};
 use crate::seams::{Outcome, Refusal, Reply};
+pub(crate) use compare::{Comparer, Comparison};
+pub(crate) use leaks::no_leak;
 
 /// One reply, and what it is judged by besides its expectation.
 #[derive(Clone, Copy)]
@@ -32,21 +31,17 @@ pub(crate) fn answered(reply: &Reply) -> Tried {
             Err(Stop::unverifiable(format!("the binding broke: {message}")))
         }
         // As with a rejection, the wording may change between versions, so it is not pinned.
-        Reply::Refused(Refusal::Crashed(message)) => Err(Stop::fail(
-            Kind::Crash,
-            format!("the implementation crashed: {message}"),
-        )
-        .showing("an answer", "a crash")),
+        Reply::Refused(Refusal::Crashed(message)) => {
+            let reason = format!("the implementation crashed: {message}");
+            Err(Stop::fail(Kind::Crash, reason).showing("an answer", "a crash"))
+        }
         Reply::Ran(outcome) if outcome.exit.is_none() => {
-            let how = outcome.signal.map_or_else(
-                || "no exit code".to_owned(),
-                |signal| format!("signal {signal}"),
-            );
-            Err(
-                Stop::fail(Kind::Crash, format!("the program was killed ({how})"))
-                    .showing("an exit code", how)
-                    .with_log(log_of(outcome)),
-            )
+            let how = match outcome.signal {
+                Some(signal) => format!("signal {signal}"),
+                None => "no exit code".to_owned(),
+            };
+            let stop = Stop::fail(Kind::Crash, format!("the program was killed ({how})"));
+            Err(stop.showing("an exit code", how).with_log(log_of(outcome)))
         }
         _ => Ok(()),
     }
@@ -60,11 +55,8 @@ fn log_of(outcome: &Outcome) -> String {
 impl Judge<'_> {
     pub fn judge(&self, expect: &Expect) -> Tried {
         answered(self.reply)?;
-        let forbidden: Vec<_> = expect
-            .forbidden
-            .iter()
-            .map(|text| self.values.captured.in_text(text))
-            .collect();
+        let filled = |text: &String| self.values.captured.in_text(text);
+        let forbidden: Vec<_> = expect.forbidden.iter().map(filled).collect();
         no_leak(&forbidden, self.reply)?;
         self.demands(expect)?;
         let mut misses = Vec::new();
@@ -74,31 +66,23 @@ impl Judge<'_> {
                 Err(miss) => misses.push(miss),
             }
         }
-        // One that could not be judged may have held. Else the one of the same sort as the reply says most.
+        // Report first an outcome that could not be judged, since it may have held; then one of the
+        // same sort as the reply.
         let distance = |miss: &Stop| {
-            (
-                miss.is_failure(),
-                matches!(
-                    miss.kind(),
-                    Some(Kind::AcceptedInvalid | Kind::RejectedValid)
-                ),
-            )
+            let other_sorts = [Some(Kind::AcceptedInvalid), Some(Kind::RejectedValid)];
+            (miss.is_failure(), other_sorts.contains(&miss.kind()))
         };
-        match misses.into_iter().min_by_key(distance) {
-            Some(nearest) => Err(nearest.during(format!(
-                "none of the {} allowed outcomes holds",
-                expect.one_of.len()
-            ))),
-            None => Ok(()),
-        }
+        let Some(nearest) = misses.into_iter().min_by_key(distance) else {
+            return Ok(());
+        };
+        let allowed = expect.one_of.len();
+        Err(nearest.during(format!("none of the {allowed} allowed outcomes holds")))
     }
 
     fn demands(&self, expect: &Expect) -> Tried {
         let accepted = |output: &[u8]| {
-            Err(
-                Stop::fail(Kind::AcceptedInvalid, "an invalid input was accepted")
-                    .showing("a rejection", escape::pin(output)),
-            )
+            let stop = Stop::fail(Kind::AcceptedInvalid, "an invalid input was accepted");
+            Err(stop.showing("a rejection", escape::pin(output)))
         };
         match self.reply {
             Reply::Output(output) if expect.rejected => accepted(output),
@@ -117,18 +101,12 @@ impl Judge<'_> {
                 let text = result.as_str().as_bytes();
                 if let Some(expected) = &expect.result {
                     let expected = self.values.captured.in_json(expected)?;
-                    self.comparison.unwrap_or(Comparison::Json).holds(
-                        "the result",
-                        expected.as_str().as_bytes(),
-                        text,
-                    )?;
+                    let comparison = self.comparison.unwrap_or(Comparison::Json);
+                    comparison.holds("the result", expected.as_str().as_bytes(), text)?;
                 }
                 self.in_json(expect, "the result", text)?;
-                self.in_text(
-                    expect,
-                    "the result",
-                    result.string().as_deref().unwrap_or(text),
-                )
+                let string = result.string();
+                self.in_text(expect, "the result", string.as_deref().unwrap_or(text))
             }
             Reply::Ran(outcome) => self
                 .outcome(expect, outcome)
@@ -145,10 +123,8 @@ impl Judge<'_> {
     }
 
     fn rejection(&self, expect: &Expect, message: &str, code: Option<&str>) -> Tried {
-        if let Some(expected) = expect
-            .code
-            .as_ref()
-            .filter(|expected| code != Some(expected))
+        if let Some(expected) = &expect.code
+            && code != Some(expected)
         {
             let reason = format!("the input was rejected with the wrong code: {message}");
             let observed = escape::shorten(code.unwrap_or("no code"), 80);
@@ -156,20 +132,14 @@ impl Judge<'_> {
         } else if expect.rejected || expect.demands() == 0 && !expect.one_of.is_empty() {
             return Ok(());
         }
-        let output = expect
-            .output
-            .as_ref()
-            .and_then(|output| self.suite.bytes(output));
-        let result = expect.result.as_ref().map(|result| result.as_str().into());
-        let expected = output
-            .or(result)
-            .map(|bytes| escape::pin(&bytes))
-            .or_else(|| expect.value.clone());
-        Err(Stop::rejected_valid(
-            expected.unwrap_or_else(|| "an answer".to_owned()),
-            message,
-            code,
-        ))
+        let output = expect.output.as_ref();
+        let output = output.and_then(|output| self.suite.bytes(output));
+        let expected = match (output, &expect.result) {
+            (Some(bytes), _) => escape::pin(&bytes),
+            (None, Some(result)) => escape::pin(result.as_str().as_bytes()),
+            (None, None) => expect.value.as_deref().unwrap_or("an answer").to_owned(),
+        };
+        Err(Stop::rejected_valid(expected, message, code))
     }
 
     fn outcome(&self, expect: &Expect, outcome: &Outcome) -> Tried {
@@ -179,38 +149,29 @@ impl Judge<'_> {
         if let Some((expected, observed)) = expect.exit.zip(outcome.exit)
             && expected != observed
         {
-            let kind = match [expected, observed].map(|exit| self.suite.definition.is_refusal(exit))
-            {
-                [true, false] => Kind::AcceptedInvalid,
-                [false, true] => Kind::RejectedValid,
+            let is_refusal = |exit| self.suite.definition.is_refusal(exit);
+            let kind = match (is_refusal(expected), is_refusal(observed)) {
+                (true, false) => Kind::AcceptedInvalid,
+                (false, true) => Kind::RejectedValid,
                 _ => Kind::Mismatch,
             };
-            return Err(Stop::fail(kind, "the exit code differs").showing(
-                format!("exit code {expected}"),
-                format!("exit code {observed}"),
-            ));
+            let shown = |exit| format!("exit code {exit}");
+            let stop = Stop::fail(kind, "the exit code differs");
+            return Err(stop.showing(shown(expected), shown(observed)));
         }
         for (name, expected) in &expect.symbols {
             let observed = outcome.symbols.get(name).ok_or_else(|| unreported(name))?;
             Stop::unless_equal(format!("symbol `{name}`"), expected, observed)?;
         }
         self.output(expect, "stdout", expect.stdout.as_ref(), &outcome.stdout)?;
-        self.bytes(
-            "stderr",
-            expect.stderr.as_ref(),
-            &outcome.stderr,
-            Comparison::Bytes,
-        )
+        let stderr = expect.stderr.as_ref();
+        self.bytes("stderr", stderr, &outcome.stderr, Comparison::Bytes)
     }
 
     /// The keys that apply to any bytes. `whole` is the one that gives them all.
     fn output(&self, expect: &Expect, what: &str, whole: Option<&Bytes>, observed: &[u8]) -> Tried {
-        self.bytes(
-            what,
-            whole,
-            observed,
-            self.comparison.unwrap_or(Comparison::Bytes),
-        )?;
+        let comparison = self.comparison.unwrap_or(Comparison::Bytes);
+        self.bytes(what, whole, observed, comparison)?;
         if let Some(expected) = &expect.sha256 {
             Stop::unless_equal("the output's SHA-256", expected, sha256_hex(observed))?;
         }
@@ -242,15 +203,17 @@ impl Judge<'_> {
                 .resolve(&self.suite.files, &symbols)
                 .map_err(unreported)?,
         };
-        comparison
-            .holds(what, &expected, observed)
-            .map_err(|mut stop| {
-                stop.0.observed = self.steady(observed).or(stop.0.observed.take());
-                stop
-            })
+        let mut tried = comparison.holds(what, &expected, observed);
+        if let Err(stop) = &mut tried
+            && let Some(steady) = self.steady(observed)
+        {
+            stop.0.observed = Some(steady);
+        }
+        tried
     }
 
-    /// How to pin an answer in which something is new on each attempt, and would make one failure look like many.
+    /// How to pin an answer in which something is new on each attempt, and would make one failure
+    /// look like many.
     fn steady(&self, observed: &[u8]) -> Option<String> {
         let text = std::str::from_utf8(observed).ok()?;
         let steady = match self.reply {
@@ -262,7 +225,6 @@ impl Judge<'_> {
 }
 
 fn unreported(symbol: &str) -> Stop {
-    Stop::unverifiable(format!(
-        "the runner did not say what the symbol `{symbol}` became"
-    ))
+    let reason = format!("the runner did not say what the symbol `{symbol}` became");
+    Stop::unverifiable(reason)
 }

@@ -45,10 +45,9 @@ impl Judge<'_> {
         written_pointer: &str,
         written: Option<&Json>,
     ) -> Tried {
-        let pointer = self.values.captured.in_pointer(written_pointer);
-        let due = written
-            .map(|written| self.values.captured.in_json(written))
-            .transpose()?;
+        let captured = self.values.captured;
+        let pointer = captured.in_pointer(written_pointer);
+        let due = written.map(|json| captured.in_json(json)).transpose()?;
         let found = answer.pointer(&pointer);
         let Some(difference) = first_difference(due.as_deref(), found) else {
             return Ok(());
@@ -67,10 +66,10 @@ impl Judge<'_> {
 
     pub(super) fn in_text(&self, expect: &Expect, what: &str, text: &[u8]) -> Tried {
         let fail = |fault: String, due: &str| {
-            let of_response = self
-                .steady(text)
-                .filter(|_| matches!(self.reply, Reply::Response(_)));
-            let observed = of_response.unwrap_or_else(|| escape::pin(text));
+            let observed = match (self.reply, self.steady(text)) {
+                (Reply::Response(_), Some(steady)) => steady,
+                _ => escape::pin(text),
+            };
             Err(Stop::fail(Kind::Mismatch, format!("{what} {fault}")).showing(due, observed))
         };
         for written in &expect.contains {

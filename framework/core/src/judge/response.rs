@@ -26,15 +26,11 @@ impl Judge<'_> {
             }
         }
         if !response.is_text() && (!expect.contains.is_empty() || expect.matches.is_some()) {
-            return Err(Stop::fail(
-                Kind::Mismatch,
-                "the reply is not the text that its headers declare",
-            ));
+            let reason = "the reply is not the text that its headers declare";
+            return Err(Stop::fail(Kind::Mismatch, reason));
         }
-        let body = response
-            .undecoded
-            .as_deref()
-            .unwrap_or(response.text.as_bytes());
+        let body = response.undecoded.as_deref();
+        let body = body.unwrap_or(response.text.as_bytes());
         self.output(expect, "the reply", expect.output.as_ref(), body)
     }
 
@@ -44,29 +40,18 @@ impl Judge<'_> {
         written: Option<&Json>,
         found: Option<&Json>,
     ) -> Stop {
-        match written {
-            Some(written) => self.differs(
-                &format!("`{pointer}`"),
-                &written.usual_spelling(),
-                found.map(Json::usual_spelling),
-            ),
-            None => Stop::fail(
-                Kind::Mismatch,
-                format!("the reply has `{pointer}`, which must be absent"),
-            ),
-        }
+        let Some(written) = written else {
+            let reason = format!("the reply has `{pointer}`, which must be absent");
+            return Stop::fail(Kind::Mismatch, reason);
+        };
+        let found = found.map(Json::usual_spelling);
+        self.differs(&format!("`{pointer}`"), &written.usual_spelling(), found)
     }
 
     fn differs(&self, what: &str, written: &str, found: Option<String>) -> Stop {
-        let found = self
-            .values
-            .captured
-            .named(found.as_deref().unwrap_or("absent"));
-        let reason = format!(
-            "{what} is {}, not {}",
-            shorten(&found, VALUE_SHOWN),
-            shorten(written, VALUE_SHOWN)
-        );
-        Stop::fail(Kind::Mismatch, reason)
+        let found = found.as_deref().unwrap_or("absent");
+        let found = shorten(&self.values.captured.named(found), VALUE_SHOWN);
+        let written = shorten(written, VALUE_SHOWN);
+        Stop::fail(Kind::Mismatch, format!("{what} is {found}, not {written}"))
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{BAD, GOOD, UNSURE, paint};
+use super::{BAD, GOOD, UNSURE, paint, tail};
 use crate::base::escape::{line, shorten};
-use crate::model::report::{CaseResult, Exchange, Run, Status};
+use crate::model::report::{Attempt, CaseResult, Exchange, Kind, Run, Status};
 
 const LOG_LINES: usize = 20;
 const EXCHANGES_SHOWN: usize = 2;
@@ -12,8 +12,10 @@ const EXCHANGE_CHARACTERS: usize = 300;
 
 /// A word for what happened to a case, in its colour.
 pub fn label(case: &CaseResult) -> String {
+    if case.details().stale.is_some() {
+        return paint(BAD, "STALE");
+    }
     match case.status {
-        _ if case.details().stale.is_some() => paint(BAD, "STALE"),
         Status::Pass => paint(GOOD, "pass"),
         Status::Skip => paint(UNSURE, "skip"),
         _ if case.baselined || case.is_unavailable() => paint(UNSURE, "known"),
@@ -37,182 +39,132 @@ pub fn headline(case: &CaseResult) -> String {
 /// Gathers the cases that did not pass for one and the same reason, in order of the first of each.
 /// A case that cites the broken clause leads its group.
 pub fn by_cause(cases: Vec<&CaseResult>) -> Vec<Vec<&CaseResult>> {
-    let (mut groups, mut places) = (Vec::<Vec<&CaseResult>>::new(), HashMap::new());
+    let mut groups: Vec<Vec<&CaseResult>> = Vec::new();
+    let mut places = HashMap::new();
     for case in cases {
-        let seen = case
-            .details()
-            .attempts
-            .last()
-            .filter(|_| case.details().breaks.is_none())
-            .map(|last| (&last.observed, &last.diff));
-        let cause = (
-            label(case),
-            headline(case),
-            &case.details().breaks,
-            &case.details().stale,
-            seen,
-        );
+        let details = case.details();
+        let last = details.attempts.last().filter(|_| details.breaks.is_none());
+        let seen = last.map(|last| (&last.observed, &last.diff));
+        let said = (label(case), headline(case));
+        let cause = (said, &details.breaks, &details.stale, seen);
         let at = *places.entry(cause).or_insert(groups.len());
         groups.resize_with(groups.len().max(at + 1), Vec::new);
         groups[at].push(case);
     }
+    let is_bystander = |case: &mut &CaseResult| {
+        let broken = case.details().breaks.as_ref();
+        broken.is_some_and(|broken| !case.clauses.contains(broken))
+    };
     for group in &mut groups {
-        group.sort_by_key(|case| {
-            case.details()
-                .breaks
-                .as_ref()
-                .is_some_and(|broken| !case.clauses.contains(broken))
-        });
+        let bystanders: Vec<_> = group.extract_if(.., is_bystander).collect();
+        group.extend(bystanders);
     }
     groups
 }
 
 /// The clause, the input, the diff, the log and the command that reruns the case.
 pub fn failure(case: &CaseResult, run: &Run) -> String {
+    let details = case.details();
     let mut lines = Vec::new();
-    let mut field = |name: &str, value: &str| lines.push(format!("  {name:<9}{}", line(value)));
-    if let Some(stale) = &case.details().stale {
-        field("baseline", stale);
-        field("update", &run.bless);
+    let headline = headline(case);
+    if !headline.is_empty() {
+        lines.push(row("result", &headline));
     }
-    case.details()
-        .baseline_reason
-        .iter()
-        .for_each(|reason| field("known", reason));
+    if let Some(stale) = &details.stale {
+        lines.extend([field("baseline", stale), field("update", &run.bless)]);
+    }
+    if let Some(reason) = &details.baseline_reason {
+        lines.push(field("known", reason));
+    }
     for clause in run.clauses_of(case) {
-        field(
-            "clause",
-            &format!("{} ({}) {}", clause.id, clause.level, clause.text),
-        );
-        let section = clause
-            .section
-            .as_ref()
-            .map(|section| format!(" ({section})"))
-            .unwrap_or_default();
-        clause
-            .source
-            .iter()
-            .for_each(|source| field("spec", &format!("{source}{section}")));
-        clause
-            .effect
-            .iter()
-            .for_each(|effect| field("effect", effect));
-    }
-    case.details()
-        .origin
-        .iter()
-        .for_each(|origin| field("from", origin));
-    lines.extend(
-        case.details()
-            .input
-            .iter()
-            .flat_map(|input| field_lines("input", input)),
-    );
-    // The repeat ran alone, so its log belongs to this case.
-    if let Some(attempt) = case
-        .details()
-        .attempts
-        .iter()
-        .rfind(|attempt| attempt.status != Status::Pass)
-    {
-        lines.extend(
-            attempt
-                .under
-                .iter()
-                .flat_map(|ways| field_lines("under", ways)),
-        );
-        if attempt.diff.is_none() && attempt.under.is_none() {
-            let sides = [("expected", &attempt.expected), ("got", &attempt.observed)];
-            lines.extend(
-                sides.into_iter().filter_map(|(name, side)| {
-                    Some(format!("  {name:<9}{}", line(side.as_ref()?)))
-                }),
-            );
+        let text = format!("{} ({}) {}", clause.id, clause.level, clause.text);
+        lines.push(field("clause", &text));
+        match (&clause.source, &clause.section) {
+            (Some(source), Some(part)) => lines.push(field("spec", &format!("{source} ({part})"))),
+            (Some(source), None) => lines.push(field("spec", source)),
+            (None, _) => {}
         }
-        lines.extend(block(
-            "diff",
-            attempt
-                .diff
-                .iter()
-                .flat_map(|diff| diff.lines())
-                .map(coloured),
-        ));
-        let marked = attempt.marked.iter().flat_map(|marked| marked.lines());
-        lines.extend(block(
-            "message",
-            marked.map(|text| format!("| {}", line(text))),
-        ));
-        let exchanges: Vec<_> = run.evidence_of(attempt).collect();
-        lines.extend(block(
-            "requests",
-            exchanges[exchanges.len().saturating_sub(if attempt.marked.is_some() {
-                1
-            } else {
-                EXCHANGES_SHOWN
-            })..]
-                .iter()
-                .flat_map(|exchange| brief(exchange)),
-        ));
-        let log: Vec<_> = attempt.log.lines().collect();
-        lines.extend(block(
-            "log",
-            log[log.len().saturating_sub(LOG_LINES)..]
-                .iter()
-                .map(|text| format!("| {}", line(text))),
-        ));
+        if let Some(effect) = &clause.effect {
+            lines.push(field("effect", effect));
+        }
     }
-    lines.extend(refusal_code(case).map(|code| {
-        format!(
-            "  {:<9}if that is how it refuses an input, add --reject-exit {code}",
-            "help"
-        )
-    }));
-    lines.extend(
-        case.details()
-            .rerun
-            .iter()
-            .map(|rerun| format!("  {:<9}{}", "rerun", line(rerun))),
-    );
-    let headline = Some(headline(case)).filter(|headline| !headline.is_empty());
-    headline
-        .map(|headline| format!("  {:<9}{headline}", "result"))
-        .into_iter()
-        .chain(lines)
-        .collect::<Vec<_>>()
-        .join("\n")
+    if let Some(origin) = &details.origin {
+        lines.push(field("from", origin));
+    }
+    if let Some(input) = &details.input {
+        lines.extend(field_lines("input", input));
+    }
+    // The repeat ran alone, so its log belongs to this case.
+    let mut attempts = details.attempts.iter();
+    if let Some(attempt) = attempts.rfind(|attempt| attempt.status != Status::Pass) {
+        lines.extend(attempt_lines(attempt, run));
+    }
+    if let Some(code) = refusal_code(case) {
+        let help = format!("if that is how it refuses an input, add --reject-exit {code}");
+        lines.push(row("help", &help));
+    }
+    if let Some(rerun) = &details.rerun {
+        lines.push(field("rerun", rerun));
+    }
+    lines.join("\n")
+}
+
+fn attempt_lines(attempt: &Attempt, run: &Run) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(ways) = &attempt.under {
+        lines.extend(field_lines("under", ways));
+    } else if attempt.diff.is_none() {
+        for (name, side) in [("expected", &attempt.expected), ("got", &attempt.observed)] {
+            if let Some(side) = side {
+                lines.push(field(name, side));
+            }
+        }
+    }
+    if let Some(diff) = &attempt.diff {
+        lines.extend(block("diff", diff.lines().map(coloured).collect()));
+    }
+    let mut most_exchanges = EXCHANGES_SHOWN;
+    if let Some(marked) = &attempt.marked {
+        lines.extend(block("message", marked.lines().map(barred).collect()));
+        most_exchanges = 1;
+    }
+    let exchanges: Vec<_> = run.evidence_of(attempt).collect();
+    let mut requests = Vec::new();
+    for exchange in tail(&exchanges, most_exchanges) {
+        requests.extend(brief(exchange));
+    }
+    lines.extend(block("requests", requests));
+    let log: Vec<_> = attempt.log.lines().map(barred).collect();
+    lines.extend(block("log", tail(&log, LOG_LINES).to_vec()));
+    lines
 }
 
 /// The exit code of a command that crashed, if nobody has said with which code it refuses.
 fn refusal_code(case: &CaseResult) -> Option<u8> {
-    case.details()
-        .rerun
-        .as_ref()
-        .filter(|rerun| rerun.contains(" --command ") && !rerun.contains(" --reject-exit "))?;
-    let attempt = case
-        .details()
-        .attempts
-        .last()
-        .filter(|attempt| attempt.kind == Some(crate::model::report::Kind::Crash))?;
-    attempt
-        .observed
-        .as_ref()?
-        .strip_prefix("exit code ")?
-        .parse()
-        .ok()
+    let rerun = case.details().rerun.as_ref()?;
+    let attempt = case.details().attempts.last()?;
+    let is_unsaid = rerun.contains(" --command ") && !rerun.contains(" --reject-exit ");
+    if !is_unsaid || attempt.kind != Some(Kind::Crash) {
+        return None;
+    }
+    let code = attempt.observed.as_ref()?.strip_prefix("exit code ")?;
+    code.parse().ok()
 }
 
 /// A named value. One of several lines is set behind a bar, so that no line of it passes for ours.
 pub fn field_lines(name: &str, value: &str) -> Vec<String> {
     if !value.contains('\n') {
-        return block(name, [line(value).into_owned()].into_iter()).collect();
+        return vec![field(name, value)];
     }
-    let unended = (!value.ends_with('\n') && !value.ends_with(" bytes)"))
-        .then(|| "(no final newline)".to_owned());
-    let shown = value.lines().map(|text| match text.strip_suffix(' ') {
-        Some(text) => format!("| {}<U+0020>", line(text)),
-        None => format!("| {}", line(text)).trim_end().to_owned(),
-    });
-    block(name, shown.chain(unended)).collect()
+    let shown = |text: &str| match text.strip_suffix(' ') {
+        Some(text) => barred(text) + "<U+0020>",
+        None => barred(text).trim_end().to_owned(),
+    };
+    let mut lines: Vec<_> = value.lines().map(shown).collect();
+    if !value.ends_with('\n') && !value.ends_with(" bytes)") {
+        lines.push("(no final newline)".to_owned());
+    }
+    block(name, lines)
 }
 
 /// The same, with no styles.
@@ -223,30 +175,36 @@ pub fn plain_failure(case: &CaseResult, run: &Run) -> String {
 /// A request and its response, a line each.
 fn brief(exchange: &Exchange) -> [String; 2] {
     let short = |text: &str| line(&shorten(text.trim(), EXCHANGE_CHARACTERS)).into_owned();
-    let status = exchange
-        .status
-        .map(|status| format!("{status} "))
-        .unwrap_or_default();
-    [
-        format!(
-            "> {} {} {}",
-            line(&exchange.method),
-            short(&exchange.url),
-            short(&exchange.body)
-        )
-        .trim_end()
-        .to_owned(),
-        format!(
-            "< {status}{}",
-            short(exchange.error.as_ref().unwrap_or(&exchange.response))
-        ),
-    ]
+    let method = line(&exchange.method);
+    let url = short(&exchange.url);
+    let request = format!("> {method} {url} {}", short(&exchange.body));
+    let answer = short(exchange.error.as_ref().unwrap_or(&exchange.response));
+    let response = match exchange.status {
+        Some(status) => format!("< {status} {answer}"),
+        None => format!("< {answer}"),
+    };
+    [request.trim_end().to_owned(), response]
 }
 
-fn block(name: &str, lines: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
+/// The text must be escaped already.
+fn row(name: &str, text: &str) -> String {
+    format!("  {name:<9}{text}")
+}
+
+fn field(name: &str, value: &str) -> String {
+    row(name, &line(value))
+}
+
+fn barred(text: &str) -> String {
+    format!("| {}", line(text))
+}
+
+/// Rows of which only the first has the name.
+fn block(name: &str, mut lines: Vec<String>) -> Vec<String> {
+    for (at, text) in lines.iter_mut().enumerate() {
+        *text = row(if at == 0 { name } else { "" }, text);
+    }
     lines
-        .enumerate()
-        .map(move |(at, text)| format!("  {:<9}{text}", if at == 0 { name } else { "" }))
 }
 
 fn coloured(text: &str) -> String {

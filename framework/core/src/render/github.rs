@@ -4,7 +4,7 @@ use super::{by_cause, markdown, plain_failure};
 use crate::base::escape::line;
 use crate::base::output::Output;
 use crate::base::{Error, Result};
-use crate::model::report::{Report, Verdict};
+use crate::model::report::{CaseResult, Report, Verdict};
 
 /// GitHub shows no more error annotations than this for a step.
 const MOST_ANNOTATIONS: usize = 10;
@@ -14,27 +14,20 @@ const SUMMARY_BYTES: usize = 1_000_000;
 
 /// The file that GitHub gave this step for its summary.
 pub fn summary_file() -> Result<Output> {
-    let help = "ask for this only on GitHub Actions, or set it to a file";
-    let file = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|file| !file.is_empty());
-    Output::new(
-        file.ok_or_else(|| Error::new("GITHUB_STEP_SUMMARY is not set", help))?
-            .as_ref(),
-    )
+    let Some(file) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|file| !file.is_empty()) else {
+        let help = "ask for this only on GitHub Actions, or set it to a file";
+        return Err(Error::new("GITHUB_STEP_SUMMARY is not set", help));
+    };
+    Output::new(file.as_ref())
 }
 
 /// Adds to the summary, which other commands of the step may have begun.
 pub fn append_summary(file: &Output, report: &Report) -> Result<()> {
     let mut summary = markdown::overview(report);
-    let room = SUMMARY_BYTES.saturating_sub(
-        file.path()
-            .metadata()
-            .map_or(0, |metadata| metadata.len() as usize),
-    );
-    for details in report
-        .runs
-        .iter()
-        .map(|run| markdown::details(run, CASES_DETAILED))
-    {
+    let used = file.path().metadata().map_or(0, |metadata| metadata.len());
+    let room = SUMMARY_BYTES.saturating_sub(used as usize);
+    for run in &report.runs {
+        let details = markdown::details(run, CASES_DETAILED);
         if summary.len() + details.len() < room {
             summary.extend(["\n", &details]);
         }
@@ -49,33 +42,25 @@ pub fn annotations(report: &Report) -> Vec<String> {
             .replace('\r', "%0D")
             .replace('\n', "%0A")
     };
-    let annotation = |title: String, message: &str| {
-        format!(
-            "::error title={}::{}",
-            data(&line(&title)).replace(':', "%3A").replace(',', "%2C"),
-            data(message)
-        )
+    let annotation = |title: &str, message: &str| {
+        let title = data(&line(title)).replace(':', "%3A").replace(',', "%2C");
+        format!("::error title={title}::{}", data(message))
     };
-    let of_runs = report.runs.iter().flat_map(|run| {
-        let problems = run
-            .problems
-            .iter()
-            .map(move |problem| annotation(run.title(), &line(&problem.message)));
-        let stopping = run
-            .cases
-            .iter()
-            .filter(|case| case.verdict() != Verdict::Pass);
-        problems.chain(
-            by_cause(stopping.collect())
-                .into_iter()
-                .map(|group| group[0])
-                .map(move |case| {
-                    annotation(
-                        format!("{}: {}", run.title(), case.id),
-                        &plain_failure(case, run),
-                    )
-                }),
-        )
-    });
-    of_runs.take(MOST_ANNOTATIONS).collect()
+    let mut all = Vec::new();
+    for run in &report.runs {
+        for problem in &run.problems {
+            all.push(annotation(&run.title(), &line(&problem.message)));
+        }
+        let stops_gate = |case: &&CaseResult| case.verdict() != Verdict::Pass;
+        let groups = by_cause(run.cases.iter().filter(stops_gate).collect());
+        for group in groups.iter().take(MOST_ANNOTATIONS) {
+            let title = format!("{}: {}", run.title(), group[0].id);
+            all.push(annotation(&title, &plain_failure(group[0], run)));
+        }
+        if all.len() >= MOST_ANNOTATIONS {
+            break;
+        }
+    }
+    all.truncate(MOST_ANNOTATIONS);
+    all
 }

@@ -1,8 +1,9 @@
-//! A report as Markdown. Text is escaped, and a fence is longer than any run of backticks inside it.
+//! A report as Markdown. Text is escaped, and a fence is longer than any run of backticks inside
+//! it.
 
 use std::collections::BTreeMap;
 
-use super::{Tally, by_cause, headline, label};
+use super::{Tally, by_cause, fact, headline, label, tail};
 use crate::base::count;
 use crate::base::escape::{line, shorten};
 use crate::model::report::{Attempt, CaseResult, Exchange, Report, Run, Status, Verdict};
@@ -30,90 +31,66 @@ pub fn text(text: &str) -> String {
 
 /// A block of code.
 pub fn fenced(text: &str) -> String {
-    let longest = text
-        .split(|character| character != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or(0);
+    let ticks = text.split(|character| character != '`');
+    let longest = ticks.map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    format!(
-        "{fence}text\n{}\n{fence}\n",
-        text.lines().map(line).collect::<Vec<_>>().join("\n")
-    )
+    let lines: Vec<_> = text.lines().map(line).collect();
+    format!("{fence}text\n{}\n{fence}\n", lines.join("\n"))
 }
 
 /// The exact request, and the start of its response.
 pub fn exchange(exchange: &Exchange, most: usize) -> String {
-    let headers: String = exchange
-        .headers
-        .iter()
-        .map(|(name, value)| format!("{name}: {value}\n"))
-        .collect();
-    let status = exchange
-        .status
-        .map(|status| format!("status {status}"))
-        .into_iter()
-        .chain(exchange.error.clone());
-    let request = format!(
-        "{} {}\n{headers}\n{}",
-        exchange.method,
-        exchange.url,
-        shorten(&exchange.body, most)
-    );
-    let outcome = status
-        .chain([format!(
-            "sent at {}, took {} ms",
-            exchange.time, exchange.duration_ms
-        )])
-        .collect::<Vec<_>>()
-        .join("; ");
-    fenced(&format!(
-        "{}\n\n<- {outcome}\n{}",
-        request.trim_end(),
-        shorten(&exchange.response, most)
-    ))
+    let mut request = format!("{} {}\n", exchange.method, exchange.url);
+    for (name, value) in &exchange.headers {
+        request += &format!("{name}: {value}\n");
+    }
+    request += &format!("\n{}", shorten(&exchange.body, most));
+    let mut outcome = String::new();
+    if let Some(status) = exchange.status {
+        outcome += &format!("status {status}; ");
+    }
+    if let Some(error) = &exchange.error {
+        outcome += &format!("{error}; ");
+    }
+    let took = exchange.duration_ms;
+    outcome += &format!("sent at {}, took {took} ms", exchange.time);
+    let request = request.trim_end();
+    let response = shorten(&exchange.response, most);
+    fenced(&format!("{request}\n\n<- {outcome}\n{response}"))
+}
+
+/// An item of a list, or nothing if there is no value.
+fn item(name: &str, value: Option<&String>) -> String {
+    match value {
+        Some(value) => format!("- {name}: {}\n", text(value)),
+        None => String::new(),
+    }
 }
 
 /// A case's clauses with their sources, and its input, as a list.
 pub fn grounds(case: &CaseResult, run: &Run) -> String {
     let mut list = String::new();
-    let mut item = |name: &str, value: Option<&String>| {
-        list.extend(value.map(|value| format!("- {name}: {}\n", text(value))))
-    };
     for clause in run.clauses_of(case) {
-        item(
-            "Clause",
-            Some(&format!("{} ({}) {}", clause.id, clause.level, clause.text)),
-        );
-        let source = [&clause.source, &clause.section, &clause.measured_at]
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect::<Vec<_>>();
-        item(
-            "Source",
-            Some(&source.join(", ")).filter(|source| !source.is_empty()),
-        );
-        item("Quote", clause.quote.as_ref());
-        item("Effect", clause.effect.as_ref());
+        let whole = format!("{} ({}) {}", clause.id, clause.level, clause.text);
+        list += &item("Clause", Some(&whole));
+        let source = [&clause.source, &clause.section, &clause.measured_at];
+        let source: Vec<_> = source.into_iter().filter_map(Option::as_deref).collect();
+        let source = source.join(", ");
+        if !source.is_empty() {
+            list += &item("Source", Some(&source));
+        }
+        list += &item("Quote", clause.quote.as_ref());
+        list += &item("Effect", clause.effect.as_ref());
     }
-    item("From", case.details().origin.as_ref());
-    item(
-        "Input",
-        case.details()
-            .input
-            .as_ref()
-            .filter(|input| !input.contains('\n')),
-    );
-    item("Known", case.details().baseline_reason.as_ref());
-    item("Baseline", case.details().stale.as_ref());
-    list.extend(
-        case.details()
-            .input
-            .iter()
-            .filter(|input| input.contains('\n'))
-            .map(|input| format!("- Input:\n\n{}", fenced(input))),
-    );
+    let details = case.details();
+    let input = details.input.as_ref();
+    list += &item("From", details.origin.as_ref());
+    list += &item("Input", input.filter(|input| !input.contains('\n')));
+    list += &item("Known", details.baseline_reason.as_ref());
+    list += &item("Baseline", details.stale.as_ref());
+    if let Some(input) = input.filter(|input| input.contains('\n')) {
+        list += &format!("- Input:\n\n{}", fenced(input));
+    }
     list
 }
 
@@ -131,33 +108,21 @@ pub fn attempt(
         format!(": {}", text(&attempt.reason))
     };
     let mut parts = vec![format!("Attempt {ordinal}, {}{reason}\n", attempt.status)];
-    let seen = [
-        ("Under", &attempt.under),
-        ("Expected", &attempt.expected),
-        ("Observed", &attempt.observed),
-    ];
-    parts.push(
-        seen.into_iter()
-            .filter_map(|(name, value)| Some(format!("- {name}: {}\n", text(value.as_ref()?))))
-            .collect(),
-    );
-    parts.extend(
-        attempt
-            .diff
-            .iter()
-            .chain(&attempt.marked)
-            .map(|shown| fenced(shown)),
-    );
-    let exchanges: Vec<_> = run
-        .evidence_of(attempt)
-        .filter(|_| attempt.status != Status::Pass)
-        .collect();
-    parts.extend(
-        exchanges[exchanges.len().saturating_sub(most_exchanges)..]
-            .iter()
-            .map(|shown| exchange(shown, most)),
-    );
-    parts.extend((!attempt.log.is_empty()).then(|| fenced(&attempt.log)));
+    let mut seen = item("Under", attempt.under.as_ref());
+    seen += &item("Expected", attempt.expected.as_ref());
+    seen += &item("Observed", attempt.observed.as_ref());
+    parts.push(seen);
+    parts.extend(attempt.diff.as_deref().map(fenced));
+    parts.extend(attempt.marked.as_deref().map(fenced));
+    if attempt.status != Status::Pass {
+        let exchanges: Vec<_> = run.evidence_of(attempt).collect();
+        for shown in tail(&exchanges, most_exchanges) {
+            parts.push(exchange(shown, most));
+        }
+    }
+    if !attempt.log.is_empty() {
+        parts.push(fenced(&attempt.log));
+    }
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
 }
@@ -165,149 +130,114 @@ pub fn attempt(
 impl Report {
     /// The report as Markdown, in which text from suites and implementations stays text.
     pub fn to_markdown(&self) -> String {
-        let details = self.runs.iter().map(|run| details(run, CASES_DETAILED));
-        [overview(self)]
-            .into_iter()
-            .chain(details)
-            .collect::<Vec<_>>()
-            .join("\n")
+        let mut whole = overview(self);
+        for run in &self.runs {
+            whole.extend(["\n", &details(run, CASES_DETAILED)]);
+        }
+        whole
     }
 }
 
 /// The verdict, and a row for each run.
 pub(super) fn overview(report: &Report) -> String {
-    let ran = report.runs.iter().map(|run| {
-        format!(
-            "| {} | **{}** | {} |\n",
-            text(&run.title()),
-            run.verdict,
-            Tally::of(run)
-        )
-    });
-    let absent = report.unavailable.iter().map(|absent| {
-        format!(
-            "| {}, {} | not run | {} |\n",
-            text(&absent.suite),
-            text(&absent.binding),
-            text(&absent.reason)
-        )
-    });
-    format!(
-        "# Plumbline: {}\n\n| Run | Verdict | Cases |\n|---|---|---|\n{}",
-        report.verdict,
-        ran.chain(absent).collect::<String>()
-    )
+    let mut table = format!("# Plumbline: {}\n\n", report.verdict);
+    table += "| Run | Verdict | Cases |\n|---|---|---|\n";
+    for run in &report.runs {
+        let title = text(&run.title());
+        table += &format!("| {title} | **{}** | {} |\n", run.verdict, Tally::of(run));
+    }
+    for absent in &report.unavailable {
+        let names = format!("{}, {}", text(&absent.suite), text(&absent.binding));
+        table += &format!("| {names} | not run | {} |\n", text(&absent.reason));
+    }
+    table
 }
 
 pub(super) fn details(run: &Run, most_cases: usize) -> String {
     let mut parts = vec![format!("## {}\n", text(&run.title())), about(run)];
-    let is_plain_skip =
-        |case: &CaseResult| case.status == Status::Skip && case.verdict() == Verdict::Pass;
-    let mut listed: Vec<_> = run
-        .cases
-        .iter()
-        .filter(|case| {
-            !is_plain_skip(case)
-                && (case.status != Status::Pass
-                    || case.details().stale.is_some()
-                    || !case.details().attempts.is_empty())
-        })
-        .collect();
-    listed.sort_by_key(|case| {
-        (
-            std::cmp::Reverse(case.verdict()),
-            case.status == Status::Pass,
-        )
-    });
+    // The worst verdict comes first, and within each verdict the passes come last.
+    let mut ranks: [Vec<&CaseResult>; 6] = Default::default();
+    let mut skips: BTreeMap<_, usize> = BTreeMap::new();
+    for case in &run.cases {
+        let details = case.details();
+        let has_more = details.stale.is_some() || !details.attempts.is_empty();
+        if case.status == Status::Skip && case.verdict() == Verdict::Pass {
+            if case.selected() {
+                *skips.entry(headline(case)).or_default() += 1;
+            }
+        } else if case.status != Status::Pass || has_more {
+            let rank = match case.verdict() {
+                Verdict::Fail => 0,
+                Verdict::Incomplete => 2,
+                Verdict::Pass => 4,
+            };
+            ranks[rank + usize::from(case.status == Status::Pass)].push(case);
+        }
+    }
+    let mut listed = ranks.concat();
     if !listed.is_empty() {
-        let row = |case: &&CaseResult| {
-            let result = anstream::adapter::strip_str(&label(case)).to_string();
-            format!(
-                "| {} | {result} | {} |\n",
-                text(&case.id),
-                text(case.details().stale.as_ref().unwrap_or(&headline(case)))
-            )
-        };
-        parts.push(format!(
-            "| Case | Result | Reason |\n|---|---|---|\n{}",
-            listed.iter().take(ROWS_LISTED).map(row).collect::<String>()
-        ));
+        parts.push(case_table(&listed));
         parts.extend(more(listed.len(), ROWS_LISTED));
     }
-    let mut skips: BTreeMap<_, usize> = BTreeMap::new();
-    run.cases
-        .iter()
-        .filter(|case| is_plain_skip(case) && case.selected())
-        .for_each(|case| *skips.entry(headline(case)).or_default() += 1);
-    parts.extend((!skips.is_empty()).then(|| {
-        skips
-            .iter()
-            .take(ROWS_LISTED)
-            .map(|(reason, cases)| format!("- {cases} skipped: {}\n", text(reason)))
-            .collect()
-    }));
+    if !skips.is_empty() {
+        let row = |(reason, cases): (&String, _)| format!("- {cases} skipped: {}\n", text(reason));
+        parts.push(skips.iter().take(ROWS_LISTED).map(row).collect());
+    }
 
     listed.retain(|case| !case.details().attempts.is_empty() && !case.baselined);
-    let listed: Vec<_> = by_cause(listed).into_iter().flat_map(told_apart).collect();
-    for case in listed.iter().take(most_cases) {
+    let mut detailed = Vec::new();
+    for mut group in by_cause(listed) {
+        // A broken clause is shown once, however many cases saw it.
+        if group[0].details().breaks.is_some() {
+            group.truncate(1);
+        }
+        detailed.extend(group);
+    }
+    for case in detailed.iter().take(most_cases) {
         parts.extend([format!("### {}\n", text(&case.id)), grounds(case, run)]);
-        parts.extend(
-            (1..)
-                .zip(&case.details().attempts)
-                .map(|(ordinal, tried)| attempt(ordinal, tried, run, 3, EXCERPT_CHARACTERS)),
-        );
+        for (ordinal, tried) in (1..).zip(&case.details().attempts) {
+            parts.push(attempt(ordinal, tried, run, 3, EXCERPT_CHARACTERS));
+        }
         parts.extend(run.rerun_of(case).as_deref().map(fenced));
     }
-    parts.extend(more(listed.len(), most_cases));
+    parts.extend(more(detailed.len(), most_cases));
     parts.join("\n")
 }
 
-/// A broken clause is shown once, however many cases saw it.
-fn told_apart(mut group: Vec<&CaseResult>) -> Vec<&CaseResult> {
-    group.truncate(if group[0].details().breaks.is_some() {
-        1
-    } else {
-        usize::MAX
-    });
-    group
+fn case_table(cases: &[&CaseResult]) -> String {
+    let mut table = "| Case | Result | Reason |\n|---|---|---|\n".to_owned();
+    for case in cases.iter().take(ROWS_LISTED) {
+        let result = anstream::adapter::strip_str(&label(case)).to_string();
+        let reason = text(case.details().stale.as_ref().unwrap_or(&headline(case)));
+        table += &format!("| {} | {result} | {reason} |\n", text(&case.id));
+    }
+    table
 }
 
 fn about(run: &Run) -> String {
+    let mut list = String::new();
+    let mut add = |item: String| list += &format!("- {}\n", text(&item));
     let when = if run.replayed {
         "Replayed: only the last known state, recorded"
     } else {
         "Run"
     };
-    let mut items = vec![
-        format!(
-            "{when} at {}, under the profile {}",
-            run.started, run.profile.id
-        ),
-        format!("Suite digest {}", run.suite.digest),
-    ];
-    items.extend(
-        run.shard
-            .map(|shard| format!("Shard {} of {}", shard.index, shard.count)),
-    );
-    items.extend(
-        run.facts
-            .iter()
-            .map(|(name, fact)| format!("Its {name}: {}", super::fact(fact))),
-    );
-    items.extend(
-        run.problems
-            .iter()
-            .map(|problem| format!("Problem: {}", problem.message)),
-    );
-    items.extend(
-        run.warnings
-            .iter()
-            .map(|warning| format!("Warning: {warning}")),
-    );
-    items
-        .iter()
-        .map(|item| format!("- {}\n", text(item)))
-        .collect()
+    let started = format!("{when} at {}", run.started);
+    add(format!("{started}, under the profile {}", run.profile.id));
+    add(format!("Suite digest {}", run.suite.digest));
+    if let Some(shard) = run.shard {
+        add(format!("Shard {} of {}", shard.index, shard.count));
+    }
+    for (name, value) in &run.facts {
+        add(format!("Its {name}: {}", fact(value)));
+    }
+    for problem in &run.problems {
+        add(format!("Problem: {}", problem.message));
+    }
+    for warning in &run.warnings {
+        add(format!("Warning: {warning}"));
+    }
+    list
 }
 
 fn more(all: usize, shown: usize) -> Option<String> {

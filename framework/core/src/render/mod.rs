@@ -1,4 +1,5 @@
-//! Text made from a report alone. For a terminal, styles are always written; the output stream strips them.
+//! Text made from a report alone. For a terminal, styles are always written; the output stream
+//! strips them.
 
 mod failure;
 pub mod github;
@@ -6,6 +7,7 @@ pub mod markdown;
 mod summary;
 
 use anstyle::{AnsiColor, Style};
+use serde_json::Value;
 
 use crate::model::report::Verdict;
 pub use failure::{by_cause, failure, field_lines, headline, label, plain_failure};
@@ -35,9 +37,13 @@ pub fn verdict(verdict: Verdict) -> String {
     paint(style.bold(), verdict)
 }
 
+/// The last `most` items.
+fn tail<T>(items: &[T], most: usize) -> &[T] {
+    &items[items.len().saturating_sub(most)..]
+}
+
 /// One of a run's facts, for people.
-fn fact(value: &serde_json::Value) -> String {
-    use serde_json::Value;
+fn fact(value: &Value) -> String {
     match value {
         Value::Null => "unknown".to_owned(),
         Value::String(text) => text.clone(),

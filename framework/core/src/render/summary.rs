@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{BAD, BOLD, UNSURE, paint};
+use super::{BAD, BOLD, UNSURE, fact, paint, verdict};
 use crate::base::count;
 use crate::base::escape::line;
 use crate::model::DEFAULT_PROFILE;
@@ -33,13 +33,13 @@ impl Tally {
         let mut tally = Self::default();
         for case in &run.cases {
             tally.known += usize::from(case.status == Status::Fail && case.baselined);
-            *match case.status {
-                Status::Pass => &mut tally.passed,
-                Status::Fail => &mut tally.failed,
-                Status::Unverifiable => &mut tally.unverifiable,
-                Status::Skip if case.selected() => &mut tally.skipped,
-                Status::Skip => &mut tally.unselected,
-            } += 1;
+            match case.status {
+                Status::Pass => tally.passed += 1,
+                Status::Fail => tally.failed += 1,
+                Status::Unverifiable => tally.unverifiable += 1,
+                Status::Skip if case.selected() => tally.skipped += 1,
+                Status::Skip => tally.unselected += 1,
+            }
         }
         tally
     }
@@ -47,96 +47,83 @@ impl Tally {
 
 /// The summary, ending with the run's verdict.
 pub fn summary(run: &Run) -> String {
-    let with = |status| {
-        run.cases
-            .iter()
-            .filter(move |case| case.status == status && case.selected())
-    };
-    let failures =
-        |gates| with(Status::Fail).filter(move |case| !case.baselined && case.gates == gates);
-    let by_clause = |gates| {
-        failures(gates).flat_map(|case| {
-            case.blamed()
-                .iter()
-                .map(move |clause| (clause.as_str(), case))
-        })
-    };
-    let by_reason = |status| {
-        with(status)
-            .filter(|case| case.details().baseline_reason.is_none())
-            .map(|case| (case.details().reason.as_deref().unwrap_or_default(), case))
-    };
-    let mut known = run
-        .cases
-        .iter()
-        .filter_map(|case| Some((case.details().baseline_reason.as_deref()?, case)));
-
-    let mut lines = Vec::new();
-    lines.extend(section("failures by clause", &mut by_clause(true)));
-    lines.extend(section(
-        "failures that this profile does not gate on",
-        &mut by_clause(false),
-    ));
-    lines.extend(section(
-        "known failures, by the baseline's reason",
-        &mut known,
-    ));
-    lines.extend(section(
-        "unverifiable, by reason",
-        &mut by_reason(Status::Unverifiable),
-    ));
-    lines.extend(section("skips by reason", &mut by_reason(Status::Skip)));
-    if let Some(baseline) = &run.baseline {
-        let title = format!(
-            "against the baseline {} (suite {})",
-            line(&baseline.path),
-            line(&baseline.suite_version)
-        );
-        lines.extend(section(
-            &title,
-            &mut run
-                .cases
-                .iter()
-                .filter_map(|case| Some((standing(case)?, case))),
-        ));
+    let mut lines = sections(run);
+    for (name, value) in &run.facts {
+        let name = paint(BOLD, format!("{}:", line(name)));
+        lines.push(format!("{name} {}", line(&fact(value))));
     }
-    lines.extend(run.facts.iter().map(|(name, fact)| {
-        format!(
-            "{} {}",
-            paint(BOLD, format!("{}:", line(name))),
-            line(&super::fact(fact))
-        )
-    }));
-    lines.extend(run.replayed.then(|| {
-        format!(
-            "{} a recording made at {}; it is only the last known state",
-            paint(UNSURE, "replayed:"),
-            line(&run.started)
-        )
-    }));
-    lines.extend(
-        run.problems
-            .iter()
-            .map(|problem| format!("{} {}", paint(BAD, "problem:"), line(&problem.message))),
-    );
-    lines.extend(
-        run.warnings
-            .iter()
-            .map(|warning| format!("{} {}", paint(UNSURE, "warning:"), line(warning))),
-    );
-    if !run.bless.is_empty()
-        && run
-            .cases
-            .iter()
-            .any(|case| case.verdict() == Verdict::Fail || case.change.is_some())
-    {
-        lines.push(format!(
-            "to record this run as the baseline: {}",
-            line(&run.bless)
-        ));
+    let mut note = |style, word: &str, text: &str| {
+        lines.push(format!("{} {}", paint(style, word), line(text)))
+    };
+    if run.replayed {
+        let started = line(&run.started);
+        let text = format!("a recording made at {started}; it is only the last known state");
+        note(UNSURE, "replayed:", &text);
+    }
+    for problem in &run.problems {
+        note(BAD, "problem:", &problem.message);
+    }
+    for warning in &run.warnings {
+        note(UNSURE, "warning:", warning);
+    }
+    let needs_record = |case: &CaseResult| case.verdict() == Verdict::Fail || case.change.is_some();
+    if !run.bless.is_empty() && run.cases.iter().any(needs_record) {
+        let command = line(&run.bless);
+        lines.push(format!("to record this run as the baseline: {command}"));
     }
     lines.push(closing_line(run));
     lines.join("\n")
+}
+
+/// The cases that are worth a mention, in groups.
+fn sections(run: &Run) -> Vec<String> {
+    let mut gating = Section::new("failures by clause");
+    let mut advisory = Section::new("failures that this profile does not gate on");
+    let mut known = Section::new("known failures, by the baseline's reason");
+    let mut unverifiable = Section::new("unverifiable, by reason");
+    let mut skips = Section::new("skips by reason");
+    for case in &run.cases {
+        let excuse = case.details().baseline_reason.as_deref();
+        if let Some(excuse) = excuse {
+            known.add(excuse, case);
+        }
+        if !case.selected() {
+            continue;
+        }
+        let reason = case.details().reason.as_deref().unwrap_or_default();
+        match case.status {
+            Status::Fail if !case.baselined => {
+                let section = if case.gates {
+                    &mut gating
+                } else {
+                    &mut advisory
+                };
+                for clause in case.blamed() {
+                    section.add(clause, case);
+                }
+            }
+            Status::Unverifiable if excuse.is_none() => unverifiable.add(reason, case),
+            Status::Skip if excuse.is_none() => skips.add(reason, case),
+            _ => {}
+        }
+    }
+    let mut lines = Vec::new();
+    for section in [gating, advisory, known, unverifiable, skips] {
+        section.write(&mut lines);
+    }
+    if let Some(baseline) = &run.baseline {
+        let path = line(&baseline.path);
+        let version = line(&baseline.suite_version);
+        let title = format!("against the baseline {path} (suite {version})");
+        let mut changes = Section::new(&title);
+        for case in &run.cases {
+            if let Some(standing) = standing(case) {
+                changes.add(standing, case);
+            }
+        }
+        changes.write(&mut lines);
+    }
+    lines
 }
 
 /// Keeps what an upgrade of the suite brought apart from what the implementation did.
@@ -152,89 +139,69 @@ fn standing(case: &CaseResult) -> Option<&'static str> {
     })
 }
 
-fn section<'a>(
-    title: &str,
-    entries: &mut dyn Iterator<Item = (&'a str, &'a CaseResult)>,
-) -> Vec<String> {
-    let mut groups: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for (key, case) in entries {
-        groups.entry(key).or_default().push(&case.id);
+/// The ids of cases, grouped by what they have in common.
+struct Section<'a> {
+    title: &'a str,
+    groups: BTreeMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a> Section<'a> {
+    fn new(title: &'a str) -> Self {
+        let groups = BTreeMap::new();
+        Self { title, groups }
     }
-    let heading = (!groups.is_empty()).then(|| paint(BOLD, format!("{title}:")));
-    let rows = groups.iter().map(|(key, ids)| {
-        let more = ids
-            .len()
-            .checked_sub(IDS_LISTED)
-            .filter(|more| *more > 0)
-            .map(|more| format!(", and {more} more"));
-        let listed = ids[..ids.len().min(IDS_LISTED)].join(", ");
-        format!(
-            "  {:>4}  {}\n        - {}{}",
-            ids.len(),
-            line(key),
-            line(&listed),
-            more.unwrap_or_default()
-        )
-    });
-    heading.into_iter().chain(rows).collect()
+
+    fn add(&mut self, key: &'a str, case: &'a CaseResult) {
+        self.groups.entry(key).or_default().push(&case.id);
+    }
+
+    fn write(&self, lines: &mut Vec<String>) {
+        if !self.groups.is_empty() {
+            lines.push(paint(BOLD, format!("{}:", self.title)));
+        }
+        for (key, ids) in &self.groups {
+            let all = ids.len();
+            let mut listed = line(&ids[..all.min(IDS_LISTED)].join(", ")).into_owned();
+            if all > IDS_LISTED {
+                listed += &format!(", and {} more", all - IDS_LISTED);
+            }
+            lines.push(format!("  {all:>4}  {}\n        - {listed}", line(key)));
+        }
+    }
 }
 
 impl std::fmt::Display for Tally {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self {
-            passed,
-            failed,
-            known,
-            unverifiable,
-            skipped,
-            unselected,
-        } = *self;
-        let some = |number: usize, before: &str, after: &str| {
-            if number > 0 {
-                format!("{before}{number}{after}")
-            } else {
-                String::new()
-            }
-        };
-        let (known, unverifiable) = (
-            some(known, " (", " known)"),
-            some(unverifiable, ", ", " unverifiable"),
-        );
-        write!(
-            out,
-            "{passed} passed, {failed} failed{known}{unverifiable}, {skipped} skipped{}",
-            some(unselected, ", ", " not selected")
-        )
+        write!(out, "{} passed, {} failed", self.passed, self.failed)?;
+        if self.known > 0 {
+            write!(out, " ({} known)", self.known)?;
+        }
+        if self.unverifiable > 0 {
+            write!(out, ", {} unverifiable", self.unverifiable)?;
+        }
+        write!(out, ", {} skipped", self.skipped)?;
+        if self.unselected > 0 {
+            write!(out, ", {} not selected", self.unselected)?;
+        }
+        Ok(())
     }
 }
 
 fn closing_line(run: &Run) -> String {
+    let mut closing = line(&run.title()).into_owned();
+    let details = || run.cases.iter().map(CaseResult::details);
     // `default` is worth naming only where it leaves something out.
-    let leaves_out = run
-        .cases
-        .iter()
-        .any(|case| case.details().obstacle == Some(Obstacle::Profile));
-    let profile = Some(run.profile.id.as_str())
-        .filter(|id| leaves_out || !["", DEFAULT_PROFILE].contains(id));
-    // A stale entry fails the gate without being a failure, so the tally alone would not explain the verdict.
-    let stale = Some(
-        run.cases
-            .iter()
-            .filter(|case| case.details().stale.is_some())
-            .count(),
-    )
-    .filter(|stale| *stale > 0);
-    format!(
-        "{}{}: {}. {}: {}{}",
-        line(&run.title()),
-        profile
-            .map(|profile| format!(", profile {}", line(profile)))
-            .unwrap_or_default(),
-        super::verdict(run.verdict),
-        count(run.cases.len(), "case"),
-        Tally::of(run),
-        stale
-            .map(|stale| format!("; the baseline is stale for {}", count(stale, "case")))
-            .unwrap_or_default()
-    )
+    let leaves_out = details().any(|case| case.obstacle == Some(Obstacle::Profile));
+    if leaves_out || !["", DEFAULT_PROFILE].contains(&run.profile.id.as_str()) {
+        closing += &format!(", profile {}", line(&run.profile.id));
+    }
+    let cases = count(run.cases.len(), "case");
+    closing += &format!(": {}. {cases}: {}", verdict(run.verdict), Tally::of(run));
+    // A stale entry fails the gate without being a failure, so the tally alone would not explain
+    // the verdict.
+    let stale = details().filter(|case| case.stale.is_some()).count();
+    if stale > 0 {
+        closing += &format!("; the baseline is stale for {}", count(stale, "case"));
+    }
+    closing
 }
