@@ -7,7 +7,7 @@ use serde_json::Number;
 
 pub(crate) struct File<'a> {
     name: &'a str,
-    document: Document<'a>,
+    pub document: Document<'a>,
     pub value: Json,
 }
 

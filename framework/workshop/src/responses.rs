@@ -99,7 +99,7 @@ impl<'a, 't> Rewriter<'a, 't> {
         for line in lines.split_inclusive(|byte| *byte == b'\n') {
             let data = line.strip_prefix(b"data:");
             match data.and_then(|data| self.rewritten(data)) {
-                Some(data) => rewritten.extend(format!("data: {data}\n").bytes()),
+                Some(data) => rewritten.extend(format!("data: {}\n", data.trim()).bytes()),
                 None => rewritten.extend(line),
             }
         }
@@ -112,7 +112,11 @@ impl<'a, 't> Rewriter<'a, 't> {
 
     /// Hands over what is still held.
     pub fn finish(self) {
-        let rewritten = self.rewritten(&self.held);
+        let rewritten = if self.is_stream {
+            None
+        } else {
+            self.rewritten(&self.held)
+        };
         let body = rewritten.map_or(self.held, String::into_bytes);
         if !body.is_empty() {
             (self.take)(Piece::Bytes(body));

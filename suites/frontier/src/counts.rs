@@ -160,7 +160,7 @@ pub(crate) fn check_candidate(subject: &mut Subject<'_>) -> Result<(), Stop> {
     let scratch = Scratch::new()?;
     let outcome =
         subject.run(Invocation::new(scratch.path(), ["verify"]).input(candidate.clone()))?;
-    subject.judge(&subject.case().expect(), &outcome)?;
+    subject.judge(subject.case().expect(), &outcome)?;
     if outcome.exit == Some(2) {
         Ok(())
     } else {

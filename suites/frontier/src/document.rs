@@ -59,7 +59,7 @@ pub(crate) struct Facts {
 
 impl Expected {
     pub fn of(case: &Case) -> Result<Self> {
-        Ok(Option::deserialize(&*case.expect().custom())?.unwrap_or_default())
+        Ok(Option::deserialize(case.expect().custom())?.unwrap_or_default())
     }
 }
 

@@ -21,7 +21,7 @@ pub(crate) fn outcome(
         return no_partial_document(&outcome.stdout);
     }
     subject
-        .judge(&subject.case().expect(), outcome)
+        .judge(subject.case().expect(), outcome)
         .map_err(|stop| match stop.kind() {
             Some(Kind::Mismatch)
                 if expected.outcome == document::Outcome::Error

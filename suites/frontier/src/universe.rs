@@ -150,7 +150,7 @@ pub(crate) struct Need {
 
 impl Universe {
     pub fn of(case: &Case) -> Result<Self> {
-        let universe = Self::deserialize(&*case.declared())?;
+        let universe = Self::deserialize(case.declared())?;
         universe.count()?;
         for obligation in &universe.obligations {
             ensure!(

@@ -85,7 +85,7 @@ mod tests {
             .find(|case| case.id() == "identity/frontier/spec-example")
             .unwrap();
         assert_eq!(
-            example.expect().value().as_deref(),
+            example.expect().value(),
             Some(
                 "frontier:sha256:dcae3d8420924649c4c5798a26ca6d3920e9e91e8e3d0a90f9773c85985fed9e"
             )

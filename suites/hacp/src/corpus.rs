@@ -71,7 +71,7 @@ pub(crate) fn replace_cases(suite: &mut LoadedSuite, dir: &Path) -> Checked {
     plumbline::io::protect(dir);
     let root = Root::open(dir, "MANIFEST_")?;
     let manifest = parse(MANIFEST, &root.read(MANIFEST)?)?;
-    shape::canonical_manifest(&suite.definition().codes())
+    shape::canonical_manifest(suite.definition().codes())
         .admits(&manifest)
         .map_err(|at| root.refuse("SCHEMA_INVALID", format!("at `{at}`")))?;
     let manifest = Manifest::deserialize(manifest)?;

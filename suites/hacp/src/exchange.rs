@@ -61,7 +61,7 @@ pub(crate) fn codes(outcome: &Outcome) -> Vec<String> {
 /// Demands the case's exact set, sorted and with no repeat.
 pub(crate) fn judge(subject: &Subject<'_>, outcome: &Outcome) -> Result<(), Stop> {
     match subject.case() {
-        case if case.expect().custom().is_null() => subject.judge(&case.expect(), outcome)?,
+        case if case.expect().custom().is_null() => subject.judge(case.expect(), outcome)?,
         case => crate::near_miss::judge(case, outcome)?,
     }
     let codes = codes(outcome);

@@ -186,6 +186,11 @@ impl Catalogue {
 }
 
 fn check_format(file: &File<'_>) -> Result<(), Error> {
+    if let Some([_, second, ..]) = file.value.items() {
+        let message = "the file is a list, or has several YAML documents";
+        let help = "a catalogue is one mapping; remove any `---` after its start";
+        return Err(Error::new(message, help).at(file.document.place_of_value(second)));
+    }
     let format = file.value.child("format");
     let format: Value = format
         .and_then(|json| json.parse().ok())

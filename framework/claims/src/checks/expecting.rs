@@ -27,7 +27,23 @@ pub(super) fn validate(claim: &Claim, suite: &LoadedSuite) -> Result<(), Error> 
         let help = "under `with`, give `json`, or for a GET `status`, or both";
         return Err(Error::new("`value` has nothing to compare", help));
     }
+    if let Some((key, _)) = written
+        .members()
+        .find(|(_, value)| value.as_str() == "null")
+    {
+        let message = format!("`{}` has no value, and would check nothing", key.plain());
+        return Err(Error::new(message, "give it one, or remove it"));
+    }
     let expect = suite.expectation(&written)?;
+    let with_status = expect
+        .one_of()
+        .iter()
+        .filter(|one| !one.statuses().is_empty());
+    if expect.statuses().is_empty() && (1..expect.one_of().len()).contains(&with_status.count()) {
+        // An error that one outcome allows could otherwise meet another outcome's words.
+        let message = "only some outcomes under `one_of` have a `status`";
+        return Err(Error::new(message, "give each of them one"));
+    }
     let alternatives = expect.one_of().iter();
     let of_alternatives = alternatives.flat_map(|one| one.json().keys().chain(one.absent()));
     let mut plain = expect.absent().iter().chain(of_alternatives);

@@ -11,7 +11,7 @@ use crate::servers::*;
 use crate::support::*;
 
 /// A command line, and the files that it reads. `OUT` is any output, and `KEY` a variable with a secret.
-const ROWS: [(&str, &str); 31] = [
+const ROWS: [(&str, &str); 34] = [
     (
         "run suite --command TOOL --json OUT --junit OUT",
         "tool.sh suite/suite.json",
@@ -36,6 +36,9 @@ const ROWS: [(&str, &str); 31] = [
         "run mcp --config mcp.json --only stdio/ping --markdown OUT",
         "mcp.json tool.sh",
     ),
+    ("run suite --command SHELL --json OUT", "tool.sh"),
+    ("run suite --command FLAGS --json OUT", "paper.md mcp.json"),
+    ("report report.json --markdown OUT", "remote/reference.sh"),
     ("list suite --json", ""),
     ("explain suite a --json", ""),
     ("check suite --json", ""),
@@ -141,6 +144,8 @@ impl Fixture {
                 format!("out-{}", self.outputs)
             }
             "TOOL" => format!("env {} sh tool.sh", self.key()),
+            "SHELL" => format!("sh -c 'true;export {};cat|sh <tool.sh;'", self.key()),
+            "FLAGS" => "echo @paper.md -fmcp.json".to_owned(),
             "KEY" => self.key(),
             "BASE" => self.server.base.clone(),
             word => word.to_owned(),
@@ -231,6 +236,7 @@ fn no_output_of_any_command_replaces_an_input() {
                 for spelling in [
                     input.to_owned(),
                     format!("./runs/../{input}"),
+                    format!("absent/../{input}"),
                     link.display().to_string(),
                 ] {
                     let mut words = fixture.words(row);

@@ -100,7 +100,7 @@ fn each_key_on_each_seam_turns_a_wrong_answer_red_or_is_refused() {
         reply(
             200,
             &format!("x-word: {WORD}\r\n"),
-            &answer(WORD).to_string(),
+            answer(WORD).to_string(),
         )
     });
     project.write("echo.sh", ECHO);

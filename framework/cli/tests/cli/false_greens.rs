@@ -390,3 +390,25 @@ fn a_baseline_excuses_an_unverifiable_case_for_one_cause_only() {
         .exits(3)
         .says("the baseline lists another cause: the status is 401");
 }
+
+#[test]
+fn a_claim_that_would_check_less_than_it_says_is_refused() {
+    let server = Mock::always(404, r#"{"error":"fine"}"#);
+    for (demand, complaint) in [
+        (
+            json!({ "one_of": [{ "contains": "fine" }, { "status": 201 }] }),
+            "only some outcomes",
+        ),
+        (
+            json!({ "status": 404, "schema": null }),
+            "`schema` has no value",
+        ),
+    ] {
+        let project = catalogue(
+            &server,
+            json!({}),
+            &[with(claim("aa"), json!({ "with": demand }))],
+        );
+        claims::run(&project, &[]).refuses(&[complaint]);
+    }
+}

@@ -225,3 +225,15 @@ fn a_case_that_is_too_large_in_all_does_not_load() {
             .refuses(&["in all past the limit of 128 MiB"]);
     }
 }
+
+#[test]
+fn a_second_document_in_a_catalogue_is_named_as_the_cause() {
+    let project = Project::empty();
+    project.write(
+        "c.yaml",
+        "format: plumbline-catalogue/1\n---\nname: other\n",
+    );
+    project
+        .plumbline(&["list", "c.yaml"])
+        .refuses(&["c.yaml:3", "several YAML documents"]);
+}

@@ -218,3 +218,23 @@ fn a_refusal_that_comes_before_the_body_is_read_still_counts() {
         .run(&["--base", &base])
         .exits(0);
 }
+
+#[test]
+fn a_captured_value_stands_for_itself_in_each_key_that_reads_text() {
+    let server = Mock::always(200, r#"{"v":"a.c","none":"","w":"abc"}"#);
+    let capture = with(
+        get(json!({})),
+        json!({ "capture": { "v": "/v", "none": "/none" } }),
+    );
+    let whole = json!([r#"{"v":""#, "{{v}}", r#"","none":"","w":"abc"}"#]);
+    for (expect, exit) in [
+        (json!({ "matches": "v\":\"{{v}}\"" }), 0),
+        (json!({ "matches": "w\":\"{{v}}\"" }), 1),
+        (json!({ "output": whole }), 0),
+        (json!({ "contains": "{{none}}" }), 3),
+        (json!({ "forbidden": ["{{none}}"] }), 3),
+    ] {
+        let project = Project::of(&[http(json!([capture, get(expect)]))]);
+        project.run(&["--base", &server.base]).exits(exit);
+    }
+}

@@ -91,3 +91,21 @@ fn slow_every_change_to_mcp_traffic_is_caught_or_waived() {
         .plumbline(&["audit", "mcp", "--wire"])
         .exits(0);
 }
+
+#[test]
+fn a_case_that_reads_some_text_of_a_body_catches_only_changes_to_that() {
+    let spaced = Mock::always(200, "{\"kind\": \"note\", \"price\": 5}\n");
+    let weak = Project::of(&[http(json!([get(
+        json!({ "contains": "{\"kind\": \"note\"" })
+    )]))]);
+    assert_eq!(
+        survivors(wire(&weak, &["--base", &spaced.base]).exits(1)),
+        json!({ "GET / 200": ["/price dropped", "/price altered", "/price retyped"] })
+    );
+    let plain = Mock::always(200, "abc");
+    let blind = Project::of(&[http(json!([get(json!({}))]))]);
+    assert_eq!(
+        survivors(wire(&blind, &["--base", &plain.base]).exits(1)),
+        json!({ "GET / 200": ["answer altered", "answer retyped"] })
+    );
+}

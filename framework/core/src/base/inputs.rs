@@ -1,7 +1,7 @@
 //! The files and folders that this process reads, over which it must write nothing.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
 use super::{locked, platform};
@@ -23,11 +23,14 @@ pub fn protect(path: &Path) {
     locked(&INPUTS).unresolved.extend(std::path::absolute(path));
 }
 
-/// Protects each file that a word of a command line names: whole, after a `=`, or in a command line
-/// inside it.
+/// Protects each file that a word of a command line names: whole, after a `=`, a `@` or a short
+/// flag, between a shell's operators, or in a command line inside it.
 pub(crate) fn protect_named_in(word: &str, dir: &Path) {
-    let value = word.split_once('=').map_or(word, |(_, value)| value);
-    for file in [dir.join(word), dir.join(value)] {
+    let mut names = vec![word];
+    names.extend(word.split_once('=').map(|(_, value)| value));
+    names.extend(word.strip_prefix('-').and_then(|flag| flag.get(1..)));
+    names.extend(word.split(['=', '@', ',', ';', '|', '&', '<', '(', ')']));
+    for file in names.into_iter().map(|name| dir.join(name)) {
         if file.is_file() {
             protect(&file);
         }
@@ -50,13 +53,20 @@ pub(super) fn holding(place: &Path) -> Option<PathBuf> {
     outermost.map(Path::to_owned)
 }
 
-/// An absolute path, with links followed in as much of it as exists.
+/// An absolute path with no `..`, and with links followed in as much of it as exists.
 pub(super) fn resolve(path: &Path) -> PathBuf {
+    if let Ok(real) = path.canonicalize() {
+        return real;
+    }
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolved = path.ancestors().find_map(|above| {
-        let mut known = above.canonicalize().ok()?;
-        known.extend(path.strip_prefix(above).ok()?);
-        Some(known)
-    });
-    resolved.unwrap_or(path)
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    resolved
 }

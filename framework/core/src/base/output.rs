@@ -11,6 +11,7 @@ use regex_lite::Regex;
 use super::{Error, Result, disk, inputs, json, locked, secrets};
 
 const STDOUT: &str = "-";
+const MANIFEST: &str = "manifest.json";
 /// A file names its format near its start.
 const HEAD_BYTES: u64 = 4096;
 
@@ -58,7 +59,14 @@ impl Output {
     /// For a file in a format such as `report`, which may replace an earlier file of that format.
     pub fn of_format(path: &Path, format: &str) -> Result<Self> {
         let output = Self::take(path, false)?;
-        if let Some(found) = format_of(path).filter(|found| found != format) {
+        if output.is_stdout() || disk::is_stream(path) {
+            return Ok(output);
+        }
+        let is_suite =
+            |folder: &Path| format_of(&folder.join(MANIFEST)).as_deref() == Some("manifest");
+        let is_pinned = output.place.exists() && output.place.ancestors().any(is_suite);
+        let found = format_of(&output.place).filter(|found| found != format);
+        if let Some(found) = found.or(is_pinned.then(|| "file of a suite".to_owned())) {
             let message = format!("this would write over a {found}");
             let help = "name the file to write after the flag, and the inputs apart from it; \
                         to replace this one, delete it";
@@ -84,6 +92,10 @@ impl Output {
         } else {
             inputs::resolve(path)
         };
+        if !is_stdout && place.exists() && !path.exists() {
+            let message = "this leads to a file through a folder that does not exist";
+            return Err(Error::new(message, "correct the path").at(path.display()));
+        }
         let mut taken = locked(&TAKEN);
         let overlaps = |other: &&PathBuf| place.starts_with(other) || other.starts_with(&place);
         if let Some(other) = taken.iter().find(overlaps) {
@@ -115,7 +127,7 @@ impl Output {
         let Some(input) = inputs::holding(&self.place) else {
             return Ok(());
         };
-        let is_own = self.place == input || self.place == input.join("manifest.json");
+        let is_own = self.place == input || self.place == input.join(MANIFEST);
         if self.is_update && is_own {
             return Ok(());
         }

@@ -74,8 +74,15 @@ impl Writer {
                 tag,
                 ..
             } => {
-                let is_text = matches!(tag, Some(tag) if tag.is_yaml_core_schema_tag("str"));
-                let is_plain = matches!(style, ScalarStyle::Plain { .. }) && !is_text;
+                let standard = tag
+                    .as_ref()
+                    .and_then(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:"));
+                let is_plain = match (standard.as_deref(), tag) {
+                    (Some(name), _) => ["int", "float", "bool", "null", "merge"].contains(&name),
+                    // A lone `!` says that it is text.
+                    (None, Some(tag)) if [tag.handle(), tag.suffix()].concat() == "!" => false,
+                    (None, _) => matches!(style, ScalarStyle::Plain { .. }),
+                };
                 let is_key = self.is_at_key();
                 if is_plain && is_key && value == "<<" {
                     let outer = self.outer();
@@ -245,6 +252,15 @@ mod tests {
         let yaml = "[0x1F, 0o17, +1, -.5, 2., 1e3, 1_000, 0b1, .inf, nan, 0x, +-1, '1', !!str 1]";
         let json = r#"[31,15,1,-0.5,2.0,1e3,"1_000","0b1",".inf","nan","0x","+-1","1","1"]"#;
         assert_eq!(read(yaml).unwrap().as_str(), json);
+    }
+
+    #[test]
+    fn a_tag_decides_the_type() {
+        let yaml = r#"[!!int "2", !!float '1.5', !!bool "true", !!null "", ! 4, !!binary 1234]"#;
+        assert_eq!(
+            read(yaml).unwrap().as_str(),
+            r#"[2,1.5,true,null,"4","1234"]"#
+        );
     }
 
     #[test]

@@ -55,8 +55,10 @@ fn log_of(outcome: &Outcome) -> String {
 impl Judge<'_> {
     pub fn judge(&self, expect: &Expect) -> Tried {
         answered(self.reply)?;
-        let filled = |text: &String| self.values.captured.in_text(text);
-        let forbidden: Vec<_> = expect.forbidden.iter().map(filled).collect();
+        let mut forbidden = Vec::new();
+        for text in &expect.forbidden {
+            forbidden.push(self.values.captured.in_needle(text)?);
+        }
         no_leak(&forbidden, self.reply)?;
         self.demands(expect)?;
         let mut misses = Vec::new();
@@ -195,14 +197,10 @@ impl Judge<'_> {
         };
         // A runner cannot redefine what the suite built.
         symbols.extend(self.values.symbols.clone());
-        let expected = match written {
-            Bytes::Text(text) if text.contains("{{") => {
-                self.values.captured.in_text(text).into_bytes().into()
-            }
-            _ => written
-                .resolve(&self.suite.files, &symbols)
-                .map_err(unreported)?,
-        };
+        let filled = self.values.captured.in_bytes(written);
+        let expected = filled
+            .resolve(&self.suite.files, &symbols)
+            .map_err(unreported)?;
         let mut tried = comparison.holds(what, &expected, observed);
         if let Err(stop) = &mut tried
             && let Some(steady) = self.steady(observed)

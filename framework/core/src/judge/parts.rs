@@ -73,7 +73,7 @@ impl Judge<'_> {
             Err(Stop::fail(Kind::Mismatch, format!("{what} {fault}")).showing(due, observed))
         };
         for written in &expect.contains {
-            let part = self.values.captured.in_text(written);
+            let part = self.values.captured.in_needle(written)?;
             if memmem::find(text, part.as_bytes()).is_none() {
                 return fail(format!("does not contain `{part}`"), &part);
             }
@@ -81,8 +81,9 @@ impl Judge<'_> {
         let Some(pattern) = &expect.matches else {
             return Ok(());
         };
+        let filled = self.values.captured.spelled_in(pattern, regex_lite::escape);
         match std::str::from_utf8(text) {
-            Ok(text) if Regex::new(pattern)?.is_match(text) => Ok(()),
+            Ok(text) if Regex::new(&filled)?.is_match(text) => Ok(()),
             Ok(_) => fail(format!("does not match `{pattern}`"), pattern),
             Err(fault) => fail(format!("is not UTF-8: {fault}"), pattern),
         }

@@ -26,8 +26,9 @@ impl Judge<'_> {
             }
         }
         if !response.is_text() && (!expect.contains.is_empty() || expect.matches.is_some()) {
-            let reason = "the reply is not the text that its headers declare";
-            return Err(Stop::fail(Kind::Mismatch, reason));
+            return Err(Stop::unverifiable(
+                "the reply cannot be decoded as its headers declare",
+            ));
         }
         let body = response.undecoded.as_deref();
         let body = body.unwrap_or(response.text.as_bytes());

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Bytes;
 use crate::base::exact::{Json, pointer_segment};
 use crate::base::{Error, Result, json};
 
@@ -86,6 +87,31 @@ impl Captured {
             }
         }
         filled
+    }
+
+    /// The same, in each part of a spelling that is text.
+    pub fn in_bytes<'b>(&self, bytes: &'b Bytes) -> Cow<'b, Bytes> {
+        let filled = |part| self.in_bytes(part).into_owned();
+        Cow::Owned(match bytes {
+            _ if self.0.is_empty() => return Cow::Borrowed(bytes),
+            Bytes::Text(text) => Bytes::Text(self.in_text(text)),
+            Bytes::Parts(parts) => Bytes::Parts(parts.iter().map(filled).collect()),
+            Bytes::Repeat(unit, times) => Bytes::Repeat(Box::new(filled(unit)), *times),
+            other => return Cow::Borrowed(other),
+        })
+    }
+
+    /// A text to search for. An empty one would be found in any answer, and so settles nothing.
+    pub fn in_needle(&self, text: &str) -> Result<String> {
+        let filled = self.in_text(text);
+        if filled.is_empty() {
+            let message = format!("`{text}` stands for an empty string, which is in every answer");
+            return Err(Error::new(
+                message,
+                "expect more of the value where it is captured",
+            ));
+        }
+        Ok(filled)
     }
 
     /// The same, in a JSON Pointer.

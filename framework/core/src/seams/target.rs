@@ -186,6 +186,8 @@ impl Target {
 
     /// The reference that a folder suite declares.
     pub fn declared_reference(suite: &LoadedSuite) -> Option<Self> {
+        // An embedded suite has no folder for its program to start in.
+        suite.folder()?;
         let reference = suite.definition().reference.as_ref()?;
         Some(Self::declared("reference", reference, suite))
     }

@@ -47,7 +47,8 @@ fn untried(root: &Value, schemas: &[&Value], value: &Value, is_whole: bool) -> O
         if below.is_empty() {
             return None;
         }
-        Some(format!("/{name}{}", untried(root, &below, member, false)?))
+        let rest = untried(root, &below, member, false)?;
+        Some(plumbline::text::pointer_of(std::slice::from_ref(name)) + &rest)
     })
 }
 

@@ -1,9 +1,13 @@
 //! One change to one message, which is one mutant.
 
 use std::fmt;
+use std::ops::Range;
 
 use plumbline::Json;
 use plumbline::text::pointer_of;
+
+/// In a path, each item of an array.
+pub(super) const EVERY_ITEM: &str = "[]";
 
 /// What is done to a message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,17 +54,32 @@ impl Change {
         if plain_keys.any(|key| !json.contains(key.as_str())) {
             return None;
         }
-        let mut is_made = false;
-        let edited = Json::read(json).ok()?.edited(&self.path, &mut |node| {
-            let new = match self.how {
-                How::Altered => altered(node?).or_else(|| Some(node?.as_str().to_owned())),
-                How::Retyped => Some(retyped(node?)),
-                _ => None,
-            };
-            is_made |= new.as_deref() != node.map(Json::as_str);
-            new
-        });
-        edited.filter(|_| is_made)
+        let mut edits = Vec::new();
+        self.find_edits(&Json::read(json).ok()?, &self.path, &mut edits);
+        // The rest keeps its spacing, or a case that reads the text would seem to catch any change.
+        let mut edited = json.to_owned();
+        for (place, new) in edits.into_iter().rev() {
+            edited.replace_range(place, &new);
+        }
+        (edited != json).then_some(edited)
+    }
+
+    fn find_edits(&self, value: &Json, path: &[String], edits: &mut Vec<(Range<usize>, String)>) {
+        match (path, self.how) {
+            ([], How::Altered) => edits.extend(altered(value).map(|new| (value.span(), new))),
+            ([], How::Retyped) => edits.push((value.span(), retyped(value))),
+            ([], _) => {}
+            ([name], How::Dropped | How::Ignored) => {
+                edits.extend(member_with_comma(value, name).map(|place| (place, String::new())))
+            }
+            ([first, rest @ ..], _) => {
+                for (key, child) in value.children() {
+                    if key == *first || first == EVERY_ITEM && !value.is_object() {
+                        self.find_edits(child, rest, edits);
+                    }
+                }
+            }
+        }
     }
 
     /// What is changed on its route.
@@ -87,12 +106,26 @@ impl fmt::Display for Change {
     }
 }
 
+/// Where an object's member stands, with the comma that parts it from a neighbour.
+fn member_with_comma(object: &Json, name: &str) -> Option<Range<usize>> {
+    let members: Vec<_> = object.members().collect();
+    let at = members.iter().position(|(key, _)| key.plain() == name)?;
+    let (key, value) = members[at];
+    Some(match (members[..at].last(), members.get(at + 1)) {
+        (_, Some((next, _))) => key.span().start..next.span().start,
+        (Some((_, previous)), None) => previous.span().end..value.span().end,
+        (None, None) => key.span().start..value.span().end,
+    })
+}
+
 /// A near value. One letter or digit changes, so that a time or a URL is still one.
 pub(super) fn altered(value: &Json) -> Option<String> {
     if let Some(items) = value.items() {
         let (_, all_but_last) = items.split_last()?;
-        let kept: Vec<_> = all_but_last.iter().map(Json::as_str).collect();
-        return Some(format!("[{}]", kept.join(",")));
+        let end = all_but_last
+            .last()
+            .map_or(1, |item| item.span().end - value.span().start);
+        return Some(format!("{}]", &value.as_str()[..end]));
     }
     if value.is_string() {
         return Some(serde_json::json!(altered_text(value.plain().into_owned())).to_string());

@@ -6,9 +6,8 @@ use std::sync::{Arc, Mutex};
 
 use plumbline::Json;
 use plumbline::suite::locked;
-use plumbline::text::EVERY_ITEM;
 
-use super::change::{Change, How, altered};
+use super::change::{Change, EVERY_ITEM, How, altered};
 
 /// Members that lie deeper are left alone.
 const DEEPEST: usize = 8;

@@ -53,6 +53,10 @@ impl Wrapper for Relay {
             self.0.learn_tokens(json);
             // A server's own JSON-RPC message has its own route.
             let route = rpc_method(json).unwrap_or_else(|| format!("{route} {status}"));
+            // The words of a refusal are the server's own.
+            if status < 300 && !json.trim().is_empty() {
+                return self.changed_text(&route, json);
+            }
             self.0.reply(&route, json)
         };
         let mut with_status_changed = |piece| match piece {
@@ -75,18 +79,19 @@ impl Wrapper for Relay {
 }
 
 impl Relay {
+    /// Text that is not JSON is changed as one string.
+    fn changed_text(&self, route: &str, text: &str) -> Option<String> {
+        if Json::read(text).is_ok() {
+            return self.0.reply(route, text);
+        }
+        let changed = self.0.reply(route, &serde_json::json!(text).to_string())?;
+        Some(serde_json::from_str(&changed).unwrap_or(changed))
+    }
+
     fn change_outcome(&self, outcome: &mut Outcome) {
         let route = format!("exit {}", outcome.exit.unwrap_or(-1));
         let text = String::from_utf8_lossy(&outcome.stdout);
-        let changed = if Json::read(&text).is_ok() {
-            let ending = &text[text.trim_end().len()..];
-            self.0.reply(&route, &text).map(|json| json + ending)
-        } else {
-            // Output that is not JSON is changed as one string.
-            let changed = self.0.reply(&route, &serde_json::json!(text).to_string());
-            changed.map(|json| serde_json::from_str(&json).unwrap_or(json))
-        };
-        if let Some(changed) = changed {
+        if let Some(changed) = self.changed_text(&route, &text) {
             outcome.stdout = changed.into();
         }
         if self.0.wants(&route, How::Status, None) {

@@ -2,9 +2,6 @@
 
 use super::Json;
 
-/// In a path, each item of an array.
-pub const EVERY_ITEM: &str = "[]";
-
 /// The JSON Pointer of a path.
 pub fn pointer_of(path: &[String]) -> String {
     let step = |segment: &String| format!("/{}", pointer_segment(segment));
@@ -19,7 +16,7 @@ pub(crate) fn pointer_segment(name: &str) -> String {
 impl Json {
     /// Its text with one place changed.
     /// `edit` is given what is there, and gives the new text, or `None` to leave it out.
-    pub fn edited(
+    pub(crate) fn edited(
         &self,
         path: &[String],
         edit: &mut dyn FnMut(Option<&Self>) -> Option<String>,
@@ -37,7 +34,7 @@ impl Json {
         let mut parts = Vec::new();
         if let Some(items) = self.items() {
             for (at, item) in items.iter().enumerate() {
-                parts.extend(inside(first == EVERY_ITEM || first.parse() == Ok(at), item));
+                parts.extend(inside(first.parse() == Ok(at), item));
             }
             return Some(format!("[{}]", parts.join(",")));
         } else if !self.is_object() {

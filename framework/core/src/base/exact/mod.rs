@@ -20,8 +20,8 @@ use serde::de::DeserializeOwned;
 
 use super::{Error, json, line_at};
 pub(crate) use compare::{first_difference, first_stranger};
+pub use edit::pointer_of;
 pub(crate) use edit::pointer_segment;
-pub use edit::{EVERY_ITEM, pointer_of};
 pub(crate) use spell::Spelling;
 pub(crate) use typed::{Reader, present};
 

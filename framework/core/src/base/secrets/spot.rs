@@ -67,6 +67,10 @@ pub(super) fn in_words(words: &[String]) -> Vec<Secret> {
                 lines.push((split, depth + 1));
             }
             found.extend(in_word(word));
+            // A shell would end the word at one of these.
+            for part in word.split([';', '|', '&', '(', ')']) {
+                found.extend(in_word(part));
+            }
         }
     }
     found

@@ -161,12 +161,12 @@ impl Setting<'_> {
             return refuse("custom", message, "remove it, or name a `check`");
         }
         check_none_empty("forbidden", &expect.forbidden)?;
-        check_none_empty("forbidden", &expect.contains)?;
+        check_none_empty("contains", &expect.contains)?;
         for pointer in expect.json.keys().chain(&expect.absent) {
             check_pointer(pointer)?;
         }
         if let Some(pattern) = &expect.matches
-            && let Err(fault) = regex_lite::Regex::new(pattern)
+            && let Err(fault) = regex_lite::Regex::new(&with_a_word_for_each_name(pattern))
         {
             let message = format!("invalid regular expression: {fault}");
             return refuse("matches", message, "correct it");
@@ -187,6 +187,11 @@ impl Setting<'_> {
         let is_template = names_in(schema.as_str()).next().is_some();
         http_support()?.check_schema(&schema, is_template)
     }
+}
+
+fn with_a_word_for_each_name(pattern: &str) -> String {
+    let fill = |text: String, name| text.replace(&format!("{{{{{name}}}}}"), "word");
+    names_in(pattern).fold(pattern.to_owned(), fill)
 }
 
 fn check_none_empty(key: &str, texts: &[String]) -> Checked {
