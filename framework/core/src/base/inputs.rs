@@ -1,7 +1,7 @@
 //! The files and folders that this process reads, over which it must write nothing.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::{locked, platform};
@@ -53,20 +53,13 @@ pub(super) fn holding(place: &Path) -> Option<PathBuf> {
     outermost.map(Path::to_owned)
 }
 
-/// An absolute path with no `..`, and with links followed in as much of it as exists.
+/// An absolute path, with links followed in as much of it as exists.
 pub(super) fn resolve(path: &Path) -> PathBuf {
-    if let Ok(real) = path.canonicalize() {
-        return real;
-    }
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let mut resolved = PathBuf::new();
-    for component in path.components() {
-        if component == Component::ParentDir {
-            resolved.pop();
-        } else {
-            resolved.push(component);
-            resolved = resolved.canonicalize().unwrap_or(resolved);
-        }
-    }
-    resolved
+    let resolved = path.ancestors().find_map(|above| {
+        let mut known = above.canonicalize().ok()?;
+        known.extend(path.strip_prefix(above).ok()?);
+        Some(known)
+    });
+    resolved.unwrap_or(path)
 }

@@ -92,8 +92,12 @@ impl Output {
         } else {
             inputs::resolve(path)
         };
-        if !is_stdout && place.exists() && !path.exists() {
-            let message = "this leads to a file through a folder that does not exist";
+        // Callers would take such a path for a new one, though it may lead to what exists.
+        if path
+            .ancestors()
+            .any(|above| above.ends_with("..") && !above.exists())
+        {
+            let message = "this goes up from a folder that does not exist";
             return Err(Error::new(message, "correct the path").at(path.display()));
         }
         let mut taken = locked(&TAKEN);
