@@ -12,7 +12,10 @@ impl Decoder for Library {
     }
 
     fn decode(&self, input: &[u8]) -> Result<DecodedValue, Error> {
-        let table: Table = std::str::from_utf8(input).map_err(Error::new)?.parse().map_err(Error::new)?;
+        let table: Table = std::str::from_utf8(input)
+            .map_err(Error::new)?
+            .parse()
+            .map_err(Error::new)?;
         Ok(decoded(Value::Table(table)))
     }
 }
@@ -20,15 +23,25 @@ impl Decoder for Library {
 fn decoded(value: Value) -> DecodedValue {
     DecodedValue::Scalar(match value {
         Value::Table(table) => {
-            return DecodedValue::Table(table.into_iter().map(|(key, value)| (key, decoded(value))).collect());
+            return DecodedValue::Table(
+                table
+                    .into_iter()
+                    .map(|(key, value)| (key, decoded(value)))
+                    .collect(),
+            );
         }
-        Value::Array(items) => return DecodedValue::Array(items.into_iter().map(decoded).collect()),
+        Value::Array(items) => {
+            return DecodedValue::Array(items.into_iter().map(decoded).collect());
+        }
         Value::String(text) => text.into(),
         Value::Integer(number) => number.into(),
         Value::Float(number) => number.into(),
         Value::Boolean(truth) => truth.into(),
         Value::Datetime(mut moment) => {
-            moment.time.iter_mut().for_each(|time| _ = time.second.get_or_insert(0));
+            moment
+                .time
+                .iter_mut()
+                .for_each(|time| _ = time.second.get_or_insert(0));
             match (moment.date, moment.time, moment.offset) {
                 (_, _, Some(_)) => DecodedScalar::Datetime(moment.to_string()),
                 (None, ..) => DecodedScalar::TimeLocal(moment.to_string()),
