@@ -2,29 +2,61 @@
 
 use mediatype::{MediaType, ReadParams};
 
-/// Those whose values HTTP compares without regard to case.
-const CASELESS: [&str; 8] = [
-    "content-type",
-    "content-encoding",
-    "content-language",
-    "transfer-encoding",
-    "connection",
-    "cache-control",
-    "vary",
+/// Lists whose items may come in any order and any case.
+const SETS: [&str; 7] = [
     "accept-ranges",
+    "access-control-allow-headers",
+    "access-control-expose-headers",
+    "cache-control",
+    "connection",
+    "content-language",
+    "vary",
+];
+/// The same, but a method's case matters.
+const SETS_OF_METHODS: [&str; 2] = ["allow", "access-control-allow-methods"];
+/// Lists in any case, whose order is that in which they were applied.
+const CODINGS: [&str; 2] = ["content-encoding", "transfer-encoding"];
+/// Directives between semicolons, each of which changes what the whole allows.
+const POLICIES: [&str; 3] = [
+    "content-security-policy",
+    "content-security-policy-report-only",
+    "strict-transport-security",
 ];
 
-/// Parameters after `;` are free unless they are expected. Each expected cookie must be among those
-/// that are set.
+/// Only what HTTP leaves free may differ. A media type, a disposition and a cookie may also have
+/// parameters besides those that are expected.
 pub(crate) fn fits(name: &str, wanted: &str, found: &str) -> bool {
-    if name == "set-cookie" {
-        let is_set = |wanted| found.lines().any(|found| value_fits(wanted, found, false));
-        return cookies(wanted).into_iter().all(is_set);
+    let alike = |read: fn(&str) -> Vec<String>| read(wanted) == read(found);
+    match name {
+        "set-cookie" => {
+            let is_set = |wanted| found.lines().any(|found| value_fits(wanted, found, false));
+            cookies(wanted).into_iter().all(is_set)
+        }
+        "content-type" => match (MediaType::parse(wanted), MediaType::parse(found)) {
+            (Ok(wanted), Ok(found)) => media_type_fits(&wanted, &found),
+            _ => value_fits(wanted, found, true),
+        },
+        "content-disposition" => value_fits(wanted, found, false),
+        _ if SETS.contains(&name) => alike(|list| sorted(items(&list.to_ascii_lowercase(), ','))),
+        _ if SETS_OF_METHODS.contains(&name) => alike(|list| sorted(items(list, ','))),
+        _ if CODINGS.contains(&name) => alike(|list| items(&list.to_ascii_lowercase(), ',')),
+        _ if POLICIES.contains(&name) => alike(|list| items(list, ';')),
+        _ => wanted.trim() == found.trim(),
     }
-    match (name, MediaType::parse(wanted), MediaType::parse(found)) {
-        ("content-type", Ok(wanted), Ok(found)) => media_type_fits(&wanted, &found),
-        _ => value_fits(wanted, found, CASELESS.contains(&name)),
-    }
+}
+
+/// The items of a list, less the space around each and less those that are empty.
+fn items(list: &str, separator: char) -> Vec<String> {
+    let items = list.split(separator).map(str::trim);
+    items
+        .filter(|item| !item.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+fn sorted(mut items: Vec<String>) -> Vec<String> {
+    items.sort_unstable();
+    items
 }
 
 fn media_type_fits(wanted: &MediaType<'_>, found: &MediaType<'_>) -> bool {

@@ -80,8 +80,10 @@ impl EventReader {
         let text = || String::from_utf8_lossy(value).into_owned();
         match field {
             b"event" => self.event.name = text(),
-            b"id" => self.event.id = Some(text()),
-            b"retry" => self.event.retry = text().parse().ok(),
+            b"id" if !value.contains(&0) => self.event.id = Some(text()),
+            b"retry" if value.iter().all(u8::is_ascii_digit) => {
+                self.event.retry = text().parse().ok().or(self.event.retry)
+            }
             b"data" => self.event.data.extend([value, b"\n"].concat()),
             _ if line.is_empty() && self.event != RawEvent::default() => {
                 self.event.data.pop();
@@ -108,6 +110,19 @@ mod tests {
             data: "a\n b".into(),
         };
         assert_eq!(events(stream), [complete]);
+    }
+
+    #[test]
+    fn a_field_that_the_standard_ignores_changes_nothing() {
+        for ignored in ["id: a\0b", "retry: +5", "retry: 5 ", "retry:"] {
+            let stream = format!("id: 1\nretry: 20\n{ignored}\n\n");
+            let event = &EventReader::default().push(stream.as_bytes())[0];
+            assert_eq!(
+                (event.id.as_deref(), event.retry),
+                (Some("1"), Some(20)),
+                "{ignored}"
+            );
+        }
     }
 
     #[test]

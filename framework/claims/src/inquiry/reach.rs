@@ -148,7 +148,8 @@ impl Inquiry<'_, '_> {
         let origin = base
             .strip_suffix(path.trim_end_matches('/'))
             .unwrap_or(base);
-        if origin != base && server.url().ends_with('/') {
+        let is_whole_url = origin != base || path.is_empty();
+        if is_whole_url && server.url().ends_with('/') {
             return Ok(format!("{base}/"));
         }
         Ok(format!("{origin}{path}"))

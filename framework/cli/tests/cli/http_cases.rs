@@ -238,3 +238,65 @@ fn a_captured_value_stands_for_itself_in_each_key_that_reads_text() {
         project.run(&["--base", &server.base]).exits(exit);
     }
 }
+
+#[test]
+fn a_header_may_differ_only_as_http_allows() {
+    let rows = [
+        (
+            "content-security-policy",
+            "default-src 'none'",
+            "default-src 'none'; script-src *",
+            false,
+        ),
+        (
+            "content-security-policy",
+            "default-src 'none'; img-src a",
+            "default-src 'none';img-src a;",
+            true,
+        ),
+        (
+            "strict-transport-security",
+            "max-age=9",
+            "max-age=9; preload",
+            false,
+        ),
+        ("x-frame-options", "DENY", "DENY; ALLOWALL", false),
+        (
+            "cache-control",
+            "no-store, private",
+            "no-store,private",
+            true,
+        ),
+        ("cache-control", "no-store, private", "no-store", false),
+        ("vary", "Accept, Origin", "origin, accept", true),
+        ("allow", "GET, PUT", "PUT,GET", true),
+        ("allow", "GET", "get", false),
+        (
+            "content-disposition",
+            "attachment",
+            "attachment; filename=a",
+            true,
+        ),
+    ];
+    for (name, expected, sent, passes) in rows {
+        let server = Mock::new(move |_| reply(200, &format!("{name}: {sent}\r\n"), ""));
+        let project = Project::of(&[http(json!([get(json!({ "headers": { name: expected } }))]))]);
+        project
+            .run(&["--base", &server.base])
+            .exits(i32::from(!passes));
+    }
+}
+
+#[test]
+fn a_charset_has_no_effect_on_json() {
+    let project = Project::of(&[http(json!([get(json!({ "json": { "/0": "é" } }))]))]);
+    for kind in [
+        "json; charset=iso-8859-1",
+        "json; charset=nonsense",
+        "problem+json; charset=utf-16",
+    ] {
+        let head = format!("content-type: application/{kind}\r\n");
+        let server = Mock::new(move |_| reply(200, &head, r#"["é"]"#));
+        project.run(&["--base", &server.base]).exits(0);
+    }
+}
