@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use plumbline::Error;
-use plumbline::io::{Document, read};
+use plumbline::io::{Document, conceal_among, conceal_named, read};
 use plumbline::suite::{Dialogue, StdioProgram, Target};
 use plumbline::text::shell_word;
 use plumbline_http::Url;
@@ -78,7 +78,7 @@ impl Entry {
                     .into_iter()
                     .chain(self.args.iter().map(text))
                     .collect::<Result<Vec<_>, _>>()?;
-                plumbline::io::conceal_among(&words);
+                conceal_among(&words);
                 let quoted: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
                 let mut program = StdioProgram::new(quoted.join(" "));
                 program.dir = self
@@ -89,7 +89,7 @@ impl Entry {
                     .map(PathBuf::from);
                 for (name, value) in &self.env {
                     let value = text(value)?;
-                    plumbline::io::conceal_named(name, &value);
+                    conceal_named(name, &value);
                     program.variables.insert(name.clone(), value);
                 }
                 Dialogue::check(&program)?;
@@ -99,12 +99,12 @@ impl Entry {
                 ))
             }
             (None, Some(url)) => {
-                let url = expanded(url)?;
+                let url = expanded_in_secret(url)?;
                 Url::base(&url)?;
                 let headers = self
                     .headers
                     .iter()
-                    .map(|(name, value)| options::header(name, &expanded(value)?));
+                    .map(|(name, value)| options::header(name, &expanded_in_secret(value)?));
                 Ok((
                     Target::running(name.to_owned(), url, vec!["http".to_owned()]),
                     headers.collect::<Result<_, _>>()?,
@@ -120,6 +120,17 @@ impl Entry {
 
 /// Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}` from the environment.
 fn expanded(text: &str) -> Result<String, Error> {
+    expand(text, |name, value| {
+        conceal_among(&[format!("{name}={value}")])
+    })
+}
+
+/// The same for a URL or a header, where a variable of any name is likely to be a credential.
+fn expanded_in_secret(text: &str) -> Result<String, Error> {
+    expand(text, conceal_named)
+}
+
+fn expand(text: &str, conceal: fn(&str, &str)) -> Result<String, Error> {
     let Some((before, (inside, after))) = text
         .split_once("${")
         .and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
@@ -143,6 +154,6 @@ fn expanded(text: &str) -> Result<String, Error> {
         .filter(|value| !value.is_empty() || default.is_none())
         .or(default)
         .ok_or_else(unset)?;
-    plumbline::io::conceal_among(&[format!("{name}={value}")]);
-    Ok(format!("{before}{value}{}", expanded(after)?))
+    conceal(name, &value);
+    Ok(format!("{before}{value}{}", expand(after, conceal)?))
 }

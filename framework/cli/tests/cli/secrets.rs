@@ -173,3 +173,51 @@ fn in_a_traced_step() {
     let ran = project.set("GIVEN", &value).adapter(&FILES).exits(1);
     assert_hidden(&project, ran, &halves, "a step");
 }
+
+#[test]
+fn under_any_usual_name_at_any_usual_length_and_in_base64() {
+    let project = Project::of(&[case("a", "a")]);
+    // Each prints the secret alone, then in base64 from each of three starts.
+    project.write(
+        "tool.sh",
+        r#"cat secret; for lead in "" a ab; do printf "$lead$(cat secret)" | base64; done"#,
+    );
+    for (given, secret) in [
+        ("--header Authorization:Bearer\\ QzXwVuTsRq", "QzXwVuTsRq"),
+        ("-H X-Api-Key:QzXwVuTsRq", "QzXwVuTsRq"),
+        ("--accessToken QzXwVuTsRq", "QzXwVuTsRq"),
+        ("--clientSecret QzXwVuTsRq", "QzXwVuTsRq"),
+        ("GITHUB_PAT=QzXwVuTsRq", "QzXwVuTsRq"),
+        ("PASSWORD=QzXwV", "QzXwV"),
+        ("--token QzXw", "QzXw"),
+        (
+            "-H 'Authorization: Basic YW5uOlF6WHdWdVRzUnE='",
+            "QzXwVuTsRq",
+        ),
+    ] {
+        project.write("secret", secret);
+        let ran =
+            project.run(&[&["--command", &format!("sh tool.sh {given}")], &FILES[..]].concat());
+        // `QzXw` in base64, at the first two starts.
+        assert_hidden(
+            &project,
+            ran.exits(1),
+            &["QzXw", "UXpYd", "F6WH"].map(str::to_owned),
+            given,
+        );
+    }
+}
+
+#[test]
+fn a_variable_that_a_configuration_puts_in_a_url() {
+    let server = Mock::always(500, "");
+    let mut project = Project::empty();
+    let url = format!("{}/s/${{MINE}}/mcp", server.base);
+    project.write(
+        "mcp.json",
+        json!({ "mcpServers": { "a": { "url": url } } }).to_string(),
+    );
+    let flags = [&["--config", "mcp.json", "--only", "http/ping"], &FILES[..]].concat();
+    let ran = project.set("MINE", "QzXwVuTsRq").run_suite("mcp", &flags);
+    assert_hidden(&project, ran, &["QzXw".to_owned()], "a URL");
+}

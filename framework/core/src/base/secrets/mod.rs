@@ -7,6 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE};
 use spot::SHORTEST_ALONE;
 pub(crate) use spot::{in_header, in_word};
 
@@ -64,6 +66,22 @@ impl Secret {
             label: label.to_owned(),
             value: value.to_owned(),
         }
+    }
+
+    /// The characters that it alone decides in base64, at each of the three places where it may start.
+    fn in_base64(&self) -> Vec<Self> {
+        let mut encodings = Vec::new();
+        if !self.label.is_empty() || self.value.len() < SHORTEST_ALONE {
+            return encodings;
+        }
+        for before in 0..3 {
+            let bytes = [&[0; 2][..before], self.value.as_bytes()].concat();
+            let own = (before * 8).div_ceil(6)..bytes.len() * 8 / 6;
+            for engine in [STANDARD, URL_SAFE] {
+                encodings.push(Self::new("", &engine.encode(&bytes)[own.clone()]));
+            }
+        }
+        encodings
     }
 }
 
@@ -141,7 +159,8 @@ pub(crate) struct Redactor(BTreeSet<Secret>);
 impl Redactor {
     pub fn extend(&mut self, secrets: impl IntoIterator<Item = Secret>) {
         for secret in secrets {
-            if !secret.value.is_empty() {
+            if !secret.value.is_empty() && !self.0.contains(&secret) {
+                self.0.extend(secret.in_base64());
                 self.0.insert(secret);
             }
         }
@@ -149,7 +168,7 @@ impl Redactor {
 
     /// These secrets, and those that the process was given.
     pub fn and_given(mut self) -> Self {
-        self.extend(given().0.iter().cloned());
+        self.0.extend(given().0.iter().cloned());
         self
     }
 

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::Secret;
 use crate::base::platform;
 
@@ -16,7 +19,9 @@ const HINTS: [&str; 7] = [
     "cookie",
 ];
 /// A name that ends in one of these words surely is.
-const NAMES: [&str; 13] = [
+const NAMES: [&str; 15] = [
+    "pat",
+    "bearer",
     "key",
     "apikey",
     "token",
@@ -32,18 +37,30 @@ const NAMES: [&str; 13] = [
     "cookie",
 ];
 /// Hiding anything shorter wherever it stands would garble other text.
-pub(super) const SHORTEST_ALONE: usize = 6;
+pub(super) const SHORTEST_ALONE: usize = 4;
+/// Where the name leaves doubt, a shorter value is more likely a setting, such as `lang=en-US`.
+const SHORTEST_IN_DOUBT: usize = 6;
+/// What a setting such as `AUTH` is given to say that there is no secret.
+const SWITCHES: [&str; 5] = ["true", "false", "none", "null", "basic"];
 /// How deep one command line may stand in another.
 const DEEPEST: usize = 4;
 
 /// A short value is a secret only after its label.
 fn secret(label: &str, value: &str) -> Secret {
-    let is_short = value.len() < SHORTEST_ALONE;
+    let is_switch = SWITCHES.iter().any(|word| word.eq_ignore_ascii_case(value));
+    let is_short = value.len() < SHORTEST_ALONE || is_switch;
     Secret::new(if is_short { label } else { "" }, value)
 }
 
 fn is_secrets_name(name: &str) -> bool {
     let last = name.rsplit(['-', '_', '.']).next().unwrap_or_default();
+    // In `accessToken`, a capital begins the last word.
+    let begins_word = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+    let last = &last[last
+        .as_bytes()
+        .windows(2)
+        .rposition(begins_word)
+        .map_or(0, |at| at + 1)..];
     NAMES.iter().any(|known| known.eq_ignore_ascii_case(last))
 }
 
@@ -91,8 +108,9 @@ fn after_flag(flag: &str, value: &str) -> Option<Secret> {
 /// In `NAME=VALUE`, `Name: value`, and a URL's password and query.
 pub(crate) fn in_word(word: &str) -> Vec<Secret> {
     let mut found = Vec::new();
-    if let Some((name, value)) = word.split_once(": ")
+    if let Some((name, value)) = word.split_once(':')
         && is_name(name)
+        && !value.starts_with("//")
     {
         found.extend(in_header(name, value.trim()));
     }
@@ -131,14 +149,29 @@ fn in_authority(url: &str) -> Option<Secret> {
 fn in_pair(pair: &str) -> Option<Secret> {
     let (name, value) = pair.split_once('=').filter(|(name, _)| is_name(name))?;
     let lower = name.to_ascii_lowercase().replace("author", "");
-    let is_hinted = value.len() >= SHORTEST_ALONE && HINTS.iter().any(|hint| lower.contains(hint));
+    let is_hinted =
+        value.len() >= SHORTEST_IN_DOUBT && HINTS.iter().any(|hint| lower.contains(hint));
     (is_hinted || is_secrets_name(name)).then(|| secret(&format!("{name}="), value))
+}
+
+/// The password in Basic credentials, which a server may repeat once it has decoded them.
+fn basic_password(credentials: &str) -> Option<Secret> {
+    let decoded = String::from_utf8(STANDARD.decode(credentials).ok()?).ok()?;
+    let (user, password) = decoded.split_once(':')?;
+    Some(secret(&format!("{user}:"), password))
 }
 
 pub(crate) fn in_header(name: &str, value: &str) -> Vec<Secret> {
     let pair = |pair: &str| {
         let (name, value) = pair.trim().split_once('=')?;
-        Some(secret(&format!("{name}="), value.trim_matches('"')))
+        let value = value.trim_matches('"');
+        let is_sure = value.len() >= SHORTEST_IN_DOUBT || is_secrets_name(name);
+        let label = format!("{name}=");
+        Some(if is_sure {
+            secret(&label, value)
+        } else {
+            Secret::new(&label, value)
+        })
     };
     match name.to_ascii_lowercase().as_str() {
         "set-cookie" => value
@@ -150,13 +183,12 @@ pub(crate) fn in_header(name: &str, value: &str) -> Vec<Secret> {
             let credentials = value.split_once(' ').map_or(value, |(_, rest)| rest.trim());
             let mut found = vec![Secret::new("", credentials)];
             found.extend(credentials.split(',').filter_map(pair));
+            found.extend(basic_password(credentials));
             found
         }
         // These name a request or a place, and open nothing.
         "idempotency-key" | "surrogate-key" | "sec-websocket-key" => Vec::new(),
-        name if is_secrets_name(name) && value.len() >= SHORTEST_ALONE => {
-            vec![Secret::new("", value)]
-        }
+        _ if is_secrets_name(name) => vec![secret(&format!("{name}: "), value)],
         _ => Vec::new(),
     }
 }
