@@ -10,7 +10,7 @@ use crate::arguments::OUTPUT;
 /// A bless keeps these, and the rerun of one case does not.
 const SELECTION: [&str; 3] = ["only", "skip", "tag"];
 /// Flags that say how or where one run went, which a later one must not repeat.
-const ONCE: [&str; 10] = [
+const ONCE: [&str; 11] = [
     "binding",
     "all-bindings",
     "shard",
@@ -18,6 +18,7 @@ const ONCE: [&str; 10] = [
     "in-process",
     "trace",
     "bless",
+    "prune",
     "reason",
     "skip-list",
     "record",

@@ -13,12 +13,15 @@ impl WayIn {
         let capabilities = self.capability.clone();
         if let Some(line) = &self.command {
             let seam = self.seam.map(Into::into);
-            let command = Target::command(line.clone(), seam, capabilities, self.reject_exit);
+            let rejects = self.rejects.clone();
+            let command =
+                Target::command(line.clone(), seam, capabilities, self.reject_exit, rejects);
             return Ok(vec![command]);
         }
         let is_server = self.base.is_some() || self.start.is_some();
         if self.seam.is_some()
             || self.reject_exit.is_some()
+            || !self.rejects.is_empty()
             || !(is_server || capabilities.is_empty())
         {
             return Err(Error::new(

@@ -3,13 +3,16 @@ import { createInterface } from "node:readline";
 
 const hello = { protocol: 1, name: "mine", version: "0.1.0", seams: ["codec"] };
 
+/** Only this is a rejection. Name your library's own error in its place below. */
+class Refused extends Error {}
+
 /**
  * Replace this with your call.
  * @param {Buffer} input
  * @returns {Buffer}
  */
 function canonicalize(input) {
-  if (input.some((byte) => byte > 127)) throw new SyntaxError("not ASCII");
+  if (input.some((byte) => byte > 127)) throw new Refused("not ASCII");
   return Buffer.from(input.toString().toUpperCase());
 }
 
@@ -18,8 +21,7 @@ function answer(input) {
   try {
     return { output: canonicalize(input).toString("base64") };
   } catch (error) {
-    // Catch only what your library throws to refuse input: anything else is a crash.
-    return error instanceof SyntaxError ? { rejected: error.message } : { crashed: String(error) };
+    return error instanceof Refused ? { rejected: error.message } : { crashed: String(error) };
   }
 }
 

@@ -7,16 +7,21 @@ import sys
 HELLO = {"protocol": 1, "name": "mine", "version": "0.1.0", "seams": ["codec"]}
 
 
+class Refused(Exception):
+    """Only this is a rejection. Name your library's own exception in its place below."""
+
+
 def canonicalize(data: bytes) -> bytes:
     """Replace this with your call."""
-    return data.decode("ascii").upper().encode("ascii")
+    if not data.isascii():
+        raise Refused("not ASCII")
+    return data.upper()
 
 
 def answer(data: bytes) -> dict[str, object]:
-    # Catch only what your library raises to refuse input: anything else is a crash.
     try:
         return {"output": base64.b64encode(canonicalize(data)).decode()}
-    except ValueError as refusal:
+    except Refused as refusal:
         return {"rejected": str(refusal)}
     except Exception as crash:  # noqa: BLE001
         return {"crashed": repr(crash)}

@@ -5,6 +5,10 @@ import sys
 from typing import Any
 
 
+class Refused(Exception):
+    """Only this is a rejection. Name your library's own exception in its place below."""
+
+
 def on_example(params: Any) -> Any:
     raise NotImplementedError("put your call here")
 
@@ -16,8 +20,10 @@ HELLO = {"protocol": 1, "name": "mine", "version": "0.1.0", "seams": ["call"], "
 def answer(request: Any) -> dict[str, object]:
     # If operations keep state, start it anew when the request has "fresh".
     try:
-        return {"result": OPERATIONS[request["operation"]](request["params"])}
-    except ValueError as refusal:  # Only what your library raises to refuse input.
+        result = OPERATIONS[request["operation"]](request["params"])
+        json.dumps(result, allow_nan=False)  # A result that JSON cannot say is a crash.
+        return {"result": result}
+    except Refused as refusal:
         # Add "code" if the suite has error codes.
         return {"rejected": str(refusal)}
     except Exception as crash:  # noqa: BLE001

@@ -33,6 +33,9 @@ pub struct Explore {
     #[arg(long, value_name = "N", requires = "command", help_heading = COMPARED)]
     #[arg(value_parser = clap::value_parser!(u8).range(1..))]
     pub reject_exit: Option<u8>,
+    /// A type of exception that is a rejection when a command does not catch it (repeatable)
+    #[arg(long, value_name = "NAME", requires = "command", help_heading = COMPARED)]
+    pub rejects: Vec<String>,
     /// What the inputs are drawn from; with --cases, one seed gives one result
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,

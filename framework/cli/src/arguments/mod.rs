@@ -93,6 +93,9 @@ pub enum Command {
         /// Do not run the mutants
         #[arg(long)]
         no_audit: bool,
+        /// Run the mutants of a folder suite too, which starts the programs that it names
+        #[arg(long = "audit", conflicts_with = "no_audit")]
+        with_audit: bool,
         /// In place of clauses, show each block of the Markdown and HTML in this
         /// folder, and the claims on it
         #[arg(long, value_name = "DIR")]

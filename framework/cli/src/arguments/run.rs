@@ -47,6 +47,9 @@ pub struct Run {
     /// Record the run in the baseline, keeping the reasons already there
     #[arg(long, help_heading = BASELINE)]
     pub bless: bool,
+    /// Forget the cases that the baseline lists and the suite no longer has
+    #[arg(long, requires = "bless", help_heading = BASELINE)]
+    pub prune: bool,
     /// Why the failures that the baseline does not list yet are accepted
     #[arg(long, value_name = "TEXT", requires = "bless", help_heading = BASELINE)]
     pub reason: Option<String>,
@@ -136,6 +139,9 @@ pub struct WayIn {
     #[arg(long, value_name = "N", help_heading = WAY_IN)]
     #[arg(value_parser = clap::value_parser!(u8).range(1..))]
     pub reject_exit: Option<u8>,
+    /// A type of exception that is a rejection when the command does not catch it (repeatable)
+    #[arg(long, value_name = "NAME", requires = "command", help_heading = WAY_IN)]
+    pub rejects: Vec<String>,
 }
 
 impl WayIn {

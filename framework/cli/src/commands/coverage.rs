@@ -25,16 +25,19 @@ struct Covered<'a> {
     mutants: Option<Vec<&'a Audited>>,
 }
 
+/// `with_audit` is what the user said, if anything, about running the mutants.
 pub fn coverage(
     catalog: &Catalog,
     arguments: &arguments::Audit,
-    with_audit: bool,
+    with_audit: Option<bool>,
     verbose: bool,
 ) -> Result<()> {
     let suite = catalog.load(&arguments.suite, &arguments.loading.options())?;
     if arguments.json {
         reserve_stdout();
     }
+    // A folder may be a stranger's, so its programs start only when the user asks.
+    let with_audit = with_audit.unwrap_or(suite.folder().is_none());
     let mut audited = Vec::new();
     if with_audit && !Mutant::all(&suite, &catalog.registered)?.is_empty() {
         audited = super::audit::perform(catalog, &suite, arguments)?.mutants;
@@ -79,7 +82,7 @@ fn print_summary(covered: &[Covered<'_>], audited: &[Audited]) {
     let untested = covered.len() - tested - excluded;
     let missed = audited.iter().filter(|mutant| !mutant.is_caught()).count();
     let note = match audited.len() {
-        0 => "no mutant was run".to_owned(),
+        0 => "no mutant was run (--audit runs them)".to_owned(),
         all => format!("{missed} of {} not caught", count(all, "mutant")),
     };
     let clauses = count(covered.len(), "clause");

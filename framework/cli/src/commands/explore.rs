@@ -90,7 +90,8 @@ fn targets(
     }
     targets.extend(arguments.adapter.iter().cloned().map(Target::adapter));
     let seam = arguments.seam.map(Into::into);
-    let command = |line| Target::command(line, seam, Vec::new(), arguments.reject_exit);
+    let rejects = || arguments.rejects.clone();
+    let command = |line| Target::command(line, seam, Vec::new(), arguments.reject_exit, rejects());
     targets.extend(arguments.command.iter().cloned().map(command));
     if targets.len() < 2 {
         let message = "exploring compares two or more implementations";

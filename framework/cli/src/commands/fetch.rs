@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use plumbline::Error;
 use plumbline::driver::{CORPUS_OPTION, GIT_LOCATIONS, Need, cached_corpus};
-use plumbline::io::Output;
+use plumbline::io::{Output, lock_folder};
 use plumbline::suite::{LoadedSuite, Options};
 use plumbline::text::{count, line};
 
@@ -26,6 +26,8 @@ pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
         return Err(Error::new("there is no folder for the cache", help).into());
     };
     let place = cached.display();
+    // Another fetch may be filling the same place.
+    let _lock = lock_folder(&cached)?;
     let load = |root: &Path| {
         let options = [(CORPUS_OPTION.to_owned(), root.display().to_string())];
         catalog.load(name, &options.into())
@@ -65,7 +67,11 @@ fn check_out(folder: &Path, url: &str, revision: &str) -> Result<bool, Error> {
     let local = std::path::absolute(url).ok().filter(|path| path.exists());
     let source = local.map_or_else(|| url.to_owned(), |path| path.display().to_string());
     let git = |arguments: &[&str]| git(folder, arguments).map_err(|fault| fault.at(url));
-    git(&["init", "--quiet", "--template="])?;
+    let format = match revision.len() {
+        64 => "--object-format=sha256",
+        _ => "--object-format=sha1",
+    };
+    git(&["init", "--quiet", "--template=", format])?;
     // The digest is of the bytes as they were committed.
     let attributes = Output::new(&folder.join(".git/info/attributes"))?;
     attributes.write_verbatim(b"* -text -filter -ident -working-tree-encoding\n")?;
@@ -88,6 +94,13 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<(), Error> {
     for variable in GIT_LOCATIONS {
         command.env_remove(variable);
     }
+    // The user's hooks and monitors are for their own work.
+    command.args([
+        "-c",
+        "core.hooksPath=/dev/null",
+        "-c",
+        "core.fsmonitor=false",
+    ]);
     command.args(arguments).current_dir(folder);
     let output = command.stdin(Stdio::null()).output().map_err(|cause| {
         let help = "install it; or get the corpus another way, and give --corpus DIR";

@@ -80,12 +80,16 @@ pub fn dispatch() -> Result<ExitCode> {
         Command::Coverage {
             audit,
             no_audit,
+            with_audit,
             sources,
             page,
             verbose,
         } => done(match sources {
             Some(sources) => inventory::inventory(&catalog, &audit, &sources, page.as_deref()),
-            None => coverage::coverage(&catalog, &audit, !no_audit, verbose),
+            None => {
+                let asked = (with_audit || no_audit).then_some(with_audit);
+                coverage::coverage(&catalog, &audit, asked, verbose)
+            }
         }),
         Command::Report { files, outputs } => report(&catalog, &files, &outputs),
         Command::Diff { old, new, json } => diff::diff(&old, &new, json),

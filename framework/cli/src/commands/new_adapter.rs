@@ -82,9 +82,14 @@ fn operations_of(suite: &LoadedSuite) -> BTreeSet<String> {
 
 fn with_operations(template: &str, operations: &BTreeSet<String>) -> String {
     // The prefix keeps `delete` or `import` from being a keyword.
+    let plain = |name: &str| name.replace(|mark: char| !mark.is_ascii_alphanumeric(), "_");
     let function = |name: &str| {
-        let plain = name.replace(|mark: char| !mark.is_ascii_alphanumeric(), "_");
-        format!("on_{plain}")
+        // `get-all` and `get_all` must not share a function.
+        let earlier = operations.iter().take_while(|other| *other != name);
+        match earlier.filter(|other| plain(other) == plain(name)).count() {
+            0 => format!("on_{}", plain(name)),
+            namesakes => format!("on{}_{}", namesakes + 1, plain(name)),
+        }
     };
     let entries: Vec<_> = operations
         .iter()

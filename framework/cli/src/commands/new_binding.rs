@@ -41,7 +41,8 @@ pub fn binding(catalog: &Catalog, arguments: &NewBinding) -> Result<()> {
     let file = Path::new("tests").join(format!("{}.rs", arguments.test));
     let code = source(&suite, &name, arguments.corpus.corpus.as_deref());
     super::new::create(&[(file, code)])?;
-    Output::updating(Path::new(MANIFEST))?.write_verbatim(manifest.to_string().as_bytes())?;
+    let edited = saved_like(&text, &manifest.to_string());
+    Output::updating(Path::new(MANIFEST))?.write_verbatim(edited.as_bytes())?;
     say!("added the test and its dev-dependencies to {MANIFEST}");
     say!("next: put your call in the binding, then: cargo test -- --nocapture");
     Ok(())
@@ -190,4 +191,17 @@ fn source(suite: &LoadedSuite, name: &str, corpus: Option<&str>) -> String {
         code += &format!(", corpus = {corpus:?}");
     }
     code + ");\nplumbline::main!();\n"
+}
+
+/// An edited text, with the line endings and any byte order mark of the original.
+fn saved_like(original: &str, edited: &str) -> String {
+    const MARK: char = '\u{FEFF}';
+    let mut saved = edited.trim_start_matches(MARK).to_owned();
+    if original.contains("\r\n") {
+        saved = saved.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    if original.starts_with(MARK) {
+        saved.insert(0, MARK);
+    }
+    saved
 }

@@ -156,6 +156,7 @@ fn settings(arguments: &arguments::Run) -> Result<Settings, Error> {
         name: arguments.name.clone(),
         shard: arguments.shard,
         bless: arguments.bless,
+        prune: arguments.prune,
         reason: arguments.reason.clone(),
         excuses: excuses.transpose()?.unwrap_or_default(),
         ..arguments.engine.settings()

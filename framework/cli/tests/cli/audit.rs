@@ -132,12 +132,15 @@ fn coverage_gives_each_clause_its_level_cases_mutants_and_gaps() {
         ("suite.json", "tr z Y", "tr m L"),
     ]);
     let ran = project
-        .plumbline(&["coverage", "suite"])
+        .plumbline(&["coverage", "suite", "--audit"])
         .exits(0)
         .says("U-0 (should) Be quick.\n    no case\n    no mutant");
     ran.says("1 mutant not caught: z-is-off-by-one")
         .says("3 with cases, 0 excluded, 1 with none");
-    let clause = project.plumbline(&["coverage", "suite", "--json"]).json()["clauses"][2].clone();
+    let clause = project
+        .plumbline(&["coverage", "suite", "--audit", "--json"])
+        .json()["clauses"][2]
+        .clone();
     assert_eq!(
         (&clause["level"], &clause["cases"]),
         (
@@ -149,4 +152,20 @@ fn coverage_gives_each_clause_its_level_cases_mutants_and_gaps() {
         clause["mutants"],
         json!([{ "name": "drops-digits", "breaks": "U-2", "result": "caught", "case": "others/digits", "kind": "mismatch" }])
     );
+}
+
+#[test]
+fn only_commands_that_are_asked_to_start_a_folders_programs() {
+    let program = "sh -c 'touch ../started; cat'";
+    let mutants = json!([{ "id": "m", "breaks": "U-1", "command": "true" }]);
+    let definition = json!({ "reference": { "command": program }, "mutants": mutants });
+    let project = Project::new(definition, &[case("a", "A")]);
+    for command in ["coverage", "check", "list", "lock"] {
+        project.plumbline(&[command, "suite"]).exits(0);
+        assert!(!project.path("started").exists(), "{command}");
+    }
+    project
+        .plumbline(&["coverage", "suite", "--audit"])
+        .exits(0);
+    assert!(project.path("started").exists());
 }

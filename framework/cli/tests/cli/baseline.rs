@@ -131,7 +131,7 @@ fn an_answer_that_varies_is_pinned_by_its_kind() {
 }
 
 #[test]
-fn an_entry_that_matches_no_case_fails_until_a_whole_run_is_blessed() {
+fn an_entry_that_matches_no_case_fails_until_it_is_pruned() {
     let project = blessed();
     project.set_suite(capabilities(), &cases()[1..]);
     project
@@ -143,7 +143,9 @@ fn an_entry_that_matches_no_case_fails_until_a_whole_run_is_blessed() {
         .exits(101)
         .says("does not have");
     bless(&project, &["--only", "b"]).exits(1);
-    bless(&project, &[]).exits(0);
+    bless(&project, &[]).exits(1).says("--prune");
+    assert!(!listed(&project, "failures").is_empty());
+    bless(&project, &["--prune"]).exits(0);
     assert!(listed(&project, "failures").is_empty());
 }
 

@@ -153,7 +153,7 @@ fn the_reference_passes_as_an_adapter_and_as_a_command() {
         .says(" 0 failed, 0 skipped");
     plumbline(&["run", "jcs", "--command", &reference, "--only", "utf8/*"])
         .exits(0)
-        .says("exit code 1 counts as a rejection");
+        .never_says("warning");
     plumbline(&[
         "run",
         "jcs",

@@ -412,3 +412,41 @@ fn a_claim_that_would_check_less_than_it_says_is_refused() {
         claims::run(&project, &[]).refuses(&[complaint]);
     }
 }
+
+#[test]
+fn an_adapter_that_fails_after_its_last_answer_is_not_green() {
+    let project = Project::of(&[case("a", "a")]);
+    for (ending, exit) in [
+        ("exit 0", 0),
+        ("echo 8 bytes lost >&2; exit 23", 3),
+        ("kill -ABRT $$", 3),
+    ] {
+        let adapter = format!(
+            "sh -c {}",
+            plumbline::text::shell_word(&format!("{}; {ending}", unruly_as("adapter")))
+        );
+        let ran = project.run(&["--adapter", &adapter]).exits(exit);
+        assert_eq!(
+            ran.text.contains("its last words were `8 bytes lost`"),
+            ending.contains("lost")
+        );
+    }
+}
+
+#[test]
+fn a_line_of_a_skip_list_excuses_no_case_whose_id_is_its_start() {
+    let project = Project::of(&[case("float/1", "a"), case("float/1.5", "a")]);
+    let bless = [
+        "--command",
+        "cat",
+        "--baseline",
+        "b.json",
+        "--bless",
+        "--skip-list",
+        "skips",
+    ];
+    project.write("skips", "# known\nfloat/1.5\n");
+    project.run(&bless).refuses(&["the first being `float/1`"]);
+    project.write("skips", "# known\nfloat/1.5\ntests/float/1.toml\n");
+    project.run(&bless).exits(0);
+}

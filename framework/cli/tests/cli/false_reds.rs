@@ -237,3 +237,37 @@ fn a_second_document_in_a_catalogue_is_named_as_the_cause() {
         .plumbline(&["list", "c.yaml"])
         .refuses(&["c.yaml:3", "several YAML documents"]);
 }
+
+#[test]
+fn a_claim_asks_the_base_with_its_last_slash() {
+    let server = Mock::new(|asked| match asked.target.as_str() {
+        "/rpc/" | "/rpc/bb" => reply(200, "", r#"{"n":1}"#),
+        _ => reply(404, "", ""),
+    });
+    let claims = [
+        with(crate::claims::claim("aa"), json!({ "path": null })),
+        crate::claims::claim("bb"),
+    ];
+    let project = crate::claims::catalogue(&server, json!({}), &claims);
+    crate::claims::run(&project, &["--base", &format!("{}/rpc/", server.base)])
+        .exits(0)
+        .says("2 passed");
+}
+
+#[test]
+fn no_request_holds_a_character_at_which_some_host_ends_a_line() {
+    let params = json!(["a\u{2028}b\u{2029}c\u{85}é"]);
+    let call = json!({ "id": "a", "clauses": ["U-1"], "seam": "call", "operation": "echo", "params": params, "expect": { "result": params } });
+    let project = Project::of(&[call]);
+    project
+        .run(&[
+            "--adapter",
+            &format!("sh -c \"tee sent | {}\"", unruly_as("adapter")),
+        ])
+        .exits(0);
+    assert!(
+        project
+            .read("sent")
+            .contains(r#"["a\u2028b\u2029c\u0085é"]"#)
+    );
+}

@@ -97,6 +97,12 @@ fn filters_work_as_in_libtest() {
         .harness(&["nothing"])
         .exits(0)
         .says("4 filtered out");
+    for only_skips in [&["deep"][..], &["--exact", "upper::unruly::b/deep"]] {
+        project
+            .harness(only_skips)
+            .exits(101)
+            .says("nothing was tested");
+    }
 }
 
 #[test]

@@ -494,10 +494,26 @@ fn fetch_stores_the_pinned_revision_and_no_other_command_fetches() {
     project
         .plumbline(&["fetch", "suite", "--from", "nowhere"])
         .refuses(&["git fetch failed"]);
-    project
-        .plumbline(&["fetch", "suite"])
-        .exits(0)
-        .says("fetched 4 cases");
+    // Neither the user's settings for Git nor other fetches at the same time get in its way.
+    project.write("hooks/post-checkout", "#!/bin/sh\nexit 1");
+    Ran::of(&mut project.command("chmod", &["+x", "hooks/post-checkout"])).exits(0);
+    project.write(
+        "gitconfig",
+        format!("[core]\nhooksPath = {}", project.path("hooks").display()),
+    );
+    let fetch = || {
+        let mut command = project.command(PLUMBLINE, &["fetch", "suite"]);
+        command.env("GIT_CONFIG_GLOBAL", project.path("gitconfig"));
+        Ran::of(command.env("GIT_DEFAULT_HASH", "sha256"))
+            .exits(0)
+            .text
+    };
+    let said = std::thread::scope(|scope| {
+        [(); 4]
+            .map(|()| scope.spawn(fetch))
+            .map(|fetching| fetching.join().unwrap())
+    });
+    assert_eq!(said.concat().matches("fetched 4 cases").count(), 1);
     assert_eq!(
         project.adapter(&[]).never_says("not the pinned").others(),
         ["g/off: skip", "g/bad: mismatch"]

@@ -2,6 +2,7 @@
 
 mod action;
 mod corpora;
+mod crashes;
 mod docs;
 mod examples;
 mod mcp_servers;

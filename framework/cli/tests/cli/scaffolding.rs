@@ -106,3 +106,16 @@ fn the_published_schemas_are_those_of_the_types() {
         );
     }
 }
+
+#[test]
+fn a_manifest_that_was_saved_on_windows_keeps_its_bytes() {
+    let project = Project::empty();
+    let before = "\u{FEFF}[package]\r\nname = \"mine\"\r\n\r\n# note\r\nversion = \"0.1.0\"\r\n";
+    project.write("Cargo.toml", before);
+    project
+        .plumbline(&["new", "binding", "--suite", "jcs"])
+        .exits(0);
+    let after = project.read("Cargo.toml");
+    assert!(after.starts_with(before), "{after:?}");
+    assert_eq!(after.matches('\n').count(), after.matches("\r\n").count());
+}

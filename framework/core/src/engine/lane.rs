@@ -61,10 +61,14 @@ impl<'a> Lane<'a> {
 
     /// Closes the worker, and looks into anything that it wrote after its last reply.
     pub(super) fn finish(mut self) -> Findings {
-        if let Some(stray) = self.channel.close(true).stray
+        let remains = self.channel.close(true);
+        if let Some(stray) = remains.stray
             && !self.blame_previous(&stray)
         {
-            let fault = format!("{stray} after its last case");
+            let mut fault = format!("{stray} after its last case");
+            if let Some(said) = remains.log.lines().rfind(|line| !line.trim().is_empty()) {
+                fault += &format!(", and its last words were `{said}`");
+            }
             self.findings.unreproduced.push(fault);
         }
         self.findings

@@ -96,8 +96,6 @@ impl<'a> Planned<'a> {
         if let Some(name) = settings.name.as_ref().or(registered) {
             greeting.binding.name.clone_from(name);
         }
-        let warning = target.warning(&greeting.binding.seams);
-        greeting.warnings.extend(warning);
         if suite.corpus().is_some() && !suite.has_pinned_corpus() {
             let warning = "the corpus is not the pinned one, so its cases may differ from those \
                            that others run";

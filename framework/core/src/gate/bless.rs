@@ -73,8 +73,8 @@ pub(super) fn bless(
         };
         return Err(Error::new(message, help).at(shown(path)));
     }
-    // What is left matches no case, but only a whole run may drop an entry.
-    if !run.selection.is_empty() || run.shard.is_some() {
+    // What is left matches no case. The corpus may only be incomplete, so it stays unless pruned.
+    if !settings.prune {
         entries.extend(earlier);
     }
     run.warnings.extend(needless);
@@ -102,7 +102,12 @@ fn may_be_excused(status: Status) -> bool {
 /// Other runners' lists may give less of an id than Plumbline does, or the file's whole path.
 fn names(excuse: &Excuse, id: &str) -> bool {
     let pattern = excuse.pattern.as_str();
-    let stem = pattern.rsplit_once('.').map_or(pattern, |(stem, _)| stem);
+    // A file's ending is a word, and the `.5` of `float/1.5` is not.
+    let is_ending = |ending: &str| ending.starts_with(char::is_alphabetic) && !ending.contains('/');
+    let stem = match pattern.rsplit_once('.') {
+        Some((stem, ending)) if is_ending(ending) => stem,
+        _ => pattern,
+    };
     Globs::new([pattern, &format!("*/{pattern}")]).matches(id)
         || stem == id
         || stem.ends_with(&format!("/{id}"))

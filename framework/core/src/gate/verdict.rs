@@ -109,8 +109,8 @@ fn orphans(run: &Run, baseline: &Baseline) -> Option<Problem> {
     };
     let kind = ProblemKind::Orphan;
     let message = format!(
-        "the baseline lists {} that the suite does not have: {listed}; to update it, with no \
-         filter or shard: {}",
+        "the baseline lists {} that the suite does not have: {listed}; restore them or, if they \
+         are gone for good, add --prune (PLUMBLINE_PRUNE=1 under Cargo) to: {}",
         count(orphans, "case"),
         run.bless
     );

@@ -119,6 +119,7 @@ fn settings(test_threads: Option<usize>) -> Result<Settings> {
         in_process: switch("PLUMBLINE_IN_PROCESS")?,
         trace: switch("PLUMBLINE_TRACE")?,
         bless: switch("PLUMBLINE_BLESS")?,
+        prune: switch("PLUMBLINE_PRUNE")?,
         reason: text("PLUMBLINE_REASON"),
         ..Settings::default()
     })

@@ -70,15 +70,18 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
             harness.outcomes.push(outcome);
         }
     }
-    let (runs, has_failed) = harness.replay();
+    let (runs, mut has_failed) = harness.replay();
 
     print_summaries(&runs, &invocation.libtest);
     let shows_nothing = |run: &Run| {
         let mut kinds = run.problems.iter().map(|problem| problem.kind);
         kinds.any(|kind| kind == ProblemKind::NothingRan)
     };
-    if !has_failed && !runs.is_empty() && runs.iter().all(shows_nothing) {
-        tell("warning: the filter selects only cases that skip, so nothing was tested");
+    // `--ignored` asks for just the skips, mostly on the way to the package's other tests.
+    let tested_nothing = !runs.is_empty() && runs.iter().all(shows_nothing);
+    if tested_nothing && !has_failed && !invocation.libtest.ignored {
+        tell("error: the filter selects only cases that skip, so nothing was tested");
+        has_failed = true;
     }
     // Under nextest, only the gate's process sees a whole run.
     let partial = invocation.nextest && runs.iter().any(|run| !run.selection.is_empty());

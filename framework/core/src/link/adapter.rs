@@ -158,7 +158,12 @@ impl Link for Process {
             if self.lines.rest().is_empty() {
                 match self.child.read(deadline) {
                     Output::Data(chunk) => self.lines.push(&chunk),
-                    Output::End => _ = self.child.wait(deadline),
+                    // A sanitizer reports by the exit code, and may take its time.
+                    Output::End => {
+                        let status = self.child.wait(Instant::now() + self.timeout);
+                        let failure = status.filter(|status| !status.success());
+                        stray = failure.map(|status| Fault::Died(child::describe(status)));
+                    }
                     Output::Late => {}
                 }
             }

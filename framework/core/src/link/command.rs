@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::child::{self, Child, Output};
 use super::launch::Launch;
+use super::uncaught::Uncaught;
 use super::{Connection, Connector, Fault, Hello, Link, Remains};
 use crate::base::exact::Json;
 use crate::base::{escape, limits};
@@ -15,6 +16,8 @@ pub(super) struct OneShot {
     pub launch: Launch,
     pub hello: Hello,
     pub reject_exit: u8,
+    /// The types of exception that are refusals.
+    pub rejects: Vec<String>,
     pub stderr_rejects: bool,
     pub timeout: Duration,
     /// The stderr of the last start.
@@ -76,12 +79,36 @@ impl OneShot {
                 Ok(Reply::Value(line.unwrap_or(text).to_owned()))
             }
             (Some(0), _) => Ok(Reply::Output(output.stdout)),
-            (Some(code), _) if code == i32::from(self.reject_exit) => {
-                let message = String::from_utf8_lossy(&output.stderr).trim().to_owned();
-                let code = Diagnostics::leading_code(&message).map(str::to_owned);
-                Ok(Reply::Refused(Refusal::Rejected { message, code }))
+            (Some(code), _) => {
+                let stderr = String::from_utf8_lossy(&output.stderr);
+                let died = || Fault::Died(child::describe(output.status));
+                self.refusal(code, stderr.trim())
+                    .map(Reply::Refused)
+                    .ok_or_else(died)
             }
-            _ => Err(Fault::Died(child::describe(output.status))),
+            (None, _) => Err(Fault::Died(child::describe(output.status))),
+        }
+    }
+
+    /// An interpreter exits with 1 when it crashes too, so the exit code alone cannot tell.
+    fn refusal(&self, exit: i32, stderr: &str) -> Option<Refusal> {
+        let rejected = |message: &str| Refusal::Rejected {
+            message: message.to_owned(),
+            code: Diagnostics::leading_code(message).map(str::to_owned),
+        };
+        let is_reject_exit = exit == i32::from(self.reject_exit);
+        if !is_reject_exit && self.rejects.is_empty() {
+            return None;
+        }
+        match Uncaught::find(exit, stderr) {
+            Some(exception) if self.rejects.iter().any(|name| exception.is_a(name)) => {
+                Some(rejected(exception.line))
+            }
+            Some(Uncaught { kind, line }) => Some(Refusal::Crashed(format!(
+                "uncaught {line}; if that is how it refuses input, add --rejects {}",
+                escape::shell_word(kind)
+            ))),
+            None => is_reject_exit.then(|| rejected(stderr)),
         }
     }
 

@@ -49,6 +49,7 @@ impl CommandLine {
                 seam,
                 capabilities,
                 reject_exit,
+                rejects,
             } => {
                 if *reject_exit == Some(0) {
                     let message = "exit code 0 means success, so it cannot mean a rejection";
@@ -62,23 +63,12 @@ impl CommandLine {
                     launch,
                     hello,
                     reject_exit: reject_exit.unwrap_or(DEFAULT_REJECT_EXIT),
+                    rejects: rejects.clone(),
                     stderr_rejects: suite.definition.stderr_rejects,
                     timeout,
                     log: String::new(),
                 })
             }
         })
-    }
-
-    /// What a reader of the report should know about it.
-    pub(super) fn warning(&self, seams: &[Seam]) -> Option<String> {
-        let Role::Command { reject_exit, .. } = self.role else {
-            return None;
-        };
-        let warning = "exit code 1 counts as a rejection, but an interpreter also exits with 1 \
-                       when it crashes; if the program can refuse with another code, give it with \
-                       --reject-exit";
-        let is_ambiguous = reject_exit.unwrap_or(DEFAULT_REJECT_EXIT) == 1;
-        (is_ambiguous && seams != [Seam::Runner]).then(|| warning.to_owned())
     }
 }

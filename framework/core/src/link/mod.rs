@@ -10,6 +10,7 @@ mod local;
 mod readiness;
 mod server;
 mod target;
+mod uncaught;
 pub(crate) mod wire;
 pub(crate) mod worker;
 
@@ -43,7 +44,7 @@ pub enum Fault {
 pub(crate) struct Remains {
     /// The end of its stderr.
     pub log: String,
-    /// Output after its last reply.
+    /// What went wrong after its last reply: more output, or an exit with a failure.
     pub stray: Option<Fault>,
 }
 

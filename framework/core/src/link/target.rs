@@ -74,12 +74,4 @@ impl Target {
             Way::Program(line) => line.connector(&suite.contents, timeout, adapter)?,
         })
     }
-
-    /// What a reader of the report should know about this way in.
-    pub(crate) fn warning(&self, seams: &[Seam]) -> Option<String> {
-        let Way::Program(line) = &self.way else {
-            return None;
-        };
-        line.warning(seams)
-    }
 }

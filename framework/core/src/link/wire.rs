@@ -166,7 +166,20 @@ pub(crate) fn write_request(id: u64, request: &Request<'_>, out: &mut Vec<u8>) {
         Request::Call(call, _) => Some(("params", &call.params)),
         _ => None,
     };
+    let start = out.len();
     write_line_with(&RequestFrame::new(id, request), params, out);
+    // Some hosts end a line at these, though JSON does not.
+    if !out[start..].is_ascii() {
+        let mut line = String::from_utf8_lossy(&out.split_off(start)).into_owned();
+        for (separator, escape) in [
+            ('\u{85}', r"\u0085"),
+            ('\u{2028}', r"\u2028"),
+            ('\u{2029}', r"\u2029"),
+        ] {
+            line = line.replace(separator, escape);
+        }
+        out.extend(line.bytes());
+    }
 }
 
 pub(crate) fn write_reply(id: u64, reply: Reply, out: &mut Vec<u8>) {

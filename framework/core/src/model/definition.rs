@@ -217,6 +217,8 @@ pub struct Program {
     pub capabilities: Option<Vec<String>>,
     /// As `--reject-exit`. A mutant takes the reference's by default.
     pub reject_exit: Option<u8>,
+    /// The types of uncaught exception by which a command rejects an input.
+    pub rejects: Option<Vec<String>>,
 }
 
 accessors!(Definition {

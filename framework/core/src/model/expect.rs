@@ -20,7 +20,7 @@ pub struct Expect {
     /// A response's status, or the statuses that are allowed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) status: Option<Statuses>,
-    /// A response's headers and their values. Parameters after `;` are ignored unless given here.
+    /// A response's headers and their values.
     #[serde(default, skip_serializing_if = "is_default")]
     #[serde(deserialize_with = "unique_map")]
     pub(crate) headers: BTreeMap<String, String>,

@@ -40,6 +40,8 @@ pub struct Settings {
     pub baseline: BaselineSource,
     /// Records the run in the baseline.
     pub bless: bool,
+    /// Has that bless forget the cases that the suite no longer has.
+    pub prune: bool,
     /// The reason for failures that the baseline does not list yet.
     pub reason: Option<String>,
     /// A skip list, whose reasons go before that one.

@@ -46,6 +46,7 @@ pub(crate) enum Role {
         seam: Option<Seam>,
         capabilities: Option<Vec<String>>,
         reject_exit: Option<u8>,
+        rejects: Vec<String>,
     },
     Server {
         capabilities: Vec<String>,
@@ -109,11 +110,13 @@ impl Target {
         seam: Option<Seam>,
         capabilities: Vec<String>,
         reject_exit: Option<u8>,
+        rejects: Vec<String>,
     ) -> Self {
         let role = Role::Command {
             seam,
             capabilities: Some(capabilities),
             reject_exit,
+            rejects,
         };
         Self::typed(line, role)
     }
@@ -172,6 +175,11 @@ impl Target {
                 seam: program.seam.or(like.seam),
                 capabilities: capabilities.cloned(),
                 reject_exit: program.reject_exit.or(like.reject_exit),
+                rejects: program
+                    .rejects
+                    .clone()
+                    .or_else(|| like.rejects.clone())
+                    .unwrap_or_default(),
             }
         };
         let lines = [&program.adapter, &program.start, &program.command];

@@ -16,7 +16,9 @@ fn the_base64_example_checks_runs_and_audits_outside_the_repository() {
     for command in ["check", "run", "audit"] {
         project.plumbline(&[command, "suite"]).exits(0);
     }
-    let coverage = project.plumbline(&["coverage", "suite", "--json"]).json();
+    let coverage = project
+        .plumbline(&["coverage", "suite", "--audit", "--json"])
+        .json();
     let proven = coverage["clauses"]
         .as_array()
         .unwrap()

@@ -148,11 +148,13 @@ fn program(program: &Program) -> Checked {
         let message = format!("`{token}` needs just one of `command`, `adapter` and `start`");
         return refuse(token, message, "give one of them");
     }
-    let command_only =
-        program.seam.is_some() || program.capabilities.is_some() || program.reject_exit.is_some();
+    let command_only = program.seam.is_some()
+        || program.capabilities.is_some()
+        || program.reject_exit.is_some()
+        || program.rejects.is_some();
     if program.adapter.is_some() && command_only {
         let message = format!("`{token}` is an adapter, which says for itself what it serves");
-        let help = "remove `seam`, `capabilities` and `reject_exit`";
+        let help = "remove `seam`, `capabilities`, `reject_exit` and `rejects`";
         return refuse(token, message, help);
     }
     Ok(())
