@@ -96,6 +96,8 @@ fn a_toml_test_decoder_needs_no_glue_and_each_sort_of_wrong_answer_fails() {
                 &corpus,
                 "--command",
                 "python3 -S decoder.py",
+                "--rejects",
+                "TOMLDecodeError",
                 "--only",
                 only,
             ],
