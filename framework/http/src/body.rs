@@ -35,11 +35,12 @@ pub(crate) fn decode(headers: &Headers, bytes: &[u8]) -> Option<String> {
         return None;
     }
     let mut encoding = UTF_8;
+    // JSON is always UTF-8, and has no `charset` (RFC 8259, section 11).
     if let Some(kind) = headers.get("content-type")
         && let Ok(kind) = MediaType::parse(kind)
-        // JSON is always UTF-8, and has no such parameter (RFC 8259, section 11).
-&& kind.subty != names::JSON && kind.suffix != Some(names::JSON)
-&& let Some(label) = kind.get_param(names::CHARSET)
+        && kind.subty != names::JSON
+        && kind.suffix != Some(names::JSON)
+        && let Some(label) = kind.get_param(names::CHARSET)
     {
         encoding = Encoding::for_label(label.unquoted_str().as_bytes())?;
     }

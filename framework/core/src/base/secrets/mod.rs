@@ -68,7 +68,7 @@ impl Secret {
         }
     }
 
-    /// The characters that it alone decides in base64, at each of the three places where it may start.
+    /// The characters that it alone decides in base64, at each of its three possible alignments.
     fn in_base64(&self) -> Vec<Self> {
         let mut encodings = Vec::new();
         if !self.label.is_empty() || self.value.len() < SHORTEST_ALONE {
