@@ -133,12 +133,27 @@ pub fn audit_wire(
     let watched: Vec<_> = served.chunks(1).chain([&others[..]]).collect();
     let trials = pool.install(|| survey(&sifter, &watched))?;
     let groups = grouped(audit.select(trials, suite, only)?);
-    let sift = |group: &Vec<_>| sifter.try_group(group).inspect(|_| progress(groups.len()));
+    let sift = |group: &Vec<_>| {
+        sifter
+            .sift(group.clone())
+            .inspect(|_| progress(groups.len()))
+    };
     let rounds = groups.par_iter().with_max_len(1);
     let fates: Vec<_> = pool.install(|| rounds.map(sift).collect::<Result<_>>())?;
     let mut survivors = BTreeSet::new();
-    for (caught, survived) in fates {
+    for ((caught, mut survived), group) in fates.into_iter().zip(groups) {
         audit.caught += caught;
+        // A busy machine can leave the one case that sees a change without a verdict, so survivors
+        // are tried again with nothing beside them.
+        if !survived.is_empty() {
+            let again = group
+                .into_iter()
+                .filter(|trial| survived.contains(&trial.change));
+            let again = again.collect();
+            let caught;
+            (caught, survived) = pool.install(|| sifter.sift(again))?;
+            audit.caught += caught;
+        }
         survivors.extend(survived);
     }
     for change in survivors {

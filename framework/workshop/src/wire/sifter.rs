@@ -75,23 +75,9 @@ impl Sifter<'_> {
         Ok(possible)
     }
 
-    /// Survivors are tried twice, since a busy machine can leave the one case that
-    /// sees a change unverifiable.
-    pub fn try_group(&self, group: &[Trial]) -> Result<(usize, Vec<Change>)> {
-        let (caught, survivors) = self.sift(group.to_vec())?;
-        if survivors.is_empty() {
-            return Ok((caught, survivors));
-        }
-        let again = group
-            .iter()
-            .filter(|trial| survivors.contains(&trial.change));
-        let (more, survivors) = self.sift(again.cloned().collect())?;
-        Ok((caught + more, survivors))
-    }
-
     /// How many are caught, each alone, and which survive.
     /// One that is never made, as a heartbeat need not be, is neither.
-    fn sift(&self, mut pending: Vec<Trial>) -> Result<(usize, Vec<Change>)> {
+    pub fn sift(&self, mut pending: Vec<Trial>) -> Result<(usize, Vec<Change>)> {
         let all = pending.len();
         let route = pending[0].change.route.clone();
         let mut met = BTreeSet::new();

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use plumbline::Json;
+use plumbline::report::Status;
 use plumbline::suite::Stop;
 
 use plumbline_http::Schema;
@@ -14,6 +15,7 @@ use crate::probe::{MOMENT, Probe, Verdict, broken, demand, items, skip_unless};
 use crate::{arguments, options};
 
 const MOST_ROUNDS: usize = 5;
+const TRIES_TO_CANCEL: usize = 3;
 /// A call that takes this long can be cancelled well before its end.
 const SLOW: Duration = Duration::from_millis(250);
 
@@ -282,16 +284,37 @@ pub(crate) fn cancel(probe: &mut Probe<'_, '_>) -> Verdict {
         !probe.line.is_http() || probe.line.session().is_some(),
         "the server keeps no sessions",
     )?;
-    let (began, request) = (Instant::now(), probe.plain_request());
-    let round_trip = probe.ask_as(&request).map(|_| began.elapsed())?;
+    let began = Instant::now();
+    let plain = probe.plain_request();
+    let round_trip = probe.ask_as(&plain).map(|_| began.elapsed())?;
+    // A tool that reports progress takes a while on any machine.
+    let margin = |made: &Made| {
+        if made.has_progress {
+            Duration::ZERO
+        } else {
+            round_trip * 4
+        }
+    };
     let slowest = made(probe)?
         .into_iter()
-        .max_by_key(|made| made.took)
-        .filter(|made| made.took >= SLOW + round_trip * 4);
+        .filter(|made| made.took >= SLOW + margin(made))
+        .max_by_key(|made| (made.has_progress, made.took));
     let slowest = slowest.ok_or_else(|| {
         Stop::skip("no tool named with --allow-tool takes long enough to be cancelled")
     })?;
-    let (request, began) = (self::request(probe, &slowest.params), Instant::now());
+    // On a busy machine a reply may cross its cancellation, which shows nothing.
+    for _ in 1..TRIES_TO_CANCEL {
+        match cancel_once(probe, &slowest) {
+            Err(stop) if stop.status() == Status::Skip => {}
+            verdict => return verdict,
+        }
+    }
+    cancel_once(probe, &slowest)
+}
+
+fn cancel_once(probe: &mut Probe<'_, '_>, slowest: &Made) -> Verdict {
+    let request = self::request(probe, &slowest.params);
+    let began = Instant::now();
     let sent = probe.line.say(&request);
     probe
         .line
@@ -304,7 +327,7 @@ pub(crate) fn cancel(probe: &mut Probe<'_, '_>) -> Verdict {
         .listen(MOMENT / 2, |line| line.has_reply_to(&sent))?;
     probe
         .line
-        .listen(slowest.took + MOMENT, |line| line.has_reply_to(&sent))?;
+        .listen(slowest.took + MOMENT * 4, |line| line.has_reply_to(&sent))?;
     // A POST whose request is cancelled may end in any way.
     probe
         .line
