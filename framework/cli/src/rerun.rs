@@ -10,7 +10,7 @@ use crate::arguments::OUTPUT;
 /// A bless keeps these, and the rerun of one case does not.
 const SELECTION: [&str; 3] = ["only", "skip", "tag"];
 /// Flags that say how or where one run went, which a later one must not repeat.
-const ONCE: [&str; 11] = [
+const ONCE: [&str; 12] = [
     "binding",
     "all-bindings",
     "shard",
@@ -19,6 +19,7 @@ const ONCE: [&str; 11] = [
     "trace",
     "bless",
     "prune",
+    "flaky",
     "reason",
     "skip-list",
     "record",

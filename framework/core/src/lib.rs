@@ -66,7 +66,7 @@ pub use base::exact::Json;
 pub use seams::script::Suite;
 pub use seams::{
     Answer, Binding, Call, Caller, Capabilities, Codecer, Context, Endpoint, Identifier, Job,
-    Outcome, Refusal, Runner, Service, reject, reject_with,
+    Outcome, Refusal, Runner, Service, reject, reject_with, skip,
 };
 /// The JSON in a [`Job`] or in the options of a [`Service`].
 pub use serde_json::Value;

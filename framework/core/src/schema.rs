@@ -4,8 +4,8 @@ use schemars::{JsonSchema, Schema, schema_for};
 use serde_json::Value;
 
 use crate::link::wire::{Hello, ReplyFrame, RequestFrame};
+use crate::load::baseline::BaselineFile;
 use crate::load::manifest::Manifest;
-use crate::model::baseline::BaselineFile;
 use crate::model::report::Report;
 use crate::model::{Case, Definition};
 

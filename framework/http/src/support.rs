@@ -41,7 +41,8 @@ impl HttpSupport for Support {
         let value: Value = value.parse()?;
         let broken =
             |fault| Stop::fail(Kind::Mismatch, format!("{what} breaks its schema: {fault}"));
-        Schema::written(&schema)?.check(&value).map_err(broken)?;
+        let faults = Schema::written(&schema)?.faults(&value);
+        Stop::all(faults.into_iter().map(broken).map(Err))?;
         Schema::check_applies(&schema, &value).map_err(Stop::unverifiable)
     }
 }

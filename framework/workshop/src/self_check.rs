@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use plumbline::suite::{Bytes, Case, Definition, Level, Limit, LoadedSuite, Seam};
+use plumbline::suite::{
+    Bytes, Case, CorpusTotals, Definition, Expect, Level, Limit, LoadedSuite, Seam,
+};
 use plumbline::text::{Globs, sha256};
 use serde::Serialize;
 
@@ -22,12 +24,16 @@ struct Checked<'a> {
     cases: Vec<Case>,
 }
 
+const UNUSED: &str = "unused";
+
 type General = fn(&Checked<'_>) -> Vec<String>;
 
 /// Runs the checks that every suite gets, then the suite's own.
 /// It gives their findings and `more`, less any that are waived.
 pub fn self_check(suite: &LoadedSuite, more: Vec<Finding>) -> Vec<Finding> {
-    let general: [(&str, General); 7] = [
+    let general: [(&str, General); 9] = [
+        (UNUSED, unused),
+        ("demands", demands),
         ("clauses", clauses),
         ("capabilities", capabilities),
         ("profiles", profiles),
@@ -59,9 +65,7 @@ fn waive(mut findings: Vec<Finding>, suite: &Checked<'_>) -> Vec<Finding> {
     for waiver in waivers.iter().filter(|waiver| !waiver.is_of_wire()) {
         let only = Globs::new(&waiver.only);
         let before = findings.len();
-        // A message names first what it is about.
-        let is_about =
-            |finding: &Finding| only.selects(finding.message.split('`').nth(1).unwrap_or_default());
+        let is_about = |finding: &Finding| only.selects(subject_of(&finding.message));
         findings.retain(|finding| finding.check != waiver.check || !is_about(finding));
         if findings.len() == before {
             let message = format!(
@@ -75,6 +79,44 @@ fn waive(mut findings: Vec<Finding>, suite: &Checked<'_>) -> Vec<Finding> {
         }
     }
     [findings, idle].concat()
+}
+
+/// A message names first what it is about.
+fn subject_of(message: &str) -> &str {
+    message.split('`').nth(1).unwrap_or_default()
+}
+
+/// The parts of a mapping that do nothing, and that no waiver covers.
+pub(crate) fn unwaived_parts(totals: &CorpusTotals, definition: &Definition) -> Vec<String> {
+    let mut parts = totals.unused.clone();
+    for waiver in definition
+        .waivers()
+        .iter()
+        .filter(|waiver| waiver.check == UNUSED)
+    {
+        let only = Globs::new(&waiver.only);
+        parts.retain(|message| !only.selects(subject_of(message)));
+    }
+    parts
+}
+
+fn unused(suite: &Checked<'_>) -> Vec<String> {
+    let totals = suite.loaded.corpus_totals();
+    totals
+        .map(|totals| totals.unused.clone())
+        .unwrap_or_default()
+}
+
+fn demands(suite: &Checked<'_>) -> Vec<String> {
+    let is_hollow = |case: &&Case| {
+        let mut expectations = case.expectations().flat_map(Expect::with_alternatives);
+        expectations.any(|expect| matches!(expect.matches(), Some("" | ".*" | "^" | "$" | "^.*")))
+    };
+    let fault = "has a `matches` that any answer fits: demand more, or use `accepted`";
+    let hollow = suite.cases.iter().filter(is_hollow);
+    hollow
+        .map(|case| format!("case `{}` {fault}", case.id()))
+        .collect()
 }
 
 fn clauses(suite: &Checked<'_>) -> Vec<String> {

@@ -1,38 +1,43 @@
-//! One spelling for HTML that differs only in ways that upstream's runner ignores.
+//! One spelling for HTML that differs only in ways that are forgiven.
 
 use crate::references::{decode, escaped};
+use crate::spacing::{Spacing, is_block, kept, squeezed};
 use crate::tokens::{Token, tokens};
 
-const BLOCKS: &str = "article aside blockquote body button canvas caption col colgroup dd div dl dt embed fieldset \
-    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr iframe li map object ol output p pre progress \
-    script section style table tbody td textarea tfoot th thead tr ul video";
+/// The elements in which every space is part of the text.
+const CODE: [&str; 5] = ["pre", "code", "textarea", "script", "style"];
 
-fn is_block(name: &str) -> bool {
-    BLOCKS.split(' ').any(|block| block == name)
-}
-
-pub(crate) fn normalise(html: &str) -> String {
-    let (tokens, mut out, mut in_pre) = (tokens(html), String::new(), false);
+pub(crate) fn normalise(html: &str, spacing: Spacing) -> String {
+    let tokens = tokens(html);
+    let is_squeezed = spacing == Spacing::Squeezed;
+    let mut out = String::new();
+    let mut in_code: Vec<&str> = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
+        let before = tokens[..at].last();
         match token {
             Token::Verbatim(text) => out.push_str(text),
-            Token::Text(text) => {
-                out.push_str(&decode(&spaced(text, tokens[..at].last(), in_pre), escaped))
+            Token::Text(text) if is_squeezed => {
+                out += &decode(&squeezed(text, before, in_code.contains(&"pre")), escaped);
             }
+            Token::Text(text) => match in_code.last() {
+                Some(&("script" | "style")) => out += text,
+                Some(_) => out += &decode(text, escaped),
+                None => out += &decode(&kept(text, before, tokens.get(at + 1)), escaped),
+            },
             Token::Close(name) => {
-                if is_block(name) && name != "pre" {
+                if is_squeezed && is_block(name) && name != "pre" {
                     out.truncate(out.trim_end().len());
                 }
-                in_pre &= name != "pre";
+                in_code.retain(|open| open != name);
                 out.extend(["</", name, ">"]);
             }
             Token::Open {
                 name, attributes, ..
             } => {
-                if is_block(name) {
+                if is_squeezed && is_block(name) {
                     out.truncate(out.trim_end().len());
                 }
-                in_pre |= name == "pre";
+                in_code.extend(CODE.into_iter().find(|code| code == name));
                 let mut attributes: Vec<_> = attributes.iter().map(attribute).collect();
                 attributes.sort();
                 out.extend(["<", name, &attributes.concat(), ">"]);
@@ -55,43 +60,34 @@ fn attribute((name, value): &(String, Option<&str>)) -> String {
     format!(" {name}{}", value.map(quoted).unwrap_or_default())
 }
 
-/// Text, with the whitespace that counts after this token.
-fn spaced(text: &str, before: Option<&Token<'_>>, in_pre: bool) -> String {
-    let (tag, has_ended) = match before {
-        Some(Token::Open {
-            name,
-            closes_itself,
-            ..
-        }) => (name.as_str(), *closes_itself),
-        Some(Token::Close(name)) => (name.as_str(), true),
-        _ => ("", false),
-    };
-    let text = if tag == "br" {
-        text.trim_start_matches('\n')
-    } else {
-        text
-    };
-    if in_pre {
-        return text.to_owned();
-    }
-    let mut spaced = String::new();
-    for character in text.chars() {
-        match character.is_whitespace() {
-            true if spaced.ends_with(' ') => {}
-            true => spaced.push(' '),
-            false => spaced.push(character),
-        }
-    }
-    match (is_block(tag), has_ended) {
-        (true, true) => spaced.trim().to_owned(),
-        (true, false) => spaced.trim_start().to_owned(),
-        (false, _) => spaced,
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use super::Spacing::{Kept, Squeezed};
     use super::normalise;
+
+    #[test]
+    fn by_default_only_the_layout_of_blocks_and_line_breaks_is_forgiven() {
+        for (one, other) in [
+            (
+                "<ul>\n<li>a\nb</li>\n</ul>\n",
+                "<ul>  <li>\n  a b\n</li></ul>",
+            ),
+            ("<p>a<br />\nb</p>", "<p>a<br>b</p>\r\n"),
+        ] {
+            assert_eq!(normalise(one, Kept), normalise(other, Kept));
+        }
+        for (one, other) in [
+            ("<p><code>a  b</code></p>", "<p><code>a b</code></p>"),
+            ("<p>a  b</p>", "<p>a b</p>"),
+            ("<p>a\u{A0}b</p>", "<p>a b</p>"),
+            ("<p>\ta</p>", "<p>a</p>"),
+            ("<script>a\nb</script>", "<script>a b</script>"),
+            ("<textarea>\n\na</textarea>", "<textarea>a</textarea>"),
+        ] {
+            assert_ne!(normalise(one, Kept), normalise(other, Kept));
+            assert_eq!(normalise(one, Squeezed), normalise(other, Squeezed));
+        }
+    }
 
     #[test]
     fn each_of_upstreams_rules_holds() {
@@ -118,7 +114,7 @@ mod tests {
             ),
             ("1 < 2 <a b=\"", "1 < 2 <a b=\""),
         ] {
-            assert_eq!(normalise(html), normal);
+            assert_eq!(normalise(html, Squeezed), normal);
         }
     }
 
@@ -130,7 +126,7 @@ mod tests {
             ("<p>a</p>", "<p>a"),
             ("</a b>", "</a>"),
         ] {
-            assert_ne!(normalise(a), normalise(b));
+            assert_ne!(normalise(a, Squeezed), normalise(b, Squeezed));
         }
     }
 }

@@ -4,6 +4,7 @@
 //! profiles `encoder-1.0` and `encoder-1.1`, the other way.
 
 mod document;
+mod first_version;
 mod tagged;
 
 use plumbline::Suite;
@@ -13,8 +14,11 @@ use serde_json::Value;
 
 /// The suite, for `plumbline::bind!`. Its cases come from the corpus that `corpus` names, or that was fetched.
 pub static SUITE: Suite =
-    Suite::embedded("toml", plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS"))
-        .comparisons(&[("tagged", decoded), ("toml", encoded)]);
+    Suite::embedded("toml", plumbline::embed!("$CARGO_MANIFEST_DIR/$VECTORS")).comparisons(&[
+        ("tagged", decoded),
+        ("toml", encoded),
+        ("toml-1.0", encoded_in_first_version),
+    ]);
 
 fn decoded(expected: &[u8], observed: &[u8]) -> Result<(), Stop> {
     compare(
@@ -28,6 +32,17 @@ fn encoded(expected: &[u8], observed: &[u8]) -> Result<(), Stop> {
         expected,
         document::tagged(observed).map_err(|fault| format!("is not TOML: {fault}")),
     )
+}
+
+fn encoded_in_first_version(expected: &[u8], observed: &[u8]) -> Result<(), Stop> {
+    encoded(expected, observed)?;
+    match first_version::later_feature(observed) {
+        Some(feature) => Err(Stop::fail(
+            Kind::Mismatch,
+            format!("the output is not TOML 1.0: {feature}"),
+        )),
+        None => Ok(()),
+    }
 }
 
 fn compare(expected: &[u8], observed: Result<Value, String>) -> Result<(), Stop> {

@@ -12,6 +12,10 @@ use crate::behaviour::{self, setting};
 pub fn serve() -> ExitCode {
     let mut count = 0;
     for line in std::io::stdin().lines().map(Result::unwrap) {
+        if let Some(reply) = dictated(&line) {
+            println!("{reply}");
+            continue;
+        }
         // Plumbline writes `params` last, and no Value would keep its digits.
         if let Some((head, params)) = line.split_once(",\"params\":") {
             let request = serde_json::from_str(&format!("{head}}}")).unwrap();
@@ -32,6 +36,26 @@ pub fn serve() -> ExitCode {
         }
     }
     ExitCode::SUCCESS
+}
+
+/// The reply that `replies.json` has for this input, or for these parameters. Its `output` is text.
+fn dictated(line: &str) -> Option<Value> {
+    let replies: Value = serde_json::from_slice(&std::fs::read("replies.json").ok()?).unwrap();
+    let request: Value = serde_json::from_str(line).unwrap();
+    let key = match request["input"].as_str() {
+        Some(input) => String::from_utf8(BASE64.decode(input).unwrap()).unwrap(),
+        None => request["params"].as_str()?.to_owned(),
+    };
+    let mut reply = replies.get(key)?.clone();
+    if let Some(last_words) = reply["die"].as_str() {
+        eprintln!("{last_words}");
+        std::process::exit(1);
+    }
+    if let Some(output) = reply["output"].as_str() {
+        reply["output"] = BASE64.encode(output).into();
+    }
+    reply["id"] = request["id"].clone();
+    Some(reply)
 }
 
 fn hello() -> Value {
@@ -80,6 +104,7 @@ fn canonicalize(request: &Value) -> String {
         Err(Refusal::Rejected { message, code }) => {
             json!({ "id": id, "rejected": message, "code": code })
         }
+        Err(Refusal::Skipped(reason)) => json!({ "id": id, "skipped": reason }),
         Err(Refusal::Crashed(message)) => json!({ "id": id, "crashed": message }),
         Err(other) => json!({ "id": id, "error": format!("{other:?}") }),
     };

@@ -36,7 +36,8 @@ pub fn misdeed(input: &[u8]) -> String {
 pub fn answer(input: &[u8]) -> Answer<Vec<u8>> {
     let first_time = || fs::File::create_new("happened-once").is_ok();
     match misdeed(input).as_str() {
-        "panic" => panic!("the binding's last words"),
+        "panic" => panic!("the binding's last words{}", setting("UNRULY_WORDS")),
+        "skip" => return Err(plumbline::skip("not today")),
         "abort" => process::abort(),
         "overflow" => _ = recurse(0),
         "hang" => hang(),

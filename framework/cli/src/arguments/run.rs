@@ -50,6 +50,13 @@ pub struct Run {
     /// Forget the cases that the baseline lists and the suite no longer has
     #[arg(long, requires = "bless", help_heading = BASELINE)]
     pub prune: bool,
+    /// Let the cases that --only names pass or fail
+    #[arg(long, requires_all = ["bless", "only"], help_heading = BASELINE)]
+    pub flaky: bool,
+    /// The environment, such as `windows`, whose own entries in the baseline apply [default:
+    /// PLUMBLINE_LABEL]
+    #[arg(long, value_name = "NAME",  help_heading = BASELINE)]
+    pub label: Option<String>,
     /// Why the failures that the baseline does not list yet are accepted
     #[arg(long, value_name = "TEXT", requires = "bless", help_heading = BASELINE)]
     pub reason: Option<String>,

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use plumbline::Error;
 use plumbline::io::reserve_stdout;
-use plumbline::report::{BOLD, CaseResult, Report, Run, Status, headline, paint};
+use plumbline::report::{Attempt, BOLD, CaseResult, Report, Run, Status, headline, paint};
 use plumbline::text::line;
 use serde::Serialize;
 use serde_json::json;
@@ -21,19 +21,26 @@ enum Change {
     Regressions,
     /// It failed, and now passes.
     Fixes,
-    /// Any other change of status.
+    /// Any other change of status, or of a wrong answer.
     Changed,
+    /// Another case has its id.
+    Replaced,
     New,
     Removed,
     /// One of the two runs did not select it.
     Uncompared,
 }
 
+/// A case with its fingerprint, which is empty unless both runs have them.
+type Printed<'a> = (&'a CaseResult, &'a str);
+
 #[derive(Serialize)]
 struct Difference<'a> {
     id: &'a str,
     old: Option<Status>,
     new: Option<Status>,
+    /// The case itself is not what it was.
+    is_revised: bool,
     reason: String,
 }
 
@@ -47,12 +54,16 @@ pub fn diff(old: &Path, new: &Path, as_json: bool) -> Result<ExitCode> {
     let mut compared = Vec::new();
     for pair in pair_up(&old, &new)? {
         let [old_title, new_title] = pair.map(|run| run.map_or("(no run)".to_owned(), Run::title));
-        let [before, after] = pair.map(|run| run.map_or(&[][..], |run| &run.cases));
-        let changes = compare(before, after);
+        let changes = compare(pair);
         let title = format!("{old_title} -> {new_title}");
         say!("{}", paint(BOLD, line(&title)));
         print(&changes);
         regressed |= changes.contains_key(&Change::Regressions);
+        let no_longer_passes =
+            |case: &Difference<'_>| case.old == Some(Status::Pass) && case.new != case.old;
+        regressed |= changes
+            .get(&Change::Replaced)
+            .is_some_and(|cases| cases.iter().any(no_longer_passes));
         compared.push(json!({ "old": old_title, "new": new_title, "changes": changes }));
     }
     if as_json {
@@ -92,39 +103,99 @@ fn overlap(old: &Run, new: &Run) -> bool {
     common.any(|statuses| statuses != [Status::Skip; 2])
 }
 
-fn compare<'a>(
-    old: &'a [CaseResult],
-    new: &'a [CaseResult],
-) -> BTreeMap<Change, Vec<Difference<'a>>> {
-    let by_id = |cases: &'a [CaseResult]| -> HashMap<_, _> {
-        cases.iter().map(|case| (case.id.as_str(), case)).collect()
-    };
-    let before = by_id(old);
-    let after = by_id(new);
-    let is_removed = |case: &&CaseResult| !after.contains_key(case.id.as_str());
-    let outcome = |case: &CaseResult| (case.status, case.details().kind);
-    let mut changes: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for case in new.iter().chain(old.iter().filter(is_removed)) {
-        let id = case.id.as_str();
-        let old = before.get(id);
-        let new = after.get(id);
-        let change = match (old, new) {
-            (None, _) => Change::New,
-            (_, None) => Change::Removed,
-            (Some(old), Some(new)) if old.selected() != new.selected() => Change::Uncompared,
-            (Some(old), Some(new)) if outcome(old) == outcome(new) => continue,
-            (Some(old), Some(new)) => match (old.status, new.status) {
-                (Status::Pass, _) => Change::Regressions,
-                (Status::Fail, Status::Pass) => Change::Fixes,
-                _ => Change::Changed,
-            },
+/// Each new case with the old one that it is, and then each old case that is left. An imported
+/// case is followed to another id by its fingerprint.
+fn pair_cases<'a>(runs: [Option<&'a Run>; 2]) -> Vec<[Option<Printed<'a>>; 2]> {
+    let has_fingerprints = |run: &&Run| run.fingerprints.len() == run.cases.len();
+    let are_printed = runs.iter().flatten().all(has_fingerprints);
+    let [old, new] = runs.map(|run| {
+        let cases = run.iter().flat_map(|run| {
+            let printed = |(at, case): (usize, _)| {
+                (
+                    case,
+                    if are_printed {
+                        run.fingerprints[at].as_str()
+                    } else {
+                        ""
+                    },
+                )
+            };
+            run.cases.iter().enumerate().map(printed)
+        });
+        cases.collect::<Vec<Printed<'a>>>()
+    });
+    let mut left: Vec<_> = old.into_iter().map(Some).collect();
+    let mut pairs: Vec<_> = new.into_iter().map(|case| [None, Some(case)]).collect();
+    for (by_id, by_fingerprint) in [
+        (true, true),
+        (false, are_printed && are_imported(runs)),
+        (true, false),
+    ] {
+        let key = |(case, fingerprint): Printed<'a>| {
+            (
+                by_id.then_some(&case.id),
+                by_fingerprint.then_some(fingerprint),
+            )
         };
-        let reason = new.map(|case| headline(case)).unwrap_or_default();
+        let mut waiting: HashMap<_, Vec<usize>> = HashMap::new();
+        for (at, case) in left.iter().enumerate().rev() {
+            if let Some(case) = case.filter(|_| by_id || by_fingerprint) {
+                waiting.entry(key(case)).or_default().push(at);
+            }
+        }
+        for [old, new] in pairs.iter_mut().filter(|[old, _]| old.is_none()) {
+            let found = new.and_then(|new| waiting.get_mut(&key(new))?.pop());
+            *old = found.and_then(|at| left[at].take());
+        }
+    }
+    pairs.extend(left.into_iter().flatten().map(|case| [Some(case), None]));
+    pairs
+}
+
+fn are_imported(runs: [Option<&Run>; 2]) -> bool {
+    runs.iter().flatten().all(|run| run.suite.corpus.is_some())
+}
+
+/// A report of an earlier release has less of a wrong answer, so it is compared by kind alone.
+fn is_same_outcome((old, fingerprint): Printed<'_>, (new, _): Printed<'_>) -> bool {
+    fn answer(case: &CaseResult) -> Option<&str> {
+        let last = case.details().attempts.last();
+        last.filter(|_| case.status == Status::Fail)
+            .map(Attempt::whole_answer)
+    }
+
+    let is_same_answer = fingerprint.is_empty() || answer(old) == answer(new);
+    old.status == new.status && old.details().kind == new.details().kind && is_same_answer
+}
+
+fn compare(runs: [Option<&Run>; 2]) -> BTreeMap<Change, Vec<Difference<'_>>> {
+    let mut changes: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for [old, new] in pair_cases(runs) {
+        let (change, (case, _)) = match (old, new) {
+            (None, None) => continue,
+            (None, Some(new)) => (Change::New, new),
+            (Some(old), None) => (Change::Removed, old),
+            (Some(old), Some(new)) => {
+                let change = match (old.0.status, new.0.status) {
+                    _ if old.0.selected() != new.0.selected() => Change::Uncompared,
+                    // A written case keeps its id when it is revised, and an imported one may not.
+                    (was, is) if old.1 != new.1 && (was == is || are_imported(runs)) => {
+                        Change::Replaced
+                    }
+                    _ if is_same_outcome(old, new) => continue,
+                    (Status::Pass, _) => Change::Regressions,
+                    (Status::Fail, Status::Pass) => Change::Fixes,
+                    _ => Change::Changed,
+                };
+                (change, new)
+            }
+        };
         changes.entry(change).or_default().push(Difference {
-            id,
-            old: old.map(|case| case.status),
-            new: new.map(|case| case.status),
-            reason,
+            id: &case.id,
+            old: old.map(|(case, _)| case.status),
+            new: new.map(|(case, _)| case.status),
+            is_revised: old.zip(new).is_some_and(|(old, new)| old.1 != new.1),
+            reason: new.map(|(case, _)| headline(case)).unwrap_or_default(),
         });
     }
     changes
@@ -148,8 +219,13 @@ fn print(changes: &BTreeMap<Change, Vec<Difference<'_>>>) {
             let statuses = difference.old.iter().chain(&difference.new);
             let statuses: Vec<_> = statuses.map(Status::to_string).collect();
             let id = line(difference.id);
+            let note = if difference.is_revised {
+                " [the case has changed]"
+            } else {
+                ""
+            };
             let row = format!(
-                "    - {id} ({}) {}",
+                "    - {id} ({}){note} {}",
                 statuses.join(" -> "),
                 difference.reason
             );

@@ -186,12 +186,13 @@ fn conclude(findings: &Findings) -> Verdict {
     if findings.unconfirmed > 0 {
         let inputs = count(findings.unconfirmed as usize, "input");
         say_warning(&format!(
-            "{inputs} showed a difference that was not looked into, \
+            "{inputs} showed a difference that was not looked into, that the comparison cannot judge, \
              or that fresh processes did not repeat"
         ));
     }
     let verdict = match (findings.findings.len(), findings.accepted) {
         (0, 0) => Verdict::Incomplete,
+        (0, _) if findings.unconfirmed > 0 => Verdict::Incomplete,
         (0, _) => Verdict::Pass,
         _ => Verdict::Fail,
     };

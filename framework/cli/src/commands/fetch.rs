@@ -2,13 +2,13 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use plumbline::Error;
-use plumbline::driver::{CORPUS_OPTION, GIT_LOCATIONS, Need, cached_corpus};
+use plumbline::driver::{CORPUS_OPTION, GIT_LOCATIONS, Need, cached_corpus, run_to_end};
 use plumbline::io::{Output, lock_folder};
-use plumbline::suite::{LoadedSuite, Options};
+use plumbline::suite::{LoadedSuite, Options, Scratch};
 use plumbline::text::{count, line};
 
 use crate::catalog::Catalog;
@@ -40,7 +40,7 @@ pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
 
     // The checkout is made beside its place, so that one rename puts a whole corpus there.
     let cache = cached.parent().unwrap_or(Path::new("."));
-    let draft = fs::create_dir_all(cache).and_then(|()| tempfile::tempdir_in(cache));
+    let draft = fs::create_dir_all(cache).and_then(|()| Scratch::within(cache));
     let draft = draft.with_context(|| format!("cannot write in {}", cache.display()))?;
     let url = from.unwrap_or(repository);
     let has_revision = check_out(draft.path(), url, revision)?;
@@ -58,7 +58,15 @@ pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
     fs::rename(draft.path(), &cached).with_context(|| format!("cannot write {place}"))?;
     let cases = count(fetched.cases().len(), "case");
     say!("fetched {cases} of {} into {place}", line(url));
-    Ok(())
+    // A suite that was locked before it had its corpus pins no case yet, so no run could be green.
+    match fetched.folder().filter(|_| !fetched.pins_imported_cases()) {
+        Some(folder) => super::lock::lock(
+            catalog,
+            folder,
+            &[(CORPUS_OPTION.to_owned(), place.to_string())].into(),
+        ),
+        None => Ok(()),
+    }
 }
 
 /// Checks out the revision, or else the repository's head. Gives whether it was the revision.
@@ -101,16 +109,18 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<(), Error> {
         "-c",
         "core.fsmonitor=false",
     ]);
+    // In a process group of its own, Git could not read a password from the terminal.
+    command.env("GIT_TERMINAL_PROMPT", "0");
     command.args(arguments).current_dir(folder);
-    let output = command.stdin(Stdio::null()).output().map_err(|cause| {
+    let (status, complaint) = run_to_end(&mut command).map_err(|cause| {
         let help = "install it; or get the corpus another way, and give --corpus DIR";
         Error::new(format!("cannot start git: {cause}"), help)
     })?;
-    if output.status.success() {
+    if status.success() {
         return Ok(());
     }
-    let complaint = String::from_utf8_lossy(&output.stderr);
+
     let message = format!("git {} failed\n{}", arguments[0], complaint.trim());
-    let help = "check the URL and the network; --from names a mirror";
+    let help = "check the URL, the network and Git's credentials; --from names a mirror";
     Err(Error::new(message, help))
 }

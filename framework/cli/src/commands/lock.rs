@@ -47,6 +47,9 @@ fn print(locked: &Locked) {
     };
     let title = format!("{} {}", locked.name, line(&locked.version));
     say!("locked {title}: {pinned}, digest {}", locked.whole_digest);
+    for total in &locked.totals {
+        say!("  {}", line(total));
+    }
 }
 
 fn bundled_folders(root: &Path) -> Result<Vec<PathBuf>> {

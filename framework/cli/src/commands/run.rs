@@ -148,6 +148,7 @@ fn outputs(
 }
 
 fn settings(arguments: &arguments::Run) -> Result<Settings, Error> {
+    let inherited = std::env::var("PLUMBLINE_LABEL").ok();
     let excuses = arguments.skip_list.as_deref().map(read_skip_list);
     Ok(Settings {
         only: arguments.only.clone(),
@@ -157,6 +158,13 @@ fn settings(arguments: &arguments::Run) -> Result<Settings, Error> {
         shard: arguments.shard,
         bless: arguments.bless,
         prune: arguments.prune,
+        flaky: arguments.flaky,
+        label: arguments
+            .label
+            .clone()
+            .or(inherited)
+            .filter(|label| !label.is_empty()),
+        fingerprints: arguments.outputs.json.is_some(),
         reason: arguments.reason.clone(),
         excuses: excuses.transpose()?.unwrap_or_default(),
         ..arguments.engine.settings()

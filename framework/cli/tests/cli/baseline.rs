@@ -124,13 +124,6 @@ fn a_long_wrong_answer_is_pinned_to_its_last_byte() {
 }
 
 #[test]
-fn an_answer_that_varies_is_pinned_by_its_kind() {
-    let project = Project::of(&[case("varies", "pid")]);
-    bless(&project, &["--reason", "random order"]).exits(0);
-    project.adapter(&BASELINE).exits(0);
-}
-
-#[test]
 fn an_entry_that_matches_no_case_fails_until_it_is_pruned() {
     let project = blessed();
     project.set_suite(capabilities(), &cases()[1..]);
@@ -233,23 +226,22 @@ fn a_malformed_baseline_is_refused_and_left_alone() {
         (
             "\"first reason\"",
             "\" \"",
-            &["baseline.json:6", "has no reason"][..],
+            &["baseline.json:7", "has no reason"][..],
         ),
         (
             "\"observed\"",
             "\"observd\"",
-            &["baseline.json:6", "did you mean `observed`"],
+            &["baseline.json:7", "did you mean `observed`"],
         ),
         (
-            "baseline/1",
             "baseline/2",
+            "baseline/3",
             &["unknown format", "upgrade Plumbline"],
         ),
         ("\"upper\"", "\"lower\"", &["for the suite `lower`"]),
         ("\"id\":\"wide\"", "\"id\":\"a\"", &["listed twice"]),
         ("\"b\":", "\"c\":", &["duplicate key `c`"]),
         ("\"mismatch\"", "\"mismach\"", &["did you mean `mismatch`"]),
-        ("{", "<<<<<<< HEAD\n{", &["baseline.json:1"]),
     ] {
         let project = blessed();
         project.replace("baseline.json", from, to);

@@ -20,7 +20,10 @@ fn calls(changes: serde_json::Value, lines: &[(&str, &str)]) -> Project {
 
 fn locked(lines: &[(&str, &str)]) -> Project {
     let project = calls(json!({}), lines);
-    project.plumbline(&["lock", "suite"]).exits(0);
+    project
+        .with_rust(&["counts", "swallows-a-throw"])
+        .plumbline(&["lock", "suite"])
+        .exits(0);
     project
 }
 

@@ -119,7 +119,7 @@ fn the_audit_finds_a_comparison_that_cannot_fail_though_other_cases_bite() {
             .clone()
     };
     assert_eq!(
-        [fate("tr a-z A-Z"), fate("echo same")],
+        [fate("tr a-z A-Z"), fate("tr -cd 0-9")],
         ["caught", "survived"]
     );
 }
@@ -191,6 +191,7 @@ fn lock_refuses_a_suite_that_would_not_load() {
         &[with(case("a", "a"), json!({ "check": "mine" }))],
     );
     project
+        .with_rust(&["mine"])
         .plumbline(&["lock", "suite"])
         .exits(0)
         .says("only where a crate gives it its Rust");

@@ -97,7 +97,7 @@ impl Fixture {
         let secret: String = (0..24).map(|_| random.alphabetic()).collect();
         let server = Mock::always(200, r#"{"n":1}"#);
         let project = catalogue(&server, json!({}), &[claim("aa")]);
-        project.set_suite(json!({}), &[case("a", "a")]);
+        project.set_suite(json!({}), &[case("a", "a"), case("1", "1")]);
         project.write("tool.sh", r#"echo "$API_KEY"; echo "$API_KEY" >&2"#);
         project.write("paper.md", "| <a id=\"param-fee\"></a> | `1 FLOP` |\n");
         let entry =

@@ -448,5 +448,5 @@ fn a_line_of_a_skip_list_excuses_no_case_whose_id_is_its_start() {
     project.write("skips", "# known\nfloat/1.5\n");
     project.run(&bless).refuses(&["the first being `float/1`"]);
     project.write("skips", "# known\nfloat/1.5\ntests/float/1.toml\n");
-    project.run(&bless).exits(0);
+    project.run(&bless).says("2 failed (2 known)");
 }

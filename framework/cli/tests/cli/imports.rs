@@ -7,7 +7,7 @@ use crate::support::*;
 const CORPUS: [&str; 2] = ["--corpus", "corpus"];
 
 /// A suite of one import, locked on a corpus of these files. Its cases are codec cases unless it says otherwise.
-fn mapped(import: Value, files: &[(&str, &str)]) -> Project {
+pub fn mapped(import: Value, files: &[(&str, &str)]) -> Project {
     let project = unlocked(json!({}), import, files);
     project
         .plumbline(&["lock", "suite", "--corpus", "corpus"])
@@ -15,7 +15,7 @@ fn mapped(import: Value, files: &[(&str, &str)]) -> Project {
     project
 }
 
-fn unlocked(changes: Value, mut import: Value, files: &[(&str, &str)]) -> Project {
+pub fn unlocked(changes: Value, mut import: Value, files: &[(&str, &str)]) -> Project {
     let project = Project::empty();
     import["case"] = with(json!({ "seam": "codec" }), import["case"].take());
     let import = with(json!({ "clause": "U-1" }), import);
@@ -33,7 +33,7 @@ fn unlocked(changes: Value, mut import: Value, files: &[(&str, &str)]) -> Projec
 }
 
 /// Each case as `id status origin`.
-fn outcomes(project: &Project) -> Vec<String> {
+pub fn outcomes(project: &Project) -> Vec<String> {
     let listed = project
         .plumbline(&["list", "suite", "--corpus", "corpus", "--json"])
         .exits(0)
@@ -101,13 +101,19 @@ fn examples(texts: &[(&str, &str)]) -> String {
     )
 }
 
-fn markdown(text: &str) -> Project {
+pub fn markdown(text: &str) -> Project {
     let import = json!({
         "files": "spec.md", "read": "markdown", "clause": "${@section|slug}",
         "examples": { "fence": "example", "parts": ["given", "due"], "replace": { "→": "\t" } },
         "case": { "id": "${@number}", "input": "${given}", "expect": { "output": "${due}" } },
     });
-    mapped(import, &[("spec.md", text)])
+    let waivers =
+        json!([{ "check": "unused", "only": "*/replace/*", "reason": "not every text has a tab" }]);
+    let project = unlocked(json!({ "waivers": waivers }), import, &[("spec.md", text)]);
+    project
+        .plumbline(&["lock", "suite", "--corpus", "corpus"])
+        .exits(0);
+    project
 }
 
 #[test]
@@ -155,7 +161,7 @@ fn nested_records_inherit_from_their_group_in_json_and_in_yaml() {
         .plumbline(&["explain", "suite", "g/one", "--corpus", "corpus"])
         .says("from     a.json:2")
         .says("tags     t");
-    let yaml = "- {name: g, prefix: &p p, tests: [\n  {name: one, text: a, out: PA},\n  {note: *p},\n  {name: two, prefix: '', text: b, any: [b, B]},\n  {name: 'off', text: c, off: true},\n  {name: bad, text: d, out: d}]}\n";
+    let yaml = "- {name: g, prefix: &p p, tests: [\n  {name: one, text: a, out: PA, tags: [t]},\n  {note: *p},\n  {name: two, prefix: '', text: b, any: [b, B]},\n  {name: 'off', text: c, off: true},\n  {name: bad, text: d, out: d}]}\n";
     assert_eq!(
         outcomes(&mapped(
             with(records(), json!({ "files": "*.yml", "read": "yaml" })),
@@ -523,6 +529,29 @@ fn fetch_stores_the_pinned_revision_and_no_other_command_fetches() {
         .exits(0)
         .says("already");
 
+    let cached = project.path("cache/corpora").read_dir().unwrap().flatten();
+    let cached = cached
+        .map(|entry| entry.path())
+        .find(|path| path.is_dir())
+        .unwrap();
+
+    std::fs::write(cached.join("a.json"), RECORDS.replace("PA", "damaged")).unwrap();
+    project
+        .adapter(&["--baseline", "b.json", "--bless"])
+        .refuses(&["the cached corpus lacks", "plumbline fetch suite"]);
+    // A suite that was locked without its corpus is pinned by fetching it.
+    std::fs::remove_dir_all(cached).unwrap();
+    std::fs::remove_file(project.path("suite/manifest.json")).unwrap();
+    project
+        .plumbline(&["lock", "suite"])
+        .exits(0)
+        .says("not here");
+    project
+        .plumbline(&["fetch", "suite"])
+        .exits(0)
+        .says("locked upper");
+    project.adapter(&[]).never_says("problem:");
+
     std::fs::remove_dir_all(project.path("corpus/.git")).unwrap();
     commit(&project);
     project
@@ -530,6 +559,35 @@ fn fetch_stores_the_pinned_revision_and_no_other_command_fetches() {
         .plumbline(&["fetch", "suite"])
         .refuses(&["neither the revision"]);
     assert_eq!(project.path("other/corpora").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_fetch_that_is_terminated_leaves_no_git_and_no_half_corpus() {
+    let corpus = json!({ "corpus": { "repository": "nowhere", "revision": "1" } });
+    let mut project = unlocked(corpus, records(), &[]);
+    project.plumbline(&["lock", "suite"]).exits(0);
+    let pid = project.path("git.pid");
+    project.write(
+        "bin/git",
+        format!("#!/bin/sh\nsleep 60 &\necho $! > '{}'\nwait", pid.display()),
+    );
+    Ran::of(&mut project.command("chmod", &["+x", "bin/git"])).exits(0);
+    let mut fetch = project
+        .put_plumbline_on_path()
+        .command(PLUMBLINE, &["fetch", "suite"])
+        .spawn()
+        .unwrap();
+    assert!(eventually(|| pid
+        .metadata()
+        .is_ok_and(|file| file.len() > 0)));
+    Ran::of(&mut project.command("sh", &["-c", &format!("kill {}", fetch.id())])).exits(0);
+    fetch.wait().unwrap();
+    let command_line = format!("/proc/{}/cmdline", project.read("git.pid").trim());
+    assert!(eventually(|| std::fs::read(&command_line)
+        .unwrap_or_default()
+        .is_empty()));
+    assert_eq!(project.path("cache/corpora").read_dir().unwrap().count(), 0);
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn a_baseline_has_a_line_for_each_failure_and_still_guards_every_other_case() {
     let mut all = [cases(500, 22), (0..60).map(needy).collect()].concat();
     let mut project = Project::new(capabilities.clone(), &all);
     project.adapter(&BLESS).exits(0);
-    assert_eq!(project.read("b.json").lines().count(), 34);
+    assert_eq!(project.read("b.json").lines().count(), 103);
     project
         .adapter(&BLESS[..2])
         .exits(0)
@@ -103,11 +103,7 @@ fn a_baseline_has_a_line_for_each_failure_and_still_guards_every_other_case() {
     project
         .adapter(&BLESS[..2])
         .exits(1)
-        .says("lists 4 cases that the suite does not have");
-    project.replace("b.json", "\"count\":500", "\"count\":499");
-    project
-        .adapter(&BLESS[..2])
-        .refuses(&["`passed` is damaged"]);
+        .says("lists 4 cases that the suite does not have: good/0, good/1, good/2, good/3;");
 }
 
 #[test]

@@ -209,7 +209,7 @@ fn shards_that_bless_one_baseline_at_once_keep_each_others_entries() {
         assert!(shard.unwrap().wait().unwrap().success());
     }
     assert_eq!(
-        project.json("b.json")["passes"].as_object().unwrap().len(),
+        project.json("b.json")["seen"].as_object().unwrap().len(),
         12
     );
 }

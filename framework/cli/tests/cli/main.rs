@@ -1,10 +1,12 @@
 //! Runs the real `plumbline` binary, and the real test harness, on small suites in temporary folders.
 
+mod accounting;
 mod audit;
 mod bad_input;
 mod baseline;
 mod bundled;
 mod calls;
+mod can_fail;
 mod cargo;
 mod claims;
 mod comparisons;
@@ -28,7 +30,9 @@ mod live_spec;
 #[cfg(unix)]
 mod lost_data;
 mod manifest;
+mod mapping_slips;
 mod mcp;
+mod messages;
 mod misbehaviour;
 mod monitor;
 mod near_misses;
@@ -46,4 +50,6 @@ mod snapshots;
 mod sources;
 mod structure;
 mod support;
+mod teams;
+mod whole_answers;
 mod wire;

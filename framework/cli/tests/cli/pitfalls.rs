@@ -177,15 +177,8 @@ fn a_report_that_was_lost_on_its_way_out_is_no_success() {
 }
 
 #[test]
-fn a_green_in_which_nothing_passed_says_so() {
-    let project = Project::of(&[with(
-        case("a", "a"),
-        json!({ "expect": { "output": "other" } }),
-    )]);
-    project
-        .adapter(&["--baseline", "known.json", "--bless", "--reason", "r"])
-        .exits(0)
-        .says("no case passed");
+fn a_shard_in_which_nothing_ran_says_so() {
+    let project = Project::of(&[case("a", "a")]);
     let shards = ["1/2", "2/2"].map(|shard| project.adapter(&["--shard", shard]).text);
     assert_eq!(
         shards

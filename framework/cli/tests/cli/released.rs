@@ -31,7 +31,13 @@ fn a_released_suite_keeps_its_digest_and_its_baseline_holds() {
             "baseline.json",
         ],
     );
-    let (ran, then) = (ran.exits(0), project.json("stored-report.json"));
+    // Its one unverifiable entry gives no cause, and so would excuse any.
+    let ran = ran
+        .exits(1)
+        .says("STALE error")
+        .says("bless again")
+        .says("stale for 1 case");
+    let then = project.json("stored-report.json");
     assert_eq!(ran.report["runs"][0]["suite"], then["runs"][0]["suite"]);
     assert_eq!(
         ran.others(),
@@ -237,9 +243,25 @@ fn a_released_import_keeps_its_pin_and_its_packed_baseline_guards_each_pass() {
     run("sh -c 'sed s/two/2/'", &[])
         .exits(1)
         .never_says("new case");
-    let before = project.read("packed-baseline.json");
-    run("sh -c cat", &["--bless"]).exits(0);
-    assert_eq!(project.read("packed-baseline.json"), before);
+    let released = project.read("packed-baseline.json");
+    project.replace("packed-baseline.json", "\"count\":22", "\"count\":21");
+    run("sh -c cat", &[]).refuses(&["`passed` is damaged"]);
+    project.write("packed-baseline.json", released);
+    // A bless of one case carries the others over as they are, and a whole one rewrites them.
+    for flags in [&["--bless", "--only", "n1"][..], &["--bless"]] {
+        run("sh -c cat", flags).exits(0);
+        let ran = run("sh -c cat", &[])
+            .exits(0)
+            .never_says("against the baseline");
+        assert_eq!(ran.case("other")["baseline_reason"], "known");
+        assert_eq!(
+            project.json("packed-baseline.json")["seen"]
+                .as_object()
+                .unwrap()
+                .len(),
+            23
+        );
+    }
 }
 
 #[test]

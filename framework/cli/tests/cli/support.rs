@@ -102,7 +102,21 @@ impl Project {
         Self::new(json!({}), cases)
     }
 
+    /// Makes it a crate whose source names these checks, as `lock` demands.
+    pub fn with_rust(&self, checks: &[&str]) -> &Self {
+        self.write("Cargo.toml", "");
+        self.write("checks.rs", format!("{checks:?}"));
+        self
+    }
+
     pub fn set_suite(&self, changes: Value, cases: &[Value]) {
+        let checks: Vec<_> = cases
+            .iter()
+            .filter_map(|case| case["check"].as_str())
+            .collect();
+        if !checks.is_empty() {
+            self.with_rust(&checks);
+        }
         self.write_suite(changes, cases);
         self.plumbline(&["lock", "suite"]).exits(0);
     }
@@ -140,6 +154,12 @@ impl Project {
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), content).unwrap();
+    }
+
+    /// Has the fixture, as an adapter, give these replies to these inputs or parameters.
+    pub fn dictate(&self, replies: Value) -> &Self {
+        self.write("replies.json", replies.to_string());
+        self
     }
 
     pub fn read(&self, path: &str) -> String {

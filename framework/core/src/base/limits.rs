@@ -22,6 +22,8 @@ pub(crate) const LINE_BYTES: usize = 64 * MIB;
 pub(crate) const ID_BYTES: usize = 200;
 /// How much of the end of a binding's stderr is kept.
 pub(crate) const LOG_BYTES: usize = 4096;
+/// How much of it is searched for the start of a crash's report.
+pub(crate) const STDERR_BYTES: usize = MIB / 4;
 /// The stack that a Rust binding runs on, fixed so that verdicts do not depend on the thread.
 pub(crate) const STACK_BYTES: usize = 16 * MIB;
 /// How many workers may run at once.

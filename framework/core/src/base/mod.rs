@@ -15,6 +15,8 @@ pub mod platform;
 pub mod secrets;
 mod slips;
 pub(crate) mod spelling;
+pub(crate) mod steady;
+pub(crate) mod uncaught;
 
 #[cfg(feature = "yaml")]
 mod yaml;

@@ -36,8 +36,47 @@ const RUNTIMES: [(i32, &str); 7] = [
     (255, r"Fatal error: +Uncaught (?<line>(?<type>[\w\\]+).*)"),
 ];
 
+/// What follows an exception in the reason of a crash. It is advice, so no baseline pins it.
+pub(crate) const ADVICE: &str = "; if that is how it refuses input";
+
+/// With these begin the reports that a long list of frames follows.
+pub(crate) const HEADINGS: [&str; 4] = [
+    " panicked at ",
+    "Exception in thread ",
+    "\npanic: ",
+    "Sanitizer: ",
+];
+
+/// What a program that ended with this exit code, or by a signal, said of its death.
+pub(crate) fn last_words(exit: Option<i32>, stderr: &str) -> Option<String> {
+    static FATAL: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"has overflowed its stack|Assertion .* failed|\w+Sanitizer: [\w-]+";
+        Regex::new(pattern).expect("it is valid")
+    });
+    if let Some(exception) = exit.and_then(|exit| Uncaught::find(exit, stderr)) {
+        return Some(exception.line.trim().to_owned());
+    }
+    if let Some((_, report)) = stderr.rsplit_once(HEADINGS[0]) {
+        let (place, rest) = report.split_once('\n').unwrap_or((report, ""));
+        let message = rest.split("\nnote: ").next().unwrap_or_default();
+        let message = message
+            .split("\nstack backtrace:")
+            .next()
+            .unwrap_or_default();
+        let place = place.trim_end().trim_end_matches(':');
+        return Some(format!("{} (at {place})", panicked(message)));
+    }
+    Some(FATAL.find(stderr)?.as_str().to_owned())
+}
+
+/// A Rust panic's message, on one line.
+pub(crate) fn panicked(message: &str) -> String {
+    let words: Vec<_> = message.split_whitespace().collect();
+    format!("panicked: {}", words.join(" "))
+}
+
 /// An exception that ended a program.
-pub(super) struct Uncaught<'a> {
+pub(crate) struct Uncaught<'a> {
     pub kind: &'a str,
     /// The line that has its message.
     pub line: &'a str,

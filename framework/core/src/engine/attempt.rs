@@ -5,12 +5,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::channel::Channel;
 use super::executor::Executor;
 use super::steps;
+use crate::base::escape;
 use crate::judge;
 use crate::link::Fault;
-use crate::model::report::Kind;
+use crate::model::report::{Kind, Status};
 use crate::model::{Case, Expect};
 use crate::seams::script::{Messenger, Stop, Subject, Tried, Values};
 use crate::seams::{Refusal, Reply, Request};
+
+const ARGUMENTS_SHOWN: usize = 1000;
 
 struct Attempt<'a, 'c> {
     executor: &'a Executor<'a>,
@@ -18,8 +21,10 @@ struct Attempt<'a, 'c> {
     channel: &'a mut Channel<'c>,
     /// Kept so that a check cannot pass by swallowing a fault.
     fault: Option<(Fault, Stop)>,
-    /// Likewise a crash that the binding outlived.
+    /// Likewise a crash that the binding outlived, or its skip.
     crash: Option<Stop>,
+    /// Those of the last job that a runner was given.
+    arguments: Option<String>,
 }
 
 /// Gives the result, and any fault that closed the channel.
@@ -39,6 +44,7 @@ pub(super) fn attempt(
         channel,
         fault: None,
         crash: None,
+        arguments: None,
     };
     let mut subject = Subject::new(run, case, &mut attempt);
     let tried = match catch_unwind(AssertUnwindSafe(|| check(&mut subject))) {
@@ -55,12 +61,27 @@ pub(super) fn attempt(
         Some((_, stop)) => tried.and(Err(stop.clone())),
         None => tried.and(attempt.crash.take().map_or(Ok(()), Err)),
     };
+    let tried = tried.map_err(|mut stop| {
+        stop.0.arguments = attempt.arguments;
+        stop
+    });
     let fault = attempt.fault.map(|(fault, _)| fault);
     (served.with_evidence(tried, case, &run.ledger), fault)
 }
 
 impl Messenger for Attempt<'_, '_> {
     fn exchange(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>, Stop> {
+        if let Some(Request::Run(job)) = requests.last() {
+            let words: Vec<_> = job
+                .args
+                .iter()
+                .map(|word| escape::shell_word(word))
+                .collect();
+            let words = words
+                .join(" ")
+                .replace(&*job.dir.to_string_lossy(), "{dir}");
+            self.arguments = (!words.is_empty()).then(|| escape::shorten(&words, ARGUMENTS_SHOWN));
+        }
         let mut replies = Vec::with_capacity(requests.len());
         let on_reply = &mut |reply| replies.push(reply);
         if let Err((fault, log)) = self.channel.exchange(requests, on_reply) {
@@ -69,10 +90,11 @@ impl Messenger for Attempt<'_, '_> {
             return Err(stop);
         }
         for reply in &replies {
-            if let Reply::Refused(Refusal::Error(_) | Refusal::Crashed(_)) = reply
+            if let Reply::Refused(Refusal::Error(_) | Refusal::Crashed(_) | Refusal::Skipped(_)) =
+                reply
                 && let Err(stop) = judge::answered(reply)
             {
-                self.crash = stop.is_failure().then(|| stop.clone());
+                self.crash = (stop.status() != Status::Unverifiable).then(|| stop.clone());
                 return Err(stop);
             }
             self.check_leaks(reply)?;
@@ -86,6 +108,10 @@ impl Messenger for Attempt<'_, '_> {
     }
 
     fn check_leaks(&self, reply: &Reply) -> Tried {
+        // Without a check, each step is judged whole, leaks included.
+        if self.case.check.is_none() {
+            return Ok(());
+        }
         judge::no_leak(&self.case.expect.forbidden, reply)
     }
 
@@ -99,7 +125,7 @@ impl Messenger for Attempt<'_, '_> {
 
     fn blame(&mut self, stop: &Stop) {
         let fault = match stop.kind() {
-            Some(Kind::Crash) => Fault::Died(stop.0.pin().to_owned()),
+            Some(Kind::Crash) => Fault::Died(stop.0.first_fault().to_owned()),
             Some(Kind::Timeout) => Fault::Timeout,
             _ => return,
         };

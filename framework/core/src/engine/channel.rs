@@ -47,7 +47,10 @@ impl<'a> Channel<'a> {
             None => on_reply(reply),
         };
         let exchanged = link.exchange(requests, &mut on_reply);
-        exchanged.map_err(|fault| (fault, self.close(false).log))
+        exchanged.map_err(|fault| {
+            let log = self.close(false).log;
+            (fault.explained_by(&log), log)
+        })
     }
 
     pub(super) fn into_link(self) -> Option<Box<dyn Link>> {

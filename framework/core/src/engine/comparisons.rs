@@ -1,7 +1,8 @@
 //! A suite's own comparisons: functions of its crate, and programs that both sides go through.
 
+use std::collections::BTreeMap;
 use std::panic::catch_unwind;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::channel::Channel;
 use super::handshake::greet;
@@ -9,13 +10,17 @@ use crate::base::{Result, locked};
 use crate::judge::{Comparer, Comparison};
 use crate::link::{Connector, Link};
 use crate::model::report::Kind;
-use crate::model::{self, Program, Seam, Settings};
+use crate::model::{self, Profile, Program, Seam, Settings};
 use crate::seams::script::{Compare, LoadedSuite, Stop, Tried};
 use crate::seams::{Refusal, Reply, Request, Target};
 
 /// The ways in which a suite compares answers. Clones share their programs.
 #[derive(Clone)]
-pub struct Comparisons(Arc<Vec<Named>>);
+pub struct Comparisons {
+    all: Arc<Vec<Named>>,
+    /// Those that a profile puts in the place of others.
+    replaced: BTreeMap<String, String>,
+}
 
 /// Lists of these are kept in order of name.
 type Named = (String, Box<dyn Comparer>);
@@ -49,7 +54,17 @@ impl Comparisons {
                 .map_err(|fault| fault.at(format!("comparison `{name}`")))?;
             put(name, Box::new(started));
         }
-        Ok(Self(Arc::new(all)))
+        Ok(Self {
+            all: Arc::new(all),
+            replaced: BTreeMap::new(),
+        })
+    }
+
+    /// The same, as this profile compares.
+    #[must_use]
+    pub fn under(mut self, profile: &Profile) -> Self {
+        self.replaced.clone_from(&profile.comparisons);
+        self
     }
 
     /// Whether the two are the same under the comparison of this name, such as `bytes` or `json`.
@@ -58,10 +73,11 @@ impl Comparisons {
     }
 
     pub(super) fn named(&self, name: &str) -> Comparison<'_> {
-        match (name, position(&self.0, name)) {
+        let name = self.replaced.get(name).map_or(name, String::as_str);
+        match (name, position(&self.all, name)) {
             ("json", _) => Comparison::Json,
             ("unordered", _) => Comparison::Unordered,
-            (_, Ok(at)) => Comparison::Own(&*self.0[at].1),
+            (_, Ok(at)) => Comparison::Own(&*self.all[at].1),
             (_, Err(_)) => Comparison::Bytes,
         }
     }
@@ -74,10 +90,19 @@ impl Comparer for Compare {
     }
 }
 
+/// No case expects both of these, so a program that gives them what it gives an expected answer
+/// cannot tell answers apart.
+const STRANGERS: [&str; 2] = [
+    "Nobody expects this: 86028157 <x>",
+    "{\"stranger\":[15485863]}",
+];
+
 struct Normaliser {
     name: String,
     connector: Box<dyn Connector>,
     idle: Mutex<Vec<Box<dyn Link>>>,
+    /// What it makes of all the strangers, if that is one thing.
+    of_anything: OnceLock<Option<Vec<u8>>>,
 }
 
 impl Normaliser {
@@ -94,6 +119,7 @@ impl Normaliser {
             name: name.to_owned(),
             connector,
             idle: Mutex::new(vec![link]),
+            of_anything: OnceLock::new(),
         })
     }
 
@@ -111,6 +137,17 @@ impl Normaliser {
         locked(&self.idle).extend(channel.into_link());
         Ok(replies)
     }
+
+    fn gives_anything(&self, output: &[u8]) -> bool {
+        let of_anything = self.of_anything.get_or_init(|| {
+            let requests = STRANGERS.map(|text| Request::Canonicalize(text.as_bytes().into()));
+            match self.ask(&requests, None).ok()?.as_slice() {
+                [Reply::Output(one), Reply::Output(other)] if one == other => Some(one.clone()),
+                _ => None,
+            }
+        });
+        of_anything.as_deref() == Some(output)
+    }
 }
 
 impl Comparer for Normaliser {
@@ -124,7 +161,13 @@ impl Comparer for Normaliser {
         let said = |what: &str| format!("the comparison `{name}` {what}");
         match replies.as_slice() {
             [Reply::Output(due), Reply::Output(found)] => {
-                Stop::unless_equal(format!("as `{name}`, the answer"), due, found)
+                Stop::unless_equal(format!("as `{name}`, the answer"), due, found)?;
+                if expected != observed && self.gives_anything(due) {
+                    let fault = "cannot fail: it prints the same for the expected answer as for \
+                                 any other text";
+                    return Err(Stop::unverifiable(said(fault)));
+                }
+                Ok(())
             }
             [
                 Reply::Output(_),
@@ -136,6 +179,7 @@ impl Comparer for Normaliser {
             [Reply::Refused(refusal), _] | [_, Reply::Refused(refusal)] => {
                 let (Refusal::Rejected { message, .. }
                 | Refusal::Error(message)
+                | Refusal::Skipped(message)
                 | Refusal::Crashed(message)) = refusal;
                 Err(Stop::unverifiable(said(&format!("failed: {message}"))))
             }

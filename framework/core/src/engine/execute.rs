@@ -61,6 +61,7 @@ impl<'a> Attempts<'a> {
         executor: &'a Executor<'a>,
         baseline: Option<&'a Baseline>,
         mut cases: Vec<usize>,
+        flaky: &[bool],
         head_start: Duration,
         progress: &(dyn Fn(usize) + Sync),
     ) -> Self {
@@ -77,7 +78,8 @@ impl<'a> Attempts<'a> {
             unreproduced: Vec::new(),
         };
         executor.expect_cases(&cases);
-        let is_lone = |case: &mut usize| all.outline(*case).alone;
+        // A death in a batch that does not recur can be blamed on no case, so a flaky one has none.
+        let is_lone = |case: &mut usize| all.outline(*case).alone || flaky[*case];
         let lone: Vec<usize> = cases.extract_if(.., is_lone).collect();
         attempts.unreproduced = sweep(executor, &cases, head_start, &mut attempts.first, progress);
         cases.retain(|case| attempts.is_new_failure(*case));
@@ -125,8 +127,7 @@ impl<'a> Attempts<'a> {
         let Some(stop) = self.first.stops.get(&case) else {
             return false;
         };
-        let id = self.executor.run.suite.cases().id(case);
-        let knows = |baseline: &Baseline| baseline.knows(id, &stop.0);
+        let knows = |baseline: &Baseline| baseline.knows(case, &stop.0) || baseline.is_flaky(case);
         stop.is_failure() && !stop.is_witnessed() && !self.baseline.is_some_and(knows)
     }
 

@@ -44,6 +44,7 @@ impl<'a> Executor<'a> {
         comparisons: Comparisons,
     ) -> Result<Self> {
         let profile = target.profile(settings.profile.as_deref());
+        let comparisons = comparisons.under(&suite.definition().profile(profile)?);
         let run = RunState {
             suite,
             target: target.clone(),

@@ -84,7 +84,7 @@ impl<'a> Planned<'a> {
         if settings.bless {
             Output::updating(load::baseline::destination(&settings)?)?;
         }
-        let baseline = load::baseline::open(&settings, &suite.contents)?;
+        let baseline = load::baseline::open(&settings, &suite.contents, &profile)?;
         let comparisons = Comparisons::of(suite, &settings)?;
         let mut executor = Executor::new(suite, target, &settings, comparisons)?;
         if let Some(early) = early {
@@ -139,14 +139,21 @@ impl<'a> Planned<'a> {
         let Some(skip) = self.plan.skip(case) else {
             return false;
         };
-        let is_judged = matches!(skip.obstacle, Obstacle::Seam | Obstacle::Capability);
-        let used_to_run = |baseline: &Baseline| baseline.used_to_run(self.suite.cases().id(case));
+        let is_judged = matches!(
+            skip.obstacle,
+            Obstacle::Seam | Obstacle::Capability | Obstacle::Disabled | Obstacle::Unavailable
+        );
+        let used_to_run = |baseline: &Baseline| baseline.used_to_run(case);
         !is_judged || !self.baseline.as_ref().is_some_and(used_to_run)
     }
 
     /// Gives a run with every status and no verdict yet. `progress` is told how many more cases are
     /// done.
     pub(crate) fn execute(&self, progress: &(dyn Fn(usize) + Sync)) -> Result<Run> {
+        if self.settings.flaky && (!self.settings.bless || self.settings.selection().is_empty()) {
+            let help = "name the flaky cases with --only GLOB or a test filter, and bless them";
+            return Err(Error::new("this would let every case pass or fail", help));
+        }
         let started = SystemTime::now();
         let clock = Instant::now();
         let jobs = self.settings.jobs.or(self.suite.definition().jobs);
@@ -157,10 +164,13 @@ impl<'a> Planned<'a> {
             Duration::ZERO
         };
         let cases: Vec<usize> = self.plan.runnable().collect();
+        let flaky: Vec<bool> = (0..self.suite.cases().len())
+            .map(|case| self.is_flaky(case))
+            .collect();
         let executor = &self.executor;
         let baseline = self.baseline.as_ref();
         let mut attempts = thread_pool(jobs, cases.len())?
-            .install(|| Attempts::make(executor, baseline, cases, head_start, progress));
+            .install(|| Attempts::make(executor, baseline, cases, &flaky, head_start, progress));
         let unreproduced = |fault| Problem {
             kind: ProblemKind::Unreproduced,
             message: format!(
@@ -183,6 +193,7 @@ impl<'a> Planned<'a> {
             replayed: false,
             facts: Default::default(),
             rerun: format!("{}{}", hints.rerun, hints.case_prefix),
+            fingerprints: self.fingerprints(),
             evidence: Vec::new(),
             bless: hints.bless.clone(),
             problems: attempts.unreproduced.iter().map(unreproduced).collect(),
@@ -201,6 +212,27 @@ impl<'a> Planned<'a> {
         Ok(run)
     }
 
+    fn fingerprints(&self) -> Vec<String> {
+        if !self.settings.fingerprints {
+            return Vec::new();
+        }
+        let suite = &self.suite.contents;
+        suite
+            .cases
+            .iter()
+            .map(|case| suite.fingerprint(&case))
+            .collect()
+    }
+
+    /// Whether a case is to be let pass or fail.
+    fn is_flaky(&self, case: usize) -> bool {
+        self.settings.flaky
+            || self
+                .baseline
+                .as_ref()
+                .is_some_and(|baseline| baseline.is_flaky(case))
+    }
+
     fn suite_info(&self) -> SuiteInfo {
         let definition = self.suite.definition();
         let corpus = self.suite.contents.corpus.as_ref();
@@ -213,6 +245,7 @@ impl<'a> Planned<'a> {
             corpus: corpus.map(|corpus| CorpusInfo {
                 digest: corpus.digest.clone(),
                 pinned: corpus.is_pinned,
+                ignored: corpus.totals.ignored.clone(),
             }),
             clauses: definition.clauses.clone(),
             index: Default::default(),

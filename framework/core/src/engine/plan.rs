@@ -6,9 +6,9 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 use super::handshake::Greeting;
-use super::selection::{Selector, other_profile};
+use super::selection::{asked_for, other_profile};
 use crate::model::report::{BindingInfo, Obstacle, Shard};
-use crate::model::{Outline, Profile, Seam, Settings};
+use crate::model::{Outline, Profile, Seam, Selector, Settings};
 use crate::seams::script::{LoadedSuite, Skip};
 
 /// Which cases an implementation runs, and why each other one skips.
@@ -28,7 +28,7 @@ impl Plan {
         profile: &Profile,
         settings: &Settings,
     ) -> Self {
-        let asked_for = Selector::asked_for(suite, settings);
+        let asked_for = asked_for(suite, settings);
         let in_profile = Selector::of(profile);
         let skip = |id: &str, case: &Outline| {
             let (obstacle, reason) = if !asked_for.selects(id, case) {

@@ -2,44 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::{Error, Globs, Result, gathered};
-use crate::model::{Outline, Profile, Settings};
+use crate::base::{Error, Globs, Result, count, gathered};
+use crate::model::{Outline, Profile, Selector, Settings};
 use crate::seams::script::LoadedSuite;
 
-pub(super) struct Selector<'a> {
-    include: Globs,
-    exclude: Globs,
-    /// No tag at all selects every case.
-    tags: &'a [String],
-    exclude_tags: &'a [String],
-}
+const IDS_SHOWN: usize = 3;
 
-impl<'a> Selector<'a> {
-    pub fn of(profile: &'a Profile) -> Self {
-        Self {
-            include: Globs::new(&profile.include),
-            exclude: Globs::new(&profile.exclude),
-            tags: &profile.tags,
-            exclude_tags: &profile.exclude_tags,
-        }
-    }
-
-    pub fn asked_for(suite: &LoadedSuite, settings: &'a Settings) -> Self {
-        let is_id = |pattern: &str| suite.cases().ids().any(|id| id == pattern);
-        Self {
-            include: Globs::among(&settings.only, is_id),
-            exclude: Globs::among(&settings.skip, is_id),
-            tags: &settings.tags,
-            exclude_tags: &[],
-        }
-    }
-
-    pub fn selects(&self, id: &str, case: &Outline) -> bool {
-        let has_one_of = |tags: &[String]| case.tags.iter().any(|tag| tags.contains(tag));
-        self.include.selects(id)
-            && !self.exclude.matches(id)
-            && (self.tags.is_empty() || has_one_of(self.tags))
-            && !has_one_of(self.exclude_tags)
+pub(super) fn asked_for<'a>(suite: &LoadedSuite, settings: &'a Settings) -> Selector<'a> {
+    let is_id = |pattern: &str| suite.cases().ids().any(|id| id == pattern);
+    Selector {
+        include: Globs::among(&settings.only, is_id),
+        exclude: Globs::among(&settings.skip, is_id),
+        tags: &settings.tags,
+        exclude_tags: &[],
     }
 }
 
@@ -72,7 +47,7 @@ pub(super) fn check(suite: &LoadedSuite, profile: &Profile, settings: &Settings)
     for glob in &settings.skip {
         matching(suite, glob).map_err(|fault| fault.at(format!("--skip {glob}")))?;
     }
-    let asked_for = Selector::asked_for(suite, settings);
+    let asked_for = asked_for(suite, settings);
     if !cases().any(|(id, case)| asked_for.selects(id, case) && in_profile.selects(id, case)) {
         let message = format!("--only, --skip and --tag leave no case of the profile `{name}`");
         return Err(Error::new(message, "ask for more"));
@@ -91,9 +66,20 @@ fn matching<'s>(suite: &'s LoadedSuite, glob: &str) -> Result<Vec<(&'s str, &'s 
     } else if suite.cases().ids().any(|id| id.starts_with(&folder)) {
         let help = format!("a glob must match a whole id; try '{folder}*'");
         Err(Error::new("it matches no case", help))
+    } else if let holders @ [_, ..] = holding(suite, glob).as_slice() {
+        let all = count(holders.len(), "id");
+        let some = holders[..holders.len().min(IDS_SHOWN)].join("`, `");
+        let help = format!(
+            "a glob must match a whole id; try '*{glob}*', which matches {all}, such as `{some}`"
+        );
+        Err(Error::new("it matches no case", help))
     } else {
         Err(Error::unknown("case", glob, suite.cases().ids()))
     }
+}
+
+fn holding<'s>(suite: &'s LoadedSuite, word: &str) -> Vec<&'s str> {
+    suite.cases().ids().filter(|id| id.contains(word)).collect()
 }
 
 pub(super) fn other_profile(suite: &LoadedSuite, id: &str, case: &Outline) -> String {

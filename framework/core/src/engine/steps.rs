@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::materialize::{self, Workplace};
 use crate::base::exact::Json;
 use crate::model::placeholders::{Captured, UNIQUE, VARIABLE, names_in};
-use crate::model::report::Kind;
+use crate::model::report::{Kind, Status};
 use crate::model::{Seam, Step};
 use crate::seams::script::{Stop, Subject, Tried, Values};
 use crate::seams::{Reply, Server};
@@ -33,28 +33,41 @@ pub(super) fn take_all(subject: &mut Subject<'_>) -> Tried {
         };
         stepper.server = Some(stepper.subject.start(options)?);
     }
+    // A wrong answer does not end the case, so that a known one cannot hide those after it.
+    let mut taken = Vec::new();
     for (at, step) in case.steps().iter().enumerate() {
-        let taken = stepper.take(step, at == 0);
-        taken.map_err(|stop| match case.seam {
+        let reply = stepper.send(step, at == 0);
+        let (tried, can_go_on) = match reply {
+            Ok(reply) => stepper.judge(step, &reply),
+            Err(stop) => (Err(stop.in_place_of(&step.expect)), false),
+        };
+        taken.push(tried.map_err(|stop| match case.seam {
+            _ if stop.status() == Status::Skip => stop,
             Seam::Http => stop.during(format!("request {} ({})", at + 1, step.label())),
             _ if case.steps.is_empty() => stop,
             _ => stop.during(format!("step {} ({})", at + 1, step.label())),
-        })?;
+        }));
+        if !can_go_on {
+            break;
+        }
     }
-    Ok(())
+    Stop::all(taken)
 }
 
-/// The values of `{{unique}}` and of each `{{env.NAME}}`. Only a case that lists its steps has
-/// names in it.
+/// The values of `{{unique}}`, which only a case that lists its steps has, and of each
+/// `{{env.NAME}}`.
 fn known_beforehand(subject: &Subject<'_>) -> Result<Captured, Stop> {
     let case = subject.case();
     let mut captured = Captured::default();
-    if case.listed_steps().is_empty() {
-        return Ok(captured);
+    if !case.listed_steps().is_empty() {
+        captured.insert(UNIQUE, Json::of(&unique())?);
     }
-    captured.insert(UNIQUE, Json::of(&unique())?);
     let templates = case.listed_steps().iter().map(Step::templates);
-    for text in templates.chain(case.expect.forbidden.iter().cloned()) {
+    let forbidden = case
+        .expect
+        .with_alternatives()
+        .flat_map(|expect| &expect.forbidden);
+    for text in templates.chain(forbidden.cloned()) {
         for name in names_in(&text) {
             if let Some(variable) = name.strip_prefix(VARIABLE) {
                 captured.insert(name, Json::of(&subject.secret(variable)?)?);
@@ -72,21 +85,22 @@ struct Stepper<'s, 'a> {
 }
 
 impl Stepper<'_, '_> {
-    fn take(&mut self, step: &Step, is_first: bool) -> Tried {
-        let reply = self.send(step, is_first)?;
+    /// It also says whether the later steps have all that they need from this one.
+    fn judge(&mut self, step: &Step, reply: &Reply) -> (Tried, bool) {
         let mut expect = step.expect.clone();
         let of_case = &self.subject.case().expect.forbidden;
         expect.forbidden.extend_from_slice(of_case);
         // Secrets are noted before any failure can show them. The expectation knows only what came
         // before it.
         let before = self.captured.clone();
-        let kept = self.capture(step, &reply);
+        let kept = self.capture(step, reply);
         let values = Values {
             symbols: &self.workplace.symbols,
             captured: &before,
         };
-        self.subject.messenger.judge(&expect, &reply, values)?;
-        kept
+        let judged = self.subject.messenger.judge(&expect, reply, values);
+        let can_go_on = kept.is_ok() && judged.as_ref().err().is_none_or(Stop::is_failure);
+        (Stop::all([judged, kept]), can_go_on)
     }
 
     fn capture(&mut self, step: &Step, reply: &Reply) -> Tried {

@@ -1,14 +1,17 @@
 //! Records a run in its baseline.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
+use super::excuses::Excuses;
 use super::layout;
+use super::standing::{Standing, standing, telling_attempts};
 use crate::base::output::Output;
-use crate::base::{Error, Globs, Result, count, disk};
+use crate::base::{Error, Result, count, disk, steady};
 use crate::load::baseline::{destination, open, shown};
-use crate::model::baseline::{Baseline, Entry, cause_in};
+use crate::model::baseline::{Baseline, Entry, Recorded, Section, cause_in};
+use crate::model::fingerprint::listed_id;
 use crate::model::report::{CaseResult, Run, Status};
-use crate::model::{Contents, Excuse, Settings};
+use crate::model::{Contents, Settings};
 
 /// Records a run over any earlier baseline, writes the file, and gives what the run is now judged
 /// against.
@@ -21,73 +24,49 @@ pub(super) fn bless(
     let output = Output::updating(path)?;
     // Another shard may have blessed since this run began.
     let _lock = disk::lock_folder(path)?;
-    let earlier = open(settings, suite)?;
-    let is_conclusive = |case: &CaseResult| matches!(case.status, Status::Pass | Status::Fail);
+    let earlier = open(settings, suite, &run.profile)?;
+    let is_conclusive = |case: &CaseResult| {
+        matches!(case.status, Status::Pass | Status::Fail) || settings.flaky && case.details().flaky
+    };
     if !run.cases.iter().any(is_conclusive) {
         let warning = "the baseline was not written, since no case passed or failed";
         run.warnings.push(warning.to_owned());
         return Ok(earlier);
     }
-    let mut earlier = earlier.map(|baseline| baseline.entries).unwrap_or_default();
-    let mut entries = BTreeMap::new();
-    let mut unexplained = Vec::new();
-    let mut unsteady = 0;
-    let mut needless: Vec<_> = settings.excuses.iter().map(|line| &*line.pattern).collect();
-    for (result, case) in run.cases.iter().zip(suite.cases.iter()) {
-        let before = earlier.remove(&case.id);
-        let steady = result.status != Status::Unverifiable || result.was_judged();
-        unsteady += usize::from(!steady && result.is_telling());
-        if !(result.is_telling() && steady) {
-            if let Some(before) = before {
-                entries.insert(case.id.clone(), before);
-            }
-            continue;
-        }
-        let mut excuse = None;
-        if may_be_excused(result.status) {
-            for line in settings.excuses.iter().filter(|line| names(line, &case.id)) {
-                needless.retain(|pattern| *pattern != line.pattern);
-                excuse.get_or_insert(&line.reason);
-            }
-        }
-        let mut entry = record(result, before, excuse.or(settings.reason.as_ref()));
-        entry.fingerprint = Some(suite.fingerprint(&case));
-        if result.status != Status::Pass && entry.reason.trim().is_empty() {
-            unexplained.push(&result.id);
-        }
-        entries.insert(case.id.clone(), (result.status, entry));
+    let mut baseline = earlier.unwrap_or_default();
+    baseline.path = shown(path);
+    baseline.label.clone_from(&settings.label);
+    let is_first = baseline
+        .sections()
+        .all(|section| section.profiles.is_empty());
+    if settings.label.is_none() || baseline.suite_version.is_empty() {
+        baseline.suite_version.clone_from(&run.suite.version);
     }
-    let needless = (!needless.is_empty()).then(|| {
-        let lines = needless.join(", ");
-        format!("these lines of the skip list name no case that fails: {lines}")
-    });
-    if let Some(first) = unexplained.first() {
-        let all = count(unexplained.len(), "new failure");
-        let message =
-            format!("nothing was written: no reason is given for {all}, the first being `{first}`");
-        let help = if settings.excuses.is_empty() {
-            format!("say why they are accepted: {}", settings.hints.bless)
-        } else {
-            let note = needless.map(|note| format!("; {note}")).unwrap_or_default();
-            format!("add them to the skip list, or give a reason beside it{note}")
-        };
-        return Err(Error::new(message, help).at(shown(path)));
-    }
-    // What is left matches no case. The corpus may only be incomplete, so it stays unless pruned.
-    if !settings.prune {
-        entries.extend(earlier);
-    }
-    run.warnings.extend(needless);
-    if unsteady > 0 {
-        let cases = count(unsteady, "case");
-        let warning = format!("{cases} cannot be blessed, being flaky or never attempted");
-        run.warnings.push(warning);
-    }
-    let baseline = Baseline {
-        path: shown(path),
-        suite_version: run.suite.version.clone(),
-        entries,
+    let (section, common) = match &settings.label {
+        Some(label) => (
+            baseline.labels.entry(label.clone()).or_default(),
+            Some(&baseline.common),
+        ),
+        None => (&mut baseline.common, None),
     };
+    let mut recorder = Recorder {
+        suite,
+        settings,
+        common,
+        excuses: Excuses::new(&settings.excuses, &suite.cases),
+        unsteady: Vec::new(),
+    };
+    section.profiles.insert(run.profile.id.clone());
+    section.by_case.resize(run.cases.len(), None);
+    for (case, (result, slot)) in run.cases.iter().zip(&mut section.by_case).enumerate() {
+        recorder.record(case, result, slot);
+    }
+    recorder
+        .check_reasons(section)
+        .map_err(|fault| fault.at(shown(path)))?;
+    recorder.account_for_absent(section, is_first);
+    run.warnings.extend(recorder.warnings());
+
     output.write_json_text(&layout::text(&baseline, &run.suite.name))?;
     let path = &baseline.path;
     let warning = format!("this run was recorded in {path}; review and commit it");
@@ -95,60 +74,160 @@ pub(super) fn bless(
     Ok(Some(baseline))
 }
 
-fn may_be_excused(status: Status) -> bool {
-    matches!(status, Status::Fail | Status::Unverifiable)
+struct Recorder<'a> {
+    suite: &'a Contents,
+    settings: &'a Settings,
+    /// Under a label: the entries that hold without it.
+    common: Option<&'a Section>,
+    excuses: Excuses<'a>,
+    /// The cases that could not be recorded.
+    unsteady: Vec<String>,
 }
 
-/// Other runners' lists may give less of an id than Plumbline does, or the file's whole path.
-fn names(excuse: &Excuse, id: &str) -> bool {
-    let pattern = excuse.pattern.as_str();
-    // A file's ending is a word, and the `.5` of `float/1.5` is not.
-    let is_ending = |ending: &str| ending.starts_with(char::is_alphabetic) && !ending.contains('/');
-    let stem = match pattern.rsplit_once('.') {
-        Some((stem, ending)) if is_ending(ending) => stem,
-        _ => pattern,
-    };
-    Globs::new([pattern, &format!("*/{pattern}")]).matches(id)
-        || stem == id
-        || stem.ends_with(&format!("/{id}"))
-}
-
-fn record(
-    result: &CaseResult,
-    before: Option<(Status, Entry)>,
-    new_reason: Option<&String>,
-) -> Entry {
-    let details = result.details();
-    let is_alike =
-        |was| was == result.status || may_be_excused(was) && may_be_excused(result.status);
-    let before = before.and_then(|(was, entry)| is_alike(was).then_some(entry));
-    // An answer that varies, as a hash map's order does, can be pinned only by its kind.
-    let varied = before
-        .as_ref()
-        .is_some_and(|before| before.kind == details.kind && before.observed.is_none());
-    let observed = match (details.attempts.as_slice(), &before) {
-        ([first, repeat], _) if first.pin() == repeat.pin() && !varied => {
-            Some(repeat.pin().to_owned())
+impl Recorder<'_> {
+    /// A result that says nothing of the implementation leaves the earlier entry in its slot.
+    fn record(&mut self, case: usize, result: &CaseResult, slot: &mut Option<Entry>) {
+        if result.is_unavailable() {
+            *slot = None;
         }
-        // It was not repeated, being the failure that the entry pins.
-        ([known], Some(before)) if before.pins(known) => before.observed.clone(),
-        _ => None,
-    };
-    let reason = match before {
-        Some(before) => before.reason,
-        None if result.status == Status::Skip => details.reason.clone().unwrap_or_default(),
-        None => new_reason.cloned().unwrap_or_default(),
-    };
-    let cause = match result.status {
-        Status::Unverifiable => details.reason.as_deref().map(cause_in),
-        _ => None,
-    };
-    Entry {
-        id: result.id.to_string(),
-        reason,
-        kind: details.kind,
-        observed,
-        cause,
-        ..Entry::default()
+        if !result.is_telling() || result.is_unavailable() {
+            return;
+        }
+        let common = self.common.and_then(|common| common.entry(case));
+        let Some(mut entry) = self.entry_for(result, slot.as_ref().or(common)) else {
+            self.unsteady.push(result.id.to_string());
+            return;
+        };
+        let is_alike = |earlier: &&Entry| {
+            let is_excused = |recorded| !matches!(recorded, Recorded::Pass | Recorded::Skip);
+            is_excused(earlier.recorded) && is_excused(entry.recorded)
+        };
+        let listed = match entry.recorded {
+            Recorded::Pass | Recorded::Skip => None,
+            _ => self.excuses.reason_for(&result.id),
+        };
+        let reason_of = |earlier: Option<&Entry>| Some(earlier.filter(is_alike)?.reason.clone());
+        let given = listed.or(self.settings.reason.as_ref()).cloned();
+        let reason = match entry.recorded {
+            Recorded::Pass => None,
+            Recorded::Skip => result.details().reason.clone(),
+            _ => reason_of(slot.as_ref()).or(given).or(reason_of(common)),
+        };
+        entry.reason = reason.unwrap_or_default();
+        entry.fingerprint = Some(self.suite.fingerprint(&self.suite.cases.at(case)));
+        let says_the_same = |common: &Entry| {
+            common.recorded == entry.recorded
+                && !common.is_changed
+                && standing(result, common) == Standing::Listed
+        };
+        *slot = (!common.is_some_and(says_the_same)).then_some(entry);
     }
+
+    /// `None` if the result is not steady enough to be listed.
+    fn entry_for(&self, result: &CaseResult, before: Option<&Entry>) -> Option<Entry> {
+        let details = result.details();
+        let mut entry = Entry {
+            id: result.id.to_string(),
+            recorded: result.status.into(),
+            ..Entry::default()
+        };
+        let was_flaky = before.is_some_and(|before| before.recorded == Recorded::Flaky);
+        let passed_or_failed =
+            matches!(result.status, Status::Pass | Status::Fail) || details.flaky;
+        match result.status {
+            _ if passed_or_failed && (self.settings.flaky || was_flaky) => {
+                entry.recorded = Recorded::Flaky;
+            }
+            Status::Fail => {
+                entry.kind = details.kind;
+                entry.observed = Some(pinned_answer(result, before)?);
+            }
+            Status::Unverifiable if !result.was_judged() => return None,
+            Status::Unverifiable => entry.cause = details.reason.as_deref().map(cause_in),
+            Status::Pass | Status::Skip => {}
+        }
+        Some(entry)
+    }
+
+    fn check_reasons(&self, section: &Section) -> Result<()> {
+        let is_unexplained =
+            |entry: &&Entry| entry.recorded != Recorded::Pass && entry.reason.trim().is_empty();
+        let mut unexplained = section.entries().filter(is_unexplained);
+        let Some(first) = unexplained.next().map(|entry| &entry.id) else {
+            return Ok(());
+        };
+        let all = count(1 + unexplained.count(), "new failure");
+        let message =
+            format!("nothing was written: no reason is given for {all}, the first being `{first}`");
+        let help = if self.settings.excuses.is_empty() {
+            format!("say why they are accepted: {}", self.settings.hints.bless)
+        } else {
+            let note = self.excuses.needless().map(|note| format!("; {note}"));
+            let note = note.unwrap_or_default();
+            format!("add them to the skip list, or give a reason beside it{note}")
+        };
+        Err(Error::new(message, help))
+    }
+
+    /// A case that is gone may only show that the corpus is incomplete, so it is forgotten only by
+    /// pruning. A first bless takes the corpus as it is.
+    fn account_for_absent(&self, section: &mut Section, is_first: bool) {
+        let prunes = self.settings.prune;
+        let accepted = std::mem::take(&mut section.absent);
+        let lacking = self.suite.corpus.iter().flat_map(|corpus| &corpus.lacking);
+        for pinned in lacking {
+            if prunes || is_first || pinned.is_changed || accepted.contains(&pinned.id) {
+                section.absent.insert(pinned.id.clone());
+            }
+        }
+        for orphan in self.common.iter().flat_map(|common| &common.orphans) {
+            let id = listed_id(&orphan.id);
+            if prunes || accepted.contains(&id) {
+                section.absent.insert(id);
+            }
+        }
+        if prunes {
+            section.orphans.clear();
+        }
+        // Another case may have moved to the id of one that is gone.
+        let taken: HashSet<_> = section
+            .by_case
+            .iter()
+            .flatten()
+            .map(|entry| listed_id(&entry.id))
+            .collect();
+        for orphan in &mut section.orphans {
+            if taken.contains(&listed_id(&orphan.id)) {
+                orphan
+                    .id
+                    .extend(["~", orphan.fingerprint.as_deref().unwrap_or_default()]);
+            }
+        }
+    }
+
+    fn warnings(&self) -> impl Iterator<Item = String> + use<> {
+        let unsteady = self.unsteady.first().map(|first| {
+            let cases = count(self.unsteady.len(), "case");
+            format!(
+                "{cases} cannot be blessed, being flaky, never attempted, or different on each \
+                 attempt. The first is `{first}`. To let a case pass or fail, bless it alone with \
+                 --flaky (PLUMBLINE_FLAKY=1 under a test runner)"
+            )
+        });
+        self.excuses.needless().into_iter().chain(unsteady)
+    }
+}
+
+/// What every attempt answered.
+fn pinned_answer(result: &CaseResult, before: Option<&Entry>) -> Option<String> {
+    let attempts = telling_attempts(result);
+    if let Some(before) = before
+        && !before.is_of_version_1()
+        && attempts.iter().all(|attempt| before.pins(attempt))
+    {
+        return before.observed.clone();
+    }
+    let (first, last) = attempts.first().zip(attempts.last())?;
+    let common = steady::common(first.whole_answer(), last.whole_answer());
+    common.filter(|_| first.kind == last.kind)
 }

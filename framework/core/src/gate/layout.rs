@@ -1,60 +1,140 @@
-//! Writes a baseline for a reviewer: a line for each failure, and one for all that passed.
+//! Writes a baseline so that a fix changes only the lines of the cases that it fixes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::gathered;
+use sha2::{Digest, Sha256};
+
 use crate::base::json::compact;
-use crate::model::baseline::{Baseline, Entry, FORMAT, Packed, is_hashed};
-use crate::model::report::Status;
+use crate::model::baseline::{Baseline, Entry, FORMAT, Recorded, Section};
+use crate::model::fingerprint::listed_id;
 
-/// A longer list of passes, or of skips for one reason, is packed.
+/// More skips for one reason than this share a line.
 const MOST_NAMED: usize = 20;
+/// About this many cases share a line of `seen`.
+const CASES_A_LINE: u8 = 16;
 
 pub(super) fn text(baseline: &Baseline, suite: &str) -> String {
-    let with = |wanted| {
-        let entries = baseline.entries.values();
-        entries.filter_map(move |(status, entry)| (*status == wanted).then_some(entry))
-    };
-    let is_long =
-        |list: &[&Entry]| list.len() > MOST_NAMED || list.iter().any(|entry| is_hashed(&entry.id));
+    let mut members = vec![
+        member("format", &compact(&FORMAT)),
+        member("suite", &compact(&suite)),
+        member("suite_version", &compact(&baseline.suite_version)),
+    ];
+    members.extend(lists(&baseline.common));
+    let mut labels = Vec::new();
+    for (label, section) in &baseline.labels {
+        let mut own = lists(section);
+        let passes = section
+            .entries()
+            .filter(|entry| entry.recorded == Recorded::Pass);
+        own.push(member("seen", &seen(passes.chain(shared_skips(section)))));
+        labels.push(member(label, &block('{', &own, ",\n", '}')));
+    }
+    if !labels.is_empty() {
+        members.push(member("labels", &block('{', &labels, ",\n", '}')));
+    }
+    // It lists the failures too, so that fixing one leaves it as it is.
+    members.push(member("seen", &seen(baseline.common.entries())));
+    block('{', &members, ",\n", '}') + "\n"
+}
+
+fn member(key: &str, value: &str) -> String {
+    format!("{}: {value}", compact(&key))
+}
+
+fn block(open: char, parts: &[String], between: &str, close: char) -> String {
+    let mut text = format!("{open}\n");
+    for line in parts.join(between).lines() {
+        text.extend(["  ", line, "\n"]);
+    }
+    text.push(close);
+    text
+}
+
+/// Each comma has a line of its own. On an entry's line, it would change when the next entry goes.
+fn list(lines: &[String]) -> String {
+    block('[', lines, "\n,\n", ']')
+}
+
+fn sorted(section: &Section, recorded: Recorded) -> impl Iterator<Item = &Entry> {
+    let mut by_id = BTreeMap::new();
+    for entry in section.entries().filter(|entry| entry.recorded == recorded) {
+        by_id.insert(&entry.id, entry);
+    }
+    by_id.into_values()
+}
+
+fn skips_by_reason(section: &Section) -> BTreeMap<&str, Vec<&Entry>> {
     let mut by_reason: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
-    for entry in with(Status::Skip) {
+    for entry in sorted(section, Recorded::Skip) {
         by_reason.entry(&entry.reason).or_default().push(entry);
     }
-    let mut named_skips = Vec::new();
-    let mut packed_skips = Vec::new();
-    for (reason, skips) in &by_reason {
-        if is_long(skips) {
-            packed_skips.push(compact(&Packed::of(reason, skips)));
-        } else {
-            named_skips.extend(skips.iter().map(compact));
-        }
-    }
+    by_reason
+}
 
-    let mut members = Vec::new();
-    let mut add = |key: &str, value: String| members.push(format!("  \"{key}\": {value}"));
-    add("format", compact(&FORMAT));
-    add("suite", compact(&suite));
-    add("suite_version", compact(&baseline.suite_version));
-    let lines_of = |status| with(status).map(compact).collect();
-    for (key, lines) in [
-        ("failures", lines_of(Status::Fail)),
-        ("unverifiable", lines_of(Status::Unverifiable)),
-        ("skips", named_skips),
-        ("skipped", packed_skips),
+fn shared_skips(section: &Section) -> impl Iterator<Item = &Entry> {
+    let groups = skips_by_reason(section).into_values();
+    groups.filter(|skips| skips.len() > MOST_NAMED).flatten()
+}
+
+/// A list stays when it is empty, so that removing its last entry touches no other.
+fn lists(section: &Section) -> Vec<String> {
+    let mut members = vec![member("profiles", &compact(&section.profiles))];
+    for (key, recorded) in [
+        ("failures", Recorded::Fail),
+        ("unverifiable", Recorded::Unverifiable),
+        ("flaky", Recorded::Flaky),
     ] {
-        if !lines.is_empty() {
-            add(key, format!("[\n    {}\n  ]", lines.join(",\n    ")));
-        } else if matches!(key, "failures" | "skips") {
-            add(key, "[]".to_owned());
+        let lines: Vec<_> = sorted(section, recorded).map(compact).collect();
+        members.push(member(key, &list(&lines)));
+    }
+    let mut named = Vec::new();
+    let mut shared = Vec::new();
+    for (reason, skips) in skips_by_reason(section) {
+        if skips.len() > MOST_NAMED {
+            let ids: Vec<_> = skips.iter().map(|entry| listed_id(&entry.id)).collect();
+            shared.push(format!(
+                "{{\"reason\":{},\"ids\":{}}}",
+                compact(&reason),
+                compact(&ids)
+            ));
+        } else {
+            named.extend(skips.iter().map(compact));
         }
     }
-    let passes: Vec<_> = with(Status::Pass).collect();
-    if is_long(&passes) {
-        add("passed", compact(&Packed::of("", &passes)));
-    } else {
-        let pins = passes.iter().map(|entry| (&entry.id, &entry.fingerprint));
-        add("passes", compact(&gathered::<_, BTreeMap<_, _>>(pins)));
+    members.push(member("skips", &list(&named)));
+    if !shared.is_empty() {
+        members.push(member("skipped", &list(&shared)));
     }
-    format!("{{\n{}\n}}\n", members.join(",\n"))
+    if !section.absent.is_empty() {
+        members.push(member("absent", &absent(&section.absent)));
+    }
+    members
+}
+
+fn seen<'e>(entries: impl Iterator<Item = &'e Entry>) -> String {
+    let mut by_id = BTreeMap::new();
+    for entry in entries {
+        if let Some(fingerprint) = &entry.fingerprint {
+            by_id.insert(listed_id(&entry.id), fingerprint);
+        }
+    }
+    let spelled = |(id, fingerprint)| (id, format!("{}:{}", compact(id), compact(fingerprint)));
+    block('{', &in_lines(by_id.iter().map(spelled)), ",\n", '}')
+}
+
+fn absent(ids: &BTreeSet<String>) -> String {
+    let lines = in_lines(ids.iter().map(|id| (id, compact(id))));
+    block('[', &lines, ",\n", ']')
+}
+
+/// An id's own hash says whether it begins a line, so that adding a case changes one line.
+fn in_lines<'i>(items: impl Iterator<Item = (&'i String, String)>) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for (id, item) in items {
+        match lines.last_mut() {
+            Some(line) if Sha256::digest(id)[0] % CASES_A_LINE != 0 => line.extend([",", &item]),
+            _ => lines.push(item),
+        }
+    }
+    lines
 }

@@ -1,8 +1,11 @@
 //! Statuses and a baseline to a verdict.
 
+mod accounting;
 mod bless;
+mod excuses;
 mod layout;
 mod merge;
+mod standing;
 mod verdict;
 
 use std::path::Path;
@@ -41,7 +44,7 @@ impl Planned<'_> {
                 }
             }
         }
-        verdict::gate(&mut run, self.baseline.as_ref());
+        verdict::gate(&mut run, &self.suite.contents, self.baseline.as_ref());
         Ok(Gated { run, refusal })
     }
 }

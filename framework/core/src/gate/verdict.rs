@@ -1,128 +1,89 @@
 //! The verdict on a run, computed here and nowhere else.
 
-use crate::base::count;
-use crate::model::baseline::{Baseline, Entry, cause_in, is_hashed};
+use super::accounting;
+use super::standing::{Standing, standing};
+use crate::model::baseline::{Baseline, Entry, Recorded};
 use crate::model::report::{
-    BaselineInfo, CaseResult, Change, Problem, ProblemKind, Run, Status, Verdict,
+    BaselineInfo, CaseResult, Change, Obstacle, Problem, ProblemKind, Run, Status, Verdict,
 };
+use crate::model::{Contents, Seam};
 
 const NONE_PASSED: &str = "no case passed: each one that ran is a known failure, or does not gate";
 const EMPTY_SHARD: &str = "no case of this shard ran; only the merged shards can show that any did";
-const ORPHANS_LISTED: usize = 10;
 
-pub(super) fn gate(run: &mut Run, baseline: Option<&Baseline>) {
+pub(super) fn gate(run: &mut Run, suite: &Contents, baseline: Option<&Baseline>) {
     if let Some(baseline) = baseline {
         run.baseline = Some(BaselineInfo {
             path: baseline.path.clone(),
             suite_version: baseline.suite_version.clone(),
+            label: baseline.label.clone(),
         });
-        for result in run.cases.iter_mut().filter(|result| result.is_telling()) {
-            match baseline.entries.get(result.id.as_str()) {
-                None => result.change = Some(Change::New),
-                Some((status, entry)) => {
-                    result.change = entry.is_changed.then_some(Change::Changed);
-                    compare(result, *status, entry);
-                }
-            }
+        for (case, result) in run.cases.iter_mut().enumerate() {
+            hold_to(baseline.entry(case), result);
         }
-        run.problems.extend(orphans(run, baseline));
     }
-    note_unmet_capabilities(run);
+    let lacking = accounting::problems(run, suite.corpus.as_ref(), baseline);
+    run.problems.extend(lacking);
+    note_unmet_requirements(run, suite);
     conclude(run);
 }
 
 /// What follows from the cases alone, and so is worked out again when a run is read or merged.
 pub(super) fn conclude(run: &mut Run) {
-    run.problems
-        .retain(|problem| problem.kind != ProblemKind::NothingRan);
-    run.problems.extend(nothing_ran(run));
+    let is_derived = |kind| matches!(kind, ProblemKind::NothingRan | ProblemKind::NonePassed);
+    run.problems.retain(|problem| !is_derived(problem.kind));
     run.warnings
         .retain(|warning| ![NONE_PASSED, EMPTY_SHARD].contains(&warning.as_str()));
-    run.warnings.extend(hollow_green(run).map(str::to_owned));
+    if run.cases.iter().all(|case| case.status != Status::Pass) {
+        note_lack_of_passes(run);
+    }
     let problems = run.problems.iter().map(|problem| problem.kind.verdict());
     let of_cases = run.cases.iter().map(CaseResult::verdict);
     let worst = of_cases.chain(problems).max();
     run.verdict = worst.unwrap_or(Verdict::Incomplete);
 }
 
-fn compare(result: &mut CaseResult, recorded: Status, entry: &Entry) {
-    let details = result.details();
-    if result.status == Status::Unverifiable
-        && let Some(cause) = &entry.cause
-        && details.reason.as_deref().map(cause_in).as_ref() != Some(cause)
-    {
-        if let Some(reason) = &mut result.details_mut().reason {
-            *reason += &format!("; the baseline lists another cause: {cause}");
-        }
+/// Notes in a result how it stands to its entry.
+pub(super) fn hold_to(entry: Option<&Entry>, result: &mut CaseResult) {
+    if !result.is_telling() {
         return;
     }
-    let holds = match result.status {
-        Status::Fail if entry.observed.is_none() => entry.kind == details.kind,
-        Status::Fail => {
-            let mut pins = details.attempts.iter().map(|attempt| attempt.pin());
-            entry.kind == details.kind && pins.all(|pin| Some(pin) == entry.observed.as_deref())
-        }
-        Status::Unverifiable => result.was_judged(),
-        Status::Pass | Status::Skip => true,
+    let Some(entry) = entry else {
+        result.change = (!result.is_unavailable()).then_some(Change::New);
+        return;
     };
-    let stale = match (recorded, result.status) {
-        (Status::Pass, Status::Pass) => return,
-        _ if recorded == result.status && holds => {
-            result.baselined = true;
-            if recorded != Status::Skip {
-                result.details_mut().baseline_reason = Some(entry.reason.clone());
+    result.change = entry.is_changed.then_some(Change::Changed);
+    match standing(result, entry) {
+        Standing::Listed => {
+            result.baselined = entry.recorded != Recorded::Pass;
+            if !matches!(entry.recorded, Recorded::Pass | Recorded::Skip) {
+                let details = result.details_mut();
+                details.baseline_reason = Some(entry.reason.clone());
+                details.may_vary = entry.recorded == Recorded::Flaky;
             }
-            return;
         }
-        // Neither says anything of the entry: one is a plain failure, the other no conclusion.
-        (Status::Pass, Status::Fail) | (_, Status::Unverifiable) => return,
-        (Status::Skip, _) => "the baseline lists this case as a skip, but it now runs".to_owned(),
-        (_, Status::Pass) => {
-            let reason = &entry.reason;
-            format!("unexpected pass: the baseline lists this case as `{recorded}` ({reason})")
+        Standing::Unlisted => {}
+        Standing::OtherCause(cause) => {
+            let reason = result.details_mut().reason.get_or_insert_default();
+            *reason += &format!("; the baseline lists another cause: {cause}");
         }
-        (_, Status::Skip) => "this case used to run, and now skips".to_owned(),
-        (_, Status::Fail) => {
-            let kind = entry.kind.map(|kind| kind.to_string());
-            let kind = kind.unwrap_or_else(|| recorded.to_string());
-            let pin = entry.observed.as_deref().unwrap_or("any");
-            format!("a different failure from the one that the baseline pins ({kind}: {pin})")
-        }
-    };
-    result.details_mut().stale = Some(stale);
-}
-
-fn orphans(run: &Run, baseline: &Baseline) -> Option<Problem> {
-    let mut orphans = 0;
-    let mut named = Vec::new();
-    for (_, (_, entry)) in baseline.entries.iter().filter(|(key, _)| is_hashed(key)) {
-        orphans += 1;
-        if !is_hashed(&entry.id) && named.len() < ORPHANS_LISTED {
-            named.push(entry.id.as_str());
-        }
+        Standing::Stale(why) => result.details_mut().stale = Some(why),
     }
-    let listed = match (named.len(), orphans - named.len()) {
-        (0, 0) => return None,
-        (0, _) => "each passed or skipped".to_owned(),
-        (_, 0) => named.join(", "),
-        (_, more) => format!("{} and {more} more", named.join(", ")),
-    };
-    let kind = ProblemKind::Orphan;
-    let message = format!(
-        "the baseline lists {} that the suite does not have: {listed}; restore them or, if they \
-         are gone for good, add --prune (PLUMBLINE_PRUNE=1 under Cargo) to: {}",
-        count(orphans, "case"),
-        run.bless
-    );
-    Some(Problem { kind, message })
 }
 
-fn note_unmet_capabilities(run: &mut Run) {
-    for capability in &run.profile.requires {
-        if !run.binding.capabilities.contains(capability) {
+fn note_unmet_requirements(run: &mut Run, suite: &Contents) {
+    let binding = &run.binding;
+    for required in &run.profile.requires {
+        let is_met = if suite.definition.operations.contains(required) {
+            let served = binding.operations.as_ref();
+            binding.seams.contains(&Seam::Call) && served.is_none_or(|all| all.contains(required))
+        } else {
+            binding.capabilities.contains(required)
+        };
+        if !is_met {
             let kind = ProblemKind::ProfileUnmet;
             let message = format!(
-                "the profile `{}` requires `{capability}`, which the binding does not declare; \
+                "the profile `{}` requires `{required}`, which the binding does not declare; \
                  declare it, or choose another profile",
                 run.profile.id
             );
@@ -131,30 +92,29 @@ fn note_unmet_capabilities(run: &mut Run) {
     }
 }
 
-/// A shard may rightly be empty; only the merged shards can tell.
-fn nothing_ran(run: &Run) -> Option<Problem> {
+/// A filter or a shard may rightly hold no case that passes, and a shard none that runs.
+fn note_lack_of_passes(run: &mut Run) {
     let any = |status| run.cases.iter().any(|case| case.status == status);
-    if any(Status::Pass) || any(Status::Fail) || run.shard.is_some_and(|shard| shard.count != 1) {
-        return None;
-    }
-    let advice = if any(Status::Unverifiable) {
-        "mend what made the cases unverifiable"
-    } else {
-        "every selected case skipped; serve a seam, or declare a capability, that the skips name"
-    };
-    let kind = ProblemKind::NothingRan;
-    let message = format!("no case passed or failed, so this run shows nothing: {advice}");
-    Some(Problem { kind, message })
-}
-
-/// Runs that the gate lets through, though no case passed.
-fn hollow_green(run: &Run) -> Option<&'static str> {
-    let any = |status| run.cases.iter().any(|case| case.status == status);
-    if any(Status::Pass) || run.cases.iter().any(|case| case.verdict() != Verdict::Pass) {
-        None
-    } else if any(Status::Fail) {
-        Some(NONE_PASSED)
-    } else {
-        run.shard.map(|_| EMPTY_SHARD)
+    let is_shard = run.shard.is_some_and(|shard| shard.count != 1);
+    let is_left_out = |case: &CaseResult| case.details().obstacle == Some(Obstacle::Selection);
+    let is_part = is_shard || run.cases.iter().any(is_left_out);
+    let is_green = run.cases.iter().all(|case| case.verdict() == Verdict::Pass);
+    let has_failed = any(Status::Fail) || run.cases.iter().any(|case| case.details().may_vary);
+    if !has_failed && !is_shard {
+        let advice = if any(Status::Unverifiable) {
+            "mend what made the cases unverifiable"
+        } else {
+            "every selected case skipped; serve a seam, or declare a capability, that the skips name"
+        };
+        let kind = ProblemKind::NothingRan;
+        let message = format!("no case passed or failed, so this run shows nothing: {advice}");
+        run.problems.push(Problem { kind, message });
+    } else if is_green && is_part {
+        let warning = if has_failed { NONE_PASSED } else { EMPTY_SHARD };
+        run.warnings.push(warning.to_owned());
+    } else if is_green {
+        let kind = ProblemKind::NonePassed;
+        let message = format!("{NONE_PASSED}; check that the binding calls the implementation");
+        run.problems.push(Problem { kind, message });
     }
 }

@@ -4,7 +4,7 @@ use libtest_mimic::Arguments;
 
 use crate::base::output::Output;
 use crate::base::{Error, Result};
-use crate::load::baseline::read_skip_list;
+use crate::load::skip_list::read_skip_list;
 use crate::model::{Settings, parse_jobs, parse_timeout};
 use crate::render::github::summary_file;
 
@@ -120,6 +120,9 @@ fn settings(test_threads: Option<usize>) -> Result<Settings> {
         trace: switch("PLUMBLINE_TRACE")?,
         bless: switch("PLUMBLINE_BLESS")?,
         prune: switch("PLUMBLINE_PRUNE")?,
+        flaky: switch("PLUMBLINE_FLAKY")?,
+        label: text("PLUMBLINE_LABEL"),
+        fingerprints: text("PLUMBLINE_JSON").is_some(),
         reason: text("PLUMBLINE_REASON"),
         ..Settings::default()
     })

@@ -234,7 +234,12 @@ impl Harness<'_> {
 
     fn settings(&self, binding: &Binding, prefix: &str) -> Settings {
         let mut cargo = String::new();
-        for name in ["PLUMBLINE_PROFILE", "PLUMBLINE_TIMEOUT", "PLUMBLINE_CORPUS"] {
+        for name in [
+            "PLUMBLINE_PROFILE",
+            "PLUMBLINE_TIMEOUT",
+            "PLUMBLINE_CORPUS",
+            "PLUMBLINE_LABEL",
+        ] {
             if let Some(value) = std::env::var(name).ok().filter(|value| !value.is_empty()) {
                 cargo += &format!("{name}={} ", escape::shell_word(&value));
             }

@@ -1,5 +1,6 @@
 //! The ways in which an answer may equal what was expected.
 
+use crate::base::diff::diff;
 use crate::base::escape;
 use crate::base::exact::{Json, Spelling, first_difference, first_stranger};
 use crate::model::report::Kind;
@@ -19,6 +20,14 @@ pub(crate) enum Comparison<'a> {
 }
 
 impl Comparison<'_> {
+    /// An answer as a baseline holds it.
+    pub(super) fn pin(self, answer: &[u8]) -> String {
+        match self {
+            Self::Bytes => escape::pin(answer),
+            _ => pin(answer, matches!(self, Self::Unordered)),
+        }
+    }
+
     pub(crate) fn holds(self, what: &str, expected: &[u8], observed: &[u8]) -> Tried {
         match self {
             Self::Bytes => Stop::unless_equal(what, expected, observed),
@@ -42,11 +51,20 @@ impl Comparison<'_> {
                 let Some(difference) = difference else {
                     return Ok(());
                 };
-                let stop = Stop::fail(Kind::Mismatch, format!("{what} differs {difference}"));
+                let mut stop = Stop::fail(Kind::Mismatch, format!("{what} differs {difference}"));
+                stop.0.diff = diff_of_texts(&due, &found).filter(|_| !is_unordered);
                 Err(stop.showing(pin(expected, is_unordered), pin(observed, is_unordered)))
             }
         }
     }
+}
+
+/// The first difference by lines, if it is between two texts that have several.
+fn diff_of_texts(due: &Json, found: &Json) -> Option<String> {
+    let difference = first_difference(Some(due), Some(found))?;
+    let due = due.pointer(difference.pointer())?.string()?;
+    let found = found.pointer(difference.pointer())?.string()?;
+    (due.contains(&b'\n') || found.contains(&b'\n')).then(|| diff(&due, &found))
 }
 
 pub(super) fn as_json(what: &str, observed: &[u8]) -> Result<Json, Stop> {

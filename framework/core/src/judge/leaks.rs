@@ -15,9 +15,10 @@ pub(crate) fn no_leak(forbidden: &[String], reply: &Reply) -> Tried {
         Reply::Output(output) => within("the output", output, false),
         Reply::Value(value) => within("the id", value.as_bytes(), false),
         Reply::Result(result) => within("the result", result.as_str().as_bytes(), true),
-        Reply::Ran(outcome) => {
-            within("stdout", &outcome.stdout, true).and(within("stderr", &outcome.stderr, true))
-        }
+        Reply::Ran(outcome) => Stop::all([
+            within("stdout", &outcome.stdout, true),
+            within("stderr", &outcome.stderr, true),
+        ]),
         Reply::Response(response) => {
             // In a page, an escaped string is how a script is kept harmless.
             let may_be_json = !response.header("content-type").contains("html");
@@ -53,11 +54,12 @@ fn no_leak_in(forbidden: &[String], place: &str, bytes: &[u8], may_be_json: bool
             && bytes.contains(&b'\\')
             && spelling::find(bytes, 0, text, Escapes::Json).is_some()
     };
-    for text in forbidden {
+    let is_absent = |text: &String| {
         if memmem::find(bytes, text.as_bytes()).is_some() || in_json(text) || in_latin1(text) {
             let reason = format!("{place} holds the forbidden string `{text}`");
             return Err(Stop::fail(Kind::Leak, reason));
         }
-    }
-    Ok(())
+        Ok(())
+    };
+    Stop::all(forbidden.iter().map(is_absent))
 }

@@ -6,7 +6,8 @@ mod leaks;
 mod parts;
 mod response;
 
-use crate::base::{escape, limits, sha256_hex};
+use crate::base::uncaught::last_words;
+use crate::base::{escape, limits, sha256_hex, steady};
 use crate::model::report::Kind;
 use crate::model::{Bytes, Contents, DIR_SYMBOL, Expect, Symbols};
 use crate::seams::script::{Stop, Tried, Values};
@@ -30,10 +31,14 @@ pub(crate) fn answered(reply: &Reply) -> Tried {
         Reply::Refused(Refusal::Error(message)) => {
             Err(Stop::unverifiable(format!("the binding broke: {message}")))
         }
-        // As with a rejection, the wording may change between versions, so it is not pinned.
+        Reply::Refused(Refusal::Skipped(reason)) if reason.trim().is_empty() => Err(
+            Stop::unverifiable("the binding skipped the case, and gave no reason"),
+        ),
+        Reply::Refused(Refusal::Skipped(reason)) => Err(Stop::skip(reason)),
         Reply::Refused(Refusal::Crashed(message)) => {
             let reason = format!("the implementation crashed: {message}");
-            Err(Stop::fail(Kind::Crash, reason).showing("an answer", "a crash"))
+            let stop = Stop::fail(Kind::Crash, reason).showing("an answer", "a crash");
+            Err(stop.by_exception(message))
         }
         Reply::Ran(outcome) if outcome.exit.is_none() => {
             let how = match outcome.signal {
@@ -41,9 +46,17 @@ pub(crate) fn answered(reply: &Reply) -> Tried {
                 None => "no exit code".to_owned(),
             };
             let stop = Stop::fail(Kind::Crash, format!("the program was killed ({how})"));
-            Err(stop.showing("an exit code", how).with_log(log_of(outcome)))
+            let stop = with_last_words(stop.showing("an exit code", how), outcome);
+            Err(stop.with_log(log_of(outcome)))
         }
         _ => Ok(()),
+    }
+}
+
+fn with_last_words(stop: Stop, outcome: &Outcome) -> Stop {
+    match last_words(outcome.exit, &String::from_utf8_lossy(&outcome.stderr)) {
+        Some(words) => stop.by_exception(&words),
+        None => stop,
     }
 }
 
@@ -53,17 +66,24 @@ fn log_of(outcome: &Outcome) -> String {
 }
 
 impl Judge<'_> {
+    /// Every demand is judged, so that what a baseline pins is all that is wrong with the reply.
     pub fn judge(&self, expect: &Expect) -> Tried {
-        answered(self.reply)?;
+        answered(self.reply).map_err(|stop| stop.in_place_of(expect))?;
         let mut forbidden = Vec::new();
         for text in &expect.forbidden {
             forbidden.push(self.values.captured.in_needle(text)?);
         }
-        no_leak(&forbidden, self.reply)?;
-        self.demands(expect)?;
+        Stop::all([
+            no_leak(&forbidden, self.reply),
+            self.demands(expect),
+            self.one_of(&expect.one_of),
+        ])
+    }
+
+    fn one_of(&self, allowed: &[Expect]) -> Tried {
         let mut misses = Vec::new();
-        for allowed in &expect.one_of {
-            match self.judge(allowed) {
+        for outcome in allowed {
+            match self.judge(outcome) {
                 Ok(()) => return Ok(()),
                 Err(miss) => misses.push(miss),
             }
@@ -74,41 +94,54 @@ impl Judge<'_> {
             let other_sorts = [Some(Kind::AcceptedInvalid), Some(Kind::RejectedValid)];
             (miss.is_failure(), other_sorts.contains(&miss.kind()))
         };
-        let Some(nearest) = misses.into_iter().min_by_key(distance) else {
+        let Some(nearest) = (0..misses.len()).min_by_key(|at| distance(&misses[*at])) else {
             return Ok(());
         };
-        let allowed = expect.one_of.len();
-        Err(nearest.during(format!("none of the {allowed} allowed outcomes holds")))
+        let nearest = misses.remove(nearest);
+        let count = allowed.len();
+        let reason = format!(
+            "none of the {count} allowed outcomes holds: {}",
+            nearest.reason()
+        );
+        if !nearest.is_failure() {
+            return Err(nearest.because(reason));
+        }
+        let all = Stop::all([nearest].into_iter().chain(misses).map(Err));
+        all.map_err(|stop| stop.because(reason))
     }
 
     fn demands(&self, expect: &Expect) -> Tried {
-        let accepted = |output: &[u8]| {
+        let accepted = |output: &[u8], is_value: bool| {
             let stop = Stop::fail(Kind::AcceptedInvalid, "an invalid input was accepted");
-            Err(stop.showing("a rejection", escape::pin(output)))
+            let stop = stop.showing("a rejection", escape::pin(output));
+            Err(stop.pinning(self.steady_pin(output, is_value)))
         };
         match self.reply {
-            Reply::Output(output) if expect.rejected => accepted(output),
-            Reply::Value(value) if expect.rejected => accepted(value.as_bytes()),
-            Reply::Result(result) if expect.rejected => accepted(result.as_str().as_bytes()),
+            Reply::Output(output) if expect.rejected => {
+                let definition = &self.suite.definition;
+                let is_value = self.comparison.is_some() || !definition.comparisons.is_empty();
+                accepted(output, is_value)
+            }
+            Reply::Value(value) if expect.rejected => accepted(value.as_bytes(), false),
+            Reply::Result(result) if expect.rejected => accepted(result.as_str().as_bytes(), true),
             Reply::Output(output) => {
                 self.output(expect, "the output", expect.output.as_ref(), output)
             }
             Reply::Value(value) => {
-                if let Some(expected) = &expect.value {
-                    Stop::unless_equal("the id", expected, value)?;
-                }
-                self.in_text(expect, "the id", value.as_bytes())
+                let is_due = |expected| Stop::unless_equal("the id", expected, value);
+                Stop::all([
+                    expect.value.as_ref().map_or(Ok(()), is_due),
+                    self.in_text(expect, "the id", value.as_bytes()),
+                ])
             }
             Reply::Result(result) => {
                 let text = result.as_str().as_bytes();
-                if let Some(expected) = &expect.result {
-                    let expected = self.values.captured.in_json(expected)?;
-                    let comparison = self.comparison.unwrap_or(Comparison::Json);
-                    comparison.holds("the result", expected.as_str().as_bytes(), text)?;
-                }
-                self.in_json(expect, "the result", text)?;
                 let string = result.string();
-                self.in_text(expect, "the result", string.as_deref().unwrap_or(text))
+                Stop::all([
+                    self.result(expect, text),
+                    self.in_json(expect, "the result", text),
+                    self.in_text(expect, "the result", string.as_deref().unwrap_or(text)),
+                ])
             }
             Reply::Ran(outcome) => self
                 .outcome(expect, outcome)
@@ -124,13 +157,40 @@ impl Judge<'_> {
         }
     }
 
+    fn result(&self, expect: &Expect, observed: &[u8]) -> Tried {
+        let Some(expected) = &expect.result else {
+            return Ok(());
+        };
+        let expected = self.values.captured.in_json(expected)?;
+        let comparison = self.comparison.unwrap_or(Comparison::Json);
+        self.compared(
+            comparison,
+            "the result",
+            expected.as_str().as_bytes(),
+            observed,
+        )
+    }
+
+    fn compared(
+        &self,
+        comparison: Comparison<'_>,
+        what: &str,
+        expected: &[u8],
+        observed: &[u8],
+    ) -> Tried {
+        let tried = comparison.holds(what, expected, observed);
+        tried.map_err(|stop| stop.pinning(comparison.pin(&self.steadied(observed))))
+    }
+
     fn rejection(&self, expect: &Expect, message: &str, code: Option<&str>) -> Tried {
         if let Some(expected) = &expect.code
             && code != Some(expected)
         {
             let reason = format!("the input was rejected with the wrong code: {message}");
             let observed = escape::shorten(code.unwrap_or("no code"), 80);
-            return Err(Stop::fail(Kind::WrongDiagnostic, reason).showing(expected, observed));
+            let answer = format!("{observed}: {}", steady::message(message));
+            let stop = Stop::fail(Kind::WrongDiagnostic, reason);
+            return Err(stop.showing(expected, observed).pinning(answer));
         } else if expect.rejected || expect.demands() == 0 && !expect.one_of.is_empty() {
             return Ok(());
         }
@@ -145,40 +205,54 @@ impl Judge<'_> {
     }
 
     fn outcome(&self, expect: &Expect, outcome: &Outcome) -> Tried {
+        let mut demands = Vec::new();
         if let Some(expected) = &expect.diagnostics {
-            diagnostics::diagnostics(expected, outcome, &self.suite.definition.diagnostics)?;
+            let source = &self.suite.definition.diagnostics;
+            demands.push(diagnostics::diagnostics(expected, outcome, source));
         }
-        if let Some((expected, observed)) = expect.exit.zip(outcome.exit)
-            && expected != observed
-        {
-            let is_refusal = |exit| self.suite.definition.is_refusal(exit);
-            let kind = match (is_refusal(expected), is_refusal(observed)) {
-                (true, false) => Kind::AcceptedInvalid,
-                (false, true) => Kind::RejectedValid,
-                _ => Kind::Mismatch,
-            };
-            let shown = |exit| format!("exit code {exit}");
-            let stop = Stop::fail(kind, "the exit code differs");
-            return Err(stop.showing(shown(expected), shown(observed)));
-        }
+        demands.push(self.exit(expect, outcome));
         for (name, expected) in &expect.symbols {
-            let observed = outcome.symbols.get(name).ok_or_else(|| unreported(name))?;
-            Stop::unless_equal(format!("symbol `{name}`"), expected, observed)?;
+            demands.push(match outcome.symbols.get(name) {
+                Some(found) => Stop::unless_equal(format!("symbol `{name}`"), expected, found),
+                None => Err(unreported(name)),
+            });
         }
-        self.output(expect, "stdout", expect.stdout.as_ref(), &outcome.stdout)?;
+        demands.push(self.output(expect, "stdout", expect.stdout.as_ref(), &outcome.stdout));
         let stderr = expect.stderr.as_ref();
-        self.bytes("stderr", stderr, &outcome.stderr, Comparison::Bytes)
+        demands.push(self.bytes("stderr", stderr, &outcome.stderr, Comparison::Bytes));
+        Stop::all(demands)
+    }
+
+    fn exit(&self, expect: &Expect, outcome: &Outcome) -> Tried {
+        let differ = |(expected, observed): &(i32, i32)| expected != observed;
+        let Some((expected, observed)) = expect.exit.zip(outcome.exit).filter(differ) else {
+            return Ok(());
+        };
+        let is_refusal = |exit| self.suite.definition.is_refusal(exit);
+        let kind = match (is_refusal(expected), is_refusal(observed)) {
+            (true, false) => Kind::AcceptedInvalid,
+            (false, true) => Kind::RejectedValid,
+            _ => Kind::Mismatch,
+        };
+        let shown = |exit| format!("exit code {exit}");
+        let stop = Stop::fail(kind, "the exit code differs");
+        Err(with_last_words(
+            stop.showing(shown(expected), shown(observed)),
+            outcome,
+        ))
     }
 
     /// The keys that apply to any bytes. `whole` is the one that gives them all.
     fn output(&self, expect: &Expect, what: &str, whole: Option<&Bytes>, observed: &[u8]) -> Tried {
         let comparison = self.comparison.unwrap_or(Comparison::Bytes);
-        self.bytes(what, whole, observed, comparison)?;
-        if let Some(expected) = &expect.sha256 {
-            Stop::unless_equal("the output's SHA-256", expected, sha256_hex(observed))?;
-        }
-        self.in_json(expect, what, observed)?;
-        self.in_text(expect, what, observed)
+        let is_digest =
+            |expected| Stop::unless_equal("the output's SHA-256", expected, sha256_hex(observed));
+        Stop::all([
+            self.bytes(what, whole, observed, comparison),
+            expect.sha256.as_ref().map_or(Ok(()), is_digest),
+            self.in_json(expect, what, observed),
+            self.in_text(expect, what, observed),
+        ])
     }
 
     fn bytes(
@@ -201,24 +275,36 @@ impl Judge<'_> {
         let expected = filled
             .resolve(&self.suite.files, &symbols)
             .map_err(unreported)?;
-        let mut tried = comparison.holds(what, &expected, observed);
+        let mut tried = self.compared(comparison, what, &expected, observed);
         if let Err(stop) = &mut tried
-            && let Some(steady) = self.steady(observed)
+            && matches!(self.reply, Reply::Response(_) | Reply::Ran(_))
         {
-            stop.0.observed = Some(steady);
+            stop.0.observed = Some(self.steady_pin(observed, false));
         }
         tried
     }
 
-    /// How to pin an answer in which something is new on each attempt, and would make one failure
-    /// look like many.
-    fn steady(&self, observed: &[u8]) -> Option<String> {
-        let text = std::str::from_utf8(observed).ok()?;
-        let steady = match self.reply {
-            Reply::Response(_) => self.values.captured.named(text),
-            _ => text.replace(self.values.symbols.get(DIR_SYMBOL)?, "{dir}"),
+    /// An answer with a name in place of each value that is new on each attempt, and would make
+    /// one failure look like many.
+    fn steadied(&self, observed: &[u8]) -> Vec<u8> {
+        let Ok(text) = std::str::from_utf8(observed) else {
+            return observed.to_vec();
         };
-        Some(escape::pin(steady.as_bytes()))
+        let named = self.values.captured.named(text);
+        match self.values.symbols.get(DIR_SYMBOL) {
+            Some(dir) => named.replace(dir, "{dir}").into(),
+            None => named.into(),
+        }
+    }
+
+    /// The order of members is no part of what `is_value`.
+    fn steady_pin(&self, observed: &[u8], is_value: bool) -> String {
+        let comparison = if is_value {
+            Comparison::Json
+        } else {
+            Comparison::Bytes
+        };
+        comparison.pin(&self.steadied(observed))
     }
 }
 

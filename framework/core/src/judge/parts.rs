@@ -5,7 +5,7 @@ use regex_lite::Regex;
 
 use super::Judge;
 use super::compare::{as_json, pin};
-use crate::base::escape;
+
 use crate::base::exact::{Json, first_difference};
 use crate::model::Expect;
 use crate::model::report::Kind;
@@ -24,17 +24,19 @@ impl Judge<'_> {
             }
             _ => as_json(what, answer)?,
         };
+        let mut demands = Vec::new();
         for (pointer, written) in &expect.json {
-            self.at_pointer(what, &answer, pointer, Some(written))?;
+            demands.push(self.at_pointer(what, &answer, pointer, Some(written)));
         }
         for pointer in &expect.absent {
-            self.at_pointer(what, &answer, pointer, None)?;
+            demands.push(self.at_pointer(what, &answer, pointer, None));
         }
-        let Some(written) = &expect.schema else {
-            return Ok(());
-        };
-        let schema = self.suite.files.schema(written)?;
-        http_support()?.judge_schema(&*self.values.captured.in_json(&schema)?, what, &answer)
+        if let Some(written) = &expect.schema {
+            let schema = self.suite.files.schema(written)?;
+            let schema = self.values.captured.in_json(&schema)?;
+            demands.push(http_support()?.judge_schema(&schema, what, &answer));
+        }
+        Stop::all(demands)
     }
 
     /// With nothing `written`, nothing may be there.
@@ -61,16 +63,18 @@ impl Judge<'_> {
             None => format!("nothing at `{pointer}`"),
         };
         let reason = format!("{what} differs {}", difference.below(&pointer));
-        Err(Stop::fail(Kind::Mismatch, reason).showing(shown(due.as_deref()), shown(found)))
+        let answer = match found {
+            Some(json) => self.steady_pin(json.as_str().as_bytes(), true),
+            None => "nothing".to_owned(),
+        };
+        let stop = Stop::fail(Kind::Mismatch, reason).showing(shown(due.as_deref()), shown(found));
+        Err(stop.pinning(format!("{answer} at `{written_pointer}`")))
     }
 
     pub(super) fn in_text(&self, expect: &Expect, what: &str, text: &[u8]) -> Tried {
         let fail = |fault: String, due: &str| {
-            let observed = match (self.reply, self.steady(text)) {
-                (Reply::Response(_), Some(steady)) => steady,
-                _ => escape::pin(text),
-            };
-            Err(Stop::fail(Kind::Mismatch, format!("{what} {fault}")).showing(due, observed))
+            let stop = Stop::fail(Kind::Mismatch, format!("{what} {fault}"));
+            Err(stop.showing(due, self.steady_pin(text, false)))
         };
         for written in &expect.contains {
             let part = self.values.captured.in_needle(written)?;

@@ -3,6 +3,7 @@
 use super::Judge;
 use crate::base::escape::shorten;
 use crate::base::exact::Json;
+use crate::base::steady::abridged;
 use crate::model::Expect;
 use crate::model::report::Kind;
 use crate::seams::http::{Response, http_support};
@@ -12,8 +13,9 @@ const VALUE_SHOWN: usize = 200;
 
 impl Judge<'_> {
     pub(super) fn response(&self, expect: &Expect, response: &Response) -> Tried {
+        let mut demands = Vec::new();
         if expect.status.is_some() {
-            response.demand_status(expect.statuses())?;
+            demands.push(response.demand_status(expect.statuses()));
         }
         for (name, written) in &expect.headers {
             let lower = name.to_ascii_lowercase();
@@ -22,9 +24,18 @@ impl Judge<'_> {
             let support = http_support()?;
             if !found.is_some_and(|found| support.header_fits(&lower, &wanted, found)) {
                 let found = found.map(|found| found.replace('\n', ", "));
-                return Err(self.differs(&format!("the header `{name}`"), written, found));
+                demands.push(Err(self.differs(
+                    &format!("the header `{name}`"),
+                    written,
+                    found,
+                )));
             }
         }
+        demands.push(self.body(expect, response));
+        Stop::all(demands)
+    }
+
+    fn body(&self, expect: &Expect, response: &Response) -> Tried {
         if !response.is_text() && (!expect.contains.is_empty() || expect.matches.is_some()) {
             return Err(Stop::unverifiable(
                 "the reply cannot be decoded as its headers declare",
@@ -51,8 +62,10 @@ impl Judge<'_> {
 
     fn differs(&self, what: &str, written: &str, found: Option<String>) -> Stop {
         let found = found.as_deref().unwrap_or("absent");
-        let found = shorten(&self.values.captured.named(found), VALUE_SHOWN);
+        let found = self.values.captured.named(found);
         let written = shorten(written, VALUE_SHOWN);
-        Stop::fail(Kind::Mismatch, format!("{what} is {found}, not {written}"))
+        let said = |found| format!("{what} is {found}, not {written}");
+        let stop = Stop::fail(Kind::Mismatch, said(shorten(&found, VALUE_SHOWN)));
+        stop.pinning(said(abridged(&found, VALUE_SHOWN)))
     }
 }

@@ -26,7 +26,9 @@ impl Early {
             return None;
         }
         let mut command = Launch::worker(binding).ok()?.command();
-        Child::spawn(&mut command, limits::LOG_BYTES).ok().map(Self)
+        Child::spawn(&mut command, limits::STDERR_BYTES)
+            .ok()
+            .map(Self)
     }
 }
 
@@ -46,7 +48,7 @@ impl Connector for Adapter {
         let early = self.early.lock().ok().and_then(|mut early| early.take());
         let child = match early {
             Some(Early(child)) => child,
-            None => Child::spawn(&mut self.launch.command(), limits::LOG_BYTES)
+            None => Child::spawn(&mut self.launch.command(), limits::STDERR_BYTES)
                 .map_err(|cause| (self.launch.unstarted(&cause), Remains::default()))?,
         };
         let mut link = Box::new(Process {

@@ -9,6 +9,9 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use memchr::memmem;
+
+use crate::base::uncaught::HEADINGS;
 use crate::base::{limits, locked, platform};
 
 pub(super) const CHUNK_BYTES: usize = 64 * 1024;
@@ -43,12 +46,25 @@ pub(super) struct Tail {
 }
 
 impl Tail {
+    /// Its end, after the start of any report of a crash that is too long to fit.
     pub fn into_log(self) -> String {
+        const HEAD_BYTES: usize = 1024;
         let bytes = Vec::from(self.bytes);
-        let kept = &bytes[bytes.len().saturating_sub(limits::LOG_BYTES)..];
-        let is_cut = self.cut || kept.len() < bytes.len();
-        let mark = if is_cut { "…" } else { "" };
-        format!("{mark}{}", String::from_utf8_lossy(kept).trim())
+        let (dropped, kept) = bytes.split_at(bytes.len().saturating_sub(limits::LOG_BYTES));
+        let mark = if self.cut || !dropped.is_empty() {
+            "…"
+        } else {
+            ""
+        };
+        let end = format!("{mark}{}", String::from_utf8_lossy(kept).trim());
+        let places = HEADINGS.map(|heading| memmem::rfind(&bytes, heading.as_bytes()));
+        let last = places.into_iter().flatten().max();
+        let Some(heading) = last.filter(|at| *at < dropped.len()) else {
+            return end;
+        };
+        let line = memchr::memrchr(b'\n', &bytes[..=heading]).map_or(0, |at| at + 1);
+        let head = &bytes[line..heading + HEAD_BYTES];
+        format!("{}\n{end}", String::from_utf8_lossy(head))
     }
 }
 
@@ -118,7 +134,7 @@ impl Child {
         let (give, take) = mpsc::channel();
         let (keeper, kept) = mpsc::channel();
         thread::Builder::new().spawn(move || {
-            let _ = give.send(Self::spawn(&mut command, limits::LOG_BYTES));
+            let _ = give.send(Self::spawn(&mut command, limits::STDERR_BYTES));
             // Nothing is ever sent, so this waits until the child is dropped.
             let _ = kept.recv();
         })?;

@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::child::{self, Child, Output};
 use super::launch::Launch;
-use super::uncaught::Uncaught;
+
 use super::{Connection, Connector, Fault, Hello, Link, Remains};
 use crate::base::exact::Json;
+use crate::base::uncaught::{ADVICE, Uncaught, last_words};
 use crate::base::{escape, limits};
 use crate::model::Diagnostics;
 use crate::seams::{Outcome, Refusal, Reply, Request};
@@ -81,12 +82,12 @@ impl OneShot {
             (Some(0), _) => Ok(Reply::Output(output.stdout)),
             (Some(code), _) => {
                 let stderr = String::from_utf8_lossy(&output.stderr);
-                let died = || Fault::Died(child::describe(output.status));
+
                 self.refusal(code, stderr.trim())
                     .map(Reply::Refused)
-                    .ok_or_else(died)
+                    .ok_or_else(|| death(&output))
             }
-            (None, _) => Err(Fault::Died(child::describe(output.status))),
+            (None, _) => Err(death(&output)),
         }
     }
 
@@ -105,7 +106,7 @@ impl OneShot {
                 Some(rejected(exception.line))
             }
             Some(Uncaught { kind, line }) => Some(Refusal::Crashed(format!(
-                "uncaught {line}; if that is how it refuses input, add --rejects {}",
+                "uncaught {line}{ADVICE}, add --rejects {}",
                 escape::shell_word(kind)
             ))),
             None => is_reject_exit.then(|| rejected(stderr)),
@@ -159,5 +160,16 @@ impl OneShot {
             stdout,
             stderr,
         })
+    }
+}
+
+/// All of its stderr is about this one request, so the last line will do where no exception is known.
+fn death(output: &std::process::Output) -> Fault {
+    let how = child::describe(output.status);
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let last_line = || Some(stderr.trim().lines().next_back()?.to_owned());
+    match last_words(output.status.code(), &stderr).or_else(last_line) {
+        Some(words) => Fault::Died(format!("{how}: {words}")),
+        None => Fault::Died(how),
     }
 }

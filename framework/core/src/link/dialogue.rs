@@ -117,6 +117,9 @@ impl Dialogue {
         let ending = self.ending(Instant::now() + TIME_TO_DIE);
         let how = ending.unwrap_or_else(|| "it closed its stdout".to_owned());
         let log = self.child.finish().into_log();
-        Fault::Died(how).stop(Duration::ZERO).with_log(log)
+        Fault::Died(how)
+            .explained_by(&log)
+            .stop(Duration::ZERO)
+            .with_log(log)
     }
 }

@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
+use std::thread::{self, JoinHandle};
 
 use super::wire::{Hello, PROTOCOL, RequestFrame, read_line, write_request};
 use super::{Connection, Connector, Fault, Link, PANIC_EXIT, Remains};
-use crate::base::{limits, platform};
+use crate::base::{limits, platform, uncaught};
 use crate::model::Seam;
 use crate::seams::{
     Binding, Caller, Capabilities, Codecer, Context, Endpoint, Identifier, Refusal, Reply, Request,
@@ -147,21 +147,31 @@ impl Connector for InProcess {
                 let _ = outbox.send(seams.reply(request));
             }
         };
-        let hello = platform::forbid_exit(|| {
+        let (hello, thread) = platform::forbid_exit(|| {
             let builder = thread::Builder::new().stack_size(limits::STACK_BYTES);
-            match builder.spawn(|| platform::watch_exit(serve)) {
-                Ok(_) => greeted.recv().map_err(|_| panicked()),
-                Err(cause) => Err(Fault::Unstarted(cause.to_string())),
+            let thread = builder.spawn(|| platform::watch_exit(serve));
+            let thread = thread.map_err(|cause| Fault::Unstarted(cause.to_string()))?;
+            match greeted.recv() {
+                Ok(hello) => Ok((hello, Some(thread))),
+                Err(_) => Err(panicked(Some(thread))),
             }
-        });
-        let hello = hello.map_err(|fault| (fault, Remains::default()))?;
-        Ok((Box::new(Thread { requests, replies }), hello))
+        })
+        .map_err(|fault| (fault, Remains::default()))?;
+        Ok((
+            Box::new(Thread {
+                requests,
+                replies,
+                thread,
+            }),
+            hello,
+        ))
     }
 }
 
 struct Thread {
     requests: Sender<Vec<u8>>,
     replies: Receiver<Reply>,
+    thread: Option<JoinHandle<()>>,
 }
 
 impl Link for Thread {
@@ -177,13 +187,19 @@ impl Link for Thread {
                 self.requests.send(line).ok()?;
                 self.replies.recv().ok()
             });
-            on_reply(reply.ok_or_else(panicked)?);
+            on_reply(reply.ok_or_else(|| panicked(self.thread.take()))?);
         }
         Ok(())
     }
 }
 
 /// Described as a worker's death by panic is, so that one baseline serves both.
-fn panicked() -> Fault {
-    Fault::Died(format!("exit code {PANIC_EXIT}"))
+fn panicked(thread: Option<JoinHandle<()>>) -> Fault {
+    let payload = thread.and_then(|thread| thread.join().err());
+    let message = payload.as_ref().and_then(|payload| {
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        formatted.or(payload.downcast_ref::<&str>().copied())
+    });
+    let words = uncaught::panicked(message.unwrap_or("Box<dyn Any>"));
+    Fault::Died(format!("exit code {PANIC_EXIT}: {words}"))
 }

@@ -10,12 +10,13 @@ mod local;
 mod readiness;
 mod server;
 mod target;
-mod uncaught;
+
 pub(crate) mod wire;
 pub(crate) mod worker;
 
 use std::time::Duration;
 
+use crate::base::uncaught::last_words;
 use crate::model::report::Kind;
 use crate::seams::script::Stop;
 use crate::seams::{Reply, Request};
@@ -97,12 +98,30 @@ impl std::fmt::Display for Fault {
 }
 
 impl Fault {
+    /// Adds to a death the exception that the process's log names.
+    pub(crate) fn explained_by(self, log: &str) -> Self {
+        let Self::Died(how) = &self else {
+            return self;
+        };
+        let exit = how
+            .strip_prefix("exit code ")
+            .and_then(|code| code.parse().ok());
+        match last_words(exit, log) {
+            Some(words) if !how.contains(": ") => Self::Died(format!("{how}: {words}")),
+            _ => self,
+        }
+    }
+
     /// What it makes of the attempt in which it happened.
     pub(crate) fn stop(&self, timeout: Duration) -> Stop {
         match self {
             Self::Died(how) => {
                 let reason = format!("the implementation ended without an answer ({how})");
-                Stop::fail(Kind::Crash, reason).showing("an answer", how)
+                let stop = Stop::fail(Kind::Crash, reason);
+                match how.split_once(": ") {
+                    Some((end, words)) => stop.showing("an answer", end).by_exception(words),
+                    None => stop.showing("an answer", how),
+                }
             }
             Self::Timeout => Stop::fail(Kind::Timeout, format!("no answer within {timeout:?}"))
                 .showing("an answer", "no answer in time"),

@@ -3,10 +3,13 @@
 use std::env;
 use std::path::Path;
 
+use super::import::pins::{self, Pins};
 use super::manifest::{self, Manifest};
 use super::{cases, folder, import, near_misses};
-use crate::base::{Error, Result, platform, sha256_hex};
-use crate::model::{CORPUS_OPTION, Comparison, Contents, DEFINITION, Definition, Files, Options};
+use crate::base::{Error, Result, count, platform, sha256_hex};
+use crate::model::{
+    CORPUS_OPTION, Comparison, Contents, CorpusTotals, DEFINITION, Definition, Files, Options,
+};
 use crate::seams::script::{LoadedSuite, Script};
 
 /// What a command needs of a suite that imports its cases.
@@ -24,15 +27,14 @@ pub enum Need {
 #[derive(Debug)]
 pub struct Draft {
     contents: Contents,
-    /// The digest that the manifest has for the corpus.
-    pinned_corpus: Option<String>,
+    pins: Pins,
 }
 
 impl Draft {
     pub(super) fn of(contents: Contents) -> Self {
         Self {
             contents,
-            pinned_corpus: None,
+            pins: Pins::default(),
         }
     }
 
@@ -81,7 +83,10 @@ impl Draft {
         let contents = Contents::new(definition, cases, files, digest, folder.map(Path::to_owned));
         Ok(Self {
             contents,
-            pinned_corpus: manifest.corpus,
+            pins: Pins {
+                digest: manifest.corpus,
+                cases: manifest.imported,
+            },
         })
     }
 
@@ -95,9 +100,24 @@ impl Draft {
         self.contents.cases.len()
     }
 
-    /// The digest of the corpus that it has imported.
-    pub fn corpus_digest(&self) -> Option<&str> {
-        Some(&self.contents.corpus.as_ref()?.digest)
+    /// Puts the corpus that it has imported, if any, in a manifest.
+    pub fn pin_corpus(&self, manifest: &mut Manifest) {
+        if let Some(corpus) = &self.contents.corpus {
+            manifest.corpus = Some(corpus.digest.clone());
+            manifest.imported = pins::of_cases(&self.contents);
+        }
+    }
+
+    /// The root of that corpus, and what became of its files and records.
+    pub fn corpus(&self) -> Option<(&Path, &CorpusTotals)> {
+        let corpus = self.contents.corpus.as_ref()?;
+        Some((&corpus.root, &corpus.totals))
+    }
+
+    /// The name of the check of each case that has one.
+    pub fn checks(&self) -> impl Iterator<Item = (&str, &str)> {
+        let outlines = self.contents.cases.outlines();
+        outlines.filter_map(|(id, case)| Some((id, case.check.as_deref()?)))
     }
 
     /// Imports the corpus of a suite that has one, and gives the options that are left for its
@@ -112,7 +132,10 @@ impl Draft {
             let root = import::locate(named.as_deref(), &suite.definition, suite.folder.as_deref());
             match (root, need) {
                 (_, Need::Definition) | (Err(_), Need::Outline) => {}
-                (root, _) => import::import(suite, &root?, self.pinned_corpus.as_deref())?,
+                (root, _) => import::import(suite, &root?, &self.pins)?,
+            }
+            if named.is_none() {
+                check_cache(suite)?;
             }
         }
         Ok(options)
@@ -144,4 +167,24 @@ impl Draft {
         }
         Ok(suite)
     }
+}
+
+/// Nobody means to run another revision from the cache, so no bless may accept one there.
+fn check_cache(suite: &Contents) -> Result<()> {
+    let Some(corpus) = &suite.corpus else {
+        return Ok(());
+    };
+    let cached = import::cached_corpus(&suite.definition);
+    let is_cached = cached.is_some_and(|cached| platform::is_same_file(&cached, &corpus.root));
+    let Some(first) = corpus.lacking.first().filter(|_| is_cached) else {
+        return Ok(());
+    };
+    let all = count(corpus.lacking.len(), "case");
+    let message =
+        format!("the cached corpus lacks {all} that the suite pins, the first being {first}");
+    let name = Path::new(&suite.definition.name);
+    let name = suite.folder.as_deref().unwrap_or(name).display();
+    let help =
+        format!("run `plumbline fetch {name}`; if you have changed the mapping, lock it again");
+    Err(Error::new(message, help).at(corpus.root.display()))
 }

@@ -1,6 +1,6 @@
 //! `manifest.json`: pins a suite's files and case ids, and fails closed on any difference.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
@@ -38,6 +38,9 @@ pub struct Manifest {
     /// reads.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub corpus: Option<String>,
+    /// For such a suite: each case that the corpus gave, with a short hash of it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub imported: BTreeMap<String, String>,
 }
 
 /// A file and the SHA-256 of its raw bytes.
@@ -66,6 +69,7 @@ impl Manifest {
                 .collect(),
             cases: cases.ids().map(Into::into).collect(),
             corpus: None,
+            imported: BTreeMap::new(),
         }
     }
 

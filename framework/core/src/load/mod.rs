@@ -9,6 +9,7 @@ pub(crate) mod manifest;
 mod near_misses;
 pub(crate) mod report;
 mod scripts;
+pub(crate) mod skip_list;
 #[cfg(test)]
 mod tests;
 mod validate;

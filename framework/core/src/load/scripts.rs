@@ -20,6 +20,15 @@ impl<'a> Scripts<'a> {
         Self { named, fallback }
     }
 
+    /// Whether a folder gets the Rust of one of the named suites.
+    pub fn has_rust_for(self, definition: &Definition) -> bool {
+        let mut namesakes = self
+            .named
+            .iter()
+            .filter(|suite| suite.name() == definition.name);
+        namesakes.any(|suite| is_copy_of(suite, definition))
+    }
+
     /// Gives a folder its Rust, which then prepares it.
     pub fn prepare(self, draft: Draft, options: &Options) -> Result<LoadedSuite> {
         let name = &draft.definition().name;

@@ -111,8 +111,8 @@ proptest! {
         });
         let file = saved(&format!("{baseline:#}"), resave);
         let suite = Contents::new(loaded, Default::default(), Files::default(), "".into(), None);
-        let entries = super::baseline::parse("file", &file, &suite).unwrap().entries;
-        prop_assert_eq!(&entries.values().next().unwrap().1.reason, &text);
+        let baseline = super::baseline::parse("file", &file, &suite, &Default::default()).unwrap();
+        prop_assert_eq!(&baseline.common.orphans[0].reason, &text);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
+use super::placeholders::{VARIABLE, names_in};
 use super::{Case, Files, Seam};
 use crate::base::exact::Json;
 use crate::base::json;
@@ -47,6 +48,8 @@ pub(crate) struct Outline {
     pub operations: Vec<String>,
     pub steps: usize,
     pub sends_bytes: bool,
+    /// It forbids the value of a variable, which must be looked up first.
+    pub reads_environment: bool,
     /// How many bytes it sends, rounded up so that neighbours agree.
     pub size: usize,
     pub alone: bool,
@@ -61,8 +64,15 @@ impl Outline {
         const SMALLEST: usize = 1024;
         let params = case.params.as_ref().map_or(0, |params| params.span().len());
         let input = case.input.as_ref().map_or(0, |input| input.size(files));
+        let mut forbidden = case
+            .expect
+            .with_alternatives()
+            .flat_map(|expect| &expect.forbidden);
+        let names_a_variable =
+            |text: &String| names_in(text).any(|name| name.starts_with(VARIABLE));
         Self {
             clauses: Arc::clone(&case.clauses),
+            reads_environment: forbidden.any(names_a_variable),
             requires: case.requires.clone(),
             tags: case.tags.clone(),
             seam: case.seam,
@@ -84,6 +94,7 @@ impl Outline {
         matches!(self.seam, Seam::Codec | Seam::Identifier | Seam::Call)
             && self.check.is_none()
             && self.steps == 0
+            && !self.reads_environment
     }
 }
 

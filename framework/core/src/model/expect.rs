@@ -125,6 +125,7 @@ accessors!(Expect {
     json: &BTreeMap<String, Json>,
     absent: &[String],
     schema: Option<&Json> = as_ref,
+    matches: Option<&str> = as_deref,
     rejected: bool = to_owned,
     code: Option<&str> = as_deref,
     exit: Option<i32> = to_owned,

@@ -1,6 +1,7 @@
 //! How another project's corpus is laid out, and how its records become cases.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::PathBuf;
 
 use serde::Deserialize;
@@ -104,7 +105,7 @@ pub(crate) struct Examples {
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct Rule {
-    /// Names that have a value.
+    /// Names that have a value in the record itself; or, after `../`, in a group.
     #[serde(default)]
     pub has: Vec<String>,
     /// Names that have none.
@@ -132,4 +133,41 @@ pub(crate) struct Imported {
     /// Of the names and bytes of all the files that were read.
     pub digest: String,
     pub is_pinned: bool,
+    /// The manifest says which cases it must have.
+    pub has_pinned_cases: bool,
+    pub lacking: Vec<Lacking>,
+    pub totals: CorpusTotals,
+}
+
+/// A case that the manifest pins and a corpus does not have.
+#[derive(Debug, Clone)]
+pub(crate) struct Lacking {
+    pub id: String,
+    /// The corpus has another case under that id.
+    pub is_changed: bool,
+}
+
+impl fmt::Display for Lacking {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let note = if self.is_changed { " (changed)" } else { "" };
+        write!(out, "{}{note}", self.id)
+    }
+}
+
+/// Where each file and record of a corpus ended.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct CorpusTotals {
+    /// The files that were read, from the corpus's root.
+    pub read: BTreeSet<String>,
+    /// Those that a glob matches, and that `except` or `list` leaves out.
+    pub left_out: BTreeSet<String>,
+    /// How many records gave cases.
+    pub mapped: usize,
+    /// How many cases they gave.
+    pub cases: usize,
+    /// How many records a rule ignores, for each reason.
+    pub ignored: BTreeMap<String, usize>,
+    /// A message for each part of the mapping that did nothing. It names the part first.
+    pub unused: Vec<String>,
 }

@@ -42,6 +42,12 @@ pub struct Settings {
     pub bless: bool,
     /// Has that bless forget the cases that the suite no longer has.
     pub prune: bool,
+    /// Has that bless let the selected cases pass or fail.
+    pub flaky: bool,
+    /// The environment whose own entries in the baseline apply.
+    pub label: Option<String>,
+    /// Gives the report each case's fingerprint, by which two reports are compared.
+    pub fingerprints: bool,
     /// The reason for failures that the baseline does not list yet.
     pub reason: Option<String>,
     /// A skip list, whose reasons go before that one.

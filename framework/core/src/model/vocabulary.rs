@@ -1,5 +1,6 @@
 //! What `suite.json` says of the spec: its text, clauses, capabilities and profiles.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -154,10 +155,13 @@ pub struct Profile {
     /// It leaves out cases that have one of these tags.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exclude_tags: Vec<String>,
-    /// Capabilities without which the gate fails.
+    /// Capabilities and operations without which the gate fails.
     #[serde(default, skip_serializing_if = "is_default")]
     pub requires: Vec<String>,
     /// Levels besides `must` whose failures gate.
     #[serde(default, skip_serializing_if = "is_default")]
     pub gates: Vec<Level>,
+    /// Comparisons, each with the one that takes its place under this profile.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub comparisons: BTreeMap<String, String>,
 }

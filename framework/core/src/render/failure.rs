@@ -7,6 +7,7 @@ use crate::base::escape::{line, shorten};
 use crate::model::report::{Attempt, CaseResult, Exchange, Kind, Run, Status};
 
 const LOG_LINES: usize = 20;
+const FAULTS_SHOWN: usize = 10;
 const EXCHANGES_SHOWN: usize = 2;
 const EXCHANGE_CHARACTERS: usize = 300;
 
@@ -36,18 +37,34 @@ pub fn headline(case: &CaseResult) -> String {
     }
 }
 
-/// Gathers the cases that did not pass for one and the same reason, in order of the first of each.
+/// What shows that a case did not pass for the same cause as another. One wrong answer, such as
+/// `false`, may have many causes, so it shows nothing.
+fn cause_of(case: &CaseResult) -> Option<String> {
+    let details = case.details();
+    let exception = details
+        .attempts
+        .last()
+        .and_then(|last| last.answer.as_ref());
+    match details.kind {
+        None => Some(headline(case)),
+        Some(_) if details.breaks.is_some() => Some(headline(case)),
+        Some(Kind::Crash) => exception.cloned(),
+        Some(_) => None,
+    }
+}
+
+/// Gathers the cases that did not pass for one and the same cause, in order of the first of each.
 /// A case that cites the broken clause leads its group.
 pub fn by_cause(cases: Vec<&CaseResult>) -> Vec<Vec<&CaseResult>> {
     let mut groups: Vec<Vec<&CaseResult>> = Vec::new();
     let mut places = HashMap::new();
     for case in cases {
         let details = case.details();
-        let last = details.attempts.last().filter(|_| details.breaks.is_none());
-        let seen = last.map(|last| (&last.observed, &last.diff));
-        let said = (label(case), headline(case));
-        let cause = (said, &details.breaks, &details.stale, seen);
-        let at = *places.entry(cause).or_insert(groups.len());
+        let mut at = groups.len();
+        if let Some(cause) = cause_of(case) {
+            let key = (cause, label(case), &details.breaks, &details.stale);
+            at = *places.entry(key).or_insert(at);
+        }
         groups.resize_with(groups.len().max(at + 1), Vec::new);
         groups[at].push(case);
     }
@@ -111,6 +128,9 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
 
 fn attempt_lines(attempt: &Attempt, run: &Run) -> Vec<String> {
     let mut lines = Vec::new();
+    if let Some(arguments) = &attempt.arguments {
+        lines.push(field("args", arguments));
+    }
     if let Some(ways) = &attempt.under {
         lines.extend(field_lines("under", ways));
     } else if attempt.diff.is_none() {
@@ -123,6 +143,14 @@ fn attempt_lines(attempt: &Attempt, run: &Run) -> Vec<String> {
     if let Some(diff) = &attempt.diff {
         lines.extend(block("diff", diff.lines().map(coloured).collect()));
     }
+    let further = attempt
+        .answer
+        .iter()
+        .flat_map(|answer| answer.lines().skip(1));
+    let further = further
+        .take(FAULTS_SHOWN)
+        .map(|fault| line(fault).into_owned());
+    lines.extend(block("also", further.collect()));
     let mut most_exchanges = EXCHANGES_SHOWN;
     if let Some(marked) = &attempt.marked {
         lines.extend(block("message", marked.lines().map(barred).collect()));

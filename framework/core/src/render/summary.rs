@@ -19,6 +19,8 @@ pub struct Tally {
     pub failed: usize,
     /// Failures that the baseline lists.
     pub known: usize,
+    /// Cases that the baseline lets pass or fail, whichever they did.
+    pub flaky: usize,
     /// Cases with no conclusion.
     pub unverifiable: usize,
     /// Selected cases that met an obstacle.
@@ -33,6 +35,7 @@ impl Tally {
         let mut tally = Self::default();
         for case in &run.cases {
             tally.known += usize::from(case.status == Status::Fail && case.baselined);
+            tally.flaky += usize::from(case.details().may_vary);
             match case.status {
                 Status::Pass => tally.passed += 1,
                 Status::Fail => tally.failed += 1,
@@ -48,6 +51,13 @@ impl Tally {
 /// The summary, ending with the run's verdict.
 pub fn summary(run: &Run) -> String {
     let mut lines = sections(run);
+    for (reason, records) in run.suite.corpus.iter().flat_map(|corpus| &corpus.ignored) {
+        let records = count(*records, "record");
+        lines.push(format!(
+            "the mapping leaves out {records}: {}",
+            line(reason)
+        ));
+    }
     for (name, value) in &run.facts {
         let name = paint(BOLD, format!("{}:", line(name)));
         lines.push(format!("{name} {}", line(&fact(value))));
@@ -80,12 +90,18 @@ fn sections(run: &Run) -> Vec<String> {
     let mut gating = Section::new("failures by clause");
     let mut advisory = Section::new("failures that this profile does not gate on");
     let mut known = Section::new("known failures, by the baseline's reason");
+    let mut flaky = Section::new("flaky cases, which may pass or fail");
     let mut unverifiable = Section::new("unverifiable, by reason");
     let mut skips = Section::new("skips by reason");
     for case in &run.cases {
         let excuse = case.details().baseline_reason.as_deref();
         if let Some(excuse) = excuse {
-            known.add(excuse, case);
+            let section = if case.details().may_vary {
+                &mut flaky
+            } else {
+                &mut known
+            };
+            section.add(excuse, case);
         }
         if !case.selected() {
             continue;
@@ -108,13 +124,16 @@ fn sections(run: &Run) -> Vec<String> {
         }
     }
     let mut lines = Vec::new();
-    for section in [gating, advisory, known, unverifiable, skips] {
+    for section in [gating, advisory, known, flaky, unverifiable, skips] {
         section.write(&mut lines);
     }
     if let Some(baseline) = &run.baseline {
         let path = line(&baseline.path);
         let version = line(&baseline.suite_version);
-        let title = format!("against the baseline {path} (suite {version})");
+        let mut title = format!("against the baseline {path} (suite {version})");
+        if let Some(label) = &baseline.label {
+            title += &format!(", under the label {}", line(label));
+        }
         let mut changes = Section::new(&title);
         for case in &run.cases {
             if let Some(standing) = standing(case) {
@@ -182,6 +201,9 @@ impl std::fmt::Display for Tally {
         write!(out, ", {} skipped", self.skipped)?;
         if self.unselected > 0 {
             write!(out, ", {} not selected", self.unselected)?;
+        }
+        if self.flaky > 0 {
+            write!(out, "; {} listed as flaky", self.flaky)?;
         }
         Ok(())
     }

@@ -21,5 +21,5 @@ pub(crate) use target::{CommandLine, Role, Way};
 pub use target::{StdioProgram, Target};
 pub use traits::{
     Answer, Capabilities, Codecer, Endpoint, Identifier, Job, Outcome, Refusal, Runner, Service,
-    reject, reject_with,
+    reject, reject_with, skip,
 };

@@ -30,6 +30,8 @@ pub enum Refusal {
     Error(String),
     /// The implementation threw what is no refusal, and lives on. The case fails as a crash.
     Crashed(String),
+    /// The binding does not try this case, for this reason. The case skips.
+    Skipped(String),
 }
 
 /// The implementation refused the input: `.map_err(plumbline::reject)`.
@@ -46,6 +48,11 @@ pub fn reject_with(code: impl Into<String>, message: impl fmt::Display) -> Refus
         message: message.to_string(),
         code: Some(code.into()),
     }
+}
+
+/// The binding does not try this case: `return Err(plumbline::skip("why"))`.
+pub fn skip(reason: impl fmt::Display) -> Refusal {
+    Refusal::Skipped(reason.to_string())
 }
 
 impl<E: std::error::Error> From<E> for Refusal {

@@ -53,10 +53,22 @@ impl Schema {
     /// Says where a value first breaks the schema, and how. The value itself is left out, so that a
     /// baseline can pin this.
     pub fn check(&self, value: &Value) -> Result<(), String> {
-        self.0
-            .validate(value)
-            .map_err(|fault| format!("at `{}`, {}", fault.instance_path(), fault.masked()))
+        self.0.validate(value).map_err(|fault| described(&fault))
     }
+
+    /// The same for each place, up to a hundred.
+    pub(crate) fn faults(&self, value: &Value) -> Vec<String> {
+        const MOST: usize = 100;
+        self.0
+            .iter_errors(value)
+            .take(MOST)
+            .map(|fault| described(&fault))
+            .collect()
+    }
+}
+
+fn described(fault: &jsonschema::ValidationError<'_>) -> String {
+    format!("at `{}`, {}", fault.instance_path(), fault.masked())
 }
 
 /// Why a schema that a user wrote does not compile, and what to do.

@@ -63,7 +63,7 @@ pub fn explore(
 ) -> Result<Findings> {
     let definition = suite.definition();
     let profile = common_profile(definition, targets, settings)?;
-    let comparisons = Comparisons::of(suite, settings)?;
+    let comparisons = Comparisons::of(suite, settings)?.under(&profile);
     let executor = |target| Executor::new(suite, target, settings, comparisons.clone());
     let executors: Vec<_> = targets.iter().map(executor).collect::<Result<_>>()?;
     let plans = executors.iter().map(|one| one.plan(&profile, settings));
@@ -205,5 +205,14 @@ fn run(
         }
         report(&mut search)?;
     }
-    Ok(search.findings)
+    match search.silent() {
+        Some(name) => {
+            let message = format!("`{name}` answered no input, so it was compared with nothing");
+            Err(Error::new(
+                message,
+                "see why with `plumbline run`, or leave it out",
+            ))
+        }
+        None => Ok(search.findings),
+    }
 }

@@ -67,28 +67,36 @@ impl<'a> Panel<'a> {
                 camps.push(None);
                 continue;
             }
-            let mut leaders = (0..at).filter(|earlier| camps[*earlier] == Some(*earlier));
-            let leader = leaders.find(|leader| self.agree(comparison, &answers[*leader], answer));
-            camps.push(leader.or(Some(at)));
+            let leaders = (0..at).filter(|earlier| camps[*earlier] == Some(*earlier));
+            let mut camp = Some(at);
+            for leader in leaders {
+                match self.agree(comparison, &answers[leader], answer) {
+                    Some(true) => {
+                        camp = Some(leader);
+                        break;
+                    }
+                    Some(false) => {}
+                    None => camp = None,
+                }
+            }
+            camps.push(camp);
         }
         camps
     }
 
-    fn agree(&self, comparison: &str, one: &Said, other: &Said) -> bool {
+    /// `None` if the comparison can take neither as what is expected.
+    fn agree(&self, comparison: &str, one: &Said, other: &Said) -> Option<bool> {
         let (Said::Output(one), Said::Output(other)) = (one, other) else {
-            return std::mem::discriminant(one) == std::mem::discriminant(other);
+            return Some(std::mem::discriminant(one) == std::mem::discriminant(other));
         };
         if one == other || comparison == "bytes" {
-            return one == other;
+            return Some(one == other);
         }
-        let holds = |expected, actual| self.comparisons.holds(comparison, expected, actual);
-        match holds(one, other) {
-            // A comparison may be unable to take one of the two as what is expected.
-            Err(stop) if !stop.is_failure() => {
-                !holds(other, one).is_err_and(|stop| stop.is_failure())
-            }
-            held => held.is_ok(),
-        }
+        let holds = |expected, actual| match self.comparisons.holds(comparison, expected, actual) {
+            Ok(()) => Some(true),
+            Err(stop) => stop.is_failure().then_some(false),
+        };
+        holds(one, other).or_else(|| holds(other, one))
     }
 }
 
@@ -108,6 +116,10 @@ fn ask_all(channel: &mut Channel<'_>, requests: &[Request<'_>]) -> Vec<Said> {
             answers.push(match fault {
                 Fault::Died(how) => Said::Crashed(format!("it ended ({how})")),
                 Fault::Timeout => Said::Crashed(TIMED_OUT.to_owned()),
+                // What is no answer, such as `NaN` for JSON, differs from one that is.
+                Fault::Protocol(what) => {
+                    Said::Crashed(format!("its answer cannot be read: {what}"))
+                }
                 other => Said::Broke(other.to_string()),
             });
         }
@@ -122,7 +134,7 @@ fn said(reply: Reply) -> Said {
         Reply::Result(result) => Said::Output(result.as_str().into()),
         Reply::Refused(Refusal::Rejected { message, .. }) => Said::Rejected(message),
         Reply::Refused(Refusal::Crashed(message)) => Said::Crashed(message),
-        Reply::Refused(Refusal::Error(message)) => Said::Broke(message),
+        Reply::Refused(Refusal::Error(message) | Refusal::Skipped(message)) => Said::Broke(message),
         _ => Said::Broke("it answered another request than the one asked".to_owned()),
     }
 }

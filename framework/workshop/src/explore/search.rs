@@ -34,6 +34,8 @@ pub(super) struct Search<'a> {
     shapes: Vec<u64>,
     spent_shrinking: u64,
     pub has_news: bool,
+    /// For each implementation, whether any input has reached it.
+    has_answered: Vec<bool>,
     /// Past it, nothing more is looked into.
     pub deadline: Option<Instant>,
 }
@@ -64,6 +66,7 @@ impl<'a> Search<'a> {
             shapes: vec![0; SHAPE_BITS / 64],
             spent_shrinking: 0,
             has_news: false,
+            has_answered: vec![false; bindings.len()],
             deadline: None,
         }
     }
@@ -75,10 +78,18 @@ impl<'a> Search<'a> {
             self.findings.tried += 1;
             let accepted = answers.iter().filter_map(Said::output).count();
             self.findings.accepted += u64::from(accepted >= 2);
-            if let Some(pattern) = self.pattern(input, &answers) {
+            let camps = self.panel.camps(input, &answers);
+            let mut is_uncompared = false;
+            for (at, (camp, answer)) in zip(&camps, &answers).enumerate() {
+                self.has_answered[at] |= !matches!(answer, Said::Broke(_));
+                is_uncompared |= camp.is_none() && answer.output().is_some();
+            }
+            if let Some(division) = Division::of(camps, &answers) {
+                let pattern = Pattern::of(division, input, &answers);
                 self.look_into(input, pattern, &answers, are_cases);
                 return Fate::Divisive;
             }
+            self.findings.unconfirmed += u64::from(is_uncompared);
             let bit = (shape(&answers[0]) >> 20) as usize % SHAPE_BITS;
             let word = &mut self.shapes[bit / 64];
             let mask = 1 << (bit % 64);
@@ -89,6 +100,16 @@ impl<'a> Search<'a> {
         inputs.iter().zip(answers).map(try_one).collect()
     }
 
+    /// An implementation that only ever broke, while two others were compared.
+    pub fn silent(&self) -> Option<&str> {
+        let at = self
+            .has_answered
+            .iter()
+            .position(|has_answered| !has_answered)?;
+        let is_green = self.findings.accepted > 0 && self.findings.findings.is_empty();
+        is_green.then_some(&self.bindings[at].name)
+    }
+
     fn look_into(&mut self, input: &Input, rough: Pattern, answers: &[Said], is_case: bool) {
         let (times, last) = self.met.get(&rough).copied().unwrap_or_default();
         let has_hung = answers.contains(&Said::Crashed(TIMED_OUT.to_owned()));
@@ -97,9 +118,11 @@ impl<'a> Search<'a> {
             && self.deadline.is_none_or(|end| Instant::now() < end);
         let is_worth_it = last.is_none() || times < SHRUNK_OF_A_PATTERN && !has_hung && !is_case;
         let mut found = last;
-        if has_room && is_affordable && is_worth_it && times < u8::MAX {
+        // However late it is, a search that has seen a difference ends with a finding.
+        let is_owed = self.findings.findings.is_empty() && times == 0;
+        if has_room && (is_affordable || is_owed) && is_worth_it && times < u8::MAX {
             // Each try of one that hangs would cost a timeout.
-            let small = if has_hung {
+            let small = if has_hung || !is_affordable {
                 input.clone()
             } else {
                 self.shrunk(input, &rough.0)

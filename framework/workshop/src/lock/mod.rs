@@ -1,14 +1,18 @@
 //! Writes a suite's manifest.
 
+mod totals;
+
 use std::collections::HashSet;
 use std::path::Path;
 
-use plumbline::driver::{Draft, MANIFEST, Need, Scripts, whole_digest};
+use plumbline::Error;
+use plumbline::driver::{Draft, MANIFEST, Manifest, Need, Scripts, whole_digest};
 use plumbline::io::{Output, pretty};
 use plumbline::suite::Options;
 use plumbline::text::sha256;
 
 use crate::Result;
+use crate::self_check::unwaived_parts;
 
 /// What the crate of a suite may have, and this program lack.
 const RUST_PARTS: [&str; 3] = ["check", "comparison in Rust", "seal"];
@@ -29,6 +33,8 @@ pub struct Locked {
     pub cases: usize,
     /// Ids that the earlier manifest pinned and that are now gone.
     pub removed: Vec<String>,
+    /// Where each file and record of the corpus ended, a line for each total.
+    pub totals: Vec<String>,
     /// What could not be verified.
     pub warnings: Vec<String>,
 }
@@ -50,17 +56,42 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
     let options = draft.import(need, options)?;
 
     let mut warnings = Vec::new();
-    manifest.corpus = draft.corpus_digest().map(str::to_owned);
-    if draft.definition().imports_cases() && manifest.corpus.is_none() {
+    let mut totals = Vec::new();
+    draft.pin_corpus(&mut manifest);
+    if let Some((root, corpus)) = draft.corpus() {
+        let unused = unwaived_parts(corpus, draft.definition());
+        if !unused.is_empty() {
+            let message = format!(
+                "the mapping has parts that do nothing\n{}",
+                unused.join("\n")
+            );
+            let help = r#"to keep one, add to `waivers`: {"check":"unused","only":"ITS NAME","reason":"why"}"#;
+            return Err(Error::new(message, help).at(folder.join("suite.json").display()));
+        }
+        totals = totals::lines(root, corpus);
+    } else if draft.definition().imports_cases() {
         manifest.corpus = earlier_pin;
+        manifest
+            .imported
+            .extend(earlier.iter().flat_map(|earlier| earlier.imported.clone()));
         let warning = "the corpus is not here, so the mapping was not tried and its pin is as \
             it was; give --corpus DIR";
         warnings.push(warning.to_owned());
     }
     let written = draft.size();
+    let has_own_rust = scripts.has_rust_for(draft.definition());
+    let checks: Vec<_> = draft
+        .checks()
+        .map(|(id, check)| (id.to_owned(), check.to_owned()))
+        .collect();
     let cases = match scripts.prepare(draft, &options) {
         Ok(suite) => suite.cases().len(),
-        Err(fault) if RUST_PARTS.iter().any(|part| fault.is_unknown(part)) => {
+        Err(fault) if !has_own_rust && RUST_PARTS.iter().any(|part| fault.is_unknown(part)) => {
+            if fault.is_unknown("check")
+                && let Some(unwritten) = unwritten_check(checks, folder)
+            {
+                return Err(unwritten);
+            }
             let fault = fault.to_string();
             let cause = fault.lines().next().unwrap_or_default();
             warnings.push(format!(
@@ -71,11 +102,11 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
         Err(fault) => return Err(fault),
     };
 
-    let ids: HashSet<_> = manifest.cases.iter().collect();
-    let pinned = earlier.iter().flat_map(|earlier| &earlier.cases);
+    let ids: HashSet<_> = ids_of(&manifest).collect();
+    let pinned = earlier.iter().flat_map(ids_of);
     let removed = pinned
         .filter(|id| !ids.contains(id))
-        .map(ToString::to_string)
+        .map(str::to_owned)
         .collect();
     let text = pretty(&manifest);
     Output::updating(&folder.join(MANIFEST))?.write_verbatim(text.as_bytes())?;
@@ -91,6 +122,37 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
         whole_digest,
         cases,
         removed,
+        totals,
         warnings,
     })
+}
+
+fn ids_of(manifest: &Manifest) -> impl Iterator<Item = &str> {
+    let written = manifest.cases.iter().map(|id| id.as_str());
+    written.chain(manifest.imported.keys().map(String::as_str))
+}
+
+/// A check that this program lacks may be in the suite's own crate, whose source then names it.
+fn unwritten_check(mut missing: Vec<(String, String)>, folder: &Path) -> Option<Error> {
+    let folder = std::path::absolute(folder).ok()?;
+    let is_package = |above: &&Path| above.join("Cargo.toml").exists();
+    let repository = folder.ancestors().find(|above| above.join(".git").exists());
+    let workspace = folder.ancestors().filter(is_package).last();
+    let project = repository.or(workspace).unwrap_or(&folder);
+    for file in totals::files_in(project, &["target", "node_modules"]) {
+        if file.ends_with(".rs")
+            && let Ok(source) = std::fs::read_to_string(project.join(file))
+        {
+            let words: HashSet<_> = source
+                .split(|mark: char| !mark.is_alphanumeric() && mark != '_')
+                .collect();
+            missing.retain(|(_, check)| {
+                !words.contains(check.as_str()) && !source.contains(&format!("\"{check}\""))
+            });
+        }
+    }
+    let (id, check) = missing.first()?;
+    let message = format!("unknown check `{check}`: no Rust file around the suite names it");
+    let help = "correct the name, or first write the check in the suite's crate";
+    Some(Error::new(message, help).at(format!("case `{id}`")))
 }

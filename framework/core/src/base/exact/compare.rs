@@ -25,6 +25,10 @@ impl Difference {
         }
     }
 
+    pub fn pointer(&self) -> &str {
+        &self.pointer
+    }
+
     fn inside(self, segment: &str) -> Self {
         self.below(&format!("/{}", pointer_segment(segment)))
     }

@@ -14,6 +14,9 @@ pub(crate) enum Spelling {
     Sorted,
     /// Alike for two values exactly when they are the same. It is not JSON.
     ByValue,
+    /// The same, but `1.0` is not `1` and `-0` is not `0`, since an implementation may tell them
+    /// apart.
+    AsSent,
 }
 
 impl Json {
@@ -28,6 +31,17 @@ impl Json {
             b'[' => ('[', ']'),
             b'{' => ('{', '}'),
             _ if spelling == Spelling::ByValue => return out.push_str(&by_value(self)),
+            b'-' | b'0'..=b'9' if spelling == Spelling::AsSent => {
+                let text = self.as_str();
+                let sign = if text.starts_with('-') { "-" } else { "+" };
+                let point = if text.contains(['.', 'e', 'E']) {
+                    "."
+                } else {
+                    ""
+                };
+                return out.extend([sign, &by_value(self), point]);
+            }
+            _ if spelling == Spelling::AsSent => return out.push_str(&by_value(self)),
             _ => return out.push_str(self.as_str()),
         };
         let width = if self.is_object() { 2 } else { 1 };

@@ -5,9 +5,9 @@
 mod os;
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard};
 
@@ -49,6 +49,21 @@ pub(crate) fn kill(child: &mut Child) {
     let _ = child.wait();
 }
 
+/// Runs a program with no input, and gives how it ended and its stderr. A signal that ends this
+/// process ends it too, with all that it started.
+pub fn run_to_end(command: &mut Command) -> io::Result<(ExitStatus, String)> {
+    command.stdin(Stdio::null()).stdout(Stdio::null());
+    let mut child = spawn(command.stderr(Stdio::piped()))?;
+    let mut stderr = Vec::new();
+    let read = child
+        .stderr
+        .take()
+        .map(|mut pipe| pipe.read_to_end(&mut stderr));
+    let status = read.transpose().and_then(|_| child.wait());
+    kill(&mut child);
+    Ok((status?, String::from_utf8_lossy(&stderr).into_owned()))
+}
+
 /// A temporary directory, removed when dropped and on Ctrl-C.
 #[derive(Debug)]
 pub struct Scratch {
@@ -59,8 +74,15 @@ pub struct Scratch {
 impl Scratch {
     /// Creates an empty directory.
     pub fn new() -> io::Result<Self> {
+        Self::within(&std::env::temp_dir())
+    }
+
+    /// Creates one in this folder.
+    pub fn within(parent: &Path) -> io::Result<Self> {
         let mut live = live();
-        let folder = tempfile::Builder::new().prefix("plumbline-").tempdir()?;
+        let folder = tempfile::Builder::new()
+            .prefix("plumbline-")
+            .tempdir_in(parent)?;
         // Programs print the resolved path, and cases compare it.
         let path = if cfg!(unix) {
             folder.path().canonicalize()?

@@ -24,7 +24,7 @@ const SHORTEST_UNNAMED: usize = 8;
 
 /// Keys whose values come from a suite or from Plumbline itself.
 /// A token such as `string` must not change an id.
-const VOCABULARY: [&str; 20] = [
+const VOCABULARY: [&str; 22] = [
     "format",
     "suite",
     "id",
@@ -45,6 +45,8 @@ const VOCABULARY: [&str; 20] = [
     "digest",
     "sha256",
     "fingerprint",
+    "ids",
+    "absent",
 ];
 
 /// What the user gave this process. What a server hands out belongs to its run.
@@ -139,7 +141,10 @@ pub fn redact_json(json: &str) -> Cow<'_, str> {
         };
         let (before, after) = rest.split_at(start + strings.byte_offset());
         let is_key = after.trim_start().starts_with(':');
+        // A short secret may be in a fingerprint by chance.
+        let is_fingerprint = text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         match secrets.redact(&text) {
+            Cow::Owned(hidden) if is_fingerprint && hidden != MASK => redacted.push_str(before),
             Cow::Owned(hidden) if !is_key && !VOCABULARY.contains(&key.as_str()) => {
                 redacted.extend([&before[..start], &compact(&hidden)]);
             }

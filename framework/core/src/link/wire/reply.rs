@@ -8,8 +8,8 @@ use super::strings::{Base64, Message};
 use crate::model::Symbols;
 use crate::seams::{Outcome, Refusal, Reply, Request};
 
-/// A line that answers a request: an answer, `rejected`, `crashed` or `error`, and just one of the
-/// four.
+/// A line that answers a request: an answer, `rejected`, `crashed`, `error` or `skipped`, and just
+/// one of the five.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) struct ReplyFrame<'a> {
@@ -58,6 +58,9 @@ pub(crate) struct ReplyFrame<'a> {
     /// The adapter itself broke, with this message.
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<Message>,
+    /// The adapter does not try this case, for this reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped: Option<Message>,
 }
 
 impl ReplyFrame<'_> {
@@ -89,6 +92,7 @@ impl ReplyFrame<'_> {
             }
             Reply::Refused(Refusal::Crashed(message)) => frame.crashed = Some(Message(message)),
             Reply::Refused(Refusal::Error(message)) => frame.error = Some(Message(message)),
+            Reply::Refused(Refusal::Skipped(reason)) => frame.skipped = Some(Message(reason)),
         }
         frame
     }
@@ -110,6 +114,7 @@ impl ReplyFrame<'_> {
             }),
             self.crashed.map(|message| Refusal::Crashed(message.0)),
             self.error.map(|message| Refusal::Error(message.0)),
+            self.skipped.map(|reason| Refusal::Skipped(reason.0)),
         ];
         let mut refusals: Vec<_> = refusals.into_iter().flatten().map(Reply::Refused).collect();
         let (member, answer) = match request {
@@ -136,7 +141,8 @@ impl ReplyFrame<'_> {
         match (answer, refusals.pop()) {
             (Some(reply), None) | (None, Some(reply)) if refusals.is_empty() => Ok(reply),
             _ => Err(format!(
-                "a reply must hold exactly one of `{member}`, `rejected`, `crashed` and `error`"
+                "a reply must hold exactly one of `{member}`, `rejected`, `crashed`, `error` \
+                 and `skipped`"
             )),
         }
     }

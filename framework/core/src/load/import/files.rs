@@ -2,12 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use memchr::memmem;
 use wildmatch::WildMatch;
 
 use crate::base::json::Document;
-use crate::base::{Error, Result, disk, limits, sha256_hex};
+use crate::base::{Error, Result, disk, gathered, limits, sha256_hex};
 
 const NAMES_SHOWN: usize = 6;
 
@@ -17,6 +19,8 @@ pub(super) struct Reader {
     /// The digest of each file that was read.
     digests: RefCell<BTreeMap<String, String>>,
     bytes_read: Cell<usize>,
+    has_met_crlf: Cell<bool>,
+    reads_lf_for_crlf: bool,
 }
 
 impl Reader {
@@ -29,7 +33,23 @@ impl Reader {
             root: root.to_owned(),
             digests: RefCell::default(),
             bytes_read: Cell::new(0),
+            has_met_crlf: Cell::new(false),
+            reads_lf_for_crlf: false,
         })
+    }
+
+    /// Reads each file as it was before Git converted it, if Git did.
+    pub fn with_lf_for_crlf(mut self) -> Self {
+        self.reads_lf_for_crlf = true;
+        self
+    }
+
+    pub fn has_met_crlf(&self) -> bool {
+        self.has_met_crlf.get()
+    }
+
+    pub fn paths_read(&self) -> BTreeSet<String> {
+        gathered(self.digests.borrow().keys().cloned())
     }
 
     /// How errors name a file.
@@ -42,7 +62,21 @@ impl Reader {
     }
 
     pub fn read(&self, path: &str) -> Result<Vec<u8>> {
-        let bytes = disk::read(&self.root.join(path))?;
+        let mut bytes = disk::read(&self.root.join(path))?;
+        if memmem::find(&bytes, b"\r\n").is_some() {
+            self.has_met_crlf.set(true);
+            if self.reads_lf_for_crlf {
+                let is_kept = |(at, byte): &(usize, &u8)| {
+                    **byte != b'\r' || bytes.get(at + 1) != Some(&b'\n')
+                };
+                bytes = bytes
+                    .iter()
+                    .enumerate()
+                    .filter(is_kept)
+                    .map(|(_, byte)| *byte)
+                    .collect();
+            }
+        }
         let mut digests = self.digests.borrow_mut();
         let earlier = digests.insert(path.to_owned(), sha256_hex(&bytes));
         if earlier.is_none() {
@@ -122,8 +156,20 @@ impl Reader {
         };
         for path in names.into_iter().map(|name| format!("{folder}{name}")) {
             let entry = self.root.join(&path);
-            let Ok(found_as) = entry.symlink_metadata() else {
-                continue;
+            let found_as = match entry.symlink_metadata() {
+                Ok(found_as) => found_as,
+                // Listing the folder has put this character in the place of a stray byte.
+                Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {
+                    if *segment == "**" && !self.has_misnamed_folder(&folder) {
+                        continue;
+                    }
+                    let fault = Error::new("the name is not UTF-8", "rename it");
+                    return Err(fault.at(entry.display()));
+                }
+                Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
+                    return Err(Error::io("read", &entry, &cause));
+                }
+                Err(_) => continue,
             };
             match *segment {
                 "**" if found_as.is_dir() => self.walk(format!("{path}/"), segments, found)?,
@@ -137,6 +183,14 @@ impl Reader {
             }
         }
         Ok(())
+    }
+
+    fn has_misnamed_folder(&self, folder: &str) -> bool {
+        let entries = self.root.join(folder).read_dir().into_iter().flatten();
+        let mut misnamed = entries
+            .flatten()
+            .filter(|entry| entry.file_name().to_str().is_none());
+        misnamed.any(|entry| entry.path().is_dir())
     }
 
     fn names_in(&self, folder: &str) -> Result<Vec<String>> {

@@ -3,53 +3,126 @@
 mod examples;
 mod files;
 mod locate;
+mod paired;
+pub(super) mod pins;
 mod records;
+mod rules;
 mod scope;
 mod template;
+mod usage;
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use super::validate;
 use crate::base::exact::Json;
-use crate::base::{Error, Globs, Result, escape, json, limits, sha256_hex};
-use crate::model::import::{Import, Imported, Rule};
-use crate::model::{Case, Clause, Contents, Level, Source};
+use crate::base::{Error, Result, escape, json, limits, sha256_hex};
+use crate::model::import::{Import, Imported, Lacking, Rule};
+use crate::model::{Case, Clause, Contents, CorpusTotals, Level, Source};
 use files::Reader;
 pub use locate::cached_corpus;
 pub(super) use locate::locate;
+use pins::Pins;
 use scope::Scope;
+use usage::{Part, Usage};
 
-/// Adds the corpus's cases to the suite. `pinned` is the digest that the manifest has for it.
-pub(super) fn import(suite: &mut Contents, root: &Path, pinned: Option<&str>) -> Result<()> {
+/// The keys of a case that say nothing of what it sends.
+const NOT_SENT: [&str; 7] = [
+    "id", "title", "tags", "clauses", "requires", "compare", "expect",
+];
+
+/// Adds the corpus's cases to the suite, and notes which of the pinned ones it lacks.
+pub(super) fn import(suite: &mut Contents, root: &Path, pinned: &Pins) -> Result<()> {
+    let bare = suite.clone();
     let reader = Reader::open(root)?;
+    let totals = read_all(suite, &reader)?;
+    let digest = reader.digest();
+    let is_pinned = pinned.digest.as_ref() == Some(&digest);
+    let mut lacking = Vec::new();
+    if !is_pinned && !pinned.cases.is_empty() {
+        lacking = pins::lacking(&pinned.cases, &pins::of_cases(suite));
+    }
+    let may_be_converted =
+        !lacking.is_empty() || pinned.cases.is_empty() && pinned.digest.is_some();
+    if !is_pinned && may_be_converted && reader.has_met_crlf() {
+        check_line_endings(bare, root, pinned, &lacking)?;
+    }
+    suite.digest = whole_digest(&suite.manifest_digest, &digest);
+    suite.corpus = Some(Imported {
+        root: std::path::absolute(root).map_err(|cause| Error::io("find", root, &cause))?,
+        digest,
+        is_pinned,
+        has_pinned_cases: !pinned.cases.is_empty(),
+        lacking,
+        totals,
+    });
+    Ok(())
+}
+
+fn read_all(suite: &mut Contents, reader: &Reader) -> Result<CorpusTotals> {
     let imports = suite.definition.imports.clone();
     let mut places = HashMap::new();
     for id in suite.cases.ids() {
         places.insert(id.to_owned(), "the suite's own cases".to_owned());
     }
-    let mut importer = Importer { suite, places };
+    let totals = CorpusTotals::default();
+    let mut importer = Importer {
+        suite,
+        places,
+        totals,
+    };
+    let mut pairings = Vec::new();
     for import in &imports {
-        records::each(import, &reader, &mut |scope| importer.take(import, scope))?;
+        let usage = Usage::of(import);
+        let pairing = records::each(import, reader, &usage, &mut |scope| {
+            importer.take(import, scope)
+        })?;
+        pairings.push((import, usage, pairing));
     }
+    let mut totals = importer.totals;
     for glob in &suite.definition.corpus.support {
         for path in reader.matching(glob)? {
             reader.read(&path)?;
         }
     }
+    for (at, (import, usage, pairing)) in pairings.into_iter().enumerate() {
+        pairing.check_widows(import, reader, &usage)?;
+        totals
+            .unused
+            .extend(usage.findings(import, &format!("imports/{at}")));
+        totals.left_out.extend(pairing.left_out);
+    }
     if suite.cases.is_empty() {
         let help = "check the corpus, and the `ignore` rules";
-        return Err(Error::new("the corpus gives no case", help).at(root.display()));
+        return Err(Error::new("the corpus gives no case", help).at(reader.place("")));
     }
-    let digest = reader.digest();
-    suite.digest = whole_digest(&suite.manifest_digest, &digest);
-    let root = std::path::absolute(root).map_err(|cause| Error::io("find", root, &cause))?;
-    suite.corpus = Some(Imported {
-        root,
-        is_pinned: pinned == Some(&digest),
-        digest,
-    });
-    Ok(())
+    totals.read = reader.paths_read();
+    totals.left_out.retain(|path| !totals.read.contains(path));
+    Ok(totals)
+}
+
+/// Refuses a corpus that would have more of the pinned cases with LF for CRLF. A right
+/// implementation would fail those.
+fn check_line_endings(
+    mut bare: Contents,
+    root: &Path,
+    pinned: &Pins,
+    lacking: &[Lacking],
+) -> Result<()> {
+    let reader = Reader::open(root)?.with_lf_for_crlf();
+    if read_all(&mut bare, &reader).is_err() {
+        return Ok(());
+    }
+    let restored = pins::of_cases(&bare);
+    let is_restored = |case: &Lacking| restored.get(&case.id) == pinned.cases.get(&case.id);
+    if !lacking.iter().any(is_restored) && pinned.digest != Some(reader.digest()) {
+        return Ok(());
+    }
+    let message =
+        "the corpus has CRLF line endings where the suite pins LF, which changes its cases";
+    let help = "Git converts them under core.autocrlf: put `* -text` in the corpus's \
+                .gitattributes and check it out again, or use `plumbline fetch`";
+    Err(Error::new(message, help).at(root.display()))
 }
 
 /// The digest that a run reports for a suite that imports its cases.
@@ -80,19 +153,26 @@ struct Importer<'a> {
     suite: &'a mut Contents,
     /// Where each id came from.
     places: HashMap<String, String>,
+    totals: CorpusTotals,
 }
 
 impl Importer<'_> {
     fn take(&mut self, import: &Import, scope: &Scope<'_>) -> Result<()> {
+        let usage = scope.source.usage;
+        usage.look_at(scope);
+        let mut deciding = None;
+        if !import.rules.is_empty() {
+            let at = rules::first_that_holds(&import.rules, scope)?;
+            usage.note(Part::Rule(at));
+            deciding = Some(at);
+        }
         let any = Rule::default();
-        let rule = if import.rules.is_empty() {
-            &any
-        } else {
-            first_that_holds(&import.rules, scope)?
-        };
-        if rule.ignore.is_some() {
+        let rule = deciding.map_or(&any, |at| &import.rules[at]);
+        if let Some(reason) = &rule.ignore {
+            *self.totals.ignored.entry(reason.clone()).or_default() += 1;
             return Ok(());
         }
+        self.totals.mapped += 1;
         let clause = match &import.clause {
             Some(written) => Some(self.clause(written, scope)?),
             None => None,
@@ -102,11 +182,18 @@ impl Importer<'_> {
             Some(own) => own.items().unwrap_or(std::slice::from_ref(own)),
             None => &[],
         };
-        if additions.is_empty() {
-            return self.add(&[common], clause.as_deref(), scope);
+        let mut cases: Vec<_> = additions
+            .iter()
+            .map(|addition| merged(common, Some(addition), usage))
+            .collect();
+        if cases.is_empty() {
+            cases.push(merged(common, None, usage));
         }
-        for addition in additions {
-            self.add(&[common, addition], clause.as_deref(), scope)?;
+        if cases.iter().any(|keys| is_constant(keys)) {
+            usage.note(Part::Constant(deciding));
+        }
+        for keys in cases {
+            self.add(&keys, clause.as_deref(), scope)?;
         }
         Ok(())
     }
@@ -130,17 +217,14 @@ impl Importer<'_> {
         Ok(id)
     }
 
-    /// A later template's keys replace an earlier one's.
-    fn add(&mut self, templates: &[&Json], clause: Option<&str>, scope: &Scope<'_>) -> Result<()> {
-        let mut keys = Vec::new();
-        for template in templates {
-            keys.extend(template.members());
-        }
-        keys.reverse();
-        keys.sort_by_key(|(key, _)| key.as_str());
-        keys.dedup_by_key(|(key, _)| key.as_str());
+    fn add(
+        &mut self,
+        keys: &[(&Json, &Json)],
+        clause: Option<&str>,
+        scope: &Scope<'_>,
+    ) -> Result<()> {
         let mut members = Vec::new();
-        for (key, value) in &keys {
+        for (key, value) in keys {
             if let Some(filled) = template::fill(value, scope)? {
                 let is_id = key.plain() == "id";
                 let filled = if is_id { fit_id(&filled) } else { filled };
@@ -168,8 +252,34 @@ impl Importer<'_> {
         }
         let source = Source::Imported(Box::new((text, origin)));
         self.suite.cases.push(&case, source, &self.suite.files);
+        self.totals.cases += 1;
         Ok(())
     }
+}
+
+/// The keys of a case, of which a rule's replace the import's.
+fn merged<'t>(
+    common: &'t Json,
+    addition: Option<&'t Json>,
+    usage: &Usage,
+) -> Vec<(&'t Json, &'t Json)> {
+    let mut keys: Vec<_> = addition.into_iter().flat_map(Json::members).collect();
+    for (key, value) in common.members() {
+        if keys.iter().all(|(own, _)| own.plain() != key.plain()) {
+            usage.note(Part::Key(key.plain().into_owned()));
+            keys.push((key, value));
+        }
+    }
+    keys
+}
+
+/// Whether a case is run, and sends the same whatever its record holds.
+fn is_constant(keys: &[(&Json, &Json)]) -> bool {
+    let varies = |(key, value): &(&Json, &Json)| match &*key.plain() {
+        "disabled" | "unavailable" | "check" => true,
+        key => !NOT_SENT.contains(&key) && value.as_str().contains('$'),
+    };
+    !keys.iter().any(varies)
 }
 
 fn in_mapping(fault: Error) -> Error {
@@ -188,43 +298,4 @@ fn fit_id(written: &str) -> String {
         id.extend(["~", &hash[..8]]);
     }
     json::compact(&id)
-}
-
-fn first_that_holds<'r>(rules: &'r [Rule], scope: &Scope<'_>) -> Result<&'r Rule> {
-    for rule in rules {
-        if holds(rule, scope)? {
-            return Ok(rule);
-        }
-    }
-    let mut asked = Vec::new();
-    for rule in rules {
-        let compared = rule.is.keys().chain(rule.like.keys());
-        asked.extend(rule.has.iter().chain(compared).map(String::as_str));
-    }
-    let record = scope.describe();
-    let message = format!("unknown record: no rule of the mapping covers {record}");
-    Err(Error::new(message, scope.advice(&asked)))
-}
-
-fn holds(rule: &Rule, scope: &Scope<'_>) -> Result<bool> {
-    let value = |name: &str| template::evaluate(name, scope);
-    let mut holds = match &rule.only {
-        Some(allowed) => scope.members().iter().all(|name| allowed.contains(name)),
-        None => true,
-    };
-    for name in &rule.has {
-        holds = holds && value(name)?.is_some();
-    }
-    for name in &rule.lacks {
-        holds = holds && value(name)?.is_none();
-    }
-    for (name, wanted) in &rule.is {
-        let is_wanted = |json: String| Json::read(&json).is_ok_and(|json| json.is_same(wanted));
-        holds = holds && value(name)?.is_some_and(|value| is_wanted(value.into_json()));
-    }
-    for (name, glob) in &rule.like {
-        let matches = |bytes: Vec<u8>| Globs::new([glob]).matches(&String::from_utf8_lossy(&bytes));
-        holds = holds && value(name)?.is_some_and(|value| matches(value.into_bytes()));
-    }
-    Ok(holds)
 }

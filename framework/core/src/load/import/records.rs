@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::files::{Reader, folder_of, matches, resolve};
+use super::paired::Pairing;
 use super::scope::{Scope, Source};
+use super::usage::{Part, Usage};
 use super::{examples, template};
 use crate::base::exact::Json;
 use crate::base::json::Document;
@@ -50,8 +52,13 @@ pub(super) fn check(import: &Import) -> Result<()> {
 /// Each path that an import matches, with the length of the folders that its glob spells out.
 type Paths = BTreeMap<String, usize>;
 
-fn is_wanted(import: &Import, path: &str) -> bool {
-    !import.except.iter().any(|glob| matches(glob, path))
+pub(super) fn is_wanted(import: &Import, path: &str, usage: &Usage) -> bool {
+    let mut is_wanted = true;
+    for glob in import.except.iter().filter(|glob| matches(glob, path)) {
+        usage.note(Part::Except(glob.clone()));
+        is_wanted = false;
+    }
+    is_wanted
 }
 
 fn matched(import: &Import, reader: &Reader) -> Result<Paths> {
@@ -60,21 +67,25 @@ fn matched(import: &Import, reader: &Reader) -> Result<Paths> {
         let start = glob.trim_end_matches('/').split(['*', '?']).next();
         let fixed = folder_of(start.unwrap_or_default()).len();
         for path in reader.matching(glob)? {
-            if is_wanted(import, &path) {
-                paths.insert(path, fixed);
-            }
+            paths.insert(path, fixed);
         }
     }
     Ok(paths)
 }
 
 /// Reads a list, and refuses it if a file that it names for this import is missing.
-fn listed(list: &str, import: &Import, reader: &Reader, paths: &Paths) -> Result<BTreeSet<String>> {
+fn listed(
+    list: &str,
+    import: &Import,
+    reader: &Reader,
+    paths: &Paths,
+    usage: &Usage,
+) -> Result<BTreeSet<String>> {
     let listed = reader.listed(list)?;
     for path in &listed {
         if !paths.contains_key(path)
-            && is_wanted(import, path)
             && import.files.iter().any(|glob| matches(glob, path))
+            && is_wanted(import, path, usage)
         {
             let message = format!("it lists `{path}`, which is missing");
             let help = "restore the file, or fetch the corpus again";
@@ -84,42 +95,58 @@ fn listed(list: &str, import: &Import, reader: &Reader, paths: &Paths) -> Result
     Ok(listed)
 }
 
-pub(super) fn each(import: &Import, reader: &Reader, take: Take<'_>) -> Result<()> {
+pub(super) fn each(
+    import: &Import,
+    reader: &Reader,
+    usage: &Usage,
+    take: Take<'_>,
+) -> Result<Pairing> {
     let paths = matched(import, reader)?;
-    let read_list = |list: &str| listed(list, import, reader, &paths);
+    let read_list = |list: &str| listed(list, import, reader, &paths, usage);
     let only = import.list.as_deref().map(read_list).transpose()?;
     let mut tagged = Vec::new();
     for (tag, list) in &import.tags_from {
         tagged.push((tag, read_list(list)?));
     }
 
-    let mut paired = BTreeSet::new();
+    let mut pairing = Pairing::default();
     for (path, fixed) in &paths {
-        if only.as_ref().is_some_and(|only| !only.contains(path)) {
-            continue;
-        }
-        let content = if path.ends_with('/') {
-            Vec::new()
-        } else {
-            reader.read(path)?
-        };
+        pairing.matched.insert(path.clone());
         let tags = tagged.iter().filter(|(_, listed)| listed.contains(path));
-        let source = Source {
+        let mut source = Source {
             import,
             reader,
+            usage,
             path,
             below: &path[*fixed..],
-            content: &content,
+            content: &[],
             tags: tags.map(|(tag, _)| (*tag).clone()).collect(),
         };
+        let mut note_paired = |scope: &Scope<'_>| {
+            for name in import.beside.keys() {
+                pairing.paired.extend(scope.beside(name).ok().flatten());
+            }
+        };
+        let is_listed = only.as_ref().is_none_or(|only| only.contains(path));
+        if !is_wanted(import, path, usage) || !is_listed {
+            note_paired(&Scope::new(&source));
+            pairing.left_out.insert(path.clone());
+            continue;
+        }
+        for tag in &source.tags {
+            usage.note(Part::Tag(tag.clone()));
+        }
+        let content;
+        if !path.ends_with('/') {
+            content = reader.read(path)?;
+            source.content = &content;
+        }
         let mut count = 0;
         of_file(&source, &mut |scope| {
-            for name in import.beside.keys() {
-                paired.extend(scope.beside(name).ok().flatten());
-            }
             let mut numbered = scope.clone();
             numbered.index = count;
             count += 1;
+            note_paired(&numbered);
             take(&numbered).map_err(|fault| fault.at(reader.place(&scope.origin())))
         })?;
         if count == 0 {
@@ -129,50 +156,15 @@ pub(super) fn each(import: &Import, reader: &Reader, take: Take<'_>) -> Result<(
     }
     if let (Some(list), Some(only)) = (&import.list, &only) {
         for path in only {
-            if is_wanted(import, path) && !paths.contains_key(path) && !paired.contains(path) {
+            let is_known = paths.contains_key(path) || pairing.paired.contains(path);
+            if is_wanted(import, path, usage) && !is_known {
                 let message = format!("it lists `{path}`, which `files` does not match");
                 let help = "widen `files` in suite.json, or name it under `except`";
                 return Err(Error::new(message, help).at(reader.place(list)));
             }
         }
     }
-    // A list says for itself which files must be there.
-    if only.is_none() && tagged.is_empty() {
-        check_widows(import, reader, &paths, &paired)?;
-    }
-    Ok(())
-}
-
-/// A paired file that is left over shows that the case it went with is gone.
-fn check_widows(
-    import: &Import,
-    reader: &Reader,
-    paths: &Paths,
-    paired: &BTreeSet<String>,
-) -> Result<()> {
-    let folders: BTreeSet<_> = gathered(paths.keys().map(|path| folder_of(path)));
-    let templates = import.beside.values();
-    let endings =
-        templates.filter_map(|path| Some(path.strip_prefix("${@name")?.split_once('}')?.1));
-    for ending in endings.filter(|ending| !ending.is_empty() && !ending.contains('$')) {
-        let has_partner = |path: &String| {
-            let glob = format!("{}.*", path.strip_suffix(ending).unwrap_or(path));
-            let has_other = |found: BTreeSet<String>| found.iter().any(|other| other != path);
-            paired.contains(path)
-                || reader.was_read(path)
-                || reader.find(&glob).is_ok_and(has_other)
-        };
-        for folder in &folders {
-            for path in reader.find(&format!("{folder}*{ending}"))? {
-                if !has_partner(&path) && is_wanted(import, &path) {
-                    let message = "the file that this one is paired with is missing";
-                    let help = "restore that file; or name this one under `except`";
-                    return Err(Error::new(message, help).at(reader.place(&path)));
-                }
-            }
-        }
-    }
-    Ok(())
+    Ok(pairing)
 }
 
 fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
@@ -184,7 +176,7 @@ fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
     let document = Document::new(&name, source.content)?;
     let text = document.text();
     if let Some(layout) = &import.examples {
-        for example in examples::read(&name, text, layout)? {
+        for example in examples::read(&name, text, layout, source.usage)? {
             let parts = gathered(layout.parts.iter().map(String::as_str).zip(example.parts));
             take(&Scope {
                 parts,
@@ -222,7 +214,7 @@ fn descend(
     line_of: &dyn Fn(&Json) -> usize,
     take: Take<'_>,
 ) -> Result<()> {
-    let (Some(node), [segment, rest @ ..]) = (scope.nodes.last(), segments) else {
+    let (Some(node), [segment, rest @ ..]) = (scope.record(), segments) else {
         return take(scope);
     };
     let children = match *segment {
@@ -236,6 +228,22 @@ fn descend(
         let message = format!("unknown record: `records` finds no `{segment}` in {record}");
         let help = "check that this is the right corpus, and the mapping's `records`";
         return Err(Error::new(message, help).at(scope.source.reader.place(&scope.origin())));
+    };
+    let name = segment.replace("~1", "/").replace("~0", "~");
+    if *segment != "*"
+        && node
+            .members()
+            .filter(|(key, _)| key.plain() == name)
+            .count()
+            > 1
+    {
+        let message = format!("`{name}` is given twice, so the records under one would be lost");
+        let place = scope.source.reader.place(&scope.origin());
+        return Err(Error::new(message, "join the two").at(place));
+    }
+    let scope = match *segment {
+        "*" => scope.keyed(),
+        _ => scope.clone(),
     };
     for (key, child) in children {
         let mut inner = scope.inside(key.into_owned(), child);

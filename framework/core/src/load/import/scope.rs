@@ -1,9 +1,12 @@
 //! What each name of a mapping stands for, in one record.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use super::files::{Reader, folder_of, resolve};
 use super::template::fill_text;
+use super::usage::{Part, Usage};
 use crate::base::exact::Json;
 use crate::base::{Error, Result, escape, json, nearest};
 use crate::model::import::Import;
@@ -49,6 +52,7 @@ impl Field {
 pub(super) struct Source<'a> {
     pub import: &'a Import,
     pub reader: &'a Reader,
+    pub usage: &'a Usage,
     pub path: &'a str,
     /// The part of the path below the folders that its glob spells out.
     pub below: &'a str,
@@ -56,11 +60,19 @@ pub(super) struct Source<'a> {
     pub tags: Vec<String>,
 }
 
+/// A record, or a group around it.
+#[derive(Clone)]
+pub(super) struct Node<'a> {
+    json: &'a Json,
+    /// Its members, if it is an object whose members are themselves records or groups.
+    by_key: Option<Rc<HashMap<Cow<'a, str>, &'a Json>>>,
+}
+
 #[derive(Clone)]
 pub(super) struct Scope<'a> {
     pub source: &'a Source<'a>,
     /// The record, after the groups that hold it.
-    pub nodes: Vec<&'a Json>,
+    pub nodes: Vec<Node<'a>>,
     pub parts: BTreeMap<&'a str, String>,
     pub key: String,
     pub section: Option<&'a str>,
@@ -85,8 +97,24 @@ impl<'a> Scope<'a> {
     pub fn inside(&self, key: String, node: &'a Json) -> Self {
         let mut inner = self.clone();
         inner.key = key;
-        inner.nodes.push(node);
+        inner.nodes.push(Node {
+            json: node,
+            by_key: None,
+        });
         inner
+    }
+
+    /// The same scope, ready to have each member of its record be a record.
+    pub fn keyed(&self) -> Self {
+        let mut keyed = self.clone();
+        if let Some(node) = keyed.nodes.last_mut().filter(|node| node.json.is_object()) {
+            node.by_key = Some(Rc::new(node.json.children().into_iter().collect()));
+        }
+        keyed
+    }
+
+    pub fn record(&self) -> Option<&'a Json> {
+        Some(self.nodes.last()?.json)
     }
 
     pub fn tags(&self) -> &[String] {
@@ -102,16 +130,12 @@ impl<'a> Scope<'a> {
 
     /// The names of the record's own members.
     pub fn members(&self) -> Vec<String> {
-        let members = self
-            .nodes
-            .last()
-            .into_iter()
-            .flat_map(|node| node.members());
+        let members = self.record().into_iter().flat_map(Json::members);
         members.map(|(name, _)| name.plain().into_owned()).collect()
     }
 
     pub fn describe(&self) -> String {
-        match self.nodes.last() {
+        match self.record() {
             Some(record) => escape::shorten(&record.to_string(), 200),
             None => "this one".to_owned(),
         }
@@ -119,6 +143,23 @@ impl<'a> Scope<'a> {
 
     /// `None` if the record has no such value.
     pub fn get(&self, name: &str) -> Result<Option<Field>> {
+        let value = self.value(name)?;
+        if value.is_some() {
+            self.source.usage.note(Part::Name(name.to_owned()));
+        }
+        Ok(value)
+    }
+
+    /// Whether a name's value is a group's, though it does not ask for that.
+    pub fn inherits(&self, name: &str) -> bool {
+        let is_special = name.starts_with("../") || self.source.import.beside.contains_key(name);
+        !is_special
+            && self
+                .member(name)
+                .is_some_and(|(level, _)| level + 1 < self.nodes.len())
+    }
+
+    fn value(&self, name: &str) -> Result<Option<Field>> {
         if name.starts_with('@') {
             return self.built_in(name);
         } else if let Some(part) = self.parts.get(name) {
@@ -130,15 +171,38 @@ impl<'a> Scope<'a> {
             }
             return Ok(Some(Field::Bytes(reader.read(&path)?)));
         }
-        let outwards = self.nodes.iter().rev().enumerate();
-        let groups = outwards.filter(|(up, node)| *up == 0 || node.is_object());
+        Ok(self
+            .member(name)
+            .map(|(_, json)| Field::Json(json.to_string())))
+    }
+
+    /// The value in the record or in the nearest group that has one, with the level of that.
+    fn member(&self, name: &str) -> Option<(usize, &'a Json)> {
         let pointer = name.trim_start_matches("../");
-        let (first, rest) = pointer.split_at(pointer.find('/').unwrap_or(pointer.len()));
-        let first = format!("/{first}");
         let ups = (name.len() - pointer.len()) / "../".len();
-        let found = groups.skip(ups).find_map(|(_, node)| node.pointer(&first));
-        let found = found.and_then(|node| node.pointer(rest));
-        Ok(found.map(|node| Field::Json(node.to_string())))
+        let (first, rest) = pointer.split_at(pointer.find('/').unwrap_or(pointer.len()));
+        let first = first.replace("~1", "/").replace("~0", "~");
+        let is_record_or_group =
+            |level: &usize| level + 1 == self.nodes.len() || self.nodes[*level].json.is_object();
+        let levels = (0..self.nodes.len()).rev().filter(is_record_or_group);
+        let mut found = levels
+            .skip(ups)
+            .filter_map(|level| Some((level, self.child(level, &first)?)));
+        let (level, json) = found.next()?;
+        Some((level, json.pointer(rest)?))
+    }
+
+    fn child(&self, level: usize, key: &str) -> Option<&'a Json> {
+        let node = &self.nodes[level];
+        let (Some(by_key), Some(inner)) = (&node.by_key, self.nodes.get(level + 1)) else {
+            return node.json.child(key);
+        };
+        // A member of the same sort is another record, and nothing that the records share.
+        let sort = |json: &Json| (json.is_object(), json.items().is_some());
+        by_key
+            .get(key)
+            .copied()
+            .filter(|json| sort(json) != sort(inner.json))
     }
 
     /// The path of the paired file of this name, if the import has one.
@@ -168,7 +232,7 @@ impl<'a> Scope<'a> {
     pub fn advice(&self, asked: &[&str]) -> String {
         let mut members = Vec::new();
         for node in &self.nodes {
-            members.extend(node.members().map(|(name, _)| name.plain()));
+            members.extend(node.json.members().map(|(name, _)| name.plain()));
         }
         let mut known: Vec<&str> = members.iter().map(AsRef::as_ref).collect();
         known.extend(self.parts.keys());
@@ -208,7 +272,7 @@ impl<'a> Scope<'a> {
             "@key" => Some(text(&self.key)),
             "@section" => self.section.map(text),
             "@line" => self.line.map(number),
-            "@record" => self.nodes.last().map(|node| Field::Json(node.to_string())),
+            "@record" => self.record().map(|node| Field::Json(node.to_string())),
             _ => return Err(Error::unknown("name", name, BUILT_IN)),
         })
     }

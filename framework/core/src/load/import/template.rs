@@ -6,7 +6,7 @@ use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use super::scope::{BUILT_IN, Field, Scope, lacks_paired_file};
 use crate::base::exact::Json;
 use crate::base::json::{self, Document};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, limits};
 
 const FILTERS: [&str; 10] = [
     "hex", "base64", "file", "json", "text", "slug", "trim", "before", "after", "or",
@@ -65,9 +65,31 @@ pub(super) fn check_text(text: &str) -> Result<()> {
 }
 
 pub(super) fn uses(text: &str, name: &str) -> bool {
-    let names = |expression: &str| expression.split(['|', '?']).next().map(str::trim) == Some(name);
+    let names = |expression: &str| name_in(expression) == name;
     let pieces = pieces(text).unwrap_or_default();
     pieces.iter().any(|(_, part)| part.is_some_and(names))
+}
+
+pub(super) fn name_in(expression: &str) -> &str {
+    let name = expression.trim_end_matches('?').split('|').next();
+    name.unwrap_or_default().trim()
+}
+
+/// The names in a text whose absence is no error.
+pub(super) fn optional_names(text: &str) -> Vec<String> {
+    let is_optional = |expression: &&str| {
+        expression.ends_with('?')
+            || expression
+                .split('|')
+                .skip(1)
+                .any(|filter| split(filter).0 == "or")
+    };
+    let pieces = pieces(text).unwrap_or_default();
+    let expressions = pieces.iter().filter_map(|(_, expression)| *expression);
+    expressions
+        .filter(is_optional)
+        .map(|expression| name_in(expression).to_owned())
+        .collect()
 }
 
 /// A filter's name and its argument.
@@ -159,6 +181,17 @@ pub(super) fn evaluate(expression: &str, scope: &Scope<'_>) -> Result<Option<Fie
             None if filter == "or" => Some(Field::Bytes(argument.into())),
             None => None,
         };
+    }
+    // Spelling it as JSON would take many times its size.
+    if matches!(&value, Some(Field::Bytes(bytes)) if bytes.len() > limits::VALUE_BYTES) {
+        let message = format!(
+            "the value is past the limit of {}",
+            limits::in_mib(limits::VALUE_BYTES)
+        );
+        return Err(located(Error::new(
+            message,
+            "leave the file out with `except`",
+        )));
     }
     Ok(value)
 }

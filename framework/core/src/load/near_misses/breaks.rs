@@ -1,8 +1,8 @@
 //! The smallest change that breaks each rule of a schema.
 
-use serde_json::{Value, json};
+use serde_json::{Number, Value, json};
 
-use super::rules::{Rules, has_type, list};
+use super::rules::{Rules, has_type, list, whole};
 use crate::base::exact::Json;
 
 const EXTRA_MEMBER: &str = "unexpected";
@@ -146,10 +146,6 @@ fn tries(schema: &Value, valid: &Value, listed: &[&Value]) -> Vec<(&'static str,
         let bound = schema[keyword].as_u64().filter(|size| *size <= LONGEST)?;
         (bound as usize).checked_add_signed(step)
     };
-    let number = |keyword: &str, step: i64| match schema[keyword].as_i64() {
-        Some(whole) => whole.checked_add(step).map(Value::from),
-        None => Some(json!(schema[keyword].as_f64()? + step as f64)),
-    };
     let text = valid.as_str().unwrap_or("x");
     let items = valid.as_array().map_or(&[][..], Vec::as_slice);
 
@@ -184,7 +180,7 @@ fn tries(schema: &Value, valid: &Value, listed: &[&Value]) -> Vec<(&'static str,
         ("exclusiveMinimum", 0),
         ("exclusiveMaximum", 0),
     ] {
-        tries.push((rule, Vec::from_iter(number(rule, step))));
+        tries.push((rule, Vec::from_iter(stepped(&schema[rule], step))));
     }
     if has("multipleOf")
         && let Some(whole) = valid.as_i64()
@@ -203,6 +199,23 @@ fn tries(schema: &Value, valid: &Value, listed: &[&Value]) -> Vec<(&'static str,
         tries.push(("uniqueItems", kept.map(with_twin).into()));
     }
     tries
+}
+
+/// The number one step from a bound or, where no `Value` holds that, the next double.
+fn stepped(bound: &Value, step: i8) -> Option<Value> {
+    let exact = whole(bound).and_then(|bound| Number::from_i128(bound + i128::from(step)));
+    let is_held = |number: &Number| number.is_i64() || number.is_u64();
+    if let Some(exact) = exact.filter(|number| is_held(number) && !bound.is_f64()) {
+        return Some(exact.into());
+    }
+    let bound = bound.as_f64()?;
+    let moved = bound + f64::from(step);
+    let next = match step.signum() {
+        1 => moved.max(bound.next_up()),
+        -1 => moved.min(bound.next_down()),
+        _ => moved,
+    };
+    Some(Number::from_f64(next)?.into())
 }
 
 /// The value most like `valid` whose type the schema does not allow.

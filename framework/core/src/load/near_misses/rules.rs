@@ -3,6 +3,7 @@
 //!
 //! A whole validator would turn on features of `serde_json` in the implementation under test.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use regex_lite::Regex;
@@ -38,6 +39,22 @@ pub(super) fn has_type(schema: &Value, value: &Value) -> bool {
     match &schema["type"] {
         Value::Array(names) => names.iter().any(is),
         name => is(name),
+    }
+}
+
+/// Its exact value, if it is a whole number of no more than 38 digits.
+pub(super) fn whole(value: &Value) -> Option<i128> {
+    let number = value.as_number()?;
+    let is_whole = |real: &f64| real.fract() == 0.0 && real.abs() < 1e38;
+    let of_real = || number.as_f64().filter(is_whole).map(|real| real as i128);
+    number.as_i128().or_else(of_real)
+}
+
+/// Whole numbers are compared exactly, since a double cannot tell 2^63 from 2^63 - 1.
+fn order(number: &Value, bound: &Value) -> Option<Ordering> {
+    match whole(number).zip(whole(bound)) {
+        Some((number, bound)) => Some(number.cmp(&bound)),
+        None => number.as_f64()?.partial_cmp(&bound.as_f64()?),
     }
 }
 
@@ -123,7 +140,12 @@ impl<'s> Rules<'s> {
 
     fn faults_within(&self, schema: &'s Value, value: &Value, hops: usize) -> Vec<String> {
         let mut faults = Vec::new();
-        for schema in self.conjuncts(schema) {
+        let conjuncts = self.conjuncts(schema);
+        // OpenAPI 3.0 allows null in this way.
+        if value.is_null() && conjuncts.iter().any(|schema| schema["nullable"] == true) {
+            return faults;
+        }
+        for schema in conjuncts {
             for rule in self.own_faults(schema, value) {
                 faults.push(format!(" ({rule})"));
             }
@@ -185,27 +207,30 @@ impl<'s> Rules<'s> {
             faults.push("pattern");
         }
 
-        let mut bound = |rule, measure: Option<f64>, breaks: fn(&f64, &f64) -> bool| {
-            if let (Some(measure), Some(bound)) = (measure, schema[rule].as_f64())
-                && breaks(&measure, &bound)
+        let mut bound = |rule, measure: Option<&Value>, breaks: fn(Ordering) -> bool| {
+            if measure
+                .and_then(|measure| order(measure, &schema[rule]))
+                .is_some_and(breaks)
             {
                 faults.push(rule);
             }
         };
-        let length = text.map(|text| text.chars().count() as f64);
-        let count = value.as_array().map(|items| items.len() as f64);
-        let number = value.as_f64();
-        bound("minLength", length, f64::lt);
-        bound("maxLength", length, f64::gt);
-        bound("minItems", count, f64::lt);
-        bound("maxItems", count, f64::gt);
-        bound("minimum", number, f64::lt);
-        bound("maximum", number, f64::gt);
-        bound("exclusiveMinimum", number, f64::le);
-        bound("exclusiveMaximum", number, f64::ge);
-        bound("multipleOf", number, |number, unit| {
-            unit.fract() == 0.0 && number % unit != 0.0
-        });
+        let length = text.map(|text| Value::from(text.chars().count()));
+        let count = value.as_array().map(|items| Value::from(items.len()));
+        bound("minLength", length.as_ref(), Ordering::is_lt);
+        bound("maxLength", length.as_ref(), Ordering::is_gt);
+        bound("minItems", count.as_ref(), Ordering::is_lt);
+        bound("maxItems", count.as_ref(), Ordering::is_gt);
+        bound("minimum", Some(value), Ordering::is_lt);
+        bound("maximum", Some(value), Ordering::is_gt);
+        bound("exclusiveMinimum", Some(value), Ordering::is_le);
+        bound("exclusiveMaximum", Some(value), Ordering::is_ge);
+        if let Some(unit) = whole(&schema["multipleOf"]).filter(|unit| *unit != 0)
+            && let Some(real) = value.as_f64()
+            && whole(value).map_or(real % unit as f64 != 0.0, |number| number % unit != 0)
+        {
+            faults.push("multipleOf");
+        }
 
         if schema["uniqueItems"] == true
             && let Some(items) = value.as_array()

@@ -14,6 +14,14 @@ pub(crate) fn definition(definition: &Definition) -> Checked {
     if let Some(name) = &definition.compare {
         check_comparison(name, definition)?;
     }
+    for (replaced, replacement) in definition
+        .profiles
+        .iter()
+        .flat_map(|profile| &profile.comparisons)
+    {
+        check_comparison(replaced, definition)?;
+        check_comparison(replacement, definition)?;
+    }
     for import in &definition.imports {
         import::check(import).map_err(at("imports"))?;
     }
@@ -110,7 +118,9 @@ fn capabilities(definition: &Definition) -> Checked {
         Ok(())
     };
     for profile in &definition.profiles {
-        check(&profile.requires)?;
+        let mut required = profile.requires.clone();
+        required.retain(|id| !definition.operations.contains(id));
+        check(&required)?;
     }
     for program in programs(definition) {
         check(program.capabilities.as_deref().unwrap_or_default())?;

@@ -21,9 +21,19 @@ pub struct Attempt {
     /// What should have come back, shortened and escaped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
-    /// What came back, shortened and escaped. A baseline pins this.
+    /// What came back, shortened and escaped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed: Option<String>,
+    /// The whole wrong answer, a line for each fault, where that is more than `observed` or else
+    /// `reason`. A baseline pins this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    /// It has a step, an exception or a further fault that `observed` does not show.
+    #[serde(skip)]
+    pub(crate) has_more: bool,
+    /// The arguments with which a runner was last run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<String>,
     /// Where the two differ.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
@@ -57,6 +67,9 @@ impl Attempt {
             reason: String::new(),
             expected: None,
             observed: None,
+            answer: None,
+            has_more: false,
+            arguments: None,
             diff: None,
             marked: None,
             under: None,
@@ -68,8 +81,13 @@ impl Attempt {
         }
     }
 
-    /// What tells this failure from another of its kind.
-    pub(crate) fn pin(&self) -> &str {
+    /// What tells this failure from any other.
+    pub fn whole_answer(&self) -> &str {
+        self.answer.as_deref().unwrap_or(self.first_fault())
+    }
+
+    /// All that a baseline of version 1 holds of it.
+    pub(crate) fn first_fault(&self) -> &str {
         self.observed.as_deref().unwrap_or(&self.reason)
     }
 }

@@ -65,6 +65,9 @@ pub struct Details {
     /// It failed once, and not when repeated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub flaky: bool,
+    /// The baseline lets it pass or fail.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub may_vary: bool,
     /// The baseline's reason for a failure that it lists.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline_reason: Option<String>,
@@ -130,11 +133,17 @@ impl CaseResult {
         self.details().obstacle == Some(Obstacle::Unavailable)
     }
 
-    /// Whether the result says anything of the implementation, and so belongs in a baseline.
+    /// Whether the result is the same however the run was asked for, and so is held to a baseline.
     pub(crate) fn is_telling(&self) -> bool {
         matches!(
             self.details().obstacle,
-            None | Some(Obstacle::Seam | Obstacle::Capability | Obstacle::Service)
+            None | Some(
+                Obstacle::Seam
+                    | Obstacle::Capability
+                    | Obstacle::Service
+                    | Obstacle::Disabled
+                    | Obstacle::Unavailable
+            )
         )
     }
 
@@ -206,7 +215,7 @@ pub enum Obstacle {
     Profile,
     /// It belongs to another shard.
     Shard,
-    /// The server turned out not to offer what the case needs.
+    /// The implementation turned out not to offer what the case needs, or its binding skipped it.
     Service,
     /// The run's requests were used up. The run is incomplete.
     Budget,

@@ -141,6 +141,9 @@ pub struct Run {
     pub warnings: Vec<String>,
     /// Every case of the suite, in the suite's order.
     pub cases: Vec<CaseResult>,
+    /// For each of those cases, a hash of what it sends and expects.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fingerprints: Vec<String>,
     /// The requests and responses that attempts cite.
     #[serde(default, skip_serializing_if = "is_default")]
     pub evidence: Vec<Exchange>,
@@ -226,6 +229,9 @@ pub struct CorpusInfo {
     pub digest: String,
     /// They are those that the suite's manifest pins.
     pub pinned: bool,
+    /// How many records the mapping leaves out, for each of its reasons.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignored: BTreeMap<String, usize>,
 }
 
 /// What an implementation said of itself.
@@ -269,6 +275,9 @@ pub struct BaselineInfo {
     pub path: String,
     /// The version of the suite that it was recorded with.
     pub suite_version: String,
+    /// The label that the run was judged under.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
 }
 
 /// The `index`th of `count` shares, from 1.
@@ -311,12 +320,17 @@ pub struct Problem {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum ProblemKind {
-    /// The profile requires a capability that the binding lacks. The run fails.
+    /// The profile requires a capability or an operation that the binding lacks. The run fails.
     ProfileUnmet,
     /// A baseline entry matches no case. The run fails.
     Orphan,
     /// No case passed or failed. The run is incomplete.
     NothingRan,
+    /// Nothing was filtered out, and no case passed. The run is incomplete.
+    NonePassed,
+    /// The corpus lacks cases that the suite pins, or has changed some that the baseline has seen.
+    /// The run is incomplete.
+    Lacking,
     /// The binding died, hung or broke the protocol, and no replay did so again.
     /// The run is incomplete.
     Unreproduced,
@@ -329,7 +343,7 @@ impl ProblemKind {
     pub fn verdict(self) -> Verdict {
         match self {
             Self::ProfileUnmet | Self::Orphan => Verdict::Fail,
-            Self::NothingRan | Self::Unreproduced | Self::NotBlessed => Verdict::Incomplete,
+            _ => Verdict::Incomplete,
         }
     }
 }

@@ -53,6 +53,8 @@ fn of_attempt<'a>(attempt: &'a mut Attempt, texts: &mut Vec<&'a mut String>) {
     texts.extend([&mut attempt.reason, &mut attempt.log]);
     texts.extend(&mut attempt.expected);
     texts.extend(&mut attempt.observed);
+    texts.extend(&mut attempt.answer);
+    texts.extend(&mut attempt.arguments);
     texts.extend(&mut attempt.diff);
     texts.extend(&mut attempt.marked);
 }

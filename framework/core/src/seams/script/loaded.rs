@@ -9,7 +9,7 @@ use super::{Script, SuiteOption};
 use crate::base::exact::Json;
 use crate::base::{Result, json, secrets, sha256_hex};
 use crate::model::report::Obstacle;
-use crate::model::{Bytes, Cases, Contents, Definition, Options};
+use crate::model::{Bytes, Cases, Contents, CorpusTotals, Definition, Options};
 use crate::seams::{Binding, Target};
 
 /// A suite whose manifest has been verified and whose cases have been read.
@@ -109,6 +109,11 @@ impl LoadedSuite {
         matches!(&self.contents.corpus, Some(corpus) if corpus.is_pinned)
     }
 
+    /// Whether it has read a corpus, and its manifest says which cases that must have.
+    pub fn pins_imported_cases(&self) -> bool {
+        matches!(&self.contents.corpus, Some(corpus) if corpus.has_pinned_cases || corpus.is_pinned)
+    }
+
     /// What the suite's own consistency check finds.
     pub fn own_findings(&self) -> Vec<String> {
         let check = self.script.self_check;
@@ -149,6 +154,11 @@ impl LoadedSuite {
     /// The root of the corpus that its cases were imported from.
     pub fn corpus(&self) -> Option<&Path> {
         Some(&self.contents.corpus.as_ref()?.root)
+    }
+
+    /// What became of that corpus's files and records.
+    pub fn corpus_totals(&self) -> Option<&CorpusTotals> {
+        Some(&self.contents.corpus.as_ref()?.totals)
     }
 
     /// The folder that the suite was read from, unless a crate embeds it.

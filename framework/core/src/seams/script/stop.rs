@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::base::diff::{diff, mark};
-use crate::base::escape;
+use crate::base::{escape, steady};
+use crate::model::Expect;
 use crate::model::report::{Attempt, Kind, Obstacle, Status};
 
 const LONGEST_REASON: usize = 1000;
@@ -59,7 +60,7 @@ impl Stop {
         Self(Box::new(attempt)).because(reason)
     }
 
-    /// The server turned out not to offer what the case needs.
+    /// The implementation turned out not to offer what the case needs.
     /// Prefer a capability, which is known beforehand.
     pub fn skip(reason: impl fmt::Display) -> Self {
         let mut stop = Self::unverifiable(reason);
@@ -91,6 +92,7 @@ impl Stop {
     pub fn showing(mut self, expected: impl Into<String>, observed: impl Into<String>) -> Self {
         self.0.expected = Some(expected.into());
         self.0.observed = Some(observed.into());
+        self.0.answer = None;
         self
     }
 
@@ -127,6 +129,7 @@ impl Stop {
     pub fn under(mut self, ways: String, pinned: Option<String>) -> Self {
         if let Some(pinned) = pinned {
             self.0.observed = Some(escape::shorten(&pinned, LONGEST_REASON));
+            self = self.pinning(steady::abridged(&pinned, LONGEST_REASON));
         }
         self.0.under = Some(ways);
         self
@@ -135,14 +138,69 @@ impl Stop {
     /// Puts the step at which this happened before the reason.
     #[must_use]
     pub fn during(mut self, step: impl fmt::Display) -> Self {
+        let lines = self.0.whole_answer().lines();
+        let lines: Vec<_> = lines.map(|line| format!("{step}: {line}")).collect();
+        self.0.has_more |= self.0.observed.is_some();
         self.0.reason = format!("{step}: {}", self.0.reason);
-        self
+        self.pinning(lines.join("\n"))
     }
 
     /// Gives another reason.
     #[must_use]
     pub fn because(mut self, reason: impl fmt::Display) -> Self {
-        self.0.reason = escape::shorten(&reason.to_string(), LONGEST_REASON);
+        let reason = reason.to_string();
+        self.0.reason = escape::shorten(&reason, LONGEST_REASON);
+        if self.0.observed.is_some() || self.0.has_more {
+            return self;
+        }
+        self.pinning(steady::abridged(&reason, LONGEST_REASON))
+    }
+
+    /// Says what a baseline is to pin, where the reason leaves out a part of the wrong answer.
+    #[must_use]
+    pub fn pinning(mut self, answer: String) -> Self {
+        let is_more = self.is_failure() && answer != self.0.first_fault();
+        self.0.answer = is_more.then_some(answer);
+        self
+    }
+
+    /// The first failure among several demands on one answer, which then pins them all, so that a
+    /// known fault hides no other. Without a failure, it is the first that did not pass.
+    pub fn all(demands: impl IntoIterator<Item = Tried>) -> Tried {
+        let stops = demands.into_iter().filter_map(Result::err);
+        stops.reduce(Self::and).map_or(Ok(()), Err)
+    }
+
+    fn and(mut self, later: Self) -> Self {
+        if !self.is_failure() {
+            return if later.is_failure() { later } else { self };
+        }
+        let mut answer = self.0.whole_answer().to_owned();
+        let addition = match later.status() {
+            Status::Fail => later.0.whole_answer().to_owned(),
+            _ => steady::exception(later.reason()),
+        };
+        if answer.lines().any(|line| line == addition) {
+            return self;
+        }
+        answer.extend(["\n", &addition]);
+        self.0.has_more = true;
+        self.pinning(answer)
+    }
+
+    /// Adds the exception that ended the implementation to what is pinned.
+    pub(crate) fn by_exception(mut self, exception: &str) -> Self {
+        let exception = steady::exception(exception);
+        let answer = format!("{}: {exception}", self.0.first_fault());
+        self.0.has_more = true;
+        self.pinning(answer)
+    }
+
+    /// Has a crash or a timeout say so if what was due was a rejection.
+    pub(crate) fn in_place_of(mut self, expect: &Expect) -> Self {
+        if expect.rejected && matches!(self.kind(), Some(Kind::Crash | Kind::Timeout)) {
+            self.0.expected = Some("a rejection".to_owned());
+        }
         self
     }
 
@@ -158,7 +216,6 @@ impl Stop {
         self.0.kind
     }
 
-    /// A library's wording may change between versions, so only the fact and the code are pinned.
     pub(crate) fn rejected_valid(expected: String, message: &str, code: Option<&str>) -> Self {
         let observed = match code {
             Some(code) => format!("a rejection with the code {}", escape::shorten(code, 80)),
@@ -166,7 +223,9 @@ impl Stop {
         };
         let colon = if message.is_empty() { "" } else { ": " };
         let reason = format!("a valid input was rejected{colon}{message}");
-        Self::fail(Kind::RejectedValid, reason).showing(expected, observed)
+        let answer = format!("{observed}{colon}{}", steady::message(message));
+        let stop = Self::fail(Kind::RejectedValid, reason);
+        stop.showing(expected, observed).pinning(answer)
     }
 
     /// Adds what the implementation wrote on stderr.
