@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// Folders that hold no bindings.
-const OTHER_FOLDERS: [&str; 8] = [
+const OTHER_FOLDERS: [&str; 9] = [
     "src",
     "shared",
     "tests",
@@ -14,6 +14,7 @@ const OTHER_FOLDERS: [&str; 8] = [
     "baselines",
     "node_modules",
     ".venv",
+    ".go",
     "target",
 ];
 
@@ -75,13 +76,10 @@ fn bindings(root: &Path) -> Result<String, Box<dyn Error>> {
                     "#[cfg(feature = {feature:?})] #[path = {file:?}] mod {module};"
                 )?;
             }
-            Some("py" | "mjs") if file.parent() != Some(root) => {
-                // An adapter's first line may name the profile that it runs under.
+            Some("py" | "mjs" | "go") if file.parent() != Some(root) => {
                 let text = fs::read_to_string(&file)?;
-                let profile = text
-                    .lines()
-                    .next()
-                    .and_then(|line| line.split_once("(profile ")?.1.split(')').next());
+                let profile = text.lines().find_map(profile_in);
+                let stem = stem.trim_end_matches("_test");
                 let suite = format!("&plumbline_{}::SUITE", identifier(&folder));
                 let binding =
                     format!("crate::adapters::bind({suite}, {stem:?}, {file:?}, {profile:?})");
@@ -95,6 +93,15 @@ fn bindings(root: &Path) -> Result<String, Box<dyn Error>> {
     }
     writeln!(code, "const WITH_REFERENCE: &[&str] = &{with_reference:?};")?;
     Ok(code)
+}
+
+/// The profile that a line of a binding's options gives, which an adapter must be told.
+fn profile_in(line: &str) -> Option<&str> {
+    let (key, rest) = line.split_once('"')?;
+    let is_profile = key
+        .trim_matches([' ', '\t', ':', '='])
+        .eq_ignore_ascii_case("profile");
+    rest.split('"').next().filter(|_| is_profile)
 }
 
 fn baselines(root: &Path) -> Result<String, Box<dyn Error>> {

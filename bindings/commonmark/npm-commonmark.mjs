@@ -1,15 +1,14 @@
 // The npm package commonmark.
+import { test } from "node:test";
 // @ts-expect-error The package ships no types.
 import { HtmlRenderer, Parser } from "commonmark";
-import { installedVersion, isMain, serveCodec } from "../shared/adapter.mjs";
+import { bind } from "plumbline-cli";
+import { installedVersion, text } from "../shared/helpers.mjs";
 
-/** @type {(markdown: string) => string} */
-export const render = (markdown) => new HtmlRenderer().render(new Parser().parse(markdown));
-
-if (isMain(import.meta)) {
-  serveCodec(render, {
-    name: "npm-commonmark",
-    version: installedVersion("commonmark"),
-    call: "new HtmlRenderer().render(new Parser().parse(utf8.decode(input)))",
-  });
-}
+bind("commonmark", {
+  test,
+  name: "npm-commonmark",
+  version: installedVersion("commonmark"),
+  call: "new HtmlRenderer().render(new Parser().parse(utf8.decode(input)))",
+  codec: (bytes) => new HtmlRenderer().render(new Parser().parse(text(bytes))),
+});

@@ -1,16 +1,15 @@
 // The npm package markdown-it.
+import { test } from "node:test";
 import MarkdownIt from "markdown-it";
-import { installedVersion, isMain, serveCodec } from "../shared/adapter.mjs";
+import { bind } from "plumbline-cli";
+import { installedVersion, text } from "../shared/helpers.mjs";
 
 const parser = new MarkdownIt("commonmark");
 
-/** @type {(markdown: string) => string} */
-export const render = (markdown) => parser.render(markdown);
-
-if (isMain(import.meta)) {
-  serveCodec(render, {
-    name: "npm-markdown-it",
-    version: installedVersion("markdown-it"),
-    call: 'new MarkdownIt("commonmark").render(utf8.decode(input))',
-  });
-}
+bind("commonmark", {
+  test,
+  name: "npm-markdown-it",
+  version: installedVersion("markdown-it"),
+  call: 'new MarkdownIt("commonmark").render(utf8.decode(input))',
+  codec: (bytes) => parser.render(text(bytes)),
+});

@@ -1,14 +1,13 @@
 // The npm package marked.
+import { test } from "node:test";
 import { marked } from "marked";
-import { installedVersion, isMain, serveCodec } from "../shared/adapter.mjs";
+import { bind } from "plumbline-cli";
+import { installedVersion, text } from "../shared/helpers.mjs";
 
-/** @type {(markdown: string) => string} */
-export const render = (markdown) => marked.parse(markdown, { gfm: false, async: false });
-
-if (isMain(import.meta)) {
-  serveCodec(render, {
-    name: "npm-marked",
-    version: installedVersion("marked"),
-    call: "marked.parse(utf8.decode(input), { gfm: false })",
-  });
-}
+bind("commonmark", {
+  test,
+  name: "npm-marked",
+  version: installedVersion("marked"),
+  call: "marked.parse(utf8.decode(input), { gfm: false })",
+  codec: (bytes) => marked.parse(text(bytes), { gfm: false, async: false }),
+});

@@ -1,21 +1,21 @@
 """The Python package jsonpatch."""
 
+from importlib.metadata import version
+from typing import Any
+
 import jsonpatch
-from adapter import Message, installed_version, serve_calls
+import plumbline
 from jsonpointer import JsonPointerException
 
-REFUSALS = (jsonpatch.JsonPatchException, JsonPointerException)
+suite = plumbline.bind(
+    "json-patch",
+    name="pypi-jsonpatch",
+    version=version("jsonpatch"),
+    call="jsonpatch.apply_patch(document, patch)",
+    rejects=(jsonpatch.JsonPatchException, JsonPointerException),
+)
 
 
-def apply(params: Message) -> object:
-    return jsonpatch.apply_patch(params["document"], params["patch"])
-
-
-if __name__ == "__main__":
-    serve_calls(
-        {"apply": apply},
-        REFUSALS,
-        name="pypi-jsonpatch",
-        version=installed_version("jsonpatch"),
-        call="jsonpatch.apply_patch(document, patch)",
-    )
+@suite.operation
+def apply(document: Any, patch: Any) -> object:
+    return jsonpatch.apply_patch(document, patch)

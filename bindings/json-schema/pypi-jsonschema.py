@@ -1,25 +1,35 @@
-"""The Python package jsonschema."""
+"""The Python package jsonschema. Any exception is a crash, since every schema in the corpus is legal."""
 
+import json
+from functools import cache
+from importlib.metadata import version
 from typing import Any
 
-from adapter import installed_version
+import plumbline
 from jsonschema import Draft202012Validator
 from referencing import Registry
 from referencing.jsonschema import DRAFT202012
-from validators import Compile, serve_validator
+
+suite = plumbline.bind(
+    "json-schema",
+    name="pypi-jsonschema",
+    version=version("jsonschema"),
+    call="Draft202012Validator(schema, registry=remotes).is_valid(instance)",
+    lacks={"format-assertion": "date-time, duration, hostname, uri and other formats each need a further package"},
+)
 
 
-def compiler(remotes: dict[str, Any]) -> Compile:
-    # Without a registry of its own, the library would try the network for an unknown reference.
-    registry: Registry[Any] = Registry().with_contents(remotes.items(), default_specification=DRAFT202012)
-    return lambda schema: Draft202012Validator(schema, registry=registry).is_valid
+@cache
+def registry() -> Registry[Any]:
+    """The schemas that cases refer to. Without these, the library would try the network."""
+    corpus = plumbline.context().corpus
+    assert corpus
+    files = sorted((corpus / "remotes").rglob("*.json"))
+    names = (f"http://localhost:1234/{file.relative_to(corpus / 'remotes').as_posix()}" for file in files)
+    schemas = (json.loads(file.read_bytes()) for file in files)
+    return Registry().with_contents(zip(names, schemas), default_specification=DRAFT202012)
 
 
-if __name__ == "__main__":
-    serve_validator(
-        compiler,
-        name="pypi-jsonschema",
-        version=installed_version("jsonschema"),
-        call="Draft202012Validator(schema, registry=remotes).is_valid(instance)",
-        lacks={"format-assertion": "date-time, duration, hostname, uri and other formats each need a further package"},
-    )
+@suite.operation
+def validate(schema: Any, instance: Any) -> object:
+    return Draft202012Validator(schema, registry=registry()).is_valid(instance)

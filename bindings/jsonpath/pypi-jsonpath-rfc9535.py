@@ -1,24 +1,25 @@
 """The Python package jsonpath-rfc9535."""
 
+from importlib.metadata import version
+from typing import Any
+
 import jsonpath_rfc9535
-from adapter import Message, installed_version, serve_calls
+import plumbline
 
-REFUSALS = (jsonpath_rfc9535.JSONPathError,)
-
-
-def query(params: Message) -> list[object]:
-    return jsonpath_rfc9535.find(params["selector"], params["document"]).values()
-
-
-def paths(params: Message) -> list[str]:
-    return jsonpath_rfc9535.find(params["selector"], params["document"]).paths()
+suite = plumbline.bind(
+    "jsonpath",
+    name="pypi-jsonpath-rfc9535",
+    version=version("jsonpath-rfc9535"),
+    call="jsonpath_rfc9535.find(selector, document)",
+    rejects=jsonpath_rfc9535.JSONPathError,
+)
 
 
-if __name__ == "__main__":
-    serve_calls(
-        {"query": query, "paths": paths},
-        REFUSALS,
-        name="pypi-jsonpath-rfc9535",
-        version=installed_version("jsonpath-rfc9535"),
-        call="jsonpath_rfc9535.find(selector, document)",
-    )
+@suite.operation
+def query(selector: str, document: Any) -> list[object]:
+    return jsonpath_rfc9535.find(selector, document).values()
+
+
+@suite.operation
+def paths(selector: str, document: Any) -> list[str]:
+    return jsonpath_rfc9535.find(selector, document).paths()

@@ -1,33 +1,32 @@
 """The Python package python-jsonpath, with its default, extended syntax."""
 
+import json
 from collections.abc import Iterable
+from importlib.metadata import version
+from typing import Any
 
 import jsonpath
-from adapter import Message, installed_version, serve_calls, to_json
+import plumbline
 
-REFUSALS = (jsonpath.JSONPathError,)
+suite = plumbline.bind(
+    "jsonpath",
+    name="pypi-python-jsonpath",
+    version=version("python-jsonpath"),
+    call="jsonpath.finditer(selector, document)",
+    rejects=jsonpath.JSONPathError,
+)
 
 
-def find(params: Message) -> Iterable[jsonpath.JSONPathMatch]:
-    document = params["document"]
+def find(selector: str, document: Any) -> Iterable[jsonpath.JSONPathMatch]:
     # The library takes a string for JSON text.
-    data = to_json(document) if isinstance(document, str) else document
-    return jsonpath.finditer(params["selector"], data)
+    return jsonpath.finditer(selector, json.dumps(document) if isinstance(document, str) else document)
 
 
-def query(params: Message) -> list[object]:
-    return [match.obj for match in find(params)]
+@suite.operation
+def query(selector: str, document: Any) -> list[object]:
+    return [match.obj for match in find(selector, document)]
 
 
-def paths(params: Message) -> list[str]:
-    return [match.path for match in find(params)]
-
-
-if __name__ == "__main__":
-    serve_calls(
-        {"query": query, "paths": paths},
-        REFUSALS,
-        name="pypi-python-jsonpath",
-        version=installed_version("python-jsonpath"),
-        call="jsonpath.finditer(selector, document)",
-    )
+@suite.operation
+def paths(selector: str, document: Any) -> list[str]:
+    return [match.path for match in find(selector, document)]

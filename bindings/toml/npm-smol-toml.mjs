@@ -1,13 +1,9 @@
-// The npm package smol-toml, as a decoder (profile 1.1).
+// The npm package smol-toml, as a decoder.
+import { test } from "node:test";
 import { parse, TomlError } from "smol-toml";
-import { installedVersion, isMain, serveCodec } from "../shared/adapter.mjs";
+import { bind } from "plumbline-cli";
+import { installedVersion, text } from "../shared/helpers.mjs";
 import { tag } from "../shared/tagged-json.mjs";
-
-/** @param {unknown} error */
-export const isRefusal = (error) => error instanceof TomlError;
-
-/** @param {string} document */
-export const decode = (document) => tag(parse(document, { integersAsBigInt: true }), tagDate);
 
 /** @param {import("smol-toml").TomlDate} date */
 function tagDate(date) {
@@ -17,11 +13,12 @@ function tagDate(date) {
   return { type: date.isLocal() ? "datetime-local" : "datetime", value };
 }
 
-if (isMain(import.meta)) {
-  serveCodec((document) => JSON.stringify(decode(document)), {
-    isRefusal,
-    name: "npm-smol-toml",
-    version: installedVersion("smol-toml"),
-    call: "parse(utf8.decode(input), { integersAsBigInt: true })",
-  });
-}
+bind("toml", {
+  test,
+  name: "npm-smol-toml",
+  version: installedVersion("smol-toml"),
+  call: "parse(utf8.decode(input), { integersAsBigInt: true })",
+  profile: "1.1",
+  rejects: TomlError,
+  codec: (bytes) => JSON.stringify(tag(parse(text(bytes), { integersAsBigInt: true }), tagDate)),
+});

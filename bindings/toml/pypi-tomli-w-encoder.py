@@ -1,20 +1,21 @@
-"""The Python package tomli-w, as an encoder (profile encoder-1.1)."""
+"""The Python package tomli-w, as an encoder."""
 
 import json
+from importlib.metadata import version
 
+import plumbline
 import tomli_w
-from adapter import installed_version, serve_codec
 from tagged_json import untag
 
+suite = plumbline.bind(
+    "toml",
+    name="pypi-tomli-w-encoder",
+    version=version("tomli-w"),
+    call="tomli_w.dumps(untag(json.loads(input.decode())))",
+    profile="encoder-1.1",
+)
 
-def encode(tagged: str) -> str:
-    return tomli_w.dumps(untag(json.loads(tagged)))
 
-
-if __name__ == "__main__":
-    serve_codec(
-        encode,
-        name="pypi-tomli-w-encoder",
-        version=installed_version("tomli-w"),
-        call="tomli_w.dumps(untag(json.loads(input.decode())))",
-    )
+@suite.codec
+def encode(data: bytes) -> str:
+    return tomli_w.dumps(untag(json.loads(data)))

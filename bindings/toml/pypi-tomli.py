@@ -1,21 +1,22 @@
-"""The Python package tomli, as a decoder (profile 1.1)."""
+"""The Python package tomli, as a decoder."""
 
+import json
+from importlib.metadata import version
+
+import plumbline
 import tomli
-from adapter import installed_version, serve_codec, to_json
 from tagged_json import tag
 
-REFUSALS = (tomli.TOMLDecodeError,)
+suite = plumbline.bind(
+    "toml",
+    name="pypi-tomli",
+    version=version("tomli"),
+    call="tomli.loads(input.decode())",
+    profile="1.1",
+    rejects=(tomli.TOMLDecodeError, UnicodeDecodeError),
+)
 
 
-def decode(document: str) -> object:
-    return tag(tomli.loads(document))
-
-
-if __name__ == "__main__":
-    serve_codec(
-        lambda document: to_json(decode(document)),
-        REFUSALS,
-        name="pypi-tomli",
-        version=installed_version("tomli"),
-        call="tomli.loads(input.decode())",
-    )
+@suite.codec
+def decode(data: bytes) -> str:
+    return json.dumps(tag(tomli.loads(data.decode())))

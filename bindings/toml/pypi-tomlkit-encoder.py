@@ -1,20 +1,21 @@
-"""The Python package tomlkit, as an encoder (profile encoder-1.1)."""
+"""The Python package tomlkit, as an encoder."""
 
 import json
+from importlib.metadata import version
 
+import plumbline
 import tomlkit
-from adapter import installed_version, serve_codec
 from tagged_json import untag
 
+suite = plumbline.bind(
+    "toml",
+    name="pypi-tomlkit-encoder",
+    version=version("tomlkit"),
+    call="tomlkit.dumps(untag(json.loads(input.decode())))",
+    profile="encoder-1.1",
+)
 
-def encode(tagged: str) -> str:
-    return tomlkit.dumps(untag(json.loads(tagged)))
 
-
-if __name__ == "__main__":
-    serve_codec(
-        encode,
-        name="pypi-tomlkit-encoder",
-        version=installed_version("tomlkit"),
-        call="tomlkit.dumps(untag(json.loads(input.decode())))",
-    )
+@suite.codec
+def encode(data: bytes) -> str:
+    return tomlkit.dumps(untag(json.loads(data)))

@@ -1,22 +1,23 @@
-"""The Python package tomlkit, as a decoder (profile 1.1)."""
+"""The Python package tomlkit, as a decoder."""
 
+import json
+from importlib.metadata import version
+
+import plumbline
 import tomlkit
-from adapter import installed_version, serve_codec, to_json
 from tagged_json import tag
 from tomlkit.exceptions import TOMLKitError
 
-REFUSALS = (TOMLKitError,)
+suite = plumbline.bind(
+    "toml",
+    name="pypi-tomlkit",
+    version=version("tomlkit"),
+    call="tomlkit.parse(input.decode()).unwrap()",
+    profile="1.1",
+    rejects=(TOMLKitError, UnicodeDecodeError),
+)
 
 
-def decode(document: str) -> object:
-    return tag(tomlkit.parse(document).unwrap())
-
-
-if __name__ == "__main__":
-    serve_codec(
-        lambda document: to_json(decode(document)),
-        REFUSALS,
-        name="pypi-tomlkit",
-        version=installed_version("tomlkit"),
-        call="tomlkit.parse(input.decode()).unwrap()",
-    )
+@suite.codec
+def decode(data: bytes) -> str:
+    return json.dumps(tag(tomlkit.parse(data.decode()).unwrap()))

@@ -1,22 +1,22 @@
-"""Python's own tomllib, as a decoder (profile 1.0)."""
+"""Python's own tomllib, as a decoder."""
 
+import json
+import platform
 import tomllib
 
-from adapter import PYTHON_VERSION, serve_codec, to_json
+import plumbline
 from tagged_json import tag
 
-REFUSALS = (tomllib.TOMLDecodeError,)
+suite = plumbline.bind(
+    "toml",
+    name="python-tomllib",
+    version=platform.python_version(),
+    call="tomllib.loads(input.decode())",
+    profile="1.0",
+    rejects=(tomllib.TOMLDecodeError, UnicodeDecodeError),
+)
 
 
-def decode(document: str) -> object:
-    return tag(tomllib.loads(document))
-
-
-if __name__ == "__main__":
-    serve_codec(
-        lambda document: to_json(decode(document)),
-        REFUSALS,
-        name="python-tomllib",
-        version=PYTHON_VERSION,
-        call="tomllib.loads(input.decode())",
-    )
+@suite.codec
+def decode(data: bytes) -> str:
+    return json.dumps(tag(tomllib.loads(data.decode())))

@@ -1,4 +1,5 @@
-//! Records the compiler and build profile, which a report gives as a Rust binding's runtime.
+//! Records the compiler and build profile, which a report gives as a Rust binding's runtime, and the
+//! target, by which Cargo picks a runner.
 
 use std::env;
 use std::process::Command;
@@ -15,5 +16,24 @@ fn main() {
         "cargo::rustc-env=PLUMBLINE_RUNTIME=rustc {version}, {}",
         env::var("PROFILE").unwrap_or_default()
     );
+    println!(
+        "cargo::rustc-env=PLUMBLINE_TARGET={}",
+        env::var("TARGET").unwrap_or_default()
+    );
+    println!("cargo::rustc-env=PLUMBLINE_CFGS={}", cfgs().join(";"));
     println!("cargo::rerun-if-changed=build.rs");
+}
+
+fn cfgs() -> Vec<String> {
+    let mut cfgs = Vec::new();
+    for (variable, values) in env::vars_os() {
+        let variable = variable.to_string_lossy().to_lowercase();
+        if let Some(name) = variable.strip_prefix("cargo_cfg_") {
+            cfgs.push(name.to_owned());
+            for value in values.to_string_lossy().split(',') {
+                cfgs.push(format!("{name}=\"{value}\""));
+            }
+        }
+    }
+    cfgs
 }

@@ -11,6 +11,7 @@ mod commands;
 mod expectation;
 mod history;
 mod live_spec;
+mod project;
 mod render;
 mod rerun;
 mod sources;

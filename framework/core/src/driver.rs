@@ -7,8 +7,8 @@ pub use crate::base::platform::run_to_end;
 pub use crate::engine::{
     Channel, Comparisons, Executor, Lane, Plan, Planned, describe_input, plain_request, thread_pool,
 };
-pub use crate::gate::Gated;
-pub use crate::harness::harness;
+pub use crate::gate::{Gated, Stepwise};
+pub use crate::harness::{Environment, harness};
 pub use crate::link::Fault;
 pub use crate::link::launch::GIT_LOCATIONS;
 pub use crate::link::worker::{serve, serve_if_worker};
@@ -16,10 +16,10 @@ pub use crate::load::manifest::{FILE as MANIFEST, Manifest};
 pub use crate::load::skip_list::read_skip_list;
 pub use crate::load::{Draft, Need, Scripts, cached_corpus, whole_digest};
 pub use crate::model::{
-    BaselineSource, CORPUS_OPTION, Excuse, Hints, Settings, parse_jobs, parse_timeout,
+    BaselineSource, CASES_OPTION, CORPUS_OPTION, Excuse, Hints, Settings, parse_jobs, parse_timeout,
 };
 #[cfg(feature = "schema")]
 pub use crate::schema::schemas;
 pub use crate::seams::http::HttpSupport;
 pub use crate::seams::script::{Skip, Tried};
-pub use crate::seams::{Onward, Reply, Request, Wrapper, registered};
+pub use crate::seams::{Onward, Peer, Reply, Request, Wrapper, registered};

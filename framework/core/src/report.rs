@@ -6,5 +6,5 @@ pub use crate::model::report::{
 };
 pub use crate::render::{
     BAD, BOLD, GOOD, Tally, UNSURE, by_cause, failure, field_lines, github, headline, label,
-    markdown, paint, plain_failure, summary, verdict,
+    markdown, paint, plain_failure, plain_summary, summary, verdict,
 };

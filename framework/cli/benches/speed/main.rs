@@ -2,8 +2,8 @@
 
 mod bare;
 mod contest;
-mod corpora;
 mod cost;
+mod hosts;
 mod peers;
 mod workload;
 
@@ -53,7 +53,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Ok("libtest") => bare::libtest(),
         Ok("driver") => bare::driver(&arguments),
         Ok(_) => Ok(plumbline::driver::harness("speed", |_| true)),
-        Err(_) if arguments.iter().any(|argument| argument == "--corpora") => corpora::run(),
+        Err(_) if arguments.iter().any(|argument| argument == "--hosts") => hosts::run(),
         Err(_) if arguments.iter().any(|argument| argument == "--peers") => peers::run(),
         // `cargo test --all-targets` starts benchmarks too, without this flag.
         Err(_) if arguments.iter().any(|argument| argument == "--bench") => {

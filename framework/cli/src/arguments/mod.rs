@@ -11,7 +11,7 @@ use plumbline::driver::CORPUS_OPTION;
 use plumbline::suite::Options;
 
 pub use explore::Explore;
-pub use new::{Language, New, NewBinding, SuiteKind};
+pub use new::{BindingLanguage, Language, New, NewBinding, SuiteKind};
 pub use run::{Engine, OUTPUT, Outputs, Run, SeamName, WayIn};
 
 /// The binding that runs when none is named.
@@ -85,6 +85,9 @@ pub enum Command {
         /// A mirror or a local clone [default: the repository that the suite names]
         #[arg(long, value_name = "URL")]
         from: Option<String>,
+        /// Put a copy to commit in this folder [default: the cache]
+        #[arg(long, value_name = "DIR")]
+        into: Option<PathBuf>,
     },
     /// Show each clause with its cases and the mutants that they catch
     Coverage {
@@ -185,6 +188,8 @@ pub enum Command {
         #[arg(long, value_name = "NAME", default_value = REFERENCE)]
         binding: String,
     },
+    /// Plan, judge and gate for a test runner that speaks on stdin and stdout
+    Companion,
     /// Run a reference implementation as the program that its spec describes
     Reference {
         /// A bundled suite's name
@@ -197,7 +202,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Corpus {
-    /// The root of the corpus that the suite imports [default: the one that `fetch` stored]
+    /// The corpus that the suite imports: upstream's root, or the folder or file of its tests
+    /// [default: the one that `fetch` stored]
     #[arg(long, value_name = "DIR")]
     pub corpus: Option<String>,
 }

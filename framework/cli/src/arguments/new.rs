@@ -8,7 +8,7 @@ use super::Corpus;
 
 #[derive(Subcommand)]
 pub enum New {
-    /// Write a Rust binding into the package in the current folder, and add it to Cargo.toml
+    /// Write a binding for the test runner of the project in the current folder
     Binding(NewBinding),
     /// Write an adapter
     Adapter {
@@ -40,16 +40,33 @@ pub struct NewBinding {
     pub suite: String,
     #[command(flatten)]
     pub corpus: Corpus,
-    /// The name of the test target to create
+    /// Its language
+    #[arg(long, value_enum, default_value = "rust")]
+    pub lang: BindingLanguage,
+    /// For Node: the test runner [default: the one that package.json names, or node:test]
+    #[arg(long, value_name = "NAME", value_parser = ["node:test", "vitest", "jest"])]
+    pub runner: Option<String>,
+    /// The name of the test target or file to create
     #[arg(long, value_name = "NAME", default_value = "conformance")]
     pub test: String,
-    /// Depend on Plumbline through this Git repository [default: the checkout that
+    /// For Rust: depend on Plumbline through this Git repository [default: the checkout that
     /// built this command]
     #[arg(long, value_name = "URL")]
     pub git: Option<String>,
-    /// Depend on Plumbline through the checkout in this folder
+    /// The commit of that repository [default: its present head]
+    #[arg(long, value_name = "COMMIT", requires = "git")]
+    pub rev: Option<String>,
+    /// For Rust and Go: depend on Plumbline through the checkout in this folder
     #[arg(long, value_name = "DIR", conflicts_with = "git")]
     pub path: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum BindingLanguage {
+    Rust,
+    Python,
+    Node,
+    Go,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

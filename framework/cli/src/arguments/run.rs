@@ -19,6 +19,9 @@ pub struct Run {
     pub suite: Option<String>,
     #[command(flatten)]
     pub corpus: Corpus,
+    /// Add the cases in this file or folder to the suite's
+    #[arg(long, value_name = "PATH", help_heading = RUNNING)]
+    pub cases: Option<String>,
     #[command(flatten)]
     pub way_in: WayIn,
     /// Run every bundled binding that is installed

@@ -51,25 +51,39 @@ pub fn diff(old: &Path, new: &Path, as_json: bool) -> Result<ExitCode> {
     let old = Report::read(old)?.runs;
     let new = Report::read(new)?.runs;
     let mut regressed = false;
+    let mut is_complete = true;
     let mut compared = Vec::new();
     for pair in pair_up(&old, &new)? {
         let [old_title, new_title] = pair.map(|run| run.map_or("(no run)".to_owned(), Run::title));
         let changes = compare(pair);
         let title = format!("{old_title} -> {new_title}");
         say!("{}", paint(BOLD, line(&title)));
+        let problems = new_problems(pair);
+        if changes.is_empty() && problems.is_empty() {
+            say!("  no change");
+        }
         print(&changes);
+        for problem in &problems {
+            say!("  problem: {}", line(problem));
+        }
+        is_complete &= problems.is_empty();
         regressed |= changes.contains_key(&Change::Regressions);
         let no_longer_passes =
             |case: &Difference<'_>| case.old == Some(Status::Pass) && case.new != case.old;
         regressed |= changes
             .get(&Change::Replaced)
             .is_some_and(|cases| cases.iter().any(no_longer_passes));
-        compared.push(json!({ "old": old_title, "new": new_title, "changes": changes }));
+        compared.push(
+            json!({ "old": old_title, "new": new_title, "changes": changes, "problems": problems }),
+        );
     }
     if as_json {
         output::json(&json!({ "runs": compared }))?;
     }
-    Ok(super::exit_code(!regressed))
+    if regressed {
+        return Ok(super::exit_code(false));
+    }
+    Ok(super::exit_code_of_gathering(is_complete))
 }
 
 /// Each old run with its new one. A run that only one report has is paired with none.
@@ -94,6 +108,16 @@ fn pair_up<'a>(old: &'a [Run], new: &'a [Run]) -> Result<Vec<[Option<&'a Run>; 2
     let is_gone = |run: &&Run| !new.iter().any(|other| is_pair(run, other));
     pairs.extend(old.iter().filter(is_gone).map(|run| [Some(run), None]));
     Ok(pairs)
+}
+
+/// What the later report lacks as a whole, though no case of it shows that.
+fn new_problems(runs: [Option<&Run>; 2]) -> Vec<&str> {
+    let [old, Some(new)] = runs else {
+        return vec!["the later report has no such run"];
+    };
+    let had = |kind| old.is_some_and(|old| old.problems.iter().any(|problem| problem.kind == kind));
+    let problems = new.problems.iter().filter(|problem| !had(problem.kind));
+    problems.map(|problem| problem.message.as_str()).collect()
 }
 
 fn overlap(old: &Run, new: &Run) -> bool {
@@ -202,9 +226,6 @@ fn compare(runs: [Option<&Run>; 2]) -> BTreeMap<Change, Vec<Difference<'_>>> {
 }
 
 fn print(changes: &BTreeMap<Change, Vec<Difference<'_>>>) {
-    if changes.is_empty() {
-        say!("  no change");
-    }
     for (change, differences) in changes {
         let name = json!(change);
         say!(

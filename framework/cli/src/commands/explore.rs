@@ -186,8 +186,8 @@ fn conclude(findings: &Findings) -> Verdict {
     if findings.unconfirmed > 0 {
         let inputs = count(findings.unconfirmed as usize, "input");
         say_warning(&format!(
-            "{inputs} showed a difference that was not looked into, that the comparison cannot judge, \
-             or that fresh processes did not repeat"
+            "{inputs} showed a difference that was not confirmed: a binding broke or skipped, the \
+             comparison cannot judge it, time ran out, or fresh processes did not repeat it"
         ));
     }
     let verdict = match (findings.findings.len(), findings.accepted) {

@@ -1,7 +1,7 @@
 //! `plumbline fetch`, the only command that fetches a corpus.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -13,7 +13,12 @@ use plumbline::text::{count, line};
 
 use crate::catalog::Catalog;
 
-pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
+pub fn fetch(
+    catalog: &Catalog,
+    name: &str,
+    from: Option<&str>,
+    into: Option<PathBuf>,
+) -> Result<()> {
     let suite = catalog.load_for(Need::Definition, name, &Options::new())?;
     let corpus = suite.definition().corpus();
     let (Some(repository), Some(revision)) = (&corpus.repository, &corpus.revision) else {
@@ -21,7 +26,9 @@ pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
             "a suite that imports a corpus gives its `repository` and `revision` under `corpus`";
         return Err(Error::new(format!("`{name}` has nothing to fetch"), help).into());
     };
-    let Some(cached) = cached_corpus(suite.definition()) else {
+    let is_copy = into.is_some();
+    let into = into.map(std::path::absolute).transpose()?;
+    let Some(cached) = into.or_else(|| cached_corpus(suite.definition())) else {
         let help = "name one in PLUMBLINE_CACHE";
         return Err(Error::new("there is no folder for the cache", help).into());
     };
@@ -38,6 +45,19 @@ pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
         return Ok(());
     }
 
+    let is_empty = |folder: &Path| {
+        folder
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_none())
+    };
+    if is_copy && cached.exists() && !is_empty(&cached) {
+        let fault = Error::new(
+            "something else is there already",
+            "remove it, or name another folder",
+        );
+        return Err(fault.at(place).into());
+    }
+
     // The checkout is made beside its place, so that one rename puts a whole corpus there.
     let cache = cached.parent().unwrap_or(Path::new("."));
     let draft = fs::create_dir_all(cache).and_then(|()| Scratch::within(cache));
@@ -51,6 +71,12 @@ pub fn fetch(catalog: &Catalog, name: &str, from: Option<&str>) -> Result<()> {
             "fetch from one that has; to run another revision, clone it and give --corpus DIR";
         let message = format!("it has neither the revision {revision} nor its files");
         return Err(Error::new(message, help).at(url).into());
+    }
+    if is_copy {
+        // Git would take a folder that has this for a submodule, and convert the files' line endings.
+        fs::remove_dir_all(draft.path().join(".git"))?;
+        let attributes = draft.path().join(".gitattributes");
+        Output::new(&attributes)?.write_verbatim(b"* -text\n")?;
     }
     if cached.exists() {
         fs::remove_dir_all(&cached).with_context(|| format!("cannot replace {place}"))?;
@@ -85,7 +111,7 @@ fn check_out(folder: &Path, url: &str, revision: &str) -> Result<bool, Error> {
     attributes.write_verbatim(b"* -text -filter -ident -working-tree-encoding\n")?;
     let check_out = |commit| git(&["checkout", "--quiet", "--detach", commit, "--"]);
     if git(&["fetch", "--quiet", "--depth=1", "--", &source, revision]).is_ok() {
-        return check_out("FETCH_HEAD").map(|()| true);
+        return check_out("FETCH_HEAD").map(|_| true);
     }
     // Not every server hands out a commit by its id.
     let branches = "+refs/heads/*:refs/remotes/origin/*";
@@ -93,10 +119,11 @@ fn check_out(folder: &Path, url: &str, revision: &str) -> Result<bool, Error> {
     if !revision.starts_with('-') && check_out(revision).is_ok() {
         return Ok(true);
     }
-    check_out("FETCH_HEAD").map(|()| false)
+    check_out("FETCH_HEAD").map(|_| false)
 }
 
-fn git(folder: &Path, arguments: &[&str]) -> Result<(), Error> {
+/// Gives what Git printed.
+pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<String, Error> {
     let mut command = Command::new("git");
     // Set inside a Git hook, these would aim it at the user's own repository.
     for variable in GIT_LOCATIONS {
@@ -112,13 +139,14 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<(), Error> {
     // In a process group of its own, Git could not read a password from the terminal.
     command.env("GIT_TERMINAL_PROMPT", "0");
     command.args(arguments).current_dir(folder);
-    let (status, complaint) = run_to_end(&mut command).map_err(|cause| {
+    let output = run_to_end(&mut command).map_err(|cause| {
         let help = "install it; or get the corpus another way, and give --corpus DIR";
         Error::new(format!("cannot start git: {cause}"), help)
     })?;
-    if status.success() {
-        return Ok(());
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
+    let complaint = String::from_utf8_lossy(&output.stderr);
 
     let message = format!("git {} failed\n{}", arguments[0], complaint.trim());
     let help = "check the URL, the network and Git's credentials; --from names a mirror";

@@ -3,6 +3,7 @@
 mod audit;
 mod capture;
 mod check;
+mod companion;
 mod coverage;
 mod diff;
 mod draft;
@@ -16,6 +17,7 @@ mod lock;
 mod new;
 mod new_adapter;
 mod new_binding;
+mod new_hosted;
 mod run;
 mod schema;
 mod suite;
@@ -32,7 +34,7 @@ use plumbline::io::{Output, tell};
 use plumbline::report::{Report, Verdict};
 use plumbline::{Error, driver};
 
-use crate::arguments::{Cli, Command, New, Outputs};
+use crate::arguments::{BindingLanguage, Cli, Command, New, Outputs};
 use crate::catalog::Catalog;
 use crate::render::Renderer;
 use crate::{INVALID, output};
@@ -76,7 +78,10 @@ pub fn dispatch() -> Result<ExitCode> {
             json,
         } => check::check(&catalog, suite.as_deref(), &corpus.options(), json),
         Command::Lock { dir, corpus } => done(lock::lock(&catalog, &dir, &corpus.options())),
-        Command::Fetch { suite, from } => done(fetch::fetch(&catalog, &suite, from.as_deref())),
+        Command::Fetch { suite, from, into } => {
+            done(fetch::fetch(&catalog, &suite, from.as_deref(), into))
+        }
+        Command::Companion => companion::companion(&catalog),
         Command::Coverage {
             audit,
             no_audit,
@@ -112,7 +117,10 @@ pub fn dispatch() -> Result<ExitCode> {
             None => audit::audit(&catalog, &audit),
         },
         Command::Explore(arguments) => explore::explore(&catalog, &arguments),
-        Command::New(New::Binding(binding)) => done(new_binding::binding(&catalog, &binding)),
+        Command::New(New::Binding(binding)) => done(match binding.lang {
+            BindingLanguage::Rust => new_binding::binding(&catalog, &binding),
+            _ => new_hosted::binding(&catalog, &binding),
+        }),
         Command::New(New::Adapter { file, lang, suite }) => {
             done(new_adapter::adapter(&catalog, file, lang, suite.as_deref()))
         }

@@ -79,7 +79,11 @@ fn add_dependencies(
     let Some(dependencies) = dependencies.as_table_like_mut() else {
         return Err(invalid("`dev-dependencies` is not a table"));
     };
-    for (name, source) in needed(suite, arguments)? {
+    let revision = revision(arguments);
+    for (name, mut source) in needed(suite, arguments)? {
+        if let Some(revision) = &revision {
+            source.insert("rev", revision.into());
+        }
         let entry = dependencies.entry(&name).or_insert(value(source));
         let places = ["path", "git", "workspace"];
         if places.iter().all(|key| entry.get(key).is_none()) {
@@ -87,6 +91,22 @@ fn add_dependencies(
         }
     }
     Ok(())
+}
+
+/// Without one, the cases could change under the project with any `cargo update`.
+fn revision(arguments: &NewBinding) -> Option<String> {
+    let url = arguments.git.as_ref()?;
+    let head = || {
+        let listed = super::fetch::git(Path::new("."), &["ls-remote", "--", url, "HEAD"]).ok()?;
+        Some(listed.split_whitespace().next()?.to_owned())
+    };
+    let revision = arguments.rev.clone().or_else(head);
+    if revision.is_none() {
+        say_warning(
+            "the repository cannot be read, so no revision is pinned; add `rev` to each dependency",
+        );
+    }
+    revision
 }
 
 fn needed(
@@ -158,11 +178,16 @@ fn client_crate(suite: &LoadedSuite) -> Option<&'static str> {
         .then_some("http")
 }
 
-fn source(suite: &LoadedSuite, name: &str, corpus: Option<&str>) -> String {
+/// The seam that a new binding serves.
+pub(super) fn first_seam(suite: &LoadedSuite) -> Seam {
     let written = suite.cases().iter().map(|case| case.seam());
     let mapped = suite.definition().mapped("seam").into_iter();
     let seams = written.chain(mapped.filter_map(|seam| seam.parse().ok()));
-    let seam = seams.map(Seam::bound_as).min().unwrap_or(Seam::Codec);
+    seams.map(Seam::bound_as).min().unwrap_or(Seam::Codec)
+}
+
+fn source(suite: &LoadedSuite, name: &str, corpus: Option<&str>) -> String {
+    let seam = first_seam(suite);
     let implementation = match seam {
         Seam::Codec => include_str!("../../templates/codec.rs"),
         Seam::Identifier => include_str!("../../templates/identifier.rs"),
@@ -194,7 +219,7 @@ fn source(suite: &LoadedSuite, name: &str, corpus: Option<&str>) -> String {
 }
 
 /// An edited text, with the line endings and any byte order mark of the original.
-fn saved_like(original: &str, edited: &str) -> String {
+pub(super) fn saved_like(original: &str, edited: &str) -> String {
     const MARK: char = '\u{FEFF}';
     let mut saved = edited.trim_start_matches(MARK).to_owned();
     if original.contains("\r\n") {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{ArgMatches, Args};
 use plumbline::Error;
-use plumbline::driver::{BaselineSource, Hints, Planned, Settings, read_skip_list};
+use plumbline::driver::{BaselineSource, CASES_OPTION, Hints, Planned, Settings, read_skip_list};
 use plumbline::io::{format_of, protect};
 use plumbline::report::{Report, Unavailable};
 use plumbline::suite::{LoadedSuite, Options, Target};
@@ -29,6 +29,12 @@ pub fn run(
     let declared = catalog.options().into_iter().map(|(_, option)| option);
     let mut options = suite::values(declared, matches);
     options.extend(arguments.corpus.options());
+    options.extend(
+        arguments
+            .cases
+            .clone()
+            .map(|path| (CASES_OPTION.to_owned(), path)),
+    );
     let names = suite_names(catalog, arguments, &options)?;
     let suites = names.iter().map(|name| catalog.load(name, &options));
     let mut suites = suites.collect::<Result<Vec<_>, _>>()?;

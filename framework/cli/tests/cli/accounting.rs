@@ -258,8 +258,61 @@ fn diff_follows_a_case_that_moves_and_tells_one_that_is_replaced() {
         "corpus/one.json",
         records(&["ant", "yak", "cat"]).to_string(),
     );
-    diff().exits(0).says("replaced: 1").never_says("fixes");
+    diff().exits(3).says("replaced: 1").never_says("fixes");
     project.write("corpus/one.json", records(&WORDS[..3]).to_string());
     project.dictate(json!({ "bee": { "output": "hornet" } }));
     diff().says("changed: 1");
+}
+
+#[test]
+fn a_mapping_that_was_locked_without_its_corpus_must_still_give_the_pinned_cases() {
+    let project = animals("${name}");
+    project.replace(
+        "suite/suite.json",
+        r#""read": "json""#,
+        r#""read": "json", "records": "/0""#,
+    );
+    project
+        .plumbline(&["lock", "suite"])
+        .exits(0)
+        .says("not tried");
+    run(&project, &[]).exits(3).says("bee, cat, eel, fox");
+}
+
+#[test]
+fn diff_is_not_green_when_the_later_run_lacks_cases() {
+    let project = animals("${name}");
+    run(&project, &[]);
+    project.write("old.json", project.read("report.json"));
+    delete(&project, "two.json");
+    run(&project, &[]);
+    project
+        .plumbline(&["diff", "old.json", "report.json"])
+        .exits(3)
+        .says("problem: the corpus lacks");
+}
+
+#[test]
+fn shards_with_and_without_a_baseline_are_not_merged() {
+    let project = animals("${name}");
+    run(&project, &BLESS).exits(0);
+    run(&project, &["--shard", "1/2"]);
+    project.write("one.json", project.read("report.json"));
+    run(&project, &[&BASELINE[..], &["--shard", "2/2"]].concat());
+    project
+        .plumbline(&["report", "one.json", "report.json"])
+        .refuses(&["baseline"]);
+}
+
+#[test]
+fn a_case_that_takes_a_known_failures_index_does_not_take_its_reason() {
+    let project = animals("${@name}/${@index}");
+    project.dictate(json!({ "bee": { "output": "no" }, "yak": { "output": "no" } }));
+    run(&project, &BLESS).exits(0);
+    project.write(
+        "corpus/one.json",
+        records(&["ant", "yak", "cat"]).to_string(),
+    );
+    run(&project, &BASELINE).exits(1).says("another case");
+    run(&project, &BLESS[..3]).refuses(&["no reason is given"]);
 }

@@ -115,7 +115,8 @@ fn a_search_that_saw_a_difference_or_compared_nothing_is_not_green() {
             "3",
         ],
     )
-    .refuses(&["answered no input"]);
+    .exits(3)
+    .says("a binding broke");
 }
 
 /// Each near miss of a value under a schema, with what it sends.

@@ -11,7 +11,7 @@ use crate::servers::*;
 use crate::support::*;
 
 /// A command line, and the files that it reads. `OUT` is any output, and `KEY` a variable with a secret.
-const ROWS: [(&str, &str); 34] = [
+const ROWS: [(&str, &str); 35] = [
     (
         "run suite --command TOOL --json OUT --junit OUT",
         "tool.sh suite/suite.json",
@@ -81,6 +81,7 @@ const ROWS: [(&str, &str); 34] = [
         "runs/index.json",
     ),
     ("serve jcs", ""),
+    ("companion", ""),
     ("reference jcs", ""),
 ];
 

@@ -229,3 +229,32 @@ fn a_green_run_prints_just_what_libtest_mimic_does() {
         "{log}"
     );
 }
+
+#[test]
+fn nocapture_shows_what_a_passing_case_prints_and_terse_goes_with_quiet() {
+    let project = Project::of(&[case("a", "print")]);
+    project.harness(&[]).exits(0).never_says("a stray line");
+    for flag in ["--nocapture", "--no-capture"] {
+        project.harness(&[flag]).exits(0).says("a stray line");
+    }
+    project
+        .harness(&["-q", "--format", "terse"])
+        .exits(0)
+        .says("2 passed");
+}
+
+#[test]
+#[cfg(unix)]
+fn workers_run_under_cargos_target_runner() {
+    let mut project = Project::of(&[case("a", "a")]);
+    project.write("target/deps/keep", "");
+    std::fs::copy(unruly(), project.path("target/deps/test")).unwrap();
+    project.set("CARGO_MANIFEST_DIR", ".");
+    let run = || project.reporting(project.command("env", &["target/deps/test"]));
+    run().exits(0);
+    project.write(
+        ".cargo/config.toml",
+        "[target.'cfg(unix)']\nrunner = ['env', 'UNRULY_BUG=a=under']\n",
+    );
+    run().exits(101).says("+ under");
+}

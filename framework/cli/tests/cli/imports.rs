@@ -290,7 +290,7 @@ fn a_corpus_that_is_not_whole_is_refused_with_the_cause() {
         of_records(),
         "a.json",
         None,
-        &["matches `*.json`", "the folder is empty"],
+        &["is not here: the folder is empty"],
     );
     refused(
         paired(),
@@ -318,8 +318,8 @@ fn a_corpus_that_is_not_whole_is_refused_with_the_cause() {
         &["spec.md:9", "never closed"],
     );
     paired()
-        .adapter(&["--corpus", "corpus/t"])
-        .refuses(&["matches `t/**/*.in`", "holds a.in, a.out, x"]);
+        .adapter(&["--corpus", "suite"])
+        .refuses(&["matches `t/**/*.in`", "holds manifest.json"]);
     paired()
         .adapter(&["--corpus", "nowhere"])
         .refuses(&["no folder"]);
@@ -364,7 +364,7 @@ fn an_authors_slips_are_told_from_the_corpuss_faults() {
     lock(json!({}), &CORPUS).exits(0);
     lock(json!({ "case": { "id": "${txet}" } }), &CORPUS).refuses(&["did you mean `text`"]);
     lock(json!({ "rules": [{ "has": ["eror"] }] }), &CORPUS).refuses(&["did you mean `error`"]);
-    lock(json!({}), &["--corpus", "corpus/t"]).refuses(&["is it corpus?"]);
+    lock(json!({}), &["--corpus", "corpus/t"]).exits(0);
     lock(json!({}), &["--corpus", "."]).refuses(&["is it ./corpus?"]);
     lock(json!({}), &[]).refuses(&["is not here"]);
 }
@@ -459,7 +459,7 @@ fn a_baseline_follows_cases_that_an_insertion_renumbers_and_the_digest_follows_t
 fn under_cargo_test_a_binding_names_its_corpus_and_is_told_of_it() {
     let case = json!({ "id": "a", "seam": "call", "operation": "context", "expect": { "result": [null, true] } });
     let mut project = mapped(json!({ "files": "a", "case": case }), &[("a", "")]);
-    project.harness(&[]).refuses(&["`corpus = \"DIR\"`"]);
+    project.harness(&[]).refuses(&["`corpus` in the binding"]);
     let corpus = project.path("corpus").display().to_string();
     project
         .set("UNRULY_CORPUS", &corpus)
@@ -539,6 +539,16 @@ fn fetch_stores_the_pinned_revision_and_no_other_command_fetches() {
     project
         .adapter(&["--baseline", "b.json", "--bless"])
         .refuses(&["the cached corpus lacks", "plumbline fetch suite"]);
+    project
+        .plumbline(&["fetch", "suite", "--into", "tests/data"])
+        .exits(0);
+    assert!(!project.path("tests/data/.git").exists());
+    project
+        .adapter(&["--corpus", "tests/data"])
+        .never_says("not the pinned");
+    project
+        .plumbline(&["fetch", "suite", "--into", "hooks"])
+        .refuses(&["something else"]);
     // A suite that was locked without its corpus is pinned by fetching it.
     std::fs::remove_dir_all(cached).unwrap();
     std::fs::remove_file(project.path("suite/manifest.json")).unwrap();

@@ -51,5 +51,6 @@ mod sources;
 mod structure;
 mod support;
 mod teams;
+mod vendored;
 mod whole_answers;
 mod wire;

@@ -5,6 +5,8 @@ mod corpora;
 mod crashes;
 mod docs;
 mod examples;
+mod hosted;
+mod hosts;
 mod mcp_servers;
 mod python_runner;
 mod real_servers;

@@ -61,10 +61,12 @@ fn a_new_binding_keeps_what_cargo_toml_holds() {
             "jcs",
             "--git",
             "https://git.example/plumbline",
+            "--rev",
+            "abc",
         ])
         .exits(0)
         .says("`plumbline` is named by version alone");
-    let added = "plumbline-jcs = { git = \"https://git.example/plumbline\" }\n\n[[test]]\nname = \"conformance\"\nharness = false\n";
+    let added = "plumbline-jcs = { git = \"https://git.example/plumbline\", rev = \"abc\" }\n\n[[test]]\nname = \"conformance\"\nharness = false\n";
     assert_eq!(project.read("Cargo.toml"), format!("{manifest}{added}"));
 }
 
@@ -118,4 +120,24 @@ fn a_manifest_that_was_saved_on_windows_keeps_its_bytes() {
     let after = project.read("Cargo.toml");
     assert!(after.starts_with(before), "{after:?}");
     assert_eq!(after.matches('\n').count(), after.matches("\r\n").count());
+}
+
+#[test]
+fn a_new_binding_pins_the_head_of_its_repository() {
+    let project = Project::empty();
+    project.write("Cargo.toml", "[package]\nname = \"mine\"\n");
+    let script = "git init -q origin; cd origin; git -c user.name=t -c user.email=t@example.invalid commit -q --allow-empty -m c; git rev-parse HEAD";
+    let head = Ran::of(&mut project.command("sh", &["-c", script]))
+        .exits(0)
+        .stdout;
+    project
+        .plumbline(&["new", "binding", "--suite", "jcs", "--git", "./origin"])
+        .exits(0);
+    assert_eq!(
+        project
+            .read("Cargo.toml")
+            .matches(&format!("rev = \"{}\"", head.trim()))
+            .count(),
+        2
+    );
 }

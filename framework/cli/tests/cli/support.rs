@@ -232,7 +232,7 @@ impl Project {
         self.reporting(self.command(unruly(), args))
     }
 
-    fn reporting(&self, mut command: Command) -> Ran {
+    pub fn reporting(&self, mut command: Command) -> Ran {
         let _ = fs::remove_file(self.path("report.json"));
         let ran = Ran::of(command.env("PLUMBLINE_JSON", "report.json"));
         Ran {
@@ -348,6 +348,13 @@ impl Ran {
             "found `{unwanted}` in:\n{}",
             self.text
         );
+        self
+    }
+
+    /// For a test runner, whose code for a failure is its own.
+    #[track_caller]
+    pub fn is_red(self) -> Self {
+        assert_ne!(self.code, Some(0), "{}", self.text);
         self
     }
 

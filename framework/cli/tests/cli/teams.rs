@@ -202,3 +202,41 @@ fn a_binding_may_skip_a_case_with_its_reason_but_not_one_that_used_to_run() {
         .adapter(&[])
         .exits(3);
 }
+
+#[test]
+fn a_reason_outlives_a_bless_in_which_its_case_skips() {
+    let project = project();
+    bless(fail(&project, &[10]), "a long story", &[]).exits(0);
+    for _ in 0..2 {
+        run(
+            project.dictate(json!({ "c10": { "skipped": "not here" } })),
+            &["--bless"],
+        )
+        .exits(0);
+    }
+    run(fail(&project, &[10]), &["--bless"]).exits(0);
+    assert_eq!(
+        project.json("baseline.json")["failures"][0]["reason"],
+        "a long story"
+    );
+}
+
+#[test]
+fn a_profile_that_compares_otherwise_is_blessed_under_a_label() {
+    let profiles = json!({ "compare": "bytes", "profiles": [{ "id": "loose", "comparisons": { "bytes": "json" } }] });
+    let project = Project::new(profiles, &[case("a", "1"), case("b", "2")]);
+    bless(
+        project.dictate(json!({ "2": { "output": "2.0" } })),
+        "a point",
+        &[],
+    )
+    .exits(0);
+    bless(&project, "none", &["--profile", "loose"]).refuses(&["compares otherwise", "--label"]);
+    bless(
+        &project,
+        "none",
+        &["--profile", "loose", "--label", "loose"],
+    )
+    .exits(0);
+    run(&project, &[]).exits(0).says("a point");
+}

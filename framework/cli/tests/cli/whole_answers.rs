@@ -296,3 +296,38 @@ fn a_line_of_a_skip_list_that_is_an_id_names_no_other_case() {
             .refuses(&["no reason", other]);
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn an_answer_that_broke_the_comparison_is_pinned_too() {
+    let comparison = json!({ "command": "sh -c 'grep [A-Z] || exit 9'" });
+    let project = Project::new(
+        json!({ "comparisons": { "own": comparison }, "compare": "own" }),
+        &[case("a", "a"), case("b", "b")],
+    );
+    project
+        .dictate(json!({ "b": { "output": "one" } }))
+        .adapter(&BLESS)
+        .exits(0)
+        .says("1 unverifiable");
+    project.adapter(&BASELINE).exits(0);
+    project
+        .dictate(json!({ "b": { "output": "two" } }))
+        .adapter(&BASELINE)
+        .exits(1);
+}
+
+#[test]
+fn text_that_looks_like_plumblines_notation_excuses_only_itself() {
+    let project = Project::of(&[case("a", "a"), case("b", "b")]);
+    for (blessed, other) in [("<U+000A>", "\n"), ("n {varies}", "n 55"), ("(empty)", "")] {
+        project
+            .dictate(json!({ "b": { "output": blessed } }))
+            .adapter(&BLESS)
+            .exits(0);
+        project
+            .dictate(json!({ "b": { "output": other } }))
+            .adapter(&BASELINE)
+            .exits(1);
+    }
+}

@@ -94,9 +94,16 @@ fn noting_cut(shown: String, bytes: &[u8], most: usize) -> String {
 /// An excerpt that still tells any two values apart, for a baseline to pin.
 pub(crate) fn pin(bytes: &[u8]) -> String {
     const WHOLE: usize = 160;
+    // Text that looks like our own notation must not pass for what that stands for.
+    let is_escape = |mark: &[u8]| matches!(mark, b"<U+" | [b'<', b'8'..=b'9' | b'A'..=b'F', b'0'..=b'9' | b'A'..=b'F']);
+    let is_plain = || {
+        !bytes.windows(3).any(is_escape)
+            && !bytes.windows(8).any(|word| word == b"{varies}")
+            && bytes != b"(empty)"
+    };
     match bytes.len() {
         0 => "(empty)".to_owned(),
-        1..=WHOLE => excerpt(bytes, WHOLE),
+        1..=WHOLE if is_plain() => excerpt(bytes, WHOLE),
         _ => format!("{} sha256:{}", excerpt(bytes, 60), &sha256_hex(bytes)[..16]),
     }
 }

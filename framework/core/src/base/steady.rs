@@ -32,7 +32,7 @@ static PASSING: Masks<6> = LazyLock::new(|| {
             "$1{path}",
         ),
         (
-            r#"(^|[\s"'(=])/(tmp|var|private|home|Users)/[^\s"'():]+"#,
+            r#"(^|[\s"'(=])/(tmp|var|private|home|Users|usr|opt|srv|mnt|root)/[^\s"'():]+"#,
             "$1{path}",
         ),
     ])

@@ -48,7 +48,7 @@ pub(super) struct Attempts<'a> {
 }
 
 /// The conclusion about a case that did not pass.
-pub(super) struct Confirmed {
+pub(crate) struct Confirmed {
     pub verdict: Attempt,
     pub flaky: bool,
     pub attempts: Vec<Attempt>,
@@ -138,11 +138,7 @@ impl<'a> Attempts<'a> {
             (Some(Ok(())), _) => return None,
             (Some(Err(first)), Some(Ok(()))) => Confirmed::repeated(*first.0, Attempt::passed()),
             (Some(Err(first)), Some(Err(repeat))) => Confirmed::repeated(*first.0, *repeat.0),
-            (Some(Err(first)), None) if !needs_repeat => Confirmed {
-                verdict: (*first.0).clone(),
-                flaky: false,
-                attempts: vec![*first.0],
-            },
+            (Some(Err(first)), None) if !needs_repeat => Confirmed::once(first),
             _ => Confirmed {
                 verdict: inconclusive(self.executor.health.given_up().unwrap_or("not attempted")),
                 flaky: false,
@@ -154,6 +150,14 @@ impl<'a> Attempts<'a> {
 }
 
 impl Confirmed {
+    pub fn once(stop: Stop) -> Self {
+        Self {
+            verdict: (*stop.0).clone(),
+            flaky: false,
+            attempts: vec![*stop.0],
+        }
+    }
+
     fn repeated(first: Attempt, repeat: Attempt) -> Self {
         let once = &first.reason;
         let then = &repeat.reason;

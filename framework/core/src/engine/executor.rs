@@ -12,9 +12,9 @@ use super::handshake::{greet, understand};
 use super::health::Health;
 use super::materialize;
 use super::plan::Plan;
-use crate::base::{Result, locked};
+use crate::base::{Redactor, Result, locked};
 use crate::judge::Judge;
-use crate::link::{Connector, Fault, Link, Remains};
+use crate::link::{Connector, Fault, Link, Remains, wire};
 use crate::model::placeholders::Captured;
 use crate::model::{Expect, Profile, Settings, Step};
 use crate::seams::script::{Ledger, LoadedSuite, RunState, Tried, Values};
@@ -120,6 +120,23 @@ impl<'a> Executor<'a> {
     pub(super) fn request<'s>(&'s self, step: &'s Step) -> Request<'s> {
         materialize::request(step, &self.run.suite.contents, Captured::NONE, true)
             .expect("nothing is filled in")
+    }
+
+    /// That request as the first line of a case, if the case is plain and sends at most `most` bytes.
+    pub(crate) fn line_of(&self, case: usize, most: usize) -> Option<String> {
+        let cases = self.run.suite.cases();
+        if !cases.outline(case).is_plain() || cases.outline(case).size > most {
+            return None;
+        }
+        let step = cases.at(case).into_owned().into_step();
+        let mut line = Vec::new();
+        wire::write_request(1, &self.request(&step), &mut line);
+        line.pop();
+        String::from_utf8(line).ok()
+    }
+
+    pub(crate) fn secrets(&self) -> Redactor {
+        self.run.ledger.secrets()
     }
 
     /// `compare` is the case's own way to compare, if it has one.

@@ -15,9 +15,16 @@ pub(super) struct Greeting {
 
 pub(super) fn greet(connector: &dyn Connector) -> Result<(Box<dyn Link>, Hello)> {
     connector.connect().map_err(|(fault, remains)| {
+        let is_npm_banner = connector
+            .program()
+            .is_some_and(|name| ["npm", "pnpm", "yarn"].contains(&&*name));
         let help = match fault {
             Fault::Timeout => {
                 "answer the `hello` line with one line of JSON, and flush stdout after every reply"
+            }
+            Fault::Protocol(_) if is_npm_banner => {
+                "`npm run` prints a banner on stdout; write `npm run --silent`, or start the \
+                 script with `node`"
             }
             Fault::Protocol(_) => {
                 "the first line on stdout must be \

@@ -26,7 +26,9 @@ use crate::base::{Error, Result, limits};
 use crate::link::Early;
 use crate::load;
 use crate::model::baseline::Baseline;
-use crate::model::report::{CorpusInfo, Obstacle, Problem, ProblemKind, Run, SuiteInfo, Verdict};
+use crate::model::report::{
+    CaseResult, CorpusInfo, Obstacle, Problem, ProblemKind, Run, SuiteInfo, Verdict,
+};
 use crate::model::{Profile, Settings};
 use crate::seams::Target;
 use crate::seams::script::{LoadedSuite, Skip};
@@ -45,14 +47,29 @@ const STARTS_WAITED: u32 = 4;
 /// A worker that started early answers at once, which says nothing of what the next will cost.
 const QUICKEST_START: Duration = Duration::from_millis(5);
 
+/// When a run began.
+pub(crate) struct Began {
+    time: SystemTime,
+    clock: Instant,
+}
+
+impl Began {
+    pub fn now() -> Self {
+        Self {
+            time: SystemTime::now(),
+            clock: Instant::now(),
+        }
+    }
+}
+
 /// A run that has been checked and planned, and has executed nothing yet.
 pub struct Planned<'a> {
     pub(crate) suite: &'a LoadedSuite,
     pub(crate) settings: Settings,
     pub(crate) baseline: Option<Baseline>,
-    executor: Executor<'a>,
+    pub(crate) executor: Executor<'a>,
     profile: Profile,
-    plan: Plan,
+    pub(crate) plan: Plan,
 }
 
 impl<'a> Planned<'a> {
@@ -96,7 +113,11 @@ impl<'a> Planned<'a> {
         if let Some(name) = settings.name.as_ref().or(registered) {
             greeting.binding.name.clone_from(name);
         }
-        if suite.corpus().is_some() && !suite.has_pinned_corpus() {
+        let corpus = suite.contents.corpus.as_ref();
+        greeting
+            .warnings
+            .extend(corpus.iter().flat_map(|corpus| corpus.notes.clone()));
+        if corpus.is_some_and(|corpus| !corpus.is_pinned && !suite.contents.is_excerpt) {
             let warning = "the corpus is not the pinned one, so its cases may differ from those \
                            that others run";
             greeting.warnings.push(warning.to_owned());
@@ -150,12 +171,8 @@ impl<'a> Planned<'a> {
     /// Gives a run with every status and no verdict yet. `progress` is told how many more cases are
     /// done.
     pub(crate) fn execute(&self, progress: &(dyn Fn(usize) + Sync)) -> Result<Run> {
-        if self.settings.flaky && (!self.settings.bless || self.settings.selection().is_empty()) {
-            let help = "name the flaky cases with --only GLOB or a test filter, and bless them";
-            return Err(Error::new("this would let every case pass or fail", help));
-        }
-        let started = SystemTime::now();
-        let clock = Instant::now();
+        let began = Began::now();
+        self.check_flaky()?;
         let jobs = self.settings.jobs.or(self.suite.definition().jobs);
         let is_sparing = self.executor.connector.pipelines() && jobs.is_none();
         let head_start = if is_sparing {
@@ -178,14 +195,29 @@ impl<'a> Planned<'a> {
                  between calls"
             ),
         };
+        let mut run = self.run_of(self.results(&mut attempts), &began);
+        run.problems
+            .extend(attempts.unreproduced.iter().map(unreproduced));
+        self.complete(run)
+    }
+
+    pub(crate) fn check_flaky(&self) -> Result<()> {
+        if self.settings.flaky && (!self.settings.bless || self.settings.selection().is_empty()) {
+            let help = "name the flaky cases with --only GLOB or a test filter, and bless them";
+            return Err(Error::new("this would let every case pass or fail", help));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn run_of(&self, cases: Vec<CaseResult>, began: &Began) -> Run {
         let hints = &self.settings.hints;
-        let mut run = Run {
-            cases: self.results(&mut attempts),
+        Run {
+            cases,
             suite: self.suite_info(),
             binding: self.plan.binding().clone(),
             verdict: Verdict::Incomplete,
-            started: humantime::format_rfc3339_millis(started).to_string(),
-            duration_ms: clock.elapsed().as_millis() as u64,
+            started: humantime::format_rfc3339_millis(began.time).to_string(),
+            duration_ms: began.clock.elapsed().as_millis() as u64,
             profile: self.profile.clone(),
             selection: self.settings.selection(),
             shard: self.settings.shard,
@@ -193,12 +225,17 @@ impl<'a> Planned<'a> {
             replayed: false,
             facts: Default::default(),
             rerun: format!("{}{}", hints.rerun, hints.case_prefix),
-            fingerprints: self.fingerprints(),
+            fingerprints: Vec::new(),
             evidence: Vec::new(),
             bless: hints.bless.clone(),
-            problems: attempts.unreproduced.iter().map(unreproduced).collect(),
+            problems: Vec::new(),
             warnings: self.plan.greeting.warnings.clone(),
-        };
+        }
+    }
+
+    /// Adds the evidence and what the suite has to say of the whole, and takes out the secrets.
+    pub(crate) fn complete(&self, mut run: Run) -> Result<Run> {
+        run.fingerprints = self.fingerprints();
         let ledger = &self.executor.run.ledger;
         ledger.settle(&mut run);
         let secrets = ledger.secrets();

@@ -15,6 +15,7 @@ pub(super) fn asked_for<'a>(suite: &LoadedSuite, settings: &'a Settings) -> Sele
         exclude: Globs::among(&settings.skip, is_id),
         tags: &settings.tags,
         exclude_tags: &[],
+        takes_own: false,
     }
 }
 

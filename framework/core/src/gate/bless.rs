@@ -4,14 +4,17 @@ use std::collections::HashSet;
 
 use super::excuses::Excuses;
 use super::layout;
-use super::standing::{Standing, standing, telling_attempts};
+use super::standing::{Standing, standing, telling_attempts, unjudged_answer};
 use crate::base::output::Output;
 use crate::base::{Error, Result, count, disk, steady};
 use crate::load::baseline::{destination, open, shown};
 use crate::model::baseline::{Baseline, Entry, Recorded, Section, cause_in};
 use crate::model::fingerprint::listed_id;
 use crate::model::report::{CaseResult, Run, Status};
-use crate::model::{Contents, Settings};
+use crate::model::{Contents, Selector, Settings};
+
+/// In the reason of a skip, what comes before the reason that the case had as a failure.
+const BEFORE: &str = "; as a failure: ";
 
 /// Records a run over any earlier baseline, writes the file, and gives what the run is now judged
 /// against.
@@ -49,6 +52,7 @@ pub(super) fn bless(
         ),
         None => (&mut baseline.common, None),
     };
+    check_profile(section, run, suite).map_err(|fault| fault.at(shown(path)))?;
     let mut recorder = Recorder {
         suite,
         settings,
@@ -72,6 +76,29 @@ pub(super) fn bless(
     let warning = format!("this run was recorded in {path}; review and commit it");
     run.warnings.push(warning);
     Ok(Some(baseline))
+}
+
+/// One case may rightly pass under one profile and fail under another that compares otherwise.
+fn check_profile(section: &Section, run: &Run, suite: &Contents) -> Result<()> {
+    let blessed = section
+        .profiles
+        .iter()
+        .filter_map(|id| suite.definition.profile(Some(id)).ok());
+    for other in blessed.filter(|other| other.comparisons != run.profile.comparisons) {
+        let selector = Selector::of(&other);
+        let mut cases = run.cases.iter().zip(suite.cases.outlines());
+        if cases.any(|(result, (id, case))| result.selected() && selector.selects(id, case)) {
+            let message = format!(
+                "it was blessed under the profile `{}`, which compares otherwise",
+                other.id
+            );
+            return Err(Error::new(
+                message,
+                "bless this profile in another file, or with --label",
+            ));
+        }
+    }
+    Ok(())
 }
 
 struct Recorder<'a> {
@@ -98,29 +125,50 @@ impl Recorder<'_> {
             self.unsteady.push(result.id.to_string());
             return;
         };
-        let is_alike = |earlier: &&Entry| {
-            let is_excused = |recorded| !matches!(recorded, Recorded::Pass | Recorded::Skip);
-            is_excused(earlier.recorded) && is_excused(entry.recorded)
-        };
-        let listed = match entry.recorded {
-            Recorded::Pass | Recorded::Skip => None,
-            _ => self.excuses.reason_for(&result.id),
-        };
-        let reason_of = |earlier: Option<&Entry>| Some(earlier.filter(is_alike)?.reason.clone());
-        let given = listed.or(self.settings.reason.as_ref()).cloned();
-        let reason = match entry.recorded {
-            Recorded::Pass => None,
-            Recorded::Skip => result.details().reason.clone(),
-            _ => reason_of(slot.as_ref()).or(given).or(reason_of(common)),
-        };
-        entry.reason = reason.unwrap_or_default();
-        entry.fingerprint = Some(self.suite.fingerprint(&self.suite.cases.at(case)));
+        let written = self.suite.cases.at(case);
+        entry.fingerprint = Some(self.suite.fingerprint(&written));
+        // An imported id, such as an index, may have passed to a case that has nothing to do with it.
+        let is_about_it = |earlier: &&Entry| !earlier.is_changed || written.origin.is_none();
+        let own = slot.as_ref().filter(is_about_it);
+        entry.reason = self.reason_for(result, entry.recorded, own, common.filter(is_about_it));
         let says_the_same = |common: &Entry| {
             common.recorded == entry.recorded
                 && !common.is_changed
                 && standing(result, common) == Standing::Listed
+                && (common.reason == entry.reason || excuse_in(own).is_none())
         };
         *slot = (!common.is_some_and(says_the_same)).then_some(entry);
+    }
+
+    fn reason_for(
+        &mut self,
+        result: &CaseResult,
+        recorded: Recorded,
+        own: Option<&Entry>,
+        common: Option<&Entry>,
+    ) -> String {
+        let of_skip = result.details().reason.as_deref().unwrap_or_default();
+        match (recorded, own) {
+            (Recorded::Pass, _) => String::new(),
+            (Recorded::Skip, Some(own))
+                if own.reason.starts_with(&format!("{of_skip}{BEFORE}")) =>
+            {
+                own.reason.clone()
+            }
+            (Recorded::Skip, _) => match excuse_in(own) {
+                Some(earlier) => format!("{of_skip}{BEFORE}{earlier}"),
+                None => of_skip.to_owned(),
+            },
+            _ => {
+                let listed = self.excuses.reason_for(&result.id);
+                let given = listed.or(self.settings.reason.as_ref()).map(String::as_str);
+                excuse_in(own)
+                    .or(given)
+                    .or(excuse_in(common))
+                    .unwrap_or_default()
+                    .to_owned()
+            }
+        }
     }
 
     /// `None` if the result is not steady enough to be listed.
@@ -143,7 +191,10 @@ impl Recorder<'_> {
                 entry.observed = Some(pinned_answer(result, before)?);
             }
             Status::Unverifiable if !result.was_judged() => return None,
-            Status::Unverifiable => entry.cause = details.reason.as_deref().map(cause_in),
+            Status::Unverifiable => {
+                entry.cause = details.reason.as_deref().map(cause_in);
+                entry.observed = unjudged_answer(result).cloned();
+            }
             Status::Pass | Status::Skip => {}
         }
         Some(entry)
@@ -215,6 +266,15 @@ impl Recorder<'_> {
             )
         });
         self.excuses.needless().into_iter().chain(unsteady)
+    }
+}
+
+/// The reason for which someone accepted a failure of the case.
+fn excuse_in(entry: Option<&Entry>) -> Option<&str> {
+    match entry?.recorded {
+        Recorded::Pass => None,
+        Recorded::Skip => Some(entry?.reason.split_once(BEFORE)?.1),
+        _ => Some(&entry?.reason),
     }
 }
 

@@ -59,9 +59,10 @@ impl<'a> Excuses<'a> {
         excuses
     }
 
-    /// The reason of the first line that names the case.
+    /// The reason of the line that has the case's id, or else of the first that matches it.
     pub fn reason_for(&mut self, id: &str) -> Option<&'a String> {
         let mut found = self.by_id.get(id).cloned().unwrap_or_default();
+        let own = found.first().copied();
         for end in ends(id) {
             for length in self.lengths_of_starts.range(..=end.len()) {
                 let alike = end
@@ -77,7 +78,7 @@ impl<'a> Excuses<'a> {
         for at in &found {
             self.is_used[*at] = true;
         }
-        Some(&self.lines[found.into_iter().min()?].reason)
+        Some(&self.lines[own.or(found.into_iter().min())?].reason)
     }
 
     /// A note of the lines that have named no case, if there are any.

@@ -112,16 +112,19 @@ fn check_shards(shards: &[Run]) -> Result<()> {
             return Err(Error::new(message, "give every shard's report"));
         }
     }
+    let label = |run: &Run| run.baseline.as_ref().map(|baseline| baseline.label.clone());
     let is_alike = |run: &Run| {
         let ids = run.cases.iter().map(|case| &case.id);
         run.binding.version == first.binding.version
             && run.binding.capabilities == first.binding.capabilities
             && run.profile.id == first.profile.id
             && run.selection == first.selection
+            && label(run) == label(first)
             && ids.eq(first.cases.iter().map(|case| &case.id))
     };
     if !shards.iter().all(is_alike) {
-        let message = "the shards differ in version, capabilities, profile, selection or cases";
+        let message =
+            "the shards differ in version, capabilities, profile, selection, baseline or cases";
         return Err(Error::new(message, "run them all alike"));
     }
     Ok(())

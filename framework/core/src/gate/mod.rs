@@ -6,6 +6,7 @@ mod excuses;
 mod layout;
 mod merge;
 mod standing;
+mod stepwise;
 mod verdict;
 
 use std::path::Path;
@@ -14,6 +15,8 @@ use crate::base::{Error, Redactor, Result};
 use crate::engine::Planned;
 use crate::load;
 use crate::model::report::{Problem, ProblemKind, Report, Run};
+
+pub use stepwise::Stepwise;
 
 /// A run with its verdict.
 #[derive(Debug)]
@@ -30,7 +33,11 @@ impl Planned<'_> {
     /// Executes the plan, records it if that was asked for, and gates. `progress` is told how many
     /// more cases are done.
     pub fn run(mut self, progress: &(dyn Fn(usize) + Sync)) -> Result<Gated> {
-        let mut run = self.execute(progress)?;
+        let run = self.execute(progress)?;
+        Ok(self.gate(run))
+    }
+
+    fn gate(&mut self, mut run: Run) -> Gated {
         let mut refusal = None;
         if self.settings.bless {
             match bless::bless(&mut run, &self.suite.contents, &self.settings) {
@@ -45,7 +52,7 @@ impl Planned<'_> {
             }
         }
         verdict::gate(&mut run, &self.suite.contents, self.baseline.as_ref());
-        Ok(Gated { run, refusal })
+        Gated { run, refusal }
     }
 }
 

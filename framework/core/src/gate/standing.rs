@@ -28,6 +28,11 @@ pub(super) fn telling_attempts(result: &CaseResult) -> &[Attempt] {
     }
 }
 
+/// The answer of an unverifiable case, if one came that could not be compared.
+pub(super) fn unjudged_answer(result: &CaseResult) -> Option<&String> {
+    result.details().attempts.last()?.answer.as_ref()
+}
+
 pub(super) fn standing(result: &CaseResult, entry: &Entry) -> Standing {
     let stale = |why: &str| Standing::Stale(why.to_owned());
     match (entry.recorded, result.status) {
@@ -63,6 +68,9 @@ fn of_unverifiable(result: &CaseResult, entry: &Entry) -> Standing {
     match &entry.cause {
         _ if !result.was_judged() => Standing::Unlisted,
         Some(cause) if !entry.has_cause(reason) => Standing::OtherCause(cause.clone()),
+        Some(_) if entry.observed.as_ref() != unjudged_answer(result) => {
+            Standing::Stale("a different answer from the one that the baseline pins".to_owned())
+        }
         Some(_) if entry.fingerprint.is_some() => Standing::Listed,
         _ => Standing::Stale(TOO_BRIEF.to_owned()),
     }

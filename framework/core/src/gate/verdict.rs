@@ -22,20 +22,26 @@ pub(super) fn gate(run: &mut Run, suite: &Contents, baseline: Option<&Baseline>)
             hold_to(baseline.entry(case), result);
         }
     }
-    let lacking = accounting::problems(run, suite.corpus.as_ref(), baseline);
-    run.problems.extend(lacking);
+    if !suite.is_excerpt {
+        let lacking = accounting::problems(run, suite.corpus.as_ref(), baseline);
+        run.problems.extend(lacking);
+    }
     note_unmet_requirements(run, suite);
-    conclude(run);
+    conclude_part(run, suite.is_excerpt);
 }
 
 /// What follows from the cases alone, and so is worked out again when a run is read or merged.
 pub(super) fn conclude(run: &mut Run) {
+    conclude_part(run, false);
+}
+
+fn conclude_part(run: &mut Run, is_excerpt: bool) {
     let is_derived = |kind| matches!(kind, ProblemKind::NothingRan | ProblemKind::NonePassed);
     run.problems.retain(|problem| !is_derived(problem.kind));
     run.warnings
         .retain(|warning| ![NONE_PASSED, EMPTY_SHARD].contains(&warning.as_str()));
     if run.cases.iter().all(|case| case.status != Status::Pass) {
-        note_lack_of_passes(run);
+        note_lack_of_passes(run, is_excerpt);
     }
     let problems = run.problems.iter().map(|problem| problem.kind.verdict());
     let of_cases = run.cases.iter().map(CaseResult::verdict);
@@ -93,11 +99,11 @@ fn note_unmet_requirements(run: &mut Run, suite: &Contents) {
 }
 
 /// A filter or a shard may rightly hold no case that passes, and a shard none that runs.
-fn note_lack_of_passes(run: &mut Run) {
+fn note_lack_of_passes(run: &mut Run, is_excerpt: bool) {
     let any = |status| run.cases.iter().any(|case| case.status == status);
     let is_shard = run.shard.is_some_and(|shard| shard.count != 1);
     let is_left_out = |case: &CaseResult| case.details().obstacle == Some(Obstacle::Selection);
-    let is_part = is_shard || run.cases.iter().any(is_left_out);
+    let is_part = is_shard || is_excerpt || run.cases.iter().any(is_left_out);
     let is_green = run.cases.iter().all(|case| case.verdict() == Verdict::Pass);
     let has_failed = any(Status::Fail) || run.cases.iter().any(|case| case.details().may_vary);
     if !has_failed && !is_shard {

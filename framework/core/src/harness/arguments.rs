@@ -1,12 +1,10 @@
-//! libtest's command line and the `PLUMBLINE_*` variables.
+//! libtest's command line.
 
 use libtest_mimic::Arguments;
 
-use crate::base::output::Output;
+use super::environment::Environment;
 use crate::base::{Error, Result};
-use crate::load::skip_list::read_skip_list;
-use crate::model::{Settings, parse_jobs, parse_timeout};
-use crate::render::github::summary_file;
+use crate::model::parse_jobs;
 
 const FLAGS_WITH_VALUES: [&str; 6] = [
     "--test-threads",
@@ -17,8 +15,7 @@ const FLAGS_WITH_VALUES: [&str; 6] = [
     "-Z",
 ];
 /// libtest's flags that libtest-mimic refuses, and that change nothing here.
-const FLAGS_TO_DROP: [&str; 5] = [
-    "--no-capture",
+const FLAGS_TO_DROP: [&str; 4] = [
     "--report-time",
     "--ensure-time",
     "--shuffle",
@@ -28,11 +25,7 @@ const FLAGS_TO_DROP: [&str; 5] = [
 pub(super) struct Invocation {
     pub libtest: Arguments,
     pub filter: Filter,
-    pub settings: Settings,
-    pub json: Option<Output>,
-    pub markdown: Option<Output>,
-    /// The step summary to add to.
-    pub github: Option<Output>,
+    pub environment: Environment,
     pub nextest: bool,
 }
 
@@ -69,6 +62,14 @@ impl Filter {
             || self.wanted.iter().any(|name| name.starts_with(prefix))
     }
 
+    /// The id, if just one trial is asked for and its name has this prefix.
+    pub fn lone_id(&self, prefix: &str) -> Option<&str> {
+        match self.wanted.as_slice() {
+            [name] if self.exact => name.strip_prefix(prefix),
+            _ => None,
+        }
+    }
+
     pub fn words(&self) -> Vec<String> {
         let skips = self.unwanted.iter().map(|word| format!("--skip {word}"));
         self.wanted.iter().cloned().chain(skips).collect()
@@ -85,8 +86,12 @@ fn command_line() -> (Arguments, Filter) {
         if !is_value && !word.starts_with('-') {
             wanted.push(word);
         } else if is_value || !FLAGS_TO_DROP.contains(&word.as_str()) {
-            flags.push(word);
+            flags.push(word.replace("--no-capture", "--nocapture"));
         }
+    }
+    // libtest lets the format win, and libtest-mimic refuses the two together.
+    if flags.iter().any(|flag| flag.starts_with("--format")) {
+        flags.retain(|flag| !["-q", "--quiet"].contains(&flag.as_str()));
     }
     let mut libtest = Arguments::from_iter(flags);
     let filter = Filter {
@@ -97,86 +102,25 @@ fn command_line() -> (Arguments, Filter) {
     (libtest, filter)
 }
 
-fn settings(test_threads: Option<usize>) -> Result<Settings> {
-    let threads = test_threads.map(|threads| parse_jobs(&threads.to_string()));
-    let invalid = |help| Error::new("invalid value", help).at("--test-threads");
-    let threads = threads.transpose().map_err(invalid)?;
-    Ok(Settings {
-        profile: text("PLUMBLINE_PROFILE"),
-        tags: match text("PLUMBLINE_TAG") {
-            Some(tags) => tags.split(',').map(str::to_owned).collect(),
-            None => Vec::new(),
-        },
-        excuses: match text("PLUMBLINE_SKIP_LIST") {
-            Some(file) => read_skip_list(file.as_ref())?,
-            None => Vec::new(),
-        },
-        timeout: variable("PLUMBLINE_TIMEOUT", parse_timeout)?,
-        jobs: threads
-            .or(variable("PLUMBLINE_JOBS", parse_jobs)?)
-            .or(variable("RUST_TEST_THREADS", parse_jobs)?),
-        shard: variable("PLUMBLINE_SHARD", str::parse)?,
-        in_process: switch("PLUMBLINE_IN_PROCESS")?,
-        trace: switch("PLUMBLINE_TRACE")?,
-        bless: switch("PLUMBLINE_BLESS")?,
-        prune: switch("PLUMBLINE_PRUNE")?,
-        flaky: switch("PLUMBLINE_FLAKY")?,
-        label: text("PLUMBLINE_LABEL"),
-        fingerprints: text("PLUMBLINE_JSON").is_some(),
-        reason: text("PLUMBLINE_REASON"),
-        ..Settings::default()
-    })
-}
-
 pub(super) fn read() -> Result<Invocation> {
     let (libtest, filter) = command_line();
-    let settings = settings(libtest.test_threads)?;
+    let mut environment = Environment::read()?;
     let nextest = std::env::var_os("NEXTEST").is_some();
+    let settings = &mut environment.settings;
     if nextest && settings.bless {
         let message = "nextest runs each case in its own process, so it cannot bless";
         return Err(Error::new(message, "use `cargo test`").at("PLUMBLINE_BLESS"));
     }
-    let output = |name: &str, format: &str| {
-        let output = text(name).map(|file| Output::of_format(file.as_ref(), format));
-        output.transpose()
-    };
-    let json = output("PLUMBLINE_JSON", "report")?;
-    let markdown = output("PLUMBLINE_MARKDOWN", "")?;
-    let github = switch("PLUMBLINE_GITHUB")?.then(summary_file).transpose()?;
+    if let Some(threads) = libtest.test_threads {
+        let invalid = |help| Error::new("invalid value", help).at("--test-threads");
+        settings.jobs = Some(parse_jobs(&threads.to_string()).map_err(invalid)?);
+    }
+    let inherited = std::env::var_os("RUST_TEST_NOCAPTURE").is_some_and(|value| value != "0");
+    settings.shows_output = libtest.nocapture || inherited;
     Ok(Invocation {
         libtest,
         filter,
-        settings,
-        json,
-        markdown,
-        github,
+        environment,
         nextest,
     })
-}
-
-/// An empty variable counts as unset.
-fn text(name: &str) -> Option<String> {
-    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
-    Some(value.to_string_lossy().into_owned())
-}
-
-fn variable<T>(
-    name: &str,
-    parse: impl Fn(&str) -> std::result::Result<T, String>,
-) -> Result<Option<T>> {
-    let Some(value) = text(name) else {
-        return Ok(None);
-    };
-    parse(&value)
-        .map(Some)
-        .map_err(|help| Error::new(format!("invalid value `{value}`"), help).at(name))
-}
-
-fn switch(name: &str) -> Result<bool> {
-    let parse = |value: &str| match value {
-        "1" | "true" => Ok(true),
-        "0" | "false" => Ok(false),
-        _ => Err("set it to 1 or 0".to_owned()),
-    };
-    Ok(variable(name, parse)?.unwrap_or(false))
 }

@@ -1,6 +1,7 @@
 //! `main` for a test target: runs every registered binding, then speaks libtest's dialect.
 
 mod arguments;
+mod environment;
 mod trials;
 
 use std::process::ExitCode;
@@ -9,17 +10,18 @@ use anstream::ColorChoice;
 use libtest_mimic::{ColorSetting, FormatSetting, Trial};
 
 use crate::base::output::{self, Output};
-use crate::base::{Error, Result, escape, tell};
+use crate::base::{Error, Result, tell};
 use crate::engine::Planned;
 use crate::gate::Gated;
 use crate::link::Early;
 use crate::link::worker::serve_if_worker;
 use crate::model::report::{ProblemKind, Report, Run, Unavailable};
-use crate::model::{BaselineSource, GATE, Hints, Settings};
-use crate::render;
+use crate::model::{BaselineSource, GATE, Hints, Selector, Settings};
 use crate::seams::script::LoadedSuite;
 use crate::seams::{Binding, registered};
+use crate::{load, render};
 use arguments::Invocation;
+pub use environment::Environment;
 use trials::Ran;
 
 /// As libtest exits.
@@ -38,7 +40,7 @@ pub fn harness(package: &str, wanted: fn(&Binding) -> bool) -> ExitCode {
 }
 
 fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
-    let invocation = arguments::read()?;
+    let mut invocation = arguments::read()?;
     let mut bindings = registered()?;
     bindings.retain(|binding| binding.breaks.is_none() && wanted(binding));
     if bindings.iter().all(|binding| binding.unavailable.is_some()) {
@@ -61,16 +63,21 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
     };
     for of_suite in bindings.chunk_by(load_alike) {
         let mut early = None;
-        if !invocation.settings.in_process {
+        if !invocation.environment.settings.in_process {
             early = Early::start(&of_suite[0]);
         }
-        let suite = of_suite[0].suite.load(&of_suite[0].load_options())?;
+        let options = of_suite[0].load_options();
+        let suite = match harness.excerpt(of_suite) {
+            Some(excerpt) => excerpt,
+            None => of_suite[0].suite.load(&options)?,
+        };
         for binding in of_suite {
             let outcome = harness.run(binding, early.take(), &suite)?;
             harness.outcomes.push(outcome);
         }
     }
     let (runs, mut has_failed) = harness.replay();
+    let refusal = harness.refusal;
 
     print_summaries(&runs, &invocation.libtest);
     let shows_nothing = |run: &Run| {
@@ -87,40 +94,35 @@ fn run(package: &str, wanted: fn(&Binding) -> bool) -> Result<ExitCode> {
     let partial = invocation.nextest && runs.iter().any(|run| !run.selection.is_empty());
     if !runs.is_empty() && !partial {
         let unavailable = bindings.iter().filter_map(Unavailable::of).collect();
-        write_outputs(&Report::new(runs, unavailable), &invocation)?;
+        write_outputs(&Report::new(runs, unavailable), &mut invocation)?;
     }
-    match harness.refusal {
+    match refusal {
         Some(refusal) => Err(refusal),
         None => Ok(ExitCode::from(if has_failed { TESTS_FAILED } else { 0 })),
     }
 }
 
-fn write_outputs(report: &Report, invocation: &Invocation) -> Result<()> {
+fn write_outputs(report: &Report, invocation: &mut Invocation) -> Result<()> {
+    let environment = &mut invocation.environment;
     // Under nextest, each binding has a process of its own, and so a file of its own.
-    let own = |named: &Output, ending: &str, format: &str| match report.runs.as_slice() {
-        [run] if invocation.nextest => {
-            let ending = format!("{}.{}.{ending}", run.suite.name, run.binding.name);
-            Output::of_format(&named.path().with_extension(ending), format).map(Some)
+    if let ([run], true) = (report.runs.as_slice(), invocation.nextest) {
+        let outputs = [
+            (&mut environment.json, "json", "report"),
+            (&mut environment.markdown, "md", ""),
+        ];
+        for (output, ending, format) in outputs {
+            if let Some(named) = output {
+                let ending = format!("{}.{}.{ending}", run.suite.name, run.binding.name);
+                *named = Output::of_format(&named.path().with_extension(ending), format)?;
+            }
         }
-        _ => Ok(None),
-    };
-    if let Some(json) = &invocation.json {
-        let own = own(json, "json", "report")?;
-        own.as_ref().unwrap_or(json).write_json(report)?;
     }
-    if let Some(markdown) = &invocation.markdown {
-        let own = own(markdown, "md", "")?;
-        let file = own.as_ref().unwrap_or(markdown);
-        file.write_text(&report.to_markdown())?;
-    }
-    let Some(summary) = &invocation.github else {
-        return Ok(());
-    };
+    environment.write(report)?;
     // On stderr, which GitHub reads too, so that libtest's JSON stays whole.
-    for annotation in render::github::annotations(report) {
+    for annotation in environment.annotate(report)? {
         tell(&annotation);
     }
-    render::github::append_summary(summary, report)
+    Ok(())
 }
 
 fn prefix(binding: &Binding) -> String {
@@ -142,6 +144,37 @@ struct Harness<'a> {
 }
 
 impl Harness<'_> {
+    /// nextest starts a process for each case, which then reads no more of a corpus than that
+    /// case. Its gate reads the whole.
+    fn excerpt(&self, bindings: &[Binding]) -> Option<LoadedSuite> {
+        let ([binding], true) = (bindings, self.invocation.nextest) else {
+            return None;
+        };
+        let prefix = prefix(binding);
+        let id = self
+            .invocation
+            .filter
+            .lone_id(&prefix)
+            .filter(|id| *id != GATE)?;
+        let suite = binding
+            .suite
+            .load_excerpt(id, &binding.load_options())
+            .ok()?;
+        if !suite.contents.is_excerpt {
+            return Some(suite);
+        }
+        let case = suite.cases().ids().position(|known| known == id)?;
+        // Only the whole corpus can show whether an entry under this id has moved with its case.
+        let settings = self.settings(binding, &prefix);
+        let asked = settings.profile.as_deref().or(binding.profile.as_deref());
+        let profile = suite.definition().profile(asked).ok()?;
+        let baseline = load::baseline::open(&settings, &suite.contents, &profile).ok()?;
+        let entry = baseline.as_ref().and_then(|baseline| baseline.entry(case));
+        let is_sure = !entry.is_some_and(|entry| entry.is_changed);
+        let is_selected = Selector::of(&profile).selects(id, suite.cases().outline(case));
+        (is_sure && is_selected && settings.tags.is_empty()).then_some(suite)
+    }
+
     fn run(
         &mut self,
         binding: &Binding,
@@ -233,28 +266,17 @@ impl Harness<'_> {
     }
 
     fn settings(&self, binding: &Binding, prefix: &str) -> Settings {
-        let mut cargo = String::new();
-        for name in [
-            "PLUMBLINE_PROFILE",
-            "PLUMBLINE_TIMEOUT",
-            "PLUMBLINE_CORPUS",
-            "PLUMBLINE_LABEL",
-        ] {
-            if let Some(value) = std::env::var(name).ok().filter(|value| !value.is_empty()) {
-                cargo += &format!("{name}={} ", escape::shell_word(&value));
-            }
-        }
-        cargo += &format!("cargo test -p {}", self.package);
+        let cargo = format!("cargo test -p {}", self.package);
         let hints = Hints {
-            rerun: format!("{cargo} -- --exact "),
+            rerun: format!("{} -- --exact ", Environment::repeating(&cargo)),
             case_prefix: prefix.to_owned(),
-            bless: format!("PLUMBLINE_BLESS=1 PLUMBLINE_REASON='why' {cargo}"),
+            bless: Environment::bless_hint(&cargo),
         };
         let baseline = BaselineSource::Default(binding.baseline_path());
         Settings {
             baseline,
             hints,
-            ..self.invocation.settings.clone()
+            ..self.invocation.environment.settings.clone()
         }
     }
 }

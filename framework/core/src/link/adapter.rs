@@ -38,6 +38,7 @@ pub(super) struct Adapter {
     pub suite: (String, String),
     pub context: Context,
     pub is_worker: bool,
+    pub shows_output: bool,
     pub timeout: Duration,
     /// Set to print each line.
     pub trace: bool,
@@ -51,6 +52,9 @@ impl Connector for Adapter {
             None => Child::spawn(&mut self.launch.command(), limits::STDERR_BYTES)
                 .map_err(|cause| (self.launch.unstarted(&cause), Remains::default()))?,
         };
+        if self.shows_output {
+            child.echo_stderr();
+        }
         let mut link = Box::new(Process {
             child,
             lines: Lines::default(),
@@ -75,6 +79,10 @@ impl Connector for Adapter {
 
     fn pipelines(&self) -> bool {
         true
+    }
+
+    fn program(&self) -> Option<String> {
+        Some(self.launch.name())
     }
 
     fn starts_quickly(&self) -> bool {

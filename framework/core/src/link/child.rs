@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use memchr::memmem;
 
 use crate::base::uncaught::HEADINGS;
-use crate::base::{limits, locked, platform};
+use crate::base::{escape, limits, locked, platform, secrets, tell};
 
 pub(super) const CHUNK_BYTES: usize = 64 * 1024;
 /// How often to ask whether a silent child has died, since a grandchild may hold its pipe open.
@@ -43,9 +43,25 @@ pub(super) struct Child {
 pub(super) struct Tail {
     pub bytes: VecDeque<u8>,
     pub cut: bool,
+    /// Where the stream is being shown: the line that has not ended yet.
+    unshown: Option<Vec<u8>>,
 }
 
 impl Tail {
+    /// Whole lines are shown, so that no secret is cut in two.
+    fn echo(&mut self, chunk: &[u8]) {
+        let Some(unshown) = &mut self.unshown else {
+            return;
+        };
+        for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
+            unshown.extend(piece);
+            if piece.ends_with(b"\n") || unshown.len() > limits::STDERR_BYTES {
+                let text = escape::text_of(std::mem::take(unshown).trim_ascii_end());
+                tell(&escape::line(&secrets::redact(&text)));
+            }
+        }
+    }
+
     /// Its end, after the start of any report of a crash that is too long to fit.
     pub fn into_log(self) -> String {
         const HEAD_BYTES: usize = 1024;
@@ -118,12 +134,17 @@ impl Child {
         thread::Builder::new().spawn(move || {
             pump(errors, |chunk| {
                 let mut tail = locked(&tail);
+                tail.echo(chunk);
                 tail.bytes.extend(chunk);
                 let excess = tail.bytes.len().saturating_sub(stderr_bytes);
                 tail.bytes.drain(..excess);
                 tail.cut |= excess > 0;
                 true
             });
+            let mut tail = locked(&tail);
+            if tail.unshown.as_ref().is_some_and(|line| !line.is_empty()) {
+                tail.echo(b"\n");
+            }
             drop::<Sender<()>>(still_open);
         })?;
         Ok(child)
@@ -141,6 +162,11 @@ impl Child {
         let mut child = take.recv().map_err(io::Error::other)??;
         child.keeper = Some(keeper);
         Ok(child)
+    }
+
+    /// Prints what it writes on stderr from now on.
+    pub fn echo_stderr(&self) {
+        locked(&self.stderr).unshown = Some(Vec::new());
     }
 
     /// What it has written on stderr since this was last asked.

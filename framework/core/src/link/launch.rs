@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::Fault;
+use super::{Fault, target_runner};
 use crate::base::{Error, Result, inputs, platform};
 use crate::seams::Binding;
 
@@ -80,6 +80,22 @@ impl Launch {
             Error::new(message, "run the binding in-process")
         })?;
         let args = [platform::WORKER_FLAG, binding.suite.name(), &binding.name];
+        // Cargo keeps test binaries there, and the command itself elsewhere.
+        let is_test = program
+            .parent()
+            .is_some_and(|folder| folder.ends_with("deps"));
+        let runner = if is_test {
+            target_runner::words()
+        } else {
+            Vec::new()
+        };
+        if !runner.is_empty() {
+            let mut launch =
+                Self::new(&runner, None).map_err(|fault| fault.at("Cargo's target runner"))?;
+            launch.args.push(program.into());
+            launch.args.extend(args.map(Into::into));
+            return Ok(launch);
+        }
         Ok(Self {
             typed: program.clone().into(),
             program,

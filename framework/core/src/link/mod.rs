@@ -7,9 +7,11 @@ mod command_line;
 pub(crate) mod dialogue;
 pub(crate) mod launch;
 mod local;
+mod peer;
 mod readiness;
 mod server;
 mod target;
+mod target_runner;
 
 pub(crate) mod wire;
 pub(crate) mod worker;
@@ -78,6 +80,11 @@ pub(crate) trait Connector: Send + Sync {
     /// fault.
     fn pipelines(&self) -> bool {
         false
+    }
+
+    /// The name of the program that it starts, if it starts one.
+    fn program(&self) -> Option<String> {
+        None
     }
 
     /// False for what may be an interpreter, whose start costs as much as hundreds of cases.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::adapter::Adapter;
 use super::launch::Launch;
 use super::local::InProcess;
+use super::peer::{Hosted, Line};
 use super::server::Standing;
 use super::{Connector, Hello};
 use crate::base::{Error, Result};
@@ -44,6 +45,7 @@ impl Target {
                 suite: (definition.name.clone(), definition.version.clone()),
                 context: context.clone(),
                 is_worker,
+                shows_output: settings.shows_output,
                 timeout,
                 trace: settings.trace,
             })
@@ -71,6 +73,15 @@ impl Target {
                 let base = url.clone();
                 Box::new(Standing { hello, base })
             }
+            Way::Peer(peer) => Box::new(Hosted {
+                line: Line {
+                    peer: peer.clone(),
+                    trace: settings.trace,
+                },
+                suite: (definition.name.clone(), definition.version.clone()),
+                context: context.clone(),
+                hello: Default::default(),
+            }),
             Way::Program(line) => line.connector(&suite.contents, timeout, adapter)?,
         })
     }

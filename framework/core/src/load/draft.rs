@@ -5,10 +5,11 @@ use std::path::Path;
 
 use super::import::pins::{self, Pins};
 use super::manifest::{self, Manifest};
-use super::{cases, folder, import, near_misses};
+use super::{cases, folder, import, near_misses, own_cases};
 use crate::base::{Error, Result, count, platform, sha256_hex};
 use crate::model::{
-    CORPUS_OPTION, Comparison, Contents, CorpusTotals, DEFINITION, Definition, Files, Options,
+    CASES_OPTION, CORPUS_OPTION, Comparison, Contents, CorpusTotals, DEFINITION, Definition, Files,
+    Options,
 };
 use crate::seams::script::{LoadedSuite, Script};
 
@@ -123,6 +124,15 @@ impl Draft {
     /// Imports the corpus of a suite that has one, and gives the options that are left for its
     /// Rust.
     pub fn import(&mut self, need: Need, options: &Options) -> Result<Options> {
+        self.import_part(need, None, options)
+    }
+
+    pub(super) fn import_part(
+        &mut self,
+        need: Need,
+        only: Option<&str>,
+        options: &Options,
+    ) -> Result<Options> {
         let suite = &mut self.contents;
         let mut options = options.clone();
         if suite.definition.imports_cases() {
@@ -132,11 +142,17 @@ impl Draft {
             let root = import::locate(named.as_deref(), &suite.definition, suite.folder.as_deref());
             match (root, need) {
                 (_, Need::Definition) | (Err(_), Need::Outline) => {}
-                (root, _) => import::import(suite, &root?, &self.pins)?,
+                (root, _) => match only {
+                    Some(id) => import::excerpt(suite, &root?, id)?,
+                    None => import::import(suite, &root?, &self.pins)?,
+                },
             }
             if named.is_none() {
                 check_cache(suite)?;
             }
+        }
+        if let Some(path) = options.remove(CASES_OPTION) {
+            own_cases::add(suite, Path::new(&path))?;
         }
         Ok(options)
     }

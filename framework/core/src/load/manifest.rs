@@ -73,6 +73,11 @@ impl Manifest {
         }
     }
 
+    /// Whether the two pin the same files of the suite's own folder.
+    pub fn has_files_of(&self, other: &Self) -> bool {
+        self.files == other.files
+    }
+
     pub(super) fn read(text: Option<&[u8]>, files: &Files) -> Result<Self> {
         let name = files.display(FILE);
         let Some(text) = text else {

@@ -7,6 +7,7 @@ mod folder;
 mod import;
 pub(crate) mod manifest;
 mod near_misses;
+mod own_cases;
 pub(crate) mod report;
 mod scripts;
 pub(crate) mod skip_list;
@@ -33,13 +34,22 @@ impl Suite {
 
     /// The same, for a command that may do without the corpus.
     pub fn load_for(&self, need: Need, options: &Options) -> Result<LoadedSuite> {
+        self.load_part(need, None, options)
+    }
+
+    /// The same, but of a corpus it reads little more than the case with this id.
+    pub(crate) fn load_excerpt(&self, id: &str, options: &Options) -> Result<LoadedSuite> {
+        self.load_part(Need::Cases, Some(id), options)
+    }
+
+    fn load_part(&self, need: Need, only: Option<&str>, options: &Options) -> Result<LoadedSuite> {
         let mut draft = match self.origin {
             Origin::Folder(path) => verified_folder(Path::new(path))?,
             Origin::Embedded(folder) => {
                 Draft::verified(Files::embedded(self.name(), folder), None)?
             }
         };
-        let options = draft.import(need, options)?;
+        let options = draft.import_part(need, only, options)?;
         let suite = draft.prepared(self.script, &options)?;
         let written = &suite.definition().name;
         let declared = self.name();

@@ -53,6 +53,8 @@ pub(crate) struct Outline {
     /// How many bytes it sends, rounded up so that neighbours agree.
     pub size: usize,
     pub alone: bool,
+    /// The project added it, and so cannot know the tags by which a profile selects.
+    pub is_own: bool,
     pub unavailable: Option<String>,
     pub disabled: Option<String>,
     pub check: Option<String>,
@@ -82,6 +84,7 @@ impl Outline {
             sends_bytes: case.sent_bytes().next().is_some(),
             size: (params + input).next_multiple_of(SMALLEST),
             alone: case.alone,
+            is_own: false,
             unavailable: case.unavailable.clone(),
             disabled: case.disabled.clone(),
             check: case.check.clone(),
@@ -184,6 +187,18 @@ impl Cases {
 
     pub(crate) fn push_whole(&mut self, case: &Case, files: &Files) {
         self.push(case, Source::Whole(Box::new(case.clone())), files);
+    }
+
+    pub(crate) fn push_own(&mut self, case: &Case, files: &Files) {
+        let outline = Outline {
+            is_own: true,
+            ..Outline::of(case, files)
+        };
+        self.entries.push(Entry {
+            id: case.id.as_str().into(),
+            outline: Arc::new(outline),
+            source: Source::Whole(Box::new(case.clone())),
+        });
     }
 
     pub(crate) fn replace(&mut self, index: usize, case: &Case, files: &Files) {

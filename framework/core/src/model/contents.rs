@@ -15,6 +15,8 @@ pub(crate) struct Contents {
     pub manifest_digest: String,
     pub corpus: Option<Imported>,
     pub folder: Option<PathBuf>,
+    /// It has only the part of its corpus that holds one case.
+    pub is_excerpt: bool,
 }
 
 impl Contents {
@@ -32,6 +34,7 @@ impl Contents {
             manifest_digest: digest.clone(),
             digest,
             corpus: None,
+            is_excerpt: false,
             folder,
         }
     }

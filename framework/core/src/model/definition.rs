@@ -266,6 +266,31 @@ impl Definition {
         values.filter(is_literal).collect()
     }
 
+    /// Each operation that its mapping spells out, with the template of its `params`.
+    pub fn mapped_calls(&self) -> Vec<(String, Option<Json>)> {
+        let mut calls = Vec::new();
+        for import in &self.imports {
+            let of_rules = import.rules.iter().filter_map(|rule| rule.case.as_ref());
+            for case in [&import.case]
+                .into_iter()
+                .chain(of_rules.flat_map(Json::items_or_self))
+            {
+                let key = |name| case.child(name).or(import.case.child(name));
+                let steps = key("steps").and_then(Json::items).unwrap_or_default();
+                let of_steps = steps
+                    .iter()
+                    .map(|step| (step.child("operation"), step.child("params")));
+                for (operation, params) in of_steps.chain([(key("operation"), key("params"))]) {
+                    let name = operation
+                        .map(Json::plain)
+                        .filter(|name| !name.contains("${"));
+                    calls.extend(name.map(|name| (name.into_owned(), params.cloned())));
+                }
+            }
+        }
+        calls
+    }
+
     /// The names of the suite's own comparisons.
     pub fn comparisons(&self) -> impl Iterator<Item = &str> {
         self.comparisons.keys().map(String::as_str)

@@ -64,6 +64,11 @@ pub(crate) struct Import {
     /// The first that holds of a record decides it. A record of which none holds is an error.
     #[serde(default)]
     pub rules: Vec<Rule>,
+    /// The import to use in its place, for a copy of the corpus that is in another form.
+    pub or: Option<Box<Import>>,
+    /// The corpus is a part of upstream's, which may lack its lists.
+    #[serde(skip)]
+    pub is_vendored: bool,
 }
 
 /// How a file is cut into records.
@@ -126,7 +131,7 @@ pub(crate) struct Rule {
 }
 
 /// A corpus that has been read.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Imported {
     /// Absolute.
     pub root: PathBuf,
@@ -137,6 +142,8 @@ pub(crate) struct Imported {
     pub has_pinned_cases: bool,
     pub lacking: Vec<Lacking>,
     pub totals: CorpusTotals,
+    /// What this copy lacks besides cases.
+    pub notes: Vec<String>,
 }
 
 /// A case that the manifest pins and a corpus does not have.

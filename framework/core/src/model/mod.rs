@@ -50,6 +50,8 @@ pub(crate) const DEFINITION: &str = "suite.json";
 pub(crate) const DIR_SYMBOL: &str = "dir";
 /// The option that names a corpus.
 pub const CORPUS_OPTION: &str = "corpus";
+/// The option that names a file or a folder of the project's own cases.
+pub const CASES_OPTION: &str = "cases";
 /// The comparisons that every suite has.
 pub(crate) const COMPARISONS: [&str; 3] = ["bytes", "json", "unordered"];
 /// The name of each binding's closing trial, which no case may take.

@@ -9,6 +9,8 @@ pub(crate) struct Selector<'a> {
     /// No tag at all selects every case.
     pub tags: &'a [String],
     pub exclude_tags: &'a [String],
+    /// A project's own case that has no tag is in every profile.
+    pub takes_own: bool,
 }
 
 impl<'a> Selector<'a> {
@@ -18,10 +20,14 @@ impl<'a> Selector<'a> {
             exclude: Globs::new(&profile.exclude),
             tags: &profile.tags,
             exclude_tags: &profile.exclude_tags,
+            takes_own: true,
         }
     }
 
     pub fn selects(&self, id: &str, case: &Outline) -> bool {
+        if self.takes_own && case.is_own && case.tags.is_empty() {
+            return true;
+        }
         let has_one_of = |tags: &[String]| case.tags.iter().any(|tag| tags.contains(tag));
         self.include.selects(id)
             && !self.exclude.matches(id)

@@ -36,6 +36,8 @@ pub struct Settings {
     pub in_process: bool,
     /// Prints each line of the adapter protocol on stderr.
     pub trace: bool,
+    /// Shows what a binding prints, as it comes.
+    pub shows_output: bool,
     /// What to judge the run against.
     pub baseline: BaselineSource,
     /// Records the run in the baseline.

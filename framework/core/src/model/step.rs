@@ -51,6 +51,8 @@ pub struct Step {
 }
 
 accessors!(Step {
+    operation: Option<&str> = as_deref,
+    params: Option<&Json> = as_ref,
     expect: &Expect,
     capture: &BTreeMap<String, String>,
 });

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::model::report::Verdict;
 pub use failure::{by_cause, failure, field_lines, headline, label, plain_failure};
-pub use summary::{Tally, summary};
+pub use summary::{Tally, plain_summary, summary};
 
 /// For headings.
 pub const BOLD: Style = Style::new().bold();

@@ -85,6 +85,11 @@ pub fn summary(run: &Run) -> String {
     lines.join("\n")
 }
 
+/// The same, with no styles.
+pub fn plain_summary(run: &Run) -> String {
+    anstream::adapter::strip_str(&summary(run)).to_string()
+}
+
 /// The cases that are worth a mention, in groups.
 fn sections(run: &Run) -> Vec<String> {
     let mut gating = Section::new("failures by clause");

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::script::Suite;
 use super::{Caller, Codecer, Identifier, Runner, Service};
 use crate::model::report::Unavailable;
-use crate::model::{CORPUS_OPTION, Options};
+use crate::model::{CASES_OPTION, CORPUS_OPTION, Options};
 
 /// Builds a seam. It is called only inside a worker, where even a constructor may crash.
 type Factory<T> = Option<Arc<dyn Fn() -> Box<T> + Send + Sync>>;
@@ -35,6 +35,7 @@ pub struct Binding {
     pub(crate) options: Options,
     pub(crate) is_variant: bool,
     corpus: Option<PathBuf>,
+    cases: Option<PathBuf>,
     baseline: Option<PathBuf>,
     pub(crate) package: PathBuf,
 }
@@ -67,6 +68,7 @@ impl Binding {
             options: Options::new(),
             is_variant: false,
             corpus: None,
+            cases: None,
             baseline: None,
             package: PathBuf::new(),
         }
@@ -130,6 +132,13 @@ impl Binding {
         self
     }
 
+    /// A file or a folder of the project's own cases, as a path from the package's root.
+    #[must_use]
+    pub fn cases(mut self, path: impl Into<PathBuf>) -> Self {
+        self.cases = Some(path.into());
+        self
+    }
+
     /// Says that this implementation is right, in another way than the reference.
     /// An audit fails unless it passes.
     #[must_use]
@@ -141,9 +150,13 @@ impl Binding {
     /// The options with which its suite is loaded.
     pub(crate) fn load_options(&self) -> Options {
         let mut options = Options::new();
-        if let Some(corpus) = &self.corpus {
-            let path = self.package.join(corpus).display().to_string();
-            options.insert(CORPUS_OPTION.to_owned(), path);
+        for (name, path) in [(CORPUS_OPTION, &self.corpus), (CASES_OPTION, &self.cases)] {
+            if let Some(path) = path {
+                options.insert(
+                    name.to_owned(),
+                    self.package.join(path).display().to_string(),
+                );
+            }
         }
         options
     }

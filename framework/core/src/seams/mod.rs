@@ -18,7 +18,7 @@ pub use message::{Reply, Request};
 pub use registry::{Registration, registered};
 pub use server::{Enough, Onward, Server, Wrapper};
 pub(crate) use target::{CommandLine, Role, Way};
-pub use target::{StdioProgram, Target};
+pub use target::{Peer, StdioProgram, Target};
 pub use traits::{
     Answer, Capabilities, Codecer, Endpoint, Identifier, Job, Outcome, Refusal, Runner, Service,
     reject, reject_with, skip,

@@ -1,7 +1,9 @@
 //! What a run tests.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Binding;
 use super::script::LoadedSuite;
@@ -18,6 +20,7 @@ pub struct Target {
 pub(crate) enum Way {
     Binding(Box<Binding>),
     Program(CommandLine),
+    Peer(Arc<dyn Peer>),
     /// Plumbline starts nothing for it, and every case shares it.
     Running {
         name: String,
@@ -25,6 +28,12 @@ pub(crate) enum Way {
         program: Option<StdioProgram>,
         capabilities: Vec<String>,
     },
+}
+
+/// Carries the lines of the adapter protocol to an implementation that is already running.
+pub trait Peer: fmt::Debug + Send + Sync {
+    /// Gives the line that answers this one; or `None`, if the implementation has given up on it.
+    fn ask(&self, line: &[u8]) -> Option<Vec<u8>>;
 }
 
 /// A command line, and what it is to Plumbline.
@@ -102,6 +111,11 @@ impl Target {
     /// As `--adapter`.
     pub fn adapter(line: String) -> Self {
         Self::typed(line, Role::Adapter)
+    }
+
+    /// One that speaks the adapter protocol, in a process that Plumbline neither starts nor times.
+    pub fn peer(peer: Arc<dyn Peer>) -> Self {
+        Self::by(Way::Peer(peer))
     }
 
     /// As `--command`.
@@ -217,7 +231,7 @@ impl Target {
     pub fn binding(&self) -> Option<&Binding> {
         match &self.way {
             Way::Binding(binding) => Some(binding),
-            Way::Program(_) | Way::Running { .. } => None,
+            Way::Program(_) | Way::Peer(_) | Way::Running { .. } => None,
         }
     }
 
@@ -231,7 +245,7 @@ impl Target {
         match &self.way {
             Way::Binding(_) => true,
             Way::Program(program) => program.dir.is_some(),
-            Way::Running { .. } => false,
+            Way::Peer(_) | Way::Running { .. } => false,
         }
     }
 

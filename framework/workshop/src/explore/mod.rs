@@ -205,14 +205,5 @@ fn run(
         }
         report(&mut search)?;
     }
-    match search.silent() {
-        Some(name) => {
-            let message = format!("`{name}` answered no input, so it was compared with nothing");
-            Err(Error::new(
-                message,
-                "see why with `plumbline run`, or leave it out",
-            ))
-        }
-        None => Ok(search.findings),
-    }
+    Ok(search.findings)
 }

@@ -34,8 +34,7 @@ pub(super) struct Search<'a> {
     shapes: Vec<u64>,
     spent_shrinking: u64,
     pub has_news: bool,
-    /// For each implementation, whether any input has reached it.
-    has_answered: Vec<bool>,
+
     /// Past it, nothing more is looked into.
     pub deadline: Option<Instant>,
 }
@@ -66,7 +65,7 @@ impl<'a> Search<'a> {
             shapes: vec![0; SHAPE_BITS / 64],
             spent_shrinking: 0,
             has_news: false,
-            has_answered: vec![false; bindings.len()],
+
             deadline: None,
         }
     }
@@ -79,11 +78,8 @@ impl<'a> Search<'a> {
             let accepted = answers.iter().filter_map(Said::output).count();
             self.findings.accepted += u64::from(accepted >= 2);
             let camps = self.panel.camps(input, &answers);
-            let mut is_uncompared = false;
-            for (at, (camp, answer)) in zip(&camps, &answers).enumerate() {
-                self.has_answered[at] |= !matches!(answer, Said::Broke(_));
-                is_uncompared |= camp.is_none() && answer.output().is_some();
-            }
+            // One that broke, or whose output cannot be judged, was not compared with the others.
+            let is_uncompared = accepted > 0 && camps.contains(&None);
             if let Some(division) = Division::of(camps, &answers) {
                 let pattern = Pattern::of(division, input, &answers);
                 self.look_into(input, pattern, &answers, are_cases);
@@ -98,16 +94,6 @@ impl<'a> Search<'a> {
             if is_novel { Fate::Novel } else { Fate::Usual }
         };
         inputs.iter().zip(answers).map(try_one).collect()
-    }
-
-    /// An implementation that only ever broke, while two others were compared.
-    pub fn silent(&self) -> Option<&str> {
-        let at = self
-            .has_answered
-            .iter()
-            .position(|has_answered| !has_answered)?;
-        let is_green = self.findings.accepted > 0 && self.findings.findings.is_empty();
-        is_green.then_some(&self.bindings[at].name)
     }
 
     fn look_into(&mut self, input: &Input, rough: Pattern, answers: &[Said], is_case: bool) {

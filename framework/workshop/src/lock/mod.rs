@@ -9,7 +9,7 @@ use plumbline::Error;
 use plumbline::driver::{Draft, MANIFEST, Manifest, Need, Scripts, whole_digest};
 use plumbline::io::{Output, pretty};
 use plumbline::suite::Options;
-use plumbline::text::sha256;
+use plumbline::text::{count, sha256};
 
 use crate::Result;
 use crate::self_check::unwaived_parts;
@@ -45,9 +45,13 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
     let name = draft.definition().name().to_owned();
     let version = draft.definition().version().to_owned();
     let earlier_pin = earlier.as_ref().and_then(|earlier| earlier.corpus.clone());
+    let had_cases = earlier
+        .as_ref()
+        .is_some_and(|earlier| !earlier.imported.is_empty());
     // The corpus may be absent if it is yet to be fetched, which needs a lock first, or if its
     // earlier pin can stay.
-    let may_be_absent = earlier_pin.is_some() || draft.definition().corpus().repository.is_some();
+    let may_be_absent =
+        earlier_pin.is_some() || had_cases || draft.definition().corpus().repository.is_some();
     let need = if may_be_absent {
         Need::Outline
     } else {
@@ -70,7 +74,11 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
         }
         totals = totals::lines(root, corpus);
     } else if draft.definition().imports_cases() {
-        manifest.corpus = earlier_pin;
+        // Under another mapping the same files may give other cases, so each run must compare them.
+        let is_same = earlier
+            .as_ref()
+            .is_some_and(|earlier| earlier.has_files_of(&manifest));
+        manifest.corpus = earlier_pin.filter(|_| is_same);
         manifest
             .imported
             .extend(earlier.iter().flat_map(|earlier| earlier.imported.clone()));
@@ -108,6 +116,14 @@ pub fn lock(folder: &Path, scripts: Scripts<'_>, options: &Options) -> Result<Lo
         .filter(|id| !ids.contains(id))
         .map(str::to_owned)
         .collect();
+    let pinned = earlier.iter().flat_map(|earlier| &earlier.imported);
+    let changed =
+        pinned.filter(|(id, pin)| manifest.imported.get(*id).is_some_and(|now| now != *pin));
+    let changed: Vec<_> = changed.map(|(id, _)| id).collect();
+    if let Some(first) = changed.first() {
+        let all = count(changed.len(), "imported case");
+        warnings.push(format!("this changes {all}, the first being `{first}`"));
+    }
     let text = pretty(&manifest);
     Output::updating(&folder.join(MANIFEST))?.write_verbatim(text.as_bytes())?;
     let digest = sha256(text);

@@ -70,6 +70,76 @@ fn every_library_matches_its_baseline_and_the_table_on_its_suites_page() {
     }
 }
 
+/// The command with which a binding's own test runner runs it, from the folder `bindings`.
+fn under_its_runner(file: &str) -> Option<Vec<&str>> {
+    Some(match file.rsplit('.').next()? {
+        "py" => vec![
+            ".venv/bin/pytest",
+            "-q",
+            "-p",
+            "no:cacheprovider",
+            "-p",
+            "plumbline.pytest_plugin",
+            file,
+        ],
+        "mjs" => vec!["node", "--test", "--test-reporter=dot", file],
+        "go" => vec!["sh", "go.sh", "test", file],
+        _ => return None,
+    })
+}
+
+#[test]
+#[ignore = "needs the corpora and bindings/install.sh"]
+fn each_binding_has_the_same_results_under_its_own_runner_and_the_same_baseline_holds() {
+    let bindings = repository().join("bindings");
+    let mut compared = 0;
+    for suite in [
+        "commonmark",
+        "frontier",
+        "jcs",
+        "json-patch",
+        "json-schema",
+        "jsonpath",
+        "toml",
+    ] {
+        let mut project = Project::empty();
+        project
+            .set("PLUMBLINE_CORPUS", &corpus(suite))
+            .set("PLUMBLINE_BIN", PLUMBLINE);
+        project.set("PYTHONDONTWRITEBYTECODE", "1");
+        for file in bindings.join(suite).read_dir().unwrap() {
+            let file = format!("./{suite}/{}", file.unwrap().file_name().display());
+            let Some(words) = under_its_runner(&file) else {
+                continue;
+            };
+            let mut command = project.command("env", &words);
+            command
+                .current_dir(&bindings)
+                .env("PLUMBLINE_JSON", project.path("hosted.json"));
+            Ran::of(&mut command).exits(0);
+            let hosted = project.json("hosted.json")["runs"]
+                .as_array_mut()
+                .unwrap()
+                .pop()
+                .unwrap();
+            let ran = project
+                .run_suite(
+                    suite,
+                    &["--binding", hosted["binding"]["name"].as_str().unwrap()],
+                )
+                .exits(0);
+            assert!(hosted["baseline"].is_object(), "{file}");
+            for (hosted, alone) in hosted["cases"].as_array().unwrap().iter().zip(ran.cases()) {
+                for key in ["id", "status", "kind", "baselined"] {
+                    assert_eq!(hosted[key], alone[key], "{file}: {alone}");
+                }
+            }
+            compared += 1;
+        }
+    }
+    assert_eq!(compared, 28);
+}
+
 /// As toml-test's own runner wants one: a document on stdin, tagged JSON on stdout, and exit code 1 to refuse.
 const DECODER: &str = r#"
 import datetime, json, sys, tomllib
@@ -141,4 +211,84 @@ fn a_toml_test_decoder_needs_no_glue_and_each_sort_of_wrong_answer_fails() {
             .exits(1)
             .says(said);
     }
+}
+
+#[test]
+#[ignore = "needs the corpora and bindings/install.sh"]
+fn the_readmes_bindings_print_what_it_shows() {
+    let bindings = repository().join("bindings");
+    let readme = |language| super::docs::blocks("README.md", language).remove(0);
+    let run = |suite: &str, files: &[(&str, &str)], line: &str| {
+        let mut project = Project::empty();
+        project
+            .set("PLUMBLINE_BIN", PLUMBLINE)
+            .set("PLUMBLINE_CORPUS", &corpus(suite));
+        project.set("BINDINGS", bindings.to_str().unwrap());
+        for (name, content) in files {
+            project.write(name, content);
+        }
+        Ran::of(&mut project.command("sh", &["-c", line]))
+    };
+    let shown = |command: &str| {
+        let consoles = super::docs::blocks("README.md", "console");
+        consoles
+            .into_iter()
+            .find(|block| block.starts_with(command))
+            .unwrap()
+    };
+    let prints = |mut ran: Ran, command: &str| {
+        for line in shown(command).lines().skip(1).filter(|line| *line != "…") {
+            // Times vary.
+            ran = ran.says(
+                line.split(" in 0.")
+                    .next()
+                    .unwrap()
+                    .split(" (0.")
+                    .next()
+                    .unwrap()
+                    .trim(),
+            );
+        }
+    };
+
+    let files = [
+        ("pyproject.toml", "[project]\nname = 'jsonpatch'"),
+        ("test_it.py", &readme("python")),
+    ];
+    let pytest = "$BINDINGS/.venv/bin/pytest -q -p plumbline.pytest_plugin";
+    prints(run("json-patch", &files, pytest).exits(0), "$ pytest");
+
+    let files = [
+        ("package.json", r#"{"name":"fast-json-patch"}"#),
+        ("it.test.mjs", &readme("js")),
+    ];
+    let node = "ln -s $BINDINGS/node_modules . && node --test --test-reporter=spec";
+    prints(run("json-patch", &files, node).exits(1), "$ node --test");
+
+    let imports = r#""bytes"; "testing"; "plumbline"; "github.com/yuin/goldmark"; "github.com/yuin/goldmark/renderer/html""#;
+    let source = format!("package it\nimport ({imports})\n{}", readme("go"));
+    let go = "sh $BINDINGS/go.sh test it_test.go";
+    prints(
+        run("commonmark", &[("it_test.go", &source)], go).exits(1),
+        "$ go test",
+    );
+
+    let path = |folder: &str| format!("{{ path = {:?} }}", repository().join(folder));
+    let manifest = format!(
+        "[dev-dependencies]\njson-patch = '*'\nserde_json = '1'\nplumbline = {}\nplumbline-json-patch = {}\n\
+         [[test]]\nname = 'conformance'\nharness = false\n",
+        path("framework/core"),
+        path("suites/json-patch")
+    );
+    let mut package = crate::cargo::package("caller", &manifest);
+    package.replace("Cargo.toml", "0.3.0", "0.1.0");
+    package.set("PLUMBLINE_CORPUS", &corpus("json-patch"));
+    package.write(
+        "tests/conformance.rs",
+        &super::docs::blocks("README.md", "rust")[1],
+    );
+    prints(
+        crate::cargo::cargo(&package, &["test", "--", "--nocapture"]).exits(0),
+        "$ cargo test",
+    );
 }

@@ -34,7 +34,7 @@ fn pages() -> Vec<String> {
         .collect()
 }
 
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub(super) fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = read(page);
     let events: Vec<_> = Parser::new(&text).collect();
     let code = |pair: &[Event<'_>]| match pair {

@@ -5,9 +5,9 @@
 mod os;
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard};
 
@@ -49,19 +49,15 @@ pub(crate) fn kill(child: &mut Child) {
     let _ = child.wait();
 }
 
-/// Runs a program with no input, and gives how it ended and its stderr. A signal that ends this
-/// process ends it too, with all that it started.
-pub fn run_to_end(command: &mut Command) -> io::Result<(ExitStatus, String)> {
-    command.stdin(Stdio::null()).stdout(Stdio::null());
-    let mut child = spawn(command.stderr(Stdio::piped()))?;
-    let mut stderr = Vec::new();
-    let read = child
-        .stderr
-        .take()
-        .map(|mut pipe| pipe.read_to_end(&mut stderr));
-    let status = read.transpose().and_then(|_| child.wait());
-    kill(&mut child);
-    Ok((status?, String::from_utf8_lossy(&stderr).into_owned()))
+/// As [`Command::output`], but a signal that ends this process ends the program too, with all that
+/// it started.
+pub fn run_to_end(command: &mut Command) -> io::Result<Output> {
+    command.stdin(Stdio::null()).stdout(Stdio::piped());
+    let child = spawn(command.stderr(Stdio::piped()))?;
+    let id = child.id();
+    let output = child.wait_with_output();
+    live().children.retain(|(other, _)| *other != id);
+    output
 }
 
 /// A temporary directory, removed when dropped and on Ctrl-C.

@@ -19,6 +19,8 @@ pub(super) struct Reader {
     /// The digest of each file that was read.
     digests: RefCell<BTreeMap<String, String>>,
     bytes_read: Cell<usize>,
+    /// Each path that a list has named.
+    listed: RefCell<BTreeSet<String>>,
     has_met_crlf: Cell<bool>,
     reads_lf_for_crlf: bool,
 }
@@ -33,6 +35,7 @@ impl Reader {
             root: root.to_owned(),
             digests: RefCell::default(),
             bytes_read: Cell::new(0),
+            listed: RefCell::default(),
             has_met_crlf: Cell::new(false),
             reads_lf_for_crlf: false,
         })
@@ -115,7 +118,18 @@ impl Reader {
                 paths.insert(resolve(folder_of(list), line).map_err(|fault| fault.at(&name))?);
             }
         }
+        self.listed.borrow_mut().extend(paths.iter().cloned());
         Ok(paths)
+    }
+
+    /// The paths that a list names, and that are not there.
+    pub fn listed_in_vain(&self) -> Vec<String> {
+        let listed = self.listed.borrow();
+        listed
+            .iter()
+            .filter(|path| !self.was_read(path) && !self.has(path))
+            .cloned()
+            .collect()
     }
 
     /// What a glob matches, in order. It is an error if that is nothing.

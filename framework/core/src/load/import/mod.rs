@@ -1,6 +1,7 @@
 //! Reads another project's corpus where it lies, and turns its records into cases.
 
 mod examples;
+mod excerpt;
 mod files;
 mod locate;
 mod paired;
@@ -10,6 +11,7 @@ mod rules;
 mod scope;
 mod template;
 mod usage;
+mod vendored;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -19,12 +21,14 @@ use crate::base::exact::Json;
 use crate::base::{Error, Result, escape, json, limits, sha256_hex};
 use crate::model::import::{Import, Imported, Lacking, Rule};
 use crate::model::{Case, Clause, Contents, CorpusTotals, Level, Source};
+pub(super) use excerpt::excerpt;
 use files::Reader;
 pub use locate::cached_corpus;
 pub(super) use locate::locate;
 use pins::Pins;
 use scope::Scope;
 use usage::{Part, Usage};
+use vendored::Placed;
 
 /// The keys of a case that say nothing of what it sends.
 const NOT_SENT: [&str; 7] = [
@@ -34,8 +38,10 @@ const NOT_SENT: [&str; 7] = [
 /// Adds the corpus's cases to the suite, and notes which of the pinned ones it lacks.
 pub(super) fn import(suite: &mut Contents, root: &Path, pinned: &Pins) -> Result<()> {
     let bare = suite.clone();
+    let placed = vendored::place(root, &suite.definition);
+    let root = &placed.root;
     let reader = Reader::open(root)?;
-    let totals = read_all(suite, &reader)?;
+    let totals = read_all(suite, &placed, &reader)?;
     let digest = reader.digest();
     let is_pinned = pinned.digest.as_ref() == Some(&digest);
     let mut lacking = Vec::new();
@@ -45,7 +51,7 @@ pub(super) fn import(suite: &mut Contents, root: &Path, pinned: &Pins) -> Result
     let may_be_converted =
         !lacking.is_empty() || pinned.cases.is_empty() && pinned.digest.is_some();
     if !is_pinned && may_be_converted && reader.has_met_crlf() {
-        check_line_endings(bare, root, pinned, &lacking)?;
+        check_line_endings(bare, &placed, pinned, &lacking)?;
     }
     suite.digest = whole_digest(&suite.manifest_digest, &digest);
     suite.corpus = Some(Imported {
@@ -55,12 +61,12 @@ pub(super) fn import(suite: &mut Contents, root: &Path, pinned: &Pins) -> Result
         has_pinned_cases: !pinned.cases.is_empty(),
         lacking,
         totals,
+        notes: placed.notes.clone(),
     });
     Ok(())
 }
 
-fn read_all(suite: &mut Contents, reader: &Reader) -> Result<CorpusTotals> {
-    let imports = suite.definition.imports.clone();
+fn read_all(suite: &mut Contents, placed: &Placed, reader: &Reader) -> Result<CorpusTotals> {
     let mut places = HashMap::new();
     for id in suite.cases.ids() {
         places.insert(id.to_owned(), "the suite's own cases".to_owned());
@@ -72,15 +78,15 @@ fn read_all(suite: &mut Contents, reader: &Reader) -> Result<CorpusTotals> {
         totals,
     };
     let mut pairings = Vec::new();
-    for import in &imports {
+    for import in &placed.imports {
         let usage = Usage::of(import);
-        let pairing = records::each(import, reader, &usage, &mut |scope| {
+        let pairing = records::each(import, reader, &usage, &|_| true, &mut |scope| {
             importer.take(import, scope)
         })?;
         pairings.push((import, usage, pairing));
     }
     let mut totals = importer.totals;
-    for glob in &suite.definition.corpus.support {
+    for glob in &placed.support {
         for path in reader.matching(glob)? {
             reader.read(&path)?;
         }
@@ -96,6 +102,11 @@ fn read_all(suite: &mut Contents, reader: &Reader) -> Result<CorpusTotals> {
         let help = "check the corpus, and the `ignore` rules";
         return Err(Error::new("the corpus gives no case", help).at(reader.place("")));
     }
+    for path in reader.listed_in_vain() {
+        totals.unused.push(format!(
+            "`{path}` is in a list, but not in the corpus: correct or remove it"
+        ));
+    }
     totals.read = reader.paths_read();
     totals.left_out.retain(|path| !totals.read.contains(path));
     Ok(totals)
@@ -105,12 +116,13 @@ fn read_all(suite: &mut Contents, reader: &Reader) -> Result<CorpusTotals> {
 /// implementation would fail those.
 fn check_line_endings(
     mut bare: Contents,
-    root: &Path,
+    placed: &Placed,
     pinned: &Pins,
     lacking: &[Lacking],
 ) -> Result<()> {
+    let root = &placed.root;
     let reader = Reader::open(root)?.with_lf_for_crlf();
-    if read_all(&mut bare, &reader).is_err() {
+    if read_all(&mut bare, placed, &reader).is_err() {
         return Ok(());
     }
     let restored = pins::of_cases(&bare);
@@ -133,6 +145,9 @@ pub fn whole_digest(of_manifest: &str, of_corpus: &str) -> String {
 /// Finds the faults of a mapping that show without a corpus.
 pub(super) fn check(import: &Import) -> Result<()> {
     records::check(import)?;
+    if let Some(other) = &import.or {
+        check(other)?;
+    }
     template::check(&import.case)?;
     let of_rules = import.rules.iter().filter_map(|rule| rule.case.as_ref());
     for json in import.clause.iter().chain(of_rules) {

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::base::sha256_hex;
+use crate::base::{json, sha256_hex};
 use crate::model::fingerprint::listed_id;
 use crate::model::import::Lacking;
 use crate::model::{Contents, Selector};
 
-/// For each imported case, a hash of its fingerprint and of the profiles that select it.
+/// For each imported case, a hash of its fingerprint, its tags, its level and the profiles that
+/// select it.
 pub(crate) type CasePins = BTreeMap<String, String>;
 
 #[derive(Debug, Clone, Default)]
@@ -24,6 +25,11 @@ pub(crate) fn of_cases(suite: &Contents) -> CasePins {
             continue;
         }
         let mut pinned = suite.fingerprint(&case);
+        let levels = case
+            .clauses
+            .iter()
+            .filter_map(|id| Some(suite.definition.clause(id)?.level));
+        pinned += &json::compact(&(&case.tags, levels.min()));
         for profile in &profiles {
             pinned.push(if profile.selects(id, outline) {
                 '+'

@@ -70,7 +70,25 @@ fn matched(import: &Import, reader: &Reader) -> Result<Paths> {
             paths.insert(path, fixed);
         }
     }
+    if import.is_vendored {
+        see_through_nesting(&mut paths);
+    }
     Ok(paths)
+}
+
+/// A library may keep upstream's `valid/` deep inside its own. Those files keep upstream's names,
+/// unless one of the library's has taken it.
+fn see_through_nesting(paths: &mut Paths) {
+    let mut taken: BTreeSet<String> =
+        gathered(paths.iter().map(|(path, fixed)| path[*fixed..].to_owned()));
+    for (path, fixed) in paths.iter_mut().filter(|(_, fixed)| **fixed > 0) {
+        let folder = format!("/{}", &path[..*fixed]);
+        if let Some((_, below)) = path.rsplit_once(&folder)
+            && taken.insert(below.to_owned())
+        {
+            *fixed = path.len() - below.len();
+        }
+    }
 }
 
 /// Reads a list, and refuses it if a file that it names for this import is missing.
@@ -95,14 +113,21 @@ fn listed(
     Ok(listed)
 }
 
+/// Only the files that `may_hold` allows are read.
 pub(super) fn each(
     import: &Import,
     reader: &Reader,
     usage: &Usage,
+    may_hold: &dyn Fn(&Scope<'_>) -> bool,
     take: Take<'_>,
 ) -> Result<Pairing> {
     let paths = matched(import, reader)?;
-    let read_list = |list: &str| listed(list, import, reader, &paths, usage);
+    let read_list = |list: &str| {
+        if import.is_vendored && !reader.has(list) {
+            return Ok(gathered(paths.keys().cloned()));
+        }
+        listed(list, import, reader, &paths, usage)
+    };
     let only = import.list.as_deref().map(read_list).transpose()?;
     let mut tagged = Vec::new();
     for (tag, list) in &import.tags_from {
@@ -122,6 +147,9 @@ pub(super) fn each(
             content: &[],
             tags: tags.map(|(tag, _)| (*tag).clone()).collect(),
         };
+        if !may_hold(&Scope::new(&source)) {
+            continue;
+        }
         let mut note_paired = |scope: &Scope<'_>| {
             for name in import.beside.keys() {
                 pairing.paired.extend(scope.beside(name).ok().flatten());

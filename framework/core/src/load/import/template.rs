@@ -161,6 +161,24 @@ pub(super) fn fill_text(text: &str, scope: &Scope<'_>) -> Result<String> {
     String::from_utf8(filled).map_err(|_| Error::new(format!("`{text}` would not be UTF-8"), help))
 }
 
+/// A text filled in, as far as the first name that is not known or has no value.
+pub(super) fn known_start(
+    text: &str,
+    scope: &Scope<'_>,
+    is_known: &dyn Fn(&str) -> bool,
+) -> String {
+    let mut start = Vec::new();
+    for (plain, expression) in pieces(text).unwrap_or_default() {
+        start.extend(plain.as_bytes());
+        let known = expression.filter(|expression| is_known(name_in(expression)));
+        match known.map(|expression| needed(expression, scope)) {
+            Some(Ok(Some(value))) => start.extend(value.into_bytes()),
+            _ => break,
+        }
+    }
+    String::from_utf8_lossy(&start).into_owned()
+}
+
 /// An absent value is an error, unless the expression ends in `?`.
 fn needed(expression: &str, scope: &Scope<'_>) -> Result<Option<Field>> {
     if let Some(optional) = expression.strip_suffix('?') {

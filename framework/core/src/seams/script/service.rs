@@ -35,6 +35,7 @@ impl Subject<'_> {
         };
         self.served.running.push(url.clone());
         let program = match &self.run.target.way {
+            Way::Peer(_) => None,
             Way::Running { program, .. } => program.clone(),
             Way::Binding(_) | Way::Program(_) => url.strip_prefix("stdio:").map(StdioProgram::new),
         };

@@ -142,6 +142,9 @@ impl Stop {
         let lines: Vec<_> = lines.map(|line| format!("{step}: {line}")).collect();
         self.0.has_more |= self.0.observed.is_some();
         self.0.reason = format!("{step}: {}", self.0.reason);
+        if !self.is_failure() && self.0.answer.is_none() {
+            return self;
+        }
         self.pinning(lines.join("\n"))
     }
 
@@ -150,7 +153,7 @@ impl Stop {
     pub fn because(mut self, reason: impl fmt::Display) -> Self {
         let reason = reason.to_string();
         self.0.reason = escape::shorten(&reason, LONGEST_REASON);
-        if self.0.observed.is_some() || self.0.has_more {
+        if self.0.observed.is_some() || self.0.has_more || !self.is_failure() {
             return self;
         }
         self.pinning(steady::abridged(&reason, LONGEST_REASON))
@@ -159,7 +162,7 @@ impl Stop {
     /// Says what a baseline is to pin, where the reason leaves out a part of the wrong answer.
     #[must_use]
     pub fn pinning(mut self, answer: String) -> Self {
-        let is_more = self.is_failure() && answer != self.0.first_fault();
+        let is_more = answer != self.0.first_fault();
         self.0.answer = is_more.then_some(answer);
         self
     }

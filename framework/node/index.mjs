@@ -1,0 +1,3 @@
+import plumbline from "./index.cjs";
+
+export const { bind, context, Rejected, serve, skip } = plumbline;
