@@ -322,7 +322,7 @@ fn a_corpus_that_is_not_whole_is_refused_with_the_cause() {
         .refuses(&["matches `t/**/*.in`", "holds manifest.json"]);
     paired()
         .adapter(&["--corpus", "nowhere"])
-        .refuses(&["no folder"]);
+        .refuses(&["no such folder"]);
     paired()
         .adapter(&[])
         .refuses(&["is not here", "--corpus DIR"]);
