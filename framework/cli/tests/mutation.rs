@@ -264,6 +264,71 @@ fn imports() {
 }
 
 #[test]
+fn text_corpora() {
+    for (name, keys, text) in [
+        (
+            "lines",
+            r##""comment": "#", "heading": "@(.*)", "separator": ";", "fields": ["a", "b"]"##,
+            "# c\n@s\n41 42;\\u0041 # d\n61;x\n",
+        ),
+        (
+            "blocks",
+            r##""comment": "#""##,
+            "[n = 1]\na = 41\nb = \\u{41}\n\n# c\na = 62\nb = x\nFAIL\n",
+        ),
+        (
+            "sections",
+            r##""sections": ["#a", "#b"]"##,
+            "#a\n41\n#b\n\\u0041\n\n#a\n42\n#b\nx\n",
+        ),
+        (
+            "csv",
+            r#""inherit": ["a"]"#,
+            "title\na,b\n41,\"é,\"\"\n\"\n\n42,x\n",
+        ),
+        ("tsv", r#""inherit": ["b"]"#, "a\tb\n41\té\n42\tx\n"),
+    ] {
+        let mapping = format!(
+            r#"{{"format": "plumbline-suite/1", "name": "m", "version": "1", "corpus": {{"folder": "corpus"}}, "compare": "c",
+            "comparisons": {{"c": {{"json": [{{"within": 0.1}}, {{"at": "/*", "any_order": true}}]}}}},
+            "imports": [{{"files": "a", "read": "{name}", {keys}, "clause": "c", "each": {{"i": "${{a|split}}"}}, "replacements": {{"r": {{"x+": "$0"}}}},
+            "case": {{"id": "${{@index}}/${{@item}}", "seam": "call", "operation": "o", "params": ["${{i|codepoints}}", "${{a|hex}}", "${{a|jsons}}"],
+            "expect": {{"result": ["${{b|replace r|unescape}}"]}}}}}}]}}"#
+        );
+        let files = vec![("suite.json", mapping.into()), ("corpus/a", text.into())];
+        survives(name, files, |folder| lock_and_check(folder).map(drop));
+    }
+}
+
+#[test]
+fn specs() {
+    let rfc = "1.  One\n\n   It MUST (e.g. é) be cut-\n\nW     S     [Page 1]\n\u{C}\nRFC 0    T\n\n   off.  It MAY:\n\n   o  a\n\n   a = b ; SHALL\n";
+    let markdown = "---\ntitle: T\n---\n<Note>\n\n    It `é` **MUST**:\n\n    - a. B MAY\n</Note>\n\n|a|b|\n|-|-|\n||SHALL|\n";
+    let html =
+        "<h1>1. T</h1><p>It <code>é</code> MUST:<ul><li>a</ul><table><tr><th>a<tr><td>é<td>MAY";
+    for (name, text) in [
+        ("a.txt", rfc),
+        ("a.md", markdown),
+        ("a.mdx", markdown),
+        ("a.html", html),
+    ] {
+        survives(name, vec![(name, text.into())], move |folder| {
+            let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_plumbline"));
+            let ran = command
+                .arg("clauses")
+                .arg(folder.join(name))
+                .output()
+                .unwrap();
+            assert!(matches!(ran.status.code(), Some(0 | 2)), "{ran:?}");
+            ran.status
+                .success()
+                .then_some(())
+                .ok_or(Error::new("refused", "correct it"))
+        });
+    }
+}
+
+#[test]
 fn baselines() {
     let (suite, folder) = (good_suite(), tempfile::tempdir().unwrap());
     let judged_by = |folder: &Path| Settings {

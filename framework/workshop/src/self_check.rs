@@ -114,9 +114,13 @@ fn demands(suite: &Checked<'_>) -> Vec<String> {
     };
     let fault = "has a `matches` that any answer fits: demand more, or use `accepted`";
     let hollow = suite.cases.iter().filter(is_hollow);
-    hollow
+    let mut faults: Vec<_> = hollow
         .map(|case| format!("case `{}` {fault}", case.id()))
-        .collect()
+        .collect();
+    for (name, pointer) in suite.loaded.idle_pointers() {
+        faults.push(format!("comparison `{name}` has a rule at {pointer}, where nothing is expected: correct or remove it"));
+    }
+    faults
 }
 
 fn clauses(suite: &Checked<'_>) -> Vec<String> {

@@ -65,7 +65,19 @@ pub enum Command {
         suite: Option<String>,
         #[command(flatten)]
         corpus: Corpus,
+        /// The spec's text, as a file or a folder [default: the one that the suite names]
+        #[arg(long, value_name = "DIR", requires = "suite")]
+        sources: Option<PathBuf>,
         /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// List each sentence of a spec that has a keyword such as MUST, as a draft of a suite's clauses
+    Clauses {
+        /// An RFC's text, Markdown or HTML; or a folder of them
+        #[arg(value_name = "FILE|DIR")]
+        text: PathBuf,
+        /// Print the array that `clauses` in suite.json takes
         #[arg(long)]
         json: bool,
     },
@@ -99,11 +111,10 @@ pub enum Command {
         /// Run the mutants of a folder suite too, which starts the programs that it names
         #[arg(long = "audit", conflicts_with = "no_audit")]
         with_audit: bool,
-        /// In place of clauses, show each block of the Markdown and HTML in this
-        /// folder, and the claims on it
+        /// In place of clauses, show what the suite covers of the text in this file or folder
         #[arg(long, value_name = "DIR")]
         sources: Option<PathBuf>,
-        /// Show the blocks of this one document
+        /// Show each sentence or block of this one document
         #[arg(long, value_name = "ID", requires = "sources")]
         page: Option<String>,
         /// List every case and mutant
@@ -239,9 +250,12 @@ impl Loading {
 
 #[derive(Args)]
 pub struct Draft {
-    /// The case's id
+    /// The case's id; or with --findings, the finding's number
     pub case: String,
-    /// The report in which it failed
+    /// What `explore --json` wrote
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "binding", "checkout", "tracker"])]
+    pub findings: Option<PathBuf>,
+    /// The report in which it failed, as `run --json` writes it
     #[arg(long, value_name = "FILE", default_value = "last-run.json")]
     pub input: PathBuf,
     /// The implementation, if the report has several

@@ -17,11 +17,13 @@ use crate::bundle::Bundle;
 use crate::catalog::Catalog;
 use crate::live_spec;
 use crate::output::{self, say_warning};
+use crate::sources::Sources;
 
 pub fn check(
     catalog: &Catalog,
     name: Option<&str>,
     options: &Options,
+    sources: Option<&Path>,
     as_json: bool,
 ) -> Result<ExitCode> {
     let name = name.or(Path::new("suite.json").exists().then_some("."));
@@ -45,7 +47,7 @@ pub fn check(
     let mut checked = Vec::new();
     for name in names {
         let suite = catalog.load_for(need, name, options)?;
-        let findings = findings(&suite)?;
+        let findings = findings(&suite, sources)?;
         print(&suite, &findings);
         passed &= findings.is_empty();
         checked.push(json!({
@@ -61,8 +63,11 @@ pub fn check(
     Ok(super::exit_code(passed))
 }
 
-fn findings(suite: &LoadedSuite) -> Result<Vec<Finding>> {
-    let messages = live_spec::compare(suite)?;
+fn findings(suite: &LoadedSuite, sources: Option<&Path>) -> Result<Vec<Finding>> {
+    let messages = match Sources::of_spec(suite, sources)? {
+        Some(sources) => live_spec::compare(suite, &sources)?,
+        None => Vec::new(),
+    };
     if suite.cases().is_empty() {
         return Ok(Vec::new());
     }

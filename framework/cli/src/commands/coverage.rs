@@ -11,7 +11,9 @@ use plumbline_workshop::{Audited, Mutant};
 use serde::Serialize;
 use serde_json::json;
 
+use super::inventory::Musts;
 use crate::catalog::Catalog;
+use crate::sources::{Grain, Sources};
 use crate::{arguments, output};
 
 const NAMES_LISTED: usize = 3;
@@ -51,6 +53,13 @@ pub fn coverage(
         print(clause, if verbose { usize::MAX } else { NAMES_LISTED });
     }
     print_summary(&covered, &audited);
+    if let Some(sources) = Sources::of_spec(&suite, None)? {
+        let inventory = sources.inventory(suite.definition().clauses(), Grain::Sentence);
+        let musts = Musts::of(&suite, &inventory);
+        if musts.total() > 0 {
+            say!("{musts}");
+        }
+    }
     Ok(())
 }
 

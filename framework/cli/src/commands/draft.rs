@@ -37,7 +37,9 @@ pub fn draft(arguments: &arguments::Draft) -> Result<()> {
     if let Some(command) = run.rerun_of(case) {
         parts.push(format!("## To reproduce\n\n{}", fenced(&command)));
     }
-    parts.push(unknowns(run));
+    if run.binding.seams.iter().all(|seam| seam.is_served()) {
+        parts.push(unknowns(run));
+    }
     Ok(Output::stdout()?.write_text(&parts.join("\n"))?)
 }
 
@@ -61,6 +63,8 @@ fn about(run: &Run, case: &CaseResult, arguments: &arguments::Draft) -> String {
     let facts = [
         ("Title", title.unwrap_or_default()),
         ("Implementation", run.binding.title()),
+        ("Runtime", run.binding.runtime.clone().unwrap_or_default()),
+        ("Call", run.binding.call.clone().unwrap_or_default()),
         (when, run.started.clone()),
         ("Suite", pinned),
         ("Spec", spec.cloned().collect::<Vec<_>>().join(", ")),
@@ -128,10 +132,16 @@ fn confirm(run: &Run, case: &CaseResult) -> Result<(), String> {
     let all_failed = attempts
         .iter()
         .all(|attempt| attempt.status == Status::Fail);
-    if !all_failed || !matches!(attempts, [first, second] if first.reason == second.reason) {
+    let is_served = run.binding.seams.iter().all(|seam| seam.is_served());
+    // A library's known failure has one attempt, and so has any under a test runner.
+    let is_enough = match attempts {
+        [_] => !is_served,
+        [first, second] => first.reason == second.reason,
+        _ => false,
+    };
+    if !all_failed || !is_enough {
         return Err("it did not fail twice for one reason".to_owned());
     }
-    let is_served = run.binding.seams.iter().all(|seam| seam.is_served());
     let lacks_evidence = attempts.iter().any(|attempt| attempt.evidence.is_empty());
     if is_served && !run.evidence.is_empty() && lacks_evidence {
         return Err("an attempt has no evidence".to_owned());

@@ -3,10 +3,12 @@
 mod audit;
 mod capture;
 mod check;
+mod clauses;
 mod companion;
 mod coverage;
 mod diff;
 mod draft;
+mod draft_finding;
 mod explain;
 mod explore;
 mod fetch;
@@ -75,8 +77,16 @@ pub fn dispatch() -> Result<ExitCode> {
         Command::Check {
             suite,
             corpus,
+            sources,
             json,
-        } => check::check(&catalog, suite.as_deref(), &corpus.options(), json),
+        } => check::check(
+            &catalog,
+            suite.as_deref(),
+            &corpus.options(),
+            sources.as_deref(),
+            json,
+        ),
+        Command::Clauses { text, json } => done(clauses::clauses(&text, json)),
         Command::Lock { dir, corpus } => done(lock::lock(&catalog, &dir, &corpus.options())),
         Command::Fetch { suite, from, into } => {
             done(fetch::fetch(&catalog, &suite, from.as_deref(), into))
@@ -104,7 +114,10 @@ pub fn dispatch() -> Result<ExitCode> {
             add,
             json,
         } => history::history(&place, only.as_deref(), add.as_deref(), json),
-        Command::Draft(arguments) => done(draft::draft(&arguments)),
+        Command::Draft(arguments) => done(match &arguments.findings {
+            Some(file) => draft_finding::draft(file, &arguments.case),
+            None => draft::draft(&arguments),
+        }),
         Command::Capture(arguments) => capture::capture(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -123,6 +123,7 @@ fn needed(
     let has_git = suite.cases().iter().any(|case| case.git().is_some());
     let features = [
         has_git.then_some("git"),
+        suite.definition().imports_csv().then_some("csv"),
         suite.definition().imports_yaml().then_some("yaml"),
     ];
     if features.iter().any(Option::is_some) {

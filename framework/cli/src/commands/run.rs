@@ -43,10 +43,11 @@ pub fn run(
     {
         protect(baseline);
     }
-    let renderer = Renderer::new(&outputs(arguments, catalog, &suites[0])?)?;
+    let mut renderer = Renderer::new(&outputs(arguments, catalog, &suites[0])?)?;
     if let Some(sources) = renderer.sources() {
         for suite in &mut suites {
             sources.withhold_lost_quotes(suite);
+            sources.add_reasons_of(suite)?;
         }
     }
 

@@ -81,8 +81,8 @@ impl Renderer {
         Ok(())
     }
 
-    pub fn sources(&self) -> Option<&Sources> {
-        self.extras.sources.as_ref()
+    pub fn sources(&mut self) -> Option<&mut Sources> {
+        self.extras.sources.as_mut()
     }
 
     /// `suites` are those that were run, if they are at hand.

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use plumbline::suite::Level;
 use serde::Serialize;
 
 const INFORMATIVE: [&str; 5] = [
@@ -22,10 +23,11 @@ pub enum Kind {
     Heading,
 }
 
-#[derive(Serialize)]
+/// A paragraph, an item, a row, a heading or a piece of code; or one sentence of such.
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Block {
-    /// The document's id, the line, and the block's number in the document.
+    /// The document's id, then the line and the block's number, or a hash of the sentence.
     pub id: String,
     pub document: String,
     pub section: String,
@@ -38,6 +40,21 @@ pub struct Block {
     /// Its source text, likewise.
     #[serde(skip)]
     pub written: String,
+    /// For a sentence: that of its strongest keyword.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<Level>,
+    /// The quote, with an `X` for each byte of code in it.
+    #[serde(skip)]
+    pub prose: String,
+    /// All those above it, from the outermost.
+    #[serde(skip)]
+    pub headings: Vec<String>,
+    /// How many lists it is in.
+    #[serde(skip)]
+    pub depth: usize,
+    /// For a row that is not a table's header: its first cell. For a sentence: its paragraph's first word.
+    #[serde(skip)]
+    pub label: Option<String>,
 }
 
 impl Block {
@@ -72,7 +89,12 @@ pub struct Cutter<'a> {
     kind: Kind,
     level: usize,
     text: String,
+    prose: String,
     span: Option<Range<usize>>,
+    /// Where each cell of the open row begins in `text`.
+    cells: Vec<usize>,
+    pub is_in_header: bool,
+    depth: usize,
 }
 
 impl<'a> Cutter<'a> {
@@ -89,18 +111,25 @@ impl<'a> Cutter<'a> {
             kind: Kind::Prose,
             level: 0,
             text: String::new(),
+            prose: String::new(),
+            cells: Vec::new(),
+            is_in_header: false,
+            depth: 0,
             span: None,
         }
     }
 
     /// Ends the open block, and begins one of this kind.
     pub fn begin(&mut self, kind: Kind) {
-        let quote = words(&std::mem::take(&mut self.text));
+        let quote = words(&self.text);
         if let Some(span) = self.span.take()
             && !quote.is_empty()
         {
             self.push(quote, &span);
         }
+        self.text.clear();
+        self.prose.clear();
+        self.cells.clear();
         self.kind = kind;
     }
 
@@ -109,12 +138,40 @@ impl<'a> Cutter<'a> {
         self.level = level;
     }
 
+    pub fn enter_list(&mut self) {
+        self.begin(Kind::Prose);
+        self.depth += 1;
+    }
+
+    pub fn leave_list(&mut self) {
+        self.begin(Kind::Prose);
+        self.depth = self.depth.saturating_sub(1);
+    }
+
     pub fn is_in_row(&self) -> bool {
         self.kind == Kind::Table
     }
 
-    pub fn text(&mut self, text: &str, span: Range<usize>) {
+    /// Text in which a keyword means nothing.
+    pub fn code(&mut self, text: &str, span: Range<usize>) {
+        self.text(text, span);
+        self.prose.truncate(self.prose.len() - text.len());
+        for mark in text.chars() {
+            if mark.is_whitespace() {
+                self.prose.push(mark);
+            } else {
+                self.prose.extend(std::iter::repeat_n('X', mark.len_utf8()));
+            }
+        }
+    }
+
+    fn append(&mut self, text: &str) {
         self.text.push_str(text);
+        self.prose.push_str(text);
+    }
+
+    pub fn text(&mut self, text: &str, span: Range<usize>) {
+        self.append(text);
         let written = self.source.get(span.clone()).unwrap_or_default();
         if !text.trim().is_empty() {
             let start = span.end - written.trim_start().len();
@@ -124,12 +181,13 @@ impl<'a> Cutter<'a> {
     }
 
     pub fn space(&mut self) {
-        self.text.push(' ');
+        self.append(" ");
     }
 
     pub fn begin_cell(&mut self) {
+        self.cells.push(self.text.len());
         if self.span.is_some() {
-            self.text.push_str(" | ");
+            self.append(" | ");
         }
     }
 
@@ -153,7 +211,18 @@ impl<'a> Cutter<'a> {
         let end = (span.end + bytes[span.end..].iter().take_while(is_mark).count()).max(start);
         let section = self.headings.last().map(|(_, heading)| heading.clone());
         let is_informative = |(_, heading): &(_, String)| mentions(heading, &INFORMATIVE);
+        let first_cell = &self.text[..self.cells.get(1).copied().unwrap_or(self.text.len())];
+        let is_row = self.kind == Kind::Table && !self.is_in_header;
         self.blocks.push(Block {
+            level: None,
+            prose: words(&self.prose),
+            headings: self
+                .headings
+                .iter()
+                .map(|(_, heading)| heading.clone())
+                .collect(),
+            depth: self.depth,
+            label: is_row.then(|| words(first_cell)),
             id: format!("{}-l{line}-{}", self.document, self.blocks.len() + 1),
             document: self.document.to_owned(),
             section: section.unwrap_or_default(),

@@ -1,13 +1,12 @@
 //! Why no claim covers a block: as its author states, or from its kind, or else as a
 //! guess from its words.
 
-use std::path::Path;
-
 use plumbline::Error;
-use plumbline::io::{Document, read};
+use plumbline::io;
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Block, Kind, mentions, words};
+use super::document::{Document, Grain};
 
 pub const FILE: &str = "reasons.json";
 const FORMAT: &str = "plumbline-reasons/1";
@@ -70,6 +69,8 @@ pub struct Reasons {
     _format: String,
     /// The first that fits a block applies.
     reasons: Vec<Stated>,
+    #[serde(skip)]
+    file: String,
 }
 
 /// It is about the blocks that fit each of `page`, `block` and `quote` that it has.
@@ -78,7 +79,7 @@ pub struct Reasons {
 struct Stated {
     /// A document's id.
     page: Option<String>,
-    /// A block's id.
+    /// The id of a block, or of a sentence.
     block: Option<String>,
     /// Words of the block, which outlast a new capture.
     quote: Option<String>,
@@ -98,6 +99,18 @@ pub struct Boundary<'a> {
     pub needs: &'a str,
     #[serde(rename = "guessed", skip_serializing_if = "std::ops::Not::not")]
     pub is_guess: bool,
+    #[serde(skip)]
+    pub is_stated: bool,
+}
+
+impl Boundary<'_> {
+    /// For a block that has a clause.
+    pub fn unshown(self) -> Self {
+        Self {
+            is_stated: self.is_stated,
+            ..Self::default()
+        }
+    }
 }
 
 impl Stated {
@@ -110,29 +123,44 @@ impl Stated {
 }
 
 impl Reasons {
-    /// Refuses one that fits no block, so that none outlives its text.
-    pub fn read<'b>(
-        file: &Path,
-        blocks: impl Iterator<Item = &'b Block> + Clone,
-    ) -> Result<Self, Error> {
-        let bytes = read(file)?;
-        let all: Self = Document::new(&file.display().to_string(), &bytes)?.parse(FORMAT)?;
+    pub fn read(file: &str, bytes: &[u8]) -> Result<Self, Error> {
+        let mut all: Self = io::Document::new(file, bytes)?.parse(FORMAT)?;
+        file.clone_into(&mut all.file);
         for (number, stated) in (1..).zip(&all.reasons) {
-            if !blocks.clone().any(|block| stated.fits(block)) {
-                let message = format!("reason {number}, `{}`, fits no block", stated.reason);
-                let help = "correct its `page`, `block` or `quote`, or remove it";
-                return Err(Error::new(message, help).at(file.display()));
+            if stated.reason.trim().is_empty() {
+                return Err(Error::new(format!("reason {number} is empty"), "say why").at(file));
             }
         }
         Ok(all)
     }
 
-    pub fn of(&self, block: &Block) -> Boundary<'_> {
+    pub fn extend(&mut self, other: Self) {
+        self.reasons.extend(other.reasons);
+    }
+
+    /// Refuses one that fits no block, so that none outlives its text.
+    pub fn check_all_fit(&self, documents: &[Document]) -> Result<(), Error> {
+        for (number, stated) in (1..).zip(&self.reasons) {
+            let grains = documents.iter().flat_map(|document| {
+                [Grain::Block, Grain::Sentence].map(|grain| document.parts(grain))
+            });
+            if !grains.flatten().any(|block| stated.fits(block)) {
+                let message = format!("reason {number}, `{}`, fits no block", stated.reason);
+                let help = "correct its `page`, `block` or `quote`, or remove it";
+                return Err(Error::new(message, help).at(&self.file));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn of(&self, block: &Block, grain: Grain) -> Boundary<'_> {
         let stated = self.reasons.iter().find(|stated| stated.fits(block));
         let is_mentioned = |(.., words): &(_, _, &[&str])| mentions(&block.quote, words);
         let (reason, needs, is_guess) = match (stated, block.kind) {
             (_, Kind::Heading) => ("heading", "", false),
             (Some(stated), _) => (stated.reason.as_str(), stated.needs.as_str(), false),
+            _ if block.level.is_some() => ("no clause yet", "a clause that cites it", false),
+            _ if grain == Grain::Sentence => ("no keyword", "", false),
             _ if !block.normative => ("informative", "", true),
             (_, Kind::Code) => ("code sample", "a run of the sample", false),
             _ => match BY_WORDS.into_iter().find(is_mentioned) {
@@ -144,6 +172,7 @@ impl Reasons {
             reason: Some(reason),
             needs,
             is_guess,
+            is_stated: stated.is_some(),
         }
     }
 }

@@ -8,9 +8,9 @@ use html5gum::{DefaultEmitter, Token, Tokenizer};
 use super::blocks::{Cutter, Kind};
 
 const UNSEEN: [&str; 4] = ["script", "style", "title", "template"];
-const INLINE: [&str; 22] = [
-    "a", "abbr", "b", "bdi", "cite", "code", "del", "em", "i", "img", "ins", "kbd", "mark", "q",
-    "s", "samp", "small", "span", "strong", "sub", "sup", "u",
+const INLINE: [&str; 24] = [
+    "a", "abbr", "b", "bdi", "cite", "dfn", "tt", "var", "del", "em", "i", "img", "ins", "kbd",
+    "mark", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "u",
 ];
 
 fn tokens(text: &str) -> impl Iterator<Item = Token<usize>> {
@@ -57,12 +57,18 @@ pub fn cut_page(text: &str, cutter: &mut Cutter<'_>) {
 
 pub fn cut(text: &str, part: Range<usize>, cutter: &mut Cutter<'_>) {
     let mut unseen = 0_usize;
+    let mut is_in_code = false;
     for token in tokens(text.get(part.clone()).unwrap_or_default()) {
         let (name, opens) = match token {
             Token::String(seen) if unseen == 0 => {
                 let [start, end] =
                     [seen.span.start, seen.span.end].map(|at| (part.start + at).min(part.end));
-                cutter.text(&String::from_utf8_lossy(&seen.value), start..end);
+                let add = if is_in_code {
+                    Cutter::code
+                } else {
+                    Cutter::text
+                };
+                add(cutter, &String::from_utf8_lossy(&seen.value), start..end);
                 continue;
             }
             Token::StartTag(tag) => (String::from_utf8_lossy(&tag.name).into_owned(), true),
@@ -73,11 +79,17 @@ pub fn cut(text: &str, part: Range<usize>, cutter: &mut Cutter<'_>) {
         match name.as_str() {
             name if UNSEEN.contains(&name) && opens => unseen += 1,
             name if UNSEEN.contains(&name) => unseen = unseen.saturating_sub(1),
+            "code" => is_in_code = opens,
             name if INLINE.contains(&name) => {}
-            "td" | "th" if opens => cutter.begin_cell(),
+            "td" | "th" if opens => {
+                cutter.is_in_header = name == "th";
+                cutter.begin_cell();
+            }
             "tr" if opens => cutter.begin(Kind::Table),
             "tr" | "table" => cutter.begin(Kind::Prose),
             name if name == "br" || cutter.is_in_row() => cutter.space(),
+            "ul" | "ol" if opens => cutter.enter_list(),
+            "ul" | "ol" => cutter.leave_list(),
             "pre" if opens => cutter.begin(Kind::Code),
             _ => match level {
                 Some(level) if opens => cutter.begin_heading(level),

@@ -1,10 +1,17 @@
-//! The documents that claims cite, cut into blocks so that what no claim covers shows.
+//! The documents that clauses cite, cut into blocks and sentences so that what none covers shows.
 
 mod blocks;
 mod boundary;
+mod citing;
+mod document;
+mod headings;
 mod html;
+mod inventory;
+mod keywords;
 mod manifest;
 mod markdown;
+mod plain;
+mod sentences;
 
 use std::collections::HashMap;
 use std::fs::DirEntry;
@@ -15,75 +22,106 @@ use plumbline::suite::{Clause, LoadedSuite};
 use plumbline::text::sha256;
 use plumbline::{Error, io};
 use plumbline_http::Url;
-use serde::Serialize;
 
-use blocks::Block;
-pub use blocks::words;
+pub use blocks::{Kind, words};
 pub use boundary::Reasons;
+pub use document::{Document, Grain};
+use document::{Syntax, is_cited, without_extension};
+pub use headings::name_of as section_name;
+pub use inventory::{Inventory, Mapped, Page};
 use manifest::FORMAT;
 pub use manifest::{Captured, Format, MANIFEST, Manifest, Missed};
 
 const DEEPEST: usize = 32;
 
+#[derive(Default)]
 pub struct Sources {
     pub documents: Vec<Document>,
     missed: Vec<Missed>,
     reasons: Reasons,
 }
 
-pub struct Document {
-    pub id: String,
-    /// Its URL if it was captured, and else its path in the folder.
-    place: String,
-    blocks: Vec<Block>,
-    /// All of it as written and as seen, since a quote may be of either and may span blocks.
-    whole: [String; 2],
-}
-
-/// A block, with the claims on it or the reason why there are none.
-#[derive(Serialize)]
-pub struct Mapped<'a> {
-    #[serde(flatten)]
-    pub block: &'a Block,
-    pub checks: Vec<&'a str>,
-    #[serde(flatten)]
-    pub boundary: boundary::Boundary<'a>,
-}
-
-#[derive(Serialize)]
-pub struct Page<'a> {
-    pub id: &'a str,
-    pub title: &'a str,
-    pub blocks: usize,
-    pub mapped: usize,
-    /// Those that cite it, whether or not they name a block.
-    pub claims: Vec<&'a str>,
+impl Grain {
+    pub fn of(suite: &LoadedSuite) -> Self {
+        match suite.definition().catalogue() {
+            Some(_) => Self::Block,
+            None => Self::Sentence,
+        }
+    }
 }
 
 impl Sources {
-    /// A capture, or else any folder of Markdown and HTML.
-    pub fn read(folder: &Path) -> Result<Self, Error> {
-        let mut sources = Self {
-            documents: Vec::new(),
-            missed: Vec::new(),
-            reasons: Reasons::default(),
-        };
-        if folder.join(MANIFEST).exists() {
-            sources.read_capture(folder)?;
+    /// A capture, or else any file or folder of Markdown, HTML and plain text.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let mut sources = Self::default();
+        if path.join(MANIFEST).exists() {
+            sources.read_capture(path)?;
+        } else if path.is_dir() {
+            sources.walk(path, "")?;
         } else {
-            sources.walk(folder, "")?;
-        }
-        let reasons = folder.join(boundary::FILE);
-        if reasons.exists() {
-            let blocks = sources.documents.iter().flat_map(|page| &page.blocks);
-            sources.reasons = Reasons::read(&reasons, blocks)?;
+            sources.add(&path.display().to_string(), &io::read(path)?, None)?;
         }
         if sources.documents.is_empty() {
-            let message = "the folder has no Markdown or HTML";
+            let message = "the folder has no Markdown, HTML or plain text";
             let help = "name one that has; `plumbline capture` makes one";
-            return Err(Error::new(message, help).at(folder.display()));
+            return Err(Error::new(message, help).at(path.display()));
+        }
+        let reasons = path.join(boundary::FILE);
+        if reasons.exists() {
+            let stated = Reasons::read(&reasons.display().to_string(), &io::read(&reasons)?)?;
+            stated.check_all_fit(&sources.documents)?;
+            sources.reasons = stated;
         }
         Ok(sources)
+    }
+
+    /// The text at this path, or else the one that the suite names. The suite's own reasons apply too.
+    pub fn of_spec(suite: &LoadedSuite, path: Option<&Path>) -> Result<Option<Self>, Error> {
+        let mut sources = match (path, &suite.definition().spec().file) {
+            (Some(path), _) => Self::read(path)?,
+            (None, Some(file)) => Self::of_file(suite, file)?,
+            (None, None) => return Ok(None),
+        };
+        sources.add_reasons_of(suite)?;
+        Ok(Some(sources))
+    }
+
+    fn of_file(suite: &LoadedSuite, file: &str) -> Result<Self, Error> {
+        if let Some(pinned) = suite.file(file) {
+            let mut sources = Self::default();
+            sources.add(file, pinned, None)?;
+            return Ok(sources);
+        }
+        let Some(folder) = suite.folder() else {
+            let message = format!("the spec `{file}` is not embedded with the suite");
+            return Err(Error::new(message, "name it with --sources"));
+        };
+        Self::read(&folder.join(file))
+    }
+
+    pub fn add_reasons_of(&mut self, suite: &LoadedSuite) -> Result<(), Error> {
+        if let Some(bytes) = suite.file(boundary::FILE) {
+            self.reasons.extend(Reasons::read(boundary::FILE, bytes)?);
+        }
+        Ok(())
+    }
+
+    /// `place` is its path in a folder. A file that is named by itself may have any ending.
+    fn add(&mut self, name: &str, bytes: &[u8], place: Option<&str>) -> Result<(), Error> {
+        let own_name = Path::new(name)
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let place = place.unwrap_or(&own_name);
+        let mut id = id_of(place);
+        if self.documents.iter().any(|other| other.id == id) {
+            id = format!("{id}-{}", self.documents.len());
+        }
+        let syntax = Syntax::of_file(place).unwrap_or(Syntax::Plain);
+        let text = io::Document::new(name, bytes)?.text();
+        self.documents
+            .push(Document::new(id, place.to_owned(), syntax, text));
+        Ok(())
     }
 
     fn read_capture(&mut self, folder: &Path) -> Result<(), Error> {
@@ -105,7 +143,7 @@ impl Sources {
                 );
             }
             let saved = io::Document::new(&page.file, &bytes)?;
-            let document = Document::new(page.id, page.url, page.format, saved.text());
+            let document = Document::new(page.id, page.url, page.format.into(), saved.text());
             self.documents.push(document);
         }
         Ok(())
@@ -127,34 +165,12 @@ impl Sources {
                 self.walk(root, &format!("{path}/"))?;
                 continue;
             }
-            let format = match path.to_ascii_lowercase().rsplit('.').next() {
-                Some("md" | "markdown") => Format::Markdown,
-                Some("html" | "htm") => Format::Html,
-                _ => continue,
-            };
-            let mut id = id_of(&path);
-            if self.documents.iter().any(|other| other.id == id) {
-                id = format!("{id}-{}", self.documents.len());
+            if Syntax::of_file(&path).is_some() {
+                let name = entry.path().display().to_string();
+                self.add(&name, &io::read(&entry.path())?, Some(&path))?;
             }
-            let name = entry.path().display().to_string();
-            let bytes = io::read(&entry.path())?;
-            let file = io::Document::new(&name, &bytes)?;
-            let document = Document::new(id, path, format, file.text());
-            self.documents.push(document);
         }
         Ok(())
-    }
-
-    /// Each page, and all their blocks.
-    pub fn inventory<'a>(&'a self, clauses: &'a [Clause]) -> (Vec<Page<'a>>, Vec<Mapped<'a>>) {
-        let mut pages = Vec::new();
-        let mut blocks = Vec::new();
-        for document in &self.documents {
-            let mapped = document.mapped(clauses, &self.reasons);
-            pages.push(document.page(clauses, &mapped));
-            blocks.extend(mapped);
-        }
-        (pages, blocks)
     }
 
     /// Each clause whose quote cannot be found in the source that it cites, and why.
@@ -165,11 +181,10 @@ impl Sources {
 
     fn why_lost(&self, clause: &Clause) -> Option<String> {
         let source = clause.source.as_ref()?;
-        let quote = clause.quote.as_deref().map(words).unwrap_or_default();
+        let quote = clause.quote.as_deref().unwrap_or_default();
         let mut cited: Vec<_> = self.documents.iter().collect();
         cited.retain(|document| is_cited(&document.place, clause));
-        let mut texts = cited.iter().flat_map(|document| &document.whole);
-        if texts.any(|text| text.contains(&quote)) {
+        if cited.iter().any(|document| document.holds(quote)) {
             return None;
         }
         if self.missed.iter().any(|page| is_cited(&page.url, clause)) {
@@ -208,86 +223,6 @@ impl Sources {
             suite.withhold(&case, Obstacle::Source, why.clone());
         }
     }
-}
-
-impl Document {
-    fn new(id: String, place: String, format: Format, text: &str) -> Self {
-        let mut cutter = blocks::Cutter::new(&id, text);
-        match format {
-            Format::Markdown => markdown::cut(text, &mut cutter),
-            Format::Html => html::cut_page(text, &mut cutter),
-        }
-        let blocks = cutter.finish();
-        let seen: Vec<_> = blocks.iter().map(|block| block.quote.as_str()).collect();
-        Self {
-            whole: [words(text), words(&seen.join(" "))],
-            id,
-            place,
-            blocks,
-        }
-    }
-
-    fn mapped<'a>(&'a self, clauses: &'a [Clause], reasons: &'a Reasons) -> Vec<Mapped<'a>> {
-        let quote = |clause: &Clause| {
-            let quote = words(clause.quote.as_ref()?);
-            (!quote.is_empty() && is_cited(&self.place, clause)).then_some(quote)
-        };
-        let quotes: Vec<_> = clauses.iter().map(quote).collect();
-        let mapped = self.blocks.iter().map(|block| {
-            let mut checks = Vec::new();
-            for (clause, quote) in clauses.iter().zip(&quotes) {
-                let is_quoted = quote.as_ref().is_some_and(|text| block.is_quoted_by(text));
-                if is_quoted || clause.section.as_ref() == Some(&block.id) {
-                    checks.push(clause.id.as_str());
-                }
-            }
-            let boundary = checks.is_empty().then(|| reasons.of(block));
-            Mapped {
-                block,
-                checks,
-                boundary: boundary.unwrap_or_default(),
-            }
-        });
-        mapped.collect()
-    }
-
-    fn page<'a>(&'a self, clauses: &'a [Clause], mapped: &[Mapped<'a>]) -> Page<'a> {
-        let checks = || mapped.iter().map(|block| &block.checks);
-        let citing = clauses.iter().filter(|clause| {
-            clause.source.is_some() && is_cited(&self.place, clause)
-                || checks().any(|ids| ids.contains(&clause.id.as_str()))
-        });
-        let mut sections = self.blocks.iter().map(|block| &block.section);
-        Page {
-            id: &self.id,
-            title: sections.find(|name| !name.is_empty()).unwrap_or(&self.id),
-            blocks: mapped.len(),
-            mapped: checks().filter(|ids| !ids.is_empty()).count(),
-            claims: citing.map(|clause| clause.id.as_str()).collect(),
-        }
-    }
-}
-
-/// A clause with no source may be in any document.
-/// A file stands for a URL that ends in its path, less any extension.
-fn is_cited(place: &str, clause: &Clause) -> bool {
-    let Some(source) = &clause.source else {
-        return true;
-    };
-    let source = source.split('#').next().unwrap_or_default();
-    let bare = |text: &str| format!("/{}", without_extension(text.trim_end_matches('/')));
-    if place.contains("://") {
-        bare(place) == bare(source)
-    } else {
-        bare(source).ends_with(&bare(place))
-    }
-}
-
-fn without_extension(path: &str) -> &str {
-    [".md", ".markdown", ".html", ".htm", ".txt"]
-        .iter()
-        .find_map(|ending| path.strip_suffix(ending))
-        .unwrap_or(path)
 }
 
 /// A path as a name that is safe for a file.

@@ -215,7 +215,7 @@ fn after_an_upgrade_new_and_changed_cases_are_apart_from_regressions() {
         ("regressions", "b"),
     ];
     groups.iter().fold(
-        ran.never_says("changed cases that need no action"),
+        ran.never_says("changed cases that do not fail"),
         |ran, (group, id)| ran.says(&format!("1  {group}\n        - {id}\n")),
     );
 }

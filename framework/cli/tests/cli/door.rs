@@ -11,7 +11,8 @@ use crate::servers::*;
 use crate::support::*;
 
 /// A command line, and the files that it reads. `OUT` is any output, and `KEY` a variable with a secret.
-const ROWS: [(&str, &str); 35] = [
+const ROWS: [(&str, &str); 36] = [
+    ("clauses paper.md --json", ""),
     (
         "run suite --command TOOL --json OUT --junit OUT",
         "tool.sh suite/suite.json",

@@ -7,6 +7,7 @@ mod docs;
 mod examples;
 mod hosted;
 mod hosts;
+mod layouts;
 mod mcp_servers;
 mod python_runner;
 mod real_servers;

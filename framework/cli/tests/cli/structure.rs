@@ -11,6 +11,7 @@ fn sources(folder: &str) -> Vec<PathBuf> {
     let crates = repository().join(folder).read_dir().unwrap();
     crates
         .map(|entry| entry.unwrap().path().join("src"))
+        .filter(|source| source.is_dir())
         .collect()
 }
 

@@ -48,6 +48,10 @@ impl Comparisons {
                     program.command = Some(line);
                     program.seam = Some(Seam::Codec);
                 }
+                model::Comparison::Json(likeness) => {
+                    put(name, Box::new(likeness));
+                    continue;
+                }
                 model::Comparison::Rust(_) => continue,
             }
             let started = Normaliser::start(name, &program, suite, settings)

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::materialize::{self, Workplace};
 use crate::base::exact::Json;
-use crate::model::placeholders::{Captured, UNIQUE, VARIABLE, names_in};
+use crate::model::placeholders::{BRACES, Captured, UNIQUE, VARIABLE, names_in};
 use crate::model::report::{Kind, Status};
 use crate::model::{Seam, Step};
 use crate::seams::script::{Stop, Subject, Tried, Values};
@@ -59,15 +59,21 @@ pub(super) fn take_all(subject: &mut Subject<'_>) -> Tried {
 fn known_beforehand(subject: &Subject<'_>) -> Result<Captured, Stop> {
     let case = subject.case();
     let mut captured = Captured::default();
+    let forbidden = || {
+        case.expect
+            .with_alternatives()
+            .flat_map(|expect| &expect.forbidden)
+    };
+    if !case.listed_steps().is_empty()
+        || forbidden().any(|text| names_in(text).any(|name| name == BRACES))
+    {
+        captured = Captured::of_braces();
+    }
     if !case.listed_steps().is_empty() {
         captured.insert(UNIQUE, Json::of(&unique())?);
     }
     let templates = case.listed_steps().iter().map(Step::templates);
-    let forbidden = case
-        .expect
-        .with_alternatives()
-        .flat_map(|expect| &expect.forbidden);
-    for text in templates.chain(forbidden.cloned()) {
+    for text in templates.chain(forbidden().cloned()) {
         for name in names_in(&text) {
             if let Some(variable) = name.strip_prefix(VARIABLE) {
                 captured.insert(name, Json::of(&subject.secret(variable)?)?);

@@ -62,8 +62,7 @@ fn against_pins(run: &Run, corpus: &Imported) -> Option<String> {
         ));
     }
     let ids: Vec<_> = corpus
-        .lacking
-        .iter()
+        .lacking_for(&run.profile)
         .map(|pinned| pinned.to_string())
         .collect();
     (!ids.is_empty()).then(|| {
@@ -123,8 +122,7 @@ fn against_baseline(
             .cloned(),
     );
     let unnamed = corpus
-        .lacking
-        .iter()
+        .lacking_for(&run.profile)
         .filter(|pinned| !named.contains(&pinned.id));
     let ids: Vec<_> = unnamed.map(|pinned| pinned.to_string()).collect();
     if !ids.is_empty() {
@@ -150,9 +148,14 @@ fn listed(ids: &[String]) -> String {
     // Version 1 kept only a hash of most ids.
     let named = ids.iter().filter(|id| !id.starts_with('\0'));
     let named: Vec<_> = named.take(IDS_LISTED).map(String::as_str).collect();
+    let separator = if named.iter().any(|id| id.contains(',')) {
+        "; "
+    } else {
+        ", "
+    };
     match (named.len(), ids.len() - named.len()) {
         (0, _) => "each passed or skipped".to_owned(),
-        (_, 0) => named.join(", "),
-        (_, more) => format!("{} and {more} more", named.join(", ")),
+        (_, 0) => named.join(separator),
+        (_, more) => format!("{} and {more} more", named.join(separator)),
     }
 }

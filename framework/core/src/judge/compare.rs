@@ -1,14 +1,49 @@
 //! The ways in which an answer may equal what was expected.
 
+use super::alike::{first_unlike, in_order};
 use crate::base::diff::diff;
 use crate::base::escape;
 use crate::base::exact::{Json, Spelling, first_difference, first_stranger};
+use crate::model::Likeness;
 use crate::model::report::Kind;
 use crate::seams::script::{Stop, Tried};
 
 /// A suite's own comparison.
 pub(crate) trait Comparer: Send + Sync {
     fn compare(&self, expected: &[u8], observed: &[u8]) -> Tried;
+
+    /// An answer as a baseline holds it.
+    fn pin(&self, answer: &[u8]) -> String {
+        pin(answer, false)
+    }
+}
+
+impl Comparer for Likeness {
+    fn compare(&self, expected: &[u8], observed: &[u8]) -> Tried {
+        let due = expected_json(expected)?;
+        if self.demands_nothing(&due) {
+            return Err(Stop::unverifiable(
+                "no member is expected, so any object would pass",
+            ));
+        }
+        match first_unlike(self, &due, &as_json("the answer", observed)?) {
+            Some(difference) => Err(Stop::fail(
+                Kind::Mismatch,
+                format!("the answer differs {difference}"),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn pin(&self, answer: &[u8]) -> String {
+        let ordered = Json::read_bytes(answer).map(|value| in_order(self, &value));
+        escape::pin(ordered.as_ref().map_or(answer, String::as_bytes))
+    }
+}
+
+fn expected_json(expected: &[u8]) -> Result<Json, Stop> {
+    let unreadable = |fault| Stop::unverifiable(format!("what is expected is not JSON: {fault}"));
+    Json::read_bytes(expected).map_err(unreadable)
 }
 
 #[derive(Clone, Copy)]
@@ -24,6 +59,7 @@ impl Comparison<'_> {
     pub(super) fn pin(self, answer: &[u8]) -> String {
         match self {
             Self::Bytes => escape::pin(answer),
+            Self::Own(comparer) => comparer.pin(answer),
             _ => pin(answer, matches!(self, Self::Unordered)),
         }
     }
@@ -33,14 +69,12 @@ impl Comparison<'_> {
             Self::Bytes => Stop::unless_equal(what, expected, observed),
             Self::Own(comparer) => match comparer.compare(expected, observed) {
                 Err(stop) if stop.is_failure() => {
-                    Err(stop.showing(escape::pin(expected), pin(observed, false)))
+                    Err(stop.showing(escape::pin(expected), comparer.pin(observed)))
                 }
                 other => other,
             },
             Self::Json | Self::Unordered => {
-                let due = Json::read_bytes(expected).map_err(|fault| {
-                    Stop::unverifiable(format!("what is expected is not JSON: {fault}"))
-                })?;
+                let due = expected_json(expected)?;
                 let found = as_json(what, observed)?;
                 let is_unordered = matches!(self, Self::Unordered);
                 let difference = if is_unordered {

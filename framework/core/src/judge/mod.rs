@@ -1,5 +1,6 @@
 //! The one judge: an expectation and a reply to a status. It reads no file and starts no process.
 
+mod alike;
 mod compare;
 mod diagnostics;
 mod leaks;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::placeholders::{VARIABLE, names_in};
+use super::placeholders::{BRACES, VARIABLE, names_in};
 use super::{Case, Files, Seam};
 use crate::base::exact::Json;
 use crate::base::json;
@@ -71,7 +71,7 @@ impl Outline {
             .with_alternatives()
             .flat_map(|expect| &expect.forbidden);
         let names_a_variable =
-            |text: &String| names_in(text).any(|name| name.starts_with(VARIABLE));
+            |text: &String| names_in(text).any(|name| name.starts_with(VARIABLE) || name == BRACES);
         Self {
             clauses: Arc::clone(&case.clauses),
             reads_environment: forbidden.any(names_a_variable),

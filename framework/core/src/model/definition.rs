@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::accessors::accessors;
 use super::import::{Import, Layout};
-use super::{Capability, Clause, ClauseIndex, Corpus, Profile, Seam, Spec};
+use super::{Capability, Clause, ClauseIndex, Corpus, Likeness, Profile, Seam, Spec};
 use crate::base::exact::{Json, Reader};
 #[cfg(feature = "schema")]
 use crate::base::json::OneOrMore;
@@ -107,11 +107,14 @@ pub struct Definition {
     pub(crate) imports: Vec<Import>,
 }
 
-/// A program of the codec seam, through which both sides go; or a function of the suite's crate.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+/// Rules for JSON values; a program of the codec seam, through which both sides go; or a function of
+/// the suite's crate.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) enum Comparison {
+    /// One rule, or several.
+    Json(Likeness),
     /// As `--adapter`.
     Adapter(String),
     /// As `--command`.
@@ -254,6 +257,12 @@ impl Definition {
         self.imports.iter().any(is_yaml)
     }
 
+    /// Whether that corpus is in CSV or TSV, which needs the `csv` feature.
+    pub fn imports_csv(&self) -> bool {
+        let is_table = |import: &Import| matches!(import.read, Layout::Csv | Layout::Tsv);
+        self.imports.iter().any(is_table)
+    }
+
     /// What its mapping spells out for this key of a case, which is known with no corpus at hand.
     pub fn mapped(&self, key: &str) -> Vec<&Json> {
         let mut templates: Vec<_> = self.imports.iter().map(|import| &import.case).collect();
@@ -294,6 +303,19 @@ impl Definition {
     /// The names of the suite's own comparisons.
     pub fn comparisons(&self) -> impl Iterator<Item = &str> {
         self.comparisons.keys().map(String::as_str)
+    }
+
+    /// The rules of a comparison, if it is given as data.
+    pub(crate) fn likeness(&self, name: Option<&str>) -> Option<&Likeness> {
+        match self.comparisons.get(name?)? {
+            Comparison::Json(likeness) => Some(likeness),
+            _ => None,
+        }
+    }
+
+    /// Whether the comparison of this name reads both sides as JSON.
+    pub(crate) fn compares_json(&self, name: Option<&str>) -> bool {
+        matches!(name, Some("json" | "unordered")) || self.likeness(name).is_some()
     }
 
     /// Replaces the clauses.

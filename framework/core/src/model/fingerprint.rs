@@ -9,13 +9,16 @@ use crate::base::exact::{Json, Spelling};
 use crate::base::{escape, json, sha256_hex};
 
 const DIGITS: usize = 12;
+const KEPT: usize = 40;
+/// A listed id has at least this many bytes of a longer one, though no character is cut.
+pub(crate) const SHORTEST_START: usize = KEPT - 3;
 /// The length of a fingerprint that a baseline of version 1 has.
 pub(crate) const DIGITS_OF_SPELLING: usize = 8;
 
 /// How a list of all the cases names one. An id that is a long title is cut, and ends in a hash.
 pub(crate) fn listed_id(id: &str) -> String {
     const LONGEST_TITLE: usize = 56;
-    const KEPT: usize = 40;
+
     if id.len() <= LONGEST_TITLE || !id.contains(' ') {
         return id.to_owned();
     }
@@ -35,7 +38,11 @@ impl Contents {
         let compare = case.compare.as_deref().or(self.definition.compare());
         let respeller = Respeller {
             suite: self,
-            compares_json: matches!(compare, Some("json" | "unordered")),
+            compares_json: self.definition.compares_json(compare),
+            of_answers: match self.definition.likeness(compare) {
+                Some(likeness) if likeness.is_strict() => Spelling::AsSent,
+                _ => Spelling::ByValue,
+            },
         };
         respeller.case(&mut essence);
         let mut fingerprint = sha256_hex(json::compact(&essence));
@@ -89,6 +96,7 @@ fn as_spelled(case: &Case) -> Case {
 struct Respeller<'a> {
     suite: &'a Contents,
     compares_json: bool,
+    of_answers: Spelling,
 }
 
 impl Respeller<'_> {
@@ -119,15 +127,18 @@ impl Respeller<'_> {
         {
             *written = schema;
         }
-        let values = expect.result.iter_mut().chain(expect.json.values_mut());
-        respell(values.chain(&mut expect.schema), Spelling::ByValue);
+        respell(&mut expect.result, self.of_answers);
+        respell(
+            expect.json.values_mut().chain(&mut expect.schema),
+            Spelling::ByValue,
+        );
         for bytes in expect.output.iter_mut().chain(&mut expect.stdout) {
             self.bytes(bytes);
             if let Bytes::Text(text) = bytes
                 && self.compares_json
                 && let Ok(value) = Json::read(text)
             {
-                *text = value.spelled(Spelling::ByValue);
+                *text = value.spelled(self.of_answers);
             }
         }
         if let Some(stderr) = &mut expect.stderr {

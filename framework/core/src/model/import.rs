@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::Profile;
+use super::fingerprint::SHORTEST_START;
 use crate::base::exact::Json;
 #[cfg(feature = "schema")]
 use crate::base::json::OneOrMore;
@@ -53,6 +55,32 @@ pub(crate) struct Import {
     pub records: Option<String>,
     /// How examples stand in Markdown.
     pub examples: Option<Examples>,
+    /// For lines and blocks: what begins a comment, which runs to the end of its line.
+    pub comment: Option<String>,
+    /// What stands between two fields of a line, or between a key and its value in a block.
+    pub separator: Option<String>,
+    /// For lines: the name of each field.
+    #[serde(default)]
+    pub fields: Vec<String>,
+    /// For lines: a regular expression for a whole line, whose named groups are the fields.
+    pub pattern: Option<String>,
+    /// For lines and blocks: a regular expression for a line that heads the records after it.
+    pub heading: Option<String>,
+    /// The lines that open a section. The first also opens a record.
+    #[serde(default)]
+    pub sections: Vec<String>,
+    /// Members that a record takes from the one before it, until one is `null`.
+    #[serde(default)]
+    pub inherit: Vec<String>,
+    /// Tables for the filter `replace`. Each maps regular expressions to their replacements.
+    #[serde(default, deserialize_with = "unique_map")]
+    pub replacements: BTreeMap<String, Json>,
+    /// Names, each with a list. A record gives its cases once for each item.
+    #[serde(default, deserialize_with = "unique_map")]
+    pub each: BTreeMap<String, Json>,
+    /// A copy of the corpus may lack all of these files.
+    #[serde(default)]
+    pub optional: bool,
     /// Names, each with the path of a file that goes with the record.
     #[serde(default, deserialize_with = "unique_map")]
     pub beside: BTreeMap<String, String>,
@@ -71,6 +99,15 @@ pub(crate) struct Import {
     pub is_vendored: bool,
 }
 
+impl Import {
+    /// Whether a name is, or leads into, an item of some `each`.
+    pub fn has_item(&self, name: &str) -> bool {
+        let first = name.split('/').next().unwrap_or_default();
+        let mut lists = self.rules.iter().map(|rule| &rule.each).chain([&self.each]);
+        lists.any(|lists| lists.contains_key(first))
+    }
+}
+
 /// How a file is cut into records.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -87,6 +124,16 @@ pub(crate) enum Layout {
     Yaml,
     /// Each fenced example is a record.
     Markdown,
+    /// Each line is a record.
+    Lines,
+    /// Each run of `KEY = value` lines is a record.
+    Blocks,
+    /// A record is named sections, each opened by a line of its own.
+    Sections,
+    /// Each row after the header is a record.
+    Csv,
+    /// The same, with tabs and no quoting.
+    Tsv,
 }
 
 /// Fenced examples in Markdown.
@@ -121,14 +168,27 @@ pub(crate) struct Rule {
     /// Names, each with its value.
     #[serde(default, deserialize_with = "unique_map")]
     pub is: BTreeMap<String, Json>,
-    /// Names, each with a glob that its value matches.
+    /// Names, each with a glob that its value matches, or with several of which it matches one.
     #[serde(default, deserialize_with = "unique_map")]
-    pub like: BTreeMap<String, String>,
+    pub like: BTreeMap<String, Patterns>,
+    /// In place of the import's `each`.
+    #[serde(default, deserialize_with = "unique_map")]
+    pub each: BTreeMap<String, Json>,
     /// Keys to add to the import's case; or a list of such, for several cases.
     pub case: Option<Json>,
     /// Why the record is no case.
     pub ignore: Option<String>,
 }
+
+/// One glob, or several.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(transparent)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Patterns(
+    #[serde(deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "OneOrMore"))]
+    pub Vec<String>,
+);
 
 /// A corpus that has been read.
 #[derive(Debug, Clone, Default)]
@@ -144,6 +204,23 @@ pub(crate) struct Imported {
     pub totals: CorpusTotals,
     /// What this copy lacks besides cases.
     pub notes: Vec<String>,
+}
+
+impl Imported {
+    /// The lacking cases, less those that this profile would certainly not have run.
+    pub fn lacking_for<'a>(&'a self, profile: &'a Profile) -> impl Iterator<Item = &'a Lacking> {
+        // A manifest may have cut the id, so only a glob of a short start is sure to be told.
+        let start_of = |glob: &'a String| {
+            let start = glob.strip_suffix('*')?;
+            (start.len() < SHORTEST_START && !start.contains(['*', '?'])).then_some(start)
+        };
+        self.lacking.iter().filter(move |case| {
+            let fits = |glob| start_of(glob).map(|start| case.id.starts_with(start));
+            let may_include = profile.include.is_empty()
+                || profile.include.iter().any(|glob| fits(glob) != Some(false));
+            may_include && !profile.exclude.iter().any(|glob| fits(glob) == Some(true))
+        })
+    }
 }
 
 /// A case that the manifest pins and a corpus does not have.

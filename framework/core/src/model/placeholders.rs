@@ -12,6 +12,14 @@ pub const UNIQUE: &str = "unique";
 /// What begins the name of a variable of the environment.
 pub const VARIABLE: &str = "env.";
 
+/// The name that stands for a plain `{{`.
+pub(crate) const BRACES: &str = "";
+
+/// A text spelled so that nothing in it is taken for a name.
+pub(crate) fn as_plain_text(text: &str) -> String {
+    text.replace("{{", "{{}}")
+}
+
 fn is_name(name: &str) -> bool {
     name.bytes()
         .all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
@@ -43,6 +51,14 @@ pub struct Captured(BTreeMap<String, Json>);
 
 impl Captured {
     pub const NONE: &Self = &Self(BTreeMap::new());
+
+    /// It knows only the name of a plain `{{`.
+    pub(crate) fn of_braces() -> Self {
+        Self(BTreeMap::from([(
+            BRACES.to_owned(),
+            Json::read_again(r#""{{""#),
+        )]))
+    }
 
     /// Gives a name a value.
     pub fn insert(&mut self, name: &str, value: Json) {

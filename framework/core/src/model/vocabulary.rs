@@ -5,7 +5,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::json::is_default;
+#[cfg(feature = "schema")]
+use crate::base::json::OneOrMore;
+use crate::base::json::{is_default, one_or_more};
 
 /// The document that a suite tests against.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -21,8 +23,8 @@ pub struct Spec {
     pub source: Option<String>,
     /// Its version or commit. The manifest pins this.
     pub revision: Option<String>,
-    /// Its live Markdown file, relative to the suite's folder, for `check` to compare with the
-    /// suite.
+    /// Its text, from the suite's folder, for `check` to compare with the suite: a file of plain text,
+    /// Markdown or HTML, or a folder of them.
     pub file: Option<String>,
     /// A regular expression for clause ids in that file.
     /// By default, anything shaped like the suite's own ids.
@@ -68,6 +70,14 @@ pub struct Clause {
     /// The spec's exact words, which `check` seeks in its live file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quote: Option<String>,
+    /// In place of a quote: the id that `plumbline clauses` gives its sentence, or several.
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "one_or_more"
+    )]
+    #[cfg_attr(feature = "schema", schemars(with = "OneOrMore"))]
+    pub sentence: Vec<String>,
     /// What goes wrong for users when it is broken. A failure shows this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<String>,
@@ -87,6 +97,7 @@ impl Clause {
             source: None,
             measured_at: None,
             quote: None,
+            sentence: Vec::new(),
             effect: None,
             excluded: None,
         }

@@ -156,7 +156,7 @@ fn standing(case: &CaseResult) -> Option<&'static str> {
         (Some(Change::New), Verdict::Fail) => "new cases that fail",
         (Some(Change::New), _) => "new cases that need no action",
         (Some(Change::Changed), Verdict::Fail) => "changed cases whose entry no longer holds",
-        (Some(Change::Changed), _) => "changed cases that need no action",
+        (Some(Change::Changed), _) => "changed cases that do not fail",
         (None, Verdict::Fail) if case.status == Status::Pass => "stale entries, which now pass",
         (None, Verdict::Fail) => "regressions",
         (None, _) => return None,

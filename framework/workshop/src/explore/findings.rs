@@ -5,6 +5,8 @@ use std::path::Path;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use plumbline::io::{Document, read, redact};
+use plumbline::report::BindingInfo;
+use plumbline::suite::{Clause, Definition};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{Result, is_default};
@@ -20,6 +22,12 @@ pub struct Findings {
     /// The suite's name.
     #[serde(default)]
     pub suite: String,
+    /// Where its spec is published.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spec: Option<String>,
+    /// The implementations that were compared.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bindings: Vec<BindingInfo>,
     /// What the inputs were drawn from.
     pub seed: u64,
     /// How many inputs were tried, not counting those of shrinking.
@@ -31,7 +39,7 @@ pub struct Findings {
         or did not recur in fresh processes."]
     #[serde(default, skip_serializing_if = "is_default")]
     pub unconfirmed: u64,
-    /// One for each pattern, in the order found.
+    /// One for each cause, in the order found.
     pub findings: Vec<Found>,
     /// Those that a capability explains, if the user asked to set them aside.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -39,10 +47,12 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub(super) fn new(suite: &str, seed: u64) -> Self {
+    pub(super) fn new(suite: &Definition, bindings: &[BindingInfo], seed: u64) -> Self {
         Self {
             format: FORMAT.to_owned(),
-            suite: suite.to_owned(),
+            suite: suite.name().to_owned(),
+            spec: suite.spec().source.clone(),
+            bindings: bindings.to_vec(),
             seed,
             tried: 0,
             accepted: 0,
@@ -58,7 +68,7 @@ impl Findings {
     }
 }
 
-/// The smallest input of a pattern.
+/// The smallest input that shows one cause.
 #[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Found {
@@ -69,6 +79,12 @@ pub struct Found {
     /// The case that it grew from, whose seam, kind and operation it has.
     #[serde(default)]
     pub from: String,
+    /// That case's operation, or its kind of id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
+    /// The clauses that it cites.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clauses: Vec<Clause>,
     /// A case of the suite shows the same pattern as it stands.
     #[serde(default, skip_serializing_if = "is_default")]
     pub known: bool,

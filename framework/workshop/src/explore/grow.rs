@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
+use super::contract::Contract;
 use super::input::{Input, LONGEST_INPUT};
 use super::tree::Tree;
 use super::values::{self, pick};
@@ -15,32 +16,13 @@ const MOST_KEPT: usize = 4096;
 const LONGEST_WORD: usize = 24;
 const SPACES: [&str; 6] = [" ", "\t", "\n", "\r\n", "\r", "    "];
 
-const FEW_SEEDS: usize = 20;
-
-pub(super) struct Grower {
+pub(super) struct Grower<'a> {
     rng: Rng,
     seeds: Vec<Input>,
     /// Inputs whose answers were of a new shape.
     kept: Vec<Input>,
     words: Vec<Vec<u8>>,
-    /// A binding need not expect a parameter of a type that no case gives it.
-    parameters: BTreeSet<(String, u8)>,
-}
-
-/// The name of each parameter, and a byte that stands for its type.
-fn parameters_of(input: &Input) -> Vec<(String, u8)> {
-    let Some(params) = input.params() else {
-        return Vec::new();
-    };
-    let sort = |text: &str| match text.as_bytes()[0] {
-        b'-' | b'0'..=b'9' => b'0',
-        b'f' => b't',
-        other => other,
-    };
-    let members = params.children().into_iter().filter(|_| params.is_object());
-    members
-        .map(|(name, value)| (name.into_owned(), sort(value.as_str())))
-        .collect()
+    contract: &'a Contract,
 }
 
 /// Runs of letters and digits, and runs of one other byte.
@@ -75,8 +57,8 @@ fn strings_in(tree: &Tree, found: &mut Vec<Vec<u8>>) {
     }
 }
 
-impl Grower {
-    pub fn new(seed: u64, seeds: Vec<Input>) -> Self {
+impl<'a> Grower<'a> {
+    pub fn new(seed: u64, seeds: Vec<Input>, contract: &'a Contract) -> Self {
         let mut texts = Vec::new();
         for seed in &seeds {
             match Tree::parse(&seed.bytes).filter(|_| seed.is_params) {
@@ -96,13 +78,13 @@ impl Grower {
         let marks: Vec<_> = marks.cycle().take(words.len()).collect();
         let words = words.iter().chain(marks).map(|word| word.to_vec());
         let words = words.chain([b"0".to_vec()]).collect();
-        let parameters = seeds.iter().flat_map(parameters_of).collect();
+
         Self {
             rng: Rng::with_seed(seed),
             seeds,
             kept: Vec::new(),
             words,
-            parameters,
+            contract,
         }
     }
 
@@ -147,12 +129,9 @@ impl Grower {
                     self.edit(&mut input.bytes, &donor);
                 }
             }
-            // A few cases say little of which types are expected.
-            let is_known = |given| self.parameters.contains(&given);
-            let is_expected = || parameters_of(&input).into_iter().all(is_known);
             if input.bytes.len() <= LONGEST_INPUT
                 && input.is_sendable()
-                && (self.seeds.len() < FEW_SEEDS || is_expected())
+                && self.contract.allows(&input)
             {
                 return input;
             }

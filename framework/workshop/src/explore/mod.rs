@@ -2,6 +2,8 @@
 //! faults that no case shows.
 
 mod aside;
+mod cause;
+mod contract;
 mod findings;
 mod grow;
 mod input;
@@ -24,6 +26,7 @@ use plumbline::suite::{Definition, LoadedSuite, Profile, Target};
 
 use crate::Result;
 use aside::Aside;
+use contract::Contract;
 pub use findings::{Answer, Findings, Found, Said};
 use grow::Grower;
 use input::Input;
@@ -93,12 +96,13 @@ pub fn explore(
         let message = "the suite has no case to grow inputs from";
         return Err(Error::new(message, help));
     }
-    let findings = Findings::new(definition.name(), asked.seed);
+    let findings = Findings::new(definition, &bindings, asked.seed);
     let jobs = settings.jobs.or(NonZeroUsize::new(targets.len()));
     thread_pool(jobs, targets.len())?.install(|| {
         let mut panel = Panel::new(definition, &comparisons, &executors);
         let aside = Aside::learn(&mut panel, &optional);
-        let search = Search::new(panel, findings, &bindings, aside);
+        let contract = Contract::of(&seeds);
+        let search = Search::new(panel, findings, &bindings, aside, &contract);
         run(search, seeds, asked, progress)
     })
 }
@@ -195,7 +199,11 @@ fn run(
         }
         report(&mut search)?;
     }
-    let mut grower = Grower::new(asked.seed, if calm.is_empty() { seeds } else { calm });
+    let mut grower = Grower::new(
+        asked.seed,
+        if calm.is_empty() { seeds } else { calm },
+        search.contract,
+    );
     while let size @ 1.. = room(&search) {
         let batch: Vec<_> = (0..size).map(|_| grower.next()).collect();
         for (input, fate) in batch.iter().zip(search.try_all(&batch, false)) {

@@ -13,7 +13,7 @@ const SHORTEST_NAME: usize = 4;
 const CLASSES_OF_AN_ANSWER: usize = 24;
 
 /// The sort of a byte. Each mark is a sort of its own.
-fn class(byte: u8) -> u8 {
+pub(super) fn class(byte: u8) -> u8 {
     match byte {
         b'0'..=b'9' => b'0',
         b'a'..=b'z' | b'A'..=b'Z' => b'a',

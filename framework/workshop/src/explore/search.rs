@@ -7,16 +7,18 @@ use std::time::Instant;
 use plumbline::report::BindingInfo;
 
 use super::aside::Aside;
+use super::cause::{Cause, Split, Vocabulary};
+use super::contract::Contract;
 use super::findings::{Answer, Findings, Found, Said};
 use super::input::Input;
 use super::panel::{Panel, TIMED_OUT};
 use super::pattern::{Division, Pattern, shape};
-use super::shrink::shrink;
+use super::shrink::{shrink, weight};
 
 const MOST_FINDINGS: usize = 200;
 const MOST_PATTERNS: usize = 10_000;
-/// One pattern can hide several faults, so more than one of its inputs is shrunk.
-const SHRUNK_OF_A_PATTERN: u8 = 3;
+/// One pattern can hide several faults, so its inputs are shrunk until this many have shown no new one.
+const SHRUNK_OF_A_PATTERN: u8 = 6;
 /// Shrinking may try this many inputs, and then one for each that is grown.
 const FIRST_ALLOWANCE: u64 = 20_000;
 const SHAPE_BITS: usize = 1 << 22;
@@ -29,8 +31,12 @@ pub(super) struct Search<'a> {
     /// By the pattern before shrinking: how many were shrunk, and the finding that
     /// the last one became.
     met: BTreeMap<Pattern, (u8, Option<usize>)>,
-    /// The pattern of each finding, with whether it is set aside and its place in that list.
-    found: Vec<(Pattern, bool, usize)>,
+    /// For each finding: whether it is set aside, and its place in that list.
+    found: Vec<(bool, usize)>,
+    /// Each that has been seen, with the finding that it belongs to.
+    causes: Vec<(Cause, usize)>,
+    vocabulary: Vocabulary,
+    pub contract: &'a Contract,
     shapes: Vec<u64>,
     spent_shrinking: u64,
     pub has_news: bool,
@@ -54,6 +60,7 @@ impl<'a> Search<'a> {
         findings: Findings,
         bindings: &'a [BindingInfo],
         aside: Aside,
+        contract: &'a Contract,
     ) -> Self {
         Self {
             panel,
@@ -62,6 +69,9 @@ impl<'a> Search<'a> {
             aside,
             met: BTreeMap::new(),
             found: Vec::new(),
+            causes: Vec::new(),
+            vocabulary: Vocabulary::default(),
+            contract,
             shapes: vec![0; SHAPE_BITS / 64],
             spent_shrinking: 0,
             has_news: false,
@@ -77,6 +87,9 @@ impl<'a> Search<'a> {
             self.findings.tried += 1;
             let accepted = answers.iter().filter_map(Said::output).count();
             self.findings.accepted += u64::from(accepted >= 2);
+            if are_cases {
+                self.vocabulary.note(&answers);
+            }
             let camps = self.panel.camps(input, &answers);
             // One that broke, or whose output cannot be judged, was not compared with the others.
             let is_uncompared = accepted > 0 && camps.contains(&None);
@@ -111,10 +124,16 @@ impl<'a> Search<'a> {
             let small = if has_hung || !is_affordable {
                 input.clone()
             } else {
-                self.shrunk(input, &rough.0)
+                self.shrunk(input, &Split::all(&rough.0.0, answers), times)
             };
+            let before = self.found.len();
             found = self.confirm(small, is_case).or(last);
-            self.met.insert(rough, (times + 1, found));
+            let in_vain = if self.found.len() > before {
+                1
+            } else {
+                times + 1
+            };
+            self.met.insert(rough, (in_vain, found));
         }
         match found {
             Some(at) => self.finding(at).alike += 1,
@@ -122,12 +141,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn shrunk(&mut self, input: &Input, division: &Division) -> Input {
+    /// An input may hold several faults, so it is shrunk for one of its splits, and each time for the next.
+    fn shrunk(&mut self, input: &Input, splits: &[Split], times: u8) -> Input {
+        let split = &splits[usize::from(times) % splits.len()];
         let panel = &mut self.panel;
-        let (small, tried) = shrink(input.clone(), |inputs| {
+        let (small, tried) = shrink(input.clone(), self.contract, |inputs| {
             let answers = panel.ask(inputs);
             let holds = |(input, answers): (&Input, Vec<Said>)| {
-                Division::of(panel.camps(input, &answers), &answers).as_ref() == Some(division)
+                split.lasts_in(&Split::all(&panel.camps(input, &answers), &answers))
             };
             inputs.iter().zip(answers).map(holds).collect()
         });
@@ -135,13 +156,27 @@ impl<'a> Search<'a> {
         small
     }
 
-    fn pattern(&self, input: &Input, answers: &[Said]) -> Option<Pattern> {
-        Division::of(self.panel.camps(input, answers), answers)
-            .map(|division| Pattern::of(division, input, answers))
+    fn cause(&self, input: &Input, answers: &[Said]) -> Option<(Division, Cause)> {
+        let division = Division::of(self.panel.camps(input, answers), answers)?;
+        let cause = Cause::of(Split::all(&division.0, answers), input, self.contract);
+        Some((division, cause))
+    }
+
+    /// An earlier finding, if the earlier ones explain all that these answers differ in.
+    fn explained(&self, cause: &Cause) -> Option<usize> {
+        let mut first = None;
+        for split in cause.splits() {
+            let is_telling = self.vocabulary.is_telling(split);
+            let mut earlier = self.causes.iter();
+            let (_, finding) =
+                earlier.find(|(known, _)| known.explains(split, cause, is_telling))?;
+            first = first.or(Some(*finding));
+        }
+        first
     }
 
     fn finding(&mut self, at: usize) -> &mut Found {
-        let (_, is_aside, place) = self.found[at];
+        let (is_aside, place) = self.found[at];
         if is_aside {
             &mut self.findings.set_aside[place]
         } else {
@@ -149,19 +184,31 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Whether an input is smaller than a finding's, and has each implementation do the same.
+    fn is_improved_by(&mut self, at: usize, input: &Input, answers: &[Said]) -> bool {
+        let earlier = self.finding(at);
+        let mut pairs = zip(&earlier.answers, answers);
+        weight(&input.bytes) < weight(&earlier.input)
+            && pairs.all(|(before, now)| {
+                std::mem::discriminant(&before.said) == std::mem::discriminant(now)
+            })
+    }
+
     /// Gives the finding that an input belongs to.
     /// It begins one, or replaces a larger, only if fresh processes repeat it.
     fn confirm(&mut self, input: Input, is_case: bool) -> Option<usize> {
-        let find = |search: &Self, pattern: &Pattern| {
-            search.found.iter().position(|(known, ..)| known == pattern)
-        };
         let warm = self.panel.ask(std::slice::from_ref(&input)).remove(0);
-        let known = find(self, &self.pattern(&input, &warm)?);
-        if known.is_some_and(|at| self.finding(at).input.len() <= input.bytes.len()) {
+        let known = self.explained(&self.cause(&input, &warm)?.1);
+        if known.is_some_and(|at| !self.is_improved_by(at, &input, &warm)) {
             return known;
         }
         let answers = self.panel.ask_afresh(&input);
-        let pattern = self.pattern(&input, &answers)?;
+        let (division, cause) = self.cause(&input, &answers)?;
+        let case = input.case();
+        let clauses = case
+            .clauses()
+            .iter()
+            .filter_map(|id| self.panel.definition.clause(id));
         let named = zip(self.bindings, &answers).map(|(binding, said)| Answer {
             binding: binding.name.clone(),
             said: said.clone(),
@@ -169,14 +216,16 @@ impl<'a> Search<'a> {
         let found = Found {
             input: input.bytes.clone(),
             from: input.case().id().to_owned(),
+            operation: case.operation().or(case.kind()).map(str::to_owned),
+            clauses: clauses.cloned().collect(),
             known: is_case,
             answers: named.collect(),
-            alone: pattern.0.loner().map(|at| self.bindings[at].name.clone()),
+            alone: division.loner().map(|at| self.bindings[at].name.clone()),
             alike: 0,
-            capability: self.aside.explains(&pattern.0, &answers, self.bindings),
+            capability: self.aside.explains(&division, &answers, self.bindings),
         };
         self.has_news = true;
-        if let Some(at) = find(self, &pattern) {
+        if let Some(at) = self.explained(&cause) {
             let earlier = self.finding(at);
             *earlier = Found {
                 known: earlier.known,
@@ -192,7 +241,8 @@ impl<'a> Search<'a> {
         } else {
             &mut self.findings.findings
         };
-        self.found.push((pattern, is_aside, list.len()));
+        self.causes.push((cause, self.found.len()));
+        self.found.push((is_aside, list.len()));
         list.push(found);
         Some(self.found.len() - 1)
     }

@@ -1,13 +1,17 @@
 //! Makes an input smaller while it still shows the same thing.
 
+use std::collections::BTreeSet;
 use std::iter::successors;
 use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
+use super::contract::Contract;
 use super::input::Input;
 use super::tree::Tree;
 
+/// The character that stands wherever any would do.
+pub(super) const FILLER: char = 'a';
 const AT_ONCE: usize = 24;
 const DEEPEST: usize = 8;
 const MOST_TRIED: usize = 1200;
@@ -15,11 +19,14 @@ const MOST_TRIED: usize = 1200;
 /// `holds` says of several inputs which still show it. Gives the smallest, and how many were tried.
 pub(super) fn shrink(
     mut input: Input,
+    contract: &Contract,
     mut holds: impl FnMut(&[Input]) -> Vec<bool>,
 ) -> (Input, usize) {
     let mut tried = 0;
+    let departures = contract.departures(&input);
     loop {
-        let mut smaller = smaller_than(&input);
+        let keeps_types = |smaller: &Input| contract.departures(smaller).is_subset(&departures);
+        let mut smaller = smaller_than(&input).filter(keeps_types);
         let mut better = None;
         while better.is_none() && tried < MOST_TRIED {
             let batch: Vec<_> = smaller.by_ref().take(AT_ONCE).collect();
@@ -32,7 +39,7 @@ pub(super) fn shrink(
                 .into_iter()
                 .zip(held)
                 .filter_map(|(input, held)| held.then_some(input))
-                .min_by_key(|input| input.bytes.len());
+                .min_by_key(|input| weight(&input.bytes));
         }
         drop(smaller);
         match better {
@@ -40,6 +47,29 @@ pub(super) fn shrink(
             None => return (input, tried),
         }
     }
+}
+
+/// Of two inputs of one length, the plainer is the smaller, so that what stands out in it matters.
+pub(super) fn weight(bytes: &[u8]) -> (usize, usize) {
+    (
+        bytes.len(),
+        bytes.iter().filter(|byte| **byte != FILLER as u8).count(),
+    )
+}
+
+/// A short text with each sort of character, and then each character, turned to the filler.
+fn plainer(text: &str) -> impl Iterator<Item = String> + use<> {
+    const LONGEST: usize = 64;
+    let mut plainer = Vec::new();
+    if text.len() <= LONGEST {
+        let filler = FILLER.to_string();
+        let marks: BTreeSet<_> = text.chars().collect();
+        plainer.extend(marks.into_iter().map(|mark| text.replace(mark, &filler)));
+        for (at, mark) in text.char_indices() {
+            plainer.push([&text[..at], &filler, &text[at + mark.len_utf8()..]].concat());
+        }
+    }
+    plainer.into_iter()
 }
 
 /// The boldest cuts first.
@@ -52,9 +82,12 @@ fn smaller_than(input: &Input) -> impl Iterator<Item = Input> {
     let bytes = &input.bytes;
     let cuttable = if input.is_params { 0 } else { bytes.len() };
     let cut = cuts(cuttable).map(|cut| [&bytes[..cut.start], &bytes[cut.end..]].concat());
+    let text = str::from_utf8(bytes).ok().filter(|_| !input.is_params);
+    let plainer = text.into_iter().flat_map(plainer);
     restructured
         .chain(cut)
-        .filter(|smaller| smaller.len() < bytes.len())
+        .chain(plainer.map(String::into_bytes))
+        .filter(|smaller| weight(smaller) < weight(bytes))
         .map(|smaller| input.with_bytes(smaller))
         .filter(Input::is_sendable)
 }
@@ -115,14 +148,28 @@ fn inside(tree: &Tree, depth: usize) -> impl Iterator<Item = Tree> {
     })
 }
 
-/// A token with some of its characters left out, and its quotes kept.
-fn shorter(token: &str) -> impl Iterator<Item = String> + use<> {
-    let quote = if token.starts_with('"') { "\"" } else { "" };
-    let inner = &token[quote.len()..token.len() - quote.len()];
-    let characters: Vec<char> = inner.chars().collect();
-    let shorter = cuts(characters.len()).map(move |cut| {
-        let kept = characters[..cut.start].iter().chain(&characters[cut.end..]);
-        format!("{quote}{}{quote}", String::from_iter(kept))
-    });
-    shorter.filter(|token| serde_json::from_str::<IgnoredAny>(token).is_ok())
+/// A token with no needless escape; with some of its characters left out; or with plainer ones.
+fn shorter(token: &str) -> Box<dyn Iterator<Item = String>> {
+    let Ok(text) = serde_json::from_str::<String>(token) else {
+        let is_json = |token: &String| serde_json::from_str::<IgnoredAny>(token).is_ok();
+        return Box::new(less_of(token).filter(is_json));
+    };
+    let quoted = |text: String| serde_json::Value::from(text).to_string();
+    // An escape may itself be what matters, as it is in a document that is read as bytes.
+    let spelled = quoted(text.clone());
+    let as_written = less_of(token).filter(|token| serde_json::from_str::<String>(token).is_ok());
+    if spelled != token {
+        return Box::new([spelled].into_iter().chain(as_written));
+    }
+    Box::new(less_of(&text).chain(plainer(&text)).map(quoted))
+}
+
+fn less_of(text: &str) -> impl Iterator<Item = String> + use<> {
+    let characters: Vec<char> = text.chars().collect();
+    cuts(characters.len()).map(move |cut| {
+        characters[..cut.start]
+            .iter()
+            .chain(&characters[cut.end..])
+            .collect()
+    })
 }

@@ -202,6 +202,9 @@ impl<'a> Session<'a> {
         faults.extend(failures(&unshown, &run));
 
         let mut summary = vec![report::plain_summary(&run)];
+        if faults.is_empty() && run.verdict != Verdict::Pass {
+            summary.push("the filter left out the test `gate`, which would fail".to_owned());
+        }
         let report = Report::new(vec![run], Vec::new());
         summary.extend(self.environment.annotate(&report)?);
         self.write(report)?;

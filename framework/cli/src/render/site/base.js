@@ -22,7 +22,7 @@
  *   mutants: {name: string, breaks: string | null, result: string, case: string | null, noticed_by: string | null}[]}} Audit
  * @typedef {{id: string, title: string, blocks: number, mapped: number, claims: string[]}} Page
  * @typedef {{id: string, document: string, section: string, line: number, quote: string, checks: string[],
- *   boundary: string | null, needs?: string, guessed?: boolean}} Block
+ *   boundary: string | null, needs?: string, guessed?: boolean, level?: string}} Block
  * @typedef {Node | string | false | null | undefined} Child
  */
 
@@ -36,7 +36,7 @@ function byId(id) {
  *   expectations: Record<string, Record<string, [string, string]>>, history: Entry[] | null, audits: Audit[],
  *   explored: {suite: string, seed: number, tried: number, findings: Finding[]}[],
  *   earlier: Record<string, Record<string, {attempt: Attempt, exchanges: Exchange[]}>>,
- *   sources: Record<string, {pages: Page[], blocks: Block[]}>}}
+ *   sources: Record<string, {grain: string, pages: Page[], blocks: Block[]}>}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");
 

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use crate::catalog::Catalog;
 use crate::expectation::{alternatives, demands, steps};
 use crate::history::History;
-use crate::sources::Sources;
+use crate::sources::{Grain, Sources};
 
 const SCRIPT: &str = concat!(
     "\"use strict\";\n",
@@ -118,12 +118,25 @@ pub fn render(
         data.expectations
             .entry(&run.suite.name)
             .or_insert_with(|| expectations(run, catalog, suites));
-        if let Some(sources) = &extras.sources {
-            let (pages, blocks) = sources.inventory(&run.suite.clauses);
+        let suite = suites
+            .iter()
+            .find(|suite| suite.digest() == run.suite.digest);
+        let own = match suite.filter(|_| extras.sources.is_none()) {
+            Some(suite) => Sources::of_spec(suite, None)?,
+            None => None,
+        };
+        if let Some(sources) = extras.sources.as_ref().or(own.as_ref()) {
+            // Only a catalogue's run has a budget of requests.
+            let grain = if run.facts.contains_key("budget") {
+                Grain::Block
+            } else {
+                Grain::Sentence
+            };
+            let inventory = sources.inventory(&run.suite.clauses, grain);
             // Documents that no clause of a suite cites are another suite's.
-            if report.runs.len() == 1 || pages.iter().any(|page| !page.claims.is_empty()) {
-                let inventory = json!({ "pages": pages, "blocks": blocks });
-                data.sources.insert(&run.suite.name, inventory);
+            let is_cited = inventory.pages.iter().any(|page| !page.claims.is_empty());
+            if is_cited || report.runs.len() == 1 && own.is_none() {
+                data.sources.insert(&run.suite.name, json!(inventory));
             }
         }
     }

@@ -1,8 +1,10 @@
-// The documents that claims cite: each page, and each block with its results or the reason why it has none.
+// The documents that clauses cite: each page, and each block or sentence with its results or the reason why it has none.
 /* global data, rows, element, chip, link, table, paged, state, groupBy, searchWords, searchBox, menu */
 /* exported sourcesView */
 
-const CHECKED = "has a claim";
+/** A catalogue has claims about blocks, and any other suite has clauses about sentences. */
+const [CLAIM, BLOCK] = Object.values(data.sources).some(({ grain }) => grain === "sentence") ? ["clause", "sentence"] : ["claim", "block"];
+const CHECKED = `has a ${CLAIM}`;
 
 /** Pages that claims cite come first. */
 const documents = Object.entries(data.sources).flatMap(([suite, { pages, blocks }]) => {
@@ -36,7 +38,7 @@ function blockCells({ suite, page, block }) {
   const why = [block.boundary, block.guessed && element("small", {}, "a guess from its words"), block.needs && element("small", {}, `Needs ${block.needs}`)];
   return [
     element("span", {}, place, element("small", {}, `line ${block.line}, ${block.section}`)),
-    element("blockquote", {}, block.quote),
+    element("blockquote", {}, block.level && element("b", {}, `${block.level}: `), block.quote),
     element("div", {}, ...(block.boundary ? why : resultLinks(suite, block.checks))),
   ];
 }
@@ -44,6 +46,8 @@ function blockCells({ suite, page, block }) {
 const blockSearch = searchBox("Search every page");
 const [blockMenu, blockList] = [element("div", { class: "contents" }), element("div", {})];
 const sourcesWhole = element("div", {}, element("div", { class: "bar", role: "search" }, blockSearch.label, blockMenu), blockList);
+
+const capital = (/** @type {string} */ word) => word[0].toUpperCase() + word.slice(1);
 
 function pagesPart() {
   const mapped = allBlocks.filter(({ reason }) => reason === CHECKED).length;
@@ -53,27 +57,28 @@ function pagesPart() {
     `${page.mapped} of ${page.blocks}`,
   ];
   return [
-    element("h2", {}, `${documents.length} pages: a claim cites ${mapped} of ${allBlocks.length} blocks`),
-    element("p", { class: "faint" }, "This counts blocks, and says nothing of what passes."),
-    paged("page", documents, (shown) => table("pages", ["Page", "Claims", "Blocks that they cite"], shown.map(cells))),
+    element("h2", {}, `${documents.length} pages: a ${CLAIM} cites ${mapped} of ${allBlocks.length} ${BLOCK}s`),
+    element("p", { class: "faint" }, `This counts ${BLOCK}s, and says nothing of what passes.`),
+    paged("page", documents, (shown) => table("pages", ["Page", `${capital(CLAIM)}s`, `${capital(BLOCK)}s that they cite`], shown.map(cells))),
   ];
 }
 
 function sourcesView() {
   blockSearch.refresh();
   const [words, reason] = [searchWords(), state().get("reason")];
-  const opened = documents.find(({ page }) => page.id === state().get("document"));
+  const only = BLOCK === "sentence" && documents.length === 1 ? documents[0] : undefined;
+  const opened = documents.find(({ page }) => page.id === state().get("document")) ?? only;
   // A search is of all the pages, wherever it begins.
   const searched = allBlocks.filter(({ page, text }) => (words.length > 0 ? words.every((word) => text.includes(word)) : !opened || page === opened.page));
-  blockMenu.replaceChildren(menu("Why it has no claim", "reason", groupBy(searched, (found) => [found.reason])));
+  blockMenu.replaceChildren(menu(`Why it has no ${CLAIM}`, "reason", groupBy(searched, (found) => [found.reason])));
   const matching = searched.filter((found) => !reason || found.reason === reason);
   const within = words.length === 0 && opened;
   const unplaced = within ? within.page.claims.filter((claim) => !within.blocks.some(({ checks }) => checks.includes(claim))) : [];
   const blocksPart = () => [
-    element("p", {}, link({ view: "sources" }, "All pages")),
+    !only && element("p", {}, link({ view: "sources" }, "All pages")),
     within && element("h2", {}, within.page.title),
-    within && unplaced.length > 0 && element("details", { id: "unplaced" }, element("summary", {}, `${unplaced.length} claims cite this page, and name no block`), ...resultLinks(within.suite, unplaced)),
-    element("p", { role: "status", id: "count", class: "faint" }, `${matching.length} of ${allBlocks.length} blocks`),
+    within && unplaced.length > 0 && element("details", { id: "unplaced" }, element("summary", {}, `${unplaced.length} ${CLAIM}s cite this page, but nothing in it: they quote nothing, or words that it no longer has`), ...resultLinks(within.suite, unplaced)),
+    element("p", { role: "status", id: "count", class: "faint" }, `${matching.length} of ${allBlocks.length} ${BLOCK}s`),
     paged("page", matching, (shown) => table("blocks stacked", ["Place", "Text", "Results, or why there are none"], shown.map(blockCells))),
   ];
   blockList.replaceChildren(element("div", {}, ...(opened || reason || words.length > 0 ? blocksPart() : pagesPart())));

@@ -39,10 +39,11 @@ pub(crate) fn excerpt(suite: &mut Contents, root: &Path, id: &str) -> Result<()>
         records::each(
             import,
             &reader,
-            &Usage::default(),
+            &Usage::of(import)?,
             &may_hold,
             &mut |record| {
-                if may_give(record, &|_| true) {
+                // An item of `each` is not known yet.
+                if may_give(record, &|name| !import.has_item(name)) {
                     importer.take(import, record)?;
                 }
                 Ok(())

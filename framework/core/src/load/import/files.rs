@@ -108,7 +108,15 @@ impl Reader {
     /// The paths that a list file gives, one a line, from its own folder.
     pub fn listed(&self, list: &str) -> Result<BTreeSet<String>> {
         if !self.has(list) {
-            return Err(self.wrong_folder(&format!("the corpus has no `{list}`"), list));
+            let message = format!("the corpus has no `{list}`");
+            if !folder_of(list).is_empty() && self.has(folder_of(list)) {
+                let help = format!(
+                    "restore it; for a copy that never had it, name the folder {}",
+                    self.place(folder_of(list))
+                );
+                return Err(Error::new(message, help).at(self.root.display()));
+            }
+            return Err(self.wrong_folder(&message, list));
         }
         let name = self.place(list);
         let bytes = self.read(list)?;

@@ -3,37 +3,38 @@
 mod examples;
 mod excerpt;
 mod files;
+mod filters;
+mod importer;
+mod inherit;
 mod locate;
 mod paired;
 pub(super) mod pins;
 mod records;
+mod replacements;
 mod rules;
 mod scope;
+#[cfg(feature = "csv")]
+mod table;
 mod template;
+mod text;
+mod unicode;
 mod usage;
 mod vendored;
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::validate;
-use crate::base::exact::Json;
-use crate::base::{Error, Result, escape, json, limits, sha256_hex};
-use crate::model::import::{Import, Imported, Lacking, Rule};
-use crate::model::{Case, Clause, Contents, CorpusTotals, Level, Source};
+use crate::base::{Error, Result, sha256_hex};
+use crate::model::import::{Import, Imported, Lacking};
+use crate::model::{Contents, CorpusTotals};
 pub(super) use excerpt::excerpt;
 use files::Reader;
+use importer::Importer;
 pub use locate::cached_corpus;
 pub(super) use locate::locate;
 use pins::Pins;
-use scope::Scope;
-use usage::{Part, Usage};
+use usage::Usage;
 use vendored::Placed;
-
-/// The keys of a case that say nothing of what it sends.
-const NOT_SENT: [&str; 7] = [
-    "id", "title", "tags", "clauses", "requires", "compare", "expect",
-];
 
 /// Adds the corpus's cases to the suite, and notes which of the pinned ones it lacks.
 pub(super) fn import(suite: &mut Contents, root: &Path, pinned: &Pins) -> Result<()> {
@@ -79,7 +80,7 @@ fn read_all(suite: &mut Contents, placed: &Placed, reader: &Reader) -> Result<Co
     };
     let mut pairings = Vec::new();
     for import in &placed.imports {
-        let usage = Usage::of(import);
+        let usage = Usage::of(import)?;
         let pairing = records::each(import, reader, &usage, &|_| true, &mut |scope| {
             importer.take(import, scope)
         })?;
@@ -148,10 +149,18 @@ pub(super) fn check(import: &Import) -> Result<()> {
     if let Some(other) = &import.or {
         check(other)?;
     }
-    template::check(&import.case)?;
-    let of_rules = import.rules.iter().filter_map(|rule| rule.case.as_ref());
-    for json in import.clause.iter().chain(of_rules) {
-        template::check(json)?;
+    Usage::of(import)?;
+    let of_rules = import
+        .rules
+        .iter()
+        .flat_map(|rule| rule.case.iter().chain(rule.each.values()));
+    let own = import
+        .clause
+        .iter()
+        .chain([&import.case])
+        .chain(import.each.values());
+    for json in own.chain(of_rules) {
+        template::check(json, import)?;
     }
     for rule in &import.rules {
         if let Some(why) = &rule.ignore
@@ -162,155 +171,4 @@ pub(super) fn check(import: &Import) -> Result<()> {
         }
     }
     Ok(())
-}
-
-struct Importer<'a> {
-    suite: &'a mut Contents,
-    /// Where each id came from.
-    places: HashMap<String, String>,
-    totals: CorpusTotals,
-}
-
-impl Importer<'_> {
-    fn take(&mut self, import: &Import, scope: &Scope<'_>) -> Result<()> {
-        let usage = scope.source.usage;
-        usage.look_at(scope);
-        let mut deciding = None;
-        if !import.rules.is_empty() {
-            let at = rules::first_that_holds(&import.rules, scope)?;
-            usage.note(Part::Rule(at));
-            deciding = Some(at);
-        }
-        let any = Rule::default();
-        let rule = deciding.map_or(&any, |at| &import.rules[at]);
-        if let Some(reason) = &rule.ignore {
-            *self.totals.ignored.entry(reason.clone()).or_default() += 1;
-            return Ok(());
-        }
-        self.totals.mapped += 1;
-        let clause = match &import.clause {
-            Some(written) => Some(self.clause(written, scope)?),
-            None => None,
-        };
-        let common = &import.case;
-        let additions = match &rule.case {
-            Some(own) => own.items().unwrap_or(std::slice::from_ref(own)),
-            None => &[],
-        };
-        let mut cases: Vec<_> = additions
-            .iter()
-            .map(|addition| merged(common, Some(addition), usage))
-            .collect();
-        if cases.is_empty() {
-            cases.push(merged(common, None, usage));
-        }
-        if cases.iter().any(|keys| is_constant(keys)) {
-            usage.note(Part::Constant(deciding));
-        }
-        for keys in cases {
-            self.add(&keys, clause.as_deref(), scope)?;
-        }
-        Ok(())
-    }
-
-    fn clause(&mut self, written: &Json, scope: &Scope<'_>) -> Result<String> {
-        let filled = template::fill(written, scope)?.unwrap_or_default();
-        let filled: Json = filled.parse()?;
-        let clause = match filled.parse::<String>() {
-            Ok(id) => {
-                let text = format!("What the corpus files under {id}.");
-                Clause::new(&id, Level::Must, text)
-            }
-            Err(_) => json::typed(&filled).map_err(in_mapping)?,
-        };
-        let id = clause.id.clone();
-        validate::check_id("clause", &id).map_err(|fault| fault.error)?;
-        let definition = &mut self.suite.definition;
-        if definition.clause(&id).is_none() {
-            definition.index.push(&mut definition.clauses, clause);
-        }
-        Ok(id)
-    }
-
-    fn add(
-        &mut self,
-        keys: &[(&Json, &Json)],
-        clause: Option<&str>,
-        scope: &Scope<'_>,
-    ) -> Result<()> {
-        let mut members = Vec::new();
-        for (key, value) in keys {
-            if let Some(filled) = template::fill(value, scope)? {
-                let is_id = key.plain() == "id";
-                let filled = if is_id { fit_id(&filled) } else { filled };
-                members.push(format!("{}:{filled}", key.as_str()));
-            }
-        }
-        if let Some(clause) = clause
-            && keys.iter().all(|(key, _)| key.plain() != "clauses")
-        {
-            members.push(format!("\"clauses\":[{}]", json::compact(&clause)));
-        }
-
-        let text = format!("{{{}}}", members.join(","));
-        let written = Json::read(&text)
-            .map_err(|fault| in_mapping(Error::new(fault.to_string(), "simplify the record")))?;
-        let mut case: Case = json::typed(&written).map_err(in_mapping)?;
-        case.tags = [scope.tags(), &case.tags].concat();
-        validate::case(&mut case, &self.suite.definition, &self.suite.files)
-            .map_err(|fault| fault.error)?;
-        let origin = scope.origin();
-        if let Some(other) = self.places.insert(case.id.clone(), origin.clone()) {
-            let message = format!("duplicate case `{}`, which {other} gives too", case.id);
-            let help = "make the mapping's `id` tell them apart, as ${@index} does";
-            return Err(Error::new(message, help));
-        }
-        let source = Source::Imported(Box::new((text, origin)));
-        self.suite.cases.push(&case, source, &self.suite.files);
-        self.totals.cases += 1;
-        Ok(())
-    }
-}
-
-/// The keys of a case, of which a rule's replace the import's.
-fn merged<'t>(
-    common: &'t Json,
-    addition: Option<&'t Json>,
-    usage: &Usage,
-) -> Vec<(&'t Json, &'t Json)> {
-    let mut keys: Vec<_> = addition.into_iter().flat_map(Json::members).collect();
-    for (key, value) in common.members() {
-        if keys.iter().all(|(own, _)| own.plain() != key.plain()) {
-            usage.note(Part::Key(key.plain().into_owned()));
-            keys.push((key, value));
-        }
-    }
-    keys
-}
-
-/// Whether a case is run, and sends the same whatever its record holds.
-fn is_constant(keys: &[(&Json, &Json)]) -> bool {
-    let varies = |(key, value): &(&Json, &Json)| match &*key.plain() {
-        "disabled" | "unavailable" | "check" => true,
-        key => !NOT_SENT.contains(&key) && value.as_str().contains('$'),
-    };
-    !keys.iter().any(varies)
-}
-
-fn in_mapping(fault: Error) -> Error {
-    fault.during("the mapping makes no valid case of this record")
-}
-
-/// Titles make good ids, but may be too long, or have line ends in them.
-fn fit_id(written: &str) -> String {
-    let id = Json::read(written)
-        .map(|id| id.plain().into_owned())
-        .unwrap_or_default();
-    let mut id = id.trim().replace(char::is_control, " ");
-    if id.len() > limits::ID_BYTES {
-        let hash = sha256_hex(&id);
-        id.truncate(escape::boundary(id.as_bytes(), limits::ID_BYTES - 9));
-        id.extend(["~", &hash[..8]]);
-    }
-    json::compact(&id)
 }

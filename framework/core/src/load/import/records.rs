@@ -3,16 +3,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::files::{Reader, folder_of, matches, resolve};
+use super::inherit::Heritage;
 use super::paired::Pairing;
 use super::scope::{Scope, Source};
+#[cfg(feature = "csv")]
+use super::table::read as read_table;
 use super::usage::{Part, Usage};
-use super::{examples, template};
+use super::{examples, template, text};
 use crate::base::exact::Json;
 use crate::base::json::Document;
 use crate::base::{Error, Result, escape, gathered};
 use crate::model::import::{Import, Layout};
 
 type Take<'t> = &'t mut dyn FnMut(&Scope<'_>) -> Result<()>;
+
+#[cfg(not(feature = "csv"))]
+fn read_table(_: &str, _: &Import, _: text::Take<'_>) -> std::result::Result<(), text::Fault> {
+    let help = "add features = [\"csv\"] to the plumbline dependency";
+    Err((1, Error::new("the file is in CSV or TSV", help)))
+}
 
 pub(super) fn check(import: &Import) -> Result<()> {
     let refuse = |message: &str, help: &str| Err(Error::new(message, help));
@@ -44,9 +53,9 @@ pub(super) fn check(import: &Import) -> Result<()> {
         }
     }
     for path in import.beside.values() {
-        template::check_text(path)?;
+        template::check_text(path, import)?;
     }
-    Ok(())
+    text::check(import)
 }
 
 /// Each path that an import matches, with the length of the folders that its glob spells out.
@@ -170,8 +179,14 @@ pub(super) fn each(
             source.content = &content;
         }
         let mut count = 0;
+        let mut heritage = Heritage::default();
         of_file(&source, &mut |scope| {
-            let mut numbered = scope.clone();
+            let group = &scope.keys[..scope.keys.len().saturating_sub(1)];
+            let heir = scope.record().filter(|_| !import.inherit.is_empty());
+            let heir = heir.map(|record| heritage.pass_to(record, group, &import.inherit));
+            let mut numbered = heir
+                .as_ref()
+                .map_or_else(|| scope.clone(), |heir| scope.with_record(heir));
             numbered.index = count;
             count += 1;
             note_paired(&numbered);
@@ -217,6 +232,10 @@ fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
     }
     let lines;
     let document = match import.read {
+        Layout::Lines => return of_text(source, text, text::lines, take),
+        Layout::Blocks => return of_text(source, text, text::blocks, take),
+        Layout::Sections => return of_text(source, text, text::sections, take),
+        Layout::Csv | Layout::Tsv => return of_text(source, text, read_table, take),
         Layout::Jsonl => {
             lines = lines_as_array(text);
             Document::new(&name, lines.as_bytes())?
@@ -230,10 +249,24 @@ fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
     let newlines: Vec<_> = memchr::memchr_iter(b'\n', root.source().as_bytes()).collect();
     let line_of =
         |node: &Json| 1 + newlines.partition_point(|newline| *newline < node.span().start);
-    let mut scope = Scope::new(source).inside(String::new(), &root);
+    let mut scope = Scope::new(source).inside(None, &root);
     scope.line = Some(line_of(&root));
     let segments: Vec<_> = pointer.split('/').skip(1).collect();
     descend(&scope, &segments, &line_of, take)
+}
+
+type ReadText = fn(&str, &Import, text::Take<'_>) -> std::result::Result<(), text::Fault>;
+
+fn of_text(source: &Source<'_>, text: &str, read: ReadText, take: Take<'_>) -> Result<()> {
+    let read = read(text, source.import, &mut |record| {
+        let mut scope = Scope::new(source)
+            .inside(None, &record.group)
+            .inside(None, &record.value);
+        scope.section = record.section.as_deref();
+        scope.line = Some(record.line);
+        take(&scope).map_err(|fault| (record.line, fault))
+    });
+    read.map_err(|(line, fault)| fault.at(format!("{}:{line}", source.reader.place(source.path))))
 }
 
 fn descend(
@@ -249,7 +282,7 @@ fn descend(
         "*" => (node.is_object() || node.items().is_some()).then(|| node.children()),
         name => node
             .pointer(&format!("/{name}"))
-            .map(|child| vec![(scope.key.as_str().into(), child)]),
+            .map(|child| vec![(name.into(), child)]),
     };
     let Some(children) = children else {
         let record = escape::shorten(&scope.describe(), 120);
@@ -274,7 +307,7 @@ fn descend(
         _ => scope.clone(),
     };
     for (key, child) in children {
-        let mut inner = scope.inside(key.into_owned(), child);
+        let mut inner = scope.inside((*segment == "*").then(|| key.into_owned()), child);
         inner.line = Some(line_of(child));
         descend(&inner, rest, line_of, take)?;
     }

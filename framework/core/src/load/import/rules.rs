@@ -51,8 +51,9 @@ fn holds(rule: &Rule, scope: &Scope<'_>) -> Result<bool> {
         let is_wanted = |json: String| Json::read(&json).is_ok_and(|json| json.is_same(wanted));
         holds = holds && value(name)?.is_some_and(|value| is_wanted(value.into_json()));
     }
-    for (name, glob) in &rule.like {
-        let matches = |bytes: Vec<u8>| Globs::new([glob]).matches(&String::from_utf8_lossy(&bytes));
+    for (name, globs) in &rule.like {
+        let matches =
+            |bytes: Vec<u8>| Globs::new(&globs.0).matches(&String::from_utf8_lossy(&bytes));
         holds = holds && value(name)?.is_some_and(|value| matches(value.into_bytes()));
     }
     Ok(holds)

@@ -10,10 +10,11 @@ use super::usage::{Part, Usage};
 use crate::base::exact::Json;
 use crate::base::{Error, Result, escape, json, nearest};
 use crate::model::import::Import;
+use crate::model::placeholders::as_plain_text;
 
-pub(super) const BUILT_IN: [&str; 11] = [
+pub(super) const BUILT_IN: [&str; 12] = [
     "@content", "@path", "@stem", "@name", "@folder", "@index", "@number", "@key", "@section",
-    "@line", "@record",
+    "@line", "@record", "@item",
 ];
 
 /// What a name stands for.
@@ -74,7 +75,14 @@ pub(super) struct Scope<'a> {
     /// The record, after the groups that hold it.
     pub nodes: Vec<Node<'a>>,
     pub parts: BTreeMap<&'a str, String>,
-    pub key: String,
+    /// What each `*` of `records` matched.
+    pub keys: Vec<String>,
+    /// The names of `each`, with the position and the value of the item that each has now.
+    pub items: Vec<(&'a str, usize, &'a Json)>,
+    /// The case reads `{{name}}`, which the corpus's text must not be taken for.
+    pub has_placeholders: bool,
+    /// What is being filled in lies inside a member of a step.
+    pub is_in_step: bool,
     pub section: Option<&'a str>,
     pub index: usize,
     pub line: Option<usize>,
@@ -86,22 +94,41 @@ impl<'a> Scope<'a> {
             source,
             nodes: Vec::new(),
             parts: BTreeMap::new(),
-            key: String::new(),
+            keys: Vec::new(),
+            items: Vec::new(),
+            has_placeholders: false,
+            is_in_step: false,
             section: None,
             index: 0,
             line: None,
         }
     }
 
-    /// The scope in which `node`, found under `key`, is the record.
-    pub fn inside(&self, key: String, node: &'a Json) -> Self {
+    /// The scope in which `node`, which a `*` may have found under `key`, is the record.
+    pub fn inside(&self, key: Option<String>, node: &'a Json) -> Self {
         let mut inner = self.clone();
-        inner.key = key;
+        inner.keys.extend(key);
         inner.nodes.push(Node {
             json: node,
             by_key: None,
         });
         inner
+    }
+
+    /// The same scope, with another value for its record.
+    pub fn with_record(&self, record: &'a Json) -> Self {
+        let mut group = self.clone();
+        group.nodes.pop();
+        group.inside(None, record)
+    }
+
+    /// A text of the corpus, as the case must spell it.
+    pub fn guarded(&self, text: String) -> String {
+        if self.has_placeholders {
+            as_plain_text(&text)
+        } else {
+            text
+        }
     }
 
     /// The same scope, ready to have each member of its record be a record.
@@ -146,6 +173,9 @@ impl<'a> Scope<'a> {
         let value = self.value(name)?;
         if value.is_some() {
             self.source.usage.note(Part::Name(name.to_owned()));
+            if let Some((first, _)) = name.split_once('/') {
+                self.source.usage.note(Part::Name(first.to_owned()));
+            }
         }
         Ok(value)
     }
@@ -160,8 +190,22 @@ impl<'a> Scope<'a> {
     }
 
     fn value(&self, name: &str) -> Result<Option<Field>> {
+        let (first, rest) = name.split_at(name.find('/').unwrap_or(name.len()));
         if name.starts_with('@') {
             return self.built_in(name);
+        } else if let Some(ups) = name
+            .strip_suffix("@key")
+            .filter(|ups| ups.replace("../", "").is_empty())
+        {
+            let key = self.keys.iter().rev().nth(ups.len() / "../".len());
+            return Ok(key.map(|key| Field::Bytes(key.clone().into())));
+        } else if let Some(pointer) = name.strip_prefix("./") {
+            let own = self
+                .record()
+                .and_then(|record| record.pointer(&format!("/{pointer}")));
+            return Ok(own.map(|json| Field::Json(json.to_string())));
+        } else if let Some((_, _, item)) = self.items.iter().find(|(known, ..)| *known == first) {
+            return Ok(item.pointer(rest).map(|json| Field::Json(json.to_string())));
         } else if let Some(part) = self.parts.get(name) {
             return Ok(Some(Field::Bytes(part.clone().into())));
         } else if let Some(path) = self.beside(name)? {
@@ -269,11 +313,16 @@ impl<'a> Scope<'a> {
             "@folder" => stem.split_once('/').map(|(folder, _)| text(folder)),
             "@index" => Some(number(self.index)),
             "@number" => Some(number(self.index + 1)),
-            "@key" => Some(text(&self.key)),
+            "@key" => Some(text(self.keys.last().map_or("", String::as_str))),
+            "@item" => {
+                let positions: Vec<_> =
+                    self.items.iter().map(|(_, at, _)| at.to_string()).collect();
+                (!positions.is_empty()).then(|| text(&positions.join("/")))
+            }
             "@section" => self.section.map(text),
             "@line" => self.line.map(number),
             "@record" => self.record().map(|node| Field::Json(node.to_string())),
-            _ => return Err(Error::unknown("name", name, BUILT_IN)),
+            _ => return Err(unknown_built_in(name)),
         })
     }
 }
@@ -281,4 +330,15 @@ impl<'a> Scope<'a> {
 pub(super) fn lacks_paired_file(path: &str) -> Error {
     let help = "restore the file; if it never had one, correct `beside` or the rules in suite.json";
     Error::new(format!("its paired file `{path}` is missing"), help)
+}
+
+pub(super) fn unknown_built_in(name: &str) -> Error {
+    if nearest(name, &BUILT_IN).is_some() {
+        return Error::unknown("name", name, BUILT_IN);
+    }
+    let help = format!(
+        "for a member of that name, write `./{name}`; the built-in names are: {}",
+        BUILT_IN.join(", ")
+    );
+    Error::new(format!("unknown name `{name}`"), help)
 }

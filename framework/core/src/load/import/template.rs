@@ -1,16 +1,11 @@
 //! Fills in a mapping's `${name|filter}`.
 
-use base64::Engine as _;
-use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
-
-use super::scope::{BUILT_IN, Field, Scope, lacks_paired_file};
+use super::filters::{FILTERS, Filter};
+use super::scope::{BUILT_IN, Field, Scope, unknown_built_in};
 use crate::base::exact::Json;
-use crate::base::json::{self, Document};
-use crate::base::{Error, Result, limits};
+use crate::base::{Error, Result, json, limits};
+use crate::model::import::Import;
 
-const FILTERS: [&str; 10] = [
-    "hex", "base64", "file", "json", "text", "slug", "trim", "before", "after", "or",
-];
 const EACH: &str = "$each";
 
 /// Each stretch of plain text, with the expression that follows it. `$${` is a plain `${`.
@@ -35,17 +30,17 @@ fn pieces(mut text: &str) -> Result<Vec<(String, Option<&str>)>> {
 }
 
 /// Refuses an unknown filter or built-in name.
-pub(super) fn check(template: &Json) -> Result<()> {
+pub(super) fn check(template: &Json, import: &Import) -> Result<()> {
     if template.string().is_some() {
-        check_text(&template.plain())?;
+        check_text(&template.plain(), import)?;
     }
     for (_, child) in template.children() {
-        check(child)?;
+        check(child, import)?;
     }
     Ok(())
 }
 
-pub(super) fn check_text(text: &str) -> Result<()> {
+pub(super) fn check_text(text: &str, import: &Import) -> Result<()> {
     for (_, expression) in pieces(text)? {
         let Some(expression) = expression else {
             continue;
@@ -53,11 +48,16 @@ pub(super) fn check_text(text: &str) -> Result<()> {
         let mut words = expression.trim_end_matches('?').split('|');
         let name = words.next().unwrap_or_default().trim();
         if name.starts_with('@') && !BUILT_IN.contains(&name) {
-            return Err(Error::unknown("name", name, BUILT_IN));
+            return Err(unknown_built_in(name));
         }
-        for (filter, _) in words.map(split) {
-            if !FILTERS.contains(&filter) {
-                return Err(Error::unknown("filter", filter, FILTERS));
+        for filter in words.map(Filter::of) {
+            let table = filter.argument.trim();
+            if !FILTERS.contains(&filter.name) {
+                return Err(Error::unknown("filter", filter.name, FILTERS));
+            } else if filter.name == "replace" && !import.replacements.contains_key(table) {
+                let message = format!("`replacements` has no table `{table}`");
+                let help = r#"`replace` takes a name, as in "replacements": {"NAME": {"-": "_"}}"#;
+                return Err(Error::new(message, help));
             }
         }
     }
@@ -82,7 +82,7 @@ pub(super) fn optional_names(text: &str) -> Vec<String> {
             || expression
                 .split('|')
                 .skip(1)
-                .any(|filter| split(filter).0 == "or")
+                .any(|filter| Filter::of(filter).is_default())
     };
     let pieces = pieces(text).unwrap_or_default();
     let expressions = pieces.iter().filter_map(|(_, expression)| *expression);
@@ -90,12 +90,6 @@ pub(super) fn optional_names(text: &str) -> Vec<String> {
         .filter(is_optional)
         .map(|expression| name_in(expression).to_owned())
         .collect()
-}
-
-/// A filter's name and its argument.
-fn split(filter: &str) -> (&str, &str) {
-    let parts = filter.trim_start().split_once(' ');
-    parts.unwrap_or((filter.trim(), ""))
 }
 
 /// JSON text; `None` for an optional value that is absent, which takes its member or item with it.
@@ -108,7 +102,8 @@ pub(super) fn fill(template: &Json, scope: &Scope<'_>) -> Result<Option<String>>
         let text = template.plain();
         return match pieces(&text)?.as_slice() {
             [(before, Some(expression))] if before.is_empty() => {
-                Ok(needed(expression, scope)?.map(Field::into_json))
+                let json = needed(expression, scope)?.map(Field::into_json);
+                Ok(json.map(|json| scope.guarded(json)))
             }
             _ => fill_text(&text, scope).map(|filled| Some(json::compact(&filled))),
         };
@@ -118,8 +113,20 @@ pub(super) fn fill(template: &Json, scope: &Scope<'_>) -> Result<Option<String>>
         parts.extend(fill(item, scope)?);
     }
     for (name, value) in template.members() {
+        // A step's `input` is never a template.
+        let is_input = scope.has_placeholders
+            && name.plain() == "input"
+            && template.child("operation").is_some()
+            && !scope.is_in_step;
+        let inner = scope.has_placeholders.then(|| Scope {
+            has_placeholders: !is_input,
+            is_in_step: true,
+            ..scope.clone()
+        });
         let name = json::compact(&fill_text(&name.plain(), scope)?);
-        parts.extend(fill(value, scope)?.map(|value| format!("{name}:{value}")));
+        parts.extend(
+            fill(value, inner.as_ref().unwrap_or(scope))?.map(|value| format!("{name}:{value}")),
+        );
     }
     let parts = parts.join(",");
     if template.is_object() {
@@ -142,7 +149,7 @@ fn each(name: &str, item: Option<&Json>, scope: &Scope<'_>) -> Result<String> {
     };
     let mut items = Vec::new();
     for (key, node) in list.children() {
-        items.extend(fill(item, &scope.inside(key.into_owned(), node))?);
+        items.extend(fill(item, &scope.inside(Some(key.into_owned()), node))?);
     }
     Ok(format!("[{}]", items.join(",")))
 }
@@ -154,7 +161,10 @@ pub(super) fn fill_text(text: &str, scope: &Scope<'_>) -> Result<String> {
         if let Some(expression) = expression
             && let Some(value) = needed(expression, scope)?
         {
-            filled.extend(value.into_bytes());
+            match String::from_utf8(value.into_bytes()) {
+                Ok(text) => filled.extend(scope.guarded(text).as_bytes()),
+                Err(stray) => filled.extend(stray.as_bytes()),
+            }
         }
     }
     let help = "give bytes a string of their own, in a list of parts";
@@ -193,12 +203,8 @@ pub(super) fn evaluate(expression: &str, scope: &Scope<'_>) -> Result<Option<Fie
     let mut words = expression.split('|');
     let mut value = scope.get(words.next().unwrap_or_default().trim())?;
     let located = |fault: Error| fault.during(&format!("in `${{{expression}}}`"));
-    for (filter, argument) in words.map(split) {
-        value = match value {
-            Some(value) => Some(apply(filter, argument, value, scope).map_err(located)?),
-            None if filter == "or" => Some(Field::Bytes(argument.into())),
-            None => None,
-        };
+    for filter in words.map(Filter::of) {
+        value = filter.apply(value, scope).map_err(located)?;
     }
     // Spelling it as JSON would take many times its size.
     if matches!(&value, Some(Field::Bytes(bytes)) if bytes.len() > limits::VALUE_BYTES) {
@@ -212,49 +218,4 @@ pub(super) fn evaluate(expression: &str, scope: &Scope<'_>) -> Result<Option<Fie
         )));
     }
     Ok(value)
-}
-
-fn apply(filter: &str, argument: &str, value: Field, scope: &Scope<'_>) -> Result<Field> {
-    let invalid = |why: String| {
-        let message = format!("the value is not {filter}: {why}");
-        Error::new(message, "check the record, and the mapping")
-    };
-    let bytes = match filter {
-        "or" => return Ok(value),
-        "text" => return Ok(Field::Bytes(value.into_json().into())),
-        _ => value.into_bytes(),
-    };
-    let is_digit = |byte: &u8| !byte.is_ascii_whitespace() && *byte != b'=';
-    let dense = || bytes.iter().copied().filter(is_digit).collect::<Vec<_>>();
-    let text = String::from_utf8_lossy(&bytes);
-    Ok(Field::Bytes(match filter {
-        "hex" => hex::decode(dense()).map_err(|fault| invalid(fault.to_string()))?,
-        "base64" => {
-            let decoded = STANDARD_NO_PAD.decode(dense());
-            let decoded = decoded.or_else(|_| URL_SAFE_NO_PAD.decode(dense()));
-            decoded.map_err(|fault| invalid(fault.to_string()))?
-        }
-        "file" => match scope.near(&text)? {
-            path if scope.source.reader.has(&path) => scope.source.reader.read(&path)?,
-            path => return Err(lacks_paired_file(&path)),
-        },
-        "json" => {
-            let place = scope.source.reader.place(&scope.origin());
-            let node = Json::read(Document::new(&place, &bytes)?.text())
-                .map_err(|fault| invalid(fault.to_string()))?;
-            return Ok(Field::Json(node.to_string()));
-        }
-        "slug" => {
-            let words = text.split(|mark: char| !mark.is_alphanumeric());
-            let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-            words.join("-").to_lowercase().into()
-        }
-        "trim" => bytes.trim_ascii().into(),
-        "before" | "after" => match memchr::memmem::find(&bytes, argument.as_bytes()) {
-            Some(at) if filter == "before" => bytes[..at].into(),
-            Some(at) => bytes[at + argument.len()..].into(),
-            None => bytes.clone(),
-        },
-        _ => return Err(Error::unknown("filter", filter, FILTERS)),
-    }))
 }

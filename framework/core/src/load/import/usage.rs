@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use super::replacements::Replacements;
 use super::scope::Scope;
 use super::template;
+use crate::base::Result;
 use crate::base::exact::Json;
 use crate::model::import::{Import, Rule};
 
@@ -31,11 +33,17 @@ pub(super) struct Usage {
     counts: RefCell<BTreeMap<Part, usize>>,
     /// Each lookalike, with the name in it.
     lookalikes: Vec<(String, String)>,
+    pub replacements: Replacements,
 }
 
 fn templates<'i>(import: &'i Import, rules: impl Iterator<Item = &'i Rule>) -> Vec<&'i Json> {
-    let of_rules = rules.filter_map(|rule| rule.case.as_ref());
-    let all = import.clause.iter().chain([&import.case]).chain(of_rules);
+    let of_rules = rules.flat_map(|rule| rule.case.iter().chain(rule.each.values()));
+    let own = import
+        .clause
+        .iter()
+        .chain([&import.case])
+        .chain(import.each.values());
+    let all = own.chain(of_rules);
     all.flat_map(strings).collect()
 }
 
@@ -77,15 +85,16 @@ fn lookalikes(text: &str) -> Vec<(String, String)> {
 }
 
 impl Usage {
-    pub fn of(import: &Import) -> Self {
+    pub fn of(import: &Import) -> Result<Self> {
         let texts = templates(import, import.rules.iter());
-        Self {
+        Ok(Self {
             counts: RefCell::default(),
             lookalikes: texts
                 .iter()
                 .flat_map(|text| lookalikes(&text.plain()))
                 .collect(),
-        }
+            replacements: Replacements::of(import)?,
+        })
     }
 
     pub fn note(&self, part: Part) {
@@ -181,6 +190,12 @@ impl Usage {
         }
         for tag in import.tags_from.keys() {
             add("tags_from", tag, Part::Tag, "tags no file");
+        }
+        for name in self.replacements.names() {
+            add("replacements", &name, Part::Replace, "is in no value");
+        }
+        for name in &import.inherit {
+            add("inherit", name, Part::Name, "is never read");
         }
         if let Some(examples) = &import.examples {
             for name in &examples.parts {

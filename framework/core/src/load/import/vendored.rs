@@ -16,6 +16,17 @@ pub(super) struct Placed {
 
 /// If nothing fits, it gives the mapping as it is, whose import then says what is missing.
 pub(super) fn place(named: &Path, definition: &Definition) -> Placed {
+    let mut placed = fit(named, definition);
+    let is_absent = |import: &Import| {
+        import.optional && !import.files.iter().any(|glob| finds(&placed.root, glob))
+    };
+    if !placed.imports.iter().all(is_absent) {
+        placed.imports.retain(|import| !is_absent(import));
+    }
+    placed
+}
+
+fn fit(named: &Path, definition: &Definition) -> Placed {
     let whole = |imports: &[Import], root: &Path| Placed {
         root: root.to_owned(),
         imports: imports.to_vec(),
@@ -46,7 +57,7 @@ pub(super) fn place(named: &Path, definition: &Definition) -> Placed {
     if entries().any(|below| lies_at(&below, &forms[0])) {
         return usual;
     }
-    for prefix in shared_folders(&forms[0]) {
+    for prefix in likely_folders(named, &forms[0]) {
         let above = std::path::absolute(named)
             .ok()
             .filter(|named| named.ends_with(prefix));
@@ -68,7 +79,13 @@ pub(super) fn place(named: &Path, definition: &Definition) -> Placed {
             return whole(&forms[0], &root);
         }
         let inner = without_prefix(whole(&forms[0], named), prefix);
-        if globs(&inner.imports).all(|glob| finds(named, glob)) {
+        let is_there = |import: &Import| import.files.iter().all(|glob| finds(named, glob));
+        if inner.imports.iter().any(is_there)
+            && inner
+                .imports
+                .iter()
+                .all(|import| import.optional || is_there(import))
+        {
             return inner;
         }
     }
@@ -103,6 +120,27 @@ fn lies_at(root: &Path, imports: &[Import]) -> bool {
 fn finds(root: &Path, glob: &str) -> bool {
     let found = Reader::open(root).and_then(|reader| reader.find(glob));
     found.is_ok_and(|found| !found.is_empty())
+}
+
+/// Those of upstream's for which a folder may stand.
+fn likely_folders<'i>(named: &Path, imports: &'i [Import]) -> Vec<&'i str> {
+    let mut folders = shared_folders(imports);
+    if imports.iter().any(|import| import.optional) {
+        folders.extend(likeliest_part(named, imports).and_then(own_folder));
+    }
+    folders
+}
+
+fn own_folder(import: &Import) -> Option<&str> {
+    shared_folders(std::slice::from_ref(import)).pop()
+}
+
+/// Of several optional parts, the one whose folder has this one's name, or else the first.
+fn likeliest_part<'i>(folder: &Path, imports: &'i [Import]) -> Option<&'i Import> {
+    let is_namesake = |import: &&Import| {
+        own_folder(import).is_some_and(|own| Path::new(own).file_name() == folder.file_name())
+    };
+    imports.iter().find(is_namesake).or(imports.first())
 }
 
 /// The folders that every glob begins with, from the shortest.
@@ -173,6 +211,9 @@ fn of_file(file: &Path, forms: &[Vec<Import>; 2], definition: &Definition) -> Op
             .cloned()
     };
     let mut imports: Vec<Import> = by_name.or_else(renamed)?;
+    if imports.iter().all(|import| import.optional) {
+        imports = vec![likeliest_part(file.parent()?, &imports)?.clone()];
+    }
     for import in &mut imports {
         import.files = vec![name.to_owned()];
         import.is_vendored = true;

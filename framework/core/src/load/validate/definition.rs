@@ -4,7 +4,7 @@ use super::{Checked, at, check_comparison, check_id, check_ids, check_pointer, r
 use crate::base::limits;
 use crate::base::names::check_name;
 use crate::load::import;
-use crate::model::{COMPARISONS, DEFAULT_PROFILE, Definition, Program};
+use crate::model::{Allowance, COMPARISONS, DEFAULT_PROFILE, Definition, Program};
 
 pub(crate) fn definition(definition: &Definition) -> Checked {
     names(definition)?;
@@ -29,6 +29,11 @@ pub(crate) fn definition(definition: &Definition) -> Checked {
         if COMPARISONS.contains(&name.as_str()) {
             let message = format!("every suite has the comparison `{name}`");
             return refuse(name, message, "give yours another name");
+        }
+    }
+    for name in definition.comparisons.keys() {
+        if let Some(likeness) = definition.likeness(Some(name)) {
+            likeness.0.iter().try_for_each(allowance)?;
         }
     }
     corpus(definition)?;
@@ -59,6 +64,23 @@ pub(crate) fn definition(definition: &Definition) -> Checked {
         return refuse("jobs", "`jobs` is past the limit of 256", "ask for fewer");
     }
     programs(definition).try_for_each(program)
+}
+
+fn allowance(rule: &Allowance) -> Checked {
+    if rule.within.is_some_and(|within| within < 0.0) {
+        return refuse("within", "`within` is negative", "give 0 or more");
+    } else if rule
+        .relative
+        .is_some_and(|share| !(0.0..1.0).contains(&share))
+    {
+        let help = "give a share such as 1e-9, below 1";
+        return refuse(
+            "relative",
+            "`relative` would take no number, or 0 for any",
+            help,
+        );
+    }
+    check_pointer(&rule.at)
 }
 
 fn names(definition: &Definition) -> Checked {
@@ -99,7 +121,7 @@ fn spec(definition: &Definition) -> Checked {
     let spec = &definition.spec;
     if spec.file.is_none() && (spec.clause_pattern.is_some() || !spec.tables.is_empty()) {
         let message = "`tables` and `clause_pattern` check nothing without `file`";
-        return refuse("spec", message, "name the spec's Markdown file");
+        return refuse("spec", message, "name the spec's text");
     }
     for table in &spec.tables {
         if !table.cases.contains("{row}") {

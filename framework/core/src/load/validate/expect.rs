@@ -87,8 +87,18 @@ fn comparison(case: &Case, definition: &Definition, files: &Files) -> Checked {
         }
     }
     let compare = case.compare.as_deref().or(definition.compare.as_deref());
-    if !matches!(compare, Some("json" | "unordered")) {
+    if !definition.compares_json(compare) {
         return Ok(());
+    }
+    let mut results = all().filter_map(|expect| expect.result.as_ref());
+    if let Some(likeness) = definition.likeness(compare)
+        && results.any(|result| likeness.demands_nothing(result))
+    {
+        let message = format!(
+            "case `{}` expects no member, so it would pass on any object",
+            case.id
+        );
+        return refuse(&case.id, message, "expect one, or compare it as `json`");
     }
     let symbols = Symbols::new();
     for bytes in all().flat_map(|expect| expect.output.iter().chain(&expect.stdout)) {

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::{Checked, at, check_pointer, misplaced, refuse};
 use crate::base::Error;
-use crate::model::placeholders::{self, UNIQUE};
+use crate::model::placeholders::{self, BRACES, UNIQUE};
 use crate::model::{Case, Seam, Step};
 
 pub(super) fn check(case: &Case) -> Checked {
     let mut captured = BTreeSet::new();
-    captured.insert(UNIQUE);
+    captured.extend([UNIQUE, BRACES]);
     for step in case.listed_steps() {
         let token = step.operation.as_ref().or(step.path.as_ref());
         let token = token.unwrap_or(&case.id);

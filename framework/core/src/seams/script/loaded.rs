@@ -9,7 +9,7 @@ use super::{Script, SuiteOption};
 use crate::base::exact::Json;
 use crate::base::{Result, json, secrets, sha256_hex};
 use crate::model::report::Obstacle;
-use crate::model::{Bytes, Cases, Contents, CorpusTotals, Definition, Options};
+use crate::model::{Bytes, Cases, Contents, CorpusTotals, Definition, Expect, Options};
 use crate::seams::{Binding, Target};
 
 /// A suite whose manifest has been verified and whose cases have been read.
@@ -37,6 +37,43 @@ pub struct Skip {
 }
 
 impl LoadedSuite {
+    /// Each rule of a comparison whose `at` leads nowhere in anything that is expected, as the
+    /// comparison's name and that pointer.
+    pub fn idle_pointers(&self) -> Vec<(&str, &str)> {
+        let definition = self.definition();
+        let mut idle = Vec::new();
+        for name in definition.comparisons() {
+            let rules = definition
+                .likeness(Some(name))
+                .into_iter()
+                .flat_map(|likeness| &likeness.0);
+            idle.extend(
+                rules
+                    .filter(|rule| !rule.at.is_empty())
+                    .map(|rule| (name, rule)),
+            );
+        }
+        for case in self
+            .cases()
+            .iter()
+            .take(if idle.is_empty() { 0 } else { usize::MAX })
+        {
+            for expect in case.expectations().flat_map(Expect::with_alternatives) {
+                let output = expect
+                    .output()
+                    .or(expect.stdout())
+                    .and_then(|output| self.bytes(output));
+                let output = output.and_then(|output| Json::read_bytes(&output).ok());
+                if let Some(value) = expect.result().or(output.as_ref()) {
+                    idle.retain(|(_, rule)| !rule.reaches(value));
+                }
+            }
+        }
+        idle.into_iter()
+            .map(|(name, rule)| (name, rule.at.as_str()))
+            .collect()
+    }
+
     /// Gives the contents their script, which then prepares them.
     pub(crate) fn prepared(contents: Contents, script: Script, options: &Options) -> Result<Self> {
         script.check_options(options)?;

@@ -1,0 +1,40 @@
+//! Members that a record takes from the one before it.
+
+use crate::base::exact::Json;
+use crate::base::json;
+
+/// What the records of one group have passed on so far.
+#[derive(Default)]
+pub(super) struct Heritage {
+    /// The keys that lead to the group.
+    group: Vec<String>,
+    members: Vec<(String, Json)>,
+}
+
+impl Heritage {
+    /// The record with what it inherits, and without the `null`s that end an inheritance.
+    pub fn pass_to(&mut self, record: &Json, group: &[String], names: &[String]) -> Json {
+        if !record.is_object() {
+            return record.clone();
+        } else if self.group != group {
+            self.group = group.to_vec();
+            self.members.clear();
+        }
+        let mut members = Vec::new();
+        for (name, value) in record.members() {
+            let plain = name.plain().into_owned();
+            if !names.contains(&plain) {
+                members.push(format!("{name}:{value}"));
+                continue;
+            }
+            self.members.retain(|(known, _)| *known != plain);
+            if value.as_str() != "null" {
+                self.members.push((plain, value.clone()));
+            }
+        }
+        for (name, value) in &self.members {
+            members.push(format!("{}:{value}", json::compact(name)));
+        }
+        Json::read_again(&format!("{{{}}}", members.join(",")))
+    }
+}
