@@ -33,6 +33,21 @@ impl Caller for Upper {
     }
 }
 
+/// It passes the cases of invalid input, at no cost of its own.
+struct Refuser;
+
+impl Codecer for Refuser {
+    fn canonicalize(&self, _: &[u8]) -> Answer<Vec<u8>> {
+        Err(plumbline::reject("refused"))
+    }
+}
+
+impl Caller for Refuser {
+    fn call(&mut self, _: &Call) -> Answer<Json> {
+        Err(plumbline::reject("refused"))
+    }
+}
+
 struct Jcs;
 
 impl Codecer for Jcs {
@@ -43,7 +58,9 @@ impl Codecer for Jcs {
 
 plumbline::bind_all!(|| match std::env::var(ROLE).as_deref() {
     Ok("jcs") => [Binding::new(&plumbline_jcs::SUITE, "mine").codec(|| Jcs)],
-    Ok("calls") => [Binding::new(&CALLS, "mine").caller(|| Upper)],
+    Ok("toml") => [Binding::new(&plumbline_toml::SUITE, "mine").codec(|| Refuser)],
+Ok("jsonpath") => [Binding::new(&plumbline_jsonpath::SUITE, "mine").caller(|| Refuser)],
+Ok("calls") => [Binding::new(&CALLS, "mine").caller(|| Upper)],
     _ => [Binding::new(&UPPER, "mine").codec(|| Upper)],
 });
 
