@@ -2,6 +2,7 @@ package plumbline
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,6 +68,10 @@ func must(t *testing.T, err error) {
 func show(t *testing.T, verdict message) {
 	if verdict.Summary != "" {
 		t.Log("\n" + verdict.Summary)
+		// go test hides the log of a test that passes, and with it the news that a file was written.
+		if os.Getenv("PLUMBLINE_BLESS") != "" && !testing.Verbose() && verdict.Status == "pass" {
+			fmt.Println(verdict.Summary)
+		}
 	}
 	switch verdict.Status {
 	case "pass":

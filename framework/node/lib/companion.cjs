@@ -12,6 +12,11 @@ class Companion {
   #responder;
   /** Counts the conversations, so that one which the runner has timed out says no more. */
   #turn = 0;
+  /**
+   * A case that has begun on the plan's request, which the command does not know of yet.
+   * @type {number | undefined}
+   */
+  #untold;
 
   /**
    * @param {object} opening
@@ -30,26 +35,35 @@ class Companion {
    */
   case(index) {
     const { request } = this.plan.cases[index];
-    const turn = ++this.#turn;
+    const turn = this.#nextTurn();
     if (request === undefined) return this.#converse(`{"op":"case","case":${index}}`, turn);
     /** @param {string} reply */
     const judge = (reply) => this.#converse(`{"op":"case","case":${index},"answered":true}\n${reply}`, turn);
     const reply = this.#responder.answer(request);
-    return typeof reply === "string" ? judge(reply) : reply.then(judge);
+    if (typeof reply === "string") return judge(reply);
+    this.#untold = index;
+    return reply.then(judge);
   }
 
   gate() {
-    return this.#converse('{"op":"gate"}', ++this.#turn);
+    return this.#converse('{"op":"gate"}', this.#nextTurn());
   }
 
   /** @returns {Verdict} */
   close() {
-    this.#turn += 1;
+    this.#nextTurn();
     try {
       return read(this.#pipe.exchange('{"op":"close"}'));
     } finally {
       this.#pipe.end();
     }
+  }
+
+  /** A case that the runner has timed out is asked for and left unanswered, so that it fails. */
+  #nextTurn() {
+    if (this.#untold !== undefined) this.#pipe.exchange(`{"op":"case","case":${this.#untold}}`);
+    this.#untold = undefined;
+    return ++this.#turn;
   }
 
   /**
@@ -60,6 +74,7 @@ class Companion {
    */
   #converse(text, turn) {
     if (turn !== this.#turn) throw new Error("another case began before this one ended; run them one at a time");
+    this.#untold = undefined;
     for (;;) {
       const line = this.#pipe.exchange(text);
       if (!line.startsWith('{"id":')) return read(line);

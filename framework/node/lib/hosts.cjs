@@ -20,6 +20,7 @@
 function hostOf(test, seconds) {
   if (typeof test !== "function") throw new TypeError("give `test`, from node:test, vitest or jest");
   const timeout = seconds === undefined ? undefined : seconds * 1000;
+  if (test.failing && !test.concurrent) throw new TypeError("give plain `test`, since cases run one at a time");
   if (test.failing) return underJest(test, timeout);
   return test.fails ? underVitest(test, timeout) : underNode(test, timeout);
 }
@@ -67,11 +68,10 @@ const underJest = (test, timeout) => ({
  * @returns {Host["after"]}
  */
 function afterAllOf(test) {
-  const afterAll = test.afterAll ?? Reflect.get(globalThis, "afterAll");
-  if (afterAll) return (body) => afterAll(() => body());
-  return () => {
-    if (process.env.PLUMBLINE_BLESS === "1") throw new Error("to bless, turn on the runner's globals, for `afterAll`");
-  };
+  // Before version 4, vitest offers it only as a global, or where it keeps its exports for tests in source files.
+  const afterAll = test.afterAll ?? Reflect.get(globalThis, "afterAll") ?? Reflect.get(globalThis, "__vitest_index__")?.afterAll;
+  if (!afterAll) throw new Error("the runner's `afterAll` is needed; pass --globals to vitest, or --injectGlobals to jest");
+  return (body) => afterAll(() => body());
 }
 
 module.exports = { hostOf };

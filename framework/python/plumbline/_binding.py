@@ -11,8 +11,16 @@ from typing import Any, Callable, TypeVar, Union, overload
 Function = TypeVar("Function", bound=Callable[..., Any])
 StrPath = Union[str, "os.PathLike[str]"]
 
-# The pytest sessions that have the plugin.
-sessions: list[object] = []
+
+class Session:
+    """A run of pytest that has the plugin."""
+
+    def __init__(self) -> None:
+        self.uncollected: list[Binding] = []
+        self.has_collected = False
+
+
+sessions: list[Session] = []
 
 
 class Binding:
@@ -73,12 +81,14 @@ def bind(
     options: Mapping[str, str] | None = None,
     timeout: float | None = None,
 ) -> Binding:
-    """Binds a bundled suite or a suite's folder. Keep the result in a variable of a test module.
+    """Binds a bundled suite or a suite's folder. Call it while a test module is imported.
 
     Paths start at the nearest folder above that module which has `pyproject.toml`. Only the exceptions in
     `rejects` are refusals. `timeout` is left to pytest.
     """
     caller = sys._getframe(1)
+    if os.path.basename(caller.f_code.co_filename) == "conftest.py" or (sessions and sessions[-1].has_collected):
+        raise RuntimeError("no case would run from here; call `bind` at the top of a test module")
     if not sessions and _is_under_pytest(caller):
         raise RuntimeError(
             "pytest has not loaded Plumbline's plugin, so no case would run; "
@@ -105,7 +115,10 @@ def bind(
         "lacks": dict(lacks or {}),
         "kinds": None if kinds is None else list(kinds),
     }
-    return Binding(opening, hello, refusals)
+    binding = Binding(opening, hello, refusals)
+    if sessions:
+        sessions[-1].uncollected.append(binding)
+    return binding
 
 
 def _is_under_pytest(frame: FrameType | None) -> bool:

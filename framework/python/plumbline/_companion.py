@@ -31,6 +31,7 @@ def find_command() -> str:
 class Companion:
     def __init__(self, opening: dict[str, Any], responder: Responder) -> None:
         self.responder = responder
+        self._last_words = "the `plumbline` command has ended, or is too old for this package"
         command = find_command()
         try:
             # In a session of its own, it outlives a Ctrl-C in the debugger. It ends with its input.
@@ -71,7 +72,8 @@ class Companion:
                 continue
             message: Message = json.loads(line)
             if message["op"] == "error":
-                raise CompanionError(message["message"])
+                self._last_words = message["message"]
+                raise CompanionError(self._last_words)
             return message
 
     def _exchange(self, text: str) -> str:
@@ -83,5 +85,5 @@ class Companion:
         except BrokenPipeError:
             line = b""
         if not line.startswith(b"{"):
-            raise CompanionError("the `plumbline` command has ended, or is too old for this package")
+            raise CompanionError(self._last_words)
         return line.decode()

@@ -34,9 +34,16 @@ class Suite(pytest.Collector):
             raise self.CollectError(f"error: {error}") from None
         self.companion = companion
         self.config.stash[SUITES].append(self)
+        # A function costs more than a plain item, and only a function is given fixtures.
+        probe = pytest.Function.from_parent(self, name="probe", callobj=nothing)
+        case_class, gate_class = (CaseWithFixtures, GateWithFixtures) if probe.fixturenames else (Case, Gate)
         for index, case in enumerate(companion.cases):
-            yield Case.from_parent(self, name=case["id"], companion=companion, index=index)
-        yield Gate.from_parent(self, name="gate", companion=companion)
+            yield case_class.from_parent(self, name=case["id"], companion=companion, index=index)
+        yield gate_class.from_parent(self, name="gate", companion=companion)
+
+
+def nothing() -> None:
+    pass
 
 
 class Test(pytest.Item):
@@ -94,24 +101,60 @@ class Gate(Test):
             raise Failed(verdict["message"])
 
 
+class WithFixtures(pytest.Function):
+    def __init__(self, **node: Any) -> None:
+        super().__init__(callobj=nothing, **node)
+
+
+class CaseWithFixtures(Case, WithFixtures):
+    pass
+
+
+class GateWithFixtures(Gate, WithFixtures):
+    pass
+
+
 def pytest_configure(config: pytest.Config) -> None:
     config.stash[SUITES] = []
     config.pluginmanager.register(Closer(config))
-    _binding.sessions.append(config)
+    _binding.sessions.append(_binding.Session())
 
 
 def pytest_unconfigure(config: pytest.Config) -> None:
-    _binding.sessions.remove(config)
+    _binding.sessions.pop()
     for companion in {suite.companion for suite in config.stash[SUITES]}:
         if companion:
             companion.stop()
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> Suite | None:
-    if isinstance(obj, _binding.Binding):
-        return Suite.from_parent(collector, name=name, binding=obj)
-    return None
+def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> list[Suite] | None:
+    if not isinstance(obj, _binding.Binding):
+        return None
+    uncollected = _binding.sessions[-1].uncollected
+    if obj not in uncollected:
+        return []
+    uncollected.remove(obj)
+    return [Suite.from_parent(collector, name=name, binding=obj)]
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
+    """Adds each binding that was made while a module was imported, but that no variable of the module holds."""
+    report = (yield).get_result()
+    uncollected = _binding.sessions[-1].uncollected
+    if not isinstance(collector, pytest.Module):
+        return
+    for number, binding in enumerate(list(uncollected), start=1):
+        file = Path(binding._opening["file"])
+        if file == collector.path or not any(file.match(name) for name in collector.config.getini("python_files")):
+            uncollected.remove(binding)
+            if report.passed:
+                report.result.append(Suite.from_parent(collector, name=f"binding{number}", binding=binding))
+
+
+def pytest_collection_finish() -> None:
+    _binding.sessions[-1].has_collected = True
 
 
 class Closer:
@@ -134,12 +177,23 @@ class Closer:
             if not any(gate.companion is item.companion for gate in gates):
                 raise Failed("under xdist only the gate can bless; select it too, or leave out -n")
 
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+        """A module's `xfail` mark excuses nothing here. Only the baseline does."""
+        report = (yield).get_result()
+        has_failed = call.excinfo is not None and isinstance(call.excinfo.value, Exception)
+        if isinstance(item, Test) and has_failed and hasattr(report, "wasxfail"):
+            del report.wasxfail
+            report.outcome = "failed"
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call":
             self.summaries += [text for title, text in report.sections if title == f"Captured {SUMMARY} call"]
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        for suite in [] if self.is_worker else session.config.stash[SUITES]:
+        if self.is_worker or session.exitstatus == pytest.ExitCode.INTERRUPTED:
+            return
+        for suite in session.config.stash[SUITES]:
             verdict = self._close(suite)
             self.summaries += [verdict[key] for key in ("summary", "message") if key in verdict]
             if verdict["status"] != "pass" and session.exitstatus == pytest.ExitCode.OK:

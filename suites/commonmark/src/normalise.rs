@@ -7,6 +7,12 @@ use crate::tokens::{Token, tokens};
 /// The elements in which every space is part of the text.
 const CODE: [&str; 5] = ["pre", "code", "textarea", "script", "style"];
 
+/// The elements for which a closing slash never means anything. In SVG, others are ended by it.
+const VOID: [&str; 13] = [
+    "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track",
+    "wbr",
+];
+
 pub(crate) fn normalise(html: &str, spacing: Spacing) -> String {
     let tokens = tokens(html);
     let is_squeezed = spacing == Spacing::Squeezed;
@@ -32,15 +38,28 @@ pub(crate) fn normalise(html: &str, spacing: Spacing) -> String {
                 out.extend(["</", name, ">"]);
             }
             Token::Open {
-                name, attributes, ..
+                name,
+                attributes,
+                closes_itself,
             } => {
                 if is_squeezed && is_block(name) {
                     out.truncate(out.trim_end().len());
                 }
                 in_code.extend(CODE.into_iter().find(|code| code == name));
+                let mut attributes = attributes.clone();
+                // Of two with one name, a browser takes the first.
+                attributes.sort_by(|(one, _), (other, _)| one.cmp(other));
                 let mut attributes: Vec<_> = attributes.iter().map(attribute).collect();
-                attributes.sort();
-                out.extend(["<", name, &attributes.concat(), ">"]);
+                if is_squeezed {
+                    attributes.sort();
+                }
+                let is_empty = *closes_itself && !is_squeezed && !VOID.contains(&name.as_str());
+                out.extend([
+                    "<",
+                    name,
+                    &attributes.concat(),
+                    if is_empty { "/>" } else { ">" },
+                ]);
             }
         }
     }
@@ -81,6 +100,12 @@ mod tests {
             ("<p>a  b</p>", "<p>a b</p>"),
             ("<p>a\u{A0}b</p>", "<p>a b</p>"),
             ("<p>\ta</p>", "<p>a</p>"),
+            (
+                "<p>a\n<iframe></iframe>\nb</p>",
+                "<p>a<iframe></iframe>b</p>",
+            ),
+            ("<a href=a href=b>", "<a href=b href=a>"),
+            ("<svg><a/>b</svg>", "<svg><a>b</svg>"),
             ("<script>a\nb</script>", "<script>a b</script>"),
             ("<textarea>\n\na</textarea>", "<textarea>a</textarea>"),
         ] {

@@ -14,6 +14,10 @@ const BLOCKS: &str = "article aside blockquote body button canvas caption col co
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr iframe li map object ol output p pre progress \
     script section style table tbody td textarea tfoot th thead tr ul video";
 
+/// Upstream counts these as blocks, but a browser keeps the spaces around them.
+const IN_LINE: &str =
+    "button canvas embed iframe map object output progress script style textarea video";
+
 pub(crate) fn is_block(name: &str) -> bool {
     BLOCKS.split(' ').any(|block| block == name)
 }
@@ -24,11 +28,16 @@ pub(crate) fn kept(
     before: Option<&Token<'_>>,
     after: Option<&Token<'_>>,
 ) -> String {
-    let is_edge = |token: Option<&Token<'_>>| match token {
-        Some(Token::Open { name, .. } | Token::Close(name)) => is_block(name),
+    let is_tag = |token: Option<&Token<'_>>, is_wanted: fn(&str) -> bool| match token {
+        Some(Token::Open { name, .. } | Token::Close(name)) => is_wanted(name),
         other => other.is_none(),
     };
-    if is_edge(before) && is_edge(after) && text.trim_ascii().is_empty() {
+    let is_edge = |token| {
+        is_tag(token, |name| {
+            is_block(name) && !IN_LINE.split(' ').any(|one| one == name)
+        })
+    };
+    if is_tag(before, is_block) && is_tag(after, is_block) && text.trim_ascii().is_empty() {
         return String::new();
     }
     if matches!(before, Some(Token::Open { name, .. }) if name == "br") {

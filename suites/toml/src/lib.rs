@@ -21,6 +21,13 @@ pub static SUITE: Suite =
     ]);
 
 fn decoded(expected: &[u8], observed: &[u8]) -> Result<(), Stop> {
+    let written = str::from_utf8(observed)
+        .ok()
+        .and_then(|text| text.parse().ok());
+    if let Some(key) = written.as_ref().and_then(tagged::repeated_key) {
+        let fault = format!("the output has the key {key:?} twice");
+        return Err(Stop::fail(Kind::Mismatch, fault));
+    }
     compare(
         expected,
         serde_json::from_slice(observed).map_err(|fault| format!("is not JSON: {fault}")),
@@ -54,4 +61,17 @@ fn compare(expected: &[u8], observed: Result<Value, String>) -> Result<(), Stop>
     fault.map_or(Ok(()), |fault| {
         Err(Stop::fail(Kind::Mismatch, format!("the output {fault}")))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_right_value_hides_no_wrong_one_under_the_same_key() {
+        let right = r#""a":{"type":"integer","value":"1"}"#;
+        let due = format!("{{{right}}}");
+        assert!(super::decoded(due.as_bytes(), due.as_bytes()).is_ok());
+        assert!(
+            super::decoded(due.as_bytes(), format!(r#"{{"a":2,{right}}}"#).as_bytes()).is_err()
+        );
+    }
 }

@@ -1,6 +1,9 @@
 //! Compares two values in tagged JSON, by upstream's rules.
 
+use std::collections::HashSet;
+
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
+use plumbline::Json;
 use serde_json::Value;
 
 const CHARACTERS_SHOWN: usize = 80;
@@ -12,6 +15,19 @@ fn leaf(value: &Value) -> Option<(&str, &str)> {
         .get("type")?
         .as_str()
         .zip(members.get("value")?.as_str())
+}
+
+/// A reader of JSON would keep one of the two values, and hide the other.
+pub(crate) fn repeated_key(value: &Json) -> Option<String> {
+    let mut seen = HashSet::new();
+    let mut keys = value.members().map(|(key, _)| key.plain());
+    let own = keys.find(|key| !seen.insert(key.clone())).map(String::from);
+    own.or_else(|| {
+        value
+            .children()
+            .into_iter()
+            .find_map(|(_, child)| repeated_key(child))
+    })
 }
 
 /// `None` stands for absence.

@@ -59,8 +59,8 @@ impl Codecer for Jcs {
 plumbline::bind_all!(|| match std::env::var(ROLE).as_deref() {
     Ok("jcs") => [Binding::new(&plumbline_jcs::SUITE, "mine").codec(|| Jcs)],
     Ok("toml") => [Binding::new(&plumbline_toml::SUITE, "mine").codec(|| Refuser)],
-Ok("jsonpath") => [Binding::new(&plumbline_jsonpath::SUITE, "mine").caller(|| Refuser)],
-Ok("calls") => [Binding::new(&CALLS, "mine").caller(|| Upper)],
+    Ok("jsonpath") => [Binding::new(&plumbline_jsonpath::SUITE, "mine").caller(|| Refuser)],
+    Ok("calls") => [Binding::new(&CALLS, "mine").caller(|| Upper)],
     _ => [Binding::new(&UPPER, "mine").codec(|| Upper)],
 });
 

@@ -23,7 +23,9 @@ pub fn run() -> Result<ExitCode> {
         .arg(Path::new(&corpora).join("toml-test"));
     let one_case = |suite: &str, corpus: &str, case: &str| -> Result<Command> {
         let mut command = myself(suite, &["--exact", &format!("{suite}::mine::{case}")])?;
-        command.env("NEXTEST", "1").env("PLUMBLINE_CORPUS", Path::new(&corpora).join(corpus));
+        command
+            .env("NEXTEST", "1")
+            .env("PLUMBLINE_CORPUS", Path::new(&corpora).join(corpus));
         Ok(command)
     };
     println!(
@@ -37,9 +39,17 @@ pub fn run() -> Result<ExitCode> {
             nextest(folder.path())?,
             "1000 passed",
         ),
-        ("one case of toml, as under nextest", one_case("toml", "toml-test", "invalid/bool/almost-false")?, "1 passed"),
- ("one case of jsonpath, as under nextest", one_case("jsonpath", "jsonpath", "query/basic, no leading whitespace")?, "1 passed"),
- ("toml-test, workers", toml, ": pass."),
+        (
+            "one case of toml, as under nextest",
+            one_case("toml", "toml-test", "invalid/bool/almost-false")?,
+            "1 passed",
+        ),
+        (
+            "one case of jsonpath, as under nextest",
+            one_case("jsonpath", "jsonpath", "query/basic, no leading whitespace")?,
+            "1 passed",
+        ),
+        ("toml-test, workers", toml, ": pass."),
         (
             "toml-test, toml-test-harness (no isolation)",
             toml_harness()?,

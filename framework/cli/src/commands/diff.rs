@@ -8,7 +8,7 @@ use anyhow::Result;
 use plumbline::Error;
 use plumbline::io::reserve_stdout;
 use plumbline::report::{Attempt, BOLD, CaseResult, Report, Run, Status, headline, paint};
-use plumbline::text::line;
+use plumbline::text::{count, line};
 use serde::Serialize;
 use serde_json::json;
 
@@ -17,7 +17,7 @@ use crate::output;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Change {
-    /// It passed, and now does not.
+    /// It passed and now does not, or it did not fail and now does.
     Regressions,
     /// It failed, and now passes.
     Fixes,
@@ -58,7 +58,8 @@ pub fn diff(old: &Path, new: &Path, as_json: bool) -> Result<ExitCode> {
         let changes = compare(pair);
         let title = format!("{old_title} -> {new_title}");
         say!("{}", paint(BOLD, line(&title)));
-        let problems = new_problems(pair);
+        let mut problems = new_problems(pair);
+        problems.extend(left_out_passes(&changes));
         if changes.is_empty() && problems.is_empty() {
             say!("  no change");
         }
@@ -111,13 +112,23 @@ fn pair_up<'a>(old: &'a [Run], new: &'a [Run]) -> Result<Vec<[Option<&'a Run>; 2
 }
 
 /// What the later report lacks as a whole, though no case of it shows that.
-fn new_problems(runs: [Option<&Run>; 2]) -> Vec<&str> {
+fn new_problems(runs: [Option<&Run>; 2]) -> Vec<String> {
     let [old, Some(new)] = runs else {
-        return vec!["the later report has no such run"];
+        return vec!["the later report has no such run".to_owned()];
     };
     let had = |kind| old.is_some_and(|old| old.problems.iter().any(|problem| problem.kind == kind));
     let problems = new.problems.iter().filter(|problem| !had(problem.kind));
-    problems.map(|problem| problem.message.as_str()).collect()
+    problems.map(|problem| problem.message.clone()).collect()
+}
+
+/// A later run that was filtered or sharded cannot show that the rest still passes.
+fn left_out_passes(changes: &BTreeMap<Change, Vec<Difference<'_>>>) -> Option<String> {
+    let uncompared = changes.get(&Change::Uncompared)?.iter();
+    let passed = uncompared
+        .filter(|case| case.old == Some(Status::Pass))
+        .count();
+    let cases = count(passed, "case");
+    (passed > 0).then(|| format!("the later run did not select {cases} that passed before"))
 }
 
 fn overlap(old: &Run, new: &Run) -> bool {
@@ -207,7 +218,9 @@ fn compare(runs: [Option<&Run>; 2]) -> BTreeMap<Change, Vec<Difference<'_>>> {
                         Change::Replaced
                     }
                     _ if is_same_outcome(old, new) => continue,
-                    (Status::Pass, _) => Change::Regressions,
+                    (Status::Pass, _) | (Status::Skip | Status::Unverifiable, Status::Fail) => {
+                        Change::Regressions
+                    }
                     (Status::Fail, Status::Pass) => Change::Fixes,
                     _ => Change::Changed,
                 };

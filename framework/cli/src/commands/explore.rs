@@ -183,6 +183,16 @@ fn conclude(findings: &Findings) -> Verdict {
         let sample = excerpt(&found.input, 60);
         say!("set aside under `{capability}`: {inputs} like {sample}");
     }
+    for (reason, cases) in &findings.left_out {
+        say!(
+            "not started from: {}; {}",
+            count(*cases, "case"),
+            line(reason)
+        );
+    }
+    for gap in &findings.gaps {
+        say!("problem: {}", line(gap));
+    }
     if findings.unconfirmed > 0 {
         let inputs = count(findings.unconfirmed as usize, "input");
         say_warning(&format!(
@@ -192,7 +202,7 @@ fn conclude(findings: &Findings) -> Verdict {
     }
     let verdict = match (findings.findings.len(), findings.accepted) {
         (0, 0) => Verdict::Incomplete,
-        (0, _) if findings.unconfirmed > 0 => Verdict::Incomplete,
+        (0, _) if findings.unconfirmed > 0 || !findings.gaps.is_empty() => Verdict::Incomplete,
         (0, _) => Verdict::Pass,
         _ => Verdict::Fail,
     };

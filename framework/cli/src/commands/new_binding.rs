@@ -196,6 +196,8 @@ fn source(suite: &LoadedSuite, name: &str, corpus: Option<&str>) -> String {
         Seam::Call => include_str!("../../templates/call.rs"),
         _ => include_str!("../../templates/runner.rs"),
     };
+    let implementation =
+        implementation.replace("        Ok(call", &(signatures(suite) + "        Ok(call"));
     let suite_name = suite.definition().name();
     let mut code = format!("//! Runs the conformance suite `{suite_name}`.\n\n");
     let mut path = format!("plumbline_{}::SUITE", suite_name.replace('-', "_"));
@@ -217,6 +219,24 @@ fn source(suite: &LoadedSuite, name: &str, corpus: Option<&str>) -> String {
         code += &format!(", corpus = {corpus:?}");
     }
     code + ");\nplumbline::main!();\n"
+}
+
+/// A line of comment for each operation, with its parameters.
+fn signatures(suite: &LoadedSuite) -> String {
+    let mut lines = String::new();
+    for operation in super::new_hosted::operations::of(suite) {
+        let parameters = operation.parameters.iter().flatten();
+        let names: Vec<_> = parameters
+            .map(|parameter| format!("{:?}", parameter.name))
+            .collect();
+        let names = if names.is_empty() {
+            "no named parameter".to_owned()
+        } else {
+            names.join(", ")
+        };
+        lines += &format!("        // {:?} takes {names}.\n", operation.name);
+    }
+    lines
 }
 
 /// An edited text, with the line endings and any byte order mark of the original.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::{ArgMatches, Args};
 use plumbline::Error;
 use plumbline::driver::{BaselineSource, CASES_OPTION, Hints, Planned, Settings, read_skip_list};
-use plumbline::io::{format_of, protect};
+use plumbline::io::{Output, format_of, protect};
 use plumbline::report::{Report, Unavailable};
 use plumbline::suite::{LoadedSuite, Options, Target};
 use plumbline::text::{line, shell_word};
@@ -23,6 +23,22 @@ pub fn run(
     arguments: &arguments::Run,
     matches: &ArgMatches,
 ) -> Result<ExitCode> {
+    // An earlier report would be merged or compared as if it were this run's.
+    let discard_report = |_: &anyhow::Error| {
+        let file = arguments.outputs.json.as_deref();
+        if let Some(Ok(earlier)) = file.map(|file| Output::of_format(file, "report")) {
+            earlier.discard();
+        }
+    };
+    run_and_report(catalog, arguments, matches).inspect_err(discard_report)?
+}
+
+/// An inner error comes once the report is written: from another output, or from a bless.
+fn run_and_report(
+    catalog: &Catalog,
+    arguments: &arguments::Run,
+    matches: &ArgMatches,
+) -> Result<Result<ExitCode>> {
     let is_suspect =
         |file: &Path| arguments.suite.is_none() && format_of(file).as_deref() != Some("report");
     output::check_json_took_no_input(arguments.outputs.json.as_deref(), is_suspect)?;
@@ -84,11 +100,8 @@ pub fn run(
         runs.push(gated.run);
         refusal = refusal.or(gated.refusal);
     }
-    let code = renderer.render(&Report::new(runs, unavailable), catalog, &suites)?;
-    match refusal {
-        Some(refusal) => Err(refusal.into()),
-        None => Ok(code),
-    }
+    let rendered = renderer.render(&Report::new(runs, unavailable), catalog, &suites);
+    Ok(rendered.and_then(|code| refusal.map_or(Ok(code), |refusal| Err(refusal.into()))))
 }
 
 fn suite_names<'a>(

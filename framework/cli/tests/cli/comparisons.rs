@@ -119,7 +119,7 @@ fn the_audit_finds_a_comparison_that_cannot_fail_though_other_cases_bite() {
             .clone()
     };
     assert_eq!(
-        [fate("tr a-z A-Z"), fate("tr -cd 0-9")],
+        [fate("tr a-z A-Z"), fate("tr -cd x0-9")],
         ["caught", "survived"]
     );
 }

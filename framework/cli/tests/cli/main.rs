@@ -27,6 +27,7 @@ mod history;
 mod http_cases;
 mod imports;
 mod known_failures;
+mod less_than_it_seems;
 mod likeness;
 mod live_spec;
 #[cfg(unix)]

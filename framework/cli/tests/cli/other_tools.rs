@@ -5,6 +5,7 @@ mod corpora;
 mod crashes;
 mod docs;
 mod examples;
+mod host_habits;
 mod hosted;
 mod hosts;
 mod layouts;

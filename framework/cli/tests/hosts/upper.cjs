@@ -4,11 +4,14 @@ const { context, skip } = require("plumbline-cli");
 
 class NotAscii extends Error {}
 let count = 0;
+const wrongAnswers = ["wrong"];
 
 function misbehave(given) {
   const [trigger, chosen] = (process.env.BUG ?? "").split("=");
   const deed = given === trigger ? chosen : "";
   if (deed === "throw") throw new TypeError("thrown by the library");
+  if (deed === "hang") return new Promise(() => {});
+  if (deed === "once") return wrongAnswers.pop();
   if (deed === "skip") skip("not today");
   if (deed === "exit") process.exit(0);
   try {

@@ -177,6 +177,13 @@ impl Output {
         }
     }
 
+    /// Removes an earlier file in its place, which would pass for the work of this command.
+    pub fn discard(&self) {
+        if !self.is_stdout() && format_of(&self.path).is_some() && self.check().is_ok() {
+            let _ = std::fs::remove_file(&self.path);
+        }
+    }
+
     /// Adds text to a file that other programs write too.
     pub(crate) fn append_text(&self, text: &str) -> Result<()> {
         self.check()?;

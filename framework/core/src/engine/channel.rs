@@ -53,6 +53,11 @@ impl<'a> Channel<'a> {
         })
     }
 
+    /// Lets the process end, and says what it did wrong after its last reply, if anything.
+    pub fn finish(&mut self) -> Option<Fault> {
+        self.close(true).stray
+    }
+
     pub(super) fn into_link(self) -> Option<Box<dyn Link>> {
         self.link
     }

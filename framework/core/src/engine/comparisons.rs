@@ -152,6 +152,35 @@ impl Normaliser {
         });
         of_anything.as_deref() == Some(output)
     }
+
+    /// Whether it makes `output` of this text with other letters and digits too, as one does that
+    /// hides its own error. One that only masks some of them would notice an addition.
+    fn is_blind_to(&self, expected: &[u8], output: &[u8]) -> bool {
+        let output_of = |text: Vec<u8>| {
+            let idle = locked(&self.idle).pop();
+            match self
+                .ask(&[Request::Canonicalize(text.into())], idle)
+                .ok()?
+                .pop()?
+            {
+                Reply::Output(output) => Some(output),
+                _ => None,
+            }
+        };
+        let respelled: Vec<_> = expected.iter().copied().map(another_of_its_kind).collect();
+        respelled != expected
+            && output_of(respelled).is_some_and(|other| other == output)
+            && output_of([expected, b"x"].concat()).is_none_or(|other| other == output)
+    }
+}
+
+fn another_of_its_kind(byte: u8) -> u8 {
+    match byte {
+        b'9' => b'1',
+        b'z' | b'Z' => byte - 1,
+        _ if byte.is_ascii_alphanumeric() => byte + 1,
+        _ => byte,
+    }
 }
 
 impl Comparer for Normaliser {
@@ -166,9 +195,11 @@ impl Comparer for Normaliser {
         match replies.as_slice() {
             [Reply::Output(due), Reply::Output(found)] => {
                 Stop::unless_equal(format!("as `{name}`, the answer"), due, found)?;
-                if expected != observed && self.gives_anything(due) {
+                if expected != observed
+                    && (self.gives_anything(due) || self.is_blind_to(expected, due))
+                {
                     let fault = "cannot fail: it prints the same for the expected answer as for \
-                                 any other text";
+                                 other texts";
                     return Err(Stop::unverifiable(said(fault)));
                 }
                 Ok(())

@@ -112,7 +112,10 @@ impl<'a> Lane<'a> {
                 return;
             }
         }
-        let fault = format!("{fault} while `{suspect}` was the first unanswered case");
+        let fault = format!(
+            "{fault} while `{suspect}` was the first unanswered case; look for state kept between \
+             calls"
+        );
         self.findings.unreproduced.push(fault);
     }
 

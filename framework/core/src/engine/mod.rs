@@ -190,10 +190,7 @@ impl<'a> Planned<'a> {
             .install(|| Attempts::make(executor, baseline, cases, &flaky, head_start, progress));
         let unreproduced = |fault| Problem {
             kind: ProblemKind::Unreproduced,
-            message: format!(
-                "the binding failed once and no replay repeated it: {fault}; look for state kept \
-                 between calls"
-            ),
+            message: format!("the binding failed once and no replay repeated it: {fault}"),
         };
         let mut run = self.run_of(self.results(&mut attempts), &began);
         run.problems

@@ -18,6 +18,16 @@ pub(super) fn gate(run: &mut Run, suite: &Contents, baseline: Option<&Baseline>)
             suite_version: baseline.suite_version.clone(),
             label: baseline.label.clone(),
         });
+        if baseline
+            .sections()
+            .all(|section| section.entries().next().is_none())
+            && !baseline.labels.is_empty()
+        {
+            let labels = Vec::from_iter(baseline.labels.keys().map(String::as_str)).join(", ");
+            let warning =
+                format!("nothing in the baseline applies to this run; its labels are: {labels}");
+            run.warnings.push(warning);
+        }
         for (case, result) in run.cases.iter_mut().enumerate() {
             hold_to(baseline.entry(case), result);
         }

@@ -21,8 +21,12 @@ pub(super) fn add(suite: &mut Contents, path: &Path) -> Result<()> {
         definition.index.push(&mut definition.clauses, clause);
     }
     let mut ids: HashSet<_> = suite.cases.ids().map(str::to_owned).collect();
-    let before = ids.len();
-    for file in files_at(path)? {
+    let files = files_at(path)?;
+    if files.is_empty() {
+        return Err(no_case_at(path));
+    }
+    for file in files {
+        let before = ids.len();
         let name = file.display().to_string();
         let content = disk::read(&file)?;
         suite.digest = sha256_hex([suite.digest.as_bytes(), &content].concat());
@@ -45,12 +49,16 @@ pub(super) fn add(suite: &mut Contents, path: &Path) -> Result<()> {
             Some(ending) if ending == "jsonl" => document.lines(&mut take)?,
             _ => document.array(&mut take)?,
         }
-    }
-    if ids.len() == before {
-        let help = "write them as an array in a .json file, or one a line in a .jsonl file";
-        return Err(Error::new("no case is here", help).at(path.display()));
+        if ids.len() == before {
+            return Err(no_case_at(&file));
+        }
     }
     Ok(())
+}
+
+fn no_case_at(path: &Path) -> Error {
+    let help = "write them as an array in a .json file, or one a line in a .jsonl file";
+    Error::new("no case is here", help).at(path.display())
 }
 
 /// Every file in a folder is one of cases, so that none is passed by for its name.

@@ -23,8 +23,8 @@ struct Excuse {
 }
 
 impl Aside {
-    /// `cases` need a capability that some implementation lacks.
-    pub fn learn(panel: &mut Panel<'_>, cases: &[Input]) -> Self {
+    /// `cases` need a capability that some implementation lacks, and `common` need none.
+    pub fn learn(panel: &mut Panel<'_>, cases: &[Input], common: &[Input]) -> Self {
         let mut learned = BTreeSet::new();
         for (input, answers) in cases.iter().zip(panel.ask(cases)) {
             let case = input.case();
@@ -41,6 +41,13 @@ impl Aside {
                     });
                 }
             }
+        }
+        // A message that is also given where no capability is at stake says nothing of one.
+        for answers in panel.ask(common) {
+            learned.retain(|excuse| match &answers[excuse.implementation] {
+                Said::Rejected(message) => gist(message) != excuse.gist,
+                _ => true,
+            });
         }
         Self(learned)
     }

@@ -25,6 +25,8 @@ pub(super) struct Split {
 pub(super) struct Cause {
     splits: Vec<Split>,
     essence: BTreeSet<Vec<u8>>,
+    /// All the data of that input.
+    text: String,
 }
 
 fn deed(answer: &Said) -> u8 {
@@ -121,7 +123,8 @@ fn innermost<'j>(one: &'j Json, other: &'j Json) -> (&'j Json, &'j Json) {
     }
 }
 
-fn essence(input: &Input, contract: &Contract) -> BTreeSet<Vec<u8>> {
+/// An input's texts, less those that only choose what is done.
+fn data(input: &Input, contract: &Contract) -> Vec<Vec<u8>> {
     let mut texts = vec![input.bytes.clone()];
     if let Some(params) = input.params().filter(Json::is_object) {
         let data = params.members().filter(|(name, value)| {
@@ -131,6 +134,10 @@ fn essence(input: &Input, contract: &Contract) -> BTreeSet<Vec<u8>> {
             .map(|(_, value)| value.plain().as_bytes().to_vec())
             .collect();
     }
+    texts
+}
+
+fn essence(texts: &[Vec<u8>]) -> BTreeSet<Vec<u8>> {
     let runs = texts
         .iter()
         .flat_map(|text| text.chunk_by(|one, other| class(*one) == class(*other)));
@@ -147,14 +154,28 @@ fn essence(input: &Input, contract: &Contract) -> BTreeSet<Vec<u8>> {
 
 impl Cause {
     pub fn of(splits: Vec<Split>, input: &Input, contract: &Contract) -> Self {
+        let texts = data(input, contract);
         Self {
             splits,
-            essence: essence(input, contract),
+            essence: essence(&texts),
+            text: String::from_utf8_lossy(&texts.concat()).into_owned(),
         }
+    }
+
+    /// Two that part over one unusual character alone will part in many ways wherever it stands.
+    fn is_about_a_character_of(&self, other: &Self) -> bool {
+        let is_unusual =
+            |character: char| !character.is_ascii_graphic() && !" \n".contains(character);
+        self.text
+            .parse()
+            .is_ok_and(|character| is_unusual(character) && other.text.contains(character))
     }
 
     /// `is_telling` says whether a split's detail can tell one cause from another.
     pub fn explains(&self, split: &Split, of: &Self, is_telling: bool) -> bool {
+        if self.is_about_a_character_of(of) {
+            return self.splits.iter().any(|own| own.pair == split.pair);
+        }
         let (fewer, more) = if self.essence.len() <= of.essence.len() {
             (self, of)
         } else {

@@ -1,5 +1,6 @@
 //! The findings format.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use base64::Engine;
@@ -39,6 +40,12 @@ pub struct Findings {
         or did not recur in fresh processes."]
     #[serde(default, skip_serializing_if = "is_default")]
     pub unconfirmed: u64,
+    /// How many of the suite's cases were not started from, by the reason.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub left_out: BTreeMap<String, usize>,
+    /// Why the search is incomplete, if it has found nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
     /// One for each cause, in the order found.
     pub findings: Vec<Found>,
     /// Those that a capability explains, if the user asked to set them aside.
@@ -57,6 +64,8 @@ impl Findings {
             tried: 0,
             accepted: 0,
             unconfirmed: 0,
+            left_out: BTreeMap::new(),
+            gaps: Vec::new(),
             findings: Vec::new(),
             set_aside: Vec::new(),
         }

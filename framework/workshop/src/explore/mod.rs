@@ -10,18 +10,18 @@ mod input;
 mod panel;
 mod pattern;
 mod search;
+mod seeds;
 mod shrink;
 mod tree;
 mod values;
 
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+
 use std::time::{Duration, Instant};
 
 use plumbline::Error;
 use plumbline::driver::{Comparisons, Executor, Plan, Settings, thread_pool};
-use plumbline::report::{BindingInfo, Obstacle};
+use plumbline::report::BindingInfo;
 use plumbline::suite::{Definition, LoadedSuite, Profile, Target};
 
 use crate::Result;
@@ -32,6 +32,7 @@ use grow::Grower;
 use input::Input;
 use panel::Panel;
 use search::{Fate, Search};
+use seeds::Seeds;
 
 const BATCH: usize = 256;
 
@@ -73,34 +74,25 @@ pub fn explore(
     let plans: Vec<_> = plans.collect::<Result<_>>()?;
     let bindings = named_apart(targets, &plans);
 
-    let mut seeds = Vec::new();
-    let mut optional = Vec::new();
-    for (at, case) in suite.cases().iter().enumerate() {
-        let Some(input) = Input::of(case.into_owned(), suite) else {
-            continue;
-        };
-        let skips: Vec<_> = plans.iter().filter_map(|plan| plan.skip(at)).collect();
-        let is_optional = skips
-            .iter()
-            .all(|skip| skip.obstacle == Obstacle::Capability);
-        if skips.is_empty() {
-            seeds.push(input);
-        } else if asked.sets_aside && is_optional {
-            optional.push(input);
-        }
-    }
-    lend_comparisons(definition, &mut seeds);
+    let mut findings = Findings::new(definition, &bindings, asked.seed);
+    let Seeds {
+        common: seeds,
+        optional,
+    } = Seeds::choose(suite, &profile, &plans, &mut findings);
     if seeds.is_empty() {
         let help = "inputs grow from cases of the seams codec, identifier and call that have no \
             steps, and that each implementation can run";
         let message = "the suite has no case to grow inputs from";
         return Err(Error::new(message, help));
     }
-    let findings = Findings::new(definition, &bindings, asked.seed);
     let jobs = settings.jobs.or(NonZeroUsize::new(targets.len()));
     thread_pool(jobs, targets.len())?.install(|| {
         let mut panel = Panel::new(definition, &comparisons, &executors);
-        let aside = Aside::learn(&mut panel, &optional);
+        let aside = if asked.sets_aside {
+            Aside::learn(&mut panel, &optional, &seeds)
+        } else {
+            Aside::default()
+        };
         let contract = Contract::of(&seeds);
         let search = Search::new(panel, findings, &bindings, aside, &contract);
         run(search, seeds, asked, progress)
@@ -142,31 +134,6 @@ fn named_apart(targets: &[Target], plans: &[Plan]) -> Vec<BindingInfo> {
         bindings.push(binding);
     }
     bindings
-}
-
-/// A refusal needs no comparison, but what grows from it may be accepted, so it borrows that of the
-/// first case of its sort.
-fn lend_comparisons(definition: &Definition, inputs: &mut [Input]) {
-    let sort = |input: &Input| {
-        let case = input.case();
-        let asked = case.kind().or(case.operation()).map(str::to_owned);
-        let fixed_params = case.params().filter(|_| !input.is_params);
-        let fixed_params = fixed_params.map(|params| params.as_str().to_owned());
-        (case.seam(), asked, fixed_params)
-    };
-    let mut lenders = BTreeMap::new();
-    for input in inputs.iter() {
-        if input.case().compare().is_some() {
-            lenders.entry(sort(input)).or_insert(input.seed.clone());
-        }
-    }
-    for input in inputs {
-        if input.case().is_refusal(definition)
-            && let Some(lender) = lenders.get(&sort(input))
-        {
-            input.seed = Arc::clone(lender);
-        }
-    }
 }
 
 fn run(
@@ -212,6 +179,13 @@ fn run(
             }
         }
         report(&mut search)?;
+    }
+    for (at, fault) in search.panel.finish() {
+        let name = &search.findings.bindings[at].name;
+        search
+            .findings
+            .gaps
+            .push(format!("{name} failed after its last answer: {fault}"));
     }
     Ok(search.findings)
 }

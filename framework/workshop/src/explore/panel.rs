@@ -57,6 +57,14 @@ impl<'a> Panel<'a> {
             .collect()
     }
 
+    /// Ends the processes, and gives the place and the fault of each that ends badly.
+    pub fn finish(&mut self) -> Vec<(usize, Fault)> {
+        let channels = self.channels.iter_mut().enumerate();
+        channels
+            .filter_map(|(at, channel)| Some((at, channel.finish()?)))
+            .collect()
+    }
+
     pub fn camps(&self, input: &Input, answers: &[Said]) -> Camps {
         let usual = if input.is_params { "json" } else { "bytes" };
         let named = input.case().compare().or(self.definition.compare());
@@ -89,13 +97,17 @@ impl<'a> Panel<'a> {
         let (Said::Output(one), Said::Output(other)) = (one, other) else {
             return Some(std::mem::discriminant(one) == std::mem::discriminant(other));
         };
-        if one == other || comparison == "bytes" {
+        if comparison == "bytes" {
             return Some(one == other);
         }
         let holds = |expected, actual| match self.comparisons.holds(comparison, expected, actual) {
             Ok(()) => Some(true),
             Err(stop) => stop.is_failure().then_some(false),
         };
+        if one == other {
+            // Two that print the same usage message have not agreed on an answer.
+            return holds(one, other).filter(|holds| *holds);
+        }
         holds(one, other).or_else(|| holds(other, one))
     }
 }

@@ -1,5 +1,7 @@
 //! Answers a test runner's requests for cases and for the gate.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use plumbline::Error;
 use plumbline::driver::{Environment, Gated, Stepwise};
@@ -89,6 +91,8 @@ pub(super) struct Session<'a> {
     cases: Vec<usize>,
     /// For each case of the suite, what its own test showed.
     shown: Vec<Option<Shown>>,
+    /// Why each case has failed that has. A runner's retry does not undo that.
+    failed: HashMap<usize, String>,
     /// No case has run since the gate did.
     is_gated: bool,
 }
@@ -109,6 +113,7 @@ impl<'a> Session<'a> {
             run,
             environment,
             is_blessing,
+            failed: HashMap::new(),
             is_gated: true,
         }
     }
@@ -158,9 +163,23 @@ impl<'a> Session<'a> {
         if is_answered {
             self.line.take_early_reply();
         }
-        let outcome = outcome_of(self.run.run(case), self.is_blessing);
+        let outcome = match self.failed.get(&case) {
+            Some(earlier) => Outcome::new(Shown::Fail, format!("on its first attempt: {earlier}")),
+            None => outcome_of(self.run.run(case), self.is_blessing),
+        };
         self.line.forget_early_reply();
-        self.shown[case] = Some(outcome.status);
+        if outcome.status == Shown::Fail {
+            self.failed
+                .entry(case)
+                .or_insert_with(|| outcome.message.clone());
+        }
+        // A runner takes a timeout for the failure that it was told to expect, so the gate tells.
+        let is_unshown = self.line.is_abandoned() && self.run.known_failure(case).is_some();
+        self.shown[case] = Some(if is_unshown {
+            Shown::Known
+        } else {
+            outcome.status
+        });
         self.is_gated = false;
         Ok(outcome)
     }

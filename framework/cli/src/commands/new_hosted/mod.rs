@@ -2,7 +2,7 @@
 
 mod go;
 mod node;
-mod operations;
+pub(super) mod operations;
 mod python;
 
 use std::path::{Path, PathBuf};

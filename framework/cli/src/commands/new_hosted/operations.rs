@@ -3,13 +3,13 @@
 use plumbline::Json;
 use plumbline::suite::LoadedSuite;
 
-pub(super) struct Operation {
+pub struct Operation {
     pub name: String,
     /// `None` if some case's `params` is no object.
     pub parameters: Option<Vec<Parameter>>,
 }
 
-pub(super) struct Parameter {
+pub struct Parameter {
     pub name: String,
     /// Some call leaves it out.
     pub is_optional: bool,
@@ -17,7 +17,7 @@ pub(super) struct Parameter {
     pub is_text: bool,
 }
 
-pub(super) fn of(suite: &LoadedSuite) -> Vec<Operation> {
+pub fn of(suite: &LoadedSuite) -> Vec<Operation> {
     let mut calls: Vec<(String, Option<Json>)> = Vec::new();
     for case in suite.cases().iter() {
         calls.extend(

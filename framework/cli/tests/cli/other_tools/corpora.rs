@@ -12,16 +12,49 @@ fn corpus(suite: &str) -> String {
         .to_string()
 }
 
+const IMPORTED: [&str; 10] = [
+    "commonmark",
+    "html",
+    "json-patch",
+    "json-schema",
+    "jsonpath",
+    "structured-fields",
+    "toml",
+    "uri-template",
+    "url",
+    "yaml",
+];
+
+#[test]
+#[ignore = "needs the corpora and bindings/install.sh"]
+fn each_older_draft_of_json_schema_has_the_counts_on_the_suites_page() {
+    let page = std::fs::read_to_string(repository().join("docs/suites/json-schema.md")).unwrap();
+    let corpus = corpus("json-schema");
+    for draft in ["draft4", "draft6", "draft7", "draft2019-09"] {
+        let flags = [
+            "--corpus",
+            &corpus,
+            "--binding",
+            "pypi-jsonschema",
+            "--profile",
+            draft,
+        ];
+        let ran = Project::empty().run_suite("json-schema", &flags);
+        let with = |status| {
+            ran.cases()
+                .iter()
+                .filter(|case| case["status"] == status)
+                .count()
+        };
+        let row = format!("| `{draft}` | {} | {} |", with("pass"), with("fail"));
+        assert!(page.contains(&row), "{row}");
+    }
+}
+
 #[test]
 #[ignore = "needs the corpora and bindings/install.sh"]
 fn every_library_matches_its_baseline_and_the_table_on_its_suites_page() {
-    for suite in [
-        "commonmark",
-        "json-patch",
-        "json-schema",
-        "jsonpath",
-        "toml",
-    ] {
+    for suite in IMPORTED {
         let (project, corpus) = (Project::empty(), corpus(suite));
         project
             .plumbline(&["check", suite, "--corpus", &corpus])
@@ -93,15 +126,7 @@ fn under_its_runner(file: &str) -> Option<Vec<&str>> {
 fn each_binding_has_the_same_results_under_its_own_runner_and_the_same_baseline_holds() {
     let bindings = repository().join("bindings");
     let mut compared = 0;
-    for suite in [
-        "commonmark",
-        "frontier",
-        "jcs",
-        "json-patch",
-        "json-schema",
-        "jsonpath",
-        "toml",
-    ] {
+    for suite in IMPORTED.into_iter().chain(["frontier", "jcs"]) {
         let mut project = Project::empty();
         project
             .set("PLUMBLINE_CORPUS", &corpus(suite))
@@ -137,7 +162,7 @@ fn each_binding_has_the_same_results_under_its_own_runner_and_the_same_baseline_
             compared += 1;
         }
     }
-    assert_eq!(compared, 28);
+    assert_eq!(compared, 45);
 }
 
 /// As toml-test's own runner wants one: a document on stdin, tagged JSON on stdout, and exit code 1 to refuse.

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use super::hosted::{HOSTS, Host, Hosted};
 use crate::support::*;
 
-const BLESS: [(&str, &str); 2] = [("PLUMBLINE_BLESS", "1"), ("PLUMBLINE_REASON", "known")];
-const WRONG: (&str, &str) = ("BUG", "bee=wasp");
+pub(super) const BLESS: [(&str, &str); 2] =
+    [("PLUMBLINE_BLESS", "1"), ("PLUMBLINE_REASON", "known")];
+pub(super) const WRONG: (&str, &str) = ("BUG", "bee=wasp");
 
 fn cases() -> Vec<Value> {
     let on = |id: &str, seam: &str, rest: Value| {
@@ -60,7 +61,7 @@ fn set_suite(project: &Project, cases: &[Value]) {
     project.plumbline(&["lock", "suite"]).exits(0);
 }
 
-fn bound(host: Host) -> Hosted {
+pub(super) fn bound(host: Host) -> Hosted {
     let project = Project::empty();
     set_suite(&project, &cases());
     Hosted::bound(host, project)

@@ -39,9 +39,25 @@ pub(crate) fn open(
             parse(&shown(path), &disk::read(path)?, suite, settings)?
         }
     };
+    if let Some(label) = &settings.label {
+        check_spelling(label, &baseline)?;
+    }
     baseline.label.clone_from(&settings.label);
     bind::bind(&mut baseline, suite, profile);
     Ok(Some(baseline))
+}
+
+/// A label needs no entries, so a slip in one would otherwise drop its entries in silence.
+fn check_spelling(label: &str, baseline: &Baseline) -> Result<()> {
+    let letters = |label: &str| label.replace(['-', '_', '.'], "").to_lowercase();
+    let mut known = baseline.labels.keys();
+    match known.find(|known| letters(known) == letters(label)) {
+        Some(known) if !baseline.labels.contains_key(label) => {
+            let message = format!("the baseline has the label `{known}`, and not `{label}`");
+            Err(Error::new(message, "spell it the same way").at(&baseline.path))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn parse(

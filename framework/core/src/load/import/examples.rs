@@ -38,7 +38,13 @@ impl<'a> Fence<'a> {
     }
 
     fn is_example(&self, layout: &Examples) -> bool {
-        self.info.split_whitespace().next() == Some(&layout.fence)
+        let is_end = |mark: char| mark.is_whitespace() || ",;{".contains(mark);
+        let mut spellings = self
+            .info
+            .split(is_end)
+            .take(1)
+            .chain(self.info.split_whitespace().take(1));
+        spellings.any(|word| word.eq_ignore_ascii_case(&layout.fence))
     }
 
     /// A line of its block, less the margin. Spaces stand there in the place of a list's marker.

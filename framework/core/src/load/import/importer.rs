@@ -130,6 +130,7 @@ impl Importer<'_> {
         let text = format!("{{{}}}", members.join(","));
         let written = Json::read(&text)
             .map_err(|fault| in_mapping(Error::new(fault.to_string(), "simplify the record")))?;
+        check_no_demand_is_null(&written)?;
         let mut case: Case = json::typed(&written).map_err(in_mapping)?;
         case.tags = [scope.tags(), &case.tags].concat();
         validate::case(&mut case, &self.suite.definition, &self.suite.files)
@@ -232,6 +233,22 @@ fn is_constant(keys: &[(&Json, &Json)]) -> bool {
         key => !NOT_SENT.contains(&key) && value.as_str().contains('$'),
     };
     !keys.iter().any(varies)
+}
+
+/// A case reads null as absent, so a record's null would drop the demand that it fills.
+fn check_no_demand_is_null(owner: &Json) -> Result<()> {
+    let demands = owner.child("expect").into_iter().flat_map(Json::members);
+    for (key, value) in demands {
+        let key = key.plain();
+        if value.as_str() == "null" && !matches!(&*key, "result" | "custom") {
+            let message = format!("unknown record: it would expect null as `{key}`");
+            return Err(Error::new(message, "add a rule for such records"));
+        }
+    }
+    let steps = ["steps", "requests"]
+        .into_iter()
+        .filter_map(|key| owner.child(key)?.items());
+    steps.flatten().try_for_each(check_no_demand_is_null)
 }
 
 fn in_mapping(fault: Error) -> Error {

@@ -302,6 +302,13 @@ fn descend(
         let place = scope.source.reader.place(&scope.origin());
         return Err(Error::new(message, "join the two").at(place));
     }
+    let is_empty = |(_, child): &(_, &Json)| child.items().is_some_and(<[_]>::is_empty);
+    if *segment != "*" && children.iter().all(is_empty) && holds_list(node, &name) {
+        let message =
+            format!("`{name}` is empty here, and the records that lie deeper would be lost");
+        let place = scope.source.reader.place(&scope.origin());
+        return Err(Error::new(message, "move them up to where `records` finds them").at(place));
+    }
     let scope = match *segment {
         "*" => scope.keyed(),
         _ => scope.clone(),
@@ -312,6 +319,13 @@ fn descend(
         descend(&inner, rest, line_of, take)?;
     }
     Ok(())
+}
+
+/// Whether a list of this name has an object in it, at any depth.
+fn holds_list(node: &Json, name: &str) -> bool {
+    let has_record = |list: &Json| list.items().unwrap_or_default().iter().any(Json::is_object);
+    let mut children = node.children().into_iter();
+    children.any(|(key, child)| key == name && has_record(child) || holds_list(child, name))
 }
 
 /// Every line keeps its number.

@@ -181,6 +181,10 @@ impl Setting<'_> {
             let message = format!("invalid regular expression: {fault}");
             return refuse("matches", message, "correct it");
         }
+        if expect.demands() == 1 && expect.matches.as_deref().is_some_and(matches_anything) {
+            let help = "anchor it with ^ and $, or demand at least one character";
+            return refuse("matches", "this pattern is found in every answer", help);
+        }
         if let Some(written) = &expect.schema {
             self.check_schema(written).map_err(at("schema"))?;
         }
@@ -197,6 +201,13 @@ impl Setting<'_> {
         let is_template = names_in(schema.as_str()).next().is_some();
         http_support()?.check_schema(&schema, is_template)
     }
+}
+
+/// With no anchor, what matches the empty text matches at the start of any.
+fn matches_anything(pattern: &str) -> bool {
+    let anchors = ["^", "$", r"\A", r"\z", r"\B"];
+    !anchors.iter().any(|anchor| pattern.contains(anchor))
+        && regex_lite::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(""))
 }
 
 fn with_a_word_for_each_name(pattern: &str) -> String {

@@ -193,6 +193,14 @@ impl LoadedSuite {
         Some(&self.contents.corpus.as_ref()?.root)
     }
 
+    /// How many of the cases that it pins for this profile its corpus lacks.
+    pub fn lacking_cases(&self, profile: &crate::model::Profile) -> usize {
+        let corpus = self.contents.corpus.iter();
+        corpus
+            .flat_map(|corpus| corpus.lacking_for(profile))
+            .count()
+    }
+
     /// What became of that corpus's files and records.
     pub fn corpus_totals(&self) -> Option<&CorpusTotals> {
         Some(&self.contents.corpus.as_ref()?.totals)
