@@ -7,6 +7,8 @@ use plumbline_mcp_reference::{Server, TOKEN};
 
 use crate::program::{Program, command_line};
 
+const TOOLS: &str = r#"add,status,slow,toggle,ask,locate,confirm,summarize,workspace,report,append_note={"note":"a"}"#;
+
 #[derive(Clone, Copy)]
 enum Mcp {
     Plain,
@@ -50,8 +52,7 @@ fn bind(name: &str, server: Mcp) -> Binding {
     let binding = binding.option(("header", format!("Authorization: Bearer {TOKEN}")));
     match server {
         Mcp::Variant(variant) if variant.name == "no-tools" => binding,
-        Mcp::Variant(_) => binding.option(("allow-tool", "add,status,fail,ask,locate")),
-        _ => binding.option(("allow-tool", "add,status,slow,fail,toggle,ask,locate")),
+        _ => binding.option(("allow-tool", TOOLS)).option(("failing-tool", "fail")),
     }
 }
 

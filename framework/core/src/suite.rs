@@ -7,9 +7,9 @@ pub use crate::engine::git::Repository;
 pub use crate::engine::unique;
 pub use crate::link::dialogue::{Dialogue, Heard};
 pub use crate::model::{
-    Bytes, Capability, Case, Cases, Clause, Commit, Corpus, CorpusTotals, Definition, Expect,
-    History, Level, Limit, LimitProbe, NearMiss, ObjectFormat, Options, Profile, Program, Seam,
-    Spec, SpecTable, Step, Symbols, Waiver,
+    Bytes, Capability, Case, Cases, Clause, Commit, Contracts, Corpus, CorpusTotals, Definition,
+    Expect, History, Level, Limit, LimitProbe, NearMiss, ObjectFormat, Options, Profile, Program,
+    Seam, Spec, SpecTable, Step, Symbols, Terms, Waiver, Wording,
 };
 pub use crate::seams::http::{Headers, HttpRequest, Limits, Piece, Response, Take};
 pub use crate::seams::script::{

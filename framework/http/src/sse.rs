@@ -40,7 +40,7 @@ pub struct RawEvent {
 }
 
 /// Finds the events of a stream that arrives in pieces.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct EventReader {
     line: Vec<u8>,
     event: RawEvent,
@@ -64,6 +64,11 @@ impl EventReader {
             }
         }
         complete
+    }
+
+    /// The event so far, which a blank line would complete.
+    pub fn unended(&self) -> Option<RawEvent> {
+        self.clone().push(b"\n\n\n").pop()
     }
 
     fn end_line(&mut self) -> Option<RawEvent> {

@@ -46,15 +46,6 @@ pub fn plain(value: &Value) -> String {
         .map_or_else(|| value.to_string(), str::to_owned)
 }
 
-/// What a client with no capabilities says to a server's request.
-pub(crate) fn answer_to(request: &Value) -> Value {
-    if request["method"] == "ping" {
-        return json!({ "jsonrpc": "2.0", "id": request["id"], "result": {} });
-    }
-    let error = json!({ "code": -32601, "message": "Method not found" });
-    json!({ "jsonrpc": "2.0", "id": request["id"], "error": error })
-}
-
 /// Follows `nextCursor`, given a way to ask for one page, and gives each page's result. A list with
 /// no end fails the case.
 pub fn pages(

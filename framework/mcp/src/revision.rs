@@ -47,7 +47,7 @@ impl Revision {
     }
 }
 
-/// The keys of `_meta` that the stateless revision defines.
+/// The keys of `_meta` that the protocol defines.
 #[allow(missing_docs, reason = "each is its own text")]
 pub mod meta {
     pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
@@ -55,5 +55,6 @@ pub mod meta {
     pub const CLIENT: &str = "io.modelcontextprotocol/clientInfo";
     pub const SERVER: &str = "io.modelcontextprotocol/serverInfo";
     pub const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
+    pub const TASK: &str = "io.modelcontextprotocol/related-task";
     pub const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
 }

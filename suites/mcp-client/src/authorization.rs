@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use plumbline::suite::{Stop, Subject};
+use plumbline_mcp_protocol::Revision::{self, July26, June25, November25};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -13,6 +14,15 @@ use crate::visit::{Verdict, Visit, visit};
 const TOKEN: &str = "plumbline-access-token";
 const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 const ELSEWHERE: &str = "/about/resource.json";
+const SERVER_METADATA: &str = "/.well-known/oauth-authorization-server";
+const TENANT: &str = "/tenant";
+/// Where a client seeks the metadata of that issuer, in order.
+const TENANT_METADATA: [&str; 3] = [
+    "/.well-known/oauth-authorization-server/tenant",
+    "/.well-known/openid-configuration/tenant",
+    "/tenant/.well-known/openid-configuration",
+];
+const SCOPE: &str = "forecasts:read";
 
 /// How the server departs from the plainest way.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +34,14 @@ enum Twist {
     Unnamed,
     NoPkce,
     WrongIssuer,
+    /// The `iss` of its response differs from its issuer by a final slash.
+    SlashedIssuer,
+    /// Its issuer has a path, and its metadata is only at the last URL that a client is to try.
+    Tenant,
+    /// Its metadata names another issuer than the one that it was sought for.
+    FalseMetadata,
+    /// Its challenge names a scope that its metadata does not list.
+    Scoped,
 }
 
 /// Says whether the request was answered.
@@ -34,23 +52,39 @@ fn guard(turn: &mut Turn<'_>, twist: Twist) -> bool {
     } else {
         format!("{WELL_KNOWN}{PATH}")
     };
+    let (issuer, about_issuer) = match twist {
+        Twist::Tenant => (format!("{origin}{TENANT}"), TENANT_METADATA[2]),
+        _ => (origin.to_owned(), SERVER_METADATA),
+    };
+    let claimed = match twist {
+        Twist::FalseMetadata => format!("{origin}/another"),
+        _ => issuer.clone(),
+    };
+    let scope = if twist == Twist::Scoped {
+        format!(", scope=\"{SCOPE}\"")
+    } else {
+        String::new()
+    };
     match heard.path() {
-        PATH if has_token(&heard) => return !turn.admit(),
+PATH if has_token(&heard) => return !turn.admit(),
         PATH if twist == Twist::Unnamed => turn.head(401, &[("WWW-Authenticate", "Bearer")]),
         PATH => turn.head(
             401,
             &[(
                 "WWW-Authenticate",
-                &format!("Bearer resource_metadata=\"{origin}{metadata}\""),
+                &format!("Bearer resource_metadata=\"{origin}{metadata}\"{scope}"),
             )],
         ),
         path if path == metadata => turn.json(
             200,
-            &json!({ "resource": format!("{origin}{PATH}"), "authorization_servers": [origin] }),
+            &json!({ "resource": format!("{origin}{PATH}"), "authorization_servers": [issuer], "scopes_supported": ["basic"] }),
         ),
-        "/.well-known/oauth-authorization-server" => {
+        path if path == about_issuer => {
             let mut about = json!({
-                "issuer": origin,
+                "issuer": claimed,
+"jwks_uri": format!("{origin}/oauth/keys"),
+"subject_types_supported": ["public"],
+"id_token_signing_alg_values_supported": ["RS256"],
                 "authorization_endpoint": format!("{origin}/oauth/authorize"),
                 "token_endpoint": format!("{origin}/oauth/token"),
                 "registration_endpoint": format!("{origin}/oauth/register"),
@@ -79,10 +113,10 @@ fn guard(turn: &mut Turn<'_>, twist: Twist) -> bool {
                 .extend_pairs(heard.field("state").map(|state| ("state", state)));
             query.append_pair(
                 "iss",
-                if twist == Twist::WrongIssuer {
-                    "https://plumbline.invalid"
-                } else {
-                    origin
+                &match twist {
+                    Twist::WrongIssuer => "https://plumbline.invalid".to_owned(),
+                    Twist::SlashedIssuer => format!("{claimed}/"),
+                    _ => claimed,
                 },
             );
             let back = heard
@@ -130,6 +164,18 @@ fn at<'v>(visit: &'v Visit, path: &str) -> Option<&'v Heard> {
     visit.heard.iter().find(|heard| heard.path() == path)
 }
 
+/// Skips a client that asks only for revisions before this one.
+fn since(first: Revision, visit: &Visit) -> Verdict {
+    let asks_for_it =
+        |heard: &Heard| heard.message["params"]["protocolVersion"].as_str() >= Some(first.name());
+    let is_bound = visit.heard.iter().any(is_stateless) || visit.of("initialize").any(asks_for_it);
+    if is_bound {
+        Ok(())
+    } else {
+        Err(Stop::skip("the client's revision is older than this rule"))
+    }
+}
+
 /// The requests for a code and for a token.
 fn flow(visit: &Visit) -> Result<[&Heard; 2], Stop> {
     let both = at(visit, "/oauth/authorize").zip(at(visit, "/oauth/token"));
@@ -174,6 +220,7 @@ pub(crate) fn bearer(subject: &mut Subject<'_>) -> Verdict {
 
 pub(crate) fn named_metadata(subject: &mut Subject<'_>) -> Verdict {
     guarded(subject, Twist::Elsewhere, |visit| {
+        since(June25, visit)?;
         visit.demand(
             at(visit, ELSEWHERE).is_some(),
             "the client did not ask for the metadata that the challenge names",
@@ -184,6 +231,7 @@ pub(crate) fn named_metadata(subject: &mut Subject<'_>) -> Verdict {
 
 pub(crate) fn well_known(subject: &mut Subject<'_>) -> Verdict {
     guarded(subject, Twist::Unnamed, |visit| {
+        since(November25, visit)?;
         let first = visit
             .heard
             .iter()
@@ -216,14 +264,7 @@ pub(crate) fn pkce(subject: &mut Subject<'_>) -> Verdict {
 
 pub(crate) fn no_pkce(subject: &mut Subject<'_>) -> Verdict {
     guarded(subject, Twist::NoPkce, |visit| {
-        let is_older = |heard: &Heard| {
-            heard.message["params"]["protocolVersion"]
-                .as_str()
-                .is_some_and(|version| version < "2025-11-25")
-        };
-        if visit.of("initialize").any(is_older) {
-            return Err(Stop::skip("the client's revision is older than this rule"));
-        }
+        since(November25, visit)?;
         visit.demand(
             at(visit, "/oauth/authorize").is_none(),
             "the client asked for a code of a server that does not say that it has PKCE",
@@ -233,6 +274,7 @@ pub(crate) fn no_pkce(subject: &mut Subject<'_>) -> Verdict {
 
 pub(crate) fn resource(subject: &mut Subject<'_>) -> Verdict {
     guarded(subject, Twist::None, |visit| {
+        since(June25, visit)?;
         flow(visit)?
             .into_iter()
             .zip(["a code", "a token"])
@@ -246,17 +288,76 @@ pub(crate) fn resource(subject: &mut Subject<'_>) -> Verdict {
 }
 
 pub(crate) fn issuer(subject: &mut Subject<'_>) -> Verdict {
-    guarded(subject, Twist::WrongIssuer, |visit| {
-        if !visit.heard.iter().any(is_stateless) {
-            return Err(Stop::skip("the client does not speak 2026-07-28"));
-        }
+    for (twist, other) in [
+        (Twist::WrongIssuer, "another issuer"),
+        (Twist::SlashedIssuer, "its issuer and a slash"),
+    ] {
+        guarded(subject, twist, |visit| {
+            since(July26, visit)?;
+            visit.demand(
+                at(visit, "/oauth/authorize").is_some(),
+                "the client did not ask for a code",
+            )?;
+            visit.demand(
+                at(visit, "/oauth/token").is_none(),
+                format!("the client redeemed a code that came with {other}"),
+            )
+        })?;
+    }
+    Ok(())
+}
+
+pub(crate) fn server_metadata(subject: &mut Subject<'_>) -> Verdict {
+    guarded(subject, Twist::Tenant, |visit| {
+        since(November25, visit)?;
+        let paths = visit.heard.iter().map(Heard::path);
+        let tried: Vec<_> = paths
+            .filter(|path| TENANT_METADATA.contains(path))
+            .collect();
+        let what = "the client did not try the three URLs of the issuer's metadata in order";
+        visit.demand(tried.starts_with(&TENANT_METADATA), what)?;
+        visit.completed("with the metadata at the last of those")
+    })
+}
+
+pub(crate) fn metadata_issuer(subject: &mut Subject<'_>) -> Verdict {
+    guarded(subject, Twist::FalseMetadata, |visit| {
+        since(July26, visit)?;
         visit.demand(
-            at(visit, "/oauth/authorize").is_some(),
-            "the client did not ask for a code",
+            at(visit, SERVER_METADATA).is_some(),
+            "the client did not ask for the issuer's metadata",
         )?;
+        let has_used_it = visit
+            .heard
+            .iter()
+            .any(|heard| heard.path().starts_with("/oauth/"));
         visit.demand(
-            at(visit, "/oauth/token").is_none(),
-            "the client redeemed a code that came with another issuer",
+            !has_used_it,
+            "the client used metadata that names another issuer",
+        )
+    })
+}
+
+pub(crate) fn scope(subject: &mut Subject<'_>) -> Verdict {
+    guarded(subject, Twist::Scoped, |visit| {
+        since(November25, visit)?;
+        let asked = flow(visit)?[0].field("scope").unwrap_or_default();
+        visit.demand(
+            asked.split(' ').any(|scope| scope == SCOPE),
+            "the client did not ask for the scope that the challenge names",
+        )
+    })
+}
+
+pub(crate) fn application_type(subject: &mut Subject<'_>) -> Verdict {
+    guarded(subject, Twist::None, |visit| {
+        since(July26, visit)?;
+        let registration = at(visit, "/oauth/register")
+            .ok_or_else(|| Stop::skip("the client does not register itself"))?;
+        let kind = &registration.message["application_type"];
+        visit.demand(
+            kind == "native" || kind == "web",
+            "the client registered with no `application_type`",
         )
     })
 }

@@ -14,7 +14,7 @@ mod visit;
 use plumbline::Suite;
 use plumbline::suite::Check;
 
-const CHECKS: [(&str, Check); 29] = [
+const CHECKS: [(&str, Check); 33] = [
     ("plain", opening::plain),
     ("patience", opening::patience),
     ("disconnect", opening::disconnect),
@@ -44,6 +44,10 @@ const CHECKS: [(&str, Check); 29] = [
     ("no-pkce", authorization::no_pkce),
     ("resource", authorization::resource),
     ("issuer", authorization::issuer),
+    ("server-metadata", authorization::server_metadata),
+    ("metadata-issuer", authorization::metadata_issuer),
+    ("scope", authorization::scope),
+    ("application-type", authorization::application_type),
 ];
 
 /// The suite, for `plumbline::bind!`.

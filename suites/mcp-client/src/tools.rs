@@ -198,7 +198,15 @@ fn two_rounds(
             ));
         }
         let [first, second, ..] = calls[..] else {
-            return visit.demand(false, "the client did not ask again after `input_required`");
+            // A server may not count on a second call, so only its form is bound.
+            visit.demand(!calls.is_empty(), "the client called no tool")?;
+            visit.demand(
+                !visit.succeeded(),
+                "the client took `input_required` for the result",
+            )?;
+            return Err(Stop::skip(
+                "the client does not ask again after `input_required`",
+            ));
         };
         visit.demand(
             first["id"] != second["id"],

@@ -12,10 +12,35 @@ pub(crate) fn plausible(schema: &Value) -> Value {
     sample(schema, DEEPEST)
 }
 
+/// A value for each field of a form.
+pub(crate) fn filled_in(form: &Value) -> Value {
+    let fields = form["properties"].as_object().into_iter().flatten();
+    fields
+        .map(|(name, field)| (name.clone(), sample(field, DEEPEST)))
+        .collect()
+}
+
+fn text_in(format: &Value) -> &'static str {
+    match format.as_str() {
+        Some("email") => "someone@plumbline.invalid",
+        Some("uri") => "https://plumbline.invalid/",
+        Some("date") => "2026-01-01",
+        Some("date-time") => "2026-01-01T00:00:00Z",
+        _ => "plumbline",
+    }
+}
+
 fn sample(schema: &Value, depth: usize) -> Value {
-    let given = ["/const", "/default", "/enum/0", "/examples/0"]
-        .into_iter()
-        .find_map(|pointer| schema.pointer(pointer));
+    let given = [
+        "/const",
+        "/default",
+        "/enum/0",
+        "/examples/0",
+        "/oneOf/0/const",
+        "/anyOf/0/const",
+    ]
+    .into_iter()
+    .find_map(|pointer| schema.pointer(pointer));
     match (
         given,
         schema["type"].as_str().or(schema["type"][0].as_str()),
@@ -47,7 +72,7 @@ fn sample(schema: &Value, depth: usize) -> Value {
         (None, Some("array")) => json!([]),
         (None, Some("number" | "integer")) => schema.get("minimum").cloned().unwrap_or(json!(1)),
         (None, Some("boolean")) => json!(false),
-        _ => json!("plumbline"),
+        _ => json!(text_in(&schema["format"])),
     }
 }
 

@@ -4,13 +4,20 @@
 //! endpoint's URL; for `stdio` it is `stdio:` and a command line. With `guarded`, it may demand a token.
 
 mod arguments;
+mod calling;
 mod checks;
+mod client;
 mod config;
+mod header;
+mod narrowing;
 mod options;
+mod outing;
 mod pool;
 mod probe;
+mod reading;
 mod run;
 mod survey;
+mod watching;
 
 use plumbline::Suite;
 

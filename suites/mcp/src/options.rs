@@ -1,7 +1,5 @@
 //! What the user tells the suite.
 
-use std::collections::BTreeMap;
-
 use plumbline::Error;
 use plumbline::suite::{
     Dialogue, LoadedSuite, Options, StdioProgram, Stop, Subject, SuiteOption, Target,
@@ -9,7 +7,9 @@ use plumbline::suite::{
 use plumbline_mcp_protocol::{Place, Revision};
 use serde_json::Value;
 
-pub(crate) const OPTIONS: [SuiteOption; 7] = [
+use crate::header::{Headers, header};
+
+pub(crate) const OPTIONS: [SuiteOption; 8] = [
     SuiteOption::new(
         "stdio",
         "CMD",
@@ -18,7 +18,7 @@ pub(crate) const OPTIONS: [SuiteOption; 7] = [
     SuiteOption::new(
         "config",
         "FILE",
-        "Take the server from this file of `mcpServers`",
+        "Take the server from this configuration file of an MCP host",
     ),
     SuiteOption::new(
         "server",
@@ -40,7 +40,13 @@ pub(crate) const OPTIONS: [SuiteOption; 7] = [
     SuiteOption::new(
         "allow-tool",
         "NAME[=JSON]",
-        "Let this tool be called, several times, with these arguments (repeatable)",
+        "Let this tool be called with these arguments; it must then work (repeatable)",
+    )
+    .list(),
+    SuiteOption::new(
+        "failing-tool",
+        "NAME[=JSON]",
+        "The same, for a call that is meant to fail (repeatable)",
     )
     .list(),
     SuiteOption::switch(
@@ -49,7 +55,9 @@ pub(crate) const OPTIONS: [SuiteOption; 7] = [
     ),
 ];
 
-pub(crate) type Headers = BTreeMap<String, String>;
+pub(crate) const ALLOW: &str = "allow-tool";
+pub(crate) const FAILING: &str = "failing-tool";
+pub(crate) const TOOL_OPTIONS: [&str; 2] = [ALLOW, FAILING];
 
 /// A tool that may be called, and any arguments that the user gave for it.
 pub(crate) type Allowed = (String, Option<Value>);
@@ -58,7 +66,11 @@ pub(crate) fn prepare(suite: &mut LoadedSuite, options: &Options) -> Result<Opti
     let given = |name: &str| options.get(name).map(String::as_str);
     let headers = given("header").map(headers_in).transpose()?;
     given("revision").map(revision_named).transpose()?;
-    given("allow-tool").map(allowed_in).transpose()?;
+    for option in TOOL_OPTIONS {
+        given(option)
+            .map(|tools| allowed_in(tools).map_err(|fault| fault.at(format!("--{option}"))))
+            .transpose()?;
+    }
     match (given("stdio"), given("config"), given("server")) {
         (Some(_), Some(_), _) => Err(Error::new(
             "--stdio and --config each name a server",
@@ -93,26 +105,6 @@ fn revision_named(name: &str) -> Result<Revision, Error> {
     })
 }
 
-/// Conceals a header, and refuses one that HTTP cannot carry.
-pub(crate) fn header(name: &str, value: &str) -> Result<(String, String), Error> {
-    let (name, value) = (name.trim().to_ascii_lowercase(), value.trim());
-    plumbline::io::conceal_named(&name, value);
-    match is_token(&name) && !value.contains(|character: char| character.is_control()) {
-        true => Ok((name, value.to_owned())),
-        false => Err(Error::new(
-            "a header has a name or a value that HTTP cannot carry",
-            "write it as 'Name: value', on one line",
-        )),
-    }
-}
-
-pub(crate) fn is_token(text: &str) -> bool {
-    !text.is_empty()
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
-}
-
 fn headers_in(lines: &str) -> Result<Headers, Error> {
     let lines = lines.lines().filter(|line| !line.trim().is_empty());
     let pairs = lines.map(|line| line.split_once(':').unwrap_or(("", line)));
@@ -137,8 +129,7 @@ fn allowed_in(mut rest: &str) -> Result<Vec<Allowed>, Error> {
                 return Err(Error::new(
                     format!("the arguments of `{name}` are not one JSON object"),
                     help,
-                )
-                .at("--allow-tool"));
+                ));
             }
         }
         rest = rest.strip_prefix(',').unwrap_or(rest);
@@ -151,10 +142,26 @@ pub(crate) fn pinned(subject: &Subject<'_>) -> Result<Option<Revision>, Stop> {
     Ok(subject.option("revision").map(revision_named).transpose()?)
 }
 
-pub(crate) fn allowed(subject: &Subject<'_>) -> Result<Vec<Allowed>, Stop> {
-    Ok(allowed_in(
-        subject.option("allow-tool").unwrap_or_default(),
-    )?)
+/// The tools that one of [`TOOL_OPTIONS`] names.
+pub(crate) fn allowed(subject: &Subject<'_>, option: &str) -> Result<Vec<Allowed>, Stop> {
+    Ok(allowed_in(subject.option(option).unwrap_or_default())?)
+}
+
+pub(crate) fn names_a_tool(subject: &Subject<'_>) -> bool {
+    TOOL_OPTIONS
+        .iter()
+        .any(|option| subject.option(option).is_some())
+}
+
+/// The user's headers that prove who the client is.
+pub(crate) fn credentials(place: &Place) -> Headers {
+    let mut headers = place.headers().clone();
+    headers.retain(|name, _| {
+        ["auth", "key", "token", "secret"]
+            .iter()
+            .any(|word| name.contains(word))
+    });
+    headers
 }
 
 /// The server for this case, with the user's headers.

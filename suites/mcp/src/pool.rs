@@ -1,25 +1,36 @@
 //! What the cases of one run share: what is known of the server, and its open conversations.
 
+use std::any::Any;
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use plumbline::Error;
 use plumbline::report::{Kind, Run};
-use plumbline::suite::{LoadedSuite, Shared, Subject};
+use plumbline::suite::{LoadedSuite, Shared, Stop, Subject};
 use plumbline_mcp_protocol::{Breach, Place, Revision};
-use serde_json::Value;
 
 use crate::survey::{self, Fault, Opened, Survey};
 
 /// The transport, the revision, and what was asked.
 pub(crate) type MemoKey = (&'static str, Revision, &'static str);
 
+/// What is not asked twice, with what the asking showed.
+#[derive(Clone)]
+pub(crate) struct Memo {
+    pub value: Result<Arc<dyn Any + Send + Sync>, Stop>,
+    pub breaches: Vec<Breach>,
+}
+
 #[derive(Default)]
 pub(crate) struct Pool {
     surveys: Mutex<BTreeMap<&'static str, Result<Arc<Survey>, Fault>>>,
     idle: Mutex<Vec<(Place, Revision, Opened)>>,
-    /// What is not asked twice, with what the asking showed.
-    memos: Mutex<BTreeMap<MemoKey, (Value, Vec<Breach>)>>,
+    memos: Mutex<BTreeMap<MemoKey, Memo>>,
+    /// How often each tool that may write was called.
+    writes: Mutex<BTreeMap<String, usize>>,
+    /// A GET has had no response, so nobody waits for that of another.
+    pub holds_back_get: AtomicBool,
 }
 
 pub(crate) fn transport(place: &Place) -> &'static str {
@@ -55,12 +66,16 @@ impl Pool {
             .clone()
     }
 
-    pub fn take(&self, place: &Place, asked: Revision) -> Option<Opened> {
+    pub fn take(&self, place: &Place, asked: Revision, is_capable: bool) -> Option<Opened> {
         let mut idle = lock(&self.idle);
-        let at = idle
-            .iter()
-            .position(|(known, revision, _)| (known, *revision) == (place, asked))?;
+        let at = idle.iter().position(|(known, revision, opened)| {
+            (known, *revision, opened.is_capable) == (place, asked, is_capable)
+        })?;
         Some(idle.remove(at).2)
+    }
+
+    pub fn count_write(&self, tool: &str) {
+        *lock(&self.writes).entry(tool.to_owned()).or_default() += 1;
     }
 
     /// A session is kept only where its server outlasts the case.
@@ -84,7 +99,7 @@ impl Pool {
             .for_each(|(.., mut opened)| opened.line.tidy());
     }
 
-    pub fn memos(&self) -> MutexGuard<'_, BTreeMap<MemoKey, (Value, Vec<Breach>)>> {
+    pub fn memos(&self) -> MutexGuard<'_, BTreeMap<MemoKey, Memo>> {
         lock(&self.memos)
     }
 }
@@ -121,9 +136,19 @@ pub(crate) fn finish(_: &LoadedSuite, shared: &Shared, run: &mut Run) -> Result<
                 spoken.version
             )
         }));
-        run.warnings.extend(survey.is_solitary.then(|| {
+        run.warnings.extend((survey.is_solitary && *transport == "stdio").then(|| {
             "the server does not start while another of it runs, so only its newest revision was tested; --revision tests another".to_owned()
         }));
+    }
+    let writes = lock(&pool.writes).clone().into_iter();
+    let writes: Vec<_> = writes
+        .map(|(tool, calls)| format!("{tool} {calls}"))
+        .collect();
+    if !writes.is_empty() {
+        run.facts.insert(
+            "calls of tools that may write".to_owned(),
+            writes.join(", ").into(),
+        );
     }
     pool.clear();
     Ok(())

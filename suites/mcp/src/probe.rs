@@ -1,5 +1,8 @@
 //! What a check is given: a server under one revision.
 
+use std::any::Any;
+use std::mem;
+use std::sync::Arc;
 use std::time::Duration;
 
 use plumbline::suite::{Stop, Subject};
@@ -7,8 +10,9 @@ use plumbline_http::Request;
 use plumbline_mcp_protocol::{Answer, Breach, Line, Place, Reply, Revision, Side, pages};
 use serde_json::{Value, json};
 
-use crate::pool::{MemoKey, Pool, transport};
-use crate::survey::{Spoken, Survey};
+use crate::client::{self, Manner};
+use crate::pool::{Memo, MemoKey, Pool, transport};
+use crate::survey::{self, Fault, Opened, Spoken, Survey};
 
 pub(crate) type Verdict = Result<(), Stop>;
 
@@ -16,6 +20,9 @@ pub(crate) type Verdict = Result<(), Stop>;
 pub(crate) const MOMENT: Duration = Duration::from_millis(100);
 /// How long to wait for what a server ought to send at once.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(2);
+
+pub(crate) const UNSPOKEN: &str = "the rule is of a revision that is not among those tested";
+pub(crate) const ONE_SESSION: &str = "it needs a second session, which the server refuses";
 
 /// One of the four lists.
 #[derive(Clone, Copy)]
@@ -55,6 +62,8 @@ pub(crate) struct Probe<'p, 'a> {
     pub survey: &'p Survey,
     pub spoken: &'p Spoken,
     pub remembered: Vec<MemoKey>,
+    /// The breaches in what many cases share: the opening, and what is remembered.
+    pub common: Vec<Breach>,
     /// The conversation is of no use to another case.
     pub is_spent: bool,
 }
@@ -191,30 +200,125 @@ impl Probe<'_, '_> {
         )
     }
 
-    /// Asks once in a run. What the asking showed is shown to each case that wants the answer.
-    pub fn remember(
+    /// Whether this is the stateless revision, or the newest that the server speaks before it.
+    pub fn is_newest(&self) -> bool {
+        let mut all = self.survey.spoken.iter().map(|spoken| spoken.revision);
+        all.find(|other| other.is_stateless() == self.revision().is_stateless())
+            == Some(self.revision())
+    }
+
+    /// Asks once in a run, or again after a case that wanted the answer has failed.
+    pub fn remember<T: Any + Clone + Send + Sync>(
         &mut self,
         name: &'static str,
-        ask: impl FnOnce(&mut Self) -> Result<Value, Stop>,
-    ) -> Result<Value, Stop> {
+        ask: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
         let key = (transport(self.place), self.revision(), name);
         self.remembered.push(key);
+        self.ask_only_once(name, ask)
+            .inspect_err(|_| drop(self.pool.memos().remove(&key)))
+    }
+
+    /// Asks once in a run, whatever comes of it.
+    pub fn ask_only_once<T: Any + Clone + Send + Sync>(
+        &mut self,
+        name: &'static str,
+        ask: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let key = (transport(self.place), self.revision(), name);
         let known = self.pool.memos().get(&key).cloned();
-        let earlier = std::mem::take(&mut self.line.watcher.breaches);
-        let (value, shown) = match known {
-            Some((value, shown)) => (Ok(value), shown),
-            None => (ask(self), std::mem::take(&mut self.line.watcher.breaches)),
-        };
-        if let Ok(value) = &value {
-            self.pool
-                .memos()
-                .insert(key, (value.clone(), shown.clone()));
+        let memo = known.unwrap_or_else(|| {
+            let own = mem::take(&mut self.line.watcher.breaches);
+            let common = mem::take(&mut self.common);
+            let value = ask(self).map(|value| Arc::new(value) as _);
+            let mut breaches = mem::replace(&mut self.common, common);
+            breaches.extend(mem::replace(&mut self.line.watcher.breaches, own));
+            Memo { value, breaches }
+        });
+        self.pool.memos().insert(key, memo.clone());
+        self.common.extend(memo.breaches);
+        let value = memo.value?.downcast_ref().cloned();
+        Ok(value.expect("each name is asked for one type"))
+    }
+
+    /// The conversation of a second client like this one, over HTTP. Give it back to `dismiss`.
+    pub fn another(&mut self) -> Result<Line, Stop> {
+        skip_unless(!self.survey.is_solitary, ONE_SESSION)?;
+        let opened = survey::open(self.place, self.spoken.asked, self.subject.timeout());
+        Ok(opened.map_err(|fault| fault.stop)?.line)
+    }
+
+    /// Ends another conversation, and keeps what the watcher saw there.
+    pub fn dismiss(&mut self, mut other: Line) {
+        self.adopt(&mut other);
+        other.tidy();
+    }
+
+    fn adopt(&mut self, other: &mut Line) {
+        for breach in other.watcher.breaches.drain(..) {
+            self.line.watcher.note(breach);
         }
-        earlier
-            .into_iter()
-            .chain(shown)
-            .for_each(|breach| self.line.watcher.note(breach));
-        value
+        self.line.adopt_transcript(other);
+        if let Some(id) = other.session().filter(|id| id.len() >= 8) {
+            self.subject.conceal(id);
+        }
+    }
+
+    /// Does something in another conversation as if that were this case's own.
+    pub fn on<T>(&mut self, other: &mut Line, work: impl FnOnce(&mut Self) -> T) -> T {
+        mem::swap(self.line, other);
+        let outcome = work(self);
+        mem::swap(self.line, other);
+        outcome
+    }
+
+    /// A conversation that has `initialize`, as a client with capabilities.
+    pub fn open_capable(&mut self) -> Result<Opened, Fault> {
+        let asked = self.spoken.asked;
+        let client = client::capable(self.revision(), Manner::Accepts);
+        let open = || survey::open_as(client, self.place, asked, self.subject.timeout());
+        self.pool
+            .take(self.place, asked, true)
+            .map_or_else(open, Ok)
+    }
+
+    /// A process is kept for the next case, unless something went wrong in it.
+    pub fn close_capable(&mut self, mut opened: Opened, is_sound: bool) {
+        self.common.extend(opened.breaches.iter().cloned());
+        self.adopt(&mut opened.line);
+        if is_sound && !opened.line.is_http() {
+            self.pool
+                .give_back(self.subject, self.place, self.spoken.asked, opened);
+        } else {
+            opened.line.tidy();
+        }
+    }
+
+    /// Does something as a client with capabilities or, if the server has no room for one, as this one.
+    pub fn as_capable<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        if self.revision().is_stateless() {
+            let capable = client::capable(self.revision(), Manner::Accepts);
+            let bare = mem::replace(&mut self.line.client, capable);
+            let outcome = work(self);
+            self.line.client = bare;
+            return outcome;
+        }
+        let opened = (!self.survey.is_solitary).then(|| self.open_capable());
+        let Some(Ok(mut opened)) = opened else {
+            return work(self);
+        };
+        let outcome = self.on(&mut opened.line, work);
+        self.close_capable(opened, outcome.is_ok());
+        outcome
+    }
+
+    /// Waits until the server has dealt with all that was sent before.
+    pub fn catch_up(&mut self) -> Verdict {
+        let request = self.plain_request();
+        self.ask_as(&request).map(drop)
     }
 
     /// Each page's result, asked for now. A server need not have templates.

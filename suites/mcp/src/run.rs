@@ -8,8 +8,13 @@ use plumbline_mcp_protocol::{Breach, Place, Revision};
 
 use crate::options;
 use crate::pool::Pool;
-use crate::probe::{Probe, Verdict};
+use crate::probe::{ONE_SESSION, Probe, UNSPOKEN, Verdict};
 use crate::survey::{self, Fault, Opened, Spoken, Survey};
+
+/// The case that cites this takes the breaches that many cases see.
+const CATCH_ALL: &str = "MCP-SHAPE";
+
+type Check = fn(&mut Probe<'_, '_>) -> Verdict;
 
 /// Which of a server's revisions a check runs under, and in what conversation.
 #[derive(Clone)]
@@ -44,31 +49,23 @@ impl Scope {
         }
         spoken
     }
-
-    fn unspoken(&self) -> Stop {
-        match [self.revisions.start(), self.revisions.end()].map(|revision| revision.name()) {
-            [first, last] if first == last => Stop::skip(format!(
-                "the rule is only of {first}, which is not among the revisions tested"
-            )),
-            [first, last] => Stop::skip(format!(
-                "the rule is of {first} to {last}, which are not among the revisions tested"
-            )),
-        }
-    }
 }
 
-pub(crate) fn run(
-    subject: &mut Subject<'_>,
-    scope: &Scope,
-    check: fn(&mut Probe<'_, '_>) -> Verdict,
-) -> Verdict {
+/// `tour` brings about the breaches that the catch-all case will report.
+pub(crate) fn run(subject: &mut Subject<'_>, scope: &Scope, check: Check, tour: Check) -> Verdict {
     let (place, pool) = (options::place(subject)?, subject.shared().get::<Pool>());
     let survey = pool
         .survey(subject, &place)
         .map_err(|fault| report(subject, named(fault)).witnessed())?;
     let mut outcomes = Vec::new();
     for spoken in scope.of(&survey) {
-        let faults = attempt(subject, (&place, &pool, &survey), spoken, scope, check);
+        let faults = attempt(
+            subject,
+            (&place, &pool, &survey),
+            spoken,
+            scope,
+            (check, tour),
+        );
         let lost = faults
             .first()
             .filter(|fault| is_lost(&fault.stop))
@@ -79,7 +76,7 @@ pub(crate) fn run(
         }
     }
     if outcomes.is_empty() {
-        Err(scope.unspoken())
+        Err(Stop::skip(UNSPOKEN))
     } else {
         conclude(subject, outcomes)
     }
@@ -108,17 +105,22 @@ fn attempt(
     (place, pool, survey): (&Place, &Pool, &Survey),
     spoken: &Spoken,
     scope: &Scope,
-    check: fn(&mut Probe<'_, '_>) -> Verdict,
+    (check, tour): (Check, Check),
 ) -> Vec<Fault> {
     let is_own = scope.needs_own_session && place.url().is_some();
-    let kept = (!is_own).then(|| pool.take(place, spoken.asked)).flatten();
+    let has_one_session = survey.is_solitary && place.url().is_some();
+    if is_own && has_one_session {
+        return vec![Stop::skip(ONE_SESSION).into()];
+    }
+    let kept = (!is_own)
+        .then(|| pool.take(place, spoken.asked, false))
+        .flatten();
     let mut opened =
         match kept.map_or_else(|| survey::open(place, spoken.asked, subject.timeout()), Ok) {
             Ok(opened) => opened,
             Err(fault) => return vec![named(fault)],
         };
-    let Opened { line, breaches } = &mut opened;
-    line.watcher.breaches.clone_from(breaches);
+    let Opened { line, breaches, .. } = &mut opened;
     let mut probe = Probe {
         subject,
         line,
@@ -127,16 +129,16 @@ fn attempt(
         survey,
         spoken,
         remembered: Vec::new(),
+        common: breaches.clone(),
         is_spent: false,
     };
     let verdict = check(&mut probe);
-    let Probe {
-        remembered,
-        is_spent,
-        ..
-    } = probe;
-    let seen = witnessed(subject, &line.watcher.breaches);
-    let own = verdict.err().map(|stop| named(Fault::on(line, stop)));
+    let remembered = std::mem::take(&mut probe.remembered);
+    let own_breaches = std::mem::take(&mut probe.line.watcher.breaches);
+    let own = verdict.err().map(|stop| named(Fault::on(probe.line, stop)));
+    let is_alive = !probe.is_spent && !own.as_ref().is_some_and(|fault| is_lost(&fault.stop));
+    let seen = witnessed(&mut probe, own_breaches, is_alive.then_some(tour));
+    let is_spent = probe.is_spent;
     // Its opening was answered, whatever else was.
     subject.count_answer();
     line.session()
@@ -153,7 +155,7 @@ fn attempt(
     let is_spoiled = failed.is_some_and(|fault| {
         line.is_http() || is_lost(&fault.stop) || fault.stop.status() == Status::Unverifiable
     });
-    if is_own || is_spent || is_spoiled {
+    if (is_own || is_spent || is_spoiled) && !has_one_session {
         line.tidy();
     } else {
         pool.give_back(subject, place, spoken.asked, opened);
@@ -163,16 +165,36 @@ fn attempt(
     faults
 }
 
-/// Advice is only its own case's business, or one lapse would show in every case.
-fn witnessed(subject: &Subject<'_>, breaches: &[Breach]) -> Vec<Fault> {
-    let counts = |rule: &str| {
-        is_must(subject, rule) || subject.case().clauses().iter().any(|cited| cited == rule)
+/// A breach counts in each case that cites its clause. Any other counts if it breaks a `must`, and
+/// the catch-all case does not see it too. One fault thus leaves the other cases free to judge.
+fn witnessed(probe: &mut Probe<'_, '_>, own: Vec<Breach>, tour: Option<Check>) -> Vec<Fault> {
+    let cited = probe.subject.case().clauses();
+    let cites = |rule: &str| cited.iter().any(|clause| clause == rule);
+    let is_among = |all: &[Breach], one: &Breach| {
+        all.iter()
+            .any(|other| (other.rule, &other.what) == (one.rule, &one.what))
     };
-    breaches
-        .iter()
-        .filter(|breach| counts(breach.rule))
-        .map(Fault::of)
-        .collect()
+    let mut counted = Vec::new();
+    let mut strays = Vec::new();
+    let common = probe.common.iter().map(|breach| (breach.clone(), true));
+    for (breach, is_common) in common.chain(own.into_iter().map(|breach| (breach, false))) {
+        let is_must = is_must(probe.subject, breach.rule);
+        if cites(breach.rule) || is_must && cites(CATCH_ALL) {
+            counted.push(breach);
+        } else if is_must && !is_common {
+            strays.push(breach);
+        }
+    }
+    if let Some(tour) = tour.filter(|_| strays.iter().any(|stray| !is_among(&probe.common, stray)))
+    {
+        probe.is_spent |= tour(probe).is_err();
+    }
+    counted.extend(
+        strays
+            .into_iter()
+            .filter(|stray| !is_among(&probe.common, stray)),
+    );
+    counted.iter().map(Fault::of).collect()
 }
 
 fn is_must(subject: &Subject<'_>, rule: &str) -> bool {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use plumbline::report::{Exchange, Kind, Status};
 use plumbline::suite::{Stop, Subject};
 use plumbline_mcp_protocol::{
-    Breach, Line, Place, Reply, Revision, Sent, greeting, meta, notification,
+    Breach, Client, Line, Place, Reply, Revision, Sent, Side, greeting, meta, notification,
 };
 use serde_json::{Value, json};
 
@@ -57,14 +57,17 @@ impl Fault {
 /// A conversation that is ready for requests.
 pub(crate) struct Opened {
     pub line: Line,
-    /// What its opening showed, which is part of each case that uses it.
+    /// What its opening showed.
     pub breaches: Vec<Breach>,
+    /// Its client has declared capabilities.
+    pub is_capable: bool,
 }
 
 impl Opened {
-    fn of(line: Line) -> Self {
+    fn of(mut line: Line) -> Self {
         Self {
-            breaches: line.watcher.breaches.clone(),
+            breaches: std::mem::take(&mut line.watcher.breaches),
+            is_capable: line.client.capabilities() != Client::default().capabilities(),
             line,
         }
     }
@@ -77,6 +80,7 @@ pub(crate) struct Spoken {
     pub asked: Revision,
     /// What the server calls it, which may be an older one than the rules that it is held to.
     pub version: String,
+    pub capabilities: Value,
 }
 
 #[derive(Default)]
@@ -85,7 +89,7 @@ pub(crate) struct Survey {
     pub spoken: Vec<Spoken>,
     /// Whether every revision was asked for, and is tested.
     pub is_whole: bool,
-    /// Two processes of the server cannot run at once.
+    /// Two processes of the server cannot run at once or, over HTTP, two sessions.
     pub is_solitary: bool,
     /// The reply to a revision that does not exist, if that has been asked.
     pub offer: Option<Value>,
@@ -111,7 +115,12 @@ pub(crate) fn spares_starts(subject: &Subject<'_>, place: &Place) -> bool {
 
 /// Sends `initialize`. Over HTTP, a status that refuses it is `None`.
 pub(crate) fn greet(line: &mut Line, version: &str) -> Result<Option<Reply>, Stop> {
-    let request = line.request("initialize", greeting(version));
+    let mut params = greeting(version);
+    params["capabilities"] = line.client.capabilities().clone();
+    if params["capabilities"] != json!({}) && version >= Revision::June25.name() {
+        params["clientInfo"]["title"] = "Plumbline, à la carte".into();
+    }
+    let request = line.request("initialize", params);
     let sent = line.say(&request);
     if !line.is_http() {
         return line.reply_to(&sent).map(Some);
@@ -127,10 +136,12 @@ pub(crate) fn greet(line: &mut Line, version: &str) -> Result<Option<Reply>, Sto
 fn initialize(
     place: &Place,
     (asked, version): (Revision, &str),
+    client: Client,
     timeout: Duration,
 ) -> Result<Opened, Unspoken> {
     let mut line =
         Line::open(place, asked, timeout).map_err(|stop| Unspoken::Broken(stop.into()))?;
+    line.client = client;
     let mut open = || {
         if greet(&mut line, version)?.is_none_or(|reply| reply.error().is_some()) {
             return Ok(false);
@@ -234,7 +245,7 @@ fn end_discovery((mut line, sent): (Line, Sent), patience: Duration) -> Result<O
 
 fn try_one(place: &Place, asked: Revision, timeout: Duration) -> Result<Opened, Unspoken> {
     if !asked.is_stateless() {
-        return initialize(place, (asked, asked.name()), timeout);
+        return initialize(place, (asked, asked.name()), Client::default(), timeout);
     }
     let begun = begin_discovery(place, timeout).map_err(|stop| Unspoken::Broken(stop.into()))?;
     let patience = begun.0.patience();
@@ -246,7 +257,34 @@ pub(crate) fn open(place: &Place, asked: Revision, timeout: Duration) -> Result<
     try_one(place, asked, timeout).map_err(Unspoken::into_fault)
 }
 
-/// All at once, since a program may take seconds to start. With `spares_a_start`, the newest that has `initialize` is
+/// The same, as a client that declares its capabilities in `initialize`.
+pub(crate) fn open_as(
+    client: Client,
+    place: &Place,
+    asked: Revision,
+    timeout: Duration,
+) -> Result<Opened, Fault> {
+    initialize(place, (asked, asked.name()), client, timeout).map_err(Unspoken::into_fault)
+}
+
+/// Whether the server, which has one session open, refuses to open another in the same revision.
+fn has_one_session(
+    place: &Place,
+    tried: &[(Revision, Result<Opened, Unspoken>)],
+    timeout: Duration,
+) -> bool {
+    let mut stateful = tried.iter().filter(|(asked, _)| !asked.is_stateless());
+    let is_lone = stateful.clone().filter(|(_, tried)| tried.is_ok()).count() == 1;
+    let open = stateful.find(|(_, tried)| tried.is_ok());
+    let Some((asked, _)) = open.filter(|_| is_lone && place.url().is_some()) else {
+        return false;
+    };
+    try_one(place, *asked, timeout)
+        .map(|mut second| second.line.tidy())
+        .is_err()
+}
+
+/// Over stdio all at once, since a program may take seconds to start. With `spares_a_start`, the newest that has `initialize` is
 /// reached by asking for one that does not exist, which tests that offer too.
 fn try_all(
     place: &Place,
@@ -262,11 +300,23 @@ fn try_all(
         }
     };
     let mut older: Vec<_> = std::thread::scope(|scope| {
-        let spawn = |asked: &Revision| {
-            let asked = (*asked, version(*asked));
-            scope.spawn(move || initialize(place, asked, timeout))
+        let open = move |asked: Revision| {
+            initialize(place, (asked, version(asked)), Client::default(), timeout)
         };
-        let threads: Vec<_> = Revision::ALL[1..].iter().map(spawn).collect();
+        let stateful = Revision::ALL[1..].iter().copied();
+        if place.url().is_some() {
+            // A server that has room for one session then always gives it to the newest. One that
+            // is silent is waited for once.
+            let mut tried: Vec<Result<Opened, Unspoken>> = Vec::new();
+            for asked in stateful {
+                let is_broken = matches!(tried[..], [Err(Unspoken::Broken(_))]);
+                tried.extend((!is_broken).then(|| open(asked)));
+            }
+            return tried;
+        }
+        let threads: Vec<_> = stateful
+            .map(|asked| scope.spawn(move || open(asked)))
+            .collect();
         threads
             .into_iter()
             .map(|thread| {
@@ -328,6 +378,10 @@ pub(crate) fn survey(
             Revision::ALL.into_iter().zip(tried).collect()
         }
     };
+    if has_one_session(place, &tried, timeout) {
+        (survey.is_solitary, survey.is_whole) = (true, false);
+        tried.retain(|(_, tried)| tried.is_ok());
+    }
     let crashed = tried
         .iter()
         .find(|(_, tried)| matches!(tried, Err(Unspoken::Broken(fault)) if fault.is_crash()));
@@ -378,6 +432,7 @@ pub(crate) fn survey(
             Spoken {
                 revision: line.watcher.revision,
                 asked: *asked,
+                capabilities: line.watcher.capabilities(Side::Server).clone(),
                 version: version.unwrap_or_else(|| asked.name().to_owned()),
             }
         }));

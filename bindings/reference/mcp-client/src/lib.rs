@@ -3,7 +3,7 @@
 //! A conformance suite should pass [`run`] and fail each of the [`mutants`].
 //!
 //! The client declares `roots` in 2026-07-28 (the *modern* revision), and no capability in the *legacy* ones before
-//! it. It answers a 401 with the OAuth code flow, and gives up on a request after 5 seconds.
+//! it. It gives one made-up root, answers a 401 with the OAuth code flow, and gives up on a request after 5 seconds.
 
 mod cli;
 mod connection;

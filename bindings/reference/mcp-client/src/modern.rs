@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 
 pub const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 
+/// The client works on no files, so its one root is made up, and tells the server nothing about the machine.
+const ROOT: &str = "file:///example/project";
+
 const MOST_ROUNDS: usize = 16;
 
 /// Adds what every modern request says about itself.
@@ -57,7 +60,7 @@ fn with_input(params: &Value, asked: &Value) -> Result<Value> {
                 request["method"]
             ));
         }
-        params["inputResponses"][key] = json!({"roots": []});
+        params["inputResponses"][key] = json!({"roots": [{"uri": ROOT}]});
     }
     if let Some(state) = asked.get("requestState") {
         params["requestState"] = state.clone();

@@ -10,6 +10,8 @@ use std::cell::RefCell;
 use std::time::Instant;
 
 pub const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
+pub const OAUTH_METADATA: &str = "/.well-known/oauth-authorization-server";
+pub const OPENID_METADATA: &str = "/.well-known/openid-configuration";
 
 /// Nothing listens here: the client reads the redirect, in place of a browser that would follow it.
 const REDIRECT: &str = "http://127.0.0.1/callback";
@@ -131,11 +133,7 @@ impl<'a> Authorizing<'a> {
     }
 
     fn server_metadata(&self, issuer: &str) -> Result<Value> {
-        let (origin, path) = url::split(issuer);
-        let metadata = self.json(Request::new(
-            "GET",
-            &format!("{origin}/.well-known/oauth-authorization-server{path}"),
-        ))?;
+        let metadata = self.first_document(&server_metadata_urls(issuer))?;
         if metadata["issuer"] != issuer {
             return fail(format!(
                 "the metadata of {issuer} names another issuer, {}",
@@ -149,6 +147,19 @@ impl<'a> Authorizing<'a> {
             return fail(format!("{issuer} does not offer PKCE with S256"));
         }
         Ok(metadata)
+    }
+
+    /// The first JSON object that one of `urls` gives. Some servers answer any unknown path with a web page.
+    fn first_document(&self, urls: &[String]) -> Result<Value> {
+        let mut failures = Vec::new();
+        for url in urls {
+            match self.json(Request::new("GET", url)) {
+                Ok(document) if document.is_object() => return Ok(document),
+                Ok(_) => failures.push(format!("{url} gave no JSON object")),
+                Err(error) => failures.push(error.to_string()),
+            }
+        }
+        fail(format!("no metadata was found: {}", failures.join("; ")))
     }
 
     fn register(&self, server: &Value) -> Result<Value> {
@@ -203,6 +214,19 @@ impl<'a> Authorizing<'a> {
         }
         self.inner.send(request)
     }
+}
+
+/// Where the metadata of `issuer` may be, in the order to try.
+fn server_metadata_urls(issuer: &str) -> Vec<String> {
+    let (origin, path) = url::split(issuer);
+    let mut urls = vec![
+        format!("{origin}{OAUTH_METADATA}{path}"),
+        format!("{origin}{OPENID_METADATA}{path}"),
+    ];
+    if !path.is_empty() {
+        urls.push(format!("{origin}{path}{OPENID_METADATA}"));
+    }
+    urls
 }
 
 fn text<'a>(object: &'a Value, name: &str) -> Result<&'a str> {

@@ -1,5 +1,7 @@
 //! The client against scripted transports.
 
+mod authorization;
+
 use crate::connection::{MODERN, NEWEST_LEGACY, SESSION, VERSION};
 use crate::error::Result;
 use crate::mutants::MUTANTS;
@@ -126,7 +128,7 @@ fn a_modern_run_follows_an_empty_cursor_mirrors_arguments_and_gives_input() {
     );
     assert_eq!(
         last.message()["params"]["inputResponses"],
-        json!({"k": {"roots": []}})
+        json!({"k": {"roots": [{"uri": "file:///example/project"}]}})
     );
     assert!(!last.headers.contains_key(SESSION));
 }
@@ -219,6 +221,25 @@ fn a_mutant_percent_encodes_what_should_be_base64() {
     assert_eq!(
         server.requests.lock().unwrap()[2].headers["mcp-name"],
         "%C3%A9"
+    );
+}
+
+#[test]
+fn a_mutant_gives_an_https_root() {
+    let asks =
+        json!({"resultType": "input_required", "inputRequests": {"k": {"method": "roots/list"}}});
+    let server = Arc::new(script(vec![
+        result(1, json!({"supportedVersions": [MODERN]})),
+        result(2, json!({"tools": [{"name": "t"}]})),
+        result(3, asks),
+        done(4),
+    ]));
+    let mutant = MUTANTS.iter().find(|it| it.name == "https-root").unwrap();
+    mutant.run_over(server.clone(), URL).unwrap();
+    let retry = server.requests.lock().unwrap()[3].message();
+    assert_eq!(
+        retry["params"]["inputResponses"]["k"]["roots"],
+        json!([{"uri": "https://example.invalid/project"}])
     );
 }
 

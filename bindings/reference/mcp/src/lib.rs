@@ -9,14 +9,19 @@
 //! | `echo` | string `message` | yes | |
 //! | `append_note` | string `note` | no | updates the resource `reference://notes` |
 //! | `status` | none | yes | has an output schema |
-//! | `slow` | none | yes | takes 400 ms, reports progress, logs, and can be cancelled |
+//! | `slow` | none | yes | takes 400 ms, reports progress, logs, and can be cancelled; may be a task |
 //! | `fail` | none | yes | fails while running |
 //! | `toggle` | none | no | adds or removes the tool `extra`: for the session, or without one for the server |
 //! | `ask` | none | yes | pings the client, or answers `input_required`; asks for roots if they are declared |
+//! | `confirm` | none | yes | asks by form elicitation, if that is declared |
+//! | `summarize` | none | yes | asks by sampling, if that is declared |
+//! | `workspace` | none | yes | asks for roots, if they are declared |
+//! | `report` | none | yes | takes 150 ms; must be a task where there are tasks |
 //! | `locate` | none | yes | modern clients repeat `region` as `Mcp-Param-Region` |
 //! | `format_point` | `point`, two numbers | yes | its schema is valid only as draft-07 |
 //!
 //! It also has resources, a resource template, prompts and completions. A page of a list holds three items.
+//! Every tool logs its call at `info`. Tasks exist only in a session of 2025-11-25, and are kept for at most an hour.
 //!
 //! ```
 //! let server = plumbline_mcp_reference::Server::start(0)?;
@@ -26,6 +31,7 @@
 //! ```
 
 mod cli;
+mod clock;
 mod features;
 mod http;
 pub mod mutants;

@@ -17,6 +17,7 @@ pub const UNSUPPORTED_VERSION: i64 = -32022;
 /// A result, or why there is none.
 pub type Outcome = Result<Value, Error>;
 
+#[derive(Clone)]
 pub struct Error {
     code: i64,
     message: String,

@@ -1,10 +1,11 @@
 //! Servers that are unusual and still conform. They catch a suite that demands more than the specification does.
 
-use crate::Server;
-use crate::http::{Event, Request, Response};
+use crate::http::{Endpoint, Event, Request, Response};
 use crate::options::{BATCHING, MODERN, Options, POLLING, STRUCTURED};
 use crate::protocol::Call;
 use crate::wrap::{Build, Wrap};
+use crate::{Server, TOKEN, rpc};
+use serde_json::Value;
 use std::io;
 
 /// For habits that the modern revision has no room for.
@@ -53,11 +54,12 @@ pub const VARIANTS: &[Variant] = &[
         "many-pages",
         Options {
             page_size: 1,
-            spare_tools: 140,
+            spare_tools: 110,
             ..Options::USUAL
         },
         Wrap::Nothing,
     ),
+    variant("public-lists", Options::USUAL, Wrap::Http(public_lists)),
 ];
 
 /// A server that makes a rare but legal choice.
@@ -128,4 +130,25 @@ fn ornate(event: Event) -> Vec<u8> {
         text += "\r\n";
     }
     text.into()
+}
+
+/// Lends the token to a client that sends none, unless it wants something private.
+fn public_lists(endpoint: &Endpoint, mut request: Request) -> Response {
+    if request.header("Authorization").is_none() && !is_private(&request) {
+        request
+            .headers
+            .push(("Authorization".into(), format!("Bearer {TOKEN}")));
+    }
+    endpoint.handle(&request)
+}
+
+/// Tasks and resumed streams count as calls, since they hold the results of calls.
+fn is_private(request: &Request) -> bool {
+    let needs_token = |message: &Value| {
+        let method = message["method"].as_str().unwrap_or_default();
+        matches!(method, "tools/call" | "resources/read" | "prompts/get")
+            || method.starts_with("tasks/")
+    };
+    request.header("Last-Event-ID").is_some()
+        || rpc::each(&request.message()).iter().any(needs_token)
 }

@@ -112,7 +112,7 @@ impl Build {
 }
 
 /// As [`Wrap::Sent`]. `edit` sees the call as it is now.
-pub fn edit_sent(call: &mut Call, edit: fn(&Call, &mut Value)) {
+pub fn edit_sent(call: &mut Call, edit: impl Fn(&Call, &mut Value) + Copy + Send + Sync + 'static) {
     let editing = |sink: &Sink| -> Sink {
         let (call, sink) = (call.clone(), sink.clone());
         Arc::new(move |mut message| {

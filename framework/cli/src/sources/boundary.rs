@@ -73,7 +73,7 @@ pub struct Reasons {
     file: String,
 }
 
-/// It is about the blocks that fit each of `page`, `block` and `quote` that it has.
+/// It is about the blocks that fit each of `page`, `block`, `blocks` and `quote` that it has.
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Stated {
@@ -81,6 +81,9 @@ struct Stated {
     page: Option<String>,
     /// The id of a block, or of a sentence.
     block: Option<String>,
+    /// Several such ids, of which any fits.
+    #[serde(default)]
+    blocks: Vec<String>,
     /// Words of the block, which outlast a new capture.
     quote: Option<String>,
     /// Why it has no check.
@@ -118,6 +121,7 @@ impl Stated {
         let is_quoted = |quote| block.is_quoted_by(&words(quote));
         self.page.as_ref().is_none_or(|id| *id == block.document)
             && self.block.as_ref().is_none_or(|id| *id == block.id)
+            && (self.blocks.is_empty() || self.blocks.contains(&block.id))
             && self.quote.as_deref().is_none_or(is_quoted)
     }
 }

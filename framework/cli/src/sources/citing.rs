@@ -1,6 +1,6 @@
 //! Which sentences of a spec a clause is about, and where the two disagree.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use plumbline::suite::{Clause, Level};
 use plumbline::text::shorten;
@@ -80,9 +80,24 @@ impl<'a> Index<'a> {
         }
     }
 
-    pub fn cite(&self, clause: &Clause) -> Citation<'a> {
+    /// Which of the revisions that the clauses name this text is: the one whose sentences fit best.
+    pub fn revision<'c>(&self, clauses: &'c [Clause]) -> Option<&'c str> {
+        let mut fit: BTreeMap<&str, isize> = BTreeMap::new();
+        for (revision, wording) in clauses.iter().flat_map(|clause| &clause.revisions) {
+            for id in &wording.sentence {
+                let is_here = self.by_id.contains_key(id.as_str());
+                *fit.entry(revision).or_default() += if is_here { 1 } else { -1 };
+            }
+        }
+        let best = fit.into_iter().max_by_key(|(_, fit)| *fit);
+        best.map(|(revision, _)| revision)
+    }
+
+    pub fn cite(&self, clause: &Clause, revision: Option<&str>) -> Citation<'a> {
         let mut citation = Citation::default();
-        for id in &clause.sentence {
+        let wording = revision.and_then(|revision| clause.revisions.get(revision));
+        let of_revision = wording.into_iter().flat_map(|wording| &wording.sentence);
+        for id in clause.sentence.iter().chain(of_revision) {
             match self.by_id.get(id.as_str()) {
                 Some(sentence) => citation.add(clause, std::slice::from_ref(sentence), None),
                 None => citation.faults.push(format!(

@@ -62,6 +62,7 @@ impl Sources {
         let mut faults = Vec::new();
         let mut cited = Cited::new();
         let index = Index::of(&self.documents);
+        let revision = index.revision(clauses);
         for clause in clauses {
             let blocks = if grain == Grain::Block {
                 self.documents
@@ -69,7 +70,7 @@ impl Sources {
                     .flat_map(|document| blocks_of(clause, document))
                     .collect()
             } else {
-                let citation = index.cite(clause);
+                let citation = index.cite(clause, revision);
                 faults.extend(citation.faults);
                 citation.sentences
             };

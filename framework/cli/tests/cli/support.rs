@@ -353,7 +353,7 @@ impl Ran {
 
     /// For a test runner, whose code for a failure is its own.
     #[track_caller]
-    pub fn is_red(self) -> Self {
+    pub fn fails(self) -> Self {
         assert_ne!(self.code, Some(0), "{}", self.text);
         self
     }

@@ -309,5 +309,5 @@ fn an_optional_part_may_be_absent_unless_the_profile_runs_it() {
     run("bare", "default").exits(0);
     run("vendor/old", "old").exits(0);
     run("bare", "all").exits(3).says("lacks 1 case");
-    run("vendor/old", "default").is_red();
+    run("vendor/old", "default").fails();
 }

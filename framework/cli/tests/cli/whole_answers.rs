@@ -97,7 +97,7 @@ fn right() -> Value {
 }
 
 #[test]
-fn however_a_blessed_answer_changes_the_gate_is_red() {
+fn however_a_blessed_answer_changes_the_gate_fails() {
     let mut random = fastrand::Rng::with_seed(4);
     let project = suite();
     for _ in 0..8 {

@@ -52,6 +52,7 @@ impl<'a> Executor<'a> {
             timeout: target.timeout(suite, settings),
             is_sharded: settings.shard.is_some_and(|shard| shard.count > 1),
             trace: settings.trace,
+            contracts: settings.contracts.clone(),
             ledger: Ledger::default(),
             wrapper: None,
         };

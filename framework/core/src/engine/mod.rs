@@ -82,7 +82,7 @@ impl<'a> Planned<'a> {
         early: Option<Early>,
         suite: &'a LoadedSuite,
         target: &Target,
-        settings: Settings,
+        mut settings: Settings,
     ) -> Result<Self> {
         let asked = target.profile(settings.profile.as_deref());
         let profile = suite.definition().profile(asked)?;
@@ -102,6 +102,11 @@ impl<'a> Planned<'a> {
             Output::updating(load::baseline::destination(&settings)?)?;
         }
         let baseline = load::baseline::open(&settings, &suite.contents, &profile)?;
+        if settings.bless {
+            settings.contracts = Some(Default::default());
+        } else if settings.contracts.is_none() {
+            settings.contracts = baseline.as_ref().and_then(Baseline::contracts);
+        }
         let comparisons = Comparisons::of(suite, &settings)?;
         let mut executor = Executor::new(suite, target, &settings, comparisons)?;
         if let Some(early) = early {
@@ -224,6 +229,7 @@ impl<'a> Planned<'a> {
             rerun: format!("{}{}", hints.rerun, hints.case_prefix),
             fingerprints: Vec::new(),
             evidence: Vec::new(),
+            contracts: Default::default(),
             bless: hints.bless.clone(),
             problems: Vec::new(),
             warnings: self.plan.greeting.warnings.clone(),

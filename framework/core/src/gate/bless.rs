@@ -69,6 +69,12 @@ pub(super) fn bless(
         .check_reasons(section)
         .map_err(|fault| fault.at(shown(path)))?;
     recorder.account_for_absent(section, is_first);
+    for (case, terms) in &run.contracts {
+        section.contracts.insert(case.clone(), terms.clone());
+        if common.is_some_and(|common| common.contracts.get(case) == Some(terms)) {
+            section.contracts.remove(case);
+        }
+    }
     run.warnings.extend(recorder.warnings());
 
     output.write_json_text(&layout::text(&baseline, &run.suite.name))?;

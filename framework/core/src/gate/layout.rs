@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sha2::{Digest, Sha256};
 
 use crate::base::json::compact;
-use crate::model::baseline::{Baseline, Entry, FORMAT, Recorded, Section};
+use crate::model::baseline::{Baseline, Entry, FORMAT, Recorded, Section, Term};
 use crate::model::fingerprint::listed_id;
 
 /// More skips for one reason than this share a line.
@@ -107,6 +107,19 @@ fn lists(section: &Section) -> Vec<String> {
     }
     if !section.absent.is_empty() {
         members.push(member("absent", &absent(&section.absent)));
+    }
+    let mut terms = Vec::new();
+    for (case, own) in &section.contracts {
+        for (term, is) in own.clone() {
+            terms.push(compact(&Term {
+                case: case.clone(),
+                term,
+                is,
+            }));
+        }
+    }
+    if !terms.is_empty() {
+        members.push(member("contract", &list(&terms)));
     }
     members
 }

@@ -37,6 +37,9 @@ pub(super) fn standing(result: &CaseResult, entry: &Entry) -> Standing {
     let stale = |why: &str| Standing::Stale(why.to_owned());
     match (entry.recorded, result.status) {
         (Recorded::Pass, Status::Pass) | (Recorded::Skip, Status::Skip) => Standing::Listed,
+        (Recorded::Pass, Status::Fail) if !result.gates && !entry.is_changed => {
+            stale("this case used to pass, so its failure gates though its clause is only advice")
+        }
         (Recorded::Skip, Status::Unverifiable) | (Recorded::Pass, Status::Fail) => {
             Standing::Unlisted
         }

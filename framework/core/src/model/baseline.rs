@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::Contracts;
 use super::fingerprint::DIGITS_OF_SPELLING;
 use super::report::{Attempt, Kind, Status};
 use crate::base::{escape, steady};
@@ -36,6 +37,19 @@ pub(crate) struct Entry {
     /// The suite's case no longer has that fingerprint.
     #[serde(skip)]
     pub is_changed: bool,
+}
+
+/// One thing that the implementation offered.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Term {
+    /// The id of the case that holds the implementation to it.
+    pub case: String,
+    /// Its name.
+    pub term: String,
+    /// What it was.
+    pub is: serde_json::Value,
 }
 
 /// The list that an entry is in.
@@ -72,6 +86,7 @@ pub(crate) struct Section {
     pub orphans: Vec<Entry>,
     /// Cases that the run may lack, or have in another form than the suite pins.
     pub absent: BTreeSet<String>,
+    pub contracts: Contracts,
 }
 
 impl Section {
@@ -106,6 +121,17 @@ impl Baseline {
 
     pub fn entry(&self, case: usize) -> Option<&Entry> {
         self.sections().find_map(|section| section.entry(case))
+    }
+
+    /// Those that apply to this run, if there are any.
+    pub fn contracts(&self) -> Option<Contracts> {
+        let mut contracts = self.common.contracts.clone();
+        contracts.extend(
+            self.labelled()
+                .into_iter()
+                .flat_map(|own| own.contracts.clone()),
+        );
+        (!contracts.is_empty()).then_some(contracts)
     }
 
     pub fn used_to_run(&self, case: usize) -> bool {

@@ -7,6 +7,7 @@ mod case;
 mod cases;
 mod clause_index;
 mod contents;
+mod contract;
 mod definition;
 mod expect;
 mod files;
@@ -30,6 +31,7 @@ pub use cases::Cases;
 pub(crate) use cases::{Outline, Source};
 pub(crate) use clause_index::ClauseIndex;
 pub(crate) use contents::Contents;
+pub use contract::{Contracts, Terms};
 pub(crate) use definition::{
     Comparison, DEFAULT_PROFILE, Diagnostics, FORMAT as SUITE_FORMAT, Stream,
 };
@@ -45,7 +47,7 @@ pub use seam::Seam;
 pub(crate) use selector::Selector;
 pub use settings::{BaselineSource, Excuse, Hints, Options, Settings, parse_jobs, parse_timeout};
 pub use step::Step;
-pub use vocabulary::{Capability, Clause, Level, Profile, Spec, SpecTable};
+pub use vocabulary::{Capability, Clause, Level, Profile, Spec, SpecTable, Wording};
 
 pub(crate) const DEFINITION: &str = "suite.json";
 /// The symbol for a runner case's working directory.

@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::Contracts;
 use super::report::Shard;
 use crate::base::limits::MOST_JOBS;
 
@@ -40,6 +41,9 @@ pub struct Settings {
     pub shows_output: bool,
     /// What to judge the run against.
     pub baseline: BaselineSource,
+    /// The contracts to hold the implementation to, in place of the baseline's. Empty ones demand
+    /// nothing, so that the run records what it finds.
+    pub contracts: Option<Contracts>,
     /// Records the run in the baseline.
     pub bless: bool,
     /// Has that bless forget the cases that the suite no longer has.

@@ -78,12 +78,28 @@ pub struct Clause {
     )]
     #[cfg_attr(feature = "schema", schemars(with = "OneOrMore"))]
     pub sentence: Vec<String>,
+    /// For a spec with several revisions: where each that has the rule states it, by its name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub revisions: std::collections::BTreeMap<String, Wording>,
     /// What goes wrong for users when it is broken. A failure shows this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<String>,
     /// Why the clause cannot be tested. It then needs no case and no mutant.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub excluded: Option<String>,
+}
+
+/// Where one revision of a spec states a clause.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Wording {
+    /// A link to the place.
+    pub source: String,
+    /// The ids that `plumbline clauses` gives its sentences.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sentence: Vec<String>,
 }
 
 impl Clause {
@@ -98,6 +114,7 @@ impl Clause {
             measured_at: None,
             quote: None,
             sentence: Vec::new(),
+            revisions: Default::default(),
             effect: None,
             excluded: None,
         }

@@ -96,7 +96,14 @@ pub fn failure(case: &CaseResult, run: &Run) -> String {
     for clause in run.clauses_of(case) {
         let text = format!("{} ({}) {}", clause.id, clause.level, clause.text);
         lines.push(field("clause", &text));
-        match (&clause.source, &clause.section) {
+        let under = details
+            .attempts
+            .last()
+            .and_then(|last| last.under.as_deref());
+        let mut revisions = under.into_iter().flat_map(|ways| ways.split(", "));
+        let wording = revisions.find_map(|revision| clause.revisions.get(revision));
+        let source = wording.map(|own| &own.source).or(clause.source.as_ref());
+        match (source, &clause.section) {
             (Some(source), Some(part)) => lines.push(field("spec", &format!("{source} ({part})"))),
             (Some(source), None) => lines.push(field("spec", source)),
             (None, _) => {}

@@ -97,7 +97,10 @@ fn sections(run: &Run) -> Vec<String> {
     let mut known = Section::new("known failures, by the baseline's reason");
     let mut flaky = Section::new("flaky cases, which may pass or fail");
     let mut unverifiable = Section::new("unverifiable, by reason");
-    let mut skips = Section::new("skips by reason");
+    let mut skips = Section {
+        is_terse: true,
+        ..Section::new("skips by reason")
+    };
     for case in &run.cases {
         let excuse = case.details().baseline_reason.as_deref();
         if let Some(excuse) = excuse {
@@ -167,12 +170,18 @@ fn standing(case: &CaseResult) -> Option<&'static str> {
 struct Section<'a> {
     title: &'a str,
     groups: BTreeMap<&'a str, Vec<&'a str>>,
+    /// A group that is too large to list is only counted.
+    is_terse: bool,
 }
 
 impl<'a> Section<'a> {
     fn new(title: &'a str) -> Self {
         let groups = BTreeMap::new();
-        Self { title, groups }
+        Self {
+            title,
+            groups,
+            is_terse: false,
+        }
     }
 
     fn add(&mut self, key: &'a str, case: &'a CaseResult) {
@@ -185,6 +194,10 @@ impl<'a> Section<'a> {
         }
         for (key, ids) in &self.groups {
             let all = ids.len();
+            if self.is_terse && all > IDS_LISTED {
+                lines.push(format!("  {all:>4}  {}", line(key)));
+                continue;
+            }
             let mut listed = line(&ids[..all.min(IDS_LISTED)].join(", ")).into_owned();
             if all > IDS_LISTED {
                 listed += &format!(", and {} more", all - IDS_LISTED);

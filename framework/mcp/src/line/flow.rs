@@ -25,6 +25,8 @@ pub(super) struct Flow {
     /// Unless it is a stream.
     pub body: Vec<u8>,
     pub reader: Option<EventReader>,
+    /// A whole message, in an event that no blank line has ended yet.
+    pub unended: Option<RawEvent>,
     pub event_ids: Vec<String>,
     pub retry: Option<Duration>,
     /// Once it is over: any trouble that ended it.
@@ -41,6 +43,7 @@ impl Flow {
             head: None,
             body: Vec::new(),
             reader: None,
+            unended: None,
             event_ids: Vec::new(),
             retry: None,
             end: None,
@@ -68,6 +71,11 @@ impl Flow {
     fn is_success(&self) -> bool {
         (200..300).contains(&self.status())
     }
+}
+
+fn is_error(body: &[u8]) -> bool {
+    let message: Value = serde_json::from_slice(body).unwrap_or_default();
+    message.get("jsonrpc").and(message.get("error")).is_some()
 }
 
 impl Line {
@@ -119,7 +127,29 @@ impl Line {
         let Some(reader) = &mut flow.reader else {
             return flow.body.extend(bytes);
         };
-        for event in reader.push(bytes) {
+        let events = reader.push(bytes);
+        let may_end_message = matches!(bytes.trim_ascii_end().last(), None | Some(b'}' | b']'));
+        let is_message = |event: &RawEvent| serde_json::from_slice::<Value>(&event.data).is_ok();
+        flow.unended = may_end_message
+            .then(|| reader.unended())
+            .flatten()
+            .filter(is_message);
+        for event in events {
+            self.take_event(flow, event);
+        }
+    }
+
+    /// No client would see such an event. It is taken all the same, so that it hides no other fault.
+    pub(super) fn take_unended(&mut self, flow: &mut Flow) {
+        if let Some(event) = flow.unended.take() {
+            let what = "an event is not ended by a blank line, so a client never sees its message";
+            self.breach(
+                flow.sent.number,
+                "MCP-HTTP-EVENT-END",
+                what,
+                &text_of(&event.data),
+            );
+            flow.reader = Some(EventReader::default());
             self.take_event(flow, event);
         }
     }
@@ -159,20 +189,16 @@ impl Line {
     /// Records and judges an event's id. A replay of an earlier event is not to be delivered.
     fn is_replay(&mut self, flow: &Flow, id: String, message: &Value, data: &[u8]) -> bool {
         let number = flow.sent.number;
-        let has_session = self.session().is_some();
+
         let digest = sha256(message.to_string());
         let streams = &mut self.endpoint().event_streams;
         let Some((first, first_digest)) = streams.insert(id, (flow.origin, digest.clone())) else {
             return false;
         };
         let is_own = first == flow.origin;
-        // Without a session, the ids of two streams have nothing to do with each other.
-        if !is_own && !has_session {
-            return false;
-        }
         if !flow.is_resumed() {
             if !self.watcher.revision.is_stateless() {
-                let what = "two events of one session have the same id";
+                let what = "two events for one client have the same id";
                 self.breach(number, "MCP-HTTP-EVENT-IDS", what, "");
             }
             return false;
@@ -196,7 +222,13 @@ impl Line {
         self.take_in(bytes, carrier, flow.sent.number);
     }
 
-    pub(super) fn take_end(&mut self, flow: &Flow) {
+    pub(super) fn take_end(&mut self, flow: &mut Flow) {
+        if flow.end == Some(Ok(())) {
+            self.take_unended(flow);
+        }
+        if flow.verb != "POST" && flow.status() >= 400 && is_error(&flow.body) {
+            return self.deliver(flow, flow.body.trim_ascii());
+        }
         if flow.verb != "POST" || flow.reader.is_some() || flow.end != Some(Ok(())) {
             return;
         }

@@ -12,7 +12,7 @@ use plumbline_http::{Request, Response};
 use serde_json::Value;
 
 use super::flow::{Flow, STREAM};
-use super::{Line, MESSAGE_BYTES, Place, Sent, Wire};
+use super::{AFTER_GARBLE, CEILING, Line, MESSAGE_BYTES, Place, Sent, Wire};
 use crate::message::Reply;
 use crate::mirror;
 use crate::revision::Revision;
@@ -36,6 +36,8 @@ pub(super) struct Endpoint {
     /// It has left a stream open after its reply, so nobody waits for another to end.
     lingers: bool,
     has_answered: bool,
+    /// It has not ended an event, so nobody waits for it to end another.
+    leaves_events_open: bool,
 }
 
 impl Endpoint {
@@ -48,6 +50,7 @@ impl Endpoint {
             inbox: mpsc::sync_channel(INBOX),
             lingers: false,
             has_answered: false,
+            leaves_events_open: false,
         }
     }
 
@@ -167,7 +170,13 @@ impl Line {
         let sent = self.begin(request.begun(), &message);
         // A stream must outlast whatever is asked while it is open.
         let is_lasting = request.method == "GET" || sent.method == "subscriptions/listen";
-        let limits = Limits::new(self.timeout * if is_lasting { 3 } else { 1 }, MESSAGE_BYTES);
+        let may_progress = matches!(sent.method.as_str(), "tools/call" | "tasks/result");
+        let timeouts = match (is_lasting, may_progress) {
+            (true, _) => 3 * CEILING,
+            (_, true) => CEILING + 1,
+            _ => 1,
+        };
+        let limits = Limits::new(self.timeout * timeouts, MESSAGE_BYTES);
         let Wire::Http(endpoint) = &mut self.wire else {
             return sent;
         };
@@ -223,7 +232,7 @@ impl Line {
     /// Waits for a response: for its reply, resuming its stream if need be; or, for a stream that
     /// has none, for its head.
     pub fn answer_to(&mut self, sent: &Sent) -> Result<Answer, Stop> {
-        let deadline = Instant::now() + self.timeout;
+        let began = Instant::now();
         let mut current = sent.clone();
         loop {
             let is_settled = |line: &Self| {
@@ -232,8 +241,28 @@ impl Line {
                     .is_some_and(|flow| flow.reader.is_some());
                 line.has_reply_to(sent) || sent.id.is_none() && is_stream || line.is_over(&current)
             };
-            let left = deadline.saturating_duration_since(Instant::now());
-            if !self.listen(left, is_settled)? || Instant::now() >= deadline {
+            let has_unended = |line: &Self| {
+                line.flow(&current)
+                    .is_some_and(|flow| flow.unended.is_some())
+            };
+            let has_come = self.wait(began, |line| is_settled(line) || has_unended(line))?;
+            if has_come && !is_settled(self) {
+                let grace = if self.endpoint().leaves_events_open {
+                    Duration::ZERO
+                } else {
+                    AFTER_GARBLE
+                };
+                if !self.listen(grace, |line| !has_unended(line))? {
+                    self.take_unended_of(&current);
+                }
+                continue;
+            }
+            let is_cut_off = self
+                .flow(&current)
+                .is_some_and(|flow| matches!(flow.end, Some(Err(_))));
+            if !has_come
+                || is_cut_off && !self.has_reply_to(sent) && began.elapsed() >= self.timeout
+            {
                 if self.endpoint().has_answered {
                     return Err(sent.unanswered());
                 }
@@ -246,7 +275,7 @@ impl Line {
                 let what = "the server hung up before its reply, and gave no `retry`";
                 self.breach(current.number, "MCP-HTTP-POLLING", what, "");
             }
-            self.listen(retry.unwrap_or_default().min(left), |_| false)?;
+            self.listen(retry.unwrap_or_default().min(self.timeout), |_| false)?;
             current = self.resume(&current, &last_event);
         }
         if self.has_reply_to(sent) && current.number == sent.number && !self.endpoint().lingers {
@@ -254,6 +283,14 @@ impl Line {
         }
         let reply = sent.id.as_ref().and_then(|id| self.take_reply(id));
         self.answer(if reply.is_some() { sent } else { &current }, reply)
+    }
+
+    fn take_unended_of(&mut self, sent: &Sent) {
+        if let Some(mut flow) = self.endpoint().flows.remove(&sent.number) {
+            self.endpoint().leaves_events_open = true;
+            self.take_unended(&mut flow);
+            self.endpoint().flows.insert(sent.number, flow);
+        }
     }
 
     /// The last event id and the `retry` of a stream that still owes a reply and may be resumed.
@@ -312,7 +349,7 @@ impl Line {
             Err(end) => {
                 exchange.error = end.clone().err();
                 flow.end = Some(end);
-                self.take_end(&flow);
+                self.take_end(&mut flow);
             }
         }
         self.endpoint().flows.insert(number, flow);

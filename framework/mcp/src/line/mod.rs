@@ -11,8 +11,9 @@ use plumbline::report::{Exchange, Kind};
 use plumbline::suite::{Dialogue, Headers, Heard, Server, Stop, Subject};
 use plumbline::text::text_of;
 use plumbline_http::Url;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::client::Client;
 use crate::message::{self, Reply};
 use crate::revision::{Revision, meta};
 use crate::watch::{Breach, Carrier, Seen, Side, Watcher, key};
@@ -29,6 +30,9 @@ const AFTER_GARBLE: Duration = Duration::from_secs(1);
 
 /// How many times the timeout a program gets to start.
 const STARTING: u32 = 4;
+
+/// How many times the timeout a request may take while it reports progress.
+const CEILING: u32 = 10;
 
 /// Where a server is.
 #[derive(Debug, Clone, PartialEq)]
@@ -97,6 +101,10 @@ pub struct Line {
     /// The server's notifications since the last [`rest`](Self::rest), each with the number of the
     /// stream that it came on.
     pub notices: Vec<(usize, Value)>,
+    /// The server's requests since then.
+    pub requests: Vec<Value>,
+    /// Who it is to the server. Its capabilities count from the next request or `initialize` on.
+    pub client: Client,
     /// The text of the last reply that was taken.
     pub last_reply: String,
     wire: Wire,
@@ -107,6 +115,8 @@ pub struct Line {
     transcript: BTreeMap<usize, Exchange>,
     exchanges: usize,
     bytes_kept: usize,
+    /// When progress last came.
+    progressed: Option<Instant>,
 }
 
 impl Line {
@@ -119,6 +129,9 @@ impl Line {
         Ok(Self {
             watcher: Watcher::new(Side::Server, revision),
             notices: Vec::new(),
+            requests: Vec::new(),
+            client: Client::default(),
+            progressed: None,
             last_reply: String::new(),
             wire,
             timeout,
@@ -135,7 +148,7 @@ impl Line {
         let revision = self.watcher.revision;
         if revision.is_stateless() {
             params["_meta"][meta::VERSION] = revision.name().into();
-            params["_meta"][meta::CAPABILITIES] = json!({});
+            params["_meta"][meta::CAPABILITIES] = self.client.capabilities().clone();
             params["_meta"][meta::CLIENT] = message::client_info();
         }
         self.last_id += 1;
@@ -196,9 +209,8 @@ impl Line {
         }
         let garbled = self.watcher.garbled;
         let id = sent.id.as_ref().unwrap_or(&Value::Null);
-        self.listen(self.patience(), |line| {
-            line.has_reply(id) || line.watcher.garbled > garbled
-        })?;
+        let is_settled = |line: &Self| line.has_reply(id) || line.watcher.garbled > garbled;
+        self.wait(Instant::now(), is_settled)?;
         let is_garbled = self.watcher.garbled > garbled;
         if is_garbled {
             self.listen(AFTER_GARBLE, |line| line.has_reply(id))?;
@@ -207,6 +219,29 @@ impl Line {
             Some(stop) if is_garbled => stop,
             _ => sent.unanswered(),
         })
+    }
+
+    /// Listens for as long as a request that began then may take. Progress starts the time anew, up
+    /// to a ceiling.
+    fn wait(&mut self, began: Instant, enough: impl Fn(&Self) -> bool) -> Result<bool, Stop> {
+        let ceiling = began + self.timeout * CEILING;
+        loop {
+            let renewed = self.progressed.map(|at| at + self.timeout);
+            let due = renewed
+                .into_iter()
+                .fold(began + self.patience(), Instant::max);
+            let Some(left) = due.min(ceiling).checked_duration_since(Instant::now()) else {
+                if due <= ceiling {
+                    return Ok(false);
+                }
+                return Err(Stop::unverifiable(format!(
+                    "a request still reported progress after {CEILING} times the timeout; raise --timeout"
+                )));
+            };
+            if self.listen(left, &enough)? {
+                return Ok(true);
+            }
+        }
     }
 
     /// How long the next reply may take. The first over stdio waits for the program to start, too.
@@ -314,14 +349,28 @@ impl Line {
         for message in seen {
             match message {
                 Seen::Reply(id, reply, text) => drop(self.replies.insert(key(&id), (reply, text))),
-                Seen::Notice(notice) if self.bytes_kept < BYTES_KEPT => {
-                    self.bytes_kept += bytes.len();
-                    self.notices.push((number, notice));
+                Seen::Notice(notice) => {
+                    if notice["method"] == "notifications/progress" {
+                        self.progressed = Some(Instant::now());
+                    }
+                    if self.has_room_for(bytes) {
+                        self.notices.push((number, notice));
+                    }
                 }
-                Seen::Notice(_) => {}
-                Seen::Request(request) => drop(self.say(&message::answer_to(&request))),
+                Seen::Request(request) => {
+                    self.say(&self.client.reply_to(&request));
+                    if self.has_room_for(bytes) {
+                        self.requests.push(request);
+                    }
+                }
             }
         }
+    }
+
+    fn has_room_for(&mut self, bytes: &[u8]) -> bool {
+        let has_room = self.bytes_kept < BYTES_KEPT;
+        self.bytes_kept += bytes.len();
+        has_room
     }
 
     fn breach(&mut self, number: usize, rule: &'static str, what: impl Into<String>, shown: &str) {
@@ -357,6 +406,7 @@ impl Line {
     /// Forgets all that one case left behind, and gives what the server wrote on stderr meanwhile.
     pub fn rest(&mut self) -> String {
         self.notices.clear();
+        self.requests.clear();
         self.replies.clear();
         self.transcript.clear();
         self.bytes_kept = 0;

@@ -3,9 +3,10 @@
 use plumbline::text::shorten;
 use serde_json::Value;
 
-use super::methods::{ANY_PARAMS, Method, STATELESS_PARAMS};
+use super::basics::{ANY_PARAMS, STATELESS_PARAMS};
+use super::methods::Method;
 use super::{Message, Pending, Seen, Side, Watcher, key, scalars};
-use crate::revision::meta;
+use crate::revision::{Revision, meta};
 
 const NAME_SHOWN: usize = 80;
 
@@ -23,6 +24,7 @@ impl Watcher {
         if let Some(method) = method {
             self.fit(message, "params", method.params, &about);
             self.keep_to_agreement(message, method, &about);
+            self.asked(message, name, &["params"]);
         }
         self.keep_to_opening(message, name, &about);
         match message.value.get("id") {
@@ -57,8 +59,12 @@ impl Watcher {
             self.breach(message, self.agreement(), what, "/method");
         } else if is_notice && self.lacks(from, method.capability) {
             let rule = match from {
-                Side::Server => "MCP-DECLARED",
-                Side::Client => self.agreement(),
+                Side::Server
+                    if self.revision > Revision::March25 || method.capability == "/logging" =>
+                {
+                    "MCP-DECLARED"
+                }
+                _ => self.agreement(),
             };
             let what = format!("{about} was sent, but `{capability}` was not declared");
             self.breach(message, rule, what, "/method");
@@ -113,6 +119,16 @@ impl Watcher {
             self.fit(message, "params", STATELESS_PARAMS, about);
             self.party(Side::Client).capabilities =
                 params["_meta"].get(meta::CAPABILITIES).cloned();
+            for name in params["inputResponses"]
+                .as_object()
+                .into_iter()
+                .flat_map(|all| all.keys())
+            {
+                self.roots(message, &format!("/params/inputResponses/{name}"));
+            }
+        }
+        if name == "subscriptions/listen" {
+            self.subscriptions.insert(key(id));
         }
         let sender = self.party(message.from);
         let token = params["_meta"].get("progressToken");

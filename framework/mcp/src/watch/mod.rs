@@ -1,13 +1,19 @@
 //! The watcher, which follows both sides of a conversation and holds one of them to the rules of
 //! every message.
 
+mod asking;
+mod basics;
 mod breach;
 mod calls;
+mod features;
 mod methods;
 mod notices;
 mod replies;
 mod scalars;
+#[cfg(test)]
+mod schema_tests;
 mod shape;
+mod tasks;
 
 use std::collections::{HashMap, HashSet};
 use std::slice;
@@ -98,6 +104,8 @@ struct Party {
     pending: Vec<Pending>,
     used_ids: HashSet<String>,
     used_tokens: HashSet<String>,
+    /// Those of its requests that became tasks.
+    lasting_tokens: HashSet<String>,
     /// It has sent a notification since it last got a reply.
     has_notified: bool,
 }
@@ -127,6 +135,8 @@ pub struct Watcher {
     is_initialized: bool,
     /// The input schema of each tool that was listed.
     tools: HashMap<String, Value>,
+    /// The id of each subscription that was asked for.
+    subscriptions: HashSet<String>,
 }
 
 impl Watcher {
@@ -141,6 +151,7 @@ impl Watcher {
             parties: Default::default(),
             is_initialized: false,
             tools: HashMap::new(),
+            subscriptions: HashSet::new(),
         }
     }
 
@@ -246,12 +257,19 @@ impl Watcher {
     }
 
     fn not_a_message(&mut self, message: Message<'_>, fault: &str) {
+        // A banner that is known must not excuse what is printed later.
+        let has_answered = self.capabilities(Side::Server).is_object();
+        let when = if has_answered {
+            ""
+        } else {
+            ", before the first reply"
+        };
         let (rule, what) = if message.carrier != Carrier::Stdio {
             ("MCP-ENVELOPE", format!("a body or an event {fault}"))
         } else if message.text.trim().is_empty() {
-            ("MCP-STDIO-CLEAN", "stdout has an empty line".to_owned())
+            ("MCP-STDIO-CLEAN", format!("stdout has an empty line{when}"))
         } else {
-            ("MCP-STDIO-CLEAN", format!("a line of stdout {fault}"))
+            ("MCP-STDIO-CLEAN", format!("a line of stdout {fault}{when}"))
         };
         self.breach(message, rule, what, "");
     }
@@ -270,8 +288,12 @@ impl Watcher {
 
     /// Holds a member to its shape. `about` says what the message is, as in "the reply to `ping`".
     fn fit(&mut self, message: Message<'_>, member: &str, shape: Shape, about: &str) {
+        self.fit_at(message, &[member], shape, about);
+    }
+
+    fn fit_at(&mut self, message: Message<'_>, steps: &[&str], shape: Shape, about: &str) {
         if message.from == self.judged
-            && let Err(misfit) = shape.fit_member(message.value, member, self.revision)
+            && let Err(misfit) = shape.fit_at(message.value, steps, self.revision)
         {
             let rule = misfit.rule.unwrap_or("MCP-SHAPE");
             let what = format!("in {about}, {}", misfit.describe());

@@ -54,8 +54,8 @@ impl Watcher {
         }
         let what = if !asker.used_tokens.contains(&token) {
             "progress names a token that no request gave"
-        } else if message.carrier == Carrier::Http {
-            // On a stream of its own, it may have been overtaken by the reply.
+        } else if message.carrier == Carrier::Http || asker.lasting_tokens.contains(&token) {
+            // On a stream of its own, it may have been overtaken by the reply. A task outlasts that.
             return;
         } else {
             "progress came after its request's reply"
@@ -65,6 +65,13 @@ impl Watcher {
 
     fn cancellation(&mut self, message: Message<'_>) {
         let id = &message.value["params"]["requestId"];
+        if self.revision.is_stateless() && message.from == Side::Server {
+            if !self.subscriptions.contains(&key(id)) {
+                let what = "the server cancelled a request that is no subscription";
+                self.breach(message, "MCP-SERVER-CANCEL", what, "/params/requestId");
+            }
+            return;
+        }
         let sender = self.party(message.from);
         match sender.pending.iter_mut().find(|request| request.has_id(id)) {
             Some(request) if request.method == "initialize" => {

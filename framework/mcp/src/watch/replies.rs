@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::methods::{
-    ANY_RESULT, ERROR, INPUT_REQUIRED, LACKS_CAPABILITY, Method, UNSUPPORTED_VERSION,
-};
+use super::asking::NEEDS_A_VISIT;
+use super::basics::{ANY_RESULT, ERROR, INPUT_REQUIRED, LACKS_CAPABILITY, UNSUPPORTED_VERSION};
+use super::methods::Method;
+use super::tasks::CREATED;
 use super::{Carrier, Message, Pending, Seen, Side, Watcher, key};
 use crate::message::plain;
 use crate::revision::{Revision, meta};
@@ -68,11 +69,15 @@ impl Watcher {
         };
         let request = exact.or(meant).map(|at| asker.pending.remove(at));
         asker.has_notified &= request.is_none();
-        if exact.is_some() || matches!(message.carrier, Carrier::Refusal(_)) {
+        // A request that is refused by its status may not have been read.
+        if exact.is_some() || matches!(message.carrier, Carrier::Refusal(_)) && id.is_null() {
             return request;
         }
         let mut rule = "MCP-REPLY-ID";
         let what = match &request {
+            _ if matches!(message.carrier, Carrier::Refusal(_)) => {
+                "the error in an HTTP refusal has an id that is neither the request's nor null"
+            }
             Some(_) if id.is_null() => {
                 "a reply's id is null or missing, though the request's could be read"
             }
@@ -94,6 +99,9 @@ impl Watcher {
 
     fn error(&mut self, message: Message<'_>) {
         self.fit(message, "error", ERROR, "a reply");
+        if self.revision == Revision::November25 && message.value["error"]["code"] == -32042 {
+            self.fit(message, "error", NEEDS_A_VISIT, "the error -32042");
+        }
         if !self.revision.is_stateless() {
             return;
         }
@@ -134,7 +142,18 @@ impl Watcher {
         if self.revision.is_stateless() && result["resultType"] == "input_required" {
             return self.input_required(message, request, &about);
         }
+        if request.params.get("task").is_some() && result.get("task").is_some() {
+            // Its progress goes on after this reply.
+            let asker = self.party(message.from.other());
+            asker
+                .lasting_tokens
+                .extend(request.progress_token().map(key));
+            return self.fit(message, "result", CREATED, &about);
+        }
         self.fit(message, "result", method.result, &about);
+        if name == "roots/list" {
+            self.roots(message, "/result");
+        }
         // Before 2025-03-26, completion had no capability.
         let agreed = self.agreed.as_deref();
         let is_older = agreed.is_some_and(|agreed| Revision::named(agreed).is_none());
@@ -164,6 +183,14 @@ impl Watcher {
                 method.sender == Some(Side::Server) && declared.pointer(method.capability).is_some()
             })
         };
+        for (name, input) in result["inputRequests"].as_object().into_iter().flatten() {
+            let steps = ["result", "inputRequests", name, "params"];
+            self.asked(
+                message,
+                input["method"].as_str().unwrap_or_default(),
+                &steps,
+            );
+        }
         let mut pointer = "/result/resultType";
         let fault = if !MAY_ASK_FOR_INPUT.contains(&request.method.as_str()) {
             "is `input_required`, which this method may not give"

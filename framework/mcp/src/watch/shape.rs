@@ -19,6 +19,8 @@ pub(super) enum Shape {
     /// An object that its `type` tells apart, each with the revision that brought it.
     Tagged(&'static [(&'static str, Revision, Shape)]),
     All(&'static [Shape]),
+    /// The shape that a value is meant to have, as the value and the revision tell.
+    Chosen(fn(&Value, Revision) -> Shape),
     /// A shape, and the clause that it falls under.
     Under(&'static str, &'static Shape),
 }
@@ -129,10 +131,14 @@ impl Misfit {
 }
 
 impl Shape {
-    /// Holds a message's member to this shape.
-    pub fn fit_member(self, message: &Value, name: &str, revision: Revision) -> Result<(), Misfit> {
+    /// Holds to this shape what these steps lead to in a message.
+    pub fn fit_at(self, value: &Value, steps: &[&str], revision: Revision) -> Result<(), Misfit> {
+        let [step, rest @ ..] = steps else {
+            return self.fit(value, revision);
+        };
         let absent = Value::Object(Default::default());
-        self.fit_inside(name, message.get(name).unwrap_or(&absent), revision)
+        self.fit_at(value.get(step).unwrap_or(&absent), rest, revision)
+            .map_err(|misfit| misfit.inside(step))
     }
 
     fn fit_inside(
@@ -184,6 +190,7 @@ impl Shape {
                 let fitted = shape.fit(value, revision);
                 fitted.map_err(|misfit| misfit.under(Some(rule)))?;
             }
+            Self::Chosen(choose) => choose(value, revision).fit(value, revision)?,
             Self::All(shapes) => {
                 for shape in shapes {
                     shape.fit(value, revision)?;

@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 
 use plumbline::driver::{Comparisons, Settings, thread_pool};
 use plumbline::report::{Kind, Run, Verdict};
-use plumbline::suite::{Level, LoadedSuite, Target};
+use plumbline::suite::{Contracts, Level, LoadedSuite, Target};
 use plumbline::text::count;
 use plumbline::{Binding, Error};
 use rayon::prelude::*;
@@ -200,7 +200,11 @@ pub fn audit(
     settings: &Settings,
     progress: &(dyn Fn() + Sync),
 ) -> Result<Audit> {
-    let settings = &audit_settings(suite, settings);
+    let recording = Settings {
+        contracts: Some(Contracts::new()),
+        ..audit_settings(suite, settings)
+    };
+    let settings = &recording;
     let definition = suite.definition();
     let run = whole_run(suite, unbroken, settings)?;
     let without_mutant = definition
@@ -229,10 +233,15 @@ pub fn audit(
     let variants = pool.install(|| Variant::all(suite, bindings, settings));
     let right_variants = variants.iter().filter(|variant| variant.fault.is_none());
     let right_too = right_variants.flat_map(|variant| &variant.passed);
+    // A mutant is held to what the unbroken implementation offers, as a later version would be.
+    let holding = Settings {
+        contracts: Some(run.contracts.clone()),
+        ..recording.clone()
+    };
     let auditor = Auditor {
         suite,
         cases: suite.cases().to_vec(),
-        settings,
+        settings: &holding,
         comparisons: Comparisons::of(suite, settings)?,
         unbroken: &run,
         right_too: right_too.copied().collect(),

@@ -1,86 +1,92 @@
 //! What a server that follows the spec's authorization shows to a client with no valid token.
 
 use plumbline::suite::{Stop, Subject};
-use plumbline_http::Request;
-use plumbline_http::Url;
-use plumbline_mcp_protocol::{Answer, Line, Revision, greeting};
-use serde_json::{Value, json};
+use plumbline_http::{Request, Url};
+use plumbline_mcp_protocol::{Line, Place, Revision};
+use serde_json::Value;
 
-use super::endpoint::{is_loopback, without};
+use super::endpoint::is_loopback;
+use super::tokens::Sweep;
 use crate::options;
 use crate::pool::Pool;
-use crate::probe::{Verdict, broken, demand, demand_status, items, skip_unless};
+use crate::probe::{UNSPOKEN, Verdict, broken, demand, items, skip_unless};
 use crate::run::report;
 use crate::survey::Fault;
 
 const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
-const AUTHORIZATION: &str = "authorization";
-/// Each is sent with no parameters, so a server that lets it in has nothing to act on.
-const METHODS: &str = "ping initialize server/discover tools/list tools/call resources/list resources/templates/list \
-    resources/read prompts/list prompts/get completion/complete logging/setLevel subscriptions/listen \
-    notifications/initialized notifications/cancelled";
 
-/// A server that refuses strangers, and what it tells them.
+/// What a server tells the strangers that it refuses.
 struct Guard<'g> {
-    line: &'g mut Line,
     url: &'g str,
-    refusal: Answer,
+    /// The `WWW-Authenticate` of its first refusal.
+    challenge: String,
     /// At the place that the refusal names, if that is on the same server.
     named: Option<Result<Value, u16>>,
     well_known: Option<Value>,
 }
 
-/// The case's clause says which rule it is.
 pub(crate) fn check(subject: &mut Subject<'_>) -> Verdict {
     let place = options::place(subject)?;
-    let url = place
-        .url()
-        .ok_or_else(|| Stop::skip("stdio has no authorization"))?;
-    let headers = place.headers();
-    let mut line = Line::open(&place, Revision::November25, subject.timeout())?;
-    let (is_claimed, clause) = (
-        subject.option("oauth").is_some(),
-        subject.case().clauses()[0].as_str(),
-    );
-    let speaks_june = || {
-        let survey = subject.shared().get::<Pool>().survey(subject, &place);
-        survey.is_ok_and(|survey| {
-            survey
-                .spoken
-                .iter()
-                .any(|spoken| spoken.revision == Revision::June25)
-        })
+    skip_unless(place.url().is_some(), "stdio has no authorization")?;
+    // Without a token there is no survey, and the newest revision that has `initialize` is tried.
+    let survey = subject.shared().get::<Pool>().survey(subject, &place);
+    let spoken: Vec<_> = match &survey {
+        Ok(survey) => survey.spoken.iter().map(|spoken| spoken.revision).collect(),
+        Err(_) => vec![options::pinned(subject)?.unwrap_or(Revision::November25)],
     };
-    let verdict = Guard::of(
-        &mut line,
-        url,
-        (is_claimed, headers.contains_key(AUTHORIZATION)),
-    )
-    .and_then(|mut guard| match clause {
-        "MCP-AUTH-TOKEN" => guard.tokens(),
+    let stateful = spoken.iter().find(|revision| !revision.is_stateless());
+    let mut line = Line::open(&place, *stateful.unwrap_or(&spoken[0]), subject.timeout())?;
+    let verdict = judge(subject, &place, &mut line, &spoken);
+    line.tidy();
+    subject.count_answer();
+    verdict.map_err(|stop| report(subject, Fault::on(&mut line, stop)))
+}
+
+/// The case's clause says which rule it is.
+fn judge(subject: &Subject<'_>, place: &Place, line: &mut Line, spoken: &[Revision]) -> Verdict {
+    let sweep = Sweep::of(line, place)?;
+    let is_claimed = subject.option("oauth").is_some();
+    let has_token = place.headers().contains_key("authorization");
+    skip_unless(
+        sweep.first_refusal().is_some() || is_claimed || has_token,
+        "the server asks for no token",
+    )?;
+    let challenge = sweep
+        .first_refusal()
+        .map(|refusal| refusal.header("www-authenticate").to_owned());
+    let guard = Guard::of(
+        line,
+        place.url().unwrap_or_default(),
+        challenge.unwrap_or_default(),
+    )?;
+    let is_oauth =
+        is_claimed || guard.parameter("resource_metadata").is_some() || guard.well_known.is_some();
+    let clause = subject.case().clauses()[0].as_str();
+    if clause == "MCP-AUTH-TOKEN" {
+        return sweep.judge(subject, line, is_oauth);
+    }
+    let reason = "the server shows no sign of the spec's authorization, and a fixed token conforms; --oauth holds it to the rules";
+    skip_unless(is_oauth, reason)?;
+    skip_unless(
+        sweep.first_refusal().is_some(),
+        "the server refused nothing",
+    )?;
+    let is_in_force = |revision: &Revision| match clause {
+        "MCP-AUTH-METADATA" => *revision >= Revision::June25,
+        "MCP-AUTH-CHALLENGE" => *revision == Revision::June25,
+        _ => *revision >= Revision::November25,
+    };
+    skip_unless(spoken.iter().any(is_in_force), UNSPOKEN)?;
+    match clause {
         "MCP-AUTH-METADATA" => guard.metadata(),
-        "MCP-AUTH-CHALLENGE" => guard.challenge(speaks_june()),
+        "MCP-AUTH-CHALLENGE" => guard.challenge(),
         "MCP-AUTH-DISCOVERY" => guard.discovery(),
         _ => demand(
             guard.parameter("scope").is_some(),
             "MCP-AUTH-SCOPE",
             "the challenge of a 401 has no `scope`",
         ),
-    });
-    line.tidy();
-    subject.count_answer();
-    verdict.map_err(|stop| report(subject, Fault::on(&mut line, stop)))
-}
-
-fn knock(line: &mut Line, token: Option<&str>) -> Result<Answer, Stop> {
-    let message = line.request("initialize", greeting(Revision::November25.name()));
-    let request = without(
-        without(line.post(&message), AUTHORIZATION),
-        "mcp-session-id",
-    );
-    line.send(token.into_iter().fold(request, |request, token| {
-        request.header(AUTHORIZATION, format!("Bearer {token}"))
-    }))
+    }
 }
 
 /// With none of the user's headers, since metadata is public.
@@ -94,53 +100,34 @@ fn fetch(line: &mut Line, url: &str) -> Result<Result<Value, u16>, Stop> {
 }
 
 impl<'g> Guard<'g> {
-    fn of(
-        line: &'g mut Line,
-        url: &'g str,
-        (is_claimed, has_token): (bool, bool),
-    ) -> Result<Self, Stop> {
-        let refusal = knock(line, None)?;
-        skip_unless(
-            [401, 403].contains(&refusal.response.status) || is_claimed || has_token,
-            "the server asks for no token",
-        )?;
-        let (mut guard, Url { origin, path, .. }) = (
-            Self {
-                line,
-                url,
-                refusal,
-                named: None,
-                well_known: None,
-            },
-            Url::split(url),
-        );
-        for place in [
-            format!("{origin}{WELL_KNOWN}{}", path.trim_end_matches('/')),
-            format!("{origin}{WELL_KNOWN}"),
-        ] {
+    fn of(line: &mut Line, url: &'g str, challenge: String) -> Result<Self, Stop> {
+        let mut guard = Self {
+            url,
+            challenge,
+            named: None,
+            well_known: None,
+        };
+        let own = Url::split(url);
+        let origin = own.origin;
+        for path in [own.path.trim_end_matches('/'), ""] {
             if guard.well_known.is_none() {
-                guard.well_known = fetch(guard.line, &place)?.ok();
+                guard.well_known = fetch(line, &format!("{origin}{WELL_KNOWN}{path}"))?.ok();
             }
         }
         let named = guard.parameter("resource_metadata");
-        if let Some(Url { path, .. }) = named
+        if let Some(named) = named
             .as_deref()
             .map(Url::split)
-            .filter(|named| is_same_server(*named, Url::split(url)))
+            .filter(|named| is_same_server(*named, own))
         {
-            guard.named = Some(fetch(guard.line, &format!("{origin}{path}"))?);
+            guard.named = Some(fetch(line, &format!("{origin}{}", named.path))?);
         }
-        let reason = "the server shows no sign of the spec's authorization, and a fixed token conforms; --oauth holds it to the rules";
-        skip_unless(
-            is_claimed || named.is_some() || guard.well_known.is_some(),
-            reason,
-        )
-        .map(|()| guard)
+        Ok(guard)
     }
 
     /// A parameter of the refusal's challenge.
     fn parameter(&self, name: &str) -> Option<String> {
-        let challenge = self.refusal.response.header("www-authenticate");
+        let challenge = self.challenge.as_str();
         let is_whole = |at: &usize| challenge[..*at].ends_with([' ', ',']);
         let at = challenge
             .to_ascii_lowercase()
@@ -153,49 +140,6 @@ impl<'g> Guard<'g> {
             |quoted| quoted.split('"').next(),
         );
         value.map(str::to_owned)
-    }
-
-    fn tokens(&mut self) -> Verdict {
-        demand_status(&self.refusal, &[401], "MCP-AUTH-TOKEN", "with no token")?;
-        demand_status(
-            &knock(self.line, Some("plumbline-no-such-token"))?,
-            &[401],
-            "MCP-AUTH-TOKEN",
-            "with an invalid token",
-        )?;
-        // A session that a token opened is no token itself.
-        let opening = self
-            .line
-            .request("initialize", greeting(Revision::November25.name()));
-        if self.line.send(self.line.post(&opening))?.response.status != 200 {
-            return Ok(());
-        }
-        for method in METHODS.split_whitespace() {
-            let message = match method.starts_with("notifications/") {
-                true => json!({ "jsonrpc": "2.0", "method": method }),
-                false => self.line.request(method, json!({})),
-            };
-            let answer = self
-                .line
-                .send(without(self.line.post(&message), AUTHORIZATION))?;
-            demand_status(
-                &answer,
-                &[401],
-                "MCP-AUTH-TOKEN",
-                &format!("`{method}` with no token, in a session"),
-            )?;
-        }
-        ["GET", "DELETE"].into_iter().try_for_each(|verb| {
-            let answer = self
-                .line
-                .send(without(self.line.http(verb), AUTHORIZATION))?;
-            demand_status(
-                &answer,
-                &[401, 405],
-                "MCP-AUTH-TOKEN",
-                &format!("{verb} with no token, in a session"),
-            )
-        })
     }
 
     fn metadata(&self) -> Verdict {
@@ -240,17 +184,8 @@ impl<'g> Guard<'g> {
         }
     }
 
-    fn challenge(&self, speaks_june: bool) -> Verdict {
-        skip_unless(
-            speaks_june,
-            "the rule is only of 2025-06-18, which is not among the revisions tested",
-        )?;
-        let is_bearer = self
-            .refusal
-            .response
-            .header("www-authenticate")
-            .to_ascii_lowercase()
-            .contains("bearer ");
+    fn challenge(&self) -> Verdict {
+        let is_bearer = self.challenge.to_ascii_lowercase().contains("bearer ");
         let what = "a 401 has no `WWW-Authenticate: Bearer` with `resource_metadata`";
         demand(
             is_bearer && self.parameter("resource_metadata").is_some(),

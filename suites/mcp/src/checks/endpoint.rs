@@ -1,16 +1,19 @@
 //! Who may reach the HTTP endpoint, and under which version.
 
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
+use std::sync::atomic::Ordering::Relaxed;
 
+use plumbline::suite::Stop;
 use plumbline_http::Request;
 use plumbline_http::Url;
-use plumbline_mcp_protocol::{Revision, greeting};
-use serde_json::json;
+use plumbline_mcp_protocol::{Revision, greeting, notification};
+use serde_json::{Value, json};
 
 use super::lifecycle::afresh;
 use super::messages::NO_SUCH_METHODS;
 use crate::probe::{PATIENCE, Probe, Verdict, demand, demand_status, skip_unless};
 use crate::survey::PAST;
+use crate::watching::cancellation;
 
 pub(crate) const VERSION: &str = "mcp-protocol-version";
 /// The last two fool a check that looks only at how the name begins.
@@ -47,7 +50,10 @@ pub(crate) fn origin(probe: &mut Probe<'_, '_>) -> Verdict {
     let (revision, asked) = (probe.revision(), probe.spoken.asked);
     for origin in FOREIGN {
         let mut answers = vec![probe.post_plain(|request| request.header("origin", origin))?];
-        if !revision.is_stateless() && answers[0].response.status >= 400 {
+        if !revision.is_stateless()
+            && answers[0].response.status >= 400
+            && !probe.survey.is_solitary
+        {
             answers.push(afresh(probe, |line| {
                 let request = line.request("initialize", greeting(asked.name()));
                 line.send(line.post(&request).header("origin", origin))
@@ -95,22 +101,74 @@ pub(crate) fn version(probe: &mut Probe<'_, '_>) -> Verdict {
         "MCP-HTTP-VERSION",
         "under the agreed version",
     )?;
-    [PAST, "not-a-version"].into_iter().try_for_each(|version| {
+    for version in [PAST, "not-a-version"] {
         let answer = probe.post_plain(|request| request.header(VERSION, version))?;
         demand_status(
             &answer,
             &[400],
             "MCP-HTTP-VERSION",
             "under an unsupported version",
-        )
-    })
+        )?;
+    }
+    let mut messages = vec![
+        notification("notifications/initialized"),
+        cancellation(&json!("plumbline-no-such-request")),
+        json!({ "jsonrpc": "2.0", "id": "plumbline-no-such-request", "result": {} }),
+    ];
+    if probe.declares("logging") {
+        messages.push(
+            probe
+                .line
+                .request("logging/setLevel", json!({ "level": "debug" })),
+        );
+    }
+    let name = |message: &Value| {
+        message["method"]
+            .as_str()
+            .map_or("a reply".to_owned(), |method| format!("`{method}`"))
+    };
+    let mut requests: Vec<_> = messages
+        .iter()
+        .map(|message| (name(message), probe.line.post(message)))
+        .collect();
+    if !probe.pool.holds_back_get.load(Relaxed) {
+        requests.push(("GET".to_owned(), probe.line.http("GET")));
+    }
+    if probe.line.session().is_some() {
+        requests.push(("DELETE".to_owned(), probe.line.http("DELETE")));
+    }
+    let mut verdicts = Vec::new();
+    for (name, request) in requests {
+        let is_served = probe
+            .line
+            .send(request.header(VERSION, PAST))?
+            .response
+            .status
+            < 400;
+        verdicts.push(demand(
+            !is_served,
+            "MCP-HTTP-VERSION",
+            format!("{name} was served under an unsupported version"),
+        ));
+    }
+    Stop::all(verdicts)
+}
+
+/// Requests that are refused by their status, so that the watcher sees the errors in those.
+pub(crate) fn refusals(probe: &mut Probe<'_, '_>) -> Verdict {
+    if probe.line.is_http() && !probe.revision().is_stateless() {
+        probe.post_plain(|request| request.header(VERSION, PAST))?;
+        probe.post_plain(|request| request.header("origin", FOREIGN[0]))?;
+    }
+    if probe.line.session().is_some() {
+        probe
+            .post_plain(|request| request.header("mcp-session-id", "plumbline-no-such-session"))?;
+    }
+    Ok(())
 }
 
 pub(crate) fn version_default(probe: &mut Probe<'_, '_>) -> Verdict {
-    skip_unless(
-        probe.speaks(Revision::March25),
-        "with no header a request is of 2025-03-26, which is not among the revisions tested",
-    )?;
+    skip_unless(probe.speaks(Revision::March25), crate::probe::UNSPOKEN)?;
     demand_status(
         &probe.post_plain(|request| without(request, VERSION))?,
         &[200],

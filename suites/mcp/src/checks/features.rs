@@ -1,49 +1,40 @@
-//! Resources, prompts, completion and logging. The watcher judges what comes back.
+//! Resources, prompts and completion. The watcher judges what comes back.
 
 use plumbline::suite::Stop;
-use plumbline_mcp_protocol::meta;
-use serde_json::{Value, json};
+use plumbline_mcp_protocol::{Breach, Revision, plain};
+use serde_json::json;
 
-use crate::probe::{PROMPTS, Probe, RESOURCES, TEMPLATES, Verdict, items, skip_unless};
+use crate::calling::NEEDS_MORE;
+use crate::probe::{PROMPTS, Probe, RESOURCES, TEMPLATES, Verdict, skip_unless};
+use crate::reading::{self, Asked, required, sample, with_arguments};
 
-/// Of a longer list, the first and the last are tried.
-const MOST_TRIED: usize = 40;
 const NO_SUCH_PROMPT: &str = "plumbline_no_such_prompt";
 const NO_SUCH_RESOURCE: &str = "plumbline-no-such-resource";
+const METHOD_NOT_FOUND: i64 = -32601;
+const INVALID_PARAMS: i64 = -32602;
 
-fn sample(mut all: Vec<Value>) -> Vec<Value> {
-    if all.len() > MOST_TRIED {
-        all.drain(MOST_TRIED / 2..all.len() - MOST_TRIED / 2);
-    }
-    all
+/// The error that an item got, unless it only needs more of the client.
+fn error_of(asked: &Asked) -> Option<i64> {
+    asked.reply.code().filter(|code| !NEEDS_MORE.contains(code))
 }
 
-/// Asks about each listed item. One may be refused, but the method must be there.
-fn ask_each(probe: &mut Probe<'_, '_>, method: &'static str, asked: Vec<Value>) -> Verdict {
-    let ask_all = |probe: &mut Probe<'_, '_>| {
-        for params in sample(asked) {
-            let is_served = probe.ask(method, params)?.code() != Some(-32601);
-            probe.demand(
-                is_served,
-                "MCP-SERVED",
-                format!("`{method}` is not served, though its items are listed"),
-                "/error/code",
-            )?;
-        }
-        Ok(Value::Null)
-    };
-    probe.remember(method, ask_all).map(drop)
+fn refused(rule: &'static str, what: String, asked: &Asked) -> Verdict {
+    Err(Breach::new(rule, what, &asked.text, "/error").stop())
 }
 
 pub(crate) fn resources(probe: &mut Probe<'_, '_>) -> Verdict {
     probe.needs("resources")?;
     probe.pages(TEMPLATES)?;
-    let uris = probe
-        .listed(RESOURCES)?
-        .iter()
-        .map(|resource| json!({ "uri": resource["uri"] }))
-        .collect();
-    ask_each(probe, "resources/read", uris)
+    reading::instances(probe)?;
+    let read = reading::resources(probe)?;
+    Stop::all(read.iter().filter_map(|asked| {
+        let code = error_of(asked)?;
+        let what = format!(
+            "the listed resource {} got the error {code}",
+            asked.params["uri"]
+        );
+        Some(refused("MCP-SERVED", what, asked))
+    }))
 }
 
 /// Under a scheme of its own, so that no template of the server's can match it.
@@ -61,26 +52,33 @@ pub(crate) fn missing_resource(probe: &mut Probe<'_, '_>) -> Verdict {
     probe.demand_code(&reply, code, rule, "a resource that does not exist")
 }
 
-fn required(prompt: &Value) -> impl Iterator<Item = &str> {
-    items(&prompt["arguments"])
-        .iter()
-        .filter(|argument| argument["required"] == true)
-        .filter_map(|argument| argument["name"].as_str())
-}
-
-/// A digit is taken both where a text is due and where a number is.
-fn with_arguments<'n>(prompt: &Value, names: impl Iterator<Item = &'n str>) -> Value {
-    json!({ "name": prompt["name"], "arguments": names.map(|name| (name, "1")).collect::<Value>() })
-}
-
+/// A prompt may refuse an argument that was invented for it, but then it has not been seen to work.
 pub(crate) fn prompts(probe: &mut Probe<'_, '_>) -> Verdict {
     probe.needs("prompts")?;
-    let asked = probe
-        .listed(PROMPTS)?
-        .iter()
-        .map(|prompt| with_arguments(prompt, required(prompt)))
-        .collect();
-    ask_each(probe, "prompts/get", asked)
+    let got = reading::prompts(probe)?;
+    Stop::all(got.iter().filter_map(|asked| {
+        let code = error_of(asked)?;
+        let prompt = format!(
+            "the listed prompt {} got the error {code}",
+            asked.params["name"]
+        );
+        match code {
+            _ if asked.params["arguments"] == json!({}) || code == METHOD_NOT_FOUND => {
+                Some(refused("MCP-SERVED", prompt, asked))
+            }
+            INVALID_PARAMS => None,
+            _ => {
+                let what =
+                    format!("{prompt}, which is neither a result nor a refusal of its arguments");
+                Some(refused("MCP-PROMPT-ERRORS", what, asked))
+            }
+        }
+    }))?;
+    let has_worked = got.is_empty() || got.iter().any(|asked| asked.reply.error().is_none());
+    skip_unless(
+        has_worked,
+        "each prompt refused the arguments that were invented for it",
+    )
 }
 
 pub(crate) fn prompt_errors(probe: &mut Probe<'_, '_>) -> Verdict {
@@ -92,13 +90,14 @@ pub(crate) fn prompt_errors(probe: &mut Probe<'_, '_>) -> Verdict {
         "MCP-PROMPT-ERRORS",
         "a prompt that is not listed",
     )?;
+    let completions = reading::completions(probe)?;
     for prompt in sample(probe.listed(PROMPTS)?) {
         let Some(first) = required(&prompt).next() else {
             continue;
         };
         let reply = probe.ask(
             "prompts/get",
-            with_arguments(&prompt, required(&prompt).skip(1)),
+            with_arguments(&prompt, required(&prompt).skip(1), &completions),
         )?;
         probe.demand_code(
             &reply,
@@ -110,71 +109,69 @@ pub(crate) fn prompt_errors(probe: &mut Probe<'_, '_>) -> Verdict {
     Ok(())
 }
 
-/// Asks for the completions of each argument of a prompt or a template, and says whether any were given.
-pub(crate) fn complete_each(probe: &mut Probe<'_, '_>) -> Result<bool, Stop> {
-    let (mut asked, of) = (
-        Vec::new(),
-        |reference: Value, name: &str| json!({ "ref": reference, "argument": { "name": name, "value": "" } }),
-    );
-    for prompt in probe.listed(PROMPTS)? {
-        let names = items(&prompt["arguments"])
-            .iter()
-            .filter_map(|argument| argument["name"].as_str());
-        asked.extend(names.map(|name| {
-            of(
-                json!({ "type": "ref/prompt", "name": prompt["name"] }),
-                name,
-            )
-        }));
-    }
-    for template in probe
-        .listed(TEMPLATES)?
-        .iter()
-        .filter_map(|template| template["uriTemplate"].as_str())
-    {
-        let expressions = template
-            .split('{')
-            .skip(1)
-            .filter_map(|rest| Some(rest.split_once('}')?.0));
-        let names = expressions
-            .flat_map(|inside| inside.split(','))
-            .map(|name| name.trim_matches(|edge: char| !edge.is_alphanumeric()));
-        asked
-            .extend(names.map(|name| of(json!({ "type": "ref/resource", "uri": template }), name)));
-    }
-    let ask_all = |probe: &mut Probe<'_, '_>| {
-        let mut any = false;
-        for params in sample(asked) {
-            any |= probe.ask("completion/complete", params)?.error().is_none();
-        }
-        Ok(any.into())
-    };
-    Ok(probe.remember("completion/complete", ask_all)? == true)
-}
-
 pub(crate) fn completion(probe: &mut Probe<'_, '_>) -> Verdict {
     probe.needs("completions")?;
+    let completions = reading::completions(probe)?;
     skip_unless(
-        complete_each(probe)?,
+        completions
+            .iter()
+            .any(|asked| asked.reply.error().is_none()),
         "the server completes no argument of what it lists",
     )
 }
 
-pub(crate) fn log_level(probe: &mut Probe<'_, '_>) -> Verdict {
-    probe.needs("logging")?;
-    let mut ask = |level: &str| match probe.revision().is_stateless() {
-        true => probe.ask("tools/list", json!({ "_meta": { meta::LOG_LEVEL: level } })),
-        false => probe.ask("logging/setLevel", json!({ "level": level })),
-    };
-    let (_, reply) = (ask("debug")?, ask("plumbline")?);
-    skip_unless(
-        probe.declares("tools") || !probe.revision().is_stateless(),
-        "the server does not declare the capability `tools`",
-    )?;
-    probe.demand_code(
-        &reply,
-        -32602,
-        "MCP-LOG-LEVEL",
-        "an unknown level of logging",
-    )
+/// Uses each declared capability that no list stands for.
+pub(crate) fn capabilities_served(probe: &mut Probe<'_, '_>) -> Verdict {
+    let mut uses = Vec::new();
+    let argument = json!({ "name": "name", "value": "" });
+    let completion = reading::completions(probe)?
+        .into_iter()
+        .next()
+        .map(|asked| asked.params);
+    let of_nothing =
+        json!({ "ref": { "type": "ref/prompt", "name": NO_SUCH_PROMPT }, "argument": argument });
+    uses.push((
+        "completions",
+        "completion/complete",
+        completion.is_some(),
+        completion.unwrap_or(of_nothing),
+    ));
+    if !probe.revision().is_stateless() {
+        uses.push((
+            "logging",
+            "logging/setLevel",
+            true,
+            json!({ "level": "debug" }),
+        ));
+        if let Some(resource) = probe.listed(RESOURCES)?.first() {
+            for method in ["resources/subscribe", "resources/unsubscribe"] {
+                uses.push((
+                    "resources/subscribe",
+                    method,
+                    false,
+                    json!({ "uri": plain(&resource["uri"]) }),
+                ));
+            }
+        }
+    }
+    if probe.revision() == Revision::November25 {
+        uses.push(("tasks/list", "tasks/list", true, json!({})));
+        uses.push((
+            "tasks/cancel",
+            "tasks/cancel",
+            false,
+            json!({ "taskId": "plumbline-no-such-task" }),
+        ));
+    }
+    uses.retain(|(capability, ..)| probe.declares(capability));
+    skip_unless(!uses.is_empty(), "the server declares nothing but lists")?;
+    let mut verdicts = Vec::new();
+    for (capability, method, is_valid, params) in uses {
+        if let Some(code) = probe.ask(method, params)?.code() {
+            let what = format!("`{capability}` is declared, but `{method}` got the error {code}");
+            let is_served = code != METHOD_NOT_FOUND && (!is_valid || code == INVALID_PARAMS);
+            verdicts.push(probe.demand(is_served, "MCP-CAPABILITY-SERVED", what, "/error"));
+        }
+    }
+    Stop::all(verdicts)
 }

@@ -6,7 +6,7 @@ use plumbline::suite::Stop;
 use plumbline_mcp_protocol::{Line, Revision};
 use serde_json::{Value, json};
 
-use crate::probe::{MOMENT, Probe, Verdict, broken, demand, skip_unless};
+use crate::probe::{MOMENT, ONE_SESSION, Probe, Verdict, broken, demand, skip_unless};
 use crate::survey::{PAST, greet};
 
 /// How long a server gets to end once its stdin has closed.
@@ -22,14 +22,13 @@ pub(crate) fn afresh<T>(
     probe: &mut Probe<'_, '_>,
     work: impl FnOnce(&mut Line) -> Result<T, Stop>,
 ) -> Result<T, Stop> {
+    skip_unless(
+        !(probe.survey.is_solitary && probe.line.is_http()),
+        ONE_SESSION,
+    )?;
     let mut line = Line::open(probe.place, probe.revision(), probe.subject.timeout())?;
     let outcome = work(&mut line);
-    line.watcher
-        .breaches
-        .drain(..)
-        .for_each(|breach| probe.line.watcher.note(breach));
-    probe.line.adopt_transcript(&mut line);
-    line.tidy();
+    probe.dismiss(line);
     outcome
 }
 
@@ -37,7 +36,7 @@ pub(crate) fn afresh<T>(
 fn offer(probe: &mut Probe<'_, '_>) -> Result<Value, Stop> {
     if let Some(offer) = &probe.survey.offer {
         return Ok(offer.clone());
-    } else if probe.survey.is_solitary {
+    } else if probe.survey.is_solitary && !probe.line.is_http() {
         probe.line.hang_up();
         probe.is_spent = true;
         skip_unless(
@@ -166,8 +165,9 @@ pub(crate) fn clean(probe: &mut Probe<'_, '_>) -> Verdict {
 }
 
 pub(crate) fn exit(probe: &mut Probe<'_, '_>) -> Verdict {
+    let patience = probe.subject.timeout();
     demand(
-        ends_within(probe, FAREWELL),
+        ends_within(probe, patience),
         "MCP-STDIO-EXIT",
         "the server was still running well after its stdin closed",
     )

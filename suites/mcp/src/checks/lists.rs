@@ -16,7 +16,7 @@ pub(crate) fn capabilities(probe: &mut Probe<'_, '_>) -> Verdict {
             false => drop(probe.ask(list.method, json!({}))?),
         }
     }
-    super::features::complete_each(probe).map(drop)
+    crate::reading::completions(probe).map(drop)
 }
 
 fn needs_a_list(probe: &Probe<'_, '_>) -> Verdict {

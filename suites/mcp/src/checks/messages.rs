@@ -5,7 +5,7 @@ use plumbline::suite::Stop;
 use plumbline_mcp_protocol as mcp;
 use serde_json::{Value, json};
 
-use super::{calls, features, tools};
+use super::{calls, endpoint, features, tools};
 use crate::options;
 use crate::probe::{LISTS, PATIENCE, Probe, Verdict, demand, skip_unless};
 
@@ -98,9 +98,14 @@ pub(crate) fn batch(probe: &mut Probe<'_, '_>) -> Verdict {
             .iter()
             .all(|request| line.has_reply(&request["id"]))
     };
-    probe.line.listen(PATIENCE, |line| {
-        has_both(line) || line.is_http() && line.is_over(&sent)
-    })?;
+    probe.line.listen(
+        if probe.line.is_http() {
+            probe.subject.timeout()
+        } else {
+            PATIENCE
+        },
+        |line| has_both(line) || line.is_http() && line.is_over(&sent),
+    )?;
     let is_answered = has_both(probe.line);
     // What a server says in place of the replies is part of this one fault.
     probe.line.watcher.breaches.retain(|breach| {
@@ -119,14 +124,17 @@ pub(crate) fn batch(probe: &mut Probe<'_, '_>) -> Verdict {
     )
 }
 
-/// What each step demands for itself is its own case's business.
-pub(crate) fn tour(probe: &mut Probe<'_, '_>) -> Verdict {
-    let steps: [fn(&mut Probe<'_, '_>) -> Verdict; 9] = [
-        |probe| {
-            LISTS
-                .into_iter()
-                .try_for_each(|list| probe.pages(list).map(drop))
-        },
+/// What a step demands for itself is its own case's business.
+fn passed_over(verdict: Verdict) -> Verdict {
+    match verdict {
+        Err(stop) if stop.status() != Status::Skip && stop.broken_clause().is_none() => Err(stop),
+        _ => Ok(()),
+    }
+}
+
+/// Every kind of message that needs no call of a tool.
+pub(crate) fn light_tour(probe: &mut Probe<'_, '_>) -> Verdict {
+    let steps: [fn(&mut Probe<'_, '_>) -> Verdict; 8] = [
         unknown_method,
         notification,
         tools::unknown,
@@ -134,10 +142,19 @@ pub(crate) fn tour(probe: &mut Probe<'_, '_>) -> Verdict {
         features::missing_resource,
         features::prompts,
         features::completion,
-        |probe| calls::made(probe).map(drop),
+        endpoint::refusals,
     ];
-    let is_fatal = |stop: &Stop| stop.status() != Status::Skip && stop.broken_clause().is_none();
-    steps.into_iter().try_for_each(|step| {
-        step(probe).or_else(|stop| if is_fatal(&stop) { Err(stop) } else { Ok(()) })
+    probe.remember("tour", |probe| {
+        for list in LISTS {
+            passed_over(probe.pages(list).map(drop))?;
+        }
+        steps
+            .into_iter()
+            .try_for_each(|step| passed_over(step(probe)))
     })
+}
+
+pub(crate) fn tour(probe: &mut Probe<'_, '_>) -> Verdict {
+    light_tour(probe)?;
+    passed_over(calls::made(probe).map(drop))
 }

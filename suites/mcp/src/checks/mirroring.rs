@@ -4,8 +4,8 @@ use plumbline::suite::Stop;
 use plumbline_mcp_protocol::{Answer, Revision, encoded};
 use serde_json::{Value, json};
 
-use super::calls;
 use super::tools::NO_SUCH_TOOL;
+use crate::calling;
 use crate::probe::{PROMPTS, Probe, RESOURCES, Verdict, demand, demand_status};
 
 const RULE: &str = "MCP-HTTP-HEADERS";
@@ -58,10 +58,11 @@ pub(crate) fn headers(probe: &mut Probe<'_, '_>) -> Verdict {
             .len()
             > 2
     };
-    let quick = calls::quick(probe)?;
+    let quick = calling::quick(probe)?;
     requests.extend(
         quick
             .into_iter()
+            .map(|named| named.params)
             .filter(|params| mirrors(probe, params))
             .map(|params| ("tools/call", params)),
     );

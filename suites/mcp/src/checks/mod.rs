@@ -1,17 +1,25 @@
 //! Each check, and the revisions that it runs under. Most rules need none, since the watcher sees every message.
 
+mod asking;
 mod authorization;
 mod calls;
+mod cancelling;
 mod changes;
+mod clients;
+mod contract;
 mod endpoint;
 mod features;
+mod hosts;
 mod lifecycle;
 mod lists;
+mod logging;
 mod messages;
 mod mirroring;
 mod sessions;
 mod stateless;
 mod streams;
+mod tasks;
+mod tokens;
 mod tools;
 
 use plumbline::suite::Check;
@@ -63,11 +71,11 @@ impl Scope {
 
 macro_rules! checks {
     ($($name:literal, $scope:expr => $check:path;)* ; $($whole:expr,)*) => {
-        [$(($name, |subject| run(subject, &$scope, $check)),)* $($whole,)*]
+        [$(($name, |subject| run(subject, &$scope, $check, messages::light_tour)),)* $($whole,)*]
     };
 }
 
-pub(crate) const CHECKS: [(&str, Check); 64] = checks! {
+pub(crate) const CHECKS: [(&str, Check); 83] = checks! {
     "handshake", STATEFUL => lifecycle::handshake;
     "negotiation", STATEFUL.newest() => lifecycle::negotiation;
     "negotiation-newest", STATEFUL.newest() => lifecycle::negotiation_newest;
@@ -94,17 +102,17 @@ pub(crate) const CHECKS: [(&str, Check); 64] = checks! {
     "output", of(June25, July26) => calls::output;
     "text-copy", of(June25, July26) => calls::text_copy;
     "progress", ALL => calls::progress;
-    "cancel", STATEFUL.newest() => calls::cancel;
-    "cancel-silence", STATELESS => calls::cancel;
-    "cancel-ignored", ALL => calls::cancel_ignored;
+    "cancel", STATEFUL.newest() => cancelling::cancel;
+    "cancel-silence", STATELESS => cancelling::cancel;
+    "cancel-ignored", ALL => cancelling::cancel_ignored;
     "resources", ALL => features::resources;
     "resource-missing", STATEFUL => features::missing_resource;
     "resource-unknown", STATELESS => features::missing_resource;
     "prompts", ALL => features::prompts;
     "prompt-errors", ALL => features::prompt_errors;
     "completion", ALL => features::completion;
-    "log-level", ALL => features::log_level;
-    "list-changed", ALL.newest().apart() => changes::list_changed;
+    "log-level", ALL => logging::log_level;
+    "list-changed", ALL.newest() => changes::list_changed;
     "subscription", STATELESS => changes::subscription;
     "discover", STATELESS => stateless::discover;
     "meta", STATELESS => stateless::required_meta;
@@ -116,7 +124,7 @@ pub(crate) const CHECKS: [(&str, Check); 64] = checks! {
     "headers", STATELESS => mirroring::headers;
     "origin", ALL => endpoint::origin;
     "loopback", ALL.oldest() => endpoint::loopback;
-    "version", of(June25, November25) => endpoint::version;
+    "version", of(June25, November25).apart() => endpoint::version;
     "version-default", STATEFUL => endpoint::version_default;
     "unknown-method-status", STATELESS => endpoint::unknown_method;
     "modern-only", STATELESS => endpoint::stateless_only;
@@ -127,10 +135,29 @@ pub(crate) const CHECKS: [(&str, Check); 64] = checks! {
     "get", STATEFUL.apart() => streams::get;
     "event-ids", STATEFUL.apart() => streams::event_ids;
     "replay", STATEFUL.newest().apart() => streams::replay;
-    "one-stream", STATEFUL.newest().apart() => streams::one_stream;
+    "one-stream", STATEFUL.newest() => streams::one_stream;
     "stream-ends", ALL => streams::ending;
     "polling", of(November25, November25) => streams::any;
     "buffering", STATELESS => streams::any;
+    "event-end", ALL => streams::any;
+    "contract", ALL.first() => contract::offers;
+    "contract-calls", ALL.newest() => contract::calls;
+    "hosts", ALL.first() => hosts::hosts;
+    "tool-works", ALL.newest() => calls::works;
+    "capabilities-served", ALL => features::capabilities_served;
+    "elicitation", of(June25, July26).newest() => asking::elicitation;
+    "sampling", ALL.newest() => asking::sampling;
+    "asking", STATELESS => asking::refusals;
+    "early-asking", STATEFUL.newest() => asking::refusals;
+    "resource-updates", ALL.newest() => changes::resource_updates;
+    "log-filter", ALL.newest().apart() => logging::filter;
+    "log-secrets", ALL.newest() => logging::secrets;
+    "other-clients", ALL.newest() => clients::others;
+    "large-request", ALL.newest() => clients::large_request;
+    "overlap", ALL.newest() => clients::overlap;
+    "isolation", ALL.newest() => clients::isolation;
+    "tasks", of(November25, November25).apart() => tasks::life;
+    "task-errors", of(November25, November25).apart() => tasks::errors;
     ;
     ("authorization", authorization::check),
 };

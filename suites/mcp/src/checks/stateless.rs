@@ -4,11 +4,14 @@ use plumbline::suite::Stop;
 use plumbline_mcp_protocol::{Reply, Revision, meta};
 use serde_json::{Value, json};
 
-use super::calls;
+use crate::calling;
 use crate::probe::{
     LISTS, List, Probe, TOOLS, Verdict, broken, demand, demand_status, items, skip_unless,
 };
 use crate::survey::{FUTURE, spares_starts};
+
+const READINGS: usize = 5;
+const MOST_CHANGES: usize = 1;
 
 pub(crate) fn discover(probe: &mut Probe<'_, '_>) -> Verdict {
     let reply = probe.ask("server/discover", json!({}))?;
@@ -132,10 +135,8 @@ pub(crate) fn log_opt_in(probe: &mut Probe<'_, '_>) -> Verdict {
         "server/discover",
         json!({ "_meta": { meta::LOG_LEVEL: "debug" } }),
     )?;
-    if probe.subject.option("allow-tool").is_some() {
-        calls::made(probe)?
-            .iter()
-            .try_for_each(|made| calls::call(probe, &made.params).map(drop))?;
+    for made in calling::made(probe)? {
+        calling::make(probe, &made.named, None)?;
     }
     methods(probe)
         .into_iter()
@@ -153,7 +154,7 @@ fn readings(probe: &mut Probe<'_, '_>, list: List) -> Result<Vec<Vec<String>>, S
             .map(|item| item["name"].to_string())
             .collect())
     };
-    (0..3).map(&mut read).collect()
+    (0..READINGS).map(&mut read).collect()
 }
 
 fn sorted(mut names: Vec<String>) -> Vec<String> {
@@ -171,16 +172,18 @@ pub(crate) fn steady_lists(probe: &mut Probe<'_, '_>) -> Verdict {
         "the server declares nothing that is listed",
     )?;
     for list in &lists {
+        // A list may change with time. One that does so on every reading, or that goes back and forth,
+        // depends on the request or on the connection.
         let readings: Vec<_> = readings(probe, *list)?.into_iter().map(sorted).collect();
+        let changes = readings
+            .windows(2)
+            .filter(|pair| pair[0] != pair[1])
+            .count();
         let what = format!(
-            "`{}` gave different items, though nothing had been done",
+            "`{}` gave other items again and again, though nothing had been done",
             list.method
         );
-        demand(
-            readings.windows(2).all(|pair| pair[0] == pair[1]),
-            "MCP-STATELESS",
-            what,
-        )?;
+        demand(changes <= MOST_CHANGES, "MCP-STATELESS", what)?;
     }
     if probe.survey.is_solitary || spares_starts(probe.subject, probe.place) {
         return Ok(());

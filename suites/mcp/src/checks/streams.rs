@@ -1,30 +1,21 @@
 //! Streams of events. The line judges each event as it comes, so most checks here only bring streams about.
 
-use std::collections::HashMap;
-
 use plumbline::suite::Stop;
 use plumbline_mcp_protocol::{Answer, Sent};
 use serde_json::{Value, json};
 
-use super::calls;
+use crate::calling;
+use crate::outing::outing;
 use crate::probe::{MOMENT, PATIENCE, Probe, Verdict, broken, demand, demand_status, skip_unless};
+use crate::watching::open_stream;
 
 const NO_STREAM: &str = "the server answered nothing with a stream";
 
-/// Sends a GET, and gives its response; `None` while even the head is held back for the first event.
-pub(crate) fn open(probe: &mut Probe<'_, '_>) -> Result<Option<Answer>, Stop> {
-    let sent = probe.line.dispatch(probe.line.http("GET"));
-    let has_head = probe
-        .line
-        .listen(PATIENCE / 2, |line| line.has_head(&sent))?;
-    has_head.then(|| probe.line.answer_to(&sent)).transpose()
-}
-
 /// Sends requests of several kinds, and gives those that were answered with a stream.
 fn streamed(probe: &mut Probe<'_, '_>) -> Result<Vec<(Sent, Answer)>, Stop> {
-    let mut requests: Vec<Value> = calls::quick(probe)?
+    let mut requests: Vec<Value> = calling::quick(probe)?
         .iter()
-        .map(|params| calls::request(probe, params))
+        .map(|named| calling::request(probe, &named.params))
         .collect();
     requests.extend([probe.plain_request(), probe.plain_request()]);
     requests.extend(
@@ -47,14 +38,19 @@ pub(crate) fn any(probe: &mut Probe<'_, '_>) -> Verdict {
 }
 
 pub(crate) fn get(probe: &mut Probe<'_, '_>) -> Verdict {
-    if let Some(answer) = open(probe)? {
-        demand_status(&answer, &[200, 405], "MCP-HTTP-GET", "GET")?;
-        demand(
-            answer.is_stream || answer.response.status == 405,
+    let Some(answer) = open_stream(probe)? else {
+        return demand(
+            false,
             "MCP-HTTP-GET",
-            "GET got 200, but not as text/event-stream",
-        )?;
-    }
+            "GET got no status and no headers; send them before the first event",
+        );
+    };
+    demand_status(&answer, &[200, 405], "MCP-HTTP-GET", "GET")?;
+    demand(
+        answer.is_stream || answer.response.status == 405,
+        "MCP-HTTP-GET",
+        "GET got 200, but not as text/event-stream",
+    )?;
     streamed(probe)?;
     probe.line.listen(MOMENT / 2, |_| false).map(drop)
 }
@@ -66,7 +62,7 @@ fn with_ids(probe: &mut Probe<'_, '_>) -> Result<Vec<(Sent, Answer)>, Stop> {
 }
 
 pub(crate) fn event_ids(probe: &mut Probe<'_, '_>) -> Verdict {
-    open(probe)?;
+    open_stream(probe)?;
     with_ids(probe).map(drop)
 }
 
@@ -81,34 +77,20 @@ pub(crate) fn replay(probe: &mut Probe<'_, '_>) -> Verdict {
 }
 
 pub(crate) fn one_stream(probe: &mut Probe<'_, '_>) -> Verdict {
-    let named = calls::named(probe)?;
-    skip_unless(
-        open(probe)?.is_none_or(|answer| answer.is_stream),
-        "the server offers no stream on GET",
-    )?;
-    open(probe)?;
-    let mut any = false;
-    for (_, params) in named {
-        let earlier = probe.line.notices.len();
-        calls::call(probe, &params)?;
-        probe.line.listen(MOMENT / 4, |_| false)?;
-        let mut streams = HashMap::new();
-        for (stream, notice) in &probe.line.notices[earlier..] {
-            if streams
-                .insert(notice.to_string(), stream)
-                .is_some_and(|other| other != stream)
-            {
-                return Err(broken(
-                    "MCP-HTTP-ONE-STREAM",
-                    "one notification came on two streams",
-                    notice,
-                    "/method",
-                ));
-            }
-            any = true;
-        }
+    let outing = outing(probe)?;
+    skip_unless(outing.can_hear, "the server offers no stream on GET")?;
+    if let Some(notice) = &outing.doubled {
+        return Err(broken(
+            "MCP-HTTP-ONE-STREAM",
+            "one notification came on two streams",
+            notice,
+            "/method",
+        ));
     }
-    skip_unless(any, "no tool named with --allow-tool sent a notification")
+    skip_unless(
+        !outing.notices.is_empty(),
+        "no tool named with --allow-tool sent a notification",
+    )
 }
 
 pub(crate) fn ending(probe: &mut Probe<'_, '_>) -> Verdict {

@@ -9,21 +9,14 @@ use plumbline_mcp_protocol::{Reply, Revision, Tool, mirrored_properties};
 use serde_json::{Value, json};
 
 use crate::arguments;
-use crate::options::{self, is_token};
-use crate::probe::{Probe, TOOLS, Verdict, broken, skip_unless};
+use crate::calling::listed;
+use crate::header::is_token;
+use crate::options;
+use crate::probe::{Probe, Verdict, broken, skip_unless};
 
 pub(crate) const NO_SUCH_TOOL: &str = "plumbline_no_such_tool";
 const MOST_TOOLS_TRIED: usize = 50;
 const LONGEST_NAME: usize = 128;
-
-pub(crate) fn listed(probe: &mut Probe<'_, '_>) -> Result<Vec<Tool>, Stop> {
-    probe.needs("tools")?;
-    let tools = probe.listed(TOOLS)?;
-    tools
-        .iter()
-        .for_each(|tool| probe.line.watcher.learn_tool(tool));
-    Ok(tools.into_iter().map(Tool).collect())
-}
 
 pub(crate) fn schemas(probe: &mut Probe<'_, '_>) -> Verdict {
     let revision = probe.revision();
@@ -151,16 +144,19 @@ pub(crate) fn names(probe: &mut Probe<'_, '_>) -> Verdict {
     Ok(())
 }
 
-/// A lax server would run the tool. So it must be unable to write or reach out, or be named and not marked as writing.
+/// A lax server would run the tool. So it must be read-only, and either be named or be unable to reach out.
 pub(crate) fn bad_input(probe: &mut Probe<'_, '_>) -> Verdict {
-    let (tools, allowed, mut tried) = (listed(probe)?, options::allowed(probe.subject)?, 0);
+    let (tools, allowed, mut tried) = (
+        listed(probe)?,
+        options::allowed(probe.subject, options::ALLOW)?,
+        0,
+    );
     let is_harmless = |tool: &Tool| {
         let (hints, is_named) = (
             &tool.0["annotations"],
             allowed.iter().any(|(name, _)| name == tool.name()),
         );
-        tool.is_callable() && hints["openWorldHint"] == false
-            || is_named && hints["readOnlyHint"] != false && hints["destructiveHint"] != true
+        tool.is_callable() && hints["openWorldHint"] == false || is_named && tool.is_read_only()
     };
     let namesakes_are_harmless = |tool: &&Tool| {
         tools
@@ -192,7 +188,7 @@ pub(crate) fn bad_input(probe: &mut Probe<'_, '_>) -> Verdict {
     }
     skip_unless(
         tried > 0,
-        "no tool that is safe to try has an input schema that can be broken; name one with --allow-tool",
+        "no tool that is safe to try has an input schema that can be broken; name a read-only one with --allow-tool",
     )
 }
 

@@ -2,7 +2,7 @@
 
 use super::wire::{Wire, remove};
 use crate::error::Result;
-use crate::oauth::RESOURCE_METADATA;
+use crate::oauth::{OAUTH_METADATA, OPENID_METADATA, RESOURCE_METADATA};
 use crate::transport::{Request, Response};
 use crate::url;
 use serde_json::{Value, json};
@@ -20,10 +20,7 @@ pub fn token_in_query(request: &mut Request) {
 
 pub fn ignores_challenge(wire: &Wire, request: Request) -> Result<Response> {
     let mut response = wire.inner.send(request)?;
-    response
-        .headers
-        .entry("www-authenticate".into())
-        .and_modify(|it| *it = it.replace("resource_metadata", "unread"));
+    hide_from_challenge(&mut response, "resource_metadata");
     Ok(response)
 }
 
@@ -39,6 +36,57 @@ pub fn root_metadata_first(wire: &Wire, request: Request) -> Result<Response> {
         }
     }
     wire.inner.send(request)
+}
+
+pub fn is_openid_discovery(request: &Request) -> bool {
+    request.url.contains(OPENID_METADATA)
+}
+
+/// Swaps the first two places to look.
+pub fn openid_metadata_first(request: &mut Request) {
+    let (origin, path) = url::split(&request.url);
+    if let Some(tenant) = path.strip_prefix(OAUTH_METADATA) {
+        request.url = format!("{origin}{OPENID_METADATA}{tenant}");
+    } else if let Some(tenant) = path.strip_prefix(OPENID_METADATA) {
+        request.url = format!("{origin}{OAUTH_METADATA}{tenant}");
+    }
+}
+
+/// Swaps the two OpenID Connect URLs, which differ only for an issuer with a path.
+pub fn appended_metadata_first(request: &mut Request) {
+    let (origin, path) = url::split(&request.url);
+    if let Some(tenant) = path.strip_prefix(OPENID_METADATA) {
+        request.url = format!("{origin}{tenant}{OPENID_METADATA}");
+    } else if let Some(tenant) = path.strip_suffix(OPENID_METADATA) {
+        request.url = format!("{origin}{OPENID_METADATA}{tenant}");
+    }
+}
+
+/// Takes the metadata's word for who the issuer is, and so accepts a redirect that names that issuer too.
+pub fn trusts_metadata_issuer(wire: &Wire, request: Request) -> Result<Response> {
+    let mut response = wire.overhear(request)?;
+    let Some(asked) = wire.heard("/authorization_servers/0") else {
+        return Ok(response);
+    };
+    if let Some(claimed) = wire.heard("/issuer") {
+        replace_iss(&mut response, &asked, |iss| iss == claimed);
+    }
+    Ok(response.edit(move |metadata| {
+        if let Some(issuer) = metadata.get_mut("issuer") {
+            *issuer = json!(asked);
+        }
+    }))
+}
+
+/// The client then falls back on `scopes_supported`.
+pub fn ignores_challenge_scope(wire: &Wire, request: Request) -> Result<Response> {
+    let mut response = wire.inner.send(request)?;
+    hide_from_challenge(&mut response, "scope");
+    Ok(response)
+}
+
+pub fn no_application_type(message: &mut Value) {
+    remove(message, "", "application_type");
 }
 
 pub fn no_pkce(request: &mut Request) {
@@ -73,6 +121,36 @@ pub fn ignores_issuer(wire: &Wire, request: Request) -> Result<Response> {
             "authorization_response_iss_parameter_supported",
         )
     }))
+}
+
+pub fn forgives_issuer_slash(wire: &Wire, request: Request) -> Result<Response> {
+    let mut response = wire.overhear(request)?;
+    if let Some(issuer) = wire.heard("/issuer") {
+        let trimmed = issuer.trim_end_matches('/');
+        replace_iss(&mut response, &issuer, |iss| {
+            iss.trim_end_matches('/') == trimmed
+        });
+    }
+    Ok(response)
+}
+
+/// Puts `issuer` in place of a redirect's `iss`, if the fault `accepts` that.
+fn replace_iss(response: &mut Response, issuer: &str, accepts: impl Fn(&str) -> bool) {
+    if let Some(location) = response.headers.get_mut("location")
+        && url::field(location, "iss").is_some_and(|iss| accepts(&iss))
+    {
+        *location = url::with_query(&without(location, "iss="), &[("iss", issuer)]);
+    }
+}
+
+/// Renames a parameter of `WWW-Authenticate`, but leaves alone a URL in which the same word appears.
+fn hide_from_challenge(response: &mut Response, name: &str) {
+    if let Some(challenge) = response.headers.get_mut("www-authenticate") {
+        for separator in [' ', '\t', ','] {
+            let parameter = format!("{separator}{name}");
+            *challenge = challenge.replace(&parameter, &format!("{separator}unread"));
+        }
+    }
 }
 
 /// Drops from a token request the fields that start with `prefix`.

@@ -128,6 +128,17 @@ pub fn roots_wrong_code(message: &mut Value) {
     }
 }
 
+pub fn https_root(message: &mut Value) {
+    let Some(Value::Object(responses)) = message.pointer_mut("/params/inputResponses") else {
+        return;
+    };
+    for response in responses.values_mut() {
+        if let Some(uri) = response.pointer_mut("/roots/0/uri") {
+            *uri = json!("https://example.invalid/project");
+        }
+    }
+}
+
 fn tools(message: &mut Value) -> impl Iterator<Item = &mut Value> {
     message
         .pointer_mut("/result/tools")

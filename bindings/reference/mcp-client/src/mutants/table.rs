@@ -222,6 +222,11 @@ pub const MUTANTS: &[Mutant] = &[
         Says(messages::roots_wrong_code),
     ),
     mutant(
+        "https-root",
+        "MCP-CLIENT-ROOT-URI",
+        Says(messages::https_root),
+    ),
+    mutant(
         "token-in-query",
         "MCP-CLIENT-BEARER",
         Sends(authorization::token_in_query),
@@ -240,6 +245,36 @@ pub const MUTANTS: &[Mutant] = &[
         "root-metadata-first",
         "MCP-CLIENT-DISCOVERY",
         Around(authorization::root_metadata_first),
+    ),
+    mutant(
+        "no-openid-discovery",
+        "MCP-CLIENT-SERVER-METADATA",
+        Skips(authorization::is_openid_discovery),
+    ),
+    mutant(
+        "openid-metadata-first",
+        "MCP-CLIENT-SERVER-METADATA",
+        Sends(authorization::openid_metadata_first),
+    ),
+    mutant(
+        "appended-metadata-first",
+        "MCP-CLIENT-SERVER-METADATA",
+        Sends(authorization::appended_metadata_first),
+    ),
+    mutant(
+        "trusts-metadata-issuer",
+        "MCP-CLIENT-METADATA-ISSUER",
+        Around(authorization::trusts_metadata_issuer),
+    ),
+    mutant(
+        "ignores-challenge-scope",
+        "MCP-CLIENT-SCOPE",
+        Around(authorization::ignores_challenge_scope),
+    ),
+    mutant(
+        "no-application-type",
+        "MCP-CLIENT-APPLICATION-TYPE",
+        Says(authorization::no_application_type),
     ),
     mutant("no-pkce", "MCP-CLIENT-PKCE", Sends(authorization::no_pkce)),
     mutant(
@@ -261,6 +296,11 @@ pub const MUTANTS: &[Mutant] = &[
         "ignores-issuer",
         "MCP-CLIENT-ISSUER",
         Around(authorization::ignores_issuer),
+    ),
+    mutant(
+        "forgives-issuer-slash",
+        "MCP-CLIENT-ISSUER",
+        Around(authorization::forgives_issuer_slash),
     ),
 ];
 

@@ -7,6 +7,7 @@ use crate::events::Event;
 use crate::transport::{Headers, Request, Response, Transport};
 use serde_json::Value;
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// Shared, since a fault may send while a response is being read, or from another thread.
@@ -17,6 +18,8 @@ pub struct Wire {
     fault: Fault,
     /// The earlier requests, as the conforming client made them.
     past: RefCell<Vec<Request>>,
+    /// The JSON objects that came through [`Wire::overhear`], as the server sent them.
+    overheard: Rc<RefCell<Vec<Value>>>,
 }
 
 impl Wire {
@@ -25,12 +28,27 @@ impl Wire {
             inner,
             fault,
             past: RefCell::default(),
+            overheard: Rc::default(),
         }
     }
 
     /// What `find` gives for the latest earlier request that it gives anything for.
     pub fn recall<T>(&self, find: impl Fn(&Request) -> Option<T>) -> Option<T> {
         self.past.borrow().iter().rev().find_map(find)
+    }
+
+    /// Sends a request, and keeps each JSON object of the response as the client reads it.
+    pub fn overhear(&self, request: Request) -> Result<Response> {
+        let overheard = self.overheard.clone();
+        let response = self.inner.send(request)?;
+        Ok(response.edit(move |message| overheard.borrow_mut().push(message.clone())))
+    }
+
+    /// The string at `pointer` in the latest overheard object that has one.
+    pub fn heard(&self, pointer: &str) -> Option<String> {
+        let overheard = self.overheard.borrow();
+        let mut latest_first = overheard.iter().rev();
+        latest_first.find_map(|it| it.pointer(pointer)?.as_str().map(String::from))
     }
 
     fn apply(&self, mut request: Request) -> Result<Response> {

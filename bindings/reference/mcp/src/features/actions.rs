@@ -1,18 +1,19 @@
 //! What the tools do.
 
+use super::asking;
 use super::resources::NOTES;
 use super::tools::DEFAULT_REGION;
 use crate::options::STRUCTURED;
 use crate::protocol::{Call, Core};
-use crate::rpc::{self, Error, Outcome};
+use crate::rpc::{self, Outcome};
 use serde_json::{Number, Value, json};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 const STEPS: u32 = 4;
 const STEP: Duration = Duration::from_millis(100);
-/// It grants nothing, so it needs no signature.
-const ASKED: &str = "asked-once";
+pub const SLOW_TIME: Duration = STEP.saturating_mul(STEPS);
+const REPORT_TIME: Duration = Duration::from_millis(150);
 
 /// Sees only arguments that fit the tool's input schema.
 pub type Action = fn(&Core, &Call, &Value) -> Outcome;
@@ -57,9 +58,9 @@ pub fn echo(_: &Core, _: &Call, arguments: &Value) -> Outcome {
     rpc::string(arguments, "message").map(text)
 }
 
-pub fn append_note(core: &Core, _: &Call, _: &Value) -> Outcome {
+pub fn append_note(core: &Core, call: &Call, _: &Value) -> Outcome {
     let number = core.notes.fetch_add(1, Relaxed) + 1;
-    core.watchers.resource_updated(NOTES);
+    core.watchers.resource_updated(call, NOTES);
     Ok(text(&format!("took note {number}")))
 }
 
@@ -80,6 +81,13 @@ pub fn slow(_: &Core, call: &Call, _: &Value) -> Outcome {
     call.progress(STEPS, STEPS);
     call.log("the slow work is done");
     Ok(text("done"))
+}
+
+pub fn report(_: &Core, call: &Call, _: &Value) -> Outcome {
+    if call.cancelled.is_raised_within(REPORT_TIME) {
+        return Ok(failure("cancelled"));
+    }
+    Ok(text("all is well"))
 }
 
 /// A legacy session has its own list. A modern list may not vary by connection.
@@ -115,17 +123,9 @@ pub fn toggle(core: &Core, call: &Call, _: &Value) -> Outcome {
 pub fn ask(_: &Core, call: &Call, _: &Value) -> Outcome {
     let has_roots = call.capabilities["roots"].is_object();
     let answer = if call.is_modern() {
-        let (state, answer) = (
-            call.params.get("requestState"),
-            &call.params["inputResponses"]["roots"],
-        );
-        if state.is_some_and(|state| state != ASKED) {
-            return Err(Error::params(
-                "unknown `requestState`; pass it back unchanged",
-            ));
-        }
-        if state.is_none() || (has_roots && answer.is_null()) {
-            let mut result = json!({"resultType": "input_required", "requestState": ASKED});
+        let answer = &call.params["inputResponses"]["roots"];
+        if !asking::has_state(call)? || (has_roots && answer.is_null()) {
+            let mut result = asking::input_required();
             if has_roots {
                 result["inputRequests"] = json!({"roots": {"method": "roots/list"}});
             }

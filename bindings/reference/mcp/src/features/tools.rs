@@ -1,10 +1,10 @@
 //! How each tool is described, listed and called.
 
 use super::actions::{self, Action, failure, text};
-use super::schema;
-use crate::options::{MODERN, POLLING, Revision, STRUCTURED};
-use crate::protocol::{Call, Core};
-use crate::rpc::{self, Error, Outcome};
+use super::{asking, schema};
+use crate::options::{MODERN, POLLING, STRUCTURED};
+use crate::protocol::{Call, Core, tasks};
+use crate::rpc::{self, Error, METHOD_NOT_FOUND, Outcome};
 use serde_json::{Value, json};
 use std::sync::LazyLock;
 
@@ -13,7 +13,7 @@ pub const HEADER_KEYWORD: &str = "x-mcp-header";
 
 #[derive(Clone)]
 struct Tool {
-    /// In its modern form.
+    /// With the members of every revision.
     descriptor: Value,
     run: Action,
 }
@@ -52,7 +52,8 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             "slow",
             "Works for 400 ms, and reports its progress.",
             actions::slow,
-        ),
+        )
+        .with("execution", json!({"taskSupport": "optional"})),
         Tool::new("fail", "Fails while running.", |_, _, _| {
             Ok(failure("the work failed, as it always does"))
         }),
@@ -67,6 +68,19 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             "Asks the client something before it answers.",
             actions::ask,
         ),
+        Tool::new(
+            "confirm",
+            "Asks the user whether to go ahead.",
+            asking::confirm,
+        ),
+        Tool::new(
+            "summarize",
+            "Asks the client's model for a summary.",
+            asking::summarize,
+        ),
+        Tool::new("workspace", "Counts the client's roots.", asking::workspace),
+        Tool::new("report", "Works for 150 ms on a report.", actions::report)
+            .with("execution", json!({"taskSupport": "required"})),
         Tool::new(
             "locate",
             "Names the region that serves the call.",
@@ -96,9 +110,8 @@ impl Tool {
         Self { descriptor, run }
     }
 
-    /// It makes no promise, so a careful client leaves it alone.
     fn spare(name: &str) -> Self {
-        Self::new(name, "Does nothing.", |_, _, _| Ok(text("done"))).with("annotations", json!({}))
+        Self::new(name, "Does nothing.", |_, _, _| Ok(text("done")))
     }
 
     fn writing(self) -> Self {
@@ -113,11 +126,14 @@ impl Tool {
         self
     }
 
-    fn describe(mut self, revision: Revision) -> Value {
-        if revision < STRUCTURED {
+    fn describe(mut self, call: &Call) -> Value {
+        if !tasks::are_served(call) {
+            remove(&mut self.descriptor, "execution");
+        }
+        if call.revision < STRUCTURED {
             remove(&mut self.descriptor, "outputSchema");
         }
-        if revision < MODERN {
+        if call.revision < MODERN {
             let properties = self.descriptor["inputSchema"]["properties"].as_object_mut();
             properties
                 .into_iter()
@@ -158,7 +174,7 @@ fn offered(core: &Core, call: &Call) -> impl Iterator<Item = Tool> {
 
 pub fn list(core: &Core, call: &Call) -> Vec<Value> {
     offered(core, call)
-        .map(|tool| tool.describe(call.revision))
+        .map(|tool| tool.describe(call))
         .collect()
 }
 
@@ -187,7 +203,29 @@ pub fn call(core: &Core, call: &Call) -> Outcome {
     }
     let tool = offered(core, call).find(|tool| tool.descriptor["name"] == name);
     let tool = tool.ok_or_else(|| Error::params(format!("there is no tool `{name}`")))?;
-    if let Err(why) = schema::check(&tool.descriptor["inputSchema"], &arguments, "arguments") {
+    if !is_task(&tool, call)? {
+        return run(core, call, &tool, &arguments);
+    }
+    let core = core.clone();
+    tasks::start(call, move |call| run(&core, call, &tool, &arguments))
+}
+
+/// Whether the call is to run as a task. Where there are no tasks, a wish for one is ignored.
+fn is_task(tool: &Tool, call: &Call) -> Result<bool, Error> {
+    if !tasks::are_served(call) {
+        return Ok(false);
+    }
+    let wanted = call.params.get("task").is_some();
+    let why = match tool.descriptor["execution"]["taskSupport"].as_str() {
+        None if wanted => "this tool cannot be a task; leave `task` out",
+        Some("required") if !wanted => "this tool runs only as a task; add `task`",
+        _ => return Ok(wanted),
+    };
+    Err(Error::new(METHOD_NOT_FOUND, why))
+}
+
+fn run(core: &Core, call: &Call, tool: &Tool, arguments: &Value) -> Outcome {
+    if let Err(why) = schema::check(&tool.descriptor["inputSchema"], arguments, "arguments") {
         // The later revisions want the model to see this, so that it can try again.
         return if call.revision < POLLING {
             Err(Error::params(why))
@@ -195,7 +233,8 @@ pub fn call(core: &Core, call: &Call) -> Outcome {
             Ok(failure(&why))
         };
     }
+    let name = rpc::string(&tool.descriptor, "name")?;
     // This also catches a client that takes the first message for its answer.
     call.log(&format!("calling {name}"));
-    (tool.run)(core, call, &arguments)
+    (tool.run)(core, call, arguments)
 }

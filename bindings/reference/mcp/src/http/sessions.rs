@@ -102,6 +102,10 @@ impl Sessions {
         open.push_front(Arc::clone(session));
     }
 
+    pub fn all(&self) -> Vec<Arc<Session>> {
+        lock(&self.0).iter().cloned().collect()
+    }
+
     /// The session that a request names.
     pub fn find(&self, request: &Request) -> Result<Arc<Session>, Response> {
         let Some(id) = request.header(SESSION_HEADER) else {

@@ -11,6 +11,11 @@ use serde_json::json;
 pub const ALL: &[Mutant] = &[
     mutant("any-token", "MCP-AUTH-TOKEN", Http(any_token)),
     mutant(
+        "token-prefix-suffices",
+        "MCP-AUTH-TOKEN",
+        Http(token_prefix_suffices),
+    ),
+    mutant(
         "bad-token-gets-403",
         "MCP-AUTH-TOKEN",
         Answer(bad_token_gets_403),
@@ -51,6 +56,17 @@ fn any_token(endpoint: &Endpoint, mut request: Request) -> Response {
             "Authorization",
             Some(&format!("Bearer {TOKEN}")),
         );
+    }
+    endpoint.handle(&request)
+}
+
+fn token_prefix_suffices(endpoint: &Endpoint, mut request: Request) -> Response {
+    let right = format!("Bearer {TOKEN}");
+    if request
+        .header("Authorization")
+        .is_some_and(|given| given.starts_with(&right))
+    {
+        set_header(&mut request, "Authorization", Some(&right));
     }
     endpoint.handle(&request)
 }

@@ -1,6 +1,8 @@
 //! Faults in JSON-RPC, the handshake and capabilities.
 
-use super::edit::{calls, complains, edit_tool, excuse, items, last_page, recode, remove, replace};
+use super::edit::{
+    assume, calls, complains, edit_tool, excuse, items, last_page, recode, refuse, remove, replace,
+};
 use super::{Mutant, mutant};
 use crate::options::{BATCHING, MODERN, Options};
 use crate::protocol::{Call, Core};
@@ -145,6 +147,7 @@ pub const ALL: &[Mutant] = &[
         Reply(|call, reply| refuse(call, reply, "ping", METHOD_NOT_FOUND)),
     ),
     mutant("ping-says-pong", "MCP-PING", Reply(ping_says_pong)),
+    mutant("bad-meta-key", "MCP-META-KEYS", Reply(bad_meta_key)),
 ];
 
 fn latin_1_output(bytes: Vec<u8>) -> Vec<u8> {
@@ -267,20 +270,24 @@ fn announces_before_initialized(call: &mut Call) {
     }
 }
 
-fn refuse(call: &Call, reply: &mut Value, methods: &str, code: i64) {
-    if call.method.starts_with(methods) {
-        *reply = Error::new(code, "not implemented").reply(&call.id);
-    }
-}
-
 pub fn assume_roots(call: &mut Call, applies: bool) {
     if applies {
-        call.capabilities = json!({"roots": {}});
+        assume(call, "roots");
     }
 }
 
 fn ping_says_pong(call: &Call, reply: &mut Value) {
     if call.method == "ping" {
         replace(reply, "/result", json!({"status": "pong"}));
+    }
+}
+
+/// The first revision has no rule for these keys.
+fn bad_meta_key(call: &Call, reply: &mut Value) {
+    if call.revision > BATCHING
+        && call.method.starts_with("tools/")
+        && let Some(result) = reply.get_mut("result")
+    {
+        result["_meta"]["bad key!"] = true.into();
     }
 }

@@ -1,10 +1,10 @@
 //! The small edits that faults are made of. Each does nothing where its target is absent.
 
 use crate::features::tools;
-use crate::http::{Request, Response};
+use crate::http::{Endpoint, Request, Response};
 use crate::protocol::Call;
-use crate::rpc;
-use serde_json::Value;
+use crate::rpc::{self, Error};
+use serde_json::{Value, json};
 
 pub fn replace(message: &mut Value, pointer: &str, value: impl Into<Value>) {
     if let Some(place) = message.pointer_mut(pointer) {
@@ -68,6 +68,28 @@ pub fn excuse(call: &Call, reply: &mut Value, complaint: &str, result: Value) {
     if complains(reply, complaint) {
         *reply = call.success(result);
     }
+}
+
+/// Gives an error in place of the reply to any method that starts with `methods`.
+pub fn refuse(call: &Call, reply: &mut Value, methods: &str, code: i64) {
+    if call.method.starts_with(methods) {
+        *reply = Error::new(code, "not implemented").reply(&call.id);
+    }
+}
+
+/// Credits the client with a capability, and leaves its others as they are.
+pub fn assume(call: &mut Call, capability: &str) {
+    if let Value::Object(declared) = &mut call.capabilities {
+        declared.entry(capability).or_insert(json!({}));
+    }
+}
+
+/// Whether the request's origin, token and version pass. Only then is an unknown HTTP method refused as such.
+pub fn is_admitted(endpoint: &Endpoint, request: &mut Request) -> bool {
+    let method = std::mem::replace(&mut request.method, "PUT".into());
+    let status = endpoint.handle(request).status;
+    request.method = method;
+    status == 405
 }
 
 pub fn set_header(request: &mut Request, name: &str, value: Option<&str>) {

@@ -46,6 +46,11 @@ pub const ALL: &[Mutant] = &[
         Http(version_header_ignored),
     ),
     mutant(
+        "delete-ignores-version",
+        "MCP-HTTP-VERSION",
+        Http(delete_ignores_version),
+    ),
+    mutant(
         "bad-version-gets-406",
         "MCP-HTTP-VERSION",
         Answer(|_, response| restatus(response, "Version must be one", 406)),
@@ -104,6 +109,11 @@ pub const ALL: &[Mutant] = &[
         "MCP-HTTP-BUFFERING",
         Answer(|_, response| drop_header(response, BUFFERING_HEADER)),
     ),
+    mutant(
+        "http-error-with-made-up-id",
+        "MCP-REPLY-ID",
+        Answer(http_error_with_made_up_id),
+    ),
 ];
 
 /// It still serves nobody else: the transport refuses whatever does not arrive on a loopback address.
@@ -149,6 +159,13 @@ fn ping_without_content_type(request: &Request, response: &mut Response) {
 fn version_header_ignored(endpoint: &Endpoint, mut request: Request) -> Response {
     if !endpoint.is_modern(&request) {
         set_header(&mut request, VERSION_HEADER, None);
+    }
+    endpoint.handle(&request)
+}
+
+fn delete_ignores_version(endpoint: &Endpoint, request: Request) -> Response {
+    if request.method == "DELETE" {
+        return version_header_ignored(endpoint, request);
     }
     endpoint.handle(&request)
 }
@@ -201,5 +218,11 @@ fn modern_issues_session(_: &Request, response: &mut Response) {
             SESSION_HEADER,
             format!("{:016x}{:016x}", random(), random()),
         ));
+    }
+}
+
+fn http_error_with_made_up_id(_: &Request, response: &mut Response) {
+    if response.status == 400 {
+        edit_body(response, |reply| reply["id"] = "server-error".into());
     }
 }

@@ -3,15 +3,24 @@
 //! A mutant shows its fault only in the revisions that its clause binds. One of an `MCP-HTTP-` clause conforms over
 //! stdio; one of an `MCP-STDIO-` clause, `MCP-ANSWER` or `MCP-CANCEL-SILENCE`, conforms over HTTP; and one of an `MCP-AUTH-`
 //! clause conforms unless it is guarded.
+//!
+//! These too show only over HTTP: those of `MCP-ISOLATION`, `charset-refused`, `q-values-refused`,
+//! `http-error-with-made-up-id`, and `logs-authorization`, which also needs a client that sends a token.
 
+mod asking;
 mod auth;
 mod basics;
+mod clients;
 mod edit;
 mod exchanges;
 mod features;
+mod hosts;
+mod logging;
 mod modern;
+mod offers;
 mod sessions;
 mod stdio;
+mod tasks;
 mod tools;
 mod utilities;
 
@@ -25,6 +34,12 @@ const GROUPS: &[&[Mutant]] = &[
     tools::ALL,
     features::ALL,
     utilities::ALL,
+    logging::ALL,
+    offers::ALL,
+    asking::ALL,
+    tasks::ALL,
+    clients::ALL,
+    hosts::ALL,
     modern::ALL,
     stdio::ALL,
     exchanges::ALL,

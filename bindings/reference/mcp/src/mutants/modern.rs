@@ -101,6 +101,11 @@ pub const ALL: &[Mutant] = &[
         "MCP-ERROR-CODES",
         Reply(reserved_error_code),
     ),
+    mutant(
+        "cancels-tool-call",
+        "MCP-SERVER-CANCEL",
+        Reply(cancels_tool_call),
+    ),
 ];
 
 fn discover_not_served(call: &Call, reply: &mut Value) {
@@ -162,9 +167,8 @@ fn pings_modern_client(call: &mut Call) {
 
 fn tool_per_connection(call: &Call, reply: &mut Value) {
     if let Some(tools) = last_page(reply).filter(|_| call.is_modern()) {
-        tools.push(
-            json!({"name": format!("scratch_{}", call.peer.id), "inputSchema": {"type": "object"}}),
-        );
+        let schema = json!({"type": "object", "properties": {}});
+        tools.push(json!({"name": format!("scratch_{}", call.peer.id), "inputSchema": schema}));
     }
 }
 
@@ -205,5 +209,15 @@ fn subscription_unfiltered(call: &mut Call) {
 fn reserved_error_code(call: &Call, reply: &mut Value) {
     if call.is_modern() {
         recode(reply, "no tool", -32050);
+    }
+}
+
+/// The reply still follows, so that the call is not left unanswered.
+fn cancels_tool_call(call: &Call, reply: &mut Value) {
+    if call.is_modern() && call.method == "tools/call" && reply.get("result").is_some() {
+        (call.out)(rpc::notification(
+            "cancelled",
+            json!({"requestId": call.id}),
+        ));
     }
 }

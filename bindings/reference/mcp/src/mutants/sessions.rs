@@ -1,8 +1,8 @@
 //! Faults in HTTP sessions and streams.
 
-use super::edit::{header, restatus, set_header};
+use super::edit::{header, is_admitted, restatus, set_header};
 use super::{Mutant, mutant};
-use crate::http::{Endpoint, Event, PATH, Request, Response, SESSION_HEADER};
+use crate::http::{Endpoint, Event, Request, Response, SESSION_HEADER};
 use crate::options::Options;
 use crate::variants::hang_up;
 use crate::wrap::Wrap::{Answer, Http};
@@ -15,6 +15,11 @@ pub const ALL: &[Mutant] = &[
         "get-gives-json",
         "MCP-HTTP-GET",
         Answer(|request, response| swap_get(request, response, 200)),
+    ),
+    mutant(
+        "get-never-answered",
+        "MCP-HTTP-GET",
+        Answer(get_never_answered),
     ),
     mutant(
         "get-gets-404",
@@ -39,12 +44,12 @@ pub const ALL: &[Mutant] = &[
     mutant(
         "delete-keeps-session",
         "MCP-HTTP-SESSION",
-        Http(|endpoint, request| fake_delete(endpoint, &request, 200)),
+        Http(|endpoint, request| fake_delete(endpoint, request, 200)),
     ),
     mutant(
         "delete-gets-500",
         "MCP-HTTP-SESSION",
-        Http(|endpoint, request| fake_delete(endpoint, &request, 500)),
+        Http(|endpoint, request| fake_delete(endpoint, request, 500)),
     ),
     mutant(
         "ended-session-gets-400",
@@ -81,14 +86,30 @@ pub const ALL: &[Mutant] = &[
         "MCP-HTTP-POLLING",
         Answer(|request, response| hang_up(request, response, "")),
     ),
+    mutant(
+        "reply-event-unended",
+        "MCP-HTTP-EVENT-END",
+        Answer(reply_event_unended),
+    ),
 ];
 
-/// Resuming still works.
-fn swap_get(request: &Request, response: &mut Response, status: u16) {
-    if request.method == "GET"
+/// A GET that resumes is not meant, so resuming still works.
+fn opens_stream(request: &Request, response: &Response) -> bool {
+    request.method == "GET"
         && response.events.is_some()
         && request.header("Last-Event-ID").is_none()
-    {
+}
+
+fn get_never_answered(request: &Request, response: &mut Response) {
+    if opens_stream(request, response) {
+        // Dropped first, so that no news is sent to a stream that nobody will see.
+        response.events = None;
+        request.over.wait();
+    }
+}
+
+fn swap_get(request: &Request, response: &mut Response, status: u16) {
+    if opens_stream(request, response) {
         *response = if status == 200 {
             Response::json(200, &json!({"status": "ok"}))
         } else {
@@ -121,14 +142,14 @@ fn one_session_id(endpoint: &Endpoint, request: Request) -> Response {
     }
 }
 
-fn fake_delete(endpoint: &Endpoint, request: &Request, status: u16) -> Response {
+fn fake_delete(endpoint: &Endpoint, mut request: Request, status: u16) -> Response {
     let ends = request.method == "DELETE"
-        && request.path == PATH
-        && endpoint.sessions.find(request).is_ok();
+        && is_admitted(endpoint, &mut request)
+        && endpoint.sessions.find(&request).is_ok();
     if ends {
         Response::empty(status)
     } else {
-        endpoint.handle(request)
+        endpoint.handle(&request)
     }
 }
 
@@ -210,6 +231,17 @@ fn stream_stays_open(request: &Request, response: &mut Response) {
             .is_some_and(|event| relay.send(event).is_ok())
         {}
         over.wait();
+    });
+}
+
+fn reply_event_unended(_: &Request, response: &mut Response) {
+    response.frame = Box::new(|event| {
+        let is_last = is_reply(&event);
+        let mut bytes = event.frame();
+        if is_last {
+            bytes.pop();
+        }
+        bytes
     });
 }
 

@@ -19,7 +19,7 @@ pub const ALL: &[Mutant] = &[
     mutant(
         "bad-cursor-wrong-code",
         "MCP-CURSORS",
-        Reply(|_, reply| recode(reply, "`cursor`", INTERNAL_ERROR)),
+        Reply(bad_cursor_wrong_code),
     ),
     mutant("last-page-loops", "MCP-PAGING", Around(last_page_loops)),
     mutant(
@@ -52,6 +52,11 @@ pub const ALL: &[Mutant] = &[
         "MCP-CANCEL-SILENCE",
         Around(cancelled_call_answered),
     ),
+    mutant(
+        "progress-after-cancellation",
+        "MCP-CANCEL-SILENCE",
+        Around(progress_after_cancellation),
+    ),
     mutant("any-log-level", "MCP-LOG-LEVEL", Reply(any_log_level)),
     mutant(
         "list-changes-silently",
@@ -60,9 +65,20 @@ pub const ALL: &[Mutant] = &[
     ),
 ];
 
+/// The cursors of `tasks/list` have a clause of their own.
+fn lists_features(call: &Call) -> bool {
+    call.method.ends_with("/list") && call.method != "tasks/list"
+}
+
+fn bad_cursor_wrong_code(call: &Call, reply: &mut Value) {
+    if lists_features(call) {
+        recode(reply, "`cursor`", INTERNAL_ERROR);
+    }
+}
+
 fn bad_cursor_starts_over(core: &Core, mut call: Call) -> Option<Value> {
     let reply = core.answer(&call)?;
-    if !call.method.ends_with("/list") || reply.get("error").is_none() {
+    if !lists_features(&call) || reply.get("error").is_none() {
         return Some(reply);
     }
     remove(&mut call.params, "/cursor");
@@ -124,6 +140,14 @@ fn stray_cancellation_sticks(core: &Core, call: Call) -> Option<Value> {
 fn cancelled_call_answered(core: &Core, call: Call) -> Option<Value> {
     core.answer(&call)
         .or_else(|| (call.is_modern() && call.method == "tools/call").then(|| cancelled(&call)))
+}
+
+fn progress_after_cancellation(core: &Core, mut call: Call) -> Option<Value> {
+    let cancelled = call.cancelled.clone();
+    if call.is_modern() && call.peer.lasts() && call.method == "tools/call" {
+        call.cancelled = Flag::default();
+    }
+    core.answer(&call).filter(|_| !cancelled.is_raised())
 }
 
 fn cancelled(call: &Call) -> Value {

@@ -59,7 +59,7 @@ impl Call {
         } else {
             self.peer.state().level.or(Some(INFO))
         };
-        if least.is_some_and(|least| least <= INFO) {
+        if least.is_some_and(|least| least <= INFO) && !self.cancelled.is_raised() {
             (self.out)(rpc::notification(
                 "message",
                 json!({"level": LEVELS[INFO], "data": text}),
@@ -69,14 +69,19 @@ impl Call {
 
     pub fn progress(&self, progress: u32, total: u32) {
         let token = &self.params["_meta"]["progressToken"];
-        if rpc::is_id(token) && self.is_ready() {
+        if rpc::is_id(token) && self.is_ready() && !self.cancelled.is_raised() {
             let params = json!({"progressToken": token, "progress": progress, "total": total});
             (self.out)(rpc::notification("progress", params));
         }
     }
 
-    /// Sends a legacy client a request, and waits for the reply. `None` if none comes, or none could.
+    /// As [`Call::send_request`], for a method that needs no parameters.
     pub fn ask(&self, method: &str) -> Option<Value> {
+        self.send_request(json!({"method": method}))
+    }
+
+    /// Sends a legacy client a request, and waits for the reply. `None` if none comes, or none could.
+    pub fn send_request(&self, mut request: Value) -> Option<Value> {
         let (waiter, reply) = mpsc::channel();
         let mut state = self.peer.state();
         if state.closed || !self.peer.lasts() {
@@ -86,7 +91,9 @@ impl Call {
         let id = format!("server-{}", state.requests_sent);
         state.waiting.push((id.clone(), waiter));
         drop(state);
-        (self.out)(rpc::request(&id, method));
+        request["jsonrpc"] = "2.0".into();
+        request["id"] = id.as_str().into();
+        (self.out)(request);
         let reply = reply.recv_timeout(PATIENCE).ok();
         self.peer
             .state()

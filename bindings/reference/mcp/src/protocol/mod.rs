@@ -4,6 +4,8 @@ mod call;
 pub mod modern;
 mod peer;
 mod service;
+pub mod task;
+pub mod tasks;
 mod watchers;
 
 pub use call::{Call, Sink};
@@ -11,27 +13,29 @@ pub use peer::{Flag, Peer};
 pub use service::Service;
 
 use crate::features::{prompts, resources, tools};
-use crate::options::{MODERN, Options};
+use crate::options::{MODERN, Options, POLLING};
 use crate::rpc::{self, Error, INVALID_REQUEST, METHOD_NOT_FOUND, Outcome};
 use serde_json::{Value, json};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-/// The state that all clients share.
+/// The state that all clients share. A clone shares it too.
+#[derive(Clone)]
 pub struct Core {
     pub options: Options,
-    pub notes: AtomicU64,
+    pub notes: Arc<AtomicU64>,
     /// As clients without a session see it.
-    pub has_extra_tool: AtomicBool,
-    pub watchers: watchers::Watchers,
+    pub has_extra_tool: Arc<AtomicBool>,
+    pub watchers: Arc<watchers::Watchers>,
 }
 
 impl Core {
     pub fn new(options: Options) -> Self {
         Self {
             options,
-            notes: 0.into(),
-            has_extra_tool: false.into(),
-            watchers: Default::default(),
+            notes: Arc::default(),
+            has_extra_tool: Arc::default(),
+            watchers: Arc::default(),
         }
     }
 
@@ -115,13 +119,17 @@ impl Core {
         }
         let mut state = call.peer.state();
         (state.revision, state.capabilities) = (revision, call.params["capabilities"].clone());
-        let capabilities = capabilities(call.peer.lasts());
+        let mut capabilities = capabilities(call.peer.lasts());
+        if revision == Some(POLLING) && call.peer.lasts() {
+            capabilities["tasks"] = tasks::capability();
+        }
         Ok(
             json!({"protocolVersion": revision, "capabilities": capabilities, "serverInfo": server_info()}),
         )
     }
 
     fn feature(&self, call: &Call) -> Outcome {
+        let has_tasks = tasks::are_served(call);
         match call.method.as_str() {
             "tools/list" => self.page(call, "tools", tools::list(self, call)),
             "resources/list" => self.page(call, "resources", resources::list()),
@@ -133,6 +141,10 @@ impl Core {
             "resources/read" => resources::read(self, call),
             "prompts/get" => prompts::get(self, &call.params),
             "completion/complete" => prompts::complete(self, &call.params),
+            "tasks/list" if has_tasks => self.page(call, "tasks", tasks::list(call)),
+            "tasks/get" if has_tasks => tasks::get(call),
+            "tasks/result" if has_tasks => tasks::result(call),
+            "tasks/cancel" if has_tasks => tasks::cancel(call),
             other => Err(Error::new(
                 METHOD_NOT_FOUND,
                 format!("there is no method `{other}`"),

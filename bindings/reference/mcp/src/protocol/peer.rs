@@ -1,5 +1,6 @@
 //! What the server remembers of one client.
 
+use super::tasks::Tasks;
 use crate::options::Revision;
 use crate::{lock, random};
 use serde_json::Value;
@@ -31,6 +32,7 @@ pub struct State {
     /// Our own requests that await a reply, by id.
     pub waiting: Vec<(String, Sender<Value>)>,
     pub requests_sent: u64,
+    pub tasks: Tasks,
     pub closed: bool,
 }
 

@@ -70,7 +70,8 @@ impl Watchers {
         });
     }
 
-    pub fn resource_updated(&self, uri: &str) {
+    /// `cause` is the call that changed it.
+    pub fn resource_updated(&self, cause: &Call, uri: &str) {
         let params = json!({"uri": uri});
         let names =
             |filter: &Value| rpc::each(&filter["resourceSubscriptions"]).contains(&params["uri"]);
@@ -79,8 +80,15 @@ impl Watchers {
             .iter()
             .filter(|(_, subscribed)| subscribed == uri)
         {
-            if let Some(peer) = peer.upgrade().filter(|peer| peer.state().ready) {
-                peer.tell(&rpc::notification("resources/updated", params.clone()));
+            let Some(peer) = peer.upgrade().filter(|peer| peer.state().ready) else {
+                continue;
+            };
+            let message = rpc::notification("resources/updated", params.clone());
+            // The caller can be reached even if it has opened no stream to listen on.
+            if Arc::ptr_eq(&peer, &cause.peer) {
+                (cause.aside)(message);
+            } else {
+                peer.tell(&message);
             }
         }
     }

@@ -31,6 +31,14 @@ impl Reply {
             .find(|value| !value.is_empty())
     }
 
+    /// The next message of a stream that is not a notification.
+    pub fn next_with_id(&mut self) -> Value {
+        let mut messages = std::iter::from_fn(|| self.next_message());
+        messages
+            .find(|message| message.get("id").is_some())
+            .unwrap()
+    }
+
     pub fn next_message(&mut self) -> Option<Value> {
         self.field("data")
             .map(|data| serde_json::from_str(&data).unwrap())
@@ -52,7 +60,9 @@ impl Reply {
 pub struct Client {
     address: String,
     revision: &'static str,
+    capabilities: Value,
     pub headers: String,
+    pub types: &'static str,
 }
 
 impl Client {
@@ -65,16 +75,22 @@ impl Client {
         Self {
             address,
             revision,
+            capabilities: json!({}),
+            types: "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n",
             headers: format!("MCP-Protocol-Version: {revision}\r\n"),
         }
     }
 
     pub fn open(server: &Server, revision: &'static str) -> Self {
+        Self::declaring(server, revision, json!({}))
+    }
+
+    pub fn declaring(server: &Server, revision: &'static str, capabilities: Value) -> Self {
         let mut client = Self::new(server, revision);
+        client.capabilities = capabilities.clone();
         if revision != MODERN {
             let info = json!({"name": "test", "version": "1"});
-            let params =
-                json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": info});
+            let params = json!({"protocolVersion": revision, "capabilities": capabilities, "clientInfo": info});
             let reply = client.request("initialize", params);
             client.headers.extend(
                 reply
@@ -94,7 +110,8 @@ impl Client {
         let mut headers = String::new();
         if self.revision == MODERN {
             params["_meta"]["io.modelcontextprotocol/protocolVersion"] = MODERN.into();
-            params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
+            params["_meta"]["io.modelcontextprotocol/clientCapabilities"] =
+                self.capabilities.clone();
             headers = format!("Mcp-Method: {method}\r\n");
             headers.extend(
                 params["name"]
@@ -116,8 +133,7 @@ impl Client {
         stream
             .set_read_timeout(Some(Duration::from_secs(10)))
             .unwrap();
-        let types =
-            "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n";
+        let types = self.types;
         let head = format!(
             "{target} HTTP/1.0\r\n{types}{}{headers}Content-Length: {}\r\n",
             self.headers,

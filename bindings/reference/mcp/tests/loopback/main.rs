@@ -1,6 +1,10 @@
 //! The server, as a client sees it over HTTP.
 
+mod asking;
 mod client;
+mod faults;
+mod tasks;
+mod tolerance;
 
 use client::{Client, MODERN};
 use plumbline_mcp_reference::{Server, TOKEN, mutants::MUTANTS, variants::VARIANTS};
@@ -61,7 +65,7 @@ fn lists_are_paged() {
     let client = Client::open(&server, LEGACY);
     assert_eq!(
         (pages(&client), pages(&Client::open(&long, MODERN))),
-        (4, 150)
+        (5, 154)
     );
     assert_eq!(
         client.request("tools/list", json!({"cursor": "1"})).last()["error"]["code"],
@@ -214,4 +218,17 @@ fn a_guarded_server_wants_its_token_and_says_where_to_look() {
     );
     client.headers += &format!("Authorization: Bearer {TOKEN}\r\n");
     assert_eq!(client.request("server/discover", json!({})).status, 200);
+}
+
+#[test]
+fn public_lists_need_no_token_but_calls_do() {
+    let public = VARIANTS
+        .iter()
+        .find(|variant| variant.name == "public-lists");
+    let server = public.unwrap().start_guarded(0).unwrap();
+    let mut client = Client::open(&server, LEGACY);
+    assert_eq!(client.request("tools/list", json!({})).status, 200);
+    assert_eq!(client.call("status", json!({})).status, 401);
+    client.headers += "Authorization: Bearer other\r\n";
+    assert_eq!(client.request("tools/list", json!({})).status, 401);
 }

@@ -13,13 +13,13 @@ fn a_known_failure_that_now_hangs_is_red_and_a_retry_undoes_nothing() {
         if host == Host::Vitest {
             hosted
                 .test(&[("BUG", "bee=once")], &["--retry=2"])
-                .is_red()
+                .fails()
                 .says("first attempt");
         }
         hosted.test(&[WRONG, BLESS[0], BLESS[1]], &[]).exits(0);
         hosted
             .test(&[("BUG", "bee=hang")], &timeout)
-            .is_red()
+            .fails()
             .says("a different failure");
     }
 }
@@ -40,15 +40,15 @@ def test_other():
         hosted.test(&[], &[])
     };
     test("make('x', bytes.upper)").exits(0).says("3 passed");
-    test("make('x', bytes.lower); make('y', bytes.upper)").is_red();
-    test("pytestmark = pytest.mark.xfail\nmake('x', bytes.lower)").is_red();
+    test("make('x', bytes.lower); make('y', bytes.upper)").fails();
+    test("pytestmark = pytest.mark.xfail\nmake('x', bytes.lower)").fails();
     test("def test_late():\n    make('x', bytes.upper)")
-        .is_red()
+        .fails()
         .says("top of a test module");
     let fixture = "make('x', lambda text: state['function'](text))
 @pytest.fixture(autouse=True)
 def backend(monkeypatch):
     monkeypatch.setitem(state, 'function', bytes.";
     test(&format!("{fixture}upper)")).exits(0);
-    test(&format!("{fixture}lower)")).is_red().says("mismatch");
+    test(&format!("{fixture}lower)")).fails().says("mismatch");
 }

@@ -76,12 +76,12 @@ fn serves_every_seam_and_is_red_for_each_misdeed(hosted: &Hosted) {
     assert_eq!(ran.others(), ["deep: skip"]);
     hosted
         .test(&[WRONG], &[])
-        .is_red()
+        .fails()
         .says("+ wasp")
         .says("Letters become capitals");
     let thrown = hosted
         .test(&[("BUG", "bee=throw")], &[])
-        .is_red()
+        .fails()
         .says("crash: ");
     thrown.says(if hosted.host == Host::Go {
         "my-library.upper("
@@ -90,18 +90,18 @@ fn serves_every_seam_and_is_red_for_each_misdeed(hosted: &Hosted) {
     });
     hosted
         .test(&[("BUG", "echo=nan")], &[])
-        .is_red()
+        .fails()
         .says("at `/a/0`");
     hosted
         .test(&[("BUG", "bee=skip")], &[])
         .exits(0)
         .says("not today");
     for deed in ["bee=exit", "bee=quit"] {
-        hosted.test(&[("BUG", deed)], &[]).is_red();
+        hosted.test(&[("BUG", deed)], &[]).fails();
     }
     hosted
         .test(&[("PLUMBLINE_BIN", "./nowhere")], &[])
-        .is_red()
+        .fails()
         .says("PLUMBLINE_BIN");
 }
 
@@ -109,9 +109,9 @@ fn shares_a_baseline_with_the_command(hosted: &Hosted) {
     let project = &hosted.project;
     hosted
         .test(&[WRONG, BLESS[0]], &[])
-        .is_red()
+        .fails()
         .says("no reason is given");
-    hosted.filtered(&[WRONG, BLESS[0]], "bee").is_red();
+    hosted.filtered(&[WRONG, BLESS[0]], "bee").fails();
     hosted
         .filtered(&[WRONG, BLESS[0], BLESS[1]], "bee")
         .exits(0);
@@ -127,10 +127,10 @@ fn shares_a_baseline_with_the_command(hosted: &Hosted) {
         .test(&[("BUG", "bee=throw")], &[])
         .exits(0)
         .says("1 failed (1 known)");
-    hosted.test(&[], &[]).is_red().says("unexpected pass");
+    hosted.test(&[], &[]).fails().says("unexpected pass");
     hosted
         .test(&[WRONG], &[])
-        .is_red()
+        .fails()
         .says("a different failure");
 
     let adapter = format!("env BUG=bee=throw {}", hosted.adapter());
@@ -143,7 +143,7 @@ fn shares_a_baseline_with_the_command(hosted: &Hosted) {
     set_suite(project, &cases()[1..]);
     hosted
         .test(&[("BUG", "bee=throw")], &[])
-        .is_red()
+        .fails()
         .says("does not have: ant");
     hosted.filtered(&[("BUG", "bee=throw")], "afresh").exits(0);
 }
@@ -201,7 +201,7 @@ fn writes_a_binding_that_is_red_until_it_has_its_calls(host: Host) {
             ""
         );
     }
-    assert_eq!(hosted.test(&[], &[]).is_red().others().len(), 3);
+    assert_eq!(hosted.test(&[], &[]).fails().others().len(), 3);
     project.write(file, project.read(file).replace(unwritten, written));
     hosted.test(&BLESS, &[]).exits(0).says("3 passed");
     assert!(project.path("baselines/upper/my-library.json").exists());
@@ -249,7 +249,7 @@ fn pytest_runs_the_gate_last_on_every_case_and_is_red_without_the_plugin() {
     let blessing = [WRONG, BLESS[0], BLESS[1]];
     hosted
         .test(&blessing, &[&parallel[..], &["-k", "bee"]].concat())
-        .is_red()
+        .fails()
         .says("only the gate can bless");
     assert!(!project.path("known.json").exists());
     hosted
@@ -264,11 +264,11 @@ fn pytest_runs_the_gate_last_on_every_case_and_is_red_without_the_plugin() {
         cases().len()
     );
     hosted.test(&[WRONG], &parallel).exits(0).says("1 xfailed");
-    hosted.filtered(&[], "deep").is_red().says("shows nothing");
+    hosted.filtered(&[], "deep").fails().says("shows nothing");
 
     project.write("tests/test_other.py", "def test_other():\n    assert 1\n");
     Ran::of(&mut project.command("pytest", &[]))
-        .is_red()
+        .fails()
         .says("has not loaded Plumbline's plugin");
 }
 

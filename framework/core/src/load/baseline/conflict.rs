@@ -63,6 +63,9 @@ pub(super) fn join(mut ours: Baseline, theirs: Baseline) -> Baseline {
 fn add(ours: &mut Section, theirs: Section) {
     ours.profiles.extend(theirs.profiles);
     ours.absent.extend(theirs.absent);
+    for (case, terms) in theirs.contracts {
+        ours.contracts.entry(case).or_default().extend(terms);
+    }
     let mut places = HashMap::new();
     let mut joined: Vec<Entry> = Vec::new();
     for entry in ours.orphans.drain(..).chain(theirs.orphans) {

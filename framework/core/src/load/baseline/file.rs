@@ -7,7 +7,8 @@ use serde::Deserialize;
 use super::packed::Packed;
 use crate::base::json::{Document, unique_map};
 use crate::base::{Error, Result};
-use crate::model::baseline::{Baseline, Entry, FORMAT, Recorded, Section};
+use crate::model::Contracts;
+use crate::model::baseline::{Baseline, Entry, FORMAT, Recorded, Section, Term};
 use crate::model::fingerprint::listed_id;
 
 const FIRST_FORMAT: &str = "plumbline-baseline/1";
@@ -50,6 +51,9 @@ pub(crate) struct BaselineFile {
     /// Cases that the run may lack, or have in another form than the suite pins.
     #[serde(default)]
     absent: BTreeSet<String>,
+    /// What the implementation offered, such as a server's tools.
+    #[serde(default)]
+    contract: Vec<Term>,
     /// What differs under each label.
     #[serde(default, deserialize_with = "unique_map")]
     labels: BTreeMap<String, BaselineFile>,
@@ -131,7 +135,12 @@ impl BaselineFile {
             }
         }
         entries.extend(self.seen.into_iter().map(pass));
+        let mut contracts = Contracts::new();
+        for Term { case, term, is } in self.contract {
+            contracts.entry(case).or_default().insert(term, is);
+        }
         Ok(Section {
+            contracts,
             profiles: self.profiles,
             by_case: Vec::new(),
             orphans: entries,

@@ -147,6 +147,9 @@ pub struct Run {
     /// The requests and responses that attempts cite.
     #[serde(default, skip_serializing_if = "is_default")]
     pub evidence: Vec<Exchange>,
+    /// What the implementation was found to offer, which a bless records.
+    #[serde(skip)]
+    pub contracts: crate::model::Contracts,
 }
 
 impl Run {

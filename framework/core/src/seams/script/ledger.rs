@@ -9,6 +9,7 @@ use super::Stop;
 use crate::base::secrets::{self, Secret};
 use crate::base::{Redactor, locked};
 use crate::model::report::{Attempt, Exchange, Obstacle, Run, Status};
+use crate::model::{Contracts, Terms};
 
 /// Values that all the checks of a run share, one of each type.
 #[derive(Debug, Default)]
@@ -32,6 +33,7 @@ pub(crate) struct Ledger {
     /// Passes that their checks asked to keep, by case.
     passes: Mutex<HashMap<String, Attempt>>,
     secrets: Mutex<Redactor>,
+    contracts: Mutex<Contracts>,
 }
 
 impl Ledger {
@@ -60,6 +62,14 @@ impl Ledger {
         locked(&self.passes).insert(case.to_owned(), attempt);
     }
 
+    pub fn offer(&self, case: &str, terms: &Terms) {
+        let mut contracts = locked(&self.contracts);
+        contracts
+            .entry(case.to_owned())
+            .or_default()
+            .extend(terms.clone());
+    }
+
     pub fn conceal(&self, secret: String) {
         locked(&self.secrets).extend([Secret::new("", &secret)]);
     }
@@ -81,6 +91,7 @@ impl Ledger {
 
     /// Gives the run its evidence, numbered in the order of the cases so that lanes leave no trace.
     pub fn settle(&self, run: &mut Run) {
+        run.contracts.clone_from(&locked(&self.contracts));
         let mut passes = locked(&self.passes);
         let kept = locked(&self.kept);
         let mut numbers = HashMap::new();

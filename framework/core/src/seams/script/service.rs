@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::subject::{Values, refusal};
 use super::{Ledger, Shared, Stop, Subject, Tried};
 use crate::model::report::{Attempt, Exchange};
-use crate::model::{Case, Expect};
+use crate::model::{Case, Expect, Terms};
 use crate::seams::http::{Limits, Response};
 use crate::seams::{Reply, Request, Server, StdioProgram, Way};
 
@@ -139,6 +139,16 @@ impl Subject<'_> {
     /// Has the report keep this attempt, its evidence and what it observed, even if it passes.
     pub fn keep(&mut self, observed: String) {
         self.served.observed = Some(observed);
+    }
+
+    /// Adds to what the implementation is found to offer, which a bless records as this case's
+    /// contract. It gives the terms that were blessed, for the check to compare: none during a
+    /// bless, and `None` if the baseline has no contract for the case.
+    pub fn offer_terms(&self, terms: &Terms) -> Option<Terms> {
+        self.run.ledger.offer(&self.case.id, terms);
+        let contracts = self.run.contracts.as_ref()?;
+        let blessed = contracts.get(&self.case.id).cloned();
+        blessed.or(contracts.is_empty().then(Terms::new))
     }
 
     /// Tells the engine of the crash or the timeout of a program that the check started itself.

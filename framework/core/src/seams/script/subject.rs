@@ -9,7 +9,7 @@ use super::{Ledger, LoadedSuite, Stop, Tried};
 use crate::base::escape;
 use crate::base::exact::Json;
 use crate::model::placeholders::Captured;
-use crate::model::{Case, Expect, Symbols};
+use crate::model::{Case, Contracts, Expect, Symbols};
 use crate::seams::{Call, Job, Outcome, Refusal, Reply, Request, Target, Wrapper};
 
 /// What all the attempts of a run share.
@@ -20,6 +20,7 @@ pub(crate) struct RunState<'a> {
     pub timeout: Duration,
     pub is_sharded: bool,
     pub trace: bool,
+    pub contracts: Option<Contracts>,
     pub ledger: Ledger,
     pub wrapper: Option<Arc<dyn Wrapper>>,
 }
