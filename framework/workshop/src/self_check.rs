@@ -117,6 +117,11 @@ fn demands(suite: &Checked<'_>) -> Vec<String> {
     let mut faults: Vec<_> = hollow
         .map(|case| format!("case `{}` {fault}", case.id()))
         .collect();
+    for name in suite.loaded.idle_comparisons() {
+        faults.push(format!(
+            "comparison `{name}` is never used: name it with `compare`, or remove it"
+        ));
+    }
     for (name, pointer) in suite.loaded.idle_pointers() {
         faults.push(format!("comparison `{name}` has a rule at {pointer}, where nothing is expected: correct or remove it"));
     }

@@ -59,7 +59,9 @@ pub fn diff(old: &Path, new: &Path, as_json: bool) -> Result<ExitCode> {
         let title = format!("{old_title} -> {new_title}");
         say!("{}", paint(BOLD, line(&title)));
         let mut problems = new_problems(pair);
-        problems.extend(left_out_passes(&changes));
+        if problems.is_empty() {
+            problems = gaps(&changes);
+        }
         if changes.is_empty() && problems.is_empty() {
             say!("  no change");
         }
@@ -121,14 +123,36 @@ fn new_problems(runs: [Option<&Run>; 2]) -> Vec<String> {
     problems.map(|problem| problem.message.clone()).collect()
 }
 
-/// A later run that was filtered or sharded cannot show that the rest still passes.
-fn left_out_passes(changes: &BTreeMap<Change, Vec<Difference<'_>>>) -> Option<String> {
-    let uncompared = changes.get(&Change::Uncompared)?.iter();
-    let passed = uncompared
-        .filter(|case| case.old == Some(Status::Pass))
-        .count();
-    let cases = count(passed, "case");
-    (passed > 0).then(|| format!("the later run did not select {cases} that passed before"))
+/// What keeps the later run from showing that all is as well as it was.
+fn gaps(changes: &BTreeMap<Change, Vec<Difference<'_>>>) -> Vec<String> {
+    let passed: fn(&Difference<'_>) -> bool = |case| case.old == Some(Status::Pass);
+    let is_unverifiable: fn(&Difference<'_>) -> bool =
+        |case| case.new == Some(Status::Unverifiable);
+    let mut gaps = Vec::new();
+    for (change, counts, verb, which) in [
+        (
+            Change::Uncompared,
+            passed,
+            "did not select",
+            "that passed before",
+        ),
+        (Change::Removed, passed, "lacks", "that passed before"),
+        (
+            Change::Changed,
+            is_unverifiable,
+            "could not verify",
+            "that had another result before",
+        ),
+    ] {
+        let cases = changes.get(&change).into_iter().flatten();
+        if let cases @ 1.. = cases.filter(|case| counts(case)).count() {
+            gaps.push(format!(
+                "the later run {verb} {} {which}",
+                count(cases, "case")
+            ));
+        }
+    }
+    gaps
 }
 
 fn overlap(old: &Run, new: &Run) -> bool {

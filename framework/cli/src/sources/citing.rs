@@ -100,10 +100,7 @@ impl<'a> Index<'a> {
         for id in clause.sentence.iter().chain(of_revision) {
             match self.by_id.get(id.as_str()) {
                 Some(sentence) => citation.add(clause, std::slice::from_ref(sentence), None),
-                None => citation.faults.push(format!(
-                    "clause `{}` cites the sentence {id}, which is no longer in the text: reread the rule, and take its id from `plumbline clauses`",
-                    clause.id
-                )),
+                None => citation.faults.push(self.lost_sentence(clause, id)),
             }
         }
         if let Some(quote) = &clause.quote {
@@ -115,6 +112,19 @@ impl<'a> Index<'a> {
             citation.faults.extend(self.lost_section(clause));
         }
         citation
+    }
+
+    /// An id begins with its page's path from the folder that the user names.
+    fn lost_sentence(&self, clause: &Clause, id: &str) -> String {
+        let ending = format!("-{id}");
+        let fault = match self.by_id.keys().filter(|known| known.ends_with(&ending)).min() {
+            Some(known) => format!("is here as {known}: name the folder below this one that holds the pages"),
+            None => "is no longer in the text: reread the rule, and take its id from `plumbline clauses`".to_owned(),
+        };
+        format!(
+            "clause `{}` cites the sentence {id}, which {fault}",
+            clause.id
+        )
     }
 
     fn cited(&self, clause: &Clause) -> Vec<&'a Document> {

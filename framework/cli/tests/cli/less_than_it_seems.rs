@@ -23,6 +23,15 @@ fn diff_is_not_green_for_a_new_failure_or_for_a_later_run_of_less() {
         .exits(3)
         .says("did not select 1 case");
     diff("part.json", "whole.json").exits(0);
+    record("broken.json", json!({ "a": { "error": "x" } }), &[]);
+    diff("skip.json", "broken.json")
+        .exits(3)
+        .says("could not verify 1 case");
+    project.set_suite(json!({}), &[case("b", "b")]);
+    record("fewer.json", json!({}), &[]);
+    diff("whole.json", "fewer.json")
+        .exits(3)
+        .says("lacks 1 case");
 }
 
 #[test]
@@ -162,4 +171,40 @@ fn own_cases_that_test_nothing_are_refused() {
     project
         .adapter(&["--cases", "own"])
         .refuses(&["in every answer"]);
+}
+
+#[test]
+fn a_run_of_some_cases_prunes_none() {
+    let project = Project::of(&[case("a", "a"), case("b", "b")]);
+    project
+        .adapter(&[
+            "--baseline",
+            "known.json",
+            "--bless",
+            "--prune",
+            "--only",
+            "a",
+        ])
+        .refuses(&["outside the selection"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn explore_finds_a_missing_member_whichever_implementation_comes_first() {
+    let changes = json!({ "compare": "own", "comparisons": { "own": { "json": { "only_expected": true } } } });
+    let project = Project::new(changes, &[case("a", "1")]); let [less, more] = [r#"echo '{"a":1}'"#, r#"echo '{"a":1,"b":2}'"#];
+    for (one, other) in [(less, more), (more, less)] {
+        project
+            .plumbline(&[
+                "explore",
+                "suite",
+                "--cases",
+                "1",
+                "--command",
+                one,
+                "--command",
+                other,
+            ])
+            .exits(1);
+    }
 }

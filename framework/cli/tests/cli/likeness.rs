@@ -48,6 +48,8 @@ fn numbers_are_compared_as_the_rules_say() {
         &[("1", "1.5"), ("0", "1e-400")],
     );
     let long = ("9007199254740993", "9007199254740992");
+    tells(json!({ "within": 0.5 }), &[], &[long]);
+    tells(json!({ "within": 1 }), &[long], &[]);
     tells(
         json!({ "doubles": true }),
         &[("0.1", "0.10000000000000001"), long],

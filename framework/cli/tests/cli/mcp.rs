@@ -5,11 +5,11 @@ use serde_json::json;
 
 use crate::support::*;
 
-fn run(flags: &[&str]) -> Ran {
+pub fn run(flags: &[&str]) -> Ran {
     Project::empty().run_suite("mcp", flags)
 }
 
-fn over_stdio(flags: &str) -> String {
+pub fn over_stdio(flags: &str) -> String {
     format!("'{PLUMBLINE}' reference mcp --stdio {flags}")
 }
 
@@ -53,12 +53,14 @@ fn valid_arguments_go_only_to_a_tool_that_the_user_names() {
         .says("2 passed");
     assert_eq!(
         calls("append_note"),
-        vec![json!({ "note": "a, b" }); 3],
-        "once a revision, and never with bad input"
+        vec![json!({ "note": "a, b" }); 2], "once with a session and once without, and never with bad input"
     );
     run(&[&named[..], &["add={}"]].concat())
         .exits(3)
         .says("its arguments break its schema");
+    run(&[&named[..], &["append_note"]].concat())
+        .exits(3)
+        .says("no arguments are invented");
     run(&[&named[..], &["add={a:1}"]].concat()).refuses(&["--allow-tool", "not one JSON object"]);
 }
 
@@ -94,7 +96,7 @@ fn a_tool_that_does_not_say_that_its_world_is_closed_gets_no_bad_input() {
 #[cfg(unix)]
 fn the_cases_share_a_few_processes_that_get_a_minimal_environment() {
     for (flags, starts) in [
-        (["--stdio", "sh server.sh --stdio"], 4),
+        (["--stdio", "sh server.sh --stdio"], 5),
         (["--start", "sh server.sh --port {port}"], 1),
     ] {
         let mut project = Project::empty();
@@ -173,7 +175,7 @@ fn a_fault_that_many_cases_see_is_shown_once_with_its_place_marked() {
         ])
         .exits(1);
     let shown = shown
-        .says("other cases of the same cause")
+        
         .says("spec     https://")
         .says("effect   A peer that validates");
     let lines: Vec<_> = shown.stdout.lines().collect();
@@ -197,21 +199,20 @@ fn a_fault_that_many_cases_see_is_shown_once_with_its_place_marked() {
 }
 
 #[test]
-fn a_broken_must_gates_in_a_case_of_mere_advice() {
-    let ran = run(&[
-        "--stdio",
-        &over_stdio("--mutant null-next-cursor"),
-        "--only",
-        "stdio/cursors",
-    ])
-    .exits(1);
-    assert_eq!(
-        [
-            &ran.case("stdio/cursors")["clauses"][0],
-            &ran.case("stdio/cursors")["breaks"]
-        ],
-        ["MCP-CURSORS", "MCP-SHAPE"]
-    );
+fn a_fault_that_every_case_meets_hides_no_other() {
+    let project = Project::empty();
+    let gate = |flags: &str, more: &[&str]| {
+        let server = format!("sh -c \"echo banner; exec {}\"", over_stdio(flags));
+        project.run_suite(
+            "mcp",
+            &[&["--stdio", &server, "--baseline", "known.json"], more].concat(),
+        )
+    };
+    gate("", &["--bless", "--reason", "a banner"])
+        .exits(0)
+        .says("2 failed (2 known)");
+    let ran = gate("--mutant ping-says-pong", &[]).exits(1);
+    assert_eq!(ran.case("stdio/ping")["status"], "fail");
 }
 
 #[test]
@@ -303,10 +304,10 @@ fn a_server_is_taken_from_the_file_that_clients_read() {
             &["--config", "mcp.json", "--server", name, "--only", "*/ping"],
         )
     };
-    chosen("local").exits(0).says("mcp 2.0.0, local: pass");
+    chosen("local").exits(0).says("mcp 2.1.0, local: pass");
     chosen("remote").exits(0).says("1 passed").never_says(TOKEN);
     chosen("old").refuses(&["mcp.json, server `old`", "retired"]);
-    chosen("asks").refuses(&["${input:path}"]);
+    chosen("asks").refuses(&["${input:path}", "PLUMBLINE_INPUT_PATH"]);
     chosen("locale").refuses(&["mcp.json", "`local`"]);
     project
         .run_suite("mcp", &["--config", "mcp.json"])

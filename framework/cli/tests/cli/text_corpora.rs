@@ -7,7 +7,7 @@ use crate::support::*;
 
 const CORPUS: [&str; 2] = ["--corpus", "corpus"];
 
-fn locked(import: Value, params: Value, text: &str) -> (Project, Ran) {
+pub fn locked(import: Value, params: Value, text: &str) -> (Project, Ran) {
     let case = json!({ "id": "${@index}/${@item?}", "seam": "call", "operation": "echo", "params": params, "expect": { "accepted": true } });
     let project = unlocked(
         json!({}),
@@ -19,7 +19,7 @@ fn locked(import: Value, params: Value, text: &str) -> (Project, Ran) {
 }
 
 /// The `params` of each case, as they are sent.
-fn sent(import: Value, params: Value, text: &str) -> Vec<String> {
+pub fn sent(import: Value, params: Value, text: &str) -> Vec<String> {
     let (project, ran) = locked(import, params, text);
     ran.exits(0);
     let ran = project
@@ -50,7 +50,7 @@ fn records(import: Value, params: Value, text: &str) -> Vec<String> {
     clean
 }
 
-fn refused(import: Value, text: &str, words: &[&str]) {
+pub fn refused(import: Value, text: &str, words: &[&str]) {
     locked(import, json!("${@record}"), text).1.refuses(words);
 }
 
@@ -183,7 +183,7 @@ fn each_filter_gives_its_value() {
         (
             "trim -|split -|codepoints",
             r#""-41 × U+42-1F600-""#,
-            r#"["AB","😀"]"#,
+            r#"["AB","<U+1F600>"]"#,
         ),
         ("codepoints", r#""D800 22""#, r#""\ud800\"""#),
         (

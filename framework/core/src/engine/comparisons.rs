@@ -76,6 +76,10 @@ impl Comparisons {
         self.named(name).holds("the answer", expected, observed)
     }
 
+    pub(super) fn replaces(&self, name: &str) -> bool {
+        self.replaced.contains_key(name)
+    }
+
     pub(super) fn named(&self, name: &str) -> Comparison<'_> {
         let name = self.replaced.get(name).map_or(name, String::as_str);
         match (name, position(&self.all, name)) {

@@ -149,7 +149,13 @@ impl<'a> Executor<'a> {
         values: Values<'_>,
     ) -> Tried {
         let suite = &self.run.suite.contents;
-        let name = compare.or(suite.definition.compare());
+        let usual = if matches!(reply, Reply::Result(_)) {
+            "json"
+        } else {
+            "bytes"
+        };
+        let replaced = self.comparisons.replaces(usual).then_some(usual);
+        let name = compare.or(suite.definition.compare()).or(replaced);
         let comparison = name.map(|name| self.comparisons.named(name));
         let judge = Judge {
             suite,

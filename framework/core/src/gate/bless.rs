@@ -23,6 +23,10 @@ pub(super) fn bless(
     suite: &Contents,
     settings: &Settings,
 ) -> Result<Option<Baseline>> {
+    if settings.prune && !run.selection.is_empty() {
+        let message = "nothing was written: pruning would forget cases outside the selection";
+        return Err(Error::new(message, "prune in a run of all the cases"));
+    }
     let path = destination(settings)?;
     let output = Output::updating(path)?;
     // Another shard may have blessed since this run began.

@@ -211,11 +211,19 @@ fn are_alike(due: &Json, found: &Json, allowed: &Allowance) -> bool {
         .into_iter()
         .chain(of_share)
         .filter(|margin| *margin > 0.0);
-    let margin = margins
-        .chain((allowed.doubles == Some(true)).then_some(0.0))
-        .reduce(f64::max);
     // Two numbers that overflow are not thereby alike.
-    let distance = Some((wanted - got).abs()).filter(|distance| distance.is_finite());
+    let mut distance = Some((wanted - got).abs()).filter(|distance| distance.is_finite());
+    if allowed.doubles == Some(true) && distance == Some(0.0) {
+        return true;
+    } else if is_integer(due) && is_integer(found) {
+        // Doubles cannot tell large integers apart.
+        let exact = |json: &Json| json.as_str().parse::<i128>().ok();
+        let exact = exact(due)
+            .zip(exact(found))
+            .map(|(due, found)| due.abs_diff(found) as f64);
+        distance = exact.or(distance.map(|distance| distance.max(wanted.abs() * f64::EPSILON)));
+    }
+    let margin = margins.reduce(f64::max);
     due.is_same(found)
         || margin
             .zip(distance)

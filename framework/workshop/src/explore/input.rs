@@ -26,7 +26,7 @@ pub(super) struct Input {
 }
 
 impl Input {
-    /// What a case sends, if it is one small request.
+    /// What a case sends, if it is one request.
     pub fn of(case: Case, suite: &LoadedSuite) -> Option<Self> {
         let request = plain_request(&case, suite)?;
         let params = match &request {
@@ -35,7 +35,7 @@ impl Input {
         };
         let is_params = params.is_some();
         let bytes = params.unwrap_or(request.input()).to_vec();
-        (bytes.len() <= LONGEST_INPUT).then(|| Self {
+        Some(Self {
             seed: Arc::new(Seed { case, request }),
             is_params,
             bytes,

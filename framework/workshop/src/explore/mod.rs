@@ -166,6 +166,10 @@ fn run(
         }
         report(&mut search)?;
     }
+    if !rest.is_empty() {
+        let reason = "the search ended before it reached them".to_owned();
+        search.findings.left_out.insert(reason, rest.len());
+    }
     let mut grower = Grower::new(
         asked.seed,
         if calm.is_empty() { seeds } else { calm },

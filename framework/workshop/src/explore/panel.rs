@@ -108,7 +108,9 @@ impl<'a> Panel<'a> {
             // Two that print the same usage message have not agreed on an answer.
             return holds(one, other).filter(|holds| *holds);
         }
-        holds(one, other).or_else(|| holds(other, one))
+        // A comparison may ask more of one side, as `only_expected` does.
+        let each_way = [holds(one, other), holds(other, one)];
+        each_way.into_iter().flatten().min()
     }
 }
 

@@ -9,7 +9,7 @@ use plumbline::suite::{Definition, LoadedSuite, Profile};
 use plumbline::text::count;
 
 use super::findings::Findings;
-use super::input::Input;
+use super::input::{Input, LONGEST_INPUT};
 
 #[derive(Default)]
 pub(super) struct Seeds {
@@ -35,6 +35,13 @@ impl Seeds {
             let named = plans.iter().zip(&findings.bindings);
             let skips = named.filter_map(|(plan, binding)| Some((plan.skip(at)?, &binding.name)));
             let skips: Vec<_> = skips.collect();
+            if input.bytes.len() > LONGEST_INPUT {
+                if skips.is_empty() {
+                    let reason = format!("the input has more than {LONGEST_INPUT} bytes");
+                    *findings.left_out.entry(reason).or_default() += 1;
+                }
+                continue;
+            }
             let Some((first, name)) = skips.first() else {
                 seeds.common.push(input);
                 continue;

@@ -72,11 +72,20 @@ fn add(ours: &mut Section, theirs: Section) {
         let at = *places.entry(listed_id(&entry.id)).or_insert(joined.len());
         match joined.get_mut(at) {
             None => joined.push(entry),
-            Some(kept) if kept.recorded == Recorded::Pass => *kept = entry,
+            Some(kept) if kept.recorded == Recorded::Pass => *kept = disputed(entry),
+            Some(kept) if entry.recorded == Recorded::Pass => *kept = disputed(kept.clone()),
             Some(kept) if entry.reason.contains(&kept.reason) => kept.reason = entry.reason,
             Some(kept) if kept.reason.contains(&entry.reason) => {}
             Some(kept) => kept.reason.extend([BETWEEN_REASONS, &entry.reason]),
         }
     }
     ours.orphans = joined;
+}
+
+/// The other side lists the case as a pass, so a leave to be flaky may have been withdrawn.
+fn disputed(mut entry: Entry) -> Entry {
+    if entry.recorded == Recorded::Flaky {
+        entry.recorded = Recorded::Fail;
+    }
+    entry
 }

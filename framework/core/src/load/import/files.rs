@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 use wildmatch::WildMatch;
 
+use super::siblings::Siblings;
 use crate::base::json::Document;
 use crate::base::{Error, Result, disk, gathered, limits, sha256_hex};
 
@@ -21,6 +22,7 @@ pub(super) struct Reader {
     bytes_read: Cell<usize>,
     /// Each path that a list has named.
     listed: RefCell<BTreeSet<String>>,
+    pub lists: Siblings,
     has_met_crlf: Cell<bool>,
     reads_lf_for_crlf: bool,
 }
@@ -36,6 +38,7 @@ impl Reader {
             digests: RefCell::default(),
             bytes_read: Cell::new(0),
             listed: RefCell::default(),
+            lists: Siblings::default(),
             has_met_crlf: Cell::new(false),
             reads_lf_for_crlf: false,
         })

@@ -6,11 +6,12 @@ use serde::de::IgnoredAny;
 
 use super::scope::{Field, Scope, lacks_paired_file};
 use super::unicode;
+use super::usage::Part;
 use crate::base::exact::Json;
 use crate::base::json::{self, Document};
 use crate::base::{Error, Result};
 
-pub(super) const FILTERS: [&str; 17] = [
+pub(super) const FILTERS: [&str; 18] = [
     "hex",
     "base64",
     "file",
@@ -23,6 +24,7 @@ pub(super) const FILTERS: [&str; 17] = [
     "after",
     "or",
     "else",
+    "filled",
     "replace",
     "split",
     "join",
@@ -63,6 +65,8 @@ impl<'a> Filter<'a> {
             (None, "else") => return scope.get(self.argument.trim()),
             (None, _) => return Ok(None),
             (Some(value), "or" | "else") => value,
+            (Some(value), "filled") if is_unfilled(&value) => return Ok(None),
+            (Some(value), "filled") => value,
             (Some(value), "text") => Field::Bytes(value.into_json().into()),
             (Some(value), "join") => self.joined(value)?,
             (Some(Field::Json(text)), name)
@@ -157,11 +161,16 @@ impl<'a> Filter<'a> {
             "trim" => text()?
                 .trim_matches(|mark: char| mark.is_ascii_whitespace() || argument.contains(mark))
                 .into(),
-            "before" | "after" => match memchr::memmem::find(&bytes, argument.as_bytes()) {
-                Some(at) if self.name == "before" => bytes[..at].into(),
-                Some(at) => bytes[at + argument.len()..].into(),
-                None => bytes.clone(),
-            },
+            "before" | "after" => {
+                let Some(at) = memchr::memmem::find(&bytes, argument.as_bytes()) else {
+                    return Ok(Field::Bytes(bytes));
+                };
+                scope.source.usage.note(Part::Mark(argument.to_owned()));
+                match self.name {
+                    "before" => bytes[..at].into(),
+                    _ => bytes[at + argument.len()..].into(),
+                }
+            }
             "replace" => scope
                 .source
                 .usage
@@ -183,6 +192,13 @@ impl<'a> Filter<'a> {
             }
             name => return Err(Error::unknown("filter", name, FILTERS)),
         }))
+    }
+}
+
+fn is_unfilled(value: &Field) -> bool {
+    match value {
+        Field::Json(json) => matches!(json.as_str(), "\"\"" | "null" | "false" | "[]"),
+        Field::Bytes(bytes) => bytes.is_empty(),
     }
 }
 

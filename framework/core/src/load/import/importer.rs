@@ -60,14 +60,8 @@ impl Importer<'_> {
         if cases.iter().any(|keys| is_constant(keys)) {
             usage.note(Part::Constant(deciding));
         }
-        let lists = lists(
-            if rule.each.is_empty() {
-                &import.each
-            } else {
-                &rule.each
-            },
-            scope,
-        )?;
+        let each = import.each.iter().chain(&rule.each);
+        let lists = lists(each.collect(), scope)?;
         for_each_item(&lists, scope, &mut |scope| {
             let clause = import
                 .clause
@@ -130,7 +124,7 @@ impl Importer<'_> {
         let text = format!("{{{}}}", members.join(","));
         let written = Json::read(&text)
             .map_err(|fault| in_mapping(Error::new(fault.to_string(), "simplify the record")))?;
-        check_no_demand_is_null(&written)?;
+        check_no_demand_is_lost(&written)?;
         let mut case: Case = json::typed(&written).map_err(in_mapping)?;
         case.tags = [scope.tags(), &case.tags].concat();
         validate::case(&mut case, &self.suite.definition, &self.suite.files)
@@ -165,7 +159,7 @@ fn merged<'t>(
 }
 
 /// Each name of an `each`, with its list.
-fn lists<'m>(each: &'m BTreeMap<String, Json>, scope: &Scope<'_>) -> Result<Vec<(&'m str, Json)>> {
+fn lists<'m>(each: BTreeMap<&'m String, &Json>, scope: &Scope<'_>) -> Result<Vec<(&'m str, Json)>> {
     let mut lists = Vec::new();
     let mut combined = 1_usize;
     for (name, written) in each {
@@ -235,20 +229,32 @@ fn is_constant(keys: &[(&Json, &Json)]) -> bool {
     !keys.iter().any(varies)
 }
 
-/// A case reads null as absent, so a record's null would drop the demand that it fills.
-fn check_no_demand_is_null(owner: &Json) -> Result<()> {
-    let demands = owner.child("expect").into_iter().flat_map(Json::members);
-    for (key, value) in demands {
+/// A case reads null and an empty list as absent, so a record's would drop the demand that it fills.
+fn check_no_demand_is_lost(owner: &Json) -> Result<()> {
+    let refuse = |fault: &str| {
+        let message = format!("unknown record: it would expect {fault}");
+        Err(Error::new(message, "add a rule for such records"))
+    };
+    for (key, value) in owner.child("expect").into_iter().flat_map(Json::members) {
         let key = key.plain();
-        if value.as_str() == "null" && !matches!(&*key, "result" | "custom") {
-            let message = format!("unknown record: it would expect null as `{key}`");
-            return Err(Error::new(message, "add a rule for such records"));
+        let outcomes = value.items().unwrap_or_default();
+        let is_bare = |one: &Json| one.members().count() == 1 && one.child("accepted").is_some();
+        let is_exact = |one: &Json| !is_bare(one) && one.child("rejected").is_none();
+        match (&*key, value.as_str()) {
+            ("result" | "custom", _) => {}
+            (_, "null") | ("contains" | "one_of", "[]") => {
+                return refuse(&format!("{value} as `{key}`"));
+            }
+            ("one_of", _) if outcomes.iter().any(is_bare) && outcomes.iter().any(is_exact) => {
+                return refuse("any answer, beside particular ones");
+            }
+            _ => {}
         }
     }
     let steps = ["steps", "requests"]
         .into_iter()
         .filter_map(|key| owner.child(key)?.items());
-    steps.flatten().try_for_each(check_no_demand_is_null)
+    steps.flatten().try_for_each(check_no_demand_is_lost)
 }
 
 fn in_mapping(fault: Error) -> Error {

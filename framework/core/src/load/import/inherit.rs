@@ -1,5 +1,6 @@
 //! Members that a record takes from the one before it.
 
+use super::scope::Scope;
 use crate::base::exact::Json;
 use crate::base::json;
 
@@ -8,17 +9,25 @@ use crate::base::json;
 pub(super) struct Heritage {
     /// The keys that lead to the group.
     group: Vec<String>,
+    section: Option<String>,
     members: Vec<(String, Json)>,
 }
 
 impl Heritage {
     /// The record with what it inherits, and without the `null`s that end an inheritance.
-    pub fn pass_to(&mut self, record: &Json, group: &[String], names: &[String]) -> Json {
+    pub fn pass_to(&mut self, record: &Json, scope: &Scope<'_>) -> Json {
+        let names = &scope.source.import.inherit;
+        let group = &scope.keys[..scope.keys.len().saturating_sub(1)];
         if !record.is_object() {
             return record.clone();
         } else if self.group != group {
             self.group = group.to_vec();
             self.members.clear();
+        }
+        if self.section.as_deref() != scope.section {
+            self.section = scope.section.map(str::to_owned);
+            // A heading's value is the later one.
+            self.members.retain(|(name, _)| !scope.inherits(name));
         }
         let mut members = Vec::new();
         for (name, value) in record.members() {

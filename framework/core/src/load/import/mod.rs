@@ -13,6 +13,7 @@ mod records;
 mod replacements;
 mod rules;
 mod scope;
+mod siblings;
 #[cfg(feature = "csv")]
 mod table;
 mod template;
@@ -106,6 +107,12 @@ fn read_all(suite: &mut Contents, placed: &Placed, reader: &Reader) -> Result<Co
     for path in reader.listed_in_vain() {
         totals.unused.push(format!(
             "`{path}` is in a list, but not in the corpus: correct or remove it"
+        ));
+    }
+    totals.unused.extend(reader.lists.findings());
+    for glob in &placed.absent {
+        totals.unused.push(format!(
+            "`{glob}` matches no file: correct it, or give the whole corpus"
         ));
     }
     totals.read = reader.paths_read();

@@ -181,9 +181,8 @@ pub(super) fn each(
         let mut count = 0;
         let mut heritage = Heritage::default();
         of_file(&source, &mut |scope| {
-            let group = &scope.keys[..scope.keys.len().saturating_sub(1)];
             let heir = scope.record().filter(|_| !import.inherit.is_empty());
-            let heir = heir.map(|record| heritage.pass_to(record, group, &import.inherit));
+            let heir = heir.map(|record| heritage.pass_to(record, scope));
             let mut numbered = heir
                 .as_ref()
                 .map_or_else(|| scope.clone(), |heir| scope.with_record(heir));
@@ -308,6 +307,15 @@ fn descend(
             format!("`{name}` is empty here, and the records that lie deeper would be lost");
         let place = scope.source.reader.place(&scope.origin());
         return Err(Error::new(message, "move them up to where `records` finds them").at(place));
+    }
+    if let [(_, list)] = children[..]
+        && *segment != "*"
+    {
+        scope
+            .source
+            .reader
+            .lists
+            .note(scope.source.path, node, list);
     }
     let scope = match *segment {
         "*" => scope.keyed(),

@@ -13,6 +13,28 @@ struct Replacement {
     text: String,
 }
 
+impl Replacement {
+    /// A group that the pattern lacks would be replaced by nothing.
+    fn check_groups(&self) -> Result<()> {
+        for found in regex(r"\$\$|\$\{?(\w+)")?.captures_iter(&self.text) {
+            let Some(group) = found.get(1).map(|group| group.as_str()) else {
+                continue;
+            };
+            let is_numbered = group
+                .parse()
+                .is_ok_and(|at: usize| at < self.pattern.captures_len());
+            if !is_numbered && !self.pattern.capture_names().any(|name| name == Some(group)) {
+                let message = format!("`{}` has no group `{group}`", self.pattern);
+                return Err(Error::new(
+                    message,
+                    "write `${1}` before a letter, and `$$` for a plain `$`",
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
 /// In the order in which the mapping gives them.
 #[derive(Default)]
 pub(super) struct Replacements(Vec<Replacement>);
@@ -29,11 +51,13 @@ impl Replacements {
                 ));
             }
             for (pattern, text) in pairs.members() {
-                all.push(Replacement {
+                let one = Replacement {
                     table: table.clone(),
                     pattern: regex(&pattern.plain())?,
                     text: text.plain().into_owned(),
-                });
+                };
+                one.check_groups()?;
+                all.push(one);
             }
         }
         Ok(Self(all))

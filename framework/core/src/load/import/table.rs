@@ -7,12 +7,31 @@ use crate::model::import::{Import, Layout};
 /// Those that spreadsheets write.
 const SEPARATORS: [u8; 3] = *b"\t;,";
 
-struct Row {
+struct Row<'t> {
     line: usize,
+    /// The file from this row on.
+    rest: &'t str,
     cells: csv::StringRecord,
 }
 
-impl Row {
+impl Row<'_> {
+    /// As a spreadsheet saves an empty row.
+    fn is_void(&self) -> bool {
+        let is_quoted = self.rest.starts_with('"');
+        !is_quoted && self.cells.iter().all(str::is_empty)
+    }
+
+    /// Whether two stray quotes have joined rows into one cell.
+    fn has_swallowed(&self) -> bool {
+        let mut tall = self.cells.iter().filter(|cell| cell.contains('\n'));
+        let length = 2 * self.cells.as_slice().len() + 3 * self.cells.len();
+        let written = &self.rest.as_bytes()[..length.min(self.rest.len())];
+        tall.any(|cell| {
+            let quoted = format!("\"{}\"", cell.replace('"', "\"\""));
+            memchr::memmem::find(written, quoted.as_bytes()).is_none()
+        })
+    }
+
     fn filled(&self) -> usize {
         self.cells
             .iter()
@@ -21,7 +40,7 @@ impl Row {
     }
 }
 
-fn rows(text: &str, separator: u8, import: &Import) -> impl Iterator<Item = Row> {
+fn rows<'t>(text: &'t str, separator: u8, import: &Import) -> impl Iterator<Item = Row<'t>> {
     let mut reader = csv::ReaderBuilder::new();
     reader
         .has_headers(false)
@@ -39,7 +58,11 @@ fn rows(text: &str, separator: u8, import: &Import) -> impl Iterator<Item = Row>
         let start = text.len() - text[after_last..].trim_start_matches(['\r', '\n']).len();
         line += text[counted..start].matches('\n').count();
         counted = start;
-        Row { line, cells }
+        Row {
+            line,
+            rest: &text[start..],
+            cells,
+        }
     });
     rows.filter(|row| row.cells.len() > 1 || row.filled() > 0)
 }
@@ -63,7 +86,7 @@ fn separator(text: &str, import: &Import) -> u8 {
 pub(super) fn read(text: &str, import: &Import, take: Take<'_>) -> Result<(), Fault> {
     let separator = separator(text, import);
     let has_columns = rows(text, separator, import).any(|row| row.filled() > 1);
-    let is_title = |row: &Row| has_columns && row.filled() <= 1;
+    let is_title = |row: &Row<'_>| has_columns && row.filled() <= 1;
     let mut rows = rows(text, separator, import).skip_while(is_title);
     let Some(header) = rows.next() else {
         return Ok(());
@@ -87,8 +110,14 @@ pub(super) fn read(text: &str, import: &Import, take: Take<'_>) -> Result<(), Fa
             ),
         ));
     }
-    for row in rows.filter(|row| row.filled() > 0) {
-        if row.cells.len() != names.len() {
+    for row in rows.filter(|row| !row.is_void()) {
+        if row.has_swallowed() {
+            let message = "a stray quote in this row takes in the rows after it";
+            return Err((
+                row.line,
+                Error::new(message, "quote the cell, and double each quote in it"),
+            ));
+        } else if row.cells.len() != names.len() {
             let message = format!(
                 "unknown record: this row has {} cells, and the header on line {} has {}",
                 row.cells.len(),

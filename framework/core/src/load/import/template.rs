@@ -65,9 +65,7 @@ pub(super) fn check_text(text: &str, import: &Import) -> Result<()> {
 }
 
 pub(super) fn uses(text: &str, name: &str) -> bool {
-    let names = |expression: &str| name_in(expression) == name;
-    let pieces = pieces(text).unwrap_or_default();
-    pieces.iter().any(|(_, part)| part.is_some_and(names))
+    expressions(text).any(|expression| name_in(expression) == name)
 }
 
 pub(super) fn name_in(expression: &str) -> &str {
@@ -75,21 +73,27 @@ pub(super) fn name_in(expression: &str) -> &str {
     name.unwrap_or_default().trim()
 }
 
-/// The names in a text whose absence is no error.
-pub(super) fn optional_names(text: &str) -> Vec<String> {
-    let is_optional = |expression: &&str| {
-        expression.ends_with('?')
-            || expression
-                .split('|')
-                .skip(1)
-                .any(|filter| Filter::of(filter).is_default())
-    };
+/// Each `${…}` of a text, less its marks.
+pub(super) fn expressions(text: &str) -> impl Iterator<Item = &str> {
     let pieces = pieces(text).unwrap_or_default();
-    let expressions = pieces.iter().filter_map(|(_, expression)| *expression);
-    expressions
-        .filter(is_optional)
-        .map(|expression| name_in(expression).to_owned())
-        .collect()
+    pieces.into_iter().filter_map(|(_, expression)| expression)
+}
+
+pub(super) fn filters_in(expression: &str) -> impl Iterator<Item = Filter<'_>> {
+    let words = expression.trim_end_matches('?').split('|');
+    words.skip(1).map(Filter::of)
+}
+
+/// Its own name, and each that it falls back on.
+pub(super) fn names_in(expression: &str) -> impl Iterator<Item = &str> {
+    let others = filters_in(expression).filter(|filter| filter.name == "else");
+    let others = others.map(|filter| filter.argument.trim());
+    [name_in(expression)].into_iter().chain(others)
+}
+
+/// Whether a record may lack its name.
+pub(super) fn is_optional(expression: &str) -> bool {
+    expression.ends_with('?') || filters_in(expression).any(|filter| filter.is_default())
 }
 
 /// JSON text; `None` for an optional value that is absent, which takes its member or item with it.

@@ -129,6 +129,14 @@ pub(super) fn check(import: &Import) -> Result<()> {
             "give one, or read it as lines",
         );
     }
+    let is_repeated =
+        |(at, name): &(usize, &String)| *name != "_" && import.fields[..*at].contains(name);
+    if let Some((_, name)) = import.fields.iter().enumerate().find(is_repeated) {
+        return refuse(
+            &format!("`fields` has `{name}` twice"),
+            "name a field that is not used `_`",
+        );
+    }
     whole_line(import.pattern.as_ref())?;
     whole_line(import.heading.as_ref()).map(drop)
 }
@@ -144,13 +152,15 @@ fn unknown(number: usize, line: &str, fault: &str, help: &str) -> Fault {
 /// Each line with its number, less its comment. A line that is only a comment is left out.
 fn uncommented<'t>(text: &'t str, import: &'t Import) -> impl Iterator<Item = (usize, &'t str)> {
     (1..).zip(text.lines()).filter_map(|(number, line)| {
-        match import
+        // Inside a word, as in a URL, the mark is data.
+        let marks = import
             .comment
-            .as_ref()
-            .and_then(|mark| line.split_once(mark))
-        {
-            Some((before, _)) if before.trim().is_empty() => None,
-            Some((before, _)) => Some((number, before.trim_end_matches([' ', '\t']))),
+            .iter()
+            .flat_map(|mark| line.match_indices(mark));
+        let mut starts = marks.map(|(at, _)| &line[..at]);
+        match starts.find(|before| before.is_empty() || before.ends_with([' ', '\t'])) {
+            Some(before) if before.trim().is_empty() => None,
+            Some(before) => Some((number, before.trim_end_matches([' ', '\t']))),
             None => Some((number, line)),
         }
     })
@@ -183,9 +193,17 @@ impl Headings {
         Some(found.get(1).or(found.get(0))?.as_str().trim())
     }
 
-    fn set(&mut self, name: &str, value: &str) {
-        self.members.retain(|(known, _)| known != name);
-        self.members.push((name.to_owned(), value.to_owned()));
+    /// Takes in `A = 1`, or `A = 1, B = 2`.
+    fn set(&mut self, title: &str, separator: &str) {
+        let pairs: Option<Vec<_>> = title
+            .split(',')
+            .map(|pair| pair.split_once(separator))
+            .collect();
+        for (name, value) in pairs.unwrap_or(Vec::from_iter(title.split_once(separator))) {
+            self.members.retain(|(known, _)| known != name.trim());
+            self.members
+                .push((name.trim().to_owned(), value.trim().to_owned()));
+        }
     }
 
     fn record(&self, line: usize, value: Json) -> Record {
@@ -205,6 +223,17 @@ pub(super) fn lines(text: &str, import: &Import, take: Take<'_>) -> Read {
         if line.trim().is_empty() {
             continue;
         } else if let Some(title) = headings.title(line) {
+            if import.separator.is_some()
+                && import.fields.len() > 1
+                && fields(import, number, line).is_ok()
+            {
+                return Err(unknown(
+                    number,
+                    line,
+                    "is both a heading and a record",
+                    "narrow `heading`",
+                ));
+            }
             headings.section = Some(title.to_owned());
             continue;
         }
@@ -274,9 +303,11 @@ pub(super) fn blocks(text: &str, import: &Import, take: Take<'_>) -> Read {
             take(headings.record(start, object(&std::mem::take(&mut members))))?;
         }
         if let Some(title) = title {
-            if let Some((name, value)) = title.split_once(separator) {
-                headings.set(name.trim(), value.trim());
+            // Headings that follow a record replace those before it.
+            if std::mem::take(&mut start) > 0 {
+                headings.members.clear();
             }
+            headings.set(title, separator);
             headings.section = Some(title.to_owned());
         } else if !is_blank {
             let (name, value) = line.split_once(separator).unwrap_or((line, ""));
@@ -313,7 +344,15 @@ pub(super) fn sections(text: &str, import: &Import, take: Take<'_>) -> Read {
     let mut start = 0;
     for (number, line) in (1..).zip(lines) {
         let opening = openings.iter().find(|opening| *opening == line);
-        if opening == openings.first() {
+        if opening.is_none() && openings.iter().any(|opening| opening == line.trim_end()) {
+            let help = "remove it, and give all the lines one kind of line ending";
+            return Err(unknown(
+                number,
+                line,
+                "has white space after the opening",
+                help,
+            ));
+        } else if opening == openings.first() {
             end_record(start, std::mem::take(&mut open), take)?;
             start = number;
         } else if start == 0 && !line.trim().is_empty() {

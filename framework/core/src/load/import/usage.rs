@@ -21,6 +21,11 @@ pub(super) enum Part {
     Except(String),
     Replace(String),
     Tag(String),
+    Like(String),
+    /// What `before` or `after` looks for.
+    Mark(String),
+    /// A name of `each` that is in what a case sends or expects.
+    Each(String),
     /// Text that looks like a placeholder for a value which a record has.
     Lookalike(String),
     /// The rule, if any, gave a case that sends nothing of its record.
@@ -57,6 +62,26 @@ fn strings(json: &Json) -> Vec<&Json> {
         .collect()
 }
 
+/// The names that make one case differ from another in more than its label.
+fn telling_names(import: &Import) -> impl Iterator<Item = String> {
+    let of_rules = import.rules.iter().flat_map(|rule| &rule.case);
+    let cases = of_rules.flat_map(Json::items_or_self).chain([&import.case]);
+    let members = cases.flat_map(Json::members);
+    let telling =
+        members.filter(|(key, _)| !matches!(&*key.plain(), "id" | "title" | "tags" | "clauses"));
+    telling
+        .flat_map(|(_, value)| strings(value))
+        .flat_map(|text| {
+            let text = text.plain();
+            // A bare name is that of an `$each`.
+            let names = template::expressions(&text)
+                .flat_map(template::names_in)
+                .chain([&*text]);
+            let first = |name: &str| name.split('/').next().unwrap_or_default().to_owned();
+            names.map(first).collect::<Vec<_>>()
+        })
+}
+
 /// The names in `$name`, `$(name)`, `$ {name}` and `{name}`.
 fn lookalikes(text: &str) -> Vec<(String, String)> {
     let is_of_name = |mark: char| mark.is_alphanumeric() || "_@".contains(mark);
@@ -88,7 +113,11 @@ impl Usage {
     pub fn of(import: &Import) -> Result<Self> {
         let texts = templates(import, import.rules.iter());
         Ok(Self {
-            counts: RefCell::default(),
+            counts: RefCell::new(
+                telling_names(import)
+                    .map(|name| (Part::Each(name), 1))
+                    .collect(),
+            ),
             lookalikes: texts
                 .iter()
                 .flat_map(|text| lookalikes(&text.plain()))
@@ -159,7 +188,20 @@ impl Usage {
         }
         let mut names = Vec::new();
         for text in templates(import, used_rules.iter().copied()) {
-            names.extend(template::optional_names(&text.plain()));
+            for expression in template::expressions(&text.plain()) {
+                if template::is_optional(expression) {
+                    names.extend(template::names_in(expression).map(str::to_owned));
+                }
+                let filters = template::filters_in(expression);
+                for filter in filters.filter(|filter| matches!(filter.name, "before" | "after")) {
+                    let name = format!("{} {}", filter.name, filter.argument);
+                    parts.push((
+                        Part::Mark(filter.argument.to_owned()),
+                        name,
+                        "cuts no value",
+                    ));
+                }
+            }
         }
         for expression in used_rules.iter().flat_map(|rule| &rule.lacks) {
             names.push(template::name_in(expression).to_owned());
@@ -180,6 +222,23 @@ impl Usage {
                 &key.plain().into_owned(),
                 Part::Key,
                 "is in no case",
+            );
+        }
+        for rule in &used_rules {
+            for glob in rule.like.values().flat_map(|globs| &globs.0) {
+                add("like", glob, Part::Like, "matches no value");
+            }
+        }
+        let lists = used_rules
+            .iter()
+            .map(|rule| &rule.each)
+            .chain([&import.each]);
+        for name in lists.flat_map(BTreeMap::keys) {
+            add(
+                "each",
+                name,
+                Part::Each,
+                "is in nothing that a case sends or expects",
             );
         }
         for name in import.beside.keys() {

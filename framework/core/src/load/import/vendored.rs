@@ -12,6 +12,8 @@ pub(super) struct Placed {
     pub imports: Vec<Import>,
     pub support: Vec<String>,
     pub notes: Vec<String>,
+    /// The globs of the optional imports that this copy lacks.
+    pub absent: Vec<String>,
 }
 
 /// If nothing fits, it gives the mapping as it is, whose import then says what is missing.
@@ -21,7 +23,8 @@ pub(super) fn place(named: &Path, definition: &Definition) -> Placed {
         import.optional && !import.files.iter().any(|glob| finds(&placed.root, glob))
     };
     if !placed.imports.iter().all(is_absent) {
-        placed.imports.retain(|import| !is_absent(import));
+        let absent = placed.imports.extract_if(.., |import| is_absent(import));
+        placed.absent = absent.flat_map(|import| import.files).collect();
     }
     placed
 }
@@ -32,6 +35,7 @@ fn fit(named: &Path, definition: &Definition) -> Placed {
         imports: imports.to_vec(),
         support: definition.corpus.support.clone(),
         notes: Vec::new(),
+        absent: Vec::new(),
     };
     let other_form = |import: &Import| import.or.as_deref().unwrap_or(import).clone();
     let forms = [
@@ -114,7 +118,11 @@ fn start_of(glob: &str) -> &str {
 }
 
 fn lies_at(root: &Path, imports: &[Import]) -> bool {
-    root.is_dir() && globs(imports).any(|glob| root.join(start_of(glob)).exists())
+    let is_there = |glob: &String| match start_of(glob) {
+        "" if !glob.starts_with("**") => finds(root, glob),
+        start => root.join(start).exists(),
+    };
+    root.is_dir() && globs(imports).any(is_there)
 }
 
 fn finds(root: &Path, glob: &str) -> bool {
@@ -224,6 +232,7 @@ fn of_file(file: &Path, forms: &[Vec<Import>; 2], definition: &Definition) -> Op
         imports,
         support: definition.corpus.support.clone(),
         notes: Vec::new(),
+        absent: Vec::new(),
     };
     Some(placed.noting_what_it_lacks())
 }

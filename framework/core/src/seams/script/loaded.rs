@@ -37,6 +37,20 @@ pub struct Skip {
 }
 
 impl LoadedSuite {
+    /// The comparisons of `suite.json` that no case and no profile names.
+    pub fn idle_comparisons(&self) -> Vec<&str> {
+        let definition = self.definition();
+        let mut idle: Vec<_> = definition.comparisons().collect();
+        idle.retain(|name| definition.compare() != Some(name));
+        for profile in definition.profiles() {
+            idle.retain(|name| profile.comparisons.values().all(|used| used != name));
+        }
+        for case in self.cases().iter() {
+            idle.retain(|name| case.compare() != Some(name));
+        }
+        idle
+    }
+
     /// Each rule of a comparison whose `at` leads nowhere in anything that is expected, as the
     /// comparison's name and that pointer.
     pub fn idle_pointers(&self) -> Vec<(&str, &str)> {
