@@ -2,7 +2,8 @@
 //!
 //! By default it behaves like release 0.1.3 of [the protocol's own server][upstream]; [`Options::release`] selects
 //! 0.2.0. With [`Options::strict`] it follows the specification where the release plainly does not.
-//! [`mutants`] holds servers that are wrong on purpose.
+//! [`mutants`] holds servers that are wrong on purpose, and [`variants`] servers that differ from
+//! this one and still conform.
 //!
 //! ```
 //! use plumbline_monitor_reference::{Options, Server};
@@ -32,6 +33,7 @@ mod routes;
 mod server;
 mod state_file;
 mod transport;
+pub mod variants;
 
 pub use cli::main;
 pub use options::Options;

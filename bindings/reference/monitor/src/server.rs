@@ -3,7 +3,7 @@
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 
-use plumbline_loopback::Listener;
+use plumbline_loopback::{Listener, Responder};
 
 use crate::Options;
 use crate::handler::{Handler, handle};
@@ -92,13 +92,22 @@ impl Prepared {
     }
 
     pub fn serve(self, handler: Handler) -> io::Result<Server> {
+        self.serve_behind(handler, |service| service)
+    }
+
+    /// Serves with a `front` that has the last word on each HTTP response.
+    pub fn serve_behind<R: Responder + Send>(
+        self,
+        handler: Handler,
+        front: fn(Service) -> R,
+    ) -> io::Result<Server> {
         let Prepared {
             hub,
             state_file,
             listener,
         } = self;
         let admin_token = hub.options.admin_token.clone();
-        let listener = Listener::on(listener, Service::new(hub, state_file, handler))?;
+        let listener = Listener::on(listener, front(Service::new(hub, state_file, handler)))?;
         Ok(Server {
             base: format!("http://{}", reachable(listener.address())),
             admin_token,

@@ -16,7 +16,7 @@ mod rpc;
 mod shapes;
 mod subscriptions;
 mod table;
-mod tamper;
+pub(crate) mod tamper;
 
 use std::io;
 

@@ -10,25 +10,25 @@ use crate::model::observation::Observation;
 use crate::model::subscription::Subscription;
 use crate::routes::Action;
 
-pub(super) fn set_field(request: &mut Request, key: &str, value: impl Into<Value>) {
+pub(crate) fn set_field(request: &mut Request, key: &str, value: impl Into<Value>) {
     if let Some(body) = request.body.as_object_mut() {
         body.insert(key.into(), value.into());
     }
 }
 
-pub(super) fn take_field(json: &mut Value, key: &str) -> Option<Value> {
+pub(crate) fn take_field(json: &mut Value, key: &str) -> Option<Value> {
     json.as_object_mut()?.remove(key)
 }
 
 /// Replaces a query parameter, or with `None` removes it.
-pub(super) fn set_parameter(request: &mut Request, name: &str, value: Option<u64>) {
+pub(crate) fn set_parameter(request: &mut Request, name: &str, value: Option<u64>) {
     request.query.retain(|(key, _)| key != name);
     request
         .query
         .extend(value.map(|value| (name.into(), value.to_string())));
 }
 
-pub(super) fn pull_cursor(request: &Request) -> Option<u64> {
+pub(crate) fn pull_cursor(request: &Request) -> Option<u64> {
     request
         .parameter("cursor")?
         .parse()
@@ -36,7 +36,7 @@ pub(super) fn pull_cursor(request: &Request) -> Option<u64> {
         .filter(|_| request.action == Action::Pull)
 }
 
-pub(super) fn subscription<'a>(
+pub(crate) fn subscription<'a>(
     hub: &'a mut Hub,
     request: &Request,
 ) -> Option<&'a mut Subscription> {
@@ -157,7 +157,7 @@ pub(super) fn with_monitor<T: Clone>(
 }
 
 /// [`with_changed`], for a part of the subscription that the request addresses.
-pub(super) fn with_subscription<T: Clone>(
+pub(crate) fn with_subscription<T: Clone>(
     hub: &mut Hub,
     request: Request,
     actions: &[Action],

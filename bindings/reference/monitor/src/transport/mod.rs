@@ -6,4 +6,5 @@ mod service;
 mod sse;
 mod wire;
 
+pub(crate) use exchange::respond;
 pub(crate) use service::Service;

@@ -1,5 +1,6 @@
 //! Server-sent events.
 
+use std::borrow::Borrow;
 use std::convert::Infallible;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -33,11 +34,15 @@ impl Body for Events {
     }
 }
 
-pub(super) fn open(service: Rc<Service>, request: Request, start: u64) -> Events {
+pub(super) fn open(
+    owner: Rc<impl Borrow<Service> + 'static>,
+    request: Request,
+    start: u64,
+) -> Events {
     // With room for one batch, a slow client slows only its own stream.
     let (client, events) = mpsc::channel(1);
     tokio::task::spawn_local(feed(
-        service,
+        owner,
         Request {
             resume_at: Some(start),
             ..request
@@ -49,10 +54,11 @@ pub(super) fn open(service: Rc<Service>, request: Request, start: u64) -> Events
 
 /// Every batch passes the handler's guards anew, so the stream ends once its token or subscription does.
 async fn feed(
-    service: Rc<Service>,
+    owner: Rc<impl Borrow<Service>>,
     mut request: Request,
     client: mpsc::Sender<String>,
 ) -> Result<(), SendError<String>> {
+    let service: &Service = (*owner).borrow();
     client.send("retry: 3000\n\n".into()).await?;
     let mut last_sent = Instant::now();
     while !client.is_closed() {

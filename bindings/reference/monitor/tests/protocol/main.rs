@@ -21,3 +21,4 @@ mod streams;
 mod strict;
 mod subscriptions;
 mod transport;
+mod variants;
