@@ -84,6 +84,7 @@ impl Hub {
             monitors,
             subscriptions,
             leases,
+            ..
         } = &mut self.store;
         let subscription = subscriptions
             .get_mut(id)

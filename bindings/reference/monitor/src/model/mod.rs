@@ -23,4 +23,7 @@ pub(crate) struct Store {
     pub monitors: BTreeMap<String, monitor::Monitor>,
     pub subscriptions: BTreeMap<String, subscription::Subscription>,
     pub leases: lease::Leases,
+    /// Where a mutant keeps what it must know after a restart. The reference leaves it empty.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub notes: BTreeMap<String, serde_json::Value>,
 }

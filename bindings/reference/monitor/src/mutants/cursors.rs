@@ -146,3 +146,13 @@ pub(super) fn seek_needs_no_reason(hub: &mut Hub, mut request: Request) -> Reply
     }
     handle(hub, request)
 }
+
+/// Works the counter out from the retained log, of which a compaction may have left nothing.
+pub(super) fn sequence_restarts_after_compaction(hub: &mut Hub) {
+    let log = &mut hub.store.log;
+    if log.records.is_empty() {
+        log.last_seq = 0;
+        log.compacted_through = 0;
+        log.dropped_through.clear();
+    }
+}

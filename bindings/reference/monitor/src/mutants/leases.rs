@@ -1,6 +1,6 @@
 //! Mistakes about who holds a lease, and until when.
 
-use super::tamper::{after, edit_logged, rehearse, unlogged, with_changed};
+use super::tamper::{after, edit_logged, logged_without, rehearse, unlogged, with_changed};
 use crate::failure::Code;
 use crate::handler::handle;
 use crate::hub::Hub;
@@ -184,4 +184,20 @@ pub(super) fn lease_expiry_is_unlogged(hub: &mut Hub, request: Request) -> Reply
     edit_logged(hub, request, |logged| {
         logged.retain(|record| record.published || record.data()["payload"]["action"] != "expired");
     })
+}
+
+pub(super) fn retiring_frees_every_monitors_leases(hub: &mut Hub, request: Request) -> Reply {
+    after(hub, request, &[RetireMonitor], |hub, _, _| {
+        for lease in hub.store.leases.values_mut() {
+            lease.holder = None;
+        }
+    })
+}
+
+/// The reply still tells the rejecter, but no reader of the log learns it.
+pub(super) fn reject_record_lacks_dead_letter(hub: &mut Hub, request: Request) -> Reply {
+    match request.action {
+        Reject => logged_without(hub, request, kind::LEASE, "dead_letter"),
+        _ => handle(hub, request),
+    }
 }

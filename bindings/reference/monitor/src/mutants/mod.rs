@@ -20,6 +20,8 @@ pub(crate) mod tamper;
 
 use std::io;
 
+use serde_json::Value;
+
 use crate::handler::{Handler, handle};
 use crate::hub::Hub;
 use crate::server::Prepared;
@@ -45,6 +47,9 @@ enum Flaw {
     Departure(Handler),
     /// Changes the server once, before its first request.
     AtStart(fn(&mut Hub)),
+    /// Fails to save a change. The layer notes what the disk would still hold, and the next start
+    /// goes back to that.
+    Unsaved(Handler, fn(&mut Hub, &str, Value)),
 }
 
 impl Mutant {
@@ -67,6 +72,12 @@ impl Mutant {
             Flaw::AtStart(change) => {
                 change(&mut server.hub);
                 server.serve(handle)
+            }
+            Flaw::Unsaved(layer, restore) => {
+                for (id, note) in std::mem::take(&mut server.hub.store.notes) {
+                    restore(&mut server.hub, &id, note);
+                }
+                server.serve(layer)
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::tamper::{after, rehearse, unlogged, with_monitor};
+use super::tamper::{after, logged_without, rehearse, unlogged, with_monitor};
 use crate::failure::Code;
 use crate::handler::handle;
 use crate::hub::Hub;
@@ -139,4 +139,9 @@ pub(super) fn contradictions_never_close(hub: &mut Hub, request: Request) -> Rep
             .count()
             .into();
     })
+}
+
+/// The state that is served stays whole.
+pub(super) fn state_record_lacks_contradictions(hub: &mut Hub, request: Request) -> Reply {
+    logged_without(hub, request, kind::STATE, "contradictions_open")
 }

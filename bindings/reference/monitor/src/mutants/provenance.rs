@@ -158,3 +158,20 @@ pub(super) fn unknown_tier_gets_the_default(hub: &mut Hub, mut request: Request)
     }
     handle(hub, request)
 }
+
+/// Merges the publisher's `data` over the server's, so a `provenance` in it wins.
+pub(super) fn publisher_forges_provenance(hub: &mut Hub, request: Request) -> Reply {
+    after(hub, request, &[Publish, Pull, Stream], |hub, _, body| {
+        let forge = |event: &mut Value| {
+            let mut records = hub.store.log.records.iter();
+            let stored = records.find(|record| event["id"] == record.seq.to_string().as_str());
+            if let Some(forged) = stored.and_then(|record| record.fields.get("provenance")) {
+                event["data"]["provenance"] = forged.clone();
+            }
+        };
+        body.get_mut("observation").into_iter().for_each(forge);
+        if let Some(Value::Array(page)) = body.get_mut("observations") {
+            page.iter_mut().for_each(forge);
+        }
+    })
+}

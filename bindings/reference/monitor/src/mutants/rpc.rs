@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::access::no_authentication;
 use super::tamper::{after, take_field};
+use crate::failure::Code;
 use crate::handler::handle;
 use crate::hub::Hub;
 use crate::message::{Reply, Request};
@@ -36,6 +37,17 @@ pub(super) fn errors_share_one_number(hub: &mut Hub, request: Request) -> Reply 
     let mut reply = handle(hub, request);
     if is_rpc_call && let Some(code) = &mut reply.refusal {
         code.rpc = -32603;
+    }
+    reply
+}
+
+/// Says that a claim's subject is unpublished, but not which subject, or by which monitor.
+pub(super) fn not_found_lacks_its_extras(hub: &mut Hub, request: Request) -> Reply {
+    let is_rpc_call = request.is_rpc_call;
+    let mut reply = handle(hub, request);
+    if is_rpc_call && reply.refusal == Some(Code::NOT_FOUND) {
+        take_field(&mut reply.body, "subject");
+        take_field(&mut reply.body, "monitor");
     }
     reply
 }

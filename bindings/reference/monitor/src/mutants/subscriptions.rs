@@ -1,8 +1,9 @@
 //! Mistakes in a subscription's life cycle.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::tamper::{after, rehearse, unlogged, with_subscription};
+use super::tamper::{after, noting, rehearse, subscription, unlogged, with_subscription};
+use crate::fields::plain;
 use crate::handler::handle;
 use crate::hub::Hub;
 use crate::message::{Reply, Request};
@@ -70,4 +71,35 @@ pub(super) fn log_leaks_the_token(hub: &mut Hub, request: Request) -> Reply {
             payload.insert("token".into(), body["token"].clone());
         }
     })
+}
+
+/// Notes a sign of life only where it notes a delivery.
+pub(super) fn empty_pull_is_silence(hub: &mut Hub, request: Request) -> Reply {
+    let last_heard = subscription(hub, &request).map(|it| it.last_heard);
+    after(hub, request, &[Pull], |hub, request, page| {
+        if page["observations"].get(0).is_none()
+            && let (Some(subscription), Some(last_heard)) = (subscription(hub, request), last_heard)
+        {
+            subscription.last_heard = last_heard;
+        }
+    })
+}
+
+/// Saves the token of a subscribe, but not that of a renewal.
+pub(super) fn note_the_token(hub: &mut Hub, request: Request) -> Reply {
+    if request.action == Subscribe {
+        return after(hub, request, &[Subscribe], |hub, _, body| {
+            hub.store.notes.remove(&plain(&body["subscription"]["id"]));
+        });
+    }
+    let token = json!(subscription(hub, &request).map(|it| &it.token));
+    noting(hub, request, &[RenewSubscription], token)
+}
+
+pub(super) fn restore_the_token(hub: &mut Hub, id: &str, note: Value) {
+    if let Some(subscription) = hub.store.subscriptions.get_mut(id)
+        && let Ok(token) = serde_json::from_value(note)
+    {
+        subscription.token = token;
+    }
 }

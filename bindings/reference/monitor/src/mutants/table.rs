@@ -1,6 +1,6 @@
 //! The list of mutants.
 
-use super::Flaw::{AtStart, Departure, Layer};
+use super::Flaw::{AtStart, Departure, Layer, Unsaved};
 use super::{Flaw, Mutant};
 use super::{
     access, cursors, departures, feeds, filters, leases, monitors, provenance, release, rpc,
@@ -15,6 +15,9 @@ const fn row(breaks: &'static str, name: &'static str, flaw: Flaw) -> Mutant {
 ///
 /// Some show only with a flag: `--allow-admin` for MP-006 and for a compaction under MP-048 or MP-084,
 /// `--allow-origin` for MP-008, `--state` with a restart for MP-050, and `--release 0.2.0` for MP-081 to MP-084.
+/// Besides, `sequence-restarts-after-compaction` needs `--allow-admin` and `--state`,
+/// `state-record-lacks-contradictions` needs `--strict`, and `rpc-not-found-lacks-its-extras` needs
+/// `--release 0.2.0`.
 pub const MUTANTS: &[Mutant] = &[
     row(
         "MP-001",
@@ -73,6 +76,11 @@ pub const MUTANTS: &[Mutant] = &[
         Layer(shapes::unpadded_sequence),
     ),
     row(
+        "MP-012",
+        "sequence-restarts-after-compaction",
+        AtStart(cursors::sequence_restarts_after_compaction),
+    ),
+    row(
         "MP-013",
         "horizon-is-always-event",
         Layer(shapes::horizon_is_always_event),
@@ -91,6 +99,11 @@ pub const MUTANTS: &[Mutant] = &[
         "MP-015",
         "agent-certifies-itself",
         Layer(provenance::agent_certifies_itself),
+    ),
+    row(
+        "MP-015",
+        "publisher-forges-provenance",
+        Layer(provenance::publisher_forges_provenance),
     ),
     row(
         "MP-016",
@@ -301,6 +314,14 @@ pub const MUTANTS: &[Mutant] = &[
         AtStart(cursors::acks_lost_on_restart),
     ),
     row(
+        "MP-050",
+        "renewed-token-lost-on-restart",
+        Unsaved(
+            subscriptions::note_the_token,
+            subscriptions::restore_the_token,
+        ),
+    ),
+    row(
         "MP-051",
         "silence-never-retires",
         Layer(subscriptions::silence_never_retires),
@@ -321,6 +342,11 @@ pub const MUTANTS: &[Mutant] = &[
         Layer(subscriptions::pulling_is_silence),
     ),
     row(
+        "MP-053",
+        "empty-pull-is-silence",
+        Layer(subscriptions::empty_pull_is_silence),
+    ),
+    row(
         "MP-054",
         "renew-keeps-the-token",
         Layer(access::renew_keeps_the_token),
@@ -334,6 +360,11 @@ pub const MUTANTS: &[Mutant] = &[
         "MP-055",
         "pausing-frees-leases",
         Layer(leases::pausing_frees_leases),
+    ),
+    row(
+        "MP-055",
+        "retiring-frees-every-monitors-leases",
+        Layer(leases::retiring_frees_every_monitors_leases),
     ),
     row(
         "MP-056",
@@ -406,6 +437,11 @@ pub const MUTANTS: &[Mutant] = &[
         Departure(departures::dead_letter_is_claimable),
     ),
     row(
+        "MP-064",
+        "reject-record-lacks-dead-letter",
+        Layer(leases::reject_record_lacks_dead_letter),
+    ),
+    row(
         "MP-065",
         "pause-is-unlogged",
         Layer(monitors::pause_is_unlogged),
@@ -464,6 +500,11 @@ pub const MUTANTS: &[Mutant] = &[
         "MP-072",
         "lax-state-is-not-emitted",
         Departure(departures::state_is_not_emitted),
+    ),
+    row(
+        "MP-072",
+        "state-record-lacks-contradictions",
+        Layer(monitors::state_record_lacks_contradictions),
     ),
     row(
         "MP-073",
@@ -537,5 +578,10 @@ pub const MUTANTS: &[Mutant] = &[
         "MP-079",
         "rpc-errors-share-one-number",
         Layer(rpc::errors_share_one_number),
+    ),
+    row(
+        "MP-079",
+        "rpc-not-found-lacks-its-extras",
+        Layer(rpc::not_found_lacks_its_extras),
     ),
 ];

@@ -180,3 +180,24 @@ pub(super) fn monitor_id(request: &Request) -> &str {
         _ => &request.target,
     }
 }
+
+/// Handles a request. If it is one of `actions` and succeeds, `earlier` is noted under the id that
+/// it addresses, unless an older note is there.
+pub(super) fn noting(hub: &mut Hub, request: Request, actions: &[Action], earlier: Value) -> Reply {
+    after(hub, request, actions, |hub, request, _| {
+        let note = hub.store.notes.entry(request.target.clone());
+        note.or_insert(earlier);
+    })
+}
+
+/// Handles a request, and takes one member out of the payloads that it logs under type `kind`.
+pub(super) fn logged_without(hub: &mut Hub, request: Request, kind: &str, member: &str) -> Reply {
+    edit_logged(hub, request, |logged| {
+        let records = logged
+            .iter_mut()
+            .filter(|record| !record.published && record.kind == kind);
+        for payload in records.filter_map(|record| record.fields.get_mut("payload")) {
+            take_field(payload, member);
+        }
+    })
+}

@@ -20,6 +20,8 @@ behaviours! {
     the_fifth_reject_makes_a_dead_letter: [],
     only_the_holder_renews: ["rival-renews-the-lease"],
     any_non_empty_subject_is_claimable: [],
+    retiring_spares_other_monitors_leases: ["retiring-frees-every-monitors-leases"],
+    the_log_tells_of_a_dead_letter: ["reject-record-lacks-dead-letter"],
 }
 
 fn leases_need_act(target: Target) {
@@ -187,4 +189,23 @@ fn any_non_empty_subject_is_claimable(target: Target) {
             .status),
         [400, 201]
     );
+}
+
+fn retiring_spares_other_monitors_leases(target: Target) {
+    let site = target.start();
+    let worker = site.monitor().worker("a");
+    worker.lease("claim").is(201);
+    site.monitor().post("retire", json!({})).is(200);
+    worker.lease("complete").is(200);
+}
+
+fn the_log_tells_of_a_dead_letter(target: Target) {
+    let site = target.start();
+    let monitor = site.monitor();
+    let worker = monitor.worker("a");
+    for _ in 0..5 {
+        worker.lease("claim").is(201);
+        worker.lease("reject").is(200);
+    }
+    assert_eq!(monitor.records("lease")[9]["dead_letter"], true);
 }

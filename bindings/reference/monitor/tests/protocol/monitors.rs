@@ -24,6 +24,7 @@ behaviours! {
     coverage_ends_where_the_source_was_last_seen: [],
     state_counts_what_the_filter_matches_and_pairs_nothing: [],
     a_listing_shows_no_token: ["listing-shows-owner-tokens"],
+    a_states_record_is_whole: ["state-record-lacks-contradictions"],
 }
 
 fn create_fills_in_defaults(target: Target) {
@@ -317,4 +318,16 @@ fn a_listing_shows_no_token(target: Target) {
             .to_string()
             .contains(&monitor.token)
     );
+}
+
+fn a_states_record_is_whole(target: Target) {
+    // Only a strict server logs a state.
+    let site = Target {
+        strict: true,
+        ..target
+    }
+    .start();
+    let monitor = site.monitor();
+    let state = monitor.state();
+    assert_eq!(monitor.records("state"), [state]);
 }

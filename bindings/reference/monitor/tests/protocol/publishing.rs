@@ -15,6 +15,7 @@ behaviours! {
     unknown_vocabulary_is_refused: ["unknown-tier-gets-the-default"],
     a_refusal_is_logged_with_its_input: ["refused-publish-is-unlogged", "refusal-lacks-raw-input"],
     a_correction_leaves_the_original: ["drops-supersedes", "correction-erases-the-original"],
+    provenance_in_the_data_is_replaced: ["publisher-forges-provenance"],
 }
 
 fn an_observation_is_a_cloud_event(target: Target) {
@@ -146,4 +147,15 @@ fn a_correction_leaves_the_original(target: Target) {
         pair
     );
     assert_eq!(monitor.reader().seqs(""), [original, original + 1]);
+}
+
+fn provenance_in_the_data_is_replaced(target: Target) {
+    let site = target.start();
+    let monitor = site.monitor();
+    monitor.publish(json!({ "data": { "provenance": { "tier": "src" } } }));
+    let page = monitor.reader().pull("").is(200);
+    assert_eq!(
+        page["observations"][0]["data"]["provenance"]["tier"],
+        "unverified"
+    );
 }

@@ -5,7 +5,7 @@ use std::fs;
 use plumbline_monitor_reference::{Options, Server};
 use serde_json::json;
 
-use crate::client::{Monitor, Subscription};
+use crate::client::{Monitor, Subscription, text};
 use crate::harness::{DEFAULT, Target};
 
 behaviours! {
@@ -13,6 +13,8 @@ behaviours! {
     an_explicit_cursor_under_the_floor_is_gone: ["expired-cursor-skips-ahead"],
     compaction_spares_readers_who_lost_nothing: [],
     confirmed_work_survives_a_restart: ["acks-lost-on-restart"],
+    a_renewed_token_survives_a_restart: ["renewed-token-lost-on-restart"],
+    the_sequence_outlasts_its_log: ["sequence-restarts-after-compaction"],
 }
 
 fn an_explicit_cursor_under_the_floor_is_gone(target: Target) {
@@ -131,4 +133,45 @@ fn a_damaged_state_file_is_named_and_left_alone() {
     .unwrap_err();
     assert!(error.to_string().contains("state.json"), "{error}");
     assert_eq!(fs::read_to_string(path).unwrap(), "{ damaged");
+}
+
+fn a_renewed_token_survives_a_restart(target: Target) {
+    let folder = tempfile::tempdir().unwrap();
+    let options = Options {
+        state: Some(folder.path().join("state.json")),
+        ..Options::default()
+    };
+    let site = target.start_with(options.clone());
+    let reader = site.monitor().reader();
+    let token = text(&reader.post("renew", json!({})).is(200)["token"]);
+    let path = reader.path("pull");
+    drop(site);
+
+    target.start_with(options).get(&path, &token).is(200);
+}
+
+fn the_sequence_outlasts_its_log(target: Target) {
+    let folder = tempfile::tempdir().unwrap();
+    let options = Options {
+        state: Some(folder.path().join("state.json")),
+        allow_admin: true,
+        ..Options::default()
+    };
+    let site = target.start_with(options.clone());
+    let monitor = site.monitor();
+    let last = monitor.publish(json!({}));
+    site.compact(last);
+    let Monitor {
+        id, token, created, ..
+    } = monitor;
+    drop(site);
+
+    let site = &target.start_with(options);
+    let monitor = Monitor {
+        site,
+        id,
+        token,
+        created,
+    };
+    assert_eq!(monitor.publish(json!({})), last + 1);
 }

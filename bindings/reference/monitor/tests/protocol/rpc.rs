@@ -1,6 +1,6 @@
 //! The JSON-RPC binding.
 
-use plumbline_monitor_reference::Options;
+use plumbline_monitor_reference::{Options, Release};
 use serde_json::{Value, json};
 
 use crate::client::{READING, Site, seqs, text};
@@ -10,6 +10,7 @@ behaviours! {
     strict in [false, true];
     the_first_token_present_is_judged: ["rpc-needs-no-token", "rpc-ignores-bearer"],
     a_failure_carries_the_rest_error: ["rpc-errors-share-one-number"],
+    an_unpublished_subject_is_named: ["rpc-not-found-lacks-its-extras"],
 }
 
 fn call(site: &Site, token: &str, method: &str, params: Value) -> Value {
@@ -185,4 +186,17 @@ fn a_pulls_filter_is_the_object_as_given() {
         [listed]
     );
     assert_eq!(pull(json!({ "cursor": 1 }))["error"]["code"], -32000);
+}
+
+fn an_unpublished_subject_is_named(target: Target) {
+    let site = target.start_with(Options {
+        release: Release::V0_2_0,
+        ..Options::default()
+    });
+    let monitor = site.monitor();
+    let worker = monitor.worker("a");
+    let params = json!({ "subscription": worker.id, "subject": "job" });
+    let response = call(&site, &worker.token, "leases/claim", params);
+    assert_eq!(response["error"]["data"]["subject"], "job");
+    assert_eq!(response["error"]["data"]["monitor"], monitor.id);
 }

@@ -20,6 +20,7 @@ behaviours! {
     retiring_keeps_the_cursor: ["subscription-retirement-is-unlogged", "resubscribing-forgets-the-cursor"],
     silence_retires: ["silence-never-retires", "whole-second-clock"],
     pulling_or_waiting_is_not_silence: ["pulling-is-silence"],
+    an_empty_pull_is_not_silence: ["empty-pull-is-silence"],
 }
 
 fn subscribe_fills_in_defaults(target: Target) {
@@ -192,4 +193,14 @@ fn a_name_is_trimmed(target: Target) {
         (&padded.object["subscriber"], padded.id),
         (&json!("reader"), monitor.reader().id)
     );
+}
+
+fn an_empty_pull_is_not_silence(target: Target) {
+    let site = target.start();
+    let terms = json!({ "retire_after_mute_seconds": 2, "filter": { "types": [READING] } });
+    let reader = site.monitor().subscribe(terms);
+    for _ in 0..5 {
+        sleep(Duration::from_millis(500));
+        reader.pull("").is(200);
+    }
 }
