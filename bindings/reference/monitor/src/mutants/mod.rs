@@ -8,8 +8,10 @@ mod cursors;
 mod departures;
 mod feeds;
 mod filters;
+mod lasting;
 mod leases;
 mod monitors;
+mod neighbours;
 mod provenance;
 mod release;
 mod rpc;
@@ -27,6 +29,8 @@ use crate::hub::Hub;
 use crate::server::Prepared;
 use crate::{Options, Server};
 
+pub use lasting::LASTING;
+pub use neighbours::NEIGHBOURS;
 pub use table::MUTANTS;
 
 /// One wrong server.

@@ -7,11 +7,12 @@ use super::{
     shapes, subscriptions,
 };
 
-const fn row(breaks: &'static str, name: &'static str, flaw: Flaw) -> Mutant {
+pub(super) const fn row(breaks: &'static str, name: &'static str, flaw: Flaw) -> Mutant {
     Mutant { name, breaks, flaw }
 }
 
-/// Every mutant, in order of the statement that it breaks.
+/// The mutants, in order of the statement that each breaks. [`LASTING`](super::LASTING) and
+/// [`NEIGHBOURS`](super::NEIGHBOURS) hold more.
 ///
 /// Some show only with a flag: `--allow-admin` for MP-006 and for a compaction under MP-048 or MP-084,
 /// `--allow-origin` for MP-008, `--state` with a restart for MP-050, and `--release 0.2.0` for MP-081 to MP-084.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use plumbline_monitor_reference::mutants::MUTANTS;
+use plumbline_monitor_reference::mutants::{LASTING, MUTANTS, Mutant, NEIGHBOURS};
 use serde_json::json;
 
 use crate::harness::Target;
@@ -10,6 +10,16 @@ use crate::{
     delivery, filters, leases, monitors, publishing, release, retention, rpc, streams, strict,
     subscriptions, transport,
 };
+
+fn all_mutants() -> impl Iterator<Item = &'static Mutant> {
+    [MUTANTS, LASTING, NEIGHBOURS].into_iter().flatten()
+}
+
+#[test]
+fn no_two_tables_share_a_name() {
+    let names: BTreeSet<_> = all_mutants().map(|mutant| mutant.name).collect();
+    assert_eq!(names.len(), all_mutants().count());
+}
 
 #[test]
 fn every_mutant_has_a_witness() {
@@ -56,7 +66,7 @@ fn every_statement_that_the_reference_can_meet_has_a_mutant() {
 /// A mutant that failed at this would be caught by any check at all.
 #[test]
 fn every_mutant_serves_an_ordinary_client_and_survives_an_odd_one() {
-    for mutant in MUTANTS {
+    for mutant in all_mutants() {
         let site = Target {
             mutant: Some(mutant),
             strict: false,
