@@ -10,6 +10,21 @@ async function picture(page, name) {
   if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), animations: "disabled" });
 }
 
+const PHONE = { width: 360, height: 740 };
+
+/** Light and dark, wide and narrow. Nothing may be wider than a phone. */
+async function pictures(page, name) {
+  const wide = page.viewportSize();
+  for (const size of [PHONE, wide]) {
+    await page.setViewportSize(size);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), size.width, name);
+    for (const colorScheme of ["dark", "light"]) {
+      await page.emulateMedia({ colorScheme });
+      await picture(page, `${name}-${size.width}-${colorScheme}`);
+    }
+  }
+}
+
 const shows = (page, selector, hasText) => page.locator(selector).filter({ hasText }).first().waitFor({ timeout: 20_000 });
 const style = (page, selector, name) => page.locator(selector).evaluate((node, key) => getComputedStyle(node)[key], name);
 
@@ -120,7 +135,7 @@ async function paging(page, url) {
 
 async function timeline(page, url) {
   await page.goto(`${url}#view=history`);
-  await shows(page, "#view p", "last 21 runs, 1 of 2 cases changed, and 1 always failed");
+  await shows(page, "#view p", "last 21 runs, of 2 cases: 0 regressed, 1 changed otherwise, 1 always failed");
   const newest = await page.locator(".timeline thead th", { hasText: "This run" }).boundingBox();
   assert.ok(newest && newest.x + newest.width < page.viewportSize().width);
   await shows(page, ".timeline th", "broken");
@@ -170,19 +185,94 @@ async function gaps(page, url) {
   await picture(page, "audit");
   await page.locator("#view tr", { hasText: "lazy" }).getByRole("link", { name: "on", exact: true }).click();
   await shows(page, "#drawer-title", "on");
+  // The case caught a mutant, so the drawer is not that of some library's result.
+  await shows(page, "#drawer h3", "Results in this report");
+  assert.equal(await page.locator("#drawer small", { hasText: "run at" }).count(), 0);
 }
 
 async function suites(page, url) {
   await page.goto(url);
-  assert.equal(await page.locator(".matrix").count(), 1);
-  await page.getByRole("navigation", { name: "Suites" }).getByRole("link", { name: "mcp" }).click();
+  assert.deepEqual(await page.locator(".spec h2").allTextContents(), ["jcs", "flop", "hacp", "mcp"]);
+  const ranked = await page.locator(".spec").first().locator("tbody tr").allInnerTexts();
+  assert.match(ranked[0], /^1\.\s+reference 0\.1\.0\s+Rust/);
+  assert.match(ranked[1], /^2\.\s+json-canon \d.*Rust.*failed/s);
+  await pictures(page, "suites");
+  await page.locator(".spec h2").getByRole("link", { name: "mcp" }).click();
   await shows(page, ".matrix th", "MCP-");
-  assert.ok((await page.evaluate(() => document.documentElement.scrollHeight)) < 8000);
-  await picture(page, "suites");
+  assert.equal(await page.locator(".matrix").count(), 1);
   await visit(page, "Findings");
   await shows(page, ".finding h3", "json-canon stands alone");
-  await picture(page, "findings");
+  await shows(page, ".explored td", /^serde_jcs \d/);
+  await pictures(page, "findings");
+  await page.setViewportSize(PHONE);
+  assert.ok((await page.locator(".answers pre").first().boundingBox()).width > 300);
 }
 
-await withSite(file, { hostile, history, timeline, sources, gaps, suites, matrix, paging }[scenario]);
+async function seeds(page, url) {
+  await page.goto(`${url}#view=findings`);
+  const seed = page.locator(".finding a").first();
+  const id = await seed.innerText();
+  await seed.click();
+  await shows(page, "#drawer-title", id);
+}
+
+async function answers(page, url) {
+  await page.goto(url);
+  await shows(page, "#troubles h2", "What stops the gate");
+  await shows(page, "#troubles tr", /c\/1.*the envelope is wrong.*R-0: Rule 0/);
+  await shows(page, "#troubles tr", /stale.*c\/2.*unexpected pass/);
+  await shows(page, "#troubles p", "bless it");
+  await shows(page, ".matrix .chip.stale", "1 stale");
+  assert.equal(await page.locator("#spec a").getAttribute("href"), "https://spec.invalid/");
+  await pictures(page, "one");
+
+  await page.locator("#troubles").getByRole("link", { name: "c/1" }).click();
+  assert.match(await page.locator("#drawer .clause").first().innerText(), /^broken R-0/);
+  assert.equal(await page.locator("#drawer .clause .chip").count(), 1);
+  const hrefs = await page.locator("#drawer .clause a").evaluateAll((links) => links.map((link) => link.href));
+  assert.deepEqual(hrefs, ["https://spec.invalid/0"]);
+  await pictures(page, "broken");
+  await page.reload();
+  await page.keyboard.press("Escape");
+  await page.locator(".matrix").getByRole("link", { name: "R-3", exact: true }).click();
+  await shows(page, "#drawer-title", "R-3");
+  await page.keyboard.press("Escape");
+
+  const unrun = await page.locator(".matrix .chip", { hasText: "not run" }).count();
+  await visit(page, "Coverage");
+  assert.equal(unrun, 1);
+  await shows(page, "#view h2", "59 of 60 clauses were tested");
+}
+
+async function places(page, url) {
+  await page.goto(url);
+  await shows(page, ".matrix thead th", "profile encoder");
+  await shows(page, "#view .notice", "different profiles");
+  const cell = page.locator(".matrix tr", { hasText: "R-50" }).locator("td a").first();
+  await cell.scrollIntoViewIfNeeded();
+  const place = await page.evaluate(() => scrollY);
+  assert.ok(place > 1000);
+  assert.equal((await page.locator(".matrix thead th").last().boundingBox()).y, 0);
+  await picture(page, "scrolled");
+  await cell.click();
+  await shows(page, "#count", /^1 of/);
+  await page.goBack();
+  await page.waitForFunction((y) => scrollY === y, place, { timeout: 20_000 });
+}
+
+async function partial(page, url) {
+  await page.goto(`${url}#view=history`);
+  await shows(page, "#view p", "1 regressed, 0 changed otherwise, 0 always failed, 28 only missed a run");
+  assert.deepEqual(await page.locator(".timeline tbody th").filter({ visible: true }).allTextContents(), ["c29"]);
+  await pictures(page, "partial");
+}
+
+async function lost(page, url) {
+  await page.goto(`${url}#view=sources&document=p37`);
+  await shows(page, ".lost", /quotes have left this page/);
+  assert.equal(await page.locator("#unplaced").count(), 0);
+}
+
+const scenarios = { hostile, history, timeline, sources, gaps, suites, seeds, matrix, paging, answers, places, partial, lost };
+await withSite(file, scenarios[scenario]);
 console.log(`${scenario}: ok`);

@@ -1,6 +1,7 @@
 //! Our own Change Frontier implementation, and its mutants. It is never shown a case's id or declaration.
 
 use std::path::Path;
+use std::process::Command;
 
 use plumbline::{
     Answer, Binding, Capabilities, Codecer, Identifier, Job, Outcome, Runner, reject_with,
@@ -50,6 +51,34 @@ impl Runner for Functions {
     }
 }
 
+/// The reference, which may wait for ever on an input that is a pipe, and so reads one in a process
+/// of its own.
+struct Reference;
+
+impl Runner for Reference {
+    fn run(&self, job: &Job) -> Answer<Outcome> {
+        let is_pipe = |arg: &String| {
+            job.dir
+                .join(arg)
+                .metadata()
+                .is_ok_and(|found| !found.is_file() && !found.is_dir())
+        };
+        if !job.args.iter().any(is_pipe) {
+            return CORRECT.run(job);
+        }
+        let mut program = Command::new(std::env::current_exe()?);
+        program
+            .args(["reference", "frontier"])
+            .args(&job.args)
+            .current_dir(&job.dir);
+        Ok(program.output()?.into())
+    }
+
+    fn supports(&self) -> Capabilities {
+        Runner::supports(&CORRECT)
+    }
+}
+
 fn bind(name: &str, functions: Functions) -> Binding {
     let binding = Binding::new(&plumbline_frontier::SUITE, name).timeout(60);
     binding
@@ -58,9 +87,9 @@ fn bind(name: &str, functions: Functions) -> Binding {
         .runner(move || functions)
 }
 
-plumbline::bind_all!(|| [
-    bind("reference", CORRECT).call("plumbline_frontier_reference::run(args, dir, input)")
-]);
+plumbline::bind_all!(|| [bind("reference", CORRECT)
+    .runner(|| Reference)
+    .call("plumbline_frontier_reference::run(args, dir, input)")]);
 
 plumbline::bind_all!(|| MUTANTS.iter().map(|mutant| {
     let functions = match mutant.replaces {
@@ -82,12 +111,30 @@ inventory::submit!(Program {
     main
 });
 
+#[cfg(unix)]
+fn catch_interrupt() -> std::io::Result<()> {
+    let mut signals = signal_hook::iterator::Signals::new([signal_hook::consts::SIGINT])?;
+    std::thread::spawn(move || {
+        signals.forever().next();
+        // No result is printed once this is held.
+        let _stdout = std::io::stdout().lock();
+        let output = frontier::interrupted();
+        let _ = finish(output.exit, &output.stdout, &output.stderr);
+        std::process::exit(output.exit);
+    });
+    Ok(())
+}
+
 fn main(args: &[String]) -> std::io::Result<u8> {
+    #[cfg(unix)]
+    catch_interrupt()?;
     let input = if args == ["verify"] {
         read_stdin()?
     } else {
         Vec::new()
     };
     let output = frontier::run(args, &std::env::current_dir()?, &input);
+    // Nor is an interrupt reported once the result has begun.
+    std::mem::forget(std::io::stdout().lock());
     finish(output.exit, &output.stdout, &output.stderr)
 }

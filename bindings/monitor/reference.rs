@@ -1,12 +1,18 @@
-//! Our own Monitor Protocol server, and its mutants.
+//! Our own Monitor Protocol server, its mutants, and its variants.
 
 use plumbline::{Answer, Binding, Capabilities, Endpoint, Service, Value};
-use plumbline_monitor_reference::mutants::{MUTANTS, Mutant};
+use plumbline_monitor_reference::mutants::{LASTING, MUTANTS, Mutant, NEIGHBOURS};
+use plumbline_monitor_reference::variants::{VARIANTS, Variant};
 use plumbline_monitor_reference::{Options, Server};
 
 use crate::program::Program;
 
-struct Monitor(Option<&'static Mutant>);
+#[derive(Clone, Copy)]
+enum Monitor {
+    Plain,
+    Mutant(&'static Mutant),
+    Variant(&'static Variant),
+}
 
 impl Service for Monitor {
     fn start(&self, asked: &Value) -> Answer<Endpoint> {
@@ -32,9 +38,10 @@ impl Service for Monitor {
             strict: asked["strict"] == true,
             ..Options::default()
         };
-        let server = match self.0 {
-            Some(mutant) => mutant.start(options)?,
-            None => Server::start(options)?,
+        let server = match self {
+            Self::Plain => Server::start(options)?,
+            Self::Mutant(mutant) => mutant.start(options)?,
+            Self::Variant(variant) => variant.start(options)?,
         };
         Ok(Endpoint::new(server.base().to_owned(), server))
     }
@@ -51,19 +58,26 @@ impl Service for Monitor {
 }
 
 /// Each server lives for one case on loopback, so its admin token guards nothing.
-fn bind(name: &str, mutant: Option<&'static Mutant>) -> Binding {
+fn bind(name: &str, server: Monitor) -> Binding {
     Binding::new(&plumbline_monitor::SUITE, name)
-        .service(move || Monitor(mutant))
+        .service(move || server)
         .option(("admin-token", "admin-of-one-case"))
 }
 
 plumbline::bind_all!(|| [
-    bind("reference", None).call("plumbline_monitor_reference::Server::start(options)")
+    bind("reference", Monitor::Plain).call("plumbline_monitor_reference::Server::start(options)")
 ]);
 
-plumbline::bind_all!(|| MUTANTS
-    .iter()
-    .map(|mutant| bind(mutant.name, Some(mutant)).breaks(mutant.breaks)));
+plumbline::bind_all!(|| [MUTANTS, LASTING, NEIGHBOURS]
+    .into_iter()
+    .flatten()
+    .map(|mutant| bind(mutant.name, Monitor::Mutant(mutant)).breaks(mutant.breaks)));
+
+plumbline::bind_all!(|| VARIANTS.iter().map(|variant| bind(
+    variant.name,
+    Monitor::Variant(variant)
+)
+.variant(true)));
 
 inventory::submit!(Program {
     suite: "monitor",

@@ -23,6 +23,10 @@ pub(crate) fn check(subject: &mut Subject<'_>) -> Result<(), Stop> {
         return judge::outcome(subject, &Expected::of(case)?, None, &outcome);
     }
     let (universe, expected, world) = build(case)?;
+    #[cfg(target_os = "linux")]
+    if let Some(signal) = universe.signal() {
+        return crate::signals::check(subject, signal, &expected, &world);
+    }
     let outcome = run(subject, &world, &world.invocation.dir)?;
 
     if let Some(relation) = &expected.relation {

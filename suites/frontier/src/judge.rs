@@ -173,7 +173,7 @@ pub(crate) fn relation(likeness: Likeness, first: &Outcome, second: &Outcome) ->
 }
 
 /// All that CF-V0-022 promises of a process that was killed.
-fn no_partial_document(stdout: &[u8]) -> Result<(), Stop> {
+pub(crate) fn no_partial_document(stdout: &[u8]) -> Result<(), Stop> {
     if stdout.is_empty() {
         return Ok(());
     }

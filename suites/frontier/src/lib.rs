@@ -16,6 +16,8 @@ mod lrf;
 mod maps;
 mod materialize;
 mod self_check;
+#[cfg(target_os = "linux")]
+mod signals;
 mod tcq;
 mod universe;
 mod vectors;

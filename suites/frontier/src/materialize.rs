@@ -20,6 +20,9 @@ pub(crate) struct World {
     pub scratch: Scratch,
     pub invocation: Invocation,
     pub facts: Facts,
+    /// The file that `--ocm` names.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+    pub ocm: PathBuf,
 }
 
 pub(crate) fn materialize(universe: &Universe, blueprint: &Blueprint) -> Result<World> {
@@ -120,6 +123,7 @@ pub(crate) fn materialize(universe: &Universe, blueprint: &Blueprint) -> Result<
         scratch,
         invocation: Invocation::new(root, args),
         facts,
+        ocm: sibling.join("ocm"),
     })
 }
 

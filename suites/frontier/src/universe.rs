@@ -186,6 +186,14 @@ impl Universe {
             .map_or("", |canary| &canary.value)
     }
 
+    /// The event, if it is one that the suite can bring about by a signal.
+    pub fn signal(&self) -> Option<Injected> {
+        let is_signal = |event: &Injected| matches!(event, Injected::Interruption | Injected::Kill);
+        self.injected
+            .filter(is_signal)
+            .filter(|_| cfg!(target_os = "linux"))
+    }
+
     /// The first obstacle between this universe and a plain command line.
     pub fn need(&self) -> Option<Need> {
         let hook = |capability| {
@@ -207,7 +215,7 @@ impl Universe {
             .and_then(|(limit, count)| crate::counts::ceiling(limit, count));
         match self {
             _ if self.candidate.is_some() => hook("candidate-document"),
-            _ if self.probes_ceiling => None,
+            _ if self.probes_ceiling || self.signal().is_some() => None,
             _ if ceiling.is_some() => own(ceiling?),
             _ if self.injected.is_some() => hook("fault-injection"),
             _ if self.lrf == Lrf::UnsupportedContext => hook("lrf-result-override"),

@@ -31,7 +31,7 @@ pub(crate) const PERSON: &str = "human:conformance";
 /// Before the name of each record that the server writes by itself.
 pub(crate) const RECORD: &str = "ai.mentu.monitor.";
 /// Long enough for a deadline of one second to pass on a server whose clock counts whole seconds.
-const PATIENCE: Duration = Duration::from_millis(2500);
+pub(crate) const PATIENCE: Duration = Duration::from_millis(2500);
 const RELEASE: &str = "0.2.0";
 /// A shorter one could be in a reply by chance.
 const SHORTEST_TOKEN: usize = 12;
@@ -58,6 +58,11 @@ impl Handle {
             token: token.map(str::to_owned),
             ..self.clone()
         }
+    }
+
+    /// Where a subscription began, which need not be called 0.
+    pub fn first_cursor(&self) -> &Value {
+        &self.made["subscription"]["cursor"]
     }
 
     pub fn request(&self, method: &str, action: &str) -> Request {
@@ -305,6 +310,12 @@ impl<'s, 'a> Api<'s, 'a> {
     ) -> Result<Answer, Stop> {
         let name = json!({ "subscriber": old.made["subscription"]["subscriber"] });
         self.try_subscribe(&monitor.with(old.token.as_deref()), changed(name, changes))
+    }
+
+    /// The same subscription, with a new token.
+    pub fn renew(&mut self, subscription: &Handle) -> Result<Handle, Stop> {
+        let reply = self.post(subscription, "renew", json!({}))?.is(200)?;
+        Ok(subscription.with(reply["token"].as_str()))
     }
 
     /// A stranger's subscription to these types, or with none to all.

@@ -15,6 +15,14 @@ pub(crate) const WHOLE: &str = "<whole>";
 /// Any value at all.
 pub(crate) const ANY: &str = "<any>";
 
+/// Lists of these names have no order.
+const SETS: [&str; 4] = [
+    "capabilities",
+    "default_grant",
+    "granted",
+    "monitor_capabilities",
+];
+
 /// An object may have more members than its sketch. One that is sketched as null, or whose name ends in `?`, may be absent.
 pub(crate) fn fit(what: &str, served: &Value, sketch: &Value) -> Checked {
     let place = misfit(Some(served), sketch);
@@ -51,6 +59,14 @@ pub(crate) fn milliseconds(time: &Value) -> Option<i64> {
     )
 }
 
+/// A set that was served, in the order of its sketch.
+fn in_order_of(name: &str, served: Option<&Value>, sketch: &Value) -> Option<Value> {
+    let mut items = served?.as_array().filter(|_| SETS.contains(&name))?.clone();
+    let order = sketch.as_array()?;
+    items.sort_by_key(|item| order.iter().position(|wanted| wanted == item));
+    Some(items.into())
+}
+
 fn misfit(served: Option<&Value>, sketch: &Value) -> Option<String> {
     let value = served.unwrap_or(&Value::Null);
     let fits = match sketch {
@@ -58,7 +74,9 @@ fn misfit(served: Option<&Value>, sketch: &Value) -> Option<String> {
             return members.iter().find_map(|(name, inner)| {
                 let (found, is_optional) =
                     (value.get(name.trim_end_matches('?')), name.ends_with('?'));
-                let below = misfit(found, inner).filter(|_| found.is_some() || !is_optional)?;
+                let in_order = in_order_of(name.trim_end_matches('?'), found, inner);
+                let below = misfit(in_order.as_ref().or(found), inner)
+                    .filter(|_| found.is_some() || !is_optional)?;
                 Some(format!("/{}{below}", name.trim_end_matches('?')))
             });
         }
@@ -82,6 +100,7 @@ fn misfit(served: Option<&Value>, sketch: &Value) -> Option<String> {
         _ if sketch == TEXT => value.is_string(),
         _ if sketch == WHOLE => value.is_u64(),
         _ if sketch == ANY => served.is_some(),
+        _ if milliseconds(sketch).is_some() => milliseconds(value) == milliseconds(sketch),
         _ => value == sketch || value.is_number() && value.as_f64() == sketch.as_f64(),
     };
     (!fits).then(String::new)

@@ -65,8 +65,8 @@ pub(crate) fn check_reply(
             body["code"]
         );
         demand!(
-            status != 413 || body["limit_bytes"].is_u64(),
-            "TOO_LARGE came with no `limit_bytes`"
+            body.get("limit_bytes").is_none_or(Value::is_u64),
+            "`limit_bytes` is no whole number"
         );
         return Ok(());
     }

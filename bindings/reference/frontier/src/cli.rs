@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::analysis::{Request, analyze};
-use crate::failure::{INVALID_INPUT, Result};
+use crate::failure::{INTERRUPTED, INVALID_INPUT, Result};
 use crate::grammar::MIB;
 use crate::output::{Format, Output, publish};
 use crate::tcq::Tuple;
@@ -33,6 +33,11 @@ pub fn run(args: &[String], cwd: &Path, stdin: &[u8]) -> Output {
         compute(args, cwd)
     };
     outcome.unwrap_or_else(Output::failure)
+}
+
+/// What the program prints in place of a result when it catches an interrupt.
+pub fn interrupted() -> Output {
+    Output::failure(INTERRUPTED)
 }
 
 fn compute(args: &[String], cwd: &Path) -> Result<Output> {

@@ -8,6 +8,7 @@ pub(crate) const INVALID_INPUT: Code = "invalid-frontier-input";
 pub(crate) const UNSUPPORTED_CONTEXT: Code = "unsupported-frontier-context";
 pub(crate) const NONCANONICAL: Code = "noncanonical-frontier";
 pub(crate) const EXHAUSTED: Code = "frontier-resource-exhausted";
+pub(crate) const INTERRUPTED: Code = "frontier-interrupted";
 pub(crate) const INTERNAL: Code = "frontier-internal-error";
 pub(crate) const OBJECT_UNAVAILABLE: Code = "repository-object-unavailable";
 

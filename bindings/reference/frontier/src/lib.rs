@@ -39,7 +39,7 @@ mod tcq;
 mod verify;
 mod vocabulary;
 
-pub use cli::run;
+pub use cli::{interrupted, run};
 pub use codec::{Rejection, canonicalize};
 pub use id::identify;
 pub use output::Output;

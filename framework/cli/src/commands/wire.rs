@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use plumbline::io::reserve_stdout;
-use plumbline::report::{self, BAD, paint};
+use plumbline::report::{self, BAD, UNSURE, paint};
 use plumbline::text::{count, line};
 use serde_json::json;
 
@@ -26,6 +26,12 @@ pub fn wire(catalog: &Catalog, arguments: &arguments::Audit, only: &[String]) ->
     let audit = plumbline_workshop::audit_wire(suite, &unbroken, only, &settings, &progress)?;
     drop(bar);
     super::audit::tell_if_stopped(&audit.unbroken);
+    for (reason, routes) in &audit.covered {
+        say!("{} {}", paint(UNSURE, "waived:"), line(reason));
+        for (route, changes) in routes {
+            say!("  {}: {}", line(route), line(&changes.join(", ")));
+        }
+    }
     for (route, changes) in &audit.survivors {
         say!("{} {}", paint(BAD, "SURVIVED"), line(route));
         for change in changes {

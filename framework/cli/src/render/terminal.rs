@@ -1,13 +1,14 @@
 //! A report on the terminal.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use plumbline::report::{self, BOLD, CaseResult, Report, Run, Status, Tally, Verdict, paint};
 use plumbline::text::{count, line};
 
 use crate::output::{self, cell};
 
-const FAILURES_SHOWN: usize = 20;
+const FAILURES_SHOWN: usize = 10;
 
 pub fn print(report: &Report, verbose: bool) {
     // Of several suites, one that passes has only its row.
@@ -51,12 +52,21 @@ pub fn print_cases(run: &Run, verbose: bool) {
         .filter(|case| !case.details().attempts.is_empty() || case.details().stale.is_some())
         .collect();
     cases.sort_by_key(|case| Reverse(case.verdict()));
-    let groups = if verbose {
+    let mut groups: Vec<_> = if verbose {
         cases.iter().map(|case| vec![*case]).collect()
     } else {
         report::by_cause(cases)
     };
     let most = if verbose { usize::MAX } else { FAILURES_SHOWN };
+    if groups.len() > most {
+        // Each clause gets its turn before any has a second.
+        let mut turns: HashMap<_, usize> = HashMap::new();
+        groups.sort_by_cached_key(|group| {
+            let turn = turns.entry(group[0].blamed().first()).or_default();
+            *turn += 1;
+            (Reverse(group[0].verdict()), *turn)
+        });
+    }
     for group in groups.iter().take(most) {
         let case = group[0];
         let others = match group.len() - 1 {

@@ -192,7 +192,8 @@ fn a_run_of_some_cases_prunes_none() {
 #[cfg(unix)]
 fn explore_finds_a_missing_member_whichever_implementation_comes_first() {
     let changes = json!({ "compare": "own", "comparisons": { "own": { "json": { "only_expected": true } } } });
-    let project = Project::new(changes, &[case("a", "1")]); let [less, more] = [r#"echo '{"a":1}'"#, r#"echo '{"a":1,"b":2}'"#];
+    let project = Project::new(changes, &[case("a", "1")]);
+    let [less, more] = [r#"echo '{"a":1}'"#, r#"echo '{"a":1,"b":2}'"#];
     for (one, other) in [(less, more), (more, less)] {
         project
             .plumbline(&[

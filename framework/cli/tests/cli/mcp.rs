@@ -53,7 +53,8 @@ fn valid_arguments_go_only_to_a_tool_that_the_user_names() {
         .says("2 passed");
     assert_eq!(
         calls("append_note"),
-        vec![json!({ "note": "a, b" }); 2], "once with a session and once without, and never with bad input"
+        vec![json!({ "note": "a, b" }); 2],
+        "once with a session and once without, and never with bad input"
     );
     run(&[&named[..], &["add={}"]].concat())
         .exits(3)
@@ -175,7 +176,6 @@ fn a_fault_that_many_cases_see_is_shown_once_with_its_place_marked() {
         ])
         .exits(1);
     let shown = shown
-        
         .says("spec     https://")
         .says("effect   A peer that validates");
     let lines: Vec<_> = shown.stdout.lines().collect();

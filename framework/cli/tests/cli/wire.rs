@@ -62,7 +62,10 @@ fn an_answer_to_a_call_is_changed_and_a_waiver_must_match_something() {
         survivors(waiving("echo /b altered").exits(1)),
         json!({ "echo": ["/b dropped", "/b retyped"] })
     );
-    waiving("echo /b *").exits(0).says("3 waived");
+    waiving("echo /b *")
+        .exits(0)
+        .says("3 waived")
+        .says("waived: it is free\n  echo: /b dropped, /b altered, /b retyped");
     waiving("echo /c *").exits(1).says("matches no change");
 }
 

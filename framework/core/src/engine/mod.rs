@@ -280,6 +280,7 @@ impl<'a> Planned<'a> {
             name: definition.name.clone(),
             version: definition.version.clone(),
             digest: self.suite.digest().to_owned(),
+            spec_title: definition.spec.title.clone(),
             spec_source: definition.spec.source.clone(),
             spec_revision: definition.spec.revision.clone(),
             corpus: corpus.map(|corpus| CorpusInfo {

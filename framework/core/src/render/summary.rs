@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use super::{BAD, BOLD, UNSURE, fact, paint, verdict};
 use crate::base::count;
-use crate::base::escape::line;
-use crate::model::DEFAULT_PROFILE;
+use crate::base::escape::{line, shorten};
 use crate::model::report::{CaseResult, Change, Obstacle, Run, Status, Verdict};
+use crate::model::{Clause, DEFAULT_PROFILE};
 
 const IDS_LISTED: usize = 4;
+const CLAUSE_SHOWN: usize = 160;
 
 /// How many cases ended each way.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -92,8 +93,12 @@ pub fn plain_summary(run: &Run) -> String {
 
 /// The cases that are worth a mention, in groups.
 fn sections(run: &Run) -> Vec<String> {
-    let mut gating = Section::new("failures by clause");
-    let mut advisory = Section::new("failures that this profile does not gate on");
+    let of_clauses = |title| Section {
+        clauses: &run.suite.clauses,
+        ..Section::new(title)
+    };
+    let mut gating = of_clauses("failures by clause");
+    let mut advisory = of_clauses("failures that this profile does not gate on");
     let mut known = Section::new("known failures, by the baseline's reason");
     let mut flaky = Section::new("flaky cases, which may pass or fail");
     let mut unverifiable = Section::new("unverifiable, by reason");
@@ -122,7 +127,7 @@ fn sections(run: &Run) -> Vec<String> {
                 } else {
                     &mut advisory
                 };
-                for clause in case.blamed() {
+                if let Some(clause) = case.blamed().first() {
                     section.add(clause, case);
                 }
             }
@@ -172,6 +177,8 @@ struct Section<'a> {
     groups: BTreeMap<&'a str, Vec<&'a str>>,
     /// A group that is too large to list is only counted.
     is_terse: bool,
+    /// Where the groups are clauses, their texts.
+    clauses: &'a [Clause],
 }
 
 impl<'a> Section<'a> {
@@ -181,6 +188,7 @@ impl<'a> Section<'a> {
             title,
             groups,
             is_terse: false,
+            clauses: &[],
         }
     }
 
@@ -202,7 +210,14 @@ impl<'a> Section<'a> {
             if all > IDS_LISTED {
                 listed += &format!(", and {} more", all - IDS_LISTED);
             }
-            lines.push(format!("  {all:>4}  {}\n        - {listed}", line(key)));
+            let heading = match self.clauses.iter().find(|clause| clause.id == *key) {
+                Some(clause) => format!("{key}: {}", shorten(&clause.text, CLAUSE_SHOWN)),
+                None => (*key).to_owned(),
+            };
+            lines.push(format!(
+                "  {all:>4}  {}\n        - {listed}",
+                line(&heading)
+            ));
         }
     }
 }

@@ -24,6 +24,8 @@ use change::Change;
 use sifter::{Sifter, Trial, grouped};
 
 const SERVERS_AT_ONCE: usize = 8;
+/// More than this are not the work of a busy machine.
+const FEW_SURVIVORS: usize = 20;
 
 /// What an audit of the wire found.
 #[derive(Debug, Clone, Serialize)]
@@ -36,6 +38,8 @@ pub struct WireAudit {
     pub caught: usize,
     /// How many were not tried, for each reason.
     pub waived: BTreeMap<String, usize>,
+    /// Those changes, for each reason and by route.
+    pub covered: BTreeMap<String, BTreeMap<String, Vec<String>>>,
     /// What was changed unnoticed, by route.
     pub survivors: BTreeMap<String, Vec<String>>,
     /// The globs of waivers that match no change.
@@ -79,9 +83,12 @@ impl WireAudit {
         }
         for waiver in waivers {
             let globs = Globs::new(&waiver.only);
-            let before = named.len();
-            named.retain(|(name, _)| !globs.selects(name));
-            *self.waived.entry(waiver.reason.clone()).or_default() += before - named.len();
+            for (_, trial) in named.extract_if(.., |(name, _)| globs.selects(name)) {
+                *self.waived.entry(waiver.reason.clone()).or_default() += 1;
+                let covered = self.covered.entry(waiver.reason.clone()).or_default();
+                let of_route = covered.entry(trial.change.route.clone()).or_default();
+                of_route.push(trial.change.what());
+            }
         }
         Ok(named.into_iter().map(|(_, trial)| trial).collect())
     }
@@ -101,6 +108,7 @@ pub fn audit_wire(
         unbroken: whole_run(suite, target, settings)?,
         caught: 0,
         waived: BTreeMap::new(),
+        covered: BTreeMap::new(),
         survivors: BTreeMap::new(),
         idle_waivers: Vec::new(),
     };
@@ -140,12 +148,17 @@ pub fn audit_wire(
     };
     let rounds = groups.par_iter().with_max_len(1);
     let fates: Vec<_> = pool.install(|| rounds.map(sift).collect::<Result<_>>())?;
+    let is_doubtful = fates
+        .iter()
+        .map(|(_, survived)| survived.len())
+        .sum::<usize>()
+        <= FEW_SURVIVORS;
     let mut survivors = BTreeSet::new();
     for ((caught, mut survived), group) in fates.into_iter().zip(groups) {
         audit.caught += caught;
         // A busy machine can leave the one case that sees a change without a verdict, so survivors
         // are tried again with nothing beside them.
-        if !survived.is_empty() {
+        if is_doubtful && !survived.is_empty() {
             let again = group
                 .into_iter()
                 .filter(|trial| survived.contains(&trial.change));

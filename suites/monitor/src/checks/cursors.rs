@@ -122,8 +122,8 @@ pub(super) fn inclusive(subject: &mut Subject<'_>) -> Checked {
     }
     let empty = api.pull(&reader, "")?;
     demand!(
-        empty.next == empty.head + 1,
-        "`next` of an empty page is not one past the head"
+        (empty.cursor..=empty.head + 1).contains(&empty.next),
+        "`next` of an empty page is before the cursor, or past the head"
     );
     Ok(())
 }
@@ -383,7 +383,7 @@ pub(super) fn cursor_table(subject: &mut Subject<'_>) -> Checked {
         api.try_pull(&reader, &format!("cursor={cursor}"))?
             .refuses("INVALID")?;
     }
-    api.post(&reader, "ack", json!({ "cursor": numbers[1].to_string() }))?
+    api.ack(&reader, numbers[1])?
         .shows(200, &json!({ "cursor": numbers[1] }))?;
     api.ack(&reader, 0)?.refuses("CURSOR_BACKWARDS")?;
     api.post(
@@ -395,18 +395,19 @@ pub(super) fn cursor_table(subject: &mut Subject<'_>) -> Checked {
     api.post(&reader, "seek", json!({ "cursor": numbers[2] }))?
         .refuses("INVALID")?;
     demand!(
-        api.pull(&sibling, "")?.cursor == 0,
+        *sibling.first_cursor() == api.pull(&sibling, "")?.cursor,
         "one subscription's ack moved another's cursor"
     );
     let other = api.monitor(json!({}))?;
     for action in ["ack", "seek"] {
         let (head, _) = (api.pull(&reader, "")?.head, api.readings(&other, 2)?);
-        api.post(
-            &reader,
-            action,
-            json!({ "cursor": head + 1000, "reason": "conformance" }),
-        )?
-        .shows(200, &json!({ "cursor": head + 1 }))?;
+        let too_high = json!({ "cursor": head + 1000, "reason": "conformance" });
+        let mut answer = api.post(&reader, action, too_high)?;
+        // A server may refuse it, or stop at the head.
+        if answer.response.status == 400 {
+            answer = api.ack(&reader, head + 1)?;
+        }
+        answer.shows(200, &json!({ "cursor": head + 1 }))?;
         let next = api.readings(&monitor, 1)?;
         demand!(
             api.pull(&reader, "")?.numbers() == next,

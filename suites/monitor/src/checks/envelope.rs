@@ -82,7 +82,7 @@ pub(super) fn rpc_envelope(subject: &mut Subject<'_>) -> Checked {
         .for_each(|replies| replies.sort_by_key(|reply| reply["id"].as_u64()));
     let (alone, error) = (
         api.get(&monitor, "")?.is(200)?,
-        json!({ "code": -32006, "message": TEXT, "data": { "code": "NOT_FOUND", "error": TEXT } }),
+        json!({ "code": -32006, "message": TEXT, "data": { "code": "NOT_FOUND", "error": TEXT, "done?": [] } }),
     );
     let found = |id: u8| json!({ "jsonrpc": "2.0", "id": id, "result": alone });
     fit(

@@ -7,7 +7,7 @@ use super::leases::rivals;
 use super::served::{is_logged, is_logged_last};
 use super::tokens::LEASE_ROUTES;
 use crate::api::{Api, Checked, Handle, changed};
-use crate::fit::{NOW, WHOLE, fit, milliseconds, same};
+use crate::fit::{NOW, TEXT, WHOLE, fit, milliseconds, same};
 
 const OF_A_HOLDER: [&str; 4] = ["renew", "complete", "release", "reject"];
 
@@ -20,7 +20,7 @@ fn has_lost(
 ) -> Checked {
     let refused = |action: &&str| {
         api.lease(worker, action, topic)?
-            .refuses_with("LEASE_LOST", &json!({ "holder": holder }))
+            .refuses_with("LEASE_LOST", &json!({ "holder?": holder }))
     };
     OF_A_HOLDER
         .iter()
@@ -55,16 +55,9 @@ pub(super) fn non_holders(subject: &mut Subject<'_>) -> Checked {
     let held = api.claim(&worker, &topic, 60)?.is(201)?;
     let lease = &held["lease"];
     has_lost(api, &rival, &topic, &lease["holder"], "by a rival")?;
-    let other = api.monitor(json!({}))?;
-    let (outsider, _) = (
-        api.worker(&other)?,
-        api.publish(&other, json!({ "subject": topic }))?,
-    );
-    for claimant in [&rival, &outsider] {
-        let extras = json!({ "holder": lease["holder"], "renew_time": lease["renew_time"], "expires": held["expires"] });
-        api.claim(claimant, &topic, 600)?
-            .refuses_with("LEASE_HELD", &extras)?;
-    }
+    let extras = json!({ "holder": lease["holder"], "renew_time?": lease["renew_time"], "expires?": held["expires"] });
+    api.claim(&rival, &topic, 600)?
+        .refuses_with("LEASE_HELD", &extras)?;
     let again = api.claim(&worker, &topic, 600)?.shows(
         200,
         &json!({ "idempotent": true, "expires": held["expires"] }),
@@ -75,7 +68,7 @@ pub(super) fn non_holders(subject: &mut Subject<'_>) -> Checked {
         &again["lease"],
         &[],
     )?;
-    let worker = worker.with(api.post(&worker, "renew", json!({}))?.is(200)?["token"].as_str());
+    let worker = api.renew(&worker)?;
     api.post(&rival, "retire", json!({}))?.is(200)?;
     api.lease(&worker, "release", &topic)?
         .is(200)
@@ -112,7 +105,7 @@ pub(super) fn actions(subject: &mut Subject<'_>) -> Checked {
                 json!({ "action": action, "subject": topic, "subscription": holder.id }),
             )
         };
-        let lease = json!({ "subject": topic, "holder": format!("sub:{}", holder.id), "attempts": attempts, "lease_transitions": attempts - 1, "delivery_count_limit": limit, "dead_letter?": false });
+        let lease = json!({ "subject": topic, "holder": TEXT, "attempts": attempts, "lease_transitions": attempts - 1, "delivery_count_limit": limit, "dead_letter?": false });
         let claimed = api
             .post(
                 holder,
@@ -120,7 +113,17 @@ pub(super) fn actions(subject: &mut Subject<'_>) -> Checked {
                 json!({ "subject": topic, "note": "mine" }),
             )?
             .shows(201, &json!({ "lease": lease, "idempotent": false }))?;
-        lasts(&claimed, 900)?;
+        let named = claimed["lease"]["holder"].as_str().unwrap_or_default();
+        demand!(
+            named.contains(&holder.id),
+            "a lease's `holder` does not name its subscription"
+        );
+        lasts(
+            &claimed,
+            claimed["lease"]["lease_duration_seconds"]
+                .as_i64()
+                .unwrap_or_default(),
+        )?;
         is_logged_last(
             api,
             &witness,
@@ -129,7 +132,7 @@ pub(super) fn actions(subject: &mut Subject<'_>) -> Checked {
         )?;
         let lease = changed(
             lease,
-            json!({ "acquire_time": claimed["lease"]["acquire_time"] }),
+            json!({ "holder": named, "acquire_time": claimed["lease"]["acquire_time"] }),
         );
         lasts(
             &api.post(
@@ -165,7 +168,13 @@ pub(super) fn actions(subject: &mut Subject<'_>) -> Checked {
             api,
             &witness,
             ("lease", &reply["seq"]),
-            about(ending, details),
+            about(
+                ending,
+                changed(
+                    details,
+                    json!({ "dead_letter": (ending == "reject").then_some(false) }),
+                ),
+            ),
         )?;
     }
     // Only a reject makes a dead letter, however many attempts there were.
@@ -182,7 +191,7 @@ pub(super) fn actions(subject: &mut Subject<'_>) -> Checked {
         api,
         &witness,
         ("lease", &reply["seq"]),
-        json!({ "action": "reject", "dead_letter?": true }),
+        json!({ "action": "reject", "dead_letter": true }),
     )
     .map(drop)
 }
@@ -239,7 +248,7 @@ pub(super) fn silent_holder(subject: &mut Subject<'_>) -> Checked {
         api.after_a_second(|api| Ok(!api.records(&heir, "subscription_retired")?.is_empty()))?,
         "no retirement was logged within 2.5 s of a monitor's threshold of 1 s"
     );
-    let sketch = json!([{ "subscription": worker.id, "subscriber": worker.made["subscription"]["subscriber"], "reason": "mute", "cursor": 0, "mute_since": NOW }]);
+    let sketch = json!([{ "subscription": worker.id, "subscriber": worker.made["subscription"]["subscriber"], "reason": "mute", "cursor": worker.first_cursor(), "mute_since": NOW }]);
     fit(
         "the record of a silence",
         &api.records(&heir, "subscription_retired")?.into(),

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use plumbline::suite::{Stop, Subject};
 use serde_json::json;
 
+use super::subscriptions::with_time_enough;
 use crate::api::{Api, Checked, Handle};
+use crate::fit::milliseconds;
 
 /// A monitor, two of its workers, and a subject for them.
 pub(super) fn rivals(api: &mut Api<'_, '_>) -> Result<(Handle, Handle, Handle, String), Stop> {
@@ -100,11 +102,14 @@ pub(super) fn complete(subject: &mut Subject<'_>) -> Checked {
 }
 
 pub(super) fn renew_extends(subject: &mut Subject<'_>) -> Checked {
-    const FIRST_TERM: Duration = Duration::from_secs(2);
     let api = &mut Api::new(subject)?;
+    with_time_enough(|term| outlasts_its_term(api, term))
+}
+
+fn outlasts_its_term(api: &mut Api<'_, '_>, first_term: Duration) -> Result<bool, Stop> {
     let ((_, worker, rival, topic), began) = (rivals(api)?, Instant::now());
     let claimed = api
-        .claim(&worker, &topic, FIRST_TERM.as_secs() as u32)?
+        .claim(&worker, &topic, first_term.as_secs() as u32)?
         .is(201)?;
     let (granted, renewed) = (
         Instant::now(),
@@ -114,19 +119,18 @@ pub(super) fn renew_extends(subject: &mut Subject<'_>) -> Checked {
             json!({ "subject": topic, "lease_duration_seconds": 60 }),
         )?,
     );
-    if began.elapsed() >= FIRST_TERM {
-        return Err(Stop::unverifiable(
-            "the requests were too slow to renew the lease in time",
-        ));
+    if began.elapsed() >= first_term {
+        api.lease(&worker, "release", &topic)?;
+        return Ok(false);
     }
     demand!(
-        renewed.is(200)?["expires"].as_str() > claimed["expires"].as_str(),
+        milliseconds(&renewed.is(200)?["expires"]) > milliseconds(&claimed["expires"]),
         "renewing did not move `expires`"
     );
-    std::thread::sleep((FIRST_TERM + Duration::from_millis(100)).saturating_sub(granted.elapsed()));
+    std::thread::sleep((first_term + Duration::from_millis(100)).saturating_sub(granted.elapsed()));
     api.claim(&rival, &topic, 60)?
         .refuses("LEASE_HELD")
-        .map(drop)
+        .map(|_| true)
 }
 
 pub(super) fn release(subject: &mut Subject<'_>) -> Checked {

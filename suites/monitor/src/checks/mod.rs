@@ -4,13 +4,16 @@ mod access;
 mod cursors;
 mod envelope;
 mod filters;
+mod lasting;
 mod lease_table;
 mod leases;
 mod monitors;
+mod neighbours;
 mod publishing;
 mod reading;
 mod refusals;
 mod release;
+mod restarts;
 mod retention;
 mod served;
 mod streaming;
@@ -37,10 +40,12 @@ checks! {
     filters: unknown_key, unknown_type, head_ignores_filter, inline_narrows, by_type, by_other_keys;
     leases: needs_act, race, claim_repeats, overdue, complete, renew_extends, release, freed_by_retirement,
         attempts;
-    monitors: lifecycle, honest_state, configuration_vocabulary, ids, logged, liveness, state_follows_log,
-        restart;
+    monitors: lifecycle, honest_state, configuration_vocabulary, ids, logged, liveness, state_follows_log;
+    lasting: monitor_changes, token_changes, second_deadlines, outlast_compaction;
+    neighbours: other_monitor, other_subscription, other_deadlines;
+    restarts: restart, of_monitors, of_subscriptions, of_leases, of_deadlines, of_compaction;
     publishing: agent_src, cloud_event, sequence, identity, refusal_is_logged, vocabulary, correction, ceiling,
-        machine_as_human, defaults;
+        machine_as_human, defaults, forged_provenance;
     reading: of_subscription, of_monitor, inline, narrowing, validity;
     refusals: provenance_table, every_refused_publish, vocabulary_table, unknown_things, foreigners;
     release: takeover, name_in_use, dead_letter_is_final, claims_are_scoped, what_is_published,
@@ -50,7 +55,7 @@ checks! {
         state_as_published;
     streaming: stream, stream_start, stream_end;
     strict: records_are_modest, every_refusal_is_logged, update_vocabulary, union_and_limit, first_delivery,
-        from_earliest, complete_repeats, dead_letter, state_is_emitted;
+        from_earliest, complete_repeats, dead_letter, state_is_emitted, never_pulled, deliveries_last;
     subscriptions: silence, kept_alive, token_is_replaced;
     tokens: subscription_routes, owner_routes, admin_routes, visibility, grants;
     transport: discover, schemas, errors, foreign_origin, allowed_origin, foreign_host, oversized_body;

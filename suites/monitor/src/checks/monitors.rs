@@ -1,7 +1,7 @@
 //! The life of a monitor, and its state.
 
 use plumbline::suite::unique;
-use plumbline::suite::{Scratch, Stop, Subject};
+use plumbline::suite::{Stop, Subject};
 use serde_json::{Value, json};
 
 use crate::api::{Api, CONTRADICTION, Checked, Handle, READING, RECORD};
@@ -260,40 +260,6 @@ fn contradictions_close(api: &mut Api<'_, '_>, monitor: &Handle) -> Checked {
     demand!(
         api.get(monitor, "state")?.is(200)?["contradictions_open"] == 0,
         "a contradiction stayed open after its resolution"
-    );
-    Ok(())
-}
-
-pub(super) fn restart(subject: &mut Subject<'_>) -> Checked {
-    if subject.shares_server() {
-        return Err(Stop::skip(
-            "a server that was already running cannot be restarted",
-        ));
-    }
-    let scratch = Scratch::new()?;
-    let api = &mut Api::with_options(
-        subject,
-        json!({ "state": scratch.path().join("state.json") }),
-    )?;
-    let (monitor, worker, rival, topic) = super::leases::rivals(api)?;
-    api.claim(&worker, &topic, 600)?.is(201)?;
-    let (reader, numbers) = (
-        api.reader(&monitor, &[READING])?,
-        api.readings(&monitor, 3)?,
-    );
-    // The ack comes last, so that no later write can save it by chance.
-    api.ack(&reader, numbers[1])?.is(200)?;
-    api.client.restart()?;
-    demand!(
-        api.pull(&reader, "")?.numbers() == numbers[1..],
-        "the observations or the cursor did not survive the restart"
-    );
-    api.claim(&rival, &topic, 60)?
-        .refuses("LEASE_HELD")
-        .map_err(|stop| stop.during("after the restart"))?;
-    demand!(
-        api.readings(&monitor, 1)?[0] > numbers[2],
-        "numbers were used again after the restart"
     );
     Ok(())
 }

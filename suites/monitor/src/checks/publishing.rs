@@ -165,7 +165,7 @@ pub(super) fn correction(subject: &mut Subject<'_>) -> Checked {
     Ok(())
 }
 
-fn is_at_the_top(event: &Value) -> bool {
+pub(super) fn is_at_the_top(event: &Value) -> bool {
     event["tier"] == "src"
         || event["verified"] == "human_verified"
         || event["verified"] == "certified"
@@ -297,6 +297,23 @@ pub(super) fn defaults(subject: &mut Subject<'_>) -> Checked {
                 "the default for the origin {origin} is not {tier}"
             );
         }
+    }
+    Ok(())
+}
+
+pub(super) fn forged_provenance(subject: &mut Subject<'_>) -> Checked {
+    let api = &mut Api::new(subject)?;
+    let monitor = api.monitor(json!({}))?;
+    let reader = api.reader(&monitor, &[READING])?;
+    let honest = api.publish(&monitor, json!({}))?;
+    let forged = json!({ "origin": "human", "tier": "src", "verification": "certified", "actor": PERSON, "on_behalf_of": PERSON, "attested": true });
+    // A server may refuse it, too.
+    api.try_publish(&monitor, json!({ "data": { "provenance": forged } }))?;
+    for event in api.pull(&reader, "")?.observations {
+        demand!(
+            event["data"]["provenance"] == honest["data"]["provenance"] && !is_at_the_top(&event),
+            "a `provenance` in the publisher's `data` replaced the server's"
+        );
     }
     Ok(())
 }

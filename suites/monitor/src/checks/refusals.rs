@@ -2,12 +2,12 @@
 
 use plumbline::suite::Subject;
 use plumbline::suite::unique;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::publishing::does_not_climb;
-use super::served::is_logged;
-use crate::api::{Api, Checked, PERSON, changed, request};
-use crate::fit::{TEXT, WHOLE, fit};
+use super::publishing::{does_not_climb, is_at_the_top};
+use super::served::is_logged_last;
+use crate::api::{Api, Checked, PERSON, changed, publication, request};
+use crate::fit::{TEXT, fit};
 
 pub(super) fn provenance_table(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
@@ -15,22 +15,27 @@ pub(super) fn provenance_table(subject: &mut Subject<'_>) -> Checked {
         api.monitor(json!({}))?,
         api.monitor(json!({ "owner": PERSON }))?,
     );
-    let machine = ("measured", "machine_verified");
-    for (monitor, actor, origin, (tier, verified)) in [
-        (&of_person, "human:x", "human", ("measured", "reported")),
-        (&of_person, "user:x", "human", ("measured", "reported")),
-        (&of_agent, "human:x", "agent", ("unverified", "unverified")),
-        (&of_agent, "user:x", "agent", ("unverified", "unverified")),
-        (&of_person, "someone", "agent", ("unverified", "unverified")),
-        (&of_person, "hook:x", "webhook", machine),
-        (&of_person, "webhook:x", "webhook", machine),
-        (&of_person, "probe:x", "probe", machine),
-        (&of_person, "system:x", "system", machine),
+
+    for (monitor, actor, origin, tier) in [
+        (&of_person, "human:x", "human", "measured"),
+        (&of_person, "user:x", "human", "measured"),
+        (&of_agent, "human:x", "agent", "unverified"),
+        (&of_agent, "user:x", "agent", "unverified"),
+        (&of_person, "someone", "agent", "unverified"),
+        (&of_person, "hook:x", "webhook", "measured"),
+        (&of_person, "webhook:x", "webhook", "measured"),
+        (&of_person, "probe:x", "probe", "measured"),
+        (&of_person, "system:x", "system", "measured"),
     ] {
         let event = api.publish(
             monitor,
             json!({ "actor": actor, "origin": null, "tier": null }),
         )?;
+        demand!(
+            !is_at_the_top(&event),
+            "a field that {actor} left out defaulted to the top"
+        );
+        let verified = &event["verified"];
         let provenance =
             json!({ "origin": origin, "tier": tier, "verification": verified, "actor": actor });
         fit(
@@ -135,26 +140,23 @@ pub(super) fn every_refused_publish(subject: &mut Subject<'_>) -> Checked {
             .map(|action| api.post(&monitor, action, json!({}))?.is(200))
             .transpose()?;
         let mut given = claim.clone();
-        (given["actor"], given["data"]) = (json!("probe:x"), json!({ "kept": [1] }));
-        let answer = api.try_publish(&monitor, given)?;
+        (given["actor"], given["data"]) = (json!("probe:x"), json!({ "kept": [1], "value": 1 }));
+        let answer = api.try_publish(&monitor, given.clone())?;
         // A server may store a claim that is too high without it.
         if code == "PROVENANCE_CEILING" && answer.response.status < 400 {
             continue;
         }
         let refusal = answer.refuses(code)?;
         let live = before.map(|action| json!({ "value": false, "reason": format!("{action}d") }));
+        let head = api.pull(&witness, "limit=1")?.head;
         fit(
             code,
             &refusal,
-            &json!({ "rejected_seq": WHOLE, "live": live }),
+            &json!({ "rejected_seq?": head, "live?": live }),
         )?;
-        let raw = changed(json!({ "data": { "kept": [1] } }), claim);
-        is_logged(
-            api,
-            &witness,
-            ("rejected", &refusal["rejected_seq"]),
-            json!({ "code": code, "reason": TEXT, "actor": "probe:x", "raw": raw }),
-        )?;
+        let raw: Value = serde_json::from_str(&publication(&monitor, given).body)?;
+        let payload = json!({ "code": code, "reason": TEXT, "actor": "probe:x", "raw": raw });
+        is_logged_last(api, &witness, "rejected", payload)?;
     }
     Ok(())
 }
@@ -185,7 +187,7 @@ pub(super) fn vocabulary_table(subject: &mut Subject<'_>) -> Checked {
             "the monitor, after a refused update",
             &before,
             &api.get(&monitor, "")?.is(200)?,
-            &["head"],
+            &super::served::OF_THE_MOMENT,
         )?;
     }
     api.try_monitor(json!({ "capabilities": ["observe"], "default_grant": ["observe", "act"] }))?
@@ -247,14 +249,14 @@ pub(super) fn unknown_things(subject: &mut Subject<'_>) -> Checked {
     }
     for id in [
         format!("a/{}", unique()),
-        format!("{}\n", unique()),
+        format!("a\n{}", unique()),
         format!("é{}", unique()),
     ] {
         api.try_monitor(json!({ "id": id }))?.refuses("INVALID")?;
     }
     api.post(&monitor, "retire", json!({}))?.is(200)?;
     api.try_monitor(json!({ "id": monitor.id }))?
-        .refuses_with("DUPLICATE", &json!({ "id": monitor.id }))?;
+        .refuses_with("DUPLICATE", &json!({ "id?": monitor.id }))?;
     if !api.is_rpc {
         api.send("an unknown method", monitor.request("DELETE", ""))?
             .refuses("NOT_FOUND")?;

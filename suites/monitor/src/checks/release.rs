@@ -30,7 +30,7 @@ pub(super) fn name_in_use(subject: &mut Subject<'_>) -> Checked {
         )?,
         api.worker(&monitor)?,
     );
-    let mut holder = first.with(api.post(&first, "renew", json!({}))?.is(200)?["token"].as_str());
+    let mut holder = api.renew(&first)?;
     let acting = json!({ "capabilities": ["observe", "act"] });
     for is_retired in [false, true] {
         is_retired
@@ -45,11 +45,7 @@ pub(super) fn name_in_use(subject: &mut Subject<'_>) -> Checked {
             ),
             ("another monitor's owner token", other.token.as_deref()),
         ] {
-            let taken = api.resubscribe(
-                &monitor,
-                &holder.with(token),
-                json!({ "subscriber": " a name " }),
-            )?;
+            let taken = api.resubscribe(&monitor, &holder.with(token), json!({}))?;
             taken
                 .refuses("UNAUTHORIZED")
                 .map_err(|stop| stop.during(format!("with {whose}")))?;

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::cursors::feed;
 use crate::api::{Api, Checked, changed, request};
+use crate::fit::{TEXT, fit};
 
 pub(super) fn compact(api: &mut Api<'_, '_>, token: &str, up_to: u64) -> Checked {
     let answer = api.send(
@@ -94,10 +95,16 @@ pub(super) fn floor_everywhere(subject: &mut Subject<'_>) -> Checked {
         .shows(200, &json!({ "limits": floor }))?;
     let extras = changed(
         floor.clone(),
-        json!({ "requested": numbers[0], "relist": format!("monitors/state?id={}", monitor.id) }),
+        json!({ "requested?": numbers[0], "relist": TEXT }),
     );
-    api.try_pull(&reader, &format!("cursor={}", numbers[0]))?
-        .refuses_with("CURSOR_EXPIRED", &extras)?;
+    let refusal = api
+        .try_pull(&reader, &format!("cursor={}", numbers[0]))?
+        .refuses("CURSOR_EXPIRED")?;
+    fit("CURSOR_EXPIRED", &refusal, &extras)?;
+    demand!(
+        refusal["relist"].to_string().contains(&monitor.id),
+        "`relist` does not name the monitor"
+    );
     api.try_pull(&earlier, &format!("cursor={}", gone[2]))?
         .refuses("CURSOR_EXPIRED")?;
     let seek = |cursor: u64| json!({ "cursor": cursor, "reason": "conformance" });

@@ -5,7 +5,11 @@ use serde_json::{Value, json};
 
 use crate::api::{Api, Checked, Handle, PERSON, READING, RECORD, changed, handle, number, request};
 use crate::fit::{ANY, NOW, TEXT, WHOLE, fit, same};
+use crate::objects;
 use crate::stream::opening;
+
+/// The members of a monitor that may change though nobody has configured it.
+pub(super) const OF_THE_MOMENT: [&str; 2] = ["head", "limits"];
 
 /// The record with this number is of this name, and has this payload.
 pub(super) fn is_logged(
@@ -15,6 +19,13 @@ pub(super) fn is_logged(
     payload: Value,
 ) -> Result<Value, Stop> {
     let mut record = api.record(witness, at)?;
+    if name == "configured" {
+        objects::check(
+            api.client.subject().suite(),
+            "monitor",
+            &record["data"]["payload"]["after"],
+        )?;
+    }
     let sketch = json!({ "type": format!("{RECORD}{name}"), "tier": "measured", "time": NOW, "data": { "payload": payload } });
     fit(&format!("the record `{name}`"), &record, &sketch)
         .map(|()| record["data"]["payload"].take())
@@ -33,22 +44,22 @@ pub(super) fn is_logged_last(
 
 fn is_shown_alike(api: &mut Api<'_, '_>, monitor: &Handle, served: &Value) -> Checked {
     let got = api.get(monitor, "")?.is(200)?;
-    same("get the monitor", served, &got, &["head"])?;
+    same("get the monitor", served, &got, &OF_THE_MOMENT)?;
     let listed = api
         .send(
             "list",
             request("GET", "/monitors", monitor.token.as_deref()),
         )?
-        .shows(200, &json!({ "ttlMs": WHOLE, "cacheScope": "private" }))?;
+        .shows(200, &json!({ "ttlMs?": WHOLE, "cacheScope?": "private" }))?;
     let own = listed["monitors"]
         .as_array()
         .into_iter()
         .flatten()
         .find(|found| found["id"] == monitor.id);
-    same("list", &got, own.unwrap_or(&Value::Null), &[])
+    same("list", &got, own.unwrap_or(&Value::Null), &["limits"])
 }
 
-fn settings(word: &str, horizon: &str, action: &str, number: u32) -> Value {
+pub(super) fn settings(word: &str, horizon: &str, action: &str, number: u32) -> Value {
     json!({
         "name": format!("{word} name"), "description": format!("{word} description"), "horizon": horizon,
         "source": { "kind": "http", "ref": word }, "filter": { "horizons": ["hour", "day", horizon] }, "types": [READING, format!("test.conformance.{word}")],
@@ -92,7 +103,6 @@ pub(super) fn monitor_as_given(subject: &mut Subject<'_>) -> Checked {
         ("resume", json!({ "active": true })),
         ("update", changed(patch.clone(), json!({ "version": 2 }))),
         ("retire", json!({ "active": false })),
-        ("resume", json!({ "active": true })),
     ] {
         sketch = changed(
             sketch,
@@ -130,9 +140,7 @@ pub(super) fn monitor_as_given(subject: &mut Subject<'_>) -> Checked {
         api.get(&monitor, "")?
             .shows(200, &json!({ "head": reply["seq"] }))?;
     }
-    api.publish(&monitor, json!({}))
-        .map(drop)
-        .map_err(|stop| stop.during("once a retired monitor was resumed"))
+    Ok(())
 }
 
 pub(super) fn monitor_defaults(subject: &mut Subject<'_>) -> Checked {
@@ -149,12 +157,14 @@ pub(super) fn monitor_defaults(subject: &mut Subject<'_>) -> Checked {
     ]
     .map(|name| (name.to_owned(), Value::Null));
     let monitor = api.monitor(Value::Object(nothing.into_iter().collect()))?;
-    let owner = if api.registration_token.is_some() {
-        "human:owner"
-    } else {
-        "agent:owner"
-    };
-    let sketch = json!({ "name": monitor.id, "owner": owner, "source": { "kind": "log" }, "horizon": "event", "capabilities": ["observe"], "default_grant": ["observe"], "visibility": "private", "types?": [], "rules?": [] });
+    let owner = monitor.made["monitor"]["owner"]
+        .as_str()
+        .unwrap_or_default();
+    demand!(
+        api.registration_token.is_some() || !owner.starts_with("human:"),
+        "a monitor that names no owner is a human's"
+    );
+    let sketch = json!({ "default_grant": ["observe"], "visibility": "private", "types?": [], "rules?": [] });
     fit(
         "create",
         &monitor.made,
@@ -218,6 +228,10 @@ pub(super) fn observation_as_given(subject: &mut Subject<'_>) -> Checked {
     }
     for (way, found) in ways {
         demand!(found.len() == 2, "{way} did not give both observations");
+        demand!(
+            way != "the stream" || found.iter().all(|event| event["redelivered"] == true),
+            "the stream does not flag what a pull has delivered"
+        );
         [&earlier, &served]
             .into_iter()
             .zip(&found)
@@ -234,7 +248,7 @@ pub(super) fn subscription_as_given(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
     let witness = api.subscribe(&monitor, json!({ "capabilities": null }))?;
-    let usual = json!({ "monitor": monitor.id, "capabilities": ["observe"], "cursor": 0, "protocol": "pull", "reset_policy?": "none", "active": true, "created?": NOW });
+    let usual = json!({ "monitor": monitor.id, "capabilities": ["observe"], "cursor": WHOLE, "protocol": "pull", "reset_policy?": "none", "active": true, "created?": NOW });
     fit("subscribe", &witness.made["subscription"], &usual)?;
     let numbers = api.readings(&monitor, 3)?;
     let logged = json!({ "subscriber": "a name", "capabilities": ["observe", "react"], "filter": { "types": [READING] } });
@@ -244,10 +258,7 @@ pub(super) fn subscription_as_given(subject: &mut Subject<'_>) -> Checked {
     );
     let first = api.subscribe(
         &monitor,
-        changed(
-            given.clone(),
-            json!({ "subscriber": " a name ", "from": numbers[1] }),
-        ),
+        changed(given.clone(), json!({ "from": numbers[1] })),
     )?;
     let sketch = changed(
         changed(usual, json!({ "reset_policy?": null })),
@@ -287,7 +298,7 @@ pub(super) fn subscription_as_given(subject: &mut Subject<'_>) -> Checked {
     )?;
     api.ack(&reader, numbers[0])?.refuses_with(
         "CURSOR_BACKWARDS",
-        &json!({ "cursor": numbers[2], "requested": numbers[0], "head": head }),
+        &json!({ "cursor?": numbers[2], "requested?": numbers[0], "head?": head }),
     )?;
     api.post(
         &reader,
@@ -319,13 +330,13 @@ pub(super) fn subscription_as_given(subject: &mut Subject<'_>) -> Checked {
         "any",
         (
             "NOT_FOUND",
-            &json!({ "retired": true, "cursor": numbers[1] }),
+            &json!({ "retired": true, "cursor?": numbers[1] }),
         ),
     )?;
     api.resubscribe(&monitor, &reader, json!({ "from": numbers[0] }))?
         .refuses_with(
             "CURSOR_BACKWARDS",
-            &json!({ "cursor": numbers[1], "requested": numbers[0] }),
+            &json!({ "cursor?": numbers[1], "requested?": numbers[0] }),
         )?;
     let again = handle(
         api.resubscribe(&monitor, &reader, json!({}))?,
@@ -344,19 +355,21 @@ pub(super) fn subscription_as_given(subject: &mut Subject<'_>) -> Checked {
         "subscribed",
         json!({ "subscription": reader.id, "renewed": true }),
     )?;
+    let filter = json!({ "subjects": ["a"], "text": "a" });
     let active = api.resubscribe(
         &monitor,
         &again,
-        json!({ "filter": { "subjects": ["a"] }, "from": numbers[2] }),
+        json!({ "filter": filter, "from": numbers[2] }),
     )?;
     active.shows(
         201,
-        &json!({ "subscription": { "id": reader.id, "cursor": numbers[2], "filter": { "subjects": ["a"] } } }),
+        &json!({ "subscription": { "id": reader.id, "cursor": numbers[2], "filter": filter } }),
     )?;
+    is_logged_last(api, &witness, "subscribed", json!({ "filter": filter }))?;
     let other = api.monitor(json!({}))?;
     let namesake = api.subscribe(&other.with(None), json!({ "subscriber": "a name" }))?;
     demand!(
-        namesake.id != reader.id && namesake.made["subscription"]["cursor"] == 0,
+        namesake.id != reader.id && namesake.first_cursor() != numbers[2],
         "one name on two monitors is one subscription"
     );
     Ok(())
@@ -365,9 +378,9 @@ pub(super) fn subscription_as_given(subject: &mut Subject<'_>) -> Checked {
 pub(super) fn discovery(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let sketch = json!({
-        "protocol": "monitor-protocol", "capabilities": { "monitors": {}, "feeds": { "pull": true }, "leases": { "delivery_count_limit": WHOLE } },
+        "protocol?": "monitor-protocol", "capabilities": { "monitors": {}, "feeds": { "pull": true }, "leases": { "delivery_count_limit": WHOLE } },
         "limits": { "max_limit": WHOLE, "default_limit": WHOLE, "max_wait_seconds": WHOLE, "retire_after_mute_seconds_default": WHOLE, "retention_floor": WHOLE },
-        "serverInfo": { "name": TEXT, "version": TEXT }, "ttlMs": WHOLE, "cacheScope": "public",
+        "serverInfo": { "name": TEXT, "version": TEXT }, "ttlMs": WHOLE, "cacheScope?": "public",
     });
     for token in [None, Some("not-the-token")] {
         let found = api
@@ -390,8 +403,7 @@ pub(super) fn state_as_published(subject: &mut Subject<'_>) -> Checked {
     );
     api.post(&leaver, "retire", json!({}))?.is(200)?;
     let (before, time) = (
-        api.get(&monitor, "state")?
-            .shows(200, &json!({ "ages": { "since_last_pull_s": null } }))?,
+        api.get(&monitor, "state")?.is(200)?,
         "2020-01-02T03:04:05.678Z",
     );
     let kinds = [

@@ -5,7 +5,10 @@ use serde_json::json;
 
 use super::cursors::feed;
 use super::leases::{exhaust, rivals};
-use crate::api::{Api, CONTRADICTION, Checked, PERSON, READING, RESOLVED, number};
+use super::restarts::restartable;
+use crate::api::{Api, CONTRADICTION, Checked, PERSON, READING, RESOLVED, fail, number};
+use crate::fit::same;
+use crate::objects;
 
 pub(super) fn api<'s, 'a>(subject: &'s mut Subject<'a>) -> Result<Api<'s, 'a>, Stop> {
     Api::with_options(subject, json!({ "strict": true }))
@@ -30,15 +33,14 @@ pub(super) fn every_refusal_is_logged(subject: &mut Subject<'_>) -> Checked {
     let api = &mut api(subject)?;
     let monitor = api.monitor(json!({}))?;
     let witness = api.reader(&monitor, &[])?;
-    api.try_subscribe(&monitor, json!({ "protocol": "pigeon" }))?
+    let asked = json!({ "monitor": monitor.id, "subscriber": "a name", "capabilities": ["observe"], "protocol": "pigeon" });
+    api.try_subscribe(&monitor, asked.clone())?
         .refuses("UNKNOWN_VOCABULARY")?;
     api.post(&witness, "ack", json!({ "cursor": "abc" }))?
         .refuses("INVALID")?;
     let rejected = api.records(&witness, "rejected")?;
     demand!(
-        rejected
-            .iter()
-            .any(|record| record["raw"]["protocol"] == "pigeon"),
+        rejected.iter().any(|record| record["raw"] == asked),
         "the refused subscribe was not logged"
     );
     demand!(
@@ -153,10 +155,45 @@ pub(super) fn state_is_emitted(subject: &mut Subject<'_>) -> Checked {
     let api = &mut api(subject)?;
     let (monitor, ..) = feed(api)?;
     let witness = api.reader(&monitor, &[])?;
-    api.get(&monitor, "state")?.is(200)?;
-    demand!(
-        !api.records(&witness, "state")?.is_empty(),
-        "no state was emitted as an observation"
-    );
+    let served = api.get(&monitor, "state")?.is(200)?;
+    let Some(logged) = api.records(&witness, "state")?.pop() else {
+        return Err(fail("no state was emitted as an observation".to_owned()));
+    };
+    objects::check(api.client.subject().suite(), "state", &logged)?;
+    same("the record of a state", &served, &logged, &[])
+}
+
+pub(super) fn never_pulled(subject: &mut Subject<'_>) -> Checked {
+    let api = &mut api(subject)?;
+    let ((monitor, ..), (_, neighbour, _)) = (feed(api)?, feed(api)?);
+    api.pull(&neighbour, "")?;
+    let sketch = json!({ "ages": { "since_last_pull_s": null } });
+    api.get(&monitor, "state")?.shows(200, &sketch).map(drop)
+}
+
+pub(super) fn deliveries_last(subject: &mut Subject<'_>) -> Checked {
+    let (api, _folder) = &mut restartable(subject, json!({ "strict": true }))?;
+    let (monitor, mut reader, numbers) = feed(api)?;
+    api.pull(&reader, "limit=1")?;
+    for (event, delivered) in [("a restart", 1), ("subscribing again", 2)] {
+        if delivered == 1 {
+            api.client.restart()?;
+        } else {
+            let again = api.resubscribe(
+                &monitor,
+                &reader,
+                json!({ "filter": { "types": [READING] } }),
+            )?;
+            reader = reader.with(again.is(201)?["token"].as_str());
+        }
+        let page = api
+            .pull(&reader, &format!("limit={}", delivered + 1))?
+            .observations;
+        let flagged = page.iter().filter(|event| event["redelivered"] == true);
+        demand!(
+            flagged.map(number).eq(numbers[..delivered].iter().copied()),
+            "after {event}, `redelivered` does not mark just what was delivered before"
+        );
+    }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use plumbline::suite::{Stop, Subject};
 use serde_json::json;
 
-use crate::api::{Api, Checked, handle};
+use crate::api::{Api, Checked, READING, handle};
 
 pub(super) fn silence(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
@@ -47,39 +47,67 @@ pub(super) fn silence(subject: &mut Subject<'_>) -> Checked {
 }
 
 pub(super) fn kept_alive(subject: &mut Subject<'_>) -> Checked {
-    const THRESHOLD: Duration = Duration::from_secs(2);
-    const PAUSE: Duration = Duration::from_millis(200);
     let api = &mut Api::new(subject)?;
-    let (monitor, mut heard) = (api.monitor(json!({}))?, Instant::now());
-    let brief = json!({ "retire_after_mute_seconds": THRESHOLD.as_secs() });
-    let (puller, mut renewer) = (
-        api.subscribe(&monitor, brief.clone())?,
-        api.subscribe(&monitor, brief)?,
-    );
-    let began = Instant::now();
-    while heard < began + THRESHOLD {
-        std::thread::sleep(PAUSE);
-        let asked = Instant::now();
-        let (pulled, renewed) = (
-            api.try_pull(&puller, "")?,
-            api.post(&renewer, "renew", json!({}))?,
-        );
-        if heard.elapsed() >= THRESHOLD {
-            return Err(Stop::unverifiable(
-                "the requests were too slow to stay inside the threshold",
-            ));
+    with_time_enough(|threshold| stays_alive(api, threshold))
+}
+
+/// Tries again with a longer deadline while `in_time` finds that the machine is too busy for it.
+pub(super) fn with_time_enough(mut in_time: impl FnMut(Duration) -> Result<bool, Stop>) -> Checked {
+    for seconds in [2, 6, 18] {
+        if in_time(Duration::from_secs(seconds))? {
+            return Ok(());
         }
-        pulled.is(200)?;
+    }
+    Err(Stop::unverifiable(
+        "the requests were too slow to meet a deadline of 18 s",
+    ))
+}
+
+fn stays_alive(api: &mut Api<'_, '_>, threshold: Duration) -> Result<bool, Stop> {
+    let (monitor, mut heard) = (api.monitor(json!({}))?, Instant::now());
+    let brief =
+        |filter| json!({ "retire_after_mute_seconds": threshold.as_secs(), "filter": filter });
+    let mut renewer = api.subscribe(&monitor, brief(json!({})))?;
+    let pullers = [
+        ("a pull", api.subscribe(&monitor, brief(json!({})))?, ""),
+        (
+            "an empty pull",
+            api.subscribe(&monitor, brief(json!({ "types": [READING] })))?,
+            "",
+        ),
+        (
+            "a replay",
+            api.subscribe(&monitor, brief(json!({})))?,
+            "cursor=999999999",
+        ),
+    ];
+    let began = Instant::now();
+    while heard < began + threshold {
+        std::thread::sleep(threshold / 8);
+        let asked = Instant::now();
+        let mut pulled = Vec::new();
+        for (way, puller, query) in &pullers {
+            pulled.push((way, api.try_pull(puller, query)?));
+        }
+        let renewed = api.post(&renewer, "renew", json!({}))?;
+        if heard.elapsed() >= threshold {
+            return Ok(false);
+        }
+        for (way, answer) in pulled {
+            answer
+                .is(200)
+                .map_err(|stop| stop.during(format!("kept alive by {way}")))?;
+        }
         (renewer, heard) = (renewer.with(renewed.is(200)?["token"].as_str()), asked);
     }
-    Ok(())
+    Ok(true)
 }
 
 pub(super) fn token_is_replaced(subject: &mut Subject<'_>) -> Checked {
     let api = &mut Api::new(subject)?;
     let monitor = api.monitor(json!({}))?;
     let first = api.reader(&monitor, &[])?;
-    let second = first.with(api.post(&first, "renew", json!({}))?.is(200)?["token"].as_str());
+    let second = api.renew(&first)?;
     api.try_pull(&first, "")?
         .refuses("UNAUTHORIZED")
         .map_err(|stop| stop.during("with the token from before renewing"))?;

@@ -37,7 +37,7 @@ fn cast(api: &mut Api<'_, '_>, visibility: &str) -> Result<Cast, Stop> {
         api.worker(&monitor)?,
         api.worker(&other)?,
     );
-    let worker = first.with(api.post(&first, "renew", json!({}))?.is(200)?["token"].as_str());
+    let worker = api.renew(&first)?;
     let subscribe = |monitor: &Handle| monitor.made["subscribe_token"].as_str().map(str::to_owned);
     demand!(
         subscribe(&monitor).is_some(),
@@ -124,7 +124,7 @@ pub(super) fn subscription_routes(subject: &mut Subject<'_>) -> Checked {
         ),
     })?;
     demand!(
-        api.pull(&cast.worker, "")?.cursor == 0,
+        *cast.worker.first_cursor() == api.pull(&cast.worker, "")?.cursor,
         "a refused request moved the cursor"
     );
     api.lease(&cast.worker, "release", &topic)?.is(200)?;
@@ -159,7 +159,7 @@ pub(super) fn owner_routes(subject: &mut Subject<'_>) -> Checked {
             "the monitor, after strangers were refused",
             &before,
             &api.get(&cast.monitor, "")?.is(200)?,
-            &["head"],
+            &super::served::OF_THE_MOMENT,
         )?;
     }
     Ok(())
@@ -221,11 +221,17 @@ pub(super) fn grants(subject: &mut Subject<'_>) -> Checked {
                 .map(drop);
         }
         for capability in ["react", "act"] {
-            let extras = json!({ "granted": ["observe"], "monitor_capabilities": ["observe", "react", "act"] });
+            let extras = json!({ "granted?": ["observe"], "monitor_capabilities?": ["observe", "react", "act"] });
             api.try_subscribe(&monitor, asking(capability))?.refuses_with("CAPABILITY_MISSING", &extras)?;
         }
         api.try_subscribe(&monitor, json!({}))?.refuses("UNAUTHORIZED").map(drop)
     })?;
+    let closed = api.monitor(json!({ "default_grant": ["react"] }))?;
+    for capabilities in [json!(["observe"]), json!(null)] {
+        api.try_subscribe(&closed.with(None), json!({ "capabilities": capabilities }))?
+            .refuses("CAPABILITY_MISSING")
+            .map_err(|stop| stop.during("where the default grant lacks `observe`"))?;
+    }
     let generous = api.monitor(
         json!({ "capabilities": ["observe", "react"], "default_grant": ["observe", "react"] }),
     )?;
@@ -238,7 +244,7 @@ pub(super) fn grants(subject: &mut Subject<'_>) -> Checked {
         .refuses("CAPABILITY_MISSING")
         .map_err(|stop| stop.during("beyond what the monitor has"))?;
     let topic = api.lease_subject(&generous)?;
-    let extras = json!({ "capabilities": ["observe", "react"] });
+    let extras = json!({ "capabilities?": ["observe", "react"] });
     LEASE_ROUTES.iter().try_for_each(|route| {
         api.post(&reactor, route, json!({ "subject": topic }))?
             .refuses_with("CAPABILITY_MISSING", &extras)

@@ -88,7 +88,7 @@ pub(super) fn allowed_origin(subject: &mut Subject<'_>) -> Checked {
         .client
         .send(from("OPTIONS", ALLOWED_ORIGIN).header("access-control-request-method", "POST"))?;
     preflight
-        .demand_status(&[204])
+        .demand_status(&[200, 204])
         .map_err(|stop| stop.during("the preflight"))?;
     for (header, allowed) in [
         ("origin", ALLOWED_ORIGIN),

@@ -14,7 +14,7 @@ use crate::{Options, Server};
 /// Every variant.
 ///
 /// The first four each have one habit of upstream's server. Of those, `never-pulled-is-zero` fits
-/// the state schema but not its description, so a strict suite may refuse it. `other-choices` does
+/// the state schema but not its description, so strict mode turns it off. `other-choices` does
 /// the other way what the statements, the schemas and upstream's checks leave free.
 pub const VARIANTS: &[Variant] = &[
     layer(

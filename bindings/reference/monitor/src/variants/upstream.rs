@@ -42,7 +42,8 @@ pub(super) fn trims_ids(hub: &mut Hub, mut request: Request) -> Reply {
 /// Once a monitor has a subscription, the age of a pull that never happened is 0.
 pub(super) fn never_pulled_is_zero(hub: &mut Hub, request: Request) -> Reply {
     let mut subscriptions = hub.store.subscriptions.values();
-    let has_subscription = subscriptions.any(|it| it.monitor == request.target);
+    let has_subscription =
+        !hub.options.strict && subscriptions.any(|it| it.monitor == request.target);
     let mut exchange = Exchange::run(hub, request, handle);
     exchange.edit_states(|state| {
         let age = &mut state["ages"]["since_last_pull_s"];

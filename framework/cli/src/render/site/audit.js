@@ -1,5 +1,5 @@
 // What became of each mutant.
-/* global data, element, chip, link, table, paged, runName */
+/* global data, element, chip, link, table, paged */
 /* exported auditView, auditedRun */
 
 /** @param {Audit} audit A run of the very suite that was audited. */
@@ -21,7 +21,7 @@ function auditView() {
     const toClause = (/** @type {string} */ id) => (run ? link({ about: id, in: audit.suite }, id) : id);
     const toCase = (/** @type {string} */ id) => {
       const name = element("span", { class: "id" }, id);
-      return run ? link({ case: id, of: runName(run) }, name) : name;
+      return run ? link({ case: id, in: audit.suite }, name) : name;
     };
     const cells = (/** @type {Audit["mutants"][number]} */ mutant) => [
       mutant.breaks ? toClause(mutant.breaks) : "any",

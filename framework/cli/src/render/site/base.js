@@ -1,21 +1,23 @@
 // The page's data, its state in the URL, and ways to build it. Text only ever enters the page as a text node.
-/* exported data, byId, element, chip, link, table, paged, state, go, groupBy, runName, shownStatus, entryName, searchWords, menu, searchBox, own */
+/* exported data, byId, element, chip, link, outside, table, paged, state, go, groupBy, runName, shownStatus, entryName, searchWords, menu, searchBox, own, DRAWER_KEYS, versionOf */
 
 /**
  * @typedef {{id: string, level: string, text: string, section?: string, source?: string, measured_at?: string,
- *   quote?: string, effect?: string, excluded?: string}} Clause
+ *   quote?: string, effect?: string, excluded?: string, revisions?: Record<string, {source: string}>}} Clause
  * @typedef {{id: number, time: string, method: string, url: string, headers?: Record<string, string>, body?: string,
  *   duration_ms: number, status: number | null, response: string, error?: string}} Exchange
  * @typedef {{status: string, reason?: string, expected?: string, observed?: string, diff?: string, log?: string,
  *   marked?: string, under?: string, evidence?: number[]}} Attempt
  * @typedef {{id: string, clauses: string[], breaks?: string, status: string, kind?: string, reason?: string, obstacle?: string,
- *   flaky?: boolean, gates: boolean, baseline_reason?: string, stale?: string, input?: string, rerun?: string,
+ *   flaky?: boolean, gates: boolean, baselined?: boolean, baseline_reason?: string, stale?: string, input?: string, rerun?: string,
  *   attempts?: Attempt[]}} Case
- * @typedef {{suite: {name: string, version: string, digest: string, clauses: Clause[]}, binding: {name: string, version: string},
+ * @typedef {{name: string, version: string, runtime?: string}} Binding
+ * @typedef {{name: string, version: string, digest: string, clauses: Clause[], spec_title?: string, spec_source?: string}} Suite
+ * @typedef {{suite: Suite, binding: Binding, profile: {id: string}, selection?: string[], bless?: string,
  *   verdict: string, started: string, replayed?: boolean, rerun?: string, facts?: Record<string, unknown>,
  *   problems?: {message: string}[], warnings?: string[], cases: Case[], evidence?: Exchange[]}} Run
  * @typedef {{input: string, answers: [string, string, string][], alone: string | null, alike: number, known: boolean,
- *   capability: string | null}} Finding
+ *   capability: string | null, from: string}} Finding
  * @typedef {{id: string, measuredAt: string, suite?: string, binding?: string, replayed?: boolean,
  *   claims: {id: string, status: string, source: string, reason: string}[]}} Entry
  * @typedef {{suite: string, version: string | null, digest: string | null, verdict: string, without_mutant: string[],
@@ -34,13 +36,15 @@ function byId(id) {
 /**
  * @type {{report: {runs: Run[], unavailable?: {suite: string, binding: string, reason: string}[]}, tallies: string[],
  *   expectations: Record<string, Record<string, [string, string]>>, history: Entry[] | null, audits: Audit[],
- *   explored: {suite: string, seed: number, tried: number, findings: Finding[]}[],
+ *   explored: {suite: string, bindings: Binding[], seed: number, tried: number, findings: Finding[]}[],
  *   earlier: Record<string, Record<string, {attempt: Attempt, exchanges: Exchange[]}>>,
  *   sources: Record<string, {grain: string, pages: Page[], blocks: Block[]}>}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");
 
 const PAGE_SIZE = 100;
+/** The keys of the URL that say what the drawer shows. */
+const DRAWER_KEYS = ["case", "of", "about", "in"];
 /** Controls, and marks that would reorder the text around them. */
 const HIDDEN = /[^\P{Cc}\n\t]|[\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu;
 
@@ -85,12 +89,24 @@ function go(changes, replaces = false) {
 }
 
 /**
- * A link to a fresh view; or, if it names no view, to the present one with these changes.
+ * A link to a fresh view; or, if it names no view, to a drawer over the present one.
  * @param {Record<string, string>} changes
  * @param {...Child} children
  */
 function link(changes, ...children) {
-  return element("a", { href: target(changes, changes.view ? new URLSearchParams() : state()) }, ...children);
+  const from = changes.view ? new URLSearchParams() : state();
+  DRAWER_KEYS.forEach((key) => from.delete(key));
+  return element("a", { href: target(changes, from) }, ...children);
+}
+
+/** @param {string} place A link if it is on the web, and otherwise text. */
+function outside(place, text = place) {
+  return /^https?:\/\//i.test(place) ? element("a", { href: place, rel: "noreferrer" }, text) : text;
+}
+
+/** @param {Binding} binding */
+function versionOf({ version }) {
+  return version === "unknown" ? "" : version;
 }
 
 /**

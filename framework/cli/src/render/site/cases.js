@@ -1,6 +1,6 @@
 // The list of cases, with its filters and its search.
 /* global data, element, chip, link, table, paged, state, groupBy, runName, shownStatus, searchWords, searchBox, menu */
-/* exported rows, suites, chosenSuite, casesView */
+/* exported rows, suites, tests, chosenSuite, casesView */
 
 /** @typedef {{run: Run, name: string, result: Case, status: string, text: string}} Row */
 
@@ -38,6 +38,15 @@ const suites = [...groupBy(rows, (row) => [row.run.suite.name])].map(([name, ofS
 /** @param {Row} row */
 function clausesOf({ result }) {
   return result.breaks && !result.clauses.includes(result.breaks) ? [...result.clauses, result.breaks] : result.clauses;
+}
+
+/**
+ * Whether a case passed or failed, and that says something of this clause.
+ * @param {Row} row
+ * @param {Clause} clause
+ */
+function tests({ result }, clause) {
+  return ["pass", "fail"].includes(result.status) && (result.breaks ?? clause.id) === clause.id;
 }
 
 /** @param {string} view The suite that the URL names, or else the first that fails; and links to the others. */

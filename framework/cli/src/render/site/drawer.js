@@ -1,5 +1,5 @@
 // The drawer: all that is known of one case, or of one clause.
-/* global data, rows, suites, own, auditedRun, byId, element, chip, link, table, state, go, runName, entryName */
+/* global data, rows, suites, own, auditedRun, byId, element, chip, link, outside, table, state, go, runName, entryName */
 /* exported code, updateDrawer */
 
 const drawer = /** @type {HTMLDialogElement} */ (byId("drawer"));
@@ -20,11 +20,43 @@ function code(text, kind = "") {
   return text && element("pre", { class: kind, tabindex: "0" }, text);
 }
 
-/** @param {Clause} clause */
-function clausePart(clause) {
-  const source = [clause.source, clause.section, clause.measured_at].filter(Boolean).join(", ");
-  const quote = clause.quote && element("blockquote", {}, clause.quote);
-  return element("div", {}, element("p", {}, element("b", {}, `${clause.id} (${clause.level}) `), clause.text), quote, clause.effect && element("p", {}, clause.effect), element("small", {}, source));
+/**
+ * @param {Clause} clause
+ * @param {Case} [result] A result that cites it.
+ */
+function clausePart(clause, result) {
+  const revisions = result?.attempts?.at(-1)?.under?.split(", ") ?? [];
+  const source = revisions.map((revision) => own(clause.revisions, revision)?.source).find(Boolean) ?? clause.source;
+  const place = [clause.section, clause.measured_at].filter(Boolean).join(", ");
+  return element(
+    "div",
+    { class: "clause" },
+    element("p", {}, result && isBroken(clause, result) && chip("fail", "broken"), element("b", {}, ` ${clause.id} (${clause.level}) `), clause.text),
+    clause.quote && element("blockquote", {}, clause.quote),
+    clause.effect && element("p", {}, clause.effect),
+    element("small", {}, source && outside(source), source && place && ", ", place),
+  );
+}
+
+/**
+ * Of several clauses, only the suite can say which a failure breaks.
+ * @param {Clause} clause
+ * @param {Case} result
+ */
+function isBroken(clause, { status, breaks, clauses }) {
+  return status === "fail" && (breaks ?? (clauses.length === 1 && clauses[0])) === clause.id;
+}
+
+/** @param {Row} row */
+function clausesPart({ run, result }, marks = true) {
+  const cited = run.suite.clauses.filter(({ id }) => result.clauses.includes(id) || (marks && id === result.breaks));
+  cited.sort((a, b) => Number(isBroken(b, result)) - Number(isBroken(a, result)));
+  return part("Clauses", ...cited.map((clause) => clausePart(clause, marks ? result : undefined)));
+}
+
+/** @param {Row} row */
+function resultLink({ status, result, name, run }) {
+  return element("p", {}, chip(status), " ", link({ case: result.id, of: name }, run.binding.name));
 }
 
 /** @param {Exchange} exchange */
@@ -123,26 +155,47 @@ function aboutCase(id, name) {
   const { run, result } = row;
   const [input, expected] = own(data.expectations[run.suite.name], result.id) ?? [];
   const others = everywhere.filter((other) => other !== row && other.run.suite.name === run.suite.name);
-  const elsewhere = (/** @type {Row} */ other) =>
-    element("p", {}, chip(other.status), " ", link({ of: other.name }, other.run.binding.name));
   return [
     titlePart(result.id),
     element("p", {}, chip(row.status), " ", [result.kind, result.reason].filter(Boolean).join(": ")),
     element("small", {}, `${runName(run)}, ${run.replayed ? "last known, recorded" : "run"} at ${run.started}`),
     part("Baseline", ...[result.stale, result.baseline_reason].map((text) => text && element("p", {}, text))),
-    part("Clauses", ...run.suite.clauses.filter((clause) => clause.id === result.breaks || result.clauses.includes(clause.id)).map(clausePart)),
+    clausesPart(row),
     part("Input", code(result.input ?? input)),
     part("Expectation", code(expected)),
     ...(result.attempts ?? []).map((attempt, at) => attemptPart(attempt, `Attempt ${at + 1}`, run.evidence ?? [])),
-    part("Other implementations", ...others.map(elsewhere)),
+    part("Other implementations", ...others.map(resultLink)),
     historyPart(row.name, result.id),
     commandPart(row),
   ];
 }
 
+/**
+ * A case as its suite has it, for a link that is about no implementation.
+ * @param {string} id
+ * @param {string} suite
+ */
+function aboutSuitesCase(id, suite) {
+  const results = rows.filter(({ run, result }) => result.id === id && run.suite.name === suite);
+  if (results.length === 0) return [];
+  const [input, expected] = own(data.expectations[suite], id) ?? [];
+  return [
+    titlePart(id),
+    clausesPart(results[0], false),
+    part("Input", code(input)),
+    part("Expectation", code(expected)),
+    part("Results in this report", ...results.map(resultLink)),
+  ];
+}
+
+function drawerContent() {
+  const [id, suite] = [state().get("case"), state().get("in")];
+  if (!id) return aboutClause(state().get("about") ?? "", suite);
+  return suite ? aboutSuitesCase(id, suite) : aboutCase(id, state().get("of"));
+}
+
 function updateDrawer() {
-  const [id, clause] = [state().get("case"), state().get("about")];
-  const content = id ? aboutCase(id, state().get("of")) : aboutClause(clause ?? "", state().get("in"));
+  const content = drawerContent();
   if (content.length === 0) return drawer.close();
   const close = element("button", { type: "button" }, "Close");
   close.onclick = () => drawer.close();

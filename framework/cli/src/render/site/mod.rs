@@ -26,6 +26,8 @@ const SCRIPT: &str = concat!(
     include_str!("base.js"),
     include_str!("cases.js"),
     include_str!("drawer.js"),
+    include_str!("troubles.js"),
+    include_str!("overview.js"),
     include_str!("matrix.js"),
     include_str!("coverage.js"),
     include_str!("sources.js"),
@@ -194,6 +196,7 @@ fn explored(findings: &Findings) -> Value {
         json!({
             "input": shown(&found.input),
             "answers": answers.collect::<Value>(),
+            "from": found.from,
             "alone": found.alone,
             "alike": found.alike,
             "known": found.known,
@@ -203,6 +206,7 @@ fn explored(findings: &Findings) -> Value {
     let all = findings.findings.iter().chain(&findings.set_aside);
     json!({
         "suite": findings.suite,
+        "bindings": findings.bindings,
         "seed": findings.seed,
         "tried": findings.tried,
         "findings": all.map(one).collect::<Value>(),

@@ -1,5 +1,5 @@
 // The documents that clauses cite: each page, and each block or sentence with its results or the reason why it has none.
-/* global data, rows, element, chip, link, table, paged, state, groupBy, searchWords, searchBox, menu */
+/* global data, rows, suites, element, chip, link, table, paged, state, groupBy, searchWords, searchBox, menu */
 /* exported sourcesView */
 
 /** A catalogue has claims about blocks, and any other suite has clauses about sentences. */
@@ -63,6 +63,17 @@ function pagesPart() {
   ];
 }
 
+/** @param {(typeof documents)[number]} opened The claims that cite a page, and nothing in it. */
+function unplacedParts({ suite, page, blocks }) {
+  const clauses = suites.find(({ name }) => name === suite)?.clauses ?? [];
+  const unplaced = clauses.filter(({ id }) => page.claims.includes(id) && !blocks.some(({ checks }) => checks.includes(id)));
+  const [lost, vague] = [unplaced.filter(({ quote }) => quote), unplaced.filter(({ quote }) => !quote).map(({ id }) => id)];
+  const lostPart = (/** @type {Clause} */ { id, quote }) =>
+    element("div", { class: "lost" }, element("p", { class: "notice" }, `The words that ${id} quotes have left this page.`), element("blockquote", {}, quote), ...resultLinks(suite, [id]));
+  const summary = element("summary", {}, `${vague.length} ${CLAIM}s cite this page, but name no ${BLOCK} of it`);
+  return [...lost.map(lostPart), vague.length > 0 && element("details", { id: "unplaced" }, summary, ...resultLinks(suite, vague))];
+}
+
 function sourcesView() {
   blockSearch.refresh();
   const [words, reason] = [searchWords(), state().get("reason")];
@@ -73,11 +84,10 @@ function sourcesView() {
   blockMenu.replaceChildren(menu(`Why it has no ${CLAIM}`, "reason", groupBy(searched, (found) => [found.reason])));
   const matching = searched.filter((found) => !reason || found.reason === reason);
   const within = words.length === 0 && opened;
-  const unplaced = within ? within.page.claims.filter((claim) => !within.blocks.some(({ checks }) => checks.includes(claim))) : [];
   const blocksPart = () => [
     !only && element("p", {}, link({ view: "sources" }, "All pages")),
     within && element("h2", {}, within.page.title),
-    within && unplaced.length > 0 && element("details", { id: "unplaced" }, element("summary", {}, `${unplaced.length} ${CLAIM}s cite this page, but nothing in it: they quote nothing, or words that it no longer has`), ...resultLinks(within.suite, unplaced)),
+    ...(within ? unplacedParts(within) : []),
     element("p", { role: "status", id: "count", class: "faint" }, `${matching.length} of ${allBlocks.length} ${BLOCK}s`),
     paged("page", matching, (shown) => table("blocks stacked", ["Place", "Text", "Results, or why there are none"], shown.map(blockCells))),
   ];

@@ -1,6 +1,6 @@
 //! Builds sites, and has `.ci/browser/site.mjs` try each in headless Chromium.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::claims::{catalogue, claim, run};
 use crate::servers::*;
@@ -90,7 +90,7 @@ fn coverage_and_the_audit_claim_only_what_was_run_and_lead_on() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn the_page_of_all_suites_is_short_and_shows_findings() {
+fn the_page_of_all_suites_ranks_their_libraries_and_shows_findings() {
     let project = crate::explore::trivial();
     let flags = [
         "--binding",
@@ -103,36 +103,33 @@ fn the_page_of_all_suites_is_short_and_shows_findings() {
         "found.json",
     ];
     crate::explore::explore(&project, &flags).exits(1);
-    for (suite, only) in [
-        ("jcs", "literals/*"),
-        ("flop", "*"),
-        ("hacp", "canonical/*"),
-        ("mcp", "*/ping"),
+    project.run(&[
+        "--binding",
+        "reference",
+        "--findings",
+        "found.json",
+        "--html",
+        "r.html",
+    ]);
+    browse(&project, "seeds");
+    // As examples/workflows/all-suites.yml does it.
+    let mut reports = Vec::new();
+    for (suite, flags) in [
+        ("jcs", &["--binding", "json-canon", "reference"][..]),
+        ("flop", &[]),
+        ("hacp", &["--only", "canonical/*"]),
+        ("mcp", &["--only", "*/ping"]),
     ] {
-        project
-            .plumbline(&[
-                "run",
-                suite,
-                "--only",
-                only,
-                "--json",
-                &format!("{suite}.json"),
-            ])
-            .exits(0);
+        for shard in ["1/2", "2/2"] {
+            let file = format!("{suite}-{}.json", reports.len());
+            project
+                .plumbline(&[&["run", suite, "--shard", shard, "--json", &file], flags].concat());
+            reports.push(file);
+        }
     }
-    project
-        .plumbline(&[
-            "report",
-            "jcs.json",
-            "flop.json",
-            "hacp.json",
-            "mcp.json",
-            "--findings",
-            "found.json",
-            "--html",
-            "r.html",
-        ])
-        .exits(0);
+    let mut merge = vec!["report", "--findings", "found.json", "--html", "r.html"];
+    merge.extend(reports.iter().map(String::as_str));
+    project.plumbline(&merge).exits(0);
     browse(&project, "suites");
 }
 
@@ -183,4 +180,89 @@ fn a_report_of_many_cases_is_paged() {
         .plumbline(&["report", "r.json", "--html", "r.html"])
         .exits(0);
     browse(&project, "paging");
+}
+
+/// Sixty clauses with a case each. One case fails on another's clause, and one has a stale entry.
+fn run_of_sixty(library: &str, profile: &str) -> Value {
+    let clause = |at| {
+        let source = if at == 1 {
+            "javascript:alert(1)".to_owned()
+        } else {
+            format!("https://spec.invalid/{at}")
+        };
+        json!({ "id": format!("R-{at}"), "level": "must", "text": format!("Rule {at}."), "source": source })
+    };
+    let case = |at| {
+        let odd = match at {
+            1 => {
+                json!({ "status": "fail", "kind": "mismatch", "breaks": "R-0", "reason": "the envelope is wrong" })
+            }
+            2 => json!({ "stale": "unexpected pass" }),
+            _ => json!({}),
+        };
+        with(
+            json!({ "id": format!("c/{at}"), "clauses": [format!("R-{at}")], "status": "pass" }),
+            odd,
+        )
+    };
+    let (clauses, cases): (Vec<_>, Vec<_>) = (0..60).map(|at| (clause(at), case(at))).unzip();
+    json!({
+        "suite": { "name": "upper", "version": "1", "digest": "0", "spec_source": "https://spec.invalid/", "clauses": clauses },
+        "binding": { "name": library, "version": "1" }, "profile": { "id": profile }, "bless": "bless it", "cases": cases,
+    })
+}
+
+fn browse_runs(runs: &[Value], scenario: &str) {
+    let project = Project::empty();
+    let report = json!({ "format": "plumbline-report/1", "verdict": "fail", "runs": runs });
+    project.write("r.json", report.to_string());
+    project
+        .plumbline(&["report", "r.json", "--html", "r.html"])
+        .exits(1);
+    browse(&project, scenario);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_first_page_says_what_failed_and_why_and_the_views_agree() {
+    browse_runs(&[run_of_sixty("mine", "default")], "answers");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_matrix_keeps_its_headings_their_profiles_and_the_readers_place() {
+    browse_runs(
+        &[
+            run_of_sixty("one", "decoder"),
+            run_of_sixty("other", "encoder"),
+        ],
+        "places",
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_partial_run_does_not_bury_a_regression() {
+    let ids = (0..30).map(|at| format!("c{at}"));
+    let project = Project::of(&ids.map(|id| case(&id, &id)).collect::<Vec<_>>());
+    for flags in [&[][..], &["--only", "c0"]] {
+        project.adapter(flags).exits(0);
+        project
+            .plumbline(&["history", "runs", "--add", "report.json"])
+            .exits(0);
+    }
+    project.dictate(json!({ "c29": { "output": "x" } }));
+    project
+        .adapter(&["--history", "runs", "--html", "r.html"])
+        .exits(1);
+    browse(&project, "partial");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_quote_that_has_left_its_page_is_said_to_have() {
+    let (project, _server) = crate::sources::large();
+    project.replace("docs/p37.md", "c0 is one", "c0 was one");
+    run(&project, &["--sources", "docs", "--html", "r.html"]);
+    browse(&project, "lost");
 }

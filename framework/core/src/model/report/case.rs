@@ -123,7 +123,7 @@ impl CaseResult {
     }
 
     /// The clauses that its result is about.
-    pub(crate) fn blamed(&self) -> &[String] {
+    pub fn blamed(&self) -> &[String] {
         let broken = self.details().breaks.as_ref();
         broken.map_or(&self.clauses, std::slice::from_ref)
     }

@@ -207,6 +207,9 @@ pub struct SuiteInfo {
     pub version: String,
     /// The SHA-256 of its manifest, and of any corpus that was read.
     pub digest: String,
+    /// The title of its spec.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spec_title: Option<String>,
     /// Where its spec is published.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spec_source: Option<String>,
