@@ -52,7 +52,9 @@ fn bind(name: &str, server: Mcp) -> Binding {
     let binding = binding.option(("header", format!("Authorization: Bearer {TOKEN}")));
     match server {
         Mcp::Variant(variant) if variant.name == "no-tools" => binding,
-        _ => binding.option(("allow-tool", TOOLS)).option(("failing-tool", "fail")),
+        _ => binding
+            .option(("allow-tool", TOOLS))
+            .option(("failing-tool", "fail")),
     }
 }
 

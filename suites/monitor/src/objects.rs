@@ -7,6 +7,8 @@ use plumbline::suite::{LoadedSuite, Stop};
 use plumbline_http::Schema;
 use serde_json::{Value, json};
 
+use crate::api::RECORD;
+
 const KINDS: [&str; 6] = [
     "monitor",
     "observation",
@@ -38,6 +40,9 @@ fn schema(suite: &LoadedSuite, kind: &str) -> Result<&'static Schema, Stop> {
 }
 
 pub(crate) fn check(suite: &LoadedSuite, kind: &str, object: &Value) -> Result<(), Stop> {
+    if kind == "observation" && object["type"] == format!("{RECORD}configured") {
+        check(suite, "monitor", &object["data"]["payload"]["after"])?;
+    }
     schema(suite, kind)?
         .check(object)
         .map_err(|fault| crate::api::fail(format!("the {kind} breaks its schema: {fault}")))

@@ -104,6 +104,11 @@ fn seen(blocks: &[Block]) -> String {
 
 impl Document {
     pub fn new(id: String, place: String, syntax: Syntax, text: &str) -> Self {
+        let text = &if text.contains('\n') {
+            text.to_owned()
+        } else {
+            text.replace('\r', "\n")
+        };
         let blocks = syntax.cut(&id, text);
         Self {
             seen: seen(&blocks),

@@ -69,6 +69,7 @@ fn an_rfc_gives_a_clause_for_each_sentence_with_a_keyword_however_it_is_saved() 
     for feed in ["\u{C}", ""] {
         let text = RFC.replace("FORMFEED", feed);
         assert_eq!(outline("rfc0.txt", &text), clauses);
+        assert_eq!(outline("rfc0.txt", &text.replace('\n', "\r")), clauses);
         assert_eq!(
             outline("rfc0", &format!("\u{FEFF}{}", text.replace('\n', "\r\n"))),
             clauses

@@ -162,7 +162,14 @@ fn a_table_is_read_as_spreadsheets_save_it() {
         read("tsv", "in\tout\n\"a\tb\"\n"),
         [r#"{"in":"\"a","out":"b\""}"#]
     );
+    assert_eq!(read("csv", "in, out\na, 1\n"), [r#"{"in":"a","out":"1"}"#]);
     let csv = || json!({ "read": "csv" });
+    refused(
+        csv(),
+        "a, b\n1, \"2\"\n",
+        &["a:2", "a space before a quote"],
+    );
+    refused(json!({ "read": "lines" }), "a\rb\r", &["CR alone"]);
     refused(
         csv(),
         "a,b\n\"1\n2\",3\n\n4,5,6\n7,8\n",

@@ -188,7 +188,8 @@ pub(super) fn other_monitor(subject: &mut Subject<'_>) -> Checked {
         ("resume", json!({})),
         ("retire", json!({})),
     ] {
-        api.post(&monitor, action, body)?.is(200)?;
+        let kept = json!({ "monitor": { "filter": { "subjects": ["none"] } } });
+        api.post(&monitor, action, body)?.shows(200, &kept)?;
         watch.after(api, action)?;
         for (other, live) in &resting {
             api.get(other, "state")?
@@ -212,7 +213,16 @@ pub(super) fn other_monitor(subject: &mut Subject<'_>) -> Checked {
         .pull(worker, &format!("{start}&limit=200"))?
         .observations;
     if api.has_stream()? {
-        read.extend(api.streamed(opening(worker, &start), number(&event))?);
+        let streamed = api.streamed(opening(worker, &start), number(&event))?;
+        for (pulled, streamed) in read.iter().zip(&streamed) {
+            same(
+                "a stream, beside a pull",
+                pulled,
+                streamed,
+                &["redelivered"],
+            )?;
+        }
+        read.extend(streamed);
     }
     demand!(
         read.iter().all(|other| other["source"] == event["source"]),

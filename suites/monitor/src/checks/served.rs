@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 
 use crate::api::{Api, Checked, Handle, PERSON, READING, RECORD, changed, handle, number, request};
 use crate::fit::{ANY, NOW, TEXT, WHOLE, fit, same};
-use crate::objects;
 use crate::stream::opening;
 
 /// The members of a monitor that may change though nobody has configured it.
@@ -19,13 +18,6 @@ pub(super) fn is_logged(
     payload: Value,
 ) -> Result<Value, Stop> {
     let mut record = api.record(witness, at)?;
-    if name == "configured" {
-        objects::check(
-            api.client.subject().suite(),
-            "monitor",
-            &record["data"]["payload"]["after"],
-        )?;
-    }
     let sketch = json!({ "type": format!("{RECORD}{name}"), "tier": "measured", "time": NOW, "data": { "payload": payload } });
     fit(&format!("the record `{name}`"), &record, &sketch)
         .map(|()| record["data"]["payload"].take())

@@ -230,7 +230,13 @@ fn of_file(source: &Source<'_>, take: Take<'_>) -> Result<()> {
         return Ok(());
     }
     let lines;
+    let has_only_cr = text.trim_end().contains('\r') && !text.contains('\n');
     let document = match import.read {
+        // A CR is data in some corpora, so it cannot be taken for the end of a line.
+        Layout::Lines | Layout::Blocks | Layout::Sections if has_only_cr => {
+            let error = Error::new("its lines end in CR alone", "save it with LF or CRLF");
+            return Err(error.at(&name));
+        }
         Layout::Lines => return of_text(source, text, text::lines, take),
         Layout::Blocks => return of_text(source, text, text::blocks, take),
         Layout::Sections => return of_text(source, text, text::sections, take),

@@ -32,6 +32,11 @@ impl Row<'_> {
         })
     }
 
+    /// As when someone types `a, b, c`.
+    fn is_padded(&self) -> bool {
+        self.cells.len() > 1 && self.cells.iter().skip(1).all(|cell| cell.starts_with(' '))
+    }
+
     fn filled(&self) -> usize {
         self.cells
             .iter()
@@ -110,7 +115,16 @@ pub(super) fn read(text: &str, import: &Import, take: Take<'_>) -> Result<(), Fa
             ),
         ));
     }
-    for row in rows.filter(|row| !row.is_void()) {
+    let is_padded = header.is_padded();
+    for mut row in rows.filter(|row| !row.is_void()) {
+        if is_padded {
+            if import.read == Layout::Csv && row.cells.iter().any(|cell| cell.starts_with(" \"")) {
+                let message = "a space before a quote makes the quote a part of the cell";
+                let help = "remove the spaces after the separators";
+                return Err((row.line, Error::new(message, help)));
+            }
+            row.cells.trim();
+        }
         if row.has_swallowed() {
             let message = "a stray quote in this row takes in the rows after it";
             return Err((
