@@ -10,6 +10,7 @@ mod feeds;
 mod filters;
 mod lasting;
 mod leases;
+mod memory;
 mod monitors;
 mod neighbours;
 mod provenance;
@@ -19,6 +20,7 @@ mod shapes;
 mod subscriptions;
 mod table;
 pub(crate) mod tamper;
+mod tenants;
 
 use std::io;
 
@@ -30,8 +32,10 @@ use crate::server::Prepared;
 use crate::{Options, Server};
 
 pub use lasting::LASTING;
+pub use memory::MEMORY;
 pub use neighbours::NEIGHBOURS;
 pub use table::MUTANTS;
+pub use tenants::TENANTS;
 
 /// One wrong server.
 #[derive(Clone, Copy, Debug)]

@@ -91,7 +91,10 @@ fn owners_lock(hub: &Hub, request: &Request) -> Option<Digest> {
 }
 
 /// The subscriptions on the same monitor as the one addressed, itself included.
-fn siblings<'a>(hub: &'a mut Hub, request: &Request) -> impl Iterator<Item = &'a mut Subscription> {
+pub(super) fn siblings<'a>(
+    hub: &'a mut Hub,
+    request: &Request,
+) -> impl Iterator<Item = &'a mut Subscription> {
     let monitor = subscription(hub, request).map(|it| it.monitor.clone());
     let all = hub.store.subscriptions.values_mut();
     all.filter(move |it| Some(&it.monitor) == monitor.as_ref())

@@ -11,8 +11,9 @@ pub(super) const fn row(breaks: &'static str, name: &'static str, flaw: Flaw) ->
     Mutant { name, breaks, flaw }
 }
 
-/// The mutants, in order of the statement that each breaks. [`LASTING`](super::LASTING) and
-/// [`NEIGHBOURS`](super::NEIGHBOURS) hold more.
+/// The mutants, in order of the statement that each breaks. [`LASTING`](super::LASTING),
+/// [`MEMORY`](super::MEMORY), [`NEIGHBOURS`](super::NEIGHBOURS) and [`TENANTS`](super::TENANTS)
+/// hold more.
 ///
 /// Some show only with a flag: `--allow-admin` for MP-006 and for a compaction under MP-048 or MP-084,
 /// `--allow-origin` for MP-008, `--state` with a restart for MP-050, and `--release 0.2.0` for MP-081 to MP-084.

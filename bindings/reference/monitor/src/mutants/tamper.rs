@@ -5,9 +5,11 @@ use serde_json::Value;
 use crate::handler::handle;
 use crate::hub::Hub;
 use crate::message::{Reply, Request};
+use crate::methods::expiry;
 use crate::model::monitor::Monitor;
 use crate::model::observation::Observation;
 use crate::model::subscription::Subscription;
+use crate::model::time::Time;
 use crate::routes::Action;
 
 pub(crate) fn set_field(request: &mut Request, key: &str, value: impl Into<Value>) {
@@ -60,6 +62,12 @@ pub(super) fn after(
         follow_up(hub, &request, &mut reply.body);
     }
     reply
+}
+
+/// Settles the deadlines that have passed, so that `answer` sees the outcome before the handler.
+pub(super) fn after_sweep(hub: &mut Hub, answer: impl FnOnce(&mut Hub) -> Reply) -> Reply {
+    hub.now = Time::now();
+    expiry::sweep(hub).map_or_else(Reply::from, |()| answer(hub))
 }
 
 /// Handles a request, and edits each observation in the reply.

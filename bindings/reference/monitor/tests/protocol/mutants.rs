@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use plumbline_monitor_reference::mutants::{LASTING, MUTANTS, Mutant, NEIGHBOURS};
+use plumbline_monitor_reference::mutants::{LASTING, MEMORY, MUTANTS, Mutant, NEIGHBOURS, TENANTS};
 use serde_json::json;
 
 use crate::harness::Target;
@@ -12,7 +12,9 @@ use crate::{
 };
 
 fn all_mutants() -> impl Iterator<Item = &'static Mutant> {
-    [MUTANTS, LASTING, NEIGHBOURS].into_iter().flatten()
+    [MUTANTS, LASTING, MEMORY, NEIGHBOURS, TENANTS]
+        .into_iter()
+        .flatten()
 }
 
 #[test]
