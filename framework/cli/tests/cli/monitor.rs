@@ -18,7 +18,7 @@ fn the_reference_passes_every_default_check_and_they_cover_71_statements() {
     let ran = Project::empty()
         .run_suite("monitor", &["--self"])
         .exits(0)
-        .says("120 passed, 0 failed, 0 skipped");
+        .says("133 passed, 0 failed, 0 skipped");
     let passed = ran.cases().iter().filter(|case| case["status"] == "pass");
     let covered: std::collections::BTreeSet<_> = passed
         .flat_map(|case| case["clauses"].as_array().unwrap())
@@ -54,10 +54,10 @@ fn every_check_passes_twice_on_one_server_and_c17_needs_no_token_once_the_floor_
         &[&registered[..], &["--admin-token", "sesame"]].concat(),
     )
     .exits(0)
-    .says("116 passed, 0 failed, 4 skipped");
+    .says("124 passed, 0 failed, 9 skipped");
     run(&server.base, &registered)
         .exits(0)
-        .says("115 passed, 0 failed, 5 skipped");
+        .says("122 passed, 0 failed, 11 skipped");
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn the_default_checks_demand_none_of_upstreams_departures_and_the_strict_ones_fi
     Project::empty()
         .run_suite("monitor", &["--start", &strict])
         .exits(0)
-        .says("114 passed, 0 failed");
+        .says("121 passed, 0 failed");
     let lax = Reference::start("monitor", &["--allow-admin=sesame"]);
     run(
         &lax.base,
@@ -146,9 +146,9 @@ fn a_failure_keeps_its_requests_and_no_output_holds_a_token() {
         "r.xml",
         "--trace",
     ];
-    let mutant = mutant_that("monitor", "MP-035");
+    let mutant = "ignores-the-cursor";
     let ran = project
-        .run_suite("monitor", &[&["--binding", &mutant], &flags[..]].concat())
+        .run_suite("monitor", &[&["--binding", mutant], &flags[..]].concat())
         .exits(1)
         .never_says("sesame");
     let evidence = ran.report["runs"][0]["evidence"].as_array().unwrap();

@@ -38,7 +38,11 @@ fn a_released_suite_keeps_its_digest_and_its_baseline_holds() {
         .says("bless again")
         .says("stale for 1 case");
     let then = project.json("stored-report.json");
-    assert_eq!(ran.report["runs"][0]["suite"], then["runs"][0]["suite"]);
+    let suite = with(
+        then["runs"][0]["suite"].clone(),
+        serde_json::json!({ "spec_title": "Capitals" }),
+    );
+    assert_eq!(ran.report["runs"][0]["suite"], suite);
     assert_eq!(
         ran.others(),
         [

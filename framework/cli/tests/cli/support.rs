@@ -286,14 +286,6 @@ pub fn mutants(suite: &str) -> Vec<(String, String)> {
         .collect()
 }
 
-pub fn mutant_that(suite: &str, breaks: &str) -> String {
-    mutants(suite)
-        .into_iter()
-        .find(|(_, clause)| clause == breaks)
-        .unwrap()
-        .0
-}
-
 pub fn eventually(condition: impl Fn() -> bool) -> bool {
     (0..2000).any(|_| {
         condition()

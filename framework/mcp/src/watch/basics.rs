@@ -20,6 +20,9 @@ pub(super) const ANY_PARAMS: Shape = All(&[
         Object(&[
             may("progressToken", ID),
             may(meta::SUBSCRIPTION, ID).since(July26),
+            may(meta::TASK, Object(&[need("taskId", TEXT)]))
+                .since(November25)
+                .until(November25),
         ]),
     )]),
 ]);

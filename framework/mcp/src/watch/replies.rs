@@ -20,6 +20,9 @@ const OFFERS: [&str; 5] = [
     "/completion/values/0",
 ];
 
+/// An unknown method, invalid parameters, and a capability that the request lacks.
+const OF_A_READ_REQUEST: [i64; 3] = [-32601, -32602, -32021];
+
 impl Watcher {
     pub(super) fn reply(&mut self, message: Message<'_>) -> Option<Seen> {
         let result = message.value.get("result");
@@ -69,13 +72,16 @@ impl Watcher {
         };
         let request = exact.or(meant).map(|at| asker.pending.remove(at));
         asker.has_notified &= request.is_none();
-        // A request that is refused by its status may not have been read.
-        if exact.is_some() || matches!(message.carrier, Carrier::Refusal(_)) && id.is_null() {
+        // A request that is refused by its status may not have been read, unless the code shows it.
+        let code = message.value["error"]["code"].as_i64();
+        let was_read = code.is_some_and(|code| OF_A_READ_REQUEST.contains(&code));
+        let is_refusal = matches!(message.carrier, Carrier::Refusal(_));
+        if exact.is_some() || is_refusal && id.is_null() && !(was_read && request.is_some()) {
             return request;
         }
         let mut rule = "MCP-REPLY-ID";
         let what = match &request {
-            _ if matches!(message.carrier, Carrier::Refusal(_)) => {
+            _ if is_refusal && !id.is_null() => {
                 "the error in an HTTP refusal has an id that is neither the request's nor null"
             }
             Some(_) if id.is_null() => {
@@ -150,7 +156,10 @@ impl Watcher {
                 .extend(request.progress_token().map(key));
             return self.fit(message, "result", CREATED, &about);
         }
-        self.fit(message, "result", method.result, &about);
+        // Each task of a server is a call of a tool.
+        let is_of_call = name == "tasks/result" && message.from == Side::Server;
+        let call = Method::named("tools/call").filter(|_| is_of_call);
+        self.fit(message, "result", call.unwrap_or(method).result, &about);
         if name == "roots/list" {
             self.roots(message, "/result");
         }

@@ -115,12 +115,20 @@ pub(crate) fn version(probe: &mut Probe<'_, '_>) -> Verdict {
         cancellation(&json!("plumbline-no-such-request")),
         json!({ "jsonrpc": "2.0", "id": "plumbline-no-such-request", "result": {} }),
     ];
-    if probe.declares("logging") {
-        messages.push(
-            probe
-                .line
-                .request("logging/setLevel", json!({ "level": "debug" })),
-        );
+    let unknown =
+        json!({ "uri": "plumbline:no-such-resource", "taskId": "plumbline-no-such-task" });
+    for (capability, method, params) in [
+        ("logging", "logging/setLevel", &json!({ "level": "debug" })),
+        ("resources/subscribe", "resources/subscribe", &unknown),
+        ("resources/subscribe", "resources/unsubscribe", &unknown),
+        ("tasks", "tasks/get", &unknown),
+        ("tasks", "tasks/result", &unknown),
+        ("tasks/list", "tasks/list", &json!({})),
+        ("tasks/cancel", "tasks/cancel", &unknown),
+    ] {
+        if probe.declares(capability) {
+            messages.push(probe.line.request(method, params.clone()));
+        }
     }
     let name = |message: &Value| {
         message["method"]
@@ -139,17 +147,19 @@ pub(crate) fn version(probe: &mut Probe<'_, '_>) -> Verdict {
     }
     let mut verdicts = Vec::new();
     for (name, request) in requests {
-        let is_served = probe
+        let is_optional = request.method != "POST";
+        let status = probe
             .line
             .send(request.header(VERSION, PAST))?
             .response
-            .status
-            < 400;
-        verdicts.push(demand(
-            !is_served,
-            "MCP-HTTP-VERSION",
-            format!("{name} was served under an unsupported version"),
-        ));
+            .status;
+        let what = if status < 400 {
+            format!("{name} was served under an unsupported version")
+        } else {
+            format!("{name} got {status} under an unsupported version, not 400")
+        };
+        let is_right = status == 400 || is_optional && status == 405;
+        verdicts.push(demand(is_right, "MCP-HTTP-VERSION", what));
     }
     Stop::all(verdicts)
 }

@@ -83,11 +83,11 @@ pub(crate) fn required_meta(probe: &mut Probe<'_, '_>) -> Verdict {
 
 pub(crate) fn unsupported_version(probe: &mut Probe<'_, '_>) -> Verdict {
     const RULE: &str = "MCP-UNSUPPORTED-VERSION";
+    let asked = "a version that does not exist";
     for method in methods(probe) {
-        let (mut request, asked) = (
-            probe.line.request(method, json!({})),
-            "a version that does not exist",
-        );
+        // Some servers check only until they have served one request.
+        probe.ask(method, json!({}))?;
+        let mut request = probe.line.request(method, json!({}));
         request["params"]["_meta"][meta::VERSION] = FUTURE.into();
         let reply = refusal(probe, &request, (RULE, asked))?;
         probe.demand_code(&reply, -32022, RULE, asked)?;

@@ -140,11 +140,23 @@ fn stays_cancelled(probe: &mut Probe<'_, '_>, named: &Named) -> Verdict {
     }
     let id = create(probe, named)?;
     let reply = ask(probe, "tasks/cancel", &id)?;
+    if reply.error().is_some() {
+        let now = ask(probe, "tasks/get", &id)?;
+        let is_over = now.error().is_some() || has_ended(now.result());
+        let what = "the cancellation of a task was refused, though the task had not ended";
+        return probe.demand(is_over, TASKS, what, "/result/status");
+    }
+    let what = "`tasks/cancel` gave another task";
+    probe.demand(
+        reply.result()["taskId"] == id,
+        TASKS,
+        what,
+        "/result/taskId",
+    )?;
     // It may have ended first.
-    if reply.error().is_some()
-        || ["completed", "failed"]
-            .iter()
-            .any(|status| reply.result()["status"] == *status)
+    if ["completed", "failed"]
+        .iter()
+        .any(|status| reply.result()["status"] == *status)
     {
         return Ok(());
     }

@@ -65,7 +65,7 @@ fn lists_are_paged() {
     let client = Client::open(&server, LEGACY);
     assert_eq!(
         (pages(&client), pages(&Client::open(&long, MODERN))),
-        (5, 154)
+        (5, 124)
     );
     assert_eq!(
         client.request("tools/list", json!({"cursor": "1"})).last()["error"]["code"],
