@@ -21,6 +21,7 @@ mod strict;
 mod subscriptions;
 mod tokens;
 mod transport;
+mod walk;
 
 use plumbline::suite::Check;
 
@@ -42,7 +43,7 @@ checks! {
         attempts;
     monitors: lifecycle, honest_state, configuration_vocabulary, ids, logged, liveness, state_follows_log;
     lasting: monitor_changes, token_changes, second_deadlines, outlast_compaction;
-    neighbours: other_monitor, other_subscription, other_deadlines;
+    neighbours: other_monitor, other_subscription, other_deadlines, other_wait;
     restarts: restart, of_monitors, of_subscriptions, of_leases, of_deadlines, of_compaction;
     publishing: agent_src, cloud_event, sequence, identity, refusal_is_logged, vocabulary, correction, ceiling,
         machine_as_human, defaults, forged_provenance;
@@ -59,4 +60,5 @@ checks! {
     subscriptions: silence, kept_alive, token_is_replaced;
     tokens: subscription_routes, owner_routes, admin_routes, visibility, grants;
     transport: discover, schemas, errors, foreign_origin, allowed_origin, foreign_host, oversized_body;
+    walk: walk, walk_with_restarts;
 }

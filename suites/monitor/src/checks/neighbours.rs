@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::served::OF_THE_MOMENT;
 use crate::api::{
     Api, CONTRADICTION, Checked, Handle, PATIENCE, READING, RECORD, RESOLVED, handle, number,
+    publication,
 };
 use crate::fit::same;
 use crate::stream::opening;
@@ -148,7 +149,7 @@ impl Watch {
 }
 
 /// The checks need subjects of their own, whose attempts nobody else has counted.
-fn api<'s, 'a>(subject: &'s mut Subject<'a>) -> Result<Api<'s, 'a>, Stop> {
+pub(super) fn api<'s, 'a>(subject: &'s mut Subject<'a>) -> Result<Api<'s, 'a>, Stop> {
     if subject.option("subjects").is_some() {
         return Err(Stop::skip(
             "it needs subjects of its own, and --subjects is given",
@@ -261,8 +262,9 @@ pub(super) fn other_deadlines(subject: &mut Subject<'_>) -> Checked {
     let mute = api.subscribe(&monitor, json!({ "subscriber": NAME }))?;
     let began = Instant::now();
     let is_over = |api: &mut Api<'_, '_>| {
-        api.try_pull(&mute.with(Some("not-the-token")), "")?;
+        // The request that is first to pass a deadline is the bystander's.
         watch.after(api, "deadline")?;
+        api.try_pull(&mute.with(Some("not-the-token")), "")?;
         let has_expired = api
             .records(&worker, "lease")?
             .iter()
@@ -292,6 +294,23 @@ pub(super) fn other_deadlines(subject: &mut Subject<'_>) -> Checked {
     demand!(
         expired.count() == 1 && api.records(&worker, "subscription_retired")?.len() == 1,
         "an expiry or a retirement was logged more than once"
+    );
+    Ok(())
+}
+
+pub(super) fn other_wait(subject: &mut Subject<'_>) -> Checked {
+    let api = &mut Api::new(subject)?;
+    let monitor = api.monitor(json!({}))?;
+    let other = api.monitor(json!({}))?;
+    let reader = api.reader(&monitor, &[READING])?;
+    let began = Instant::now();
+    let publishing = api.soon(publication(&other, json!({})));
+    let page = api.pull(&reader, "wait=1");
+    let waited = began.elapsed();
+    let _ = publishing.join();
+    demand!(
+        page?.observations.is_empty() && waited >= Duration::from_millis(700),
+        "another monitor's observation ended a pull's wait"
     );
     Ok(())
 }
