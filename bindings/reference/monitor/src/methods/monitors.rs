@@ -209,7 +209,7 @@ fn record_change(
     Ok((monitor.to_json(seq), seq))
 }
 
-fn diff(before: &Value, after: &Value) -> Map<String, Value> {
+pub(crate) fn diff(before: &Value, after: &Value) -> Map<String, Value> {
     let fields = after.as_object().into_iter().flatten();
     let changed = fields.filter(|(key, value)| *key != "updated" && before[key] != **value);
     changed

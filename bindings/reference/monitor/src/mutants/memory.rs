@@ -97,7 +97,12 @@ pub const MEMORY: &[Mutant] = &[
 
 /// Handles a request. If it is a successful `action`, `earlier` is noted under its subject, unless
 /// an older note is there. A new acquisition of the subject drops the note.
-fn noting_lease(hub: &mut Hub, request: Request, action: Action, earlier: Value) -> Reply {
+pub(super) fn noting_lease(
+    hub: &mut Hub,
+    request: Request,
+    action: Action,
+    earlier: Value,
+) -> Reply {
     after(hub, request, &[action, Claim], |hub, request, body| {
         let subject = plain(&request.body["subject"]);
         if request.action == action {

@@ -8,6 +8,7 @@ mod cursors;
 mod departures;
 mod feeds;
 mod filters;
+mod history;
 mod lasting;
 mod leases;
 mod memory;
@@ -17,6 +18,7 @@ mod provenance;
 mod release;
 mod rpc;
 mod shapes;
+mod sharing;
 mod subscriptions;
 mod table;
 pub(crate) mod tamper;
@@ -31,9 +33,11 @@ use crate::hub::Hub;
 use crate::server::Prepared;
 use crate::{Options, Server};
 
+pub use history::HISTORY;
 pub use lasting::LASTING;
 pub use memory::MEMORY;
 pub use neighbours::NEIGHBOURS;
+pub use sharing::SHARING;
 pub use table::MUTANTS;
 pub use tenants::TENANTS;
 

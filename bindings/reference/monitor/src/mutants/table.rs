@@ -12,8 +12,8 @@ pub(super) const fn row(breaks: &'static str, name: &'static str, flaw: Flaw) ->
 }
 
 /// The mutants, in order of the statement that each breaks. [`LASTING`](super::LASTING),
-/// [`MEMORY`](super::MEMORY), [`NEIGHBOURS`](super::NEIGHBOURS) and [`TENANTS`](super::TENANTS)
-/// hold more.
+/// [`MEMORY`](super::MEMORY), [`HISTORY`](super::HISTORY), [`NEIGHBOURS`](super::NEIGHBOURS),
+/// [`TENANTS`](super::TENANTS) and [`SHARING`](super::SHARING) hold more.
 ///
 /// Some show only with a flag: `--allow-admin` for MP-006 and for a compaction under MP-048 or MP-084,
 /// `--allow-origin` for MP-008, `--state` with a restart for MP-050, and `--release 0.2.0` for MP-081 to MP-084.

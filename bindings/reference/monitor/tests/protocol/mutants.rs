@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use plumbline_monitor_reference::mutants::{LASTING, MEMORY, MUTANTS, Mutant, NEIGHBOURS, TENANTS};
+use plumbline_monitor_reference::mutants::{
+    HISTORY, LASTING, MEMORY, MUTANTS, Mutant, NEIGHBOURS, SHARING, TENANTS,
+};
 use serde_json::json;
 
 use crate::harness::Target;
@@ -12,9 +14,11 @@ use crate::{
 };
 
 fn all_mutants() -> impl Iterator<Item = &'static Mutant> {
-    [MUTANTS, LASTING, MEMORY, NEIGHBOURS, TENANTS]
-        .into_iter()
-        .flatten()
+    [
+        MUTANTS, LASTING, MEMORY, HISTORY, NEIGHBOURS, TENANTS, SHARING,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 #[test]
