@@ -1,7 +1,9 @@
 //! Our own Monitor Protocol server, its mutants, and its variants.
 
 use plumbline::{Answer, Binding, Capabilities, Endpoint, Service, Value};
-use plumbline_monitor_reference::mutants::{LASTING, MEMORY, MUTANTS, Mutant, NEIGHBOURS, TENANTS};
+use plumbline_monitor_reference::mutants::{
+    HISTORY, LASTING, MEMORY, MUTANTS, Mutant, NEIGHBOURS, SHARING, TENANTS,
+};
 use plumbline_monitor_reference::variants::{VARIANTS, Variant};
 use plumbline_monitor_reference::{Options, Server};
 
@@ -68,10 +70,12 @@ plumbline::bind_all!(|| [
     bind("reference", Monitor::Plain).call("plumbline_monitor_reference::Server::start(options)")
 ]);
 
-plumbline::bind_all!(|| [MUTANTS, LASTING, NEIGHBOURS, MEMORY, TENANTS]
-    .into_iter()
-    .flatten()
-    .map(|mutant| bind(mutant.name, Monitor::Mutant(mutant)).breaks(mutant.breaks)));
+plumbline::bind_all!(|| [
+    MUTANTS, LASTING, NEIGHBOURS, MEMORY, TENANTS, HISTORY, SHARING
+]
+.into_iter()
+.flatten()
+.map(|mutant| bind(mutant.name, Monitor::Mutant(mutant)).breaks(mutant.breaks)));
 
 plumbline::bind_all!(|| VARIANTS.iter().map(|variant| bind(
     variant.name,

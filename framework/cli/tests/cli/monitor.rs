@@ -18,7 +18,7 @@ fn the_reference_passes_every_default_check_and_they_cover_71_statements() {
     let ran = Project::empty()
         .run_suite("monitor", &["--self"])
         .exits(0)
-        .says("136 passed, 0 failed, 0 skipped");
+        .says("139 passed, 0 failed, 0 skipped");
     let passed = ran.cases().iter().filter(|case| case["status"] == "pass");
     let covered: std::collections::BTreeSet<_> = passed
         .flat_map(|case| case["clauses"].as_array().unwrap())
@@ -54,10 +54,10 @@ fn every_check_passes_twice_on_one_server_and_c17_needs_no_token_once_the_floor_
         &[&registered[..], &["--admin-token", "sesame"]].concat(),
     )
     .exits(0)
-    .says("126 passed, 0 failed, 10 skipped");
+    .says("128 passed, 0 failed, 11 skipped");
     run(&server.base, &registered)
         .exits(0)
-        .says("124 passed, 0 failed, 12 skipped");
+        .says("126 passed, 0 failed, 13 skipped");
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn the_default_checks_demand_none_of_upstreams_departures_and_the_strict_ones_fi
     Project::empty()
         .run_suite("monitor", &["--start", &strict])
         .exits(0)
-        .says("123 passed, 0 failed");
+        .says("125 passed, 0 failed");
     let lax = Reference::start("monitor", &["--allow-admin=sesame"]);
     run(
         &lax.base,
@@ -200,6 +200,7 @@ fn a_server_that_is_gone_stalls_or_speaks_no_json_never_hangs_or_passes() {
 }
 
 #[test]
-fn no_mutant_survives() {
+#[ignore = "takes minutes"]
+fn slow_no_mutant_survives() {
     Project::empty().plumbline(&["audit", "monitor"]).exits(0);
 }

@@ -138,5 +138,12 @@ pub(crate) fn progress(probe: &mut Probe<'_, '_>) -> Verdict {
     skip_unless(
         made(probe)?.iter().any(Made::has_progress),
         "no tool named with --allow-tool reported progress",
-    )
+    )?;
+    // A call that gives no token must get no report.
+    let mut made = calling::made(probe)?;
+    made.retain(|made| made.has_progress() && made.named.task_support(probe) != Some("required"));
+    if let Some(made) = made.first().filter(|_| probe.is_newest()) {
+        probe.ask("tools/call", made.named.params.clone())?;
+    }
+    Ok(())
 }

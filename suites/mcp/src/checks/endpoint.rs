@@ -115,16 +115,16 @@ pub(crate) fn version(probe: &mut Probe<'_, '_>) -> Verdict {
         cancellation(&json!("plumbline-no-such-request")),
         json!({ "jsonrpc": "2.0", "id": "plumbline-no-such-request", "result": {} }),
     ];
-    let unknown =
-        json!({ "uri": "plumbline:no-such-resource", "taskId": "plumbline-no-such-task" });
+    let resource = json!({ "uri": "plumbline:no-such-resource" });
+    let task = json!({ "taskId": "plumbline-no-such-task" });
     for (capability, method, params) in [
         ("logging", "logging/setLevel", &json!({ "level": "debug" })),
-        ("resources/subscribe", "resources/subscribe", &unknown),
-        ("resources/subscribe", "resources/unsubscribe", &unknown),
-        ("tasks", "tasks/get", &unknown),
-        ("tasks", "tasks/result", &unknown),
+        ("resources/subscribe", "resources/subscribe", &resource),
+        ("resources/subscribe", "resources/unsubscribe", &resource),
+        ("tasks", "tasks/get", &task),
+        ("tasks", "tasks/result", &task),
         ("tasks/list", "tasks/list", &json!({})),
-        ("tasks/cancel", "tasks/cancel", &unknown),
+        ("tasks/cancel", "tasks/cancel", &task),
     ] {
         if probe.declares(capability) {
             messages.push(probe.line.request(method, params.clone()));

@@ -166,9 +166,14 @@ impl Sweep {
                 verdicts.push(refuses(response, format!("`{method}` with no token")));
             }
         }
+        let challenge = self
+            .first_refusal()
+            .map(|refusal| refusal.header("www-authenticate"));
+        let scheme = challenge.and_then(|challenge| challenge.split_whitespace().next());
+        let schemes = Vec::from_iter(scheme.map(str::to_lowercase));
         let terms = Terms::from([(
             "the guard".to_owned(),
-            json!({ "wants a token for": refused }),
+            json!({ "wants a token for": refused, "challenges with": schemes }),
         )]);
         verdicts.extend(hold_to(subject, &terms, RULE, |_| true));
         Stop::all(verdicts)

@@ -43,8 +43,8 @@ checks! {
         attempts;
     monitors: lifecycle, honest_state, configuration_vocabulary, ids, logged, liveness, state_follows_log;
     lasting: monitor_changes, token_changes, second_deadlines, outlast_compaction;
-    neighbours: other_monitor, other_subscription, other_deadlines, other_wait;
-    restarts: restart, of_monitors, of_subscriptions, of_leases, of_deadlines, of_compaction;
+    neighbours: other_monitor, other_subscription, other_deadlines, other_wait, two_waits, quiet_time;
+    restarts: restart, of_monitors, of_attestation, of_subscriptions, of_leases, of_deadlines, of_compaction;
     publishing: agent_src, cloud_event, sequence, identity, refusal_is_logged, vocabulary, correction, ceiling,
         machine_as_human, defaults, forged_provenance;
     reading: of_subscription, of_monitor, inline, narrowing, validity;

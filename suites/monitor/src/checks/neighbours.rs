@@ -314,3 +314,50 @@ pub(super) fn other_wait(subject: &mut Subject<'_>) -> Checked {
     );
     Ok(())
 }
+
+pub(super) fn two_waits(subject: &mut Subject<'_>) -> Checked {
+    let api = &mut Api::new(subject)?;
+    let monitor = api.monitor(json!({}))?;
+    // On a busy machine, a reading may come before both pulls are waiting.
+    for _ in 0..3 {
+        let mut pulls = Vec::new();
+        for _ in 0..2 {
+            let from_now = json!({ "from": "head", "filter": { "types": [READING] } });
+            pulls.push(
+                api.subscribe(&monitor, from_now)?
+                    .request("GET", "pull?wait=5"),
+            );
+        }
+        let began = Instant::now();
+        let _publishing = api.soon(publication(&monitor, json!({})));
+        for response in api.client.race(pulls)? {
+            let page = api.read("pull", response, None)?.is(200)?;
+            demand!(
+                page["observations"][0].is_object() && began.elapsed() < Duration::from_secs(4),
+                "an observation did not end the wait of every pull that it is for"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Nobody asks anything for a while, and then the first request is about another monitor.
+pub(super) fn quiet_time(subject: &mut Subject<'_>) -> Checked {
+    let api = &mut Api::new(subject)?;
+    let other = api.monitor(json!({}))?;
+    api.publish(&other, json!({}))?;
+    let monitor = api.monitor(json!({}))?;
+    let patient = api.subscribe(&monitor, json!({ "retire_after_mute_seconds": 600 }))?;
+    api.subscribe(&monitor, json!({ "retire_after_mute_seconds": 1 }))?;
+    std::thread::sleep(PATIENCE);
+    let state = api.get(&other, "state")?.is(200)?;
+    demand!(
+        state["ages"]["since_last_observation_s"].as_u64() >= Some(1),
+        "the age of the last observation did not grow"
+    );
+    demand!(
+        api.records(&patient, "subscription_retired")?.len() == 1,
+        "a silence was not logged once on its own monitor"
+    );
+    Ok(())
+}

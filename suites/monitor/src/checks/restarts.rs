@@ -1,7 +1,7 @@
 //! What survives a restart. Each change is the last before one, so that no later write can save it
 //! by chance.
 
-use plumbline::suite::{Scratch, Stop, Subject};
+use plumbline::suite::{Scratch, Stop, Subject, unique};
 use serde_json::{Value, json};
 
 use super::access::{is_hidden, is_open};
@@ -48,7 +48,7 @@ pub(super) fn restart(subject: &mut Subject<'_>) -> Checked {
     let (api, _folder) = &mut restartable(subject, json!({}))?;
     let (monitor, reader, mut numbers) = feed(api)?;
     let pair = json!({ "source": "monitor:elsewhere", "id": "7" });
-    let rich = json!({ "tags": { "room": "hall" }, "rule": "a-rule", "supersedes": pair, "wasDerivedFrom": [pair] });
+    let rich = json!({ "tags": { "room": "hall" }, "time": "2026-01-01T00:00:00.000Z", "rule": "a-rule", "supersedes": pair, "wasDerivedFrom": [pair] });
     numbers.push(crate::api::number(&api.publish(&monitor, rich)?));
     survives(api, "a publish", |api| delivers(api, &reader, &numbers))?;
     api.ack(&reader, numbers[2])?.is(200)?;
@@ -121,6 +121,16 @@ pub(super) fn of_monitors(subject: &mut Subject<'_>) -> Checked {
         })?;
     }
     Ok(())
+}
+
+pub(super) fn of_attestation(subject: &mut Subject<'_>) -> Checked {
+    let (api, _folder) = &mut restartable(subject, json!({ "registration_token": unique() }))?;
+    let monitor = api.monitor(json!({}))?;
+    survives(api, "a registration", |api| {
+        api.get(&monitor, "")?
+            .shows(200, &json!({ "attested": true }))
+            .map(drop)
+    })
 }
 
 pub(super) fn of_subscriptions(subject: &mut Subject<'_>) -> Checked {

@@ -68,6 +68,7 @@ fn the_action_writes_every_output_and_gates_unless_told_not_to() {
         .says("$(touch expanded)");
     run("", "true").exits(1).says("::error title=");
     run("", "false").exits(0);
+    assert_eq!(project.path("out").read_dir().unwrap().count(), 5);
     run("--only nothing", "false").exits(2);
     run("'", "false").exits(2).says("quote");
     run("", "yes").exits(2).says("true or false");
@@ -75,7 +76,6 @@ fn the_action_writes_every_output_and_gates_unless_told_not_to() {
         project.read("output"),
         "exit-code=0\nexit-code=1\nexit-code=1\nexit-code=2\n"
     );
-    assert_eq!(project.path("out").read_dir().unwrap().count(), 5);
     assert!(
         project.read("summary").contains("# Plumbline: fail") && !project.path("expanded").exists()
     );

@@ -162,7 +162,7 @@ fn each_binding_has_the_same_results_under_its_own_runner_and_the_same_baseline_
             compared += 1;
         }
     }
-    assert_eq!(compared, 45);
+    assert_eq!(compared, 46);
 }
 
 /// As toml-test's own runner wants one: a document on stdin, tagged JSON on stdout, and exit code 1 to refuse.

@@ -47,6 +47,10 @@ impl Reader {
     }
 
     pub fn pull(&mut self, api: &mut Api<'_, '_>, monitor: &Monitor, limit: usize) -> Checked {
+        if limit == 1 {
+            // It must leave nothing behind.
+            api.pull(&self.handle, "subjects=none")?;
+        }
         let page = api.pull(&self.handle, &format!("limit={limit}"))?;
         let due = &monitor.readings[monitor.readings.partition_point(|at| *at < self.cursor)..];
         demand!(

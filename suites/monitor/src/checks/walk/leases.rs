@@ -44,7 +44,10 @@ impl Topic {
         }
         match self.holder {
             Some(holder) if holder == who => answer.shows(200, &json!({ "lease": self.lease }))?,
-            Some(_) => answer.refuses("LEASE_HELD")?,
+            Some(_) => {
+                let holder = json!({ "holder": self.lease["holder"] });
+                return answer.refuses_with("LEASE_HELD", &holder);
+            }
             None => {
                 let mut reply = answer.is(201)?;
                 let counted = reply["lease"]["attempts"].as_u64();
@@ -106,12 +109,14 @@ impl Topic {
         self.claim(api, who, worker)
     }
 
-    pub fn look(&self, api: &mut Api<'_, '_>, readers: &[Reader]) -> Checked {
-        let Some(holder) = self.holder else {
-            return Ok(());
-        };
-        let again = api.claim(&readers[holder].handle, &self.subject, SECONDS)?;
-        again.shows(200, &json!({ "lease": self.lease })).map(drop)
+    pub fn look(&mut self, api: &mut Api<'_, '_>, readers: &[Reader]) -> Checked {
+        if self.holder.is_some() {
+            let all = readers.iter().enumerate();
+            for (who, worker) in all.filter(|(_, reader)| reader.is_active && reader.may_act) {
+                self.claim(api, who, worker)?;
+            }
+        }
+        Ok(())
     }
 
     /// No statement gives the code with which a retired monitor refuses.

@@ -5,7 +5,7 @@ mod feeds;
 mod leases;
 mod monitors;
 
-use plumbline::suite::{Stop, Subject};
+use plumbline::suite::{Stop, Subject, unique};
 use serde_json::json;
 
 use super::restarts::restartable;
@@ -42,8 +42,8 @@ struct Tenant {
 
 impl Tenant {
     /// Of its readers, the one at `onlooker` may not act.
-    fn new(api: &mut Api<'_, '_>, onlooker: usize) -> Result<Self, Stop> {
-        let mut monitor = Monitor::new(api)?;
+    fn new(api: &mut Api<'_, '_>, id: &str, onlooker: usize) -> Result<Self, Stop> {
+        let mut monitor = Monitor::new(api, id)?;
         let mut readers = Vec::new();
         for (at, name) in NAMES.iter().enumerate() {
             readers.push(Reader::new(api, &monitor, name, at != onlooker)?);
@@ -54,6 +54,33 @@ impl Tenant {
             monitor,
             readers,
         })
+    }
+
+    /// Neither another's owner nor a namesake of a reader has any right here.
+    fn refuses(&self, api: &mut Api<'_, '_>, other: &Self) -> Checked {
+        let owner = &other.monitor.handle.made["monitor"]["owner"];
+        api.try_publish(&self.monitor.handle, json!({ "on_behalf_of": owner }))?
+            .refuses("PROVENANCE_CEILING")?;
+        let namesakes_token = other.readers[0].handle.token.as_deref();
+        api.try_pull(&self.readers[0].handle.with(namesakes_token), "")?
+            .refuses("UNAUTHORIZED")
+            .map(drop)
+    }
+
+    /// One reader is retired at the start of the log, while all the others go to its end.
+    fn leave_one_behind(&mut self, api: &mut Api<'_, '_>) -> Checked {
+        let readings = self.monitor.readings.clone();
+        self.readers[0].seek(api, readings[0])?;
+        for topic in &mut self.topics {
+            topic.free_from(0);
+        }
+        self.readers[0].retire(api, &mut self.monitor)?;
+        self.monitor.catch_up(api)?;
+        for reader in &mut self.readers[1..] {
+            reader.seek(api, readings[readings.len() - 1])?;
+        }
+        self.readers[0].come_back(api, &self.monitor)?;
+        self.readers[0].pull(api, &self.monitor, 2)
     }
 
     fn step(&mut self, api: &mut Api<'_, '_>, dice: &mut Dice) -> Checked {
@@ -90,7 +117,7 @@ impl Tenant {
             reader.pull(api, &self.monitor, 3)?;
             active += 1;
         }
-        for topic in &self.topics {
+        for topic in &mut self.topics {
             topic.look(api, &self.readers)?;
         }
         self.monitor.look(api, active)
@@ -101,14 +128,17 @@ impl Tenant {
         for reader in self.readers.iter_mut().filter(|reader| !reader.is_active) {
             reader.come_back(api, &self.monitor)?;
         }
+        self.leave_one_behind(api)?;
         let workers = self.readers.iter().enumerate();
         let workers = workers.filter(|(_, reader)| reader.may_act).cycle();
         for (topic, (who, worker)) in self.topics.iter_mut().zip(workers) {
             topic.hand_to(api, &self.readers, who, worker)?;
         }
         // One worker now has two leases. Once the clock has moved, a renewal of both would show.
-        std::thread::sleep(std::time::Duration::from_millis(10));
-        self.topics[0].use_lease(api, &self.readers, 0)?;
+        for _ in 0..2 {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            self.topics[0].use_lease(api, &self.readers, 0)?;
+        }
         self.look(api)?;
         self.monitor.retire(api)?;
         for topic in &self.topics {
@@ -120,7 +150,13 @@ impl Tenant {
 
 fn walk_on(api: &mut Api<'_, '_>, seed: u64, restarts: bool) -> Checked {
     let mut dice = Dice(seed);
-    let mut tenants = [Tenant::new(api, 0)?, Tenant::new(api, 1)?];
+    // One id begins with the other.
+    let id = format!("c-{}", unique());
+    let mut tenants = [
+        Tenant::new(api, &id, 0)?,
+        Tenant::new(api, &format!("{id}-2"), 1)?,
+    ];
+    tenants[0].refuses(api, &tenants[1])?;
     for step in 1..=STEPS {
         let during = |stop: Stop| stop.during(format!("at step {step}"));
         let tenant = &mut tenants[dice.below(2)];
