@@ -1,5 +1,7 @@
 //! `audit --wire`: each change that no case notices is named, and can be killed or waived.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use crate::http_cases::{get, http};
@@ -79,20 +81,26 @@ fn a_runners_output_and_exit_code_are_changed() {
     );
 }
 
+/// The docs give the totals, so they are written past the harness's capture and into CI's log.
+fn passes_the_wire_audit(suite: &str) {
+    let ran = Project::empty().plumbline(&["audit", suite, "--wire"]);
+    let ran = ran.exits(0);
+    let mut lines = ran.text.lines();
+    let totals = lines.find(|line| line.starts_with("wire audit of"));
+    let mut log = std::io::stderr().lock();
+    writeln!(log, "{}", totals.unwrap()).unwrap();
+}
+
 #[test]
 #[ignore = "takes minutes"]
 fn slow_every_change_to_the_monitors_traffic_is_caught_or_waived() {
-    Project::empty()
-        .plumbline(&["audit", "monitor", "--wire"])
-        .exits(0);
+    passes_the_wire_audit("monitor");
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn slow_every_change_to_mcp_traffic_is_caught_or_waived() {
-    Project::empty()
-        .plumbline(&["audit", "mcp", "--wire"])
-        .exits(0);
+    passes_the_wire_audit("mcp");
 }
 
 #[test]
