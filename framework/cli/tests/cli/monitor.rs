@@ -127,7 +127,8 @@ fn the_default_checks_demand_none_of_upstreams_departures_and_the_strict_ones_fi
         ],
     )
     .exits(1)
-    .says("0 passed, 11 failed");
+    // Only a variant has the habit that `strict/never-pulled` finds.
+    .says("1 passed, 10 failed");
 }
 
 #[test]
