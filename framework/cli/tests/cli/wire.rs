@@ -82,8 +82,8 @@ fn a_runners_output_and_exit_code_are_changed() {
 }
 
 /// The docs give the totals, so they are written past the harness's capture and into CI's log.
-fn passes_the_wire_audit(suite: &str) {
-    let ran = Project::empty().plumbline(&["audit", suite, "--wire"]);
+fn passes_the_wire_audit(suite: &str, jobs: &str) {
+    let ran = Project::empty().plumbline(&["audit", suite, "--wire", "--jobs", jobs]);
     let ran = ran.exits(0);
     let mut lines = ran.text.lines();
     let totals = lines.find(|line| line.starts_with("wire audit of"));
@@ -94,13 +94,14 @@ fn passes_the_wire_audit(suite: &str) {
 #[test]
 #[ignore = "takes minutes"]
 fn slow_every_change_to_the_monitors_traffic_is_caught_or_waived() {
-    passes_the_wire_audit("monitor");
+    passes_the_wire_audit("monitor", "8");
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn slow_every_change_to_mcp_traffic_is_caught_or_waived() {
-    passes_the_wire_audit("mcp");
+    // Many changes leave a request with no reply, so these trials mostly wait.
+    passes_the_wire_audit("mcp", "32");
 }
 
 #[test]
@@ -118,5 +119,28 @@ fn a_case_that_reads_some_text_of_a_body_catches_only_changes_to_that() {
     assert_eq!(
         survivors(wire(&blind, &["--base", &plain.base]).exits(1)),
         json!({ "GET / 200": ["answer altered", "answer retyped"] })
+    );
+}
+
+#[test]
+fn a_change_survives_though_another_ends_its_only_case_before_it_is_made() {
+    let server = Mock::new(|asked| match asked.head.contains("late") {
+        true => reply(200, "", json!({ "unread": 1 }).to_string()),
+        false => reply(200, "", json!({ "read": 1 }).to_string()),
+    });
+    let requests = [
+        with(
+            get(json!({ "json": { "/read": 1 } })),
+            json!({ "capture": { "n": "/read" } }),
+        ),
+        with(
+            get(json!({})),
+            json!({ "headers": { "Accept": "late {{n}}" } }),
+        ),
+    ];
+    let project = Project::of(&[http(json!(requests))]);
+    assert_eq!(
+        survivors(wire(&project, &["--base", &server.base]).exits(1))["GET / 200"],
+        json!(["/unread dropped", "/unread altered", "/unread retyped"])
     );
 }

@@ -94,7 +94,7 @@ impl Sifter<'_> {
                 .iter()
                 .filter(|trial| trial.cases.iter().any(|(_, of)| *of == case));
             let suspects: Vec<_> = suspects.map(|trial| trial.change.clone()).collect();
-            let caught = self.caught_by(case, &suspects)?;
+            let caught = self.caught_by(case, &suspects, &mut made)?;
             if !caught.is_empty() {
                 self.remember_catcher((route.clone(), case));
             }
@@ -138,7 +138,13 @@ impl Sifter<'_> {
     }
 
     /// The suspects that, each alone, fail the case twice. A half that passes is not looked into.
-    fn caught_by(&self, case: usize, suspects: &[Change]) -> Result<Vec<Change>> {
+    /// Some suspects are `made` only here, where no other has ended the case before their turn.
+    fn caught_by(
+        &self,
+        case: usize,
+        suspects: &[Change],
+        made: &mut BTreeSet<Change>,
+    ) -> Result<Vec<Change>> {
         let together = if suspects.len() > FEW_SUSPECTS {
             suspects.len().div_ceil(2)
         } else {
@@ -154,8 +160,9 @@ impl Sifter<'_> {
                     caught.push(change.clone());
                 }
             } else if self.first_upset(&interceptor, &[case])?.is_some() {
-                caught.extend(self.caught_by(case, part)?);
+                caught.extend(self.caught_by(case, part, made)?);
             }
+            made.extend(interceptor.made().cloned());
         }
         Ok(caught)
     }
