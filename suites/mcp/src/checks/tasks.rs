@@ -92,9 +92,10 @@ fn are_listed(probe: &mut Probe<'_, '_>, ids: &[Value]) -> Verdict {
         return Ok(());
     }
     // Whether the list is served at all is another case's business.
-    let Ok(pages) = pages("tasks", |params| probe.ask("tasks/list", params)) else {
+    if probe.ask("tasks/list", json!({}))?.error().is_some() {
         return Ok(());
-    };
+    }
+    let pages = pages("tasks", |params| probe.ask("tasks/list", params))?;
     let listed: Vec<_> = pages
         .iter()
         .flat_map(|page| items(&page["tasks"]))

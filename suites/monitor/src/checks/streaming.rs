@@ -122,6 +122,10 @@ pub(super) fn stream_end(subject: &mut Subject<'_>) -> Checked {
             error["code"] == code,
             "an open stream did not end with the error {code} after a {action}"
         );
+        demand!(
+            action != "retire" || error["retired"] == true,
+            "the error that ends a retired subscription's stream does not say `retired`"
+        );
         objects::check(api.client.subject().suite(), "error", &error)?;
     }
     Ok(())
