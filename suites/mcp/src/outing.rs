@@ -8,13 +8,14 @@ use plumbline::suite::Stop;
 use plumbline_mcp_protocol::{Line, Tool};
 use serde_json::{Value, json};
 
-use crate::calling::{self, Made, Named};
+use crate::calling::{self, Made, Named, ROOTS};
 use crate::client::{self, Manner};
 use crate::probe::{List, MOMENT, Probe, RESOURCES, TOOLS, Verdict, items};
 use crate::{reading, watching};
 
 const UPDATED: &str = "notifications/resources/updated";
 const ELICIT: &str = "elicitation/create";
+const SAMPLE: &str = "sampling/createMessage";
 
 #[derive(Clone, Default)]
 pub(crate) struct Outing {
@@ -62,7 +63,12 @@ pub(crate) fn outing(probe: &mut Probe<'_, '_>) -> Result<Outing, Stop> {
         // A tool that asks a capable client must not ask one that has declared nothing. Those that
         // only read are called so anyway.
         for (_, made) in &outing.calls {
-            if made.has_asked_for_input() && !made.named.tool.is_read_only() {
+            let has_surely_asked = if probe.revision().is_stateless() {
+                made.has_asked_for_input()
+            } else {
+                made.has_asked(ELICIT) || made.has_asked(SAMPLE)
+            };
+            if has_surely_asked && !made.named.tool.is_read_only() {
                 calling::make(probe, &made.named, None)?;
             }
         }
@@ -207,12 +213,16 @@ impl Outing {
         if !named.tool.is_read_only() {
             return self.call_in(Manner::Declines, probe, named).map(drop);
         }
-        let first = self.call_in(Manner::Accepts, probe, named)?;
-        if first.has_asked(ELICIT) {
+        let mut usual = self.call_in(Manner::Accepts, probe, named)?;
+        if usual.has_asked(ROOTS) && !probe.revision().is_stateless() {
+            // Only a request that comes again is the tool's own.
+            usual = self.call_in(Manner::Accepts, probe, named)?;
+        }
+        if usual.has_asked(ELICIT) {
             self.call_in(Manner::Declines, probe, named)?;
             self.call_in(Manner::Dismisses, probe, named)?;
         }
-        if first.has_asked_for_input() {
+        if usual.has_asked_for_input() {
             self.call_in(Manner::Fails, probe, named)?;
         }
         Ok(())

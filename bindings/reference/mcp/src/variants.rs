@@ -7,6 +7,7 @@ use crate::wrap::{Build, Wrap};
 use crate::{Server, TOKEN, rpc};
 use serde_json::Value;
 use std::io;
+use std::sync::Once;
 
 /// For habits that the modern revision has no room for.
 const LEGACY: Options = Options::speaking(&[POLLING, STRUCTURED, BATCHING]);
@@ -32,6 +33,7 @@ pub const VARIANTS: &[Variant] = &[
         Wrap::Nothing,
     ),
     variant("pings-first", LEGACY, Wrap::Before(ping)),
+    variant("asks-for-roots-once", LEGACY, Wrap::Before(roots_once)),
     variant(
         "stateless-json",
         Options {
@@ -93,6 +95,14 @@ const fn variant(name: &'static str, options: Options, wrap: Wrap) -> Variant {
 fn ping(call: &mut Call) {
     if call.peer.state().revision.is_some() && call.method != "initialize" {
         call.ask("ping");
+    }
+}
+
+/// As if a timer of the server's went off during some call.
+fn roots_once(call: &mut Call) {
+    static HAS_ASKED: Once = Once::new();
+    if call.method == "tools/call" && call.capabilities["roots"].is_object() && call.is_ready() {
+        HAS_ASKED.call_once(|| drop(call.ask("roots/list")));
     }
 }
 

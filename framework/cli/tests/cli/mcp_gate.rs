@@ -44,6 +44,31 @@ fn a_baseline_holds_what_the_server_offers_and_the_advice_that_it_follows() {
 }
 
 #[test]
+fn a_request_for_roots_that_only_falls_within_a_call_is_not_held_against_the_tool() {
+    let project = Project::empty();
+    let gate = |variant: &str, more: &[&str]| {
+        let server = over_stdio(&format!("--variant {variant}"));
+        let flags = [
+            "--stdio",
+            &server,
+            "--allow-tool",
+            "echo",
+            "--baseline",
+            "known.json",
+        ];
+        let only = [
+            "--only",
+            "stdio/contract-calls",
+            "--only",
+            "stdio/early-asking",
+        ];
+        project.run_suite("mcp", &[&flags[..], &only, more].concat())
+    };
+    gate("asks-for-roots-once", &["--bless"]).exits(0);
+    gate("pings-first", &[]).exits(0);
+}
+
+#[test]
 fn what_a_host_refuses_is_reported_and_gates_only_under_strict() {
     let server = over_stdio("--mutant tool-name-with-dot");
     let run = |profile| {

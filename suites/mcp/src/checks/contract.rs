@@ -6,7 +6,7 @@ use plumbline::suite::{Stop, Subject, Terms};
 use plumbline_mcp_protocol::{Reply, Tool, plain};
 use serde_json::{Value, json};
 
-use crate::calling::Made;
+use crate::calling::{Made, ROOTS};
 use crate::narrowing::{Way, breaks, outline};
 use crate::outing::outing;
 use crate::probe::{PROMPTS, Probe, RESOURCES, TEMPLATES, TOOLS, Verdict, demand, items};
@@ -223,6 +223,7 @@ fn of_call(made: &Made) -> Value {
         .map(|request| plain(&request["method"]))
         .collect();
     sends.remove("ping");
+    sends.remove(ROOTS);
     sends.extend(made.has_progress().then(|| "progress".to_owned()));
     json!({ "outcome": outcome, "gives": gives, "sends": sends })
 }
