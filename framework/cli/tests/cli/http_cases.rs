@@ -174,6 +174,19 @@ fn a_server_that_cannot_be_named_or_started_is_invalid_input() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_server_gets_no_port_that_the_system_could_give_to_another_program_while_it_starts() {
+    const FIRST_THAT_SYSTEMS_GIVE: u16 = 32768;
+    let project = Project::of(&[http(json!([get(json!({ "status": 200 }))]))]);
+    project
+        .run(&["--start", "sh -c 'echo $PORT >> ports'"])
+        .refuses(&["ended before it listened"]);
+    let ports = project.read("ports");
+    let highest = ports.lines().map(|port| port.parse::<u16>().unwrap()).max();
+    assert!(highest.unwrap() < FIRST_THAT_SYSTEMS_GIVE, "{ports}");
+}
+
+#[test]
 fn a_redirect_is_an_answer_and_is_not_followed() {
     let server = Mock::new(|_| reply(302, "location: /elsewhere\r\n", ""));
     Project::of(&[http(json!([get(json!({ "status": 302 }))]))])

@@ -8,6 +8,7 @@ pub(crate) mod dialogue;
 pub(crate) mod launch;
 mod local;
 mod peer;
+mod port;
 mod readiness;
 mod server;
 mod target;

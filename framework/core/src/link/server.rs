@@ -1,8 +1,6 @@
 //! Servers with no binding: one that is already running, and one that a command starts for each
 //! attempt or for the run.
 
-use std::collections::VecDeque;
-use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -11,15 +9,15 @@ use serde_json::Value;
 use super::adapter::LEAST_STARTUP;
 use super::child::{self, Child};
 use super::launch::Launch;
+use super::port::Port;
 use super::readiness::{Progress, Readiness};
 use super::{Connection, Connector, Fault, Hello, Link, Remains};
 use crate::base::{Error, locked};
 use crate::seams::{Refusal, Reply, Request};
 
 const POLL: Duration = Duration::from_millis(10);
-/// Another program may take a port between our finding it free and the server binding it.
+/// A program that asks for a port by its number may still take it before the server does.
 const STARTS_TRIED: usize = 3;
-const PORTS_REMEMBERED: usize = 1024;
 
 #[derive(Clone)]
 pub(super) struct Standing {
@@ -85,7 +83,9 @@ impl Starter {
     fn start(&self, options: &Value) -> Result<(String, Child, bool), String> {
         let mut fault = String::new();
         for _ in 0..STARTS_TRIED {
-            let port = free_port().map_err(|cause| format!("no port is free: {cause}"))?;
+            // Once the server listens, that keeps others off the port.
+            let claimed = Port::claim().map_err(|cause| format!("no port is free: {cause}"))?;
+            let port = claimed.number();
             let mut command = self.launch.command_on(port, self.minimal_environment);
             command.env("PLUMBLINE_OPTIONS", options.to_string());
             let mut server = Child::spawn_lasting(command)
@@ -220,19 +220,4 @@ impl Started {
 
 fn other_seam() -> Reply {
     Reply::Refused(Refusal::Error("a server serves no other seam".to_owned()))
-}
-
-/// Never one given out lately, whose server may not have bound it yet.
-fn free_port() -> std::io::Result<u16> {
-    static GIVEN: Mutex<VecDeque<u16>> = Mutex::new(VecDeque::new());
-    let mut given = locked(&GIVEN);
-    loop {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        let port = listener.local_addr()?.port();
-        if !given.contains(&port) {
-            given.push_front(port);
-            given.truncate(PORTS_REMEMBERED);
-            return Ok(port);
-        }
-    }
 }
