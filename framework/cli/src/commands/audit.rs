@@ -141,6 +141,10 @@ fn row(mutant: &Audited) -> [String; 3] {
             };
             format!("{}: {why}", paint(BAD, "SURVIVED"))
         }
+        Fate::Unverifiable { case, reason } => {
+            let why = format!("{} has no verdict: {}", line(case), line(&words(reason)));
+            format!("{}: {why}", paint(BAD, "UNVERIFIABLE"))
+        }
         Fate::Broken { reason } => format!("{}: {}", paint(BAD, "BROKEN"), line(&words(reason))),
     };
     let clause = mutant.breaks.as_deref().unwrap_or("(any)");

@@ -56,6 +56,29 @@ fn each_kind_of_new_suite_checks_runs_and_audits_clean() {
 }
 
 #[test]
+#[ignore = "needs Python"]
+fn a_mutant_whose_case_gets_no_verdict_is_not_said_to_lack_a_case() {
+    let project = Project::empty();
+    project
+        .plumbline(&["new", "suite", "suite", "--kind", "http"])
+        .exits(0);
+    let get = "def do_GET(self) -> None:";
+    let hang_up = "if FAULT == 'always-200' and self.path not in notes: return";
+    project.replace(
+        "suite/reference.py",
+        get,
+        &format!("{get}\n        {hang_up}"),
+    );
+    project.plumbline(&["lock", "suite"]).exits(0);
+    project
+        .plumbline(&["audit", "suite"])
+        .exits(1)
+        .says("UNVERIFIABLE: unknown-id has no verdict")
+        .says("5 of 6")
+        .never_says("add a case");
+}
+
+#[test]
 #[ignore = "needs Python and Node"]
 fn a_new_adapter_has_one_function_for_each_operation() {
     let project = Project::empty();

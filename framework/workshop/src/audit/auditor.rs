@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::degenerate::{Degenerate, Habit};
 use super::{Audited, Fate, Mutant};
 use crate::Result;
-use crate::trial::{first_failure, passed};
+use crate::trial::{Found, first_failure, passed};
 
 const SERVER_CASES_TRIED: usize = 8;
 
@@ -41,6 +41,11 @@ impl Auditor<'_> {
         self.cases[case].id().to_owned()
     }
 
+    fn unverifiable(&self, case: usize, reason: String) -> Fate {
+        let case = self.id(case);
+        Fate::Unverifiable { case, reason }
+    }
+
     pub fn try_mutant(&self, mutant: &Mutant) -> Result<Fate> {
         let executor = self.executor(&mutant.target)?;
         let plan = executor.plan(&self.unbroken.profile, self.settings)?;
@@ -55,10 +60,14 @@ impl Auditor<'_> {
         executor.expect_cases(&cases);
         let mut lane = Lane::new(&executor);
 
-        let Some((case, kind)) = first_failure(&executor, &mut lane, &citing) else {
-            let noticed_by =
-                first_failure(&executor, &mut lane, &others).map(|(case, _)| self.id(case));
-            return Ok(Fate::Survived { noticed_by });
+        let (case, kind) = match first_failure(&executor, &mut lane, &citing) {
+            Found::Failure(case, kind) => (case, kind),
+            Found::Doubt(case, reason) => return Ok(self.unverifiable(case, reason)),
+            Found::Nothing => {
+                let noticed_by = first_failure(&executor, &mut lane, &others).failed_case();
+                let noticed_by = noticed_by.map(|case| self.id(case));
+                return Ok(Fate::Survived { noticed_by });
+            }
         };
         let case = self.id(case);
         // A script with a syntax error fails every case too, by refusing or crashing.
@@ -151,13 +160,14 @@ impl Auditor<'_> {
         let had_nothing_to_accept =
             || trial.habit == Habit::AcceptAll && is_served && !degenerate.server_refused();
         let fate = match first_failure(&executor, &mut Lane::new(&executor), &trial.cases) {
-            Some((case, kind)) => Fate::Caught {
+            Found::Failure(case, kind) => Fate::Caught {
                 case: self.id(case),
                 kind,
                 blunt: false,
             },
-            None if had_nothing_to_accept() => return Ok(None),
-            None => Fate::Survived { noticed_by: None },
+            Found::Doubt(case, reason) => self.unverifiable(case, reason),
+            Found::Nothing if had_nothing_to_accept() => return Ok(None),
+            Found::Nothing => Fate::Survived { noticed_by: None },
         };
         Ok(Some(Audited {
             name: trial.name,

@@ -166,6 +166,13 @@ pub enum Fate {
         /// A case of another clause that did fail, and so may be citing the wrong one.
         noticed_by: Option<String>,
     },
+    /// None did, but one had no verdict, so the suite may lack no case.
+    Unverifiable {
+        /// The first such case.
+        case: String,
+        /// Why it had none.
+        reason: String,
+    },
     /// It works on nothing, so its failures say nothing of the suite.
     Broken {
         /// What went wrong.

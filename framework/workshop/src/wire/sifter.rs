@@ -155,8 +155,8 @@ impl Sifter<'_> {
             let interceptor = Interceptor::making(part);
             if let [change] = part {
                 let executor = self.executor(&interceptor, &[case])?;
-                let failure = first_failure(&executor, &mut Lane::new(&executor), &[case]);
-                if failure.is_some() {
+                let found = first_failure(&executor, &mut Lane::new(&executor), &[case]);
+                if found.failed_case().is_some() {
                     caught.push(change.clone());
                 }
             } else if self.first_upset(&interceptor, &[case])?.is_some() {
