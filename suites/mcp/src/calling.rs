@@ -11,8 +11,6 @@ use crate::probe::{Probe, TOOLS, Verdict, skip_unless};
 
 const MOST_ROUNDS: usize = 5;
 const TASK_LIFETIME_MS: u64 = 600_000;
-/// In a session, a server may send this at any time, and so during a call that has no use for it.
-pub(crate) const ROOTS: &str = "roots/list";
 /// These say that a request needs more of the client than it has.
 pub(crate) const NEEDS_MORE: [i64; 2] = [-32021, -32042];
 

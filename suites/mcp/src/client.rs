@@ -5,6 +5,10 @@ use serde_json::{Value, json};
 
 use crate::arguments;
 
+pub(crate) const ELICIT: &str = "elicitation/create";
+pub(crate) const SAMPLE: &str = "sampling/createMessage";
+/// In a session, a server may send this at any time, and so during a call that has no use for it.
+pub(crate) const ROOTS: &str = "roots/list";
 /// It is no real folder, so a server that trusts roots gains nothing by it.
 const ROOT: &str = "file:///plumbline/no-such-root";
 
@@ -60,17 +64,17 @@ pub(crate) fn unknown_capabilities() -> Value {
 
 fn answer(request: &Value, action: &str) -> Option<Value> {
     Some(match request["method"].as_str()? {
-        "roots/list" => json!({ "roots": [{ "uri": ROOT, "name": "plumbline" }] }),
-        "sampling/createMessage" => json!({
+        ROOTS => json!({ "roots": [{ "uri": ROOT, "name": "plumbline" }] }),
+        SAMPLE => json!({
             "role": "assistant",
             "content": { "type": "text", "text": "A short answer." },
             "model": "plumbline",
             "stopReason": "endTurn",
         }),
-        "elicitation/create" if action == "accept" => {
+        ELICIT if action == "accept" => {
             json!({ "action": action, "content": arguments::filled_in(&request["params"]["requestedSchema"]) })
         }
-        "elicitation/create" => json!({ "action": action }),
+        ELICIT => json!({ "action": action }),
         _ => return None,
     })
 }

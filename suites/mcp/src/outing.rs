@@ -8,14 +8,12 @@ use plumbline::suite::Stop;
 use plumbline_mcp_protocol::{Line, Tool};
 use serde_json::{Value, json};
 
-use crate::calling::{self, Made, Named, ROOTS};
-use crate::client::{self, Manner};
+use crate::calling::{self, Made, Named};
+use crate::client::{self, ELICIT, Manner, ROOTS, SAMPLE};
 use crate::probe::{List, MOMENT, Probe, RESOURCES, TOOLS, Verdict, items};
 use crate::{reading, watching};
 
 const UPDATED: &str = "notifications/resources/updated";
-const ELICIT: &str = "elicitation/create";
-const SAMPLE: &str = "sampling/createMessage";
 
 #[derive(Clone, Default)]
 pub(crate) struct Outing {

@@ -2,7 +2,7 @@
 
 use plumbline::suite::Stop;
 
-use crate::client::Manner;
+use crate::client::{ELICIT, Manner, SAMPLE};
 use crate::outing::outing;
 use crate::probe::{Probe, Verdict, skip_unless};
 
@@ -18,11 +18,11 @@ fn was_asked(probe: &mut Probe<'_, '_>, method: &str) -> Verdict {
 }
 
 pub(crate) fn elicitation(probe: &mut Probe<'_, '_>) -> Verdict {
-    was_asked(probe, "elicitation/create")
+    was_asked(probe, ELICIT)
 }
 
 pub(crate) fn sampling(probe: &mut Probe<'_, '_>) -> Verdict {
-    was_asked(probe, "sampling/createMessage")
+    was_asked(probe, SAMPLE)
 }
 
 pub(crate) fn refusals(probe: &mut Probe<'_, '_>) -> Verdict {

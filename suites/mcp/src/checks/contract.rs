@@ -6,7 +6,8 @@ use plumbline::suite::{Stop, Subject, Terms};
 use plumbline_mcp_protocol::{Reply, Tool, plain};
 use serde_json::{Value, json};
 
-use crate::calling::{Made, ROOTS};
+use crate::calling::Made;
+use crate::client::ROOTS;
 use crate::narrowing::{Way, breaks, outline};
 use crate::outing::outing;
 use crate::probe::{PROMPTS, Probe, RESOURCES, TEMPLATES, TOOLS, Verdict, demand, items};

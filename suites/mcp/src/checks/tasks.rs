@@ -92,10 +92,15 @@ fn are_listed(probe: &mut Probe<'_, '_>, ids: &[Value]) -> Verdict {
         return Ok(());
     }
     // Whether the list is served at all is another case's business.
-    if probe.ask("tasks/list", json!({}))?.error().is_some() {
+    let first = probe.ask("tasks/list", json!({}))?;
+    if first.error().is_some() {
         return Ok(());
     }
-    let pages = pages("tasks", |params| probe.ask("tasks/list", params))?;
+    let mut first = Some(first);
+    let pages = pages("tasks", |params| match first.take() {
+        Some(page) => Ok(page),
+        None => probe.ask("tasks/list", params),
+    })?;
     let listed: Vec<_> = pages
         .iter()
         .flat_map(|page| items(&page["tasks"]))
